@@ -1,0 +1,93 @@
+package model
+
+import (
+	"time"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+)
+
+// Driver is what the schema says about a source or sink driver.
+type Driver struct {
+	Name string
+	// Arrival is empty for a sink.
+	Arrival Arrival
+	// Fields is the closed record that routing rules and $meta read; nil for a sink.
+	Fields *Shape
+	// DefaultField is the match_field of a rule that states none; empty if a rule must state one.
+	DefaultField string
+	// Replays is false for a source that cannot deliver an unacknowledged event again.
+	Replays bool
+	// Package is the driver's folder under runtime/; empty for a driver that has no runtime.
+	Package string
+}
+
+// Arrival is how events reach a source.
+type Arrival string
+
+// The ways of arrival.
+const (
+	Local Arrival = "local"
+	Push  Arrival = "push"
+	Pull  Arrival = "pull"
+)
+
+// Setting is one key of a driver's configuration. Defaults are filled in; other absent keys are left out.
+type Setting struct {
+	Key   string
+	Pos   diag.Pos
+	Value Config
+}
+
+// Lookup gives the value of key, or nil.
+func Lookup(settings []Setting, key string) Config {
+	for _, setting := range settings {
+		if setting.Key == key {
+			return setting.Value
+		}
+	}
+	return nil
+}
+
+// Config is a node of a configuration tree. The schema decides the Go type of a key, whichever way the
+// user spells it: a key that takes "one or a list" is always a ConfigList.
+type Config interface{ config() }
+
+type (
+	// ConfigString is a literal string.
+	ConfigString Text
+	// ConfigInt is a count or a size.
+	ConfigInt int64
+	// ConfigBool is a switch.
+	ConfigBool bool
+	// ConfigDuration is a parsed duration.
+	ConfigDuration time.Duration
+	// ConfigList is a list.
+	ConfigList []Config
+	// ConfigMap has keys that the user chooses, such as headers.
+	ConfigMap []Setting
+	// ConfigStruct is one of the schema's shared shapes, such as TLS.
+	ConfigStruct struct {
+		// Shape is the name of the CUE definition, without the #.
+		Shape    string
+		Settings []Setting
+	}
+	// ConfigEnv is a string that is read at start-up.
+	ConfigEnv struct {
+		Name    string
+		Default *string
+	}
+	// ConfigSecret names a credential.
+	ConfigSecret struct{ Name string }
+)
+
+func (ConfigString) config()   {}
+func (ConfigInt) config()      {}
+func (ConfigBool) config()     {}
+func (ConfigDuration) config() {}
+func (ConfigList) config()     {}
+func (ConfigMap) config()      {}
+func (ConfigStruct) config()   {}
+func (ConfigEnv) config()      {}
+func (ConfigSecret) config()   {}
+func (*Expr) config()          {}
+func (*Template) config()      {}

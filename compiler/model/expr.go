@@ -1,0 +1,121 @@
+package model
+
+import "github.com/pipec-dev/pipec/compiler/diag"
+
+// Expr is an expression. For a CUE number, a boolean or {value: …} the loader sets Root to a Const,
+// and Source holds its JSON text.
+type Expr struct {
+	Source Text
+	// Root is checked.
+	Root Node
+}
+
+// Template is text with expressions in braces. {{ and }} are literal braces.
+type Template struct {
+	Source Text
+	// Env is set, and Source is empty, when the whole text comes from the environment.
+	Env *ConfigEnv
+	// Parts is checked.
+	Parts []TemplatePart
+}
+
+// TemplatePart is literal text, or an expression when Expr is not nil.
+type TemplatePart struct {
+	Text string
+	Expr *Expr
+}
+
+// FieldPath is a path that a step or a rule names.
+type FieldPath struct {
+	Source Text
+	// Path is checked. It is never empty and starts with a key. Only the paths of rules (Index), drop
+	// (Index, Every), select's list form and redact (Every) hold other segments than keys.
+	Path Path
+}
+
+// Path leads into a value.
+type Path []Segment
+
+// SegmentKind says what a Segment selects.
+type SegmentKind uint8
+
+// The segment kinds: .name, [3] and [*].
+const (
+	Key SegmentKind = iota
+	Index
+	Every
+)
+
+// Segment is one step of a Path.
+type Segment struct {
+	Kind  SegmentKind
+	Key   string
+	Index int
+}
+
+// Node is a checked expression.
+type Node interface{ node() }
+
+// Root is where a Field starts.
+type Root uint8
+
+// The roots: this, $meta, $raw and the # of the innermost predicate.
+const (
+	Event Root = iota
+	Meta
+	Raw
+	Element
+)
+
+type (
+	// Const is a constant as compact JSON text. A list or record literal of constants is one Const.
+	Const struct{ JSON string }
+	// Field reads a constant path (keys and indexes; it may be empty) from a root.
+	Field struct {
+		Root Root
+		Path Path
+	}
+	// Member reads a computed key or index, or a constant one from a computed value.
+	Member struct{ Of, Key Node }
+	// Unary is "not" or "-".
+	Unary struct {
+		Op string
+		X  Node
+	}
+	// Binary has one of: and or == != < <= > >= + - * / % ** in contains startsWith endsWith matches ??
+	// Other spellings are rewritten to these; `a not in b` is a Unary around `a in b`.
+	Binary struct {
+		Op          string
+		Left, Right Node
+		Pos         diag.Pos
+		// Order lists the values of an @ordered() operand, as JSON text, for < <= > >=.
+		Order []string
+	}
+	// Conditional is `If ? Then : Else`.
+	Conditional struct{ If, Then, Else Node }
+	// Call calls a row of the function table; x.f(y) is already f(x, y).
+	Call struct {
+		Name string
+		Args []Node
+	}
+	// Predicate is an argument that is evaluated once per element.
+	Predicate struct{ Body Node }
+	// ListOf is a list literal.
+	ListOf struct{ Elements []Node }
+	// RecordOf is a record literal with distinct, constant keys.
+	RecordOf struct {
+		Keys   []string
+		Values []Node
+	}
+)
+
+func (Const) node()       {}
+func (Field) node()       {}
+func (Member) node()      {}
+func (Unary) node()       {}
+func (Binary) node()      {}
+func (Conditional) node() {}
+func (Call) node()        {}
+func (Predicate) node()   {}
+func (ListOf) node()      {}
+func (RecordOf) node()    {}

@@ -1,0 +1,152 @@
+// Package model is a spec as plain Go values with positions. The loader builds it, the checker fills
+// in the fields marked "checked", and the planner reads it. Slices keep the order of the spec.
+package model
+
+import "github.com/pipec-dev/pipec/compiler/diag"
+
+// Spec is one program.
+type Spec struct {
+	Name        string
+	Sources     []*Source
+	Parsers     []*Parser
+	Topics      []*Topic
+	Pipelines   []*Pipeline
+	Sinks       []*Sink
+	Tables      []*Table
+	Deployments []*Deployment
+	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
+	DeadLetters *Text
+	Limits      Limits
+}
+
+// Limits are in bytes, but for Depth. Defaults are filled in.
+type Limits struct {
+	EventSize, Depth, RequestSize, Memory int64
+}
+
+// Text is a string that the user wrote.
+type Text struct {
+	Value string
+	Pos   diag.Pos
+	// Offsets maps each byte offset of Value, and its end, to a place in the file. It is nil when the
+	// string was computed, so that only Pos is known.
+	Offsets func(offset int) diag.Pos
+}
+
+// At gives the place of Value[start:end].
+func (t Text) At(start, end int) diag.Pos {
+	if t.Offsets == nil {
+		return t.Pos
+	}
+	pos, last := t.Offsets(start), t.Offsets(end)
+	pos.Length = 0
+	if last.Line == pos.Line {
+		pos.Length = last.Column - pos.Column
+	}
+	return pos
+}
+
+// Component is what every named part of a spec has.
+type Component struct {
+	Name string
+	// Pos is the place of its declaration.
+	Pos diag.Pos
+	// Broken means that the loader reported an error inside it and left out what it could not read.
+	// Later checks keep quiet about what may follow from that.
+	Broken bool
+}
+
+// Source is one binding of a source driver.
+type Source struct {
+	Component
+	// Driver is nil when the spec names none that exists.
+	Driver *Driver
+	// Config holds the driver's own keys.
+	Config []Setting
+	// Format is the source's own format, with the driver's default filled in.
+	Format     Text
+	SourceType *Text
+	Routing    *Routing
+}
+
+// Routing decides a source type. The first matching rule wins.
+type Routing struct {
+	Pos   diag.Pos
+	Rules []*Rule
+	// Default is nil when the spec states none.
+	Default *Choice
+}
+
+// Choice is a name, or null to discard on purpose.
+type Choice struct {
+	Text
+	Discard bool
+}
+
+// MatchType is how a rule compares.
+type MatchType string
+
+// The match types.
+const (
+	Exact    MatchType = "exact"
+	Prefix   MatchType = "prefix"
+	Suffix   MatchType = "suffix"
+	Contains MatchType = "contains"
+	Regex    MatchType = "regex"
+)
+
+// Rule is one routing rule.
+type Rule struct {
+	Pos diag.Pos
+	// Field has the driver's default filled in, at the rule's position.
+	Field      FieldPath
+	Type       MatchType
+	Values     []Text
+	SourceType Choice
+}
+
+// Parser says how one source type becomes events. Its name is that type.
+type Parser struct {
+	Component
+	// Format is nil when the source's format applies.
+	Format *Text
+	Steps  []Step
+}
+
+// Topic is a declared topic.
+type Topic struct {
+	Component
+	// Event is its #event, or nil.
+	Event   *Shape
+	Discard bool
+	// Kafka holds the keys of a Kafka-backed topic, or nil.
+	Kafka []Setting
+}
+
+// Pipeline is a list of steps, with nested lists flattened.
+type Pipeline struct {
+	Component
+	Steps []Step
+}
+
+// Sink is one binding of a sink driver.
+type Sink struct {
+	Component
+	// Driver is nil when the spec names none that exists.
+	Driver *Driver
+	// Config holds the driver's keys, body among them.
+	Config []Setting
+}
+
+// Table is a file that lookup reads.
+type Table struct {
+	Component
+	Config []Setting
+}
+
+// Deployment is a set of pipelines that run in one process.
+type Deployment struct {
+	Component
+	Pipelines []Text
+	Replicas  int
+}
