@@ -1,0 +1,101 @@
+// Package function is the table of the functions that expressions can call.
+//
+// At run time a function is func(c *value.Context, a, b value.Value) value.Value. An omitted optional
+// argument is passed as null, a Predicate as func(value.Value) value.Value and a Pattern as
+// *regexp.Regexp. The result is a Go bool where ReturnsBool says so.
+package function
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Form says what may be written as an argument.
+type Form uint8
+
+// The forms.
+const (
+	// Value is any expression.
+	Value Form = iota
+	// Predicate is evaluated once per element, which it reads as #.
+	Predicate
+	// Pattern is a constant regular expression.
+	Pattern
+	// Constant is a constant string, such as a time format.
+	Constant
+	// Table is the constant name of a table.
+	Table
+	// Secret is a call of secret.
+	Secret
+)
+
+// Param is one parameter.
+type Param struct {
+	Name string
+	// Kinds are the kinds that it takes, besides null.
+	Kinds    model.Kinds
+	Form     Form
+	Optional bool
+	// Choices, when not empty, lists the only values of a Constant.
+	Choices []string
+}
+
+// Function is one row of the table.
+type Function struct {
+	Name   string
+	Params []Param
+	// Result holds Null only if arguments that are not null can give null.
+	Result model.Kinds
+	// Holds are the kinds of a result's elements or fields; 0 means any.
+	Holds model.Kinds
+	// NeverNull is set for a function that does not give null for null.
+	NeverNull bool
+	// Fails is set for a function that can fail at run time.
+	Fails bool
+	// Volatile is set when equal arguments can give different results.
+	Volatile bool
+	// Aggregate is set for a function that is only valid as the whole of a summarize entry.
+	Aggregate bool
+	Doc       string
+	// Package is the folder under runtime/ that declares Symbol; empty for an aggregate, and for a
+	// function that has no runtime.
+	Package, Symbol string
+}
+
+// ReturnsBool reports whether the Go function returns a bool instead of a value.
+func (f Function) ReturnsBool() bool { return f.NeverNull && f.Result == model.Bool }
+
+// Required is the least number of arguments.
+func (f Function) Required() int {
+	if first := slices.IndexFunc(f.Params, func(p Param) bool { return p.Optional }); first >= 0 {
+		return first
+	}
+	return len(f.Params)
+}
+
+// Signature gives the call as the manual writes it, such as "trim(s, chars?)".
+func (f Function) Signature() string {
+	names := make([]string, len(f.Params))
+	for i, param := range f.Params {
+		names[i] = param.Name
+		if param.Optional {
+			names[i] += "?"
+		}
+	}
+	return f.Name + "(" + strings.Join(names, ", ") + ")"
+}
+
+// All gives every function, in the manual's order.
+func All() []Function { return slices.Clone(table) }
+
+// Lookup finds a function by the name that expressions use.
+func Lookup(name string) (Function, bool) {
+	for i := range table {
+		if table[i].Name == name {
+			return table[i], true
+		}
+	}
+	return Function{}, false
+}
