@@ -1,0 +1,46 @@
+package diag
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hbollon/go-edlib"
+)
+
+// Nearest gives the candidate that name is most likely a misspelling of. Two swapped letters count as
+// one mistake, and case as none. Of equally near candidates, the first wins.
+func Nearest(name string, candidates []string) (string, bool) {
+	folded := strings.ToLower(name)
+	length := utf8.RuneCountInString(folded)
+	best, bestDistance, found := "", 0, false
+	for _, candidate := range candidates {
+		other := utf8.RuneCountInString(candidate)
+		// Past one mistake in three letters, a suggestion is more often wrong than right.
+		allowed := (max(length, other) + 1) / 3
+		if candidate == name || max(length-other, other-length) > allowed {
+			continue
+		}
+		distance := edlib.OSADamerauLevenshteinDistance(folded, strings.ToLower(candidate))
+		if distance <= allowed && (!found || distance < bestDistance) {
+			best, bestDistance, found = candidate, distance, true
+		}
+	}
+	if found {
+		return best, true
+	}
+	return nearestByPrefix(name, candidates)
+}
+
+// nearestByPrefix catches a name that was cut short or run on, such as "okta" for "okta_sso".
+func nearestByPrefix(name string, candidates []string) (string, bool) {
+	const shortest = 3
+	best, found := "", false
+	for _, candidate := range candidates {
+		related := strings.HasPrefix(candidate, name) || strings.HasPrefix(name, candidate)
+		if related && candidate != name && min(len(name), len(candidate)) >= shortest &&
+			(!found || len(candidate) < len(best)) {
+			best, found = candidate, true
+		}
+	}
+	return best, found
+}
