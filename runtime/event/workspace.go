@@ -1,0 +1,75 @@
+package event
+
+import (
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Workspace is one goroutine's memory for the event in hand. It is reused for the next, so it stays in
+// the processor's cache and nothing is allocated.
+type Workspace struct {
+	value.Context
+	Table *scan.Table
+
+	spans   []scan.Span
+	scanner *scan.Scanner
+}
+
+// Mark is how much of a Workspace is in use.
+type Mark struct {
+	buffers value.Mark
+	spans   int
+}
+
+// Mark notes how much is in use.
+func (w *Workspace) Mark() Mark { return Mark{w.Context.Mark(), len(w.spans)} }
+
+// Release ends the life of the events and values made since the mark.
+func (w *Workspace) Release(mark Mark) {
+	w.Context.Release(mark.buffers)
+	w.spans = w.spans[:mark.spans]
+}
+
+// newSpans points e at fresh spans, with leftovers in them.
+func (w *Workspace) newSpans(e *Event) {
+	start := len(w.spans)
+	end := start + w.Table.Len()
+	if end > cap(w.spans) {
+		w.spans = make([]scan.Span, start, 2*end) // events in hand keep the old array
+	}
+	w.spans = w.spans[:end]
+	e.Spans, e.ownSpans = w.spans[start:end:end], true
+}
+
+// Scan makes e the JSON value at the start of text, and gives its length there. The text must live as
+// long as the batch. The caller checks that the value is an object.
+func (w *Workspace) Scan(e *Event, text string) (int, error) {
+	if w.scanner == nil {
+		w.scanner = scan.NewScanner(w.Table, w.Limits.Depth)
+	}
+	w.newSpans(e)
+	end, quirks, err := w.scanner.Scan(text, e.Spans)
+	e.JSON, e.ownJSON = text[:end], false
+	if quirks != 0 {
+		tidy := w.Buffer()
+		*tidy = scan.Tidy(*tidy, text[:end], quirks)
+		w.Adopt(e, lex.View(*tidy))
+	}
+	return end, err
+}
+
+// Adopt makes e an object that the program has built, and so is known to be in an event's form.
+func (w *Workspace) Adopt(e *Event, json string) {
+	w.AdoptUnlocated(e, json)
+	if len(e.Spans) > 0 {
+		w.Table.Root.Locate(json, 0, e.Spans)
+	}
+}
+
+// AdoptUnlocated is Adopt for a caller that knows where the fields are, and fills e.Spans itself.
+func (w *Workspace) AdoptUnlocated(e *Event, json string) {
+	w.newSpans(e)
+	clear(e.Spans)
+	e.JSON, e.ownJSON = json, true
+}

@@ -1,0 +1,103 @@
+package flow
+
+import (
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+)
+
+// Component is a named part of a running program, such as "sinks.archive".
+type Component struct {
+	Name string
+	Log  *slog.Logger
+
+	graph    *Graph
+	mu       sync.Mutex
+	counters []*Counter
+}
+
+// Component gives the component of this name. It is for use while the graph is being wired.
+func (g *Graph) Component(name string) *Component {
+	c := g.byName[name]
+	if c == nil {
+		c = &Component{Name: name, Log: g.Log.With("component", name), graph: g}
+		g.byName[name], g.components = c, append(g.components, c)
+	}
+	return c
+}
+
+// Limits gives the program's limits.
+func (c *Component) Limits() Limits { return c.graph.Limits }
+
+// StateDir gives a folder for what the component keeps across restarts, and creates it.
+func (c *Component) StateDir() (string, error) {
+	dir := filepath.Join(c.graph.StateDir, url.PathEscape(c.Name))
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
+func (c *Component) Fail(err error) { c.graph.fail(c.explain(err)) }
+
+func (c *Component) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", c.Name, err)
+}
+
+// OnStart runs f before any event flows. An error keeps the program from starting.
+func (c *Component) OnStart(f func() error) {
+	c.graph.starters = append(c.graph.starters, func() error { return c.explain(f()) })
+}
+
+// Go runs f from the start. The program has not drained until it returns.
+func (c *Component) Go(f func()) { c.graph.spawn(f) }
+
+// OnExit runs f after the program has drained or given up, if it started. It must not wait for other components.
+func (c *Component) OnExit(f func() error) {
+	c.graph.finishers = append(c.graph.finishers, func() error { return c.explain(f()) })
+}
+
+// Counter counts something that a user would want to know of, and is logged when the program ends.
+type Counter struct {
+	name  string
+	count atomic.Int64
+}
+
+// Counter gives the component's counter of this name.
+func (c *Component) Counter(name string) *Counter {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, counter := range c.counters {
+		if counter.name == name {
+			return counter
+		}
+	}
+	counter := &Counter{name: name}
+	c.counters = append(c.counters, counter)
+	return counter
+}
+
+// Add counts n, and reports whether these are the first.
+func (c *Counter) Add(n int) bool { return n > 0 && c.count.Add(int64(n)) == int64(n) }
+
+// Count gives the total.
+func (c *Counter) Count() int64 { return c.count.Load() }
+
+func (c *Component) logCounters() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var counts []slog.Attr
+	for _, counter := range c.counters {
+		if n := counter.Count(); n > 0 {
+			counts = append(counts, slog.Int64(counter.name, n))
+		}
+	}
+	if counts != nil {
+		c.Log.With(slog.GroupAttrs("", counts...)).Info("totals")
+	}
+}

@@ -1,0 +1,38 @@
+package flow
+
+import (
+	"iter"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+)
+
+// Feed sends events that a component makes itself, such as summaries. One goroutine may use it at a time.
+type Feed struct {
+	worker *Worker
+	outlet *Outlet
+	origin event.Origin
+}
+
+// Feed connects a component to a target, which stays open until the Feed is closed.
+func (c *Component) Feed(target Target) *Feed {
+	w := c.graph.newWorker(c, nil)
+	return &Feed{worker: w, outlet: w.Outlet(target), origin: event.Origin{Source: c.Name}}
+}
+
+// Send passes on JSON objects that are in an event's form, and settles ack once all are delivered. It
+// copies each before it asks for the next. resumes is their event.Origin.Resumes.
+func (f *Feed) Send(objects iter.Seq[string], resumes bool, ack *Ack) {
+	w, root, origin := f.worker, newBatch(nil, nil), f.origin
+	root.ack, origin.Resumes = ack, resumes
+	w.begin(root, ticket{})
+	for json := range objects {
+		e := event.Event{Origin: &origin}
+		w.Adopt(&e, json)
+		f.outlet.Send(&e)
+		w.Release(event.Mark{})
+	}
+	w.end().Settle()
+}
+
+// Close says that nothing follows.
+func (f *Feed) Close() { f.worker.close() }

@@ -1,0 +1,162 @@
+package flow
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+)
+
+// SinkDriver is a destination. An error from it stops the program, and leaves what it had not synced
+// unacknowledged; a driver retries by itself what may get better.
+type SinkDriver interface {
+	// Open runs before any source starts.
+	Open(c *Component) error
+	// Connect gives the Writer for one connection. Connections write at the same time.
+	Connect(w *Worker) Writer
+	// Sync makes durable all that Writers have returned from. It runs beside them.
+	Sync() error
+	// Close follows the last Sync.
+	Close() error
+}
+
+// Writer writes events, or rejects them one by one through its Worker. It must not change or keep them.
+type Writer func(events []event.Event) error
+
+// syncPause lets writes gather between syncs, under load. The first write after a silence is synced at once.
+const syncPause = 4 * time.Millisecond
+
+// Sink is a driver with its connections. As a Target it has one, and keeps the order.
+type Sink struct {
+	*inbox
+	component   *Component
+	driver      SinkDriver
+	deadLetters Target
+
+	connections sync.WaitGroup
+	mu          sync.Mutex
+	unsynced    []*Ack
+	written     chan struct{}
+	failed      atomic.Bool
+	// inboxes and busy tell what is stuck: busy counts the driver calls in progress, and calls those finished.
+	inboxes     []*inbox
+	busy, calls atomic.Int64
+}
+
+// Sink adds a sink.
+func (g *Graph) Sink(name string, driver SinkDriver) *Sink {
+	s := &Sink{component: g.Component(name), driver: driver, deadLetters: g.deadLetters, written: make(chan struct{}, 1)}
+	s.inbox = s.connect(1)
+	g.sinks = append(g.sinks, s)
+	s.component.OnStart(func() error { return driver.Open(s.component) })
+	g.spawn(s.syncUntilDrained)
+	return s
+}
+
+// Connections gives a target with connections of its own, which may reorder.
+func (s *Sink) Connections(jobs int) Target { return s.connect(workerCount(jobs)) }
+
+func (s *Sink) connect(count int) *inbox {
+	in := s.component.graph.newInbox(inboxDepth)
+	s.inboxes = append(s.inboxes, in)
+	for range count {
+		s.serve(func(c *connection) {
+			for b := range in.batches {
+				// A failed sink takes its input all the same, so that the others can drain.
+				if s.failed.Load() {
+					b.release()
+				} else if err := c.deliver(b); err != nil {
+					s.fail(err)
+					b.release()
+				}
+			}
+		})
+	}
+	return in
+}
+
+type connection struct {
+	sink   *Sink
+	worker *Worker
+	write  Writer
+}
+
+func (s *Sink) serve(loop func(c *connection)) {
+	w := s.component.graph.newWorker(s.component, s.deadLetters)
+	s.connections.Add(1)
+	s.component.Go(func() {
+		defer s.connections.Done()
+		defer w.close()
+		loop(&connection{s, w, s.driver.Connect(w)})
+	})
+}
+
+// deliver writes a batch, and takes over the caller's share of it unless it fails.
+func (c *connection) deliver(b *batch) error {
+	s := c.sink
+	b.share()
+	c.worker.begin(b, ticket{})
+	err := s.call(func() error { return c.write(b.Events) })
+	c.worker.end().Settle()
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.unsynced = append(s.unsynced, b.ack)
+	s.mu.Unlock()
+	b.release()
+	select {
+	case s.written <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+func (s *Sink) call(f func() error) error {
+	s.busy.Add(1)
+	defer s.busy.Add(-1)
+	defer s.calls.Add(1)
+	return f()
+}
+
+func (s *Sink) fail(err error) {
+	if !s.failed.Swap(true) {
+		s.component.Fail(err)
+	}
+}
+
+func (s *Sink) syncUntilDrained() {
+	go func() {
+		s.connections.Wait()
+		close(s.written)
+	}()
+	var acks []*Ack
+	for range s.written {
+		s.mu.Lock()
+		acks, s.unsynced = s.unsynced, acks[:0]
+		s.mu.Unlock()
+		if err := s.call(s.driver.Sync); err != nil {
+			s.fail(err)
+		}
+		if !s.failed.Load() {
+			for _, ack := range acks {
+				ack.Settle()
+			}
+		}
+		clear(acks)
+		time.Sleep(syncPause)
+	}
+	if err := s.call(s.driver.Close); err != nil {
+		s.fail(err)
+	}
+}
+
+// waiting counts the batches in the sink's hands and queues.
+func (s *Sink) waiting() int {
+	n := int(s.busy.Load())
+	for _, in := range s.inboxes {
+		n += len(in.batches)
+	}
+	return n
+}

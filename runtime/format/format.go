@@ -1,0 +1,89 @@
+// Package format is the contract between the formats and the core. Reading has two halves: a Framer goes
+// through a stream in order and cuts it into pieces, and the pieces are then decoded on any core.
+package format
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Format is a way to read bytes as events. As a Decoder it reads a whole payload.
+type Format interface {
+	Decoder
+	// NewFramer begins a stream. The Workspace is the framer's own while the stream is being cut.
+	NewFramer(w *event.Workspace) Framer
+}
+
+// Supply says what may follow the text that a Framer is given.
+type Supply uint8
+
+// The supplies.
+const (
+	// Flowing means that the buffer is full, and more is probably waiting.
+	Flowing Supply = iota
+	// Paused means that more may come, but perhaps not soon.
+	Paused
+	// Ended means that nothing follows.
+	Ended
+)
+
+// Framer cuts one stream.
+type Framer interface {
+	// Cut takes the next n bytes of text, and gives their Decoder, or nil if they hold no records. It is
+	// called on the rest until n is 0; what is left comes again, with more behind it. It must take
+	// everything once the stream has Ended, and never leave much more than the size limit.
+	Cut(text string, supply Supply) (n int, decoder Decoder)
+	// Preamble gives text, such as header lines, that brings a new Framer to this one's state, so that
+	// reading can resume here after a restart. It reports false in the middle of a record.
+	Preamble() (string, bool)
+}
+
+// Decoder reads one piece. It is immutable, since pieces are decoded at the same time.
+type Decoder interface {
+	// Decode reads text, which starts on this line.
+	Decode(text string, line int64, out Output)
+}
+
+// Output takes a Decoder's records, in order. Each call releases the Workspace memory that the record took.
+type Output interface {
+	// Workspace is where events are made.
+	Workspace() *event.Workspace
+	// Event is the one event that a Decoder fills for each record, with the Workspace's Scan or Adopt.
+	Event() *event.Event
+	// Accept passes the Event on. raw must be a part of the Decoder's text.
+	Accept(raw string, line int64)
+	// Reject makes a dead letter. The reason must not quote the record.
+	Reject(raw string, line int64, reason string)
+}
+
+// ByteOrderMark is ignored wherever a record may start, since files get concatenated.
+const ByteOrderMark = "\ufeff"
+
+// Rejection is a Decoder that makes its whole piece one dead letter, for this reason.
+type Rejection string
+
+// Decode implements Decoder.
+func (r Rejection) Decode(text string, line int64, out Output) { out.Reject(text, line, string(r)) }
+
+// TooLarge is the reason for a record that is over the size limit.
+func TooLarge(limits value.Limits) string {
+	return fmt.Sprintf("larger than limits.event_size (%d bytes)", limits.EventSize)
+}
+
+// DecodeWhole reads a whole payload by cutting it first, for a format whose pieces depend on a header.
+func DecodeWhole(f Format, text string, line int64, out Output) {
+	framer := f.NewFramer(out.Workspace())
+	for {
+		n, decoder := framer.Cut(text, Ended)
+		if decoder != nil {
+			decoder.Decode(text[:n], line, out)
+		}
+		if n == 0 {
+			return
+		}
+		text, line = text[n:], line+int64(strings.Count(text[:n], "\n"))
+	}
+}

@@ -1,0 +1,87 @@
+// Package json is the format for JSON objects: one per line, back to back, pretty-printed, or in arrays.
+package json
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// Format is the json format.
+type Format struct {
+	// Envelope, if set, is the key of a list of events in a top-level object, such as CloudTrail's
+	// Records. The list is streamed if it is the object's first member.
+	Envelope string
+}
+
+// NewFramer implements format.Format.
+func (f Format) NewFramer(w *event.Workspace) format.Framer {
+	return &framer{walker: walker{w: w, envelope: f.Envelope}}
+}
+
+// Decode implements format.Decoder.
+func (f Format) Decode(text string, line int64, out format.Output) {
+	piece{envelope: f.Envelope, closes: true}.Decode(text, line, out)
+}
+
+// piece decodes text that a framer has cut.
+type piece struct {
+	envelope string
+	start    state
+	// closes says that an array which is still open at the end of the piece was cut short.
+	closes bool
+}
+
+func (p piece) Decode(text string, line int64, out format.Output) {
+	e := out.Event()
+	k := walker{w: out.Workspace(), envelope: p.envelope, state: p.start, text: text, supply: format.Ended, closes: p.closes}
+	for counted := 0; ; {
+		r := k.next(e)
+		if r.kind == none {
+			return
+		}
+		line += countLines(text[counted:r.start])
+		raw := text[r.start:r.end]
+		if counted = r.start; r.kind == good && e.IsVerbatim() {
+			counted = r.end // it has no whitespace
+		}
+		switch {
+		case r.kind != good:
+			out.Reject(strings.TrimRight(raw, " \t\r\n"), line, r.reason)
+		case p.envelope != "" && k.place == top:
+			p.unwrap(raw, line, out)
+		default:
+			out.Accept(raw, line)
+		}
+	}
+}
+
+func countLines(text string) int64 {
+	if text == "\n" {
+		return 1
+	}
+	return int64(strings.Count(text, "\n"))
+}
+
+// unwrap passes on the events of an envelope whose list is not its first member, or else the object itself.
+func (p piece) unwrap(raw string, line int64, out format.Output) {
+	if !strings.HasPrefix(lex.Member(out.Event().JSON, p.envelope), "[") {
+		out.Accept(raw, line)
+		return
+	}
+	// The list is sought in the raw text, which outlives the Workspace and has the right lines.
+	start, end := 0, 0
+	for i := 0; raw[i] != '}'; {
+		key := lex.SkipSpace(raw, i+1)
+		colon := lex.StringEnd(raw, key)
+		member := lex.SkipSpace(raw, lex.SkipSpace(raw, colon)+1)
+		i = lex.ValueEnd(raw, member)
+		if lex.KeyText(raw[key:colon]) == p.envelope {
+			start, end = member, i
+		}
+		i = lex.SkipSpace(raw, i)
+	}
+	Format{}.Decode(raw[start:end], line+countLines(raw[:start]), out)
+}

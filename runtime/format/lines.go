@@ -1,0 +1,71 @@
+package format
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// LineCutter is the part of a Framer that all formats with one record per line share.
+type LineCutter struct {
+	Limits value.Limits
+	// skipping is set while the rest of an oversized line goes by.
+	skipping bool
+	// searched is how much of the leftover text is known to have no line end.
+	searched int
+}
+
+// Cut is Framer.Cut, where whole lines get this decoder.
+func (c *LineCutter) Cut(text string, supply Supply, decoder Decoder) (int, Decoder) {
+	searched := min(c.searched, len(text))
+	c.searched = 0
+	first := strings.IndexByte(text[searched:], '\n')
+	switch {
+	case c.skipping && first < 0:
+		return len(text), nil
+	case c.skipping:
+		c.skipping = false
+		return first + 1, nil
+	case text == "":
+		return 0, nil
+	case supply == Ended:
+		return len(text), decoder
+	case first >= 0:
+		return strings.LastIndexByte(text, '\n') + 1, decoder
+	case len(text) > c.Limits.EventSize+len(ByteOrderMark+"\r"):
+		c.skipping = true
+		return len(text), Rejection(TooLarge(c.Limits))
+	}
+	c.searched = len(text)
+	return 0, nil
+}
+
+// BetweenLines reports false in the middle of an oversized line.
+func (c *LineCutter) BetweenLines() bool { return !c.skipping }
+
+// Lines yields each line that is not empty, with its number and without its line end or byte-order mark.
+// It rejects those that are over the size limit.
+func Lines(text string, first int64, out Output) iter.Seq2[int64, string] {
+	return func(yield func(int64, string) bool) {
+		limits := out.Workspace().Limits
+		for number := first; text != ""; number++ {
+			line := text
+			if end := strings.IndexByte(text, '\n'); end >= 0 {
+				line, text = text[:end], text[end+1:]
+			} else {
+				text = ""
+			}
+			line = strings.TrimPrefix(strings.TrimSuffix(line, "\r"), ByteOrderMark)
+			if len(line) > limits.EventSize {
+				out.Reject(line, number, TooLarge(limits))
+			} else if line != "" && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+// IsBlank reports whether a line is only whitespace.
+func IsBlank(line string) bool { return lex.SkipSpace(line, 0) == len(line) }

@@ -1,0 +1,80 @@
+package lex
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+)
+
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
+
+// View gives the bytes as a string without copying. The string changes when they do, so whoever keeps
+// it beyond the life of the buffer must clone it.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
+func AppendQuoted(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	start := 0
+	for i := PlainEnd(s, 0); i < len(s); i = PlainEnd(s, i) {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if size > 1 {
+			i += size
+			continue
+		}
+		dst = append(dst, s[start:i]...)
+		switch b := s[i]; {
+		case r == utf8.RuneError:
+			dst = utf8.AppendRune(dst, r)
+		case shortEscapes[b] != 0:
+			dst = append(dst, '\\', shortEscapes[b])
+		default:
+			const hex = "0123456789abcdef"
+			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+		}
+		i++
+		start = i
+	}
+	return append(append(dst, s[start:]...), '"')
+}
+
+// AppendUnescaped appends the text that the body of a valid JSON string stands for.
+func AppendUnescaped(dst []byte, body string) []byte {
+	for {
+		i := strings.IndexByte(body, '\\')
+		if i < 0 {
+			return append(dst, body...)
+		}
+		dst = append(dst, body[:i]...)
+		if body[i+1] != 'u' {
+			dst, body = append(dst, unescaped[body[i+1]]), body[i+2:]
+			continue
+		}
+		r := codeUnit(body[i:])
+		body = body[i+6:]
+		if utf16.IsSurrogate(r) && strings.HasPrefix(body, `\u`) {
+			if pair := utf16.DecodeRune(r, codeUnit(body)); pair != utf8.RuneError {
+				r, body = pair, body[6:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+func codeUnit(escape string) rune {
+	unit, _ := strconv.ParseUint(escape[2:6], 16, 16) // validated before
+	return rune(unit)
+}
+
+// KeyText gives the text of a quoted key. It allocates only for a key with escapes.
+func KeyText(quoted string) string {
+	body := quoted[1 : len(quoted)-1]
+	if strings.IndexByte(body, '\\') < 0 {
+		return body
+	}
+	return View(AppendUnescaped(nil, body))
+}

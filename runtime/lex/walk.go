@@ -1,0 +1,104 @@
+package lex
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// StringEnd gives the index after the string whose opening quote is at i.
+func StringEnd(json string, i int) int {
+	for i++; ; i++ {
+		for ; i+8 <= len(json); i += 8 {
+			w := Word(json[i : i+8])
+			if found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs; found != 0 {
+				i += bits.TrailingZeros64(found) >> 3
+				break
+			}
+		}
+		switch json[i] {
+		case '"':
+			return i + 1
+		case '\\':
+			i++
+		}
+	}
+}
+
+// ValueEnd gives the index after the value that starts at i.
+func ValueEnd(json string, i int) int {
+	switch json[i] {
+	case '"':
+		return StringEnd(json, i)
+	case '{', '[':
+		return containerEnd(json, i)
+	}
+	for i < len(json) && json[i] != ',' && json[i]|0x20 != '}' { // ']' is '}' but for one bit
+		i++
+	}
+	return i
+}
+
+func containerEnd(json string, i int) int {
+	for depth := 0; ; i++ {
+		switch json[i] {
+		case '"':
+			i = StringEnd(json, i) - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+}
+
+// Members yields each quoted key of an object, with its value.
+func Members(object string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for i := 1; i < len(object)-1; {
+			colon := StringEnd(object, i)
+			end := ValueEnd(object, colon+1)
+			if !yield(object[i:colon], object[colon+1:end]) {
+				return
+			}
+			i = end + 1
+		}
+	}
+}
+
+// Elements yields each element of an array.
+func Elements(array string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 1; i < len(array)-1; {
+			end := ValueEnd(array, i)
+			if !yield(array[i:end]) {
+				return
+			}
+			i = end + 1
+		}
+	}
+}
+
+// Member gives the value of an object's key, or "".
+func Member(object, key string) string {
+	for quoted, value := range Members(object) {
+		if len(quoted) >= len(key)+2 && KeyText(quoted) == key {
+			return value
+		}
+	}
+	return ""
+}
+
+// Separate appends the comma that goes before the next member or element of an unfinished container.
+func Separate(dst []byte) []byte {
+	if last := dst[len(dst)-1]; last == '{' || last == '[' {
+		return dst
+	}
+	return append(dst, ',')
+}
+
+// AppendKey appends a quoted key to an unfinished object, with its comma and colon.
+func AppendKey(dst []byte, quoted string) []byte {
+	return append(append(Separate(dst), quoted...), ':')
+}

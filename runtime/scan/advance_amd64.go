@@ -1,0 +1,12 @@
+//go:build !purego
+
+package scan
+
+import "golang.org/x/sys/cpu"
+
+var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+
+// advance follows the tree from w.piece at text[w.at]. It never reads outside text.
+//
+//go:noescape
+func advance(w *walk, text string) int

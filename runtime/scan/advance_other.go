@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package scan
+
+const hasVectors = false
+
+func advance(*walk, string) int { return missed }

@@ -1,0 +1,68 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Quirks are the ways in which valid JSON can differ from the form that events have. Tidy removes them.
+type Quirks uint8
+
+const (
+	spaced Quirks = 1 << iota
+	badUTF8
+	// doubtfulKeys means that a key may be repeated, or hide its text behind an escape.
+	doubtfulKeys
+)
+
+// ErrIncomplete means that the text ends inside the value.
+var ErrIncomplete = errors.New("invalid JSON: the value is cut short")
+
+// DepthError means that a value is nested deeper than this limit.
+type DepthError int
+
+func (e DepthError) Error() string {
+	return fmt.Sprintf("nested deeper than limits.depth (%d levels)", int(e))
+}
+
+// SyntaxError describes malformed JSON without quoting it.
+type SyntaxError struct {
+	Offset   int
+	Expected string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("invalid JSON: expected %s at byte %d", e.Expected, e.Offset+1)
+}
+
+// Scanner holds what one goroutine needs to scan. It learns from the text that it sees.
+type Scanner struct {
+	table    *Table
+	maxDepth int
+	stack    []frame
+	objects  uint64
+	keys     *keySet
+	shapes   shapes
+}
+
+// NewScanner returns a scanner for the table's fields.
+func NewScanner(table *Table, maxDepth int) *Scanner {
+	return &Scanner{table: table, maxDepth: maxDepth}
+}
+
+// Scan validates the value at the start of text, and gives its length. It fills spans, which are
+// meaningful only if there are no quirks. Text that follows the value makes it faster.
+func (s *Scanner) Scan(text string, spans []Span) (int, Quirks, error) {
+	clear(spans)
+	if !hasVectors || !s.shapes.worthTrying(text) {
+		return s.plain(text, spans)
+	}
+	if end := s.shapes.match(text, spans); end > 0 {
+		return end, 0, nil
+	}
+	end, quirks, err := s.plain(text, spans)
+	if err == nil && quirks == 0 {
+		s.shapes.learn(text[:end], spans)
+	}
+	return end, quirks, err
+}

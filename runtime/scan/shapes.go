@@ -1,0 +1,228 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// Logs repeat their key order. A shape is an event's text with the string bodies and scalars cut out,
+// and shapes form a tree of the pieces that are left, such as `","src_ip":"`. An event that follows a
+// branch to its end has a structure that the plain pass has accepted before, so only its values need
+// checking.
+const (
+	vectorSize = 32
+	maxPieces  = 8192
+	// maxBranch bounds the pieces of one shape.
+	maxBranch   = 2048
+	maxSiblings = 24
+	// Every reviewPeriod scans, a tree that misses too often is thrown away.
+	reviewPeriod = 8192
+	maxRest      = 64 * reviewPeriod
+)
+
+// What follows a piece.
+const (
+	thenString = iota
+	thenScalar
+	thenPiece
+	thenEnd
+)
+
+// piece fills one cache line. The assembly reads it.
+type piece struct {
+	text [vectorSize]byte
+	// mask has a bit for each byte of text that counts.
+	mask, length uint32
+	then         uint32
+	// layout counts from 1 into shapes.layouts, on the last piece of a shape.
+	layout        uint32
+	next, sibling *piece
+}
+
+// anchor is a position, counted from the start of the nth piece of the shape.
+type anchor struct{ piece, offset uint16 }
+
+type placement struct {
+	field      uint32
+	start, end anchor
+}
+
+// walk is the state of a match, which the assembly advances.
+type walk struct {
+	piece *piece
+	at    int
+	// count is how many pieces have matched, and starts is where each of them began.
+	count  int
+	starts [maxBranch]uint32
+}
+
+// Why the assembly returned.
+const (
+	missed = iota
+	matched
+	// stalled means that the value at walk.at, after walk.piece, is rare enough to be left to Go.
+	stalled
+)
+
+type shapes struct {
+	root    *piece
+	stock   []piece
+	used    int
+	layouts [][]placement
+	walk    *walk
+
+	scans, misses int
+	// resting counts the scans that will skip the tree; the next rest is twice lastRest.
+	resting, lastRest int
+}
+
+func (s *shapes) worthTrying(text string) bool {
+	if s.resting > 0 {
+		s.resting--
+		return false
+	}
+	if s.scans++; s.scans == reviewPeriod {
+		s.review()
+	}
+	return len(text) >= vectorSize && text[0] == '{'
+}
+
+func (s *shapes) review() {
+	switch {
+	case s.misses > reviewPeriod/2:
+		rest := min(max(2*s.lastRest, reviewPeriod), maxRest)
+		*s = shapes{walk: s.walk, resting: rest, lastRest: rest}
+	case s.misses > reviewPeriod/4:
+		*s = shapes{walk: s.walk}
+	default:
+		s.scans, s.misses, s.lastRest = 0, 0, 0
+	}
+}
+
+// match gives the length of the event at the start of text, or 0 if its shape is not known.
+func (s *shapes) match(text string, spans []Span) int {
+	if s.root == nil {
+		return 0
+	}
+	w := s.walk
+	w.piece, w.at, w.count = s.root, 0, 0
+	for {
+		switch advance(w, text) {
+		case matched:
+			for _, p := range s.layouts[w.piece.layout-1] {
+				spans[p.field] = Span{w.position(p.start), w.position(p.end)}
+			}
+			return w.at
+		case missed:
+			return 0
+		}
+		var status lex.Status
+		if w.piece.then == thenString {
+			w.at, status = lex.StringBody(text, w.at)
+		} else {
+			w.at, status = lex.Scalar(text, w.at)
+		}
+		if status&^lex.Escaped != lex.Clean {
+			return 0
+		}
+		w.piece = w.piece.next
+	}
+}
+
+func (w *walk) position(a anchor) uint32 { return w.starts[a.piece%maxBranch] + uint32(a.offset) }
+
+// learn adds the shape of an event without quirks, if there is room.
+func (s *shapes) learn(json string, spans []Span) {
+	s.misses++
+	if s.used >= maxPieces {
+		return
+	}
+	if s.walk == nil {
+		s.walk = new(walk)
+	}
+	starts := s.walk.starts[:0]
+	link := &s.root
+	var last *piece
+	for start := 0; start < len(json); {
+		end, then, next := literalEnd(json, start, last != nil && last.then == thenString)
+		for ; start < end; start += vectorSize {
+			text, follows := json[start:end], then
+			if len(text) > vectorSize {
+				text, follows = text[:vectorSize], thenPiece
+			}
+			if len(starts) == maxBranch {
+				return
+			}
+			if last = s.intern(link, text, follows); last == nil {
+				return
+			}
+			starts, link = append(starts, uint32(start)), &last.next
+		}
+		start = next
+	}
+	if last.layout == 0 {
+		s.layouts = append(s.layouts, layoutOf(spans, starts))
+		last.layout = uint32(len(s.layouts))
+	}
+}
+
+// literalEnd gives the end of the fixed text from i on, what follows it, and where the next begins.
+func literalEnd(json string, i int, afterString bool) (end int, then uint32, next int) {
+	if afterString {
+		i++
+	}
+	for i < len(json) {
+		switch json[i] {
+		case '{', '}', '[', ']', ',', ':':
+			i++
+		case '"':
+			end := lex.StringEnd(json, i)
+			if json[end] != ':' {
+				return i + 1, thenString, end - 1
+			}
+			i = end
+		default:
+			return i, thenScalar, lex.ValueEnd(json, i)
+		}
+	}
+	return i, thenEnd, i
+}
+
+// intern finds or adds a piece among the siblings at link; nil if there are too many.
+func (s *shapes) intern(link **piece, text string, then uint32) *piece {
+	for siblings := 0; *link != nil; link, siblings = &(*link).sibling, siblings+1 {
+		if p := *link; p.then == then && string(p.text[:p.length]) == text {
+			return p
+		}
+		if siblings == maxSiblings {
+			return nil
+		}
+	}
+	if len(s.stock) == 0 {
+		s.stock = make([]piece, 256)
+	}
+	p := &s.stock[0]
+	s.stock, s.used = s.stock[1:], s.used+1
+	copy(p.text[:], text)
+	p.mask, p.length, p.then = uint32(uint64(1)<<len(text)-1), uint32(len(text)), then
+	*link = p
+	return p
+}
+
+func layoutOf(spans []Span, starts []uint32) []placement {
+	anchorOf := func(position uint32) anchor {
+		i, exact := slices.BinarySearch(starts, position)
+		if !exact {
+			i--
+		}
+		return anchor{uint16(i), uint16(position - starts[i])}
+	}
+	var layout []placement
+	for field, span := range spans {
+		if span != (Span{}) {
+			layout = append(layout, placement{uint32(field), anchorOf(span.Start), anchorOf(span.End)})
+		}
+	}
+	return layout
+}

@@ -1,0 +1,178 @@
+package value
+
+import (
+	"math"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+)
+
+// Limits bound one event.
+type Limits struct {
+	// EventSize is in bytes.
+	EventSize int
+	// Depth is in levels of nesting.
+	Depth int
+}
+
+// Context is what one goroutine needs to evaluate expressions: buffers for results, and the first
+// failure since it was last asked.
+type Context struct {
+	Limits Limits
+	// OnMismatch hears of each ordering across types, with its place in the spec.
+	OnMismatch func(at string)
+
+	buffers []*[]byte
+	used    int
+	failure string
+	parser  *scan.Scanner
+}
+
+// Buffer lends an empty buffer, until Release.
+func (c *Context) Buffer() *[]byte {
+	if c.used == len(c.buffers) {
+		c.buffers = append(c.buffers, new([]byte))
+	}
+	buffer := c.buffers[c.used]
+	c.used++
+	*buffer = (*buffer)[:0]
+	return buffer
+}
+
+// Mark is a count of lent buffers.
+type Mark int
+
+// Mark notes which buffers are lent.
+func (c *Context) Mark() Mark { return Mark(c.used) }
+
+// Release takes back the buffers lent since the mark, which ends the life of the values in them.
+func (c *Context) Release(mark Mark) { c.used = int(mark) }
+
+// Shrink frees the unused buffers that an unusually large event has grown.
+func (c *Context) Shrink() {
+	const usual = 256 << 10
+	for _, buffer := range c.buffers[c.used:] {
+		if cap(*buffer) > usual {
+			*buffer = nil
+		}
+	}
+}
+
+// Fail notes that the expression failed, and gives null to go on with. The reason must not quote a value.
+func (c *Context) Fail(reason string) Value {
+	if c.failure == "" {
+		c.failure = reason
+	}
+	return Value{}
+}
+
+// Mistyped is the result of a function whose argument v is not what it needs: null for null, or a failure.
+func (c *Context) Mistyped(function string, v Value, needs string) Value {
+	if v.IsNull() {
+		return Value{}
+	}
+	return c.Fail(function + " needs " + needs + ", not " + v.Kind().String())
+}
+
+// TakeFailure gives the reason of the first failure, or "", and forgets it.
+func (c *Context) TakeFailure() string {
+	reason := c.failure
+	c.failure = ""
+	return reason
+}
+
+// Try evaluates the left side of ??, where a failure is null.
+func (c *Context) Try(evaluate func() Value) Value {
+	earlier := c.TakeFailure()
+	v := evaluate()
+	if c.failure != "" {
+		v = Value{}
+	}
+	c.failure = earlier
+	return v
+}
+
+// OrElse gives v, and evaluates the fallback only if v is null.
+func (v Value) OrElse(fallback func() Value) Value {
+	if v.IsNull() {
+		return fallback()
+	}
+	return v
+}
+
+// Finite wraps a float, or fails for one that JSON cannot hold.
+func (c *Context) Finite(f float64) Value {
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return c.Fail("the result is not a finite number")
+	}
+	return Float(f)
+}
+
+// Fits fails, and reports false, if a result of this size would be larger than any event may be.
+func (c *Context) Fits(size int) bool {
+	if size > c.Limits.EventSize {
+		c.Fail("the result is larger than limits.event_size")
+		return false
+	}
+	return true
+}
+
+// Text gives a string's text; false for any other kind.
+func (c *Context) Text(v Value) (string, bool) {
+	if v.form != encoded || v.text[0] != '"' {
+		return v.text, v.form == plainText
+	}
+	body := v.text[1 : len(v.text)-1]
+	if strings.IndexByte(body, '\\') < 0 {
+		return body, true
+	}
+	buffer := c.Buffer()
+	*buffer = lex.AppendUnescaped(*buffer, body)
+	return lex.View(*buffer), true
+}
+
+// Encode gives v as JSON.
+func (c *Context) Encode(v Value) string {
+	if v.form == encoded {
+		return v.text
+	}
+	buffer := c.Buffer()
+	*buffer = v.AppendJSON(*buffer)
+	return lex.View(*buffer)
+}
+
+// Format gives a string's text, and any other value as JSON.
+func (c *Context) Format(v Value) string {
+	if text, ok := c.Text(v); ok {
+		return text
+	}
+	return c.Encode(v)
+}
+
+// Parse reads text that holds one JSON value.
+func (c *Context) Parse(text string) (Value, error) {
+	if c.parser == nil {
+		c.parser = scan.NewScanner(scan.NewTable(nil), c.Limits.Depth)
+	}
+	text = strings.TrimPrefix(text, "\ufeff")
+	end, quirks, err := c.parser.Scan(text, nil)
+	if err != nil {
+		return Value{}, err
+	}
+	if rest := lex.SkipSpace(text, end); rest < len(text) {
+		return Value{}, &scan.SyntaxError{Offset: rest, Expected: "the end"}
+	}
+	if quirks == 0 {
+		return JSON(text[:end]), nil
+	}
+	buffer := c.Buffer()
+	*buffer = scan.Tidy(*buffer, text[:end], quirks)
+	return JSON(lex.View(*buffer)), nil
+}
+
+// Sniff reads text as JSON, and gives null if it is not.
+func (c *Context) Sniff(text string) Value {
+	v, _ := c.Parse(text) // an error leaves v null
+	return v
+}
