@@ -97,6 +97,8 @@ type (
 	Call struct {
 		Name string
 		Args []Node
+		// Order lists the values of an @ordered() argument, as JSON text, for min and max.
+		Order []string
 	}
 	// Predicate is an argument that is evaluated once per element.
 	Predicate struct{ Body Node }
