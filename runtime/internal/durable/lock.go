@@ -1,0 +1,44 @@
+package durable
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Lock waits for a file's advisory lock, which ends with Unlock, the handle or the process. On a file
+// system without locks it does nothing.
+func Lock(handle *os.File) { _ = flock(handle, unix.LOCK_EX) }
+
+// Unlock undoes Lock.
+func Unlock(handle *os.File) { _ = flock(handle, unix.LOCK_UN) }
+
+// TryLock takes the lock, and reports false if it cannot be had at once.
+func TryLock(handle *os.File) bool { return flock(handle, unix.LOCK_EX|unix.LOCK_NB) == nil }
+
+// IsLocked reports whether another handle has the lock.
+func IsLocked(handle *os.File) bool {
+	defer Unlock(handle)
+	return errors.Is(flock(handle, unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+func flock(handle *os.File, how int) error {
+	return control(handle, func(fd int) error { return unix.Flock(fd, how) })
+}
+
+// control makes a system call on a handle that another goroutine may close.
+func control(handle *os.File, call func(fd int) error) error {
+	raw, err := handle.SyscallConn()
+	if err != nil {
+		return err
+	}
+	if raw.Control(func(fd uintptr) {
+		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+			err = call(int(fd))
+		}
+	}) != nil {
+		return os.ErrClosed
+	}
+	return err
+}

@@ -1,0 +1,142 @@
+// Package file is the sink that appends one line per event to a file, or to the files that a template names.
+package file
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
+	"github.com/pipec-dev/pipec/runtime/internal/durable"
+)
+
+// maxOpen leaves room, within 256 files, for the handles that opening, mending and syncing take.
+const maxOpen = 252
+
+// Config is the sink's keys.
+type Config struct {
+	Path flow.Template
+	// Compression is "none", "gzip" or "zstd". If it is empty, the path's ending decides.
+	Compression string
+	Body        *flow.Expr
+}
+
+// Sink implements flow.SinkDriver.
+type Sink struct {
+	config Config
+	// codec is nil for plain text.
+	codec   *codec
+	mend    appendfile.Mender
+	pending durable.Pending
+
+	mu   sync.Mutex
+	open *simplelru.LRU[string, *appendfile.File]
+}
+
+// New returns the sink.
+func New(config Config) *Sink { return &Sink{config: config, mend: appendfile.EndLine} }
+
+// Open implements flow.SinkDriver.
+func (s *Sink) Open(c *flow.Component) (err error) {
+	path, isConstant := s.config.Path.Constant()
+	if isConstant && path == "" {
+		return errors.New("the path is empty")
+	}
+	if s.codec, err = chooseCodec(s.config.Compression, s.config.Path); err != nil {
+		return err
+	}
+	if s.codec != nil {
+		s.mend = mender{s.codec, c.Log}.mend
+	}
+	if s.open, err = simplelru.NewLRU[string, *appendfile.File](maxOpen+1, nil); err != nil {
+		return err
+	}
+	if isConstant {
+		return s.file(path).Prepare()
+	}
+	return s.pending.MakeFolder(fixedFolder(s.config.Path))
+}
+
+// Connect implements flow.SinkDriver.
+func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+	c := &connection{sink: s, worker: w}
+	if s.codec != nil {
+		c.packer = s.codec.newPacker()
+	}
+	path, isConstant := s.config.Path.Constant()
+	if !isConstant {
+		return (&splitter{connection: c, index: map[string]int{}}).write
+	}
+	return func(events []event.Event) error {
+		for i := range events {
+			c.add(&events[i])
+		}
+		return c.flush(path)
+	}
+}
+
+// Sync implements flow.SinkDriver.
+func (s *Sink) Sync() error { return s.pending.Sync() }
+
+// Close implements flow.SinkDriver.
+func (s *Sink) Close() error {
+	// No Sync follows a batch that failed, or a start without events.
+	err := s.pending.Sync()
+	for _, f := range s.open.Values() {
+		err = errors.Join(err, f.Close())
+	}
+	return err
+}
+
+func (s *Sink) file(path string) *appendfile.File {
+	f, ok := s.open.Get(path)
+	if !ok {
+		f = &appendfile.File{Path: path, Mode: 0o640, Mend: s.mend, Pending: &s.pending}
+		s.open.Add(path, f)
+	}
+	return f
+}
+
+func (s *Sink) append(path string, records []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.file(path)
+	if s.open.Len() > maxOpen {
+		_, oldest, _ := s.open.RemoveOldest()
+		if err := oldest.Close(); err != nil {
+			return err
+		}
+	}
+	return f.Append(records)
+}
+
+// connection gathers the lines for one write.
+type connection struct {
+	sink   *Sink
+	worker *flow.Worker
+	packer *packer
+	lines  []byte
+}
+
+// add reports false if the event has become a dead letter.
+func (c *connection) add(e *event.Event) bool {
+	before := len(c.lines)
+	c.lines = c.worker.AppendLine(c.lines, c.sink.config.Body, e)
+	return len(c.lines) > before
+}
+
+func (c *connection) flush(path string) (err error) {
+	records := c.lines
+	if c.lines = c.lines[:0]; len(records) == 0 {
+		return nil
+	}
+	if c.packer != nil {
+		if records, err = c.packer.pack(records); err != nil {
+			return err
+		}
+	}
+	return c.sink.append(path, records)
+}

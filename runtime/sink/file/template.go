@@ -1,0 +1,113 @@
+package file
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// fixedFolder gives the deepest folder that holds every file of a template.
+func fixedFolder(path flow.Template) string {
+	first := slices.IndexFunc(path, func(part flow.TemplatePart) bool { return part.Expr != nil })
+	prefix, _ := path[:first].Constant()
+	return filepath.Dir(prefix)
+}
+
+// appendSegment percent-encodes what could change a path's shape. No value comes out empty or as dots
+// alone, so no neighbour can make it a part of "..".
+func appendSegment(dst []byte, text string) []byte {
+	const digits = "0123456789ABCDEF"
+	if text == "" {
+		return append(dst, '%')
+	}
+	onlyDots := strings.TrimLeft(text, ".") == ""
+	for i := range len(text) {
+		if c := text[i]; onlyDots || c == '/' || c == '%' || c < ' ' || c == 0x7f {
+			dst = append(dst, '%', digits[c>>4], digits[c&0xf])
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// splitter sorts each batch by file, so that a file gets one write however its events are interleaved.
+type splitter struct {
+	*connection
+	// paths has the batch's distinct paths back to back, for index and groups to point into.
+	paths  []byte
+	index  map[string]int
+	groups []group
+}
+
+type group struct {
+	path   string
+	events []*event.Event
+}
+
+func (s *splitter) write(events []event.Event) error {
+	defer s.reset()
+	for i := range events {
+		s.assign(&events[i])
+	}
+	for _, g := range s.groups {
+		if err := s.writeGroup(g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *splitter) assign(e *event.Event) {
+	filled, ok := s.worker.Fill(s.paths, s.sink.config.Path, e, appendSegment)
+	if !ok {
+		return
+	}
+	path := lex.View(filled[len(s.paths):])
+	at, known := s.index[path]
+	if !known {
+		at = len(s.groups)
+		s.paths, s.index[path] = filled, at
+		s.groups = slices.Grow(s.groups, 1)[:at+1]
+		s.groups[at].path = path
+	} else if cap(filled) > cap(s.paths) {
+		s.paths = filled[:len(s.paths)]
+	}
+	s.groups[at].events = append(s.groups[at].events, e)
+}
+
+func (s *splitter) writeGroup(g group) error {
+	added := slices.DeleteFunc(g.events, func(e *event.Event) bool { return !s.add(e) })
+	err := s.flush(strings.Clone(g.path))
+	cause, refused := nameRefusal(err)
+	if !refused {
+		return err
+	}
+	for _, e := range added {
+		// The whole error would quote the event's values, in the path.
+		s.worker.Reject(e, "the file system refuses the path: "+cause.Error())
+	}
+	return nil
+}
+
+func (s *splitter) reset() {
+	for i := range s.groups {
+		g := &s.groups[i]
+		clear(g.events)
+		g.path, g.events = "", g.events[:0]
+	}
+	clear(s.index)
+	s.paths, s.groups = s.paths[:0], s.groups[:0]
+}
+
+// nameRefusal tells the errors that are a name's fault from those of the destination.
+func nameRefusal(err error) (cause syscall.Errno, refused bool) {
+	cause, _ = errors.AsType[syscall.Errno](err)
+	return cause, slices.Contains([]syscall.Errno{syscall.ENAMETOOLONG, syscall.EISDIR, syscall.ENOTDIR, syscall.EILSEQ, syscall.EINVAL}, cause)
+}
