@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -18,6 +19,7 @@ type Component struct {
 	graph    *Graph
 	mu       sync.Mutex
 	counters []*Counter
+	claims   []string
 }
 
 // Component gives the component of this name. It is for use while the graph is being wired.
@@ -38,6 +40,20 @@ func (c *Component) StateDir() (string, error) {
 	dir := filepath.Join(c.graph.StateDir, url.PathEscape(c.Name))
 	return dir, os.MkdirAll(dir, 0o700)
 }
+
+// Claim reserves a name in the StateDir for one of the steps that share the component, while the graph
+// is being wired. A name that is taken gets a number.
+func (c *Component) Claim(name string) string {
+	unique := name
+	for n := 2; slices.Contains(c.claims, unique); n++ {
+		unique = fmt.Sprintf("%s-%d", name, n)
+	}
+	c.claims = append(c.claims, unique)
+	return unique
+}
+
+// Claims lists the names that Claim gave. State under any other name was left by an earlier spec.
+func (c *Component) Claims() []string { return c.claims }
 
 // Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
 func (c *Component) Fail(err error) { c.graph.fail(c.explain(err)) }
