@@ -1,0 +1,98 @@
+package deduplicate
+
+import "github.com/pipec-dev/pipec/runtime/step/internal/digest"
+
+const (
+	// mostKeys keeps the slots within reach of a 32-bit hash.
+	mostKeys    = 1 << 30
+	fewestSlots = 64
+)
+
+// keyID is a digest in words that need no padding beside a count.
+type keyID [4]uint32
+
+func newKeyID(d digest.Digest) keyID {
+	return keyID{uint32(d.Lo), uint32(d.Lo >> 32), uint32(d.Hi), uint32(d.Hi >> 32)}
+}
+
+// hash is never 0, which marks a free slot.
+func (id keyID) hash() uint32 { return id[0] | 1<<31 }
+
+type entry struct {
+	id     keyID
+	passed uint32
+}
+
+// slot repeats a part of the digest, so that probing and moving it never touch the entry.
+type slot struct{ hash, position uint32 }
+
+// keySet is a queue of keys with a linear-probing index. It takes half the memory of a map beside a
+// queue, and leaves no tombstones when keys come and go for ever.
+type keySet struct {
+	entries queue[entry]
+	slots   []slot
+}
+
+func (k *keySet) len() uint32 { return k.entries.len() }
+
+func (k *keySet) mask() uint32 { return uint32(len(k.slots) - 1) }
+
+func (k *keySet) find(id keyID) *entry {
+	if k.slots == nil {
+		return nil
+	}
+	hash, mask := id.hash(), k.mask()
+	for i := hash & mask; k.slots[i].hash != 0; i = (i + 1) & mask {
+		if k.slots[i].hash == hash {
+			if e := k.entries.at(k.slots[i].position); e.id == id {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// add takes a key that is not in the set, as passed once.
+func (k *keySet) add(id keyID) {
+	if int(k.len()) >= len(k.slots)/4*3 {
+		k.resize(max(2*len(k.slots), fewestSlots))
+	}
+	k.index(slot{id.hash(), k.entries.push(entry{id, 1})})
+}
+
+func (k *keySet) index(s slot) {
+	mask := k.mask()
+	i := s.hash & mask
+	for k.slots[i].hash != 0 {
+		i = (i + 1) & mask
+	}
+	k.slots[i] = s
+}
+
+func (k *keySet) resize(size int) {
+	old := k.slots
+	k.slots = make([]slot, size)
+	for _, s := range old {
+		if s.hash != 0 {
+			k.index(s)
+		}
+	}
+}
+
+func (k *keySet) removeOldest() {
+	oldest, mask := slot{k.entries.oldest().id.hash(), k.entries.head}, k.mask()
+	gap := oldest.hash & mask
+	for k.slots[gap] != oldest {
+		gap = (gap + 1) & mask
+	}
+	// Each later slot of the run moves into the gap, unless that lies before its home.
+	for i := (gap + 1) & mask; k.slots[i].hash != 0; i = (i + 1) & mask {
+		if (i-k.slots[i].hash)&mask >= (i-gap)&mask {
+			k.slots[gap], gap = k.slots[i], i
+		}
+	}
+	k.slots[gap] = slot{}
+	if k.entries.pop(); len(k.slots) > fewestSlots && int(k.len()) < len(k.slots)/16 {
+		k.resize(len(k.slots) / 2)
+	}
+}

@@ -1,0 +1,26 @@
+// Package digest stands in for the values that stateful steps must recognise but need not keep.
+package digest
+
+import (
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Digest is the same for equal values. It is never stored, since it holds for one process only.
+type Digest = xxh3.Uint128
+
+// seed keeps a sender from preparing values that collide.
+var seed = rand.Uint64() //nolint:gosec // the runtime seeds this generator from the system's entropy
+
+// Of digests a tuple of values.
+func Of(c *value.Context, values ...value.Value) Digest {
+	mark, identity := c.Mark(), c.Buffer()
+	for _, v := range values {
+		*identity = c.AppendIdentity(*identity, v)
+	}
+	c.Release(mark)
+	return xxh3.Hash128Seed(*identity, seed)
+}

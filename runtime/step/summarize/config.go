@@ -1,0 +1,65 @@
+// Package summarize is the step that folds events into one for each group and window.
+package summarize
+
+import (
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/scan"
+)
+
+// Config is the step's definition.
+type Config struct {
+	// Name is the component that the step belongs to.
+	Name string
+	// ID names the step's checkpoints. It changes whenever the definition does.
+	ID string
+	// Every is the length of a window; 0 for one window that ends with the input.
+	Every      time.Duration
+	By         []scan.Path
+	Aggregates []Aggregate
+}
+
+// Aggregate is one field of a summary.
+type Aggregate struct {
+	Path scan.Path `json:"path"`
+	Func Func      `json:"func"`
+}
+
+// Func is an aggregate function. Checkpoints store its number, so new ones go last.
+type Func uint8
+
+// The functions. All but CountEvents skip nulls.
+const (
+	CountEvents Func = iota
+	Count
+	CountDistinct
+	Sum
+	Min
+	Max
+	Mean
+	First
+	Last
+	Distinct
+)
+
+var funcNames = [...]string{"count", "count", "count_distinct", "sum", "min", "max", "mean", "first", "last", "distinct"}
+
+// String gives the function's name in a spec.
+func (f Func) String() string { return funcNames[f] }
+
+func (f Func) keepsSet() bool { return f == CountDistinct || f == Distinct }
+
+// definition is what a checkpoint needs to be read without the spec that wrote it.
+type definition struct {
+	Every      time.Duration `json:"every_ns,omitempty"`
+	By         []scan.Path   `json:"by,omitempty"`
+	Aggregates []Aggregate   `json:"aggregates,omitempty"`
+}
+
+// windowEnd gives the first multiple of Every after now, in Unix nanoseconds; 0 if windows have no end.
+func (d *definition) windowEnd(now time.Time) int64 {
+	if d.Every == 0 {
+		return 0
+	}
+	return (now.UnixNano()/int64(d.Every) + 1) * int64(d.Every)
+}
