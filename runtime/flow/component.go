@@ -55,6 +55,9 @@ func (c *Component) Claim(name string) string {
 // Claims lists the names that Claim gave. State under any other name was left by an earlier spec.
 func (c *Component) Claims() []string { return c.claims }
 
+// StateRoot gives the program's state folder, which holds every component's StateDir.
+func (c *Component) StateRoot() string { return c.graph.StateDir }
+
 // Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
 func (c *Component) Fail(err error) { c.graph.fail(c.explain(err)) }
 

@@ -78,6 +78,9 @@ func (s *Stream) Abort(reason string) {
 	_ = s.run(call{ctx: context.Background(), source: strings.NewReader(""), fault: reason})
 }
 
+// HoldsFragment reports whether the start of a record has been read, and waits for its end.
+func (s *Stream) HoldsFragment() bool { return !format.IsBlank(lex.View(s.tail)) }
+
 // AfterDelivery runs f once everything read so far is delivered. f must not block.
 func (s *Stream) AfterDelivery(f func()) { s.sequence.Next(f).Settle() }
 
