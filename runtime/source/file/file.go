@@ -1,0 +1,41 @@
+// Package file is the source that reads files: once, or following them as they grow and rotate.
+package file
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Config is the source's keys.
+type Config struct {
+	// Path has paths and globs.
+	Path []string
+	// Watch is how often to look for new files. Zero reads what matches, and finishes.
+	Watch time.Duration
+}
+
+// New returns the source.
+func New(config Config) flow.SourceDriver {
+	return &oneShot{patterns: config.Path}
+}
+
+func originOf(path string, resumes bool) event.Origin {
+	meta := lex.AppendQuoted([]byte(`{"path":`), path)
+	meta = lex.AppendQuoted(append(meta, `,"name":`...), filepath.Base(path))
+	return event.Origin{Path: path, Meta: value.JSON(string(append(meta, '}'))), Resumes: resumes}
+}
+
+// cause strips the operation and the path from an error, for a message that names the file itself.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,165 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/source/internal/live"
+	"github.com/pipec-dev/pipec/runtime/unpack"
+)
+
+// oneShot reads the files that match at start-up. It keeps nothing across restarts.
+type oneShot struct {
+	patterns  []string
+	component *flow.Component
+	inputs    []input
+}
+
+// input is a file to read, or a path with the reason why it cannot be.
+type input struct {
+	path      string
+	isRegular bool
+	err       error
+}
+
+func (o *oneShot) Open(c *flow.Component) error {
+	o.component = c
+	listed, failed := map[identity]bool{}, map[string]bool{}
+	var problems []error
+	for _, pattern := range o.patterns {
+		err := checkPattern(pattern)
+		if err == nil {
+			err = o.list(pattern, listed, failed)
+		}
+		problems = append(problems, err)
+	}
+	return errors.Join(problems...)
+}
+
+// list adds a pattern's files to the inputs. It is an error if there are none.
+func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[string]bool) error {
+	noMatch := fmt.Errorf("no file matches %q", pattern)
+	problem := noMatch
+	fail := func(path string, err error) {
+		problem = fmt.Errorf("%w: %s: %w", noMatch, path, cause(err))
+		if !failed[path] {
+			failed[path], o.inputs = true, append(o.inputs, input{path: path, err: err})
+		}
+	}
+	found := false
+	finder := newFinder(o.component.StateRoot(), fail)
+	for _, path := range finder.expand(pattern) {
+		switch info, err := finder.inspect(path); {
+		case errors.Is(err, errInStateFolder):
+			problem = fmt.Errorf("%w: %s %w", noMatch, path, err)
+		case err != nil:
+			fail(path, err)
+		case path == pattern || info.Mode().IsRegular() || info.Mode()&fs.ModeNamedPipe != 0:
+			if found = true; !listed[identify(info)] {
+				listed[identify(info)] = true
+				o.inputs = append(o.inputs, input{path: path, isRegular: info.Mode().IsRegular()})
+			}
+		}
+	}
+	if found {
+		return nil
+	}
+	return problem
+}
+
+func (o *oneShot) Run(ctx context.Context, in *flow.Intake) error {
+	var taken atomic.Int64
+	var readers sync.WaitGroup
+	for range min(in.Readers(), len(o.inputs)) {
+		reader := in.NewReader()
+		readers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(o.inputs)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
+				o.read(ctx, reader, o.inputs[i])
+			}
+		})
+	}
+	readers.Wait()
+	return nil
+}
+
+// read makes a dead letter of a file that fails, so that the others go on and the exit status tells.
+func (o *oneShot) read(ctx context.Context, reader *flow.Reader, in input) {
+	stream := reader.Open(originOf(in.path, false))
+	if stream == nil {
+		return
+	}
+	err := in.err
+	switch {
+	case err != nil:
+	case in.isRegular:
+		err = readRegular(ctx, stream, in.path)
+	default:
+		err = readLive(ctx, stream, in.path)
+	}
+	if damage, damaged := errors.AsType[*unpack.DamageError](err); damaged {
+		stream.Abort(damage.Error())
+	} else if err != nil && !errors.Is(err, ctx.Err()) {
+		o.component.Log.Error("cannot read a file", "path", in.path, "error", cause(err))
+		stream.Abort("cannot be read: " + cause(err).Error())
+	}
+}
+
+func readRegular(ctx context.Context, stream *flow.Stream, path string) error {
+	file, err := openBlocking(path)
+	if err != nil {
+		return err
+	}
+	text := unpack.NewReader(file)
+	defer func() { _, _ = text.Close(), file.Close() }()
+	return stream.ReadAll(ctx, text)
+}
+
+func readLive(ctx context.Context, stream *flow.Stream, path string) error {
+	if path == "/dev/stdin" {
+		// Linux cannot open it by name when it is a socket.
+		return live.Read(ctx, stream, os.Stdin)
+	}
+	// Opening a FIFO waits for a writer, and nothing interrupts that.
+	var file *os.File
+	opened := make(chan error)
+	go func() {
+		var err error
+		file, err = openBlocking(path)
+		select {
+		case opened <- err:
+		case <-ctx.Done():
+			_ = file.Close()
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-opened:
+		if err != nil {
+			return err
+		}
+	}
+	defer func() { _ = file.Close() }()
+	return live.Read(ctx, stream, file)
+}
+
+// openBlocking is os.Open without the poller, which costs several system calls and sets the blocking mode.
+func openBlocking(path string) (*os.File, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,37 @@
+// Package stdin is the source that reads standard input.
+package stdin
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/source/internal/live"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Config is the source's keys, of which it has none.
+type Config struct{}
+
+// Source implements flow.SourceDriver.
+type Source struct{ input *os.File }
+
+// New returns the source.
+func New(Config) *Source { return &Source{os.Stdin} }
+
+// Open implements flow.SourceDriver.
+func (*Source) Open(*flow.Component) error { return nil }
+
+// Run implements flow.SourceDriver.
+func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+	stream := in.NewReader().Open(event.Origin{Meta: value.JSON("{}")})
+	if stream == nil {
+		return nil
+	}
+	if err := live.Read(ctx, stream, s.input); err != nil {
+		return fmt.Errorf("cannot read stdin: %w", err)
+	}
+	return nil
+}

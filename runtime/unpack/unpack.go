@@ -1,0 +1,109 @@
+// Package unpack undoes gzip, zstd and UTF-16, which it knows by their first bytes.
+package unpack
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Reader gives an input's text. Its errors are the input's own, or a *DamageError. Everything before
+// an error is read first.
+type Reader struct {
+	// text is what Read reads, once decided is set.
+	text    io.Reader
+	decided bool
+	// live says that the input may fall silent, so that no Read may wait for more than it needs.
+	live    bool
+	kind    Kind
+	archive *archive
+}
+
+// NewReader unpacks a file, an object or a request body. It reads nothing before the first Read, and
+// plain text goes straight into the caller's buffer.
+func NewReader(input io.Reader) *Reader { return &Reader{text: input} }
+
+// NewLiveReader is NewReader for a pipe: it gives what has arrived, and does not try to fill the buffer.
+func NewLiveReader(input io.Reader) *Reader { return &Reader{text: input, live: true} }
+
+// Kind gives the input's outermost packing, once a Read has found it.
+func (r *Reader) Kind() Kind { return r.kind }
+
+// Read implements io.Reader.
+func (r *Reader) Read(p []byte) (int, error) {
+	for !r.decided && len(p) > 0 {
+		head := p
+		if len(p) < longestMagic {
+			head = make([]byte, longestMagic)
+		}
+		n, kind, err := sniff(r.text, head)
+		if r.kind == Undecided {
+			r.kind = kind
+		}
+		if kind == Plain && len(p) >= longestMagic {
+			r.decided = true
+			return n, err
+		}
+		r.unwrap(kind, bytes.Clone(head[:n]), err)
+	}
+	return r.text.Read(p)
+}
+
+// sniff reads just until the bytes decide the Kind.
+func sniff(input io.Reader, head []byte) (n int, kind Kind, err error) {
+	for kind == Undecided && err == nil {
+		var more int
+		more, err = input.Read(head[n:])
+		n += more
+		kind = Detect(head[:n])
+	}
+	return n, max(kind, Plain), err
+}
+
+// unwrap puts the sniffed bytes back, and adds their decoder.
+func (r *Reader) unwrap(kind Kind, head []byte, err error) {
+	if err != nil {
+		r.text = failing{err}
+	}
+	r.text = io.MultiReader(bytes.NewReader(head), r.text)
+	switch {
+	case kind.IsCompressed() && r.archive == nil:
+		// An archive may hold UTF-16, so its content is sniffed too.
+		r.archive = openArchive(kind, r.text, r.live)
+		r.text = r.archive
+		return
+	case kind == UTF16:
+		r.text = transform.NewReader(r.text, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())
+		if !r.live {
+			r.text = filling{r.text}
+		}
+	}
+	r.decided = true
+}
+
+// Close frees the decoder for the next input. It leaves the input open, and never fails.
+func (r *Reader) Close() error {
+	if r.archive != nil {
+		r.archive.release()
+	}
+	r.text, r.decided, r.archive = failing{io.ErrClosedPipe}, true, nil
+	return nil
+}
+
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
+
+// filling fills the buffer, where a decoder would give a few kilobytes at a time.
+type filling struct{ decoder io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.decoder.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
