@@ -1,8 +1,6 @@
 package event
 
 import (
-	"iter"
-
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -37,25 +35,42 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 	w.Adopt(e, lex.View(*buffer))
 }
 
-// Unroll turns e into one event after another, each with one element in place of the list. It yields
-// once, and leaves e as it is, if there is no element.
-func (w *Workspace) Unroll(e *Event, field scan.Field) iter.Seq[*Event] {
-	return func(yield func(*Event) bool) {
-		list, rest := e.Get(field), *e
-		if !list.Index(0).Exists() {
-			yield(e)
-			return
-		}
-		// Taking the list out first keeps the work linear in its length.
-		w.Edit(&rest).Put(field, value.Int(0))
-		mark := w.Mark()
-		for element := range list.Elements() {
-			*e = rest
-			w.Edit(e).Put(field, element)
-			if !yield(e) {
-				return
-			}
-			w.Release(mark)
-		}
+// Unrolling turns an event into one after another, each with one element in place of a list.
+type Unrolling struct {
+	w     *Workspace
+	event *Event
+	field scan.Field
+	// rest is the event without the list, which keeps the work linear in the list's length.
+	rest Event
+	list string
+	next int
+	mark Mark
+}
+
+// Unroll begins to unroll a field of e. With no element there, e comes once, as it is.
+func (w *Workspace) Unroll(e *Event, field scan.Field) Unrolling {
+	u := Unrolling{w: w, event: e, field: field}
+	if list := e.Get(field); list.Index(0).Exists() {
+		u.list, u.next = w.Encode(list), 1
+		w.Edit(e).Put(field, value.Int(0))
+		u.rest, u.mark = *e, w.Mark()
 	}
+	return u
+}
+
+// Next makes the event the next one, or reports that there is none.
+func (u *Unrolling) Next() bool {
+	if u.list == "" {
+		u.next++
+		return u.next == 1
+	}
+	if u.next == len(u.list) {
+		return false
+	}
+	end := lex.ValueEnd(u.list, u.next)
+	u.w.Release(u.mark)
+	*u.event = u.rest
+	u.w.Edit(u.event).Put(u.field, value.JSON(u.list[u.next:end]))
+	u.next = end + 1
+	return true
 }

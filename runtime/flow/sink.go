@@ -47,32 +47,30 @@ type Sink struct {
 // Sink adds a sink.
 func (g *Graph) Sink(name string, driver SinkDriver) *Sink {
 	s := &Sink{component: g.Component(name), driver: driver, deadLetters: g.deadLetters, written: make(chan struct{}, 1)}
-	s.inbox = s.connect(1)
+	s.inbox = s.connect()
 	g.sinks = append(g.sinks, s)
 	s.component.OnStart(func() error { return driver.Open(s.component) })
 	g.spawn(s.syncUntilDrained)
 	return s
 }
 
-// Connections gives a target with connections of its own, which may reorder.
-func (s *Sink) Connections(jobs int) Target { return s.connect(workerCount(jobs)) }
+// Connection gives a target with a connection of its own, for one worker of a parallel stage.
+func (s *Sink) Connection() Target { return s.connect() }
 
-func (s *Sink) connect(count int) *inbox {
+func (s *Sink) connect() *inbox {
 	in := s.component.graph.newInbox(inboxDepth)
 	s.inboxes = append(s.inboxes, in)
-	for range count {
-		s.serve(func(c *connection) {
-			for b := range in.batches {
-				// A failed sink takes its input all the same, so that the others can drain.
-				if s.failed.Load() {
-					b.release()
-				} else if err := c.deliver(b); err != nil {
-					s.fail(err)
-					b.release()
-				}
+	s.serve(func(c *connection) {
+		for b := range in.batches {
+			// A failed sink takes its input all the same, so that the others can drain.
+			if s.failed.Load() {
+				b.release()
+			} else if err := c.deliver(b); err != nil {
+				s.fail(err)
+				b.release()
 			}
-		})
-	}
+		}
+	})
 	return in
 }
 

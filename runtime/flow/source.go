@@ -34,7 +34,8 @@ type Routing struct {
 	Routes []Route
 	// Tag is the field source_type.
 	Tag scan.Field
-	// ByName picks a route from the driver's fields, or gives Undecided. nil picks the last.
+	// ByName picks a route from the driver's fields, or gives Undecided. It may be nil if no rule
+	// on them comes first.
 	ByName func(c *value.Context, meta value.Value) int
 	// ByContent picks a route for a record that ByName left undecided. If the source's format could not
 	// read the record, e has its Raw and no fields.
@@ -115,6 +116,8 @@ func (r *Reader) Open(origin event.Origin) *Stream {
 	if source.Routing.ByName != nil {
 		s.route = source.Routing.ByName(&r.workspace.Context, origin.Meta)
 		r.workspace.Release(event.Mark{})
+	} else if source.Routing.ByContent != nil {
+		s.route = Undecided
 	}
 	chosen := source.Format
 	if s.route != Undecided {

@@ -13,6 +13,15 @@ type Step func(e *event.Event)
 // Steps makes a stage's Step for one worker, while the graph is being wired.
 type Steps func(w *Worker) Step
 
+// Fork gives a Step that runs on a copy of its event.
+func Fork(branch Step) Step {
+	var copied event.Event
+	return func(e *event.Event) {
+		copied = *e
+		branch(&copied)
+	}
+}
+
 // Worker is one goroutine's share of a stage, source or sink.
 type Worker struct {
 	event.Workspace

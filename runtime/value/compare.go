@@ -197,3 +197,16 @@ func (c *Context) Label(v Value) (string, bool) {
 	}
 	return c.Format(v), true
 }
+
+// Spell joins the labels of a template's parts; "" if one has none.
+func (c *Context) Spell(parts ...Value) string {
+	name := c.Buffer()
+	for _, part := range parts {
+		label, ok := c.Label(part)
+		if !ok {
+			return ""
+		}
+		*name = append(*name, label...)
+	}
+	return lex.View(*name)
+}

@@ -132,6 +132,15 @@ func (c *Context) Text(v Value) (string, bool) {
 	return lex.View(*buffer), true
 }
 
+// Need is Text for a function's argument: it fails for a kind other than string and null.
+func (c *Context) Need(function string, v Value) (string, bool) {
+	text, ok := c.Text(v)
+	if !ok {
+		c.Mistyped(function, v, "a string")
+	}
+	return text, ok
+}
+
 // Encode gives v as JSON.
 func (c *Context) Encode(v Value) string {
 	if v.form == encoded {

@@ -38,9 +38,9 @@ type Bound struct {
 	Pattern *regexp.Regexp
 }
 
-// Violation says how v breaks the type, without quoting v; "" if it fits.
-func (c *Context) Violation(v Value, t *Type) string {
-	path, problem := c.violation(v, t)
+// Violation says how a record breaks the type, without quoting it; "" if it fits. field finds its fields.
+func (c *Context) Violation(record Value, t *Type, field func(name string) Value) string {
+	path, problem := c.recordViolation(record, t, field)
 	if problem == "" {
 		return ""
 	}
@@ -63,17 +63,17 @@ func (c *Context) violation(v Value, t *Type) (path, problem string) {
 			}
 		}
 	case kind == KindRecord:
-		return c.recordViolation(v, t)
+		return c.recordViolation(v, t, v.Field)
 	case kind&(KindNull|KindList) == 0:
 		return "", c.scalarViolation(v, t)
 	}
 	return "", ""
 }
 
-func (c *Context) recordViolation(record Value, t *Type) (path, problem string) {
+func (c *Context) recordViolation(record Value, t *Type, find func(name string) Value) (path, problem string) {
 	for i := range t.Fields {
 		field := &t.Fields[i]
-		if v := record.Field(field.Name); !field.Optional || !v.IsNull() {
+		if v := find(field.Name); !field.Optional || !v.IsNull() {
 			if path, problem = c.violation(v, &field.Type); problem != "" {
 				return "." + field.Name + path, problem
 			}

@@ -1,0 +1,41 @@
+package core
+
+import (
+	"math"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Abs is abs.
+func Abs(c *value.Context, v value.Value) value.Value {
+	switch order, isNumber := c.Order(v, value.Int(0)); {
+	case !isNumber:
+		return c.Mistyped("abs", v, "a number")
+	case order < 0:
+		return c.Negate(v)
+	}
+	return v
+}
+
+// Round is round. Halves go away from zero.
+func Round(c *value.Context, v value.Value) value.Value { return whole(c, "round", v, math.Round) }
+
+// Floor is floor.
+func Floor(c *value.Context, v value.Value) value.Value { return whole(c, "floor", v, math.Floor) }
+
+// Ceil is ceil.
+func Ceil(c *value.Context, v value.Value) value.Value { return whole(c, "ceil", v, math.Ceil) }
+
+func whole(c *value.Context, function string, v value.Value, round func(float64) float64) value.Value {
+	n, ok := v.Number()
+	if !ok {
+		return c.Mistyped(function, v, "a number")
+	}
+	if n.IsInteger() {
+		return n
+	}
+	if n, _ = value.Float(round(n.Float64())).Number(); !n.IsInteger() {
+		return c.Fail("integer overflow")
+	}
+	return n
+}

@@ -1,0 +1,53 @@
+// Package regex has the functions that take a regular expression.
+package regex
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Replace is replace_regex.
+func Replace(c *value.Context, v value.Value, pattern *regexp.Regexp, with value.Value) value.Value {
+	s, ok := c.Need("replace_regex", v)
+	template, templateOK := c.Need("replace_regex", with)
+	if !ok || !templateOK {
+		return value.Null()
+	}
+	matches := pattern.FindAllStringSubmatchIndex(s, -1)
+	if matches == nil {
+		return v
+	}
+	out, copied := c.Buffer(), 0
+	for _, match := range matches {
+		*out, copied = pattern.ExpandString(append(*out, s[copied:match[0]]...), template, s, match), match[1]
+		if !c.Fits(len(*out)) {
+			return value.Null()
+		}
+	}
+	*out = append(*out, s[copied:]...)
+	return value.String(lex.View(*out))
+}
+
+// Parse is parse_regex. A group that took no part in the match is left out.
+func Parse(c *value.Context, v value.Value, pattern *regexp.Regexp) value.Value {
+	s, ok := c.Need("parse_regex", v)
+	if !ok {
+		return value.Null()
+	}
+	match := pattern.FindStringSubmatchIndex(s)
+	if match == nil {
+		return value.Null()
+	}
+	// Alternatives may use a name again; the first that matched counts.
+	record, taken := c.NewRecord(), make([]string, 0, 32)
+	for i, name := range pattern.SubexpNames() {
+		if name != "" && match[2*i] >= 0 && !slices.Contains(taken, name) {
+			record.Put(name, value.String(s[match[2*i]:match[2*i+1]]))
+			taken = append(taken, name)
+		}
+	}
+	return record.Done()
+}

@@ -1,0 +1,58 @@
+package text
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Slice is slice. It counts characters or elements, and keeps its bounds inside them.
+func Slice(c *value.Context, v, start, end value.Value) value.Value {
+	s, isText := c.Text(v)
+	if !isText && v.Kind() != value.KindList {
+		return c.Mistyped("slice", v, "a string or a list")
+	}
+	count := utf8.RuneCountInString(s)
+	if !isText {
+		count = v.Count()
+	}
+	from, fromOK := bound(c, start, count)
+	to, toOK := bound(c, end.Or(value.Int(math.MaxInt64)), count)
+	if !fromOK || !toOK {
+		return value.Null()
+	}
+	if isText {
+		s = s[offset(s, from):]
+		return value.String(s[:offset(s, to-from)])
+	}
+	list, i := c.NewList(), 0
+	for element := range v.Elements() {
+		if from <= i && i < to {
+			list.Add(element)
+		}
+		i++
+	}
+	return list.Done()
+}
+
+func bound(c *value.Context, v value.Value, count int) (int, bool) {
+	i, ok := v.Int64()
+	if !ok && !v.IsNull() {
+		c.Fail("slice needs whole numbers as bounds")
+	}
+	if i < 0 {
+		i += int64(count)
+	}
+	return int(min(max(i, 0), int64(count))), ok
+}
+
+// offset gives the byte index of the nth character.
+func offset(s string, n int) int {
+	for i := range s {
+		if n--; n < 0 {
+			return i
+		}
+	}
+	return len(s)
+}

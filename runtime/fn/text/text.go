@@ -1,0 +1,109 @@
+// Package text has the functions on strings.
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Lower is lower.
+func Lower(c *value.Context, v value.Value) value.Value {
+	return recase(c, "lower", v, 'A', unicode.ToLower)
+}
+
+// Upper is upper.
+func Upper(c *value.Context, v value.Value) value.Value {
+	return recase(c, "upper", v, 'a', unicode.ToUpper)
+}
+
+// recase changes the case of letters; the ASCII ones to change start at first.
+func recase(c *value.Context, function string, v value.Value, first byte, change func(rune) rune) value.Value {
+	s, ok := c.Need(function, v)
+	if !ok {
+		return value.Null()
+	}
+	buffer := c.Buffer()
+	out := *buffer
+	for _, r := range s {
+		switch b := byte(r); {
+		case r >= utf8.RuneSelf:
+			out = utf8.AppendRune(out, change(r))
+		case b-first < 26:
+			out = append(out, b^0x20)
+		default:
+			out = append(out, b)
+		}
+	}
+	*buffer = out
+	return value.String(lex.View(out))
+}
+
+// Trim is trim.
+func Trim(c *value.Context, v, chars value.Value) value.Value {
+	s, ok := c.Need("trim", v)
+	if !ok {
+		return value.Null()
+	}
+	if cutset, given := c.Need("trim", chars); given {
+		return value.String(strings.Trim(s, cutset))
+	}
+	return value.String(strings.TrimSpace(s))
+}
+
+// Split is split.
+func Split(c *value.Context, v, separator value.Value) value.Value {
+	s, ok := c.Need("split", v)
+	sep, sepOK := c.Need("split", separator)
+	if !ok || !sepOK {
+		return value.Null()
+	}
+	list := c.NewList()
+	for part := range strings.SplitSeq(s, sep) {
+		list.Add(value.String(part))
+	}
+	return list.Done()
+}
+
+// Join is join. It leaves out nulls, and writes other elements as string does.
+func Join(c *value.Context, list, separator value.Value) value.Value {
+	if list.Kind() != value.KindList {
+		return c.Mistyped("join", list, "a list")
+	}
+	sep, _ := c.Need("join", separator)
+	out, between := c.Buffer(), ""
+	mark := c.Mark()
+	for element := range list.Elements() {
+		if element.IsNull() {
+			continue
+		}
+		*out, between = append(append(*out, between...), c.Format(element)...), sep
+		if c.Release(mark); !c.Fits(len(*out)) {
+			return value.Null()
+		}
+	}
+	return value.String(lex.View(*out))
+}
+
+// Replace is replace. An empty old replaces nothing.
+func Replace(c *value.Context, v, old, replacement value.Value) value.Value {
+	s, ok := c.Need("replace", v)
+	from, fromOK := c.Need("replace", old)
+	to, toOK := c.Need("replace", replacement)
+	switch {
+	case !ok || !fromOK || !toOK:
+		return value.Null()
+	case from == "" || !strings.Contains(s, from):
+		return v
+	}
+	out, between := c.Buffer(), ""
+	for part := range strings.SplitSeq(s, from) {
+		if *out, between = append(append(*out, between...), part...), to; !c.Fits(len(*out)) {
+			return value.Null()
+		}
+	}
+	return value.String(lex.View(*out))
+}
