@@ -1,0 +1,108 @@
+// Package build turns generated source into a static binary, with the user's Go toolchain.
+package build
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNoToolchain means that there is no go command.
+var ErrNoToolchain = errors.New("building needs Go, and there is no go command on the PATH: " +
+	"install Go 1.26 or later from https://go.dev/dl/ (pipec check works without it)")
+
+// Options are the choices of one build.
+type Options struct {
+	// Output is the binary's path.
+	Output string
+	// OS and Arch are the platform; empty for what the environment says.
+	OS, Arch string
+	// Race builds with the race detector, which needs a C compiler.
+	Race bool
+	// Progress, if not nil, hears of each module that is downloaded and each package that is compiled.
+	Progress func(activity string)
+}
+
+// mainPackage is where the generated file appears in the module. Only the overlay has it.
+const mainPackage = "app"
+
+// Binary builds a program. It does nothing if Output is up to date.
+func Binary(ctx context.Context, source []byte, options Options) error {
+	goCommand, err := exec.LookPath("go")
+	if err != nil {
+		return ErrNoToolchain
+	}
+	output, err := filepath.Abs(options.Output)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(output); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder: name the binary with -o", options.Output)
+	}
+	module, err := unpackModule()
+	if err != nil {
+		return fmt.Errorf("cannot unpack the runtime: %w", err)
+	}
+	scratch, err := os.MkdirTemp("", "pipec-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	overlay, err := writeOverlay(scratch, source)
+	if err != nil {
+		return err
+	}
+
+	version := fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(filepath.Base(module)), source...)))
+	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
+		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
+		"-ldflags=-s -w -X github.com/pipec-dev/pipec/runtime/program.version="+version, "./"+mainPackage)
+	cmd.Dir = module
+	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
+	if options.OS != "" {
+		cmd.Env = append(cmd.Env, "GOOS="+options.OS, "GOARCH="+options.Arch)
+	}
+	return run(cmd, options.Progress)
+}
+
+func writeOverlay(scratch string, source []byte) (string, error) {
+	main, overlay := filepath.Join(scratch, "main.go"), filepath.Join(scratch, "overlay.json")
+	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(mainPackage, "main.go"): main}})
+	return overlay, errors.Join(err, os.WriteFile(main, source, 0o600), os.WriteFile(overlay, mapping, 0o600))
+}
+
+// run tells the go command's progress from its complaints.
+func run(cmd *exec.Cmd, progress func(string)) error {
+	stderr, err := cmd.StderrPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if progress == nil {
+		progress = func(string) {}
+	}
+	var complaints []string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		switch line := lines.Text(); {
+		case strings.HasPrefix(line, "go: downloading "):
+			progress(strings.TrimPrefix(line, "go: "))
+		case line != "" && !strings.ContainsAny(line, " \t"):
+			progress("compiling " + line)
+		default:
+			complaints = append(complaints, line)
+		}
+	}
+	if err := cmd.Wait(); err != nil {
+		return fmt.Errorf("go build failed (%w):\n%s", err, strings.Join(complaints, "\n"))
+	}
+	return nil
+}

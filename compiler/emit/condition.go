@@ -1,0 +1,124 @@
+package emit
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// condition is Go code of type bool.
+type condition struct {
+	code *jen.Statement
+	// operator is the && or || at its top, if any.
+	operator string
+	// opposite is set on a negation.
+	opposite *condition
+}
+
+func (c condition) not() condition {
+	if c.opposite != nil {
+		return *c.opposite
+	}
+	return condition{code: jen.Op("!").Add(c.under("!")), opposite: &c}
+}
+
+// under gives the code as an operand of another operator.
+func (c condition) under(operator string) jen.Code {
+	if c.operator == "" || c.operator == operator {
+		return c.code
+	}
+	return jen.Parens(c.code)
+}
+
+func isCondition(node model.Node) bool {
+	switch node := node.(type) {
+	case model.Unary:
+		return node.Op == "not"
+	case model.Binary:
+		return node.Op != "??" && arithmetic[node.Op] == ""
+	case model.Call:
+		row, _ := function.Lookup(node.Name)
+		return row.ReturnsBool()
+	}
+	return false
+}
+
+func (s *scope) conditionOf(expr *model.Expr) condition {
+	s.pos = expr.Source.Pos
+	return s.condition(expr.Root)
+}
+
+func (s *scope) condition(node model.Node) condition {
+	if !isCondition(node) {
+		return condition{code: s.value(node).Dot("IsTrue").Call()}
+	}
+	switch node := node.(type) {
+	case model.Unary:
+		return s.condition(node.X).not()
+	case model.Binary:
+		return s.binaryCondition(node)
+	default:
+		return condition{code: s.function(node.(model.Call))}
+	}
+}
+
+var (
+	logic     = map[string]string{"and": "&&", "or": "||"}
+	orderings = map[string]string{"<": "Less", "<=": "AtMost", ">": "Greater", ">=": "AtLeast"}
+)
+
+func (s *scope) binaryCondition(node model.Binary) condition {
+	switch node.Op {
+	case "and", "or":
+		operator := logic[node.Op]
+		left, right := s.condition(node.Left), s.condition(node.Right)
+		return condition{code: jen.Add(left.under(operator)).Op(operator).Add(right.under(operator)), operator: operator}
+	case "==":
+		return s.equality(node.Left, node.Right)
+	case "!=":
+		return s.equality(node.Left, node.Right).not()
+	case "<", "<=", ">", ">=":
+		return condition{code: s.call(orderings[node.Op], s.ranked(node.Left, node.Order), s.ranked(node.Right, node.Order), jen.Lit(at(node.Pos)))}
+	case "in":
+		if list, ok := node.Right.(model.Const); ok && strings.HasPrefix(list.JSON, "[") {
+			set := s.constant("set "+list.JSON, jen.Qual(valuePackage, "NewSet").Call(raw(list.JSON)), "choices")
+			return condition{code: set.Dot("Has").Call(s.context(), s.value(node.Left))}
+		}
+	case "matches":
+		source, _ := constantText(node.Right)
+		return condition{code: s.call("Matches", s.value(node.Left), s.pattern(source))}
+	}
+	return condition{code: s.call(camel(node.Op), s.value(node.Left), s.value(node.Right))}
+}
+
+func (s *scope) equality(left, right model.Node) condition {
+	if _, ok := left.(model.Const); ok {
+		left, right = right, left
+	}
+	if text, ok := constantText(right); ok {
+		return condition{code: s.call("Is", s.value(left), raw(text))}
+	}
+	if literal, ok := right.(model.Const); ok && literal.JSON == "null" {
+		return condition{code: s.value(left).Dot("IsNull").Call()}
+	}
+	return condition{code: s.call("Equal", s.value(left), s.value(right))}
+}
+
+// ranked gives an operand of an ordering: its place in the order of an @ordered() enum, if there is one.
+func (s *scope) ranked(node model.Node, order []string) jen.Code {
+	if len(order) == 0 {
+		return s.value(node)
+	}
+	return s.call("Rank", s.value(node), s.constant("order "+strings.Join(order, ","), constants(order), "order"))
+}
+
+func constants(texts []string) jen.Code {
+	var values []jen.Code
+	for _, text := range texts {
+		values = append(values, constant(text))
+	}
+	return jen.Index().Add(valueType()).Values(values...)
+}

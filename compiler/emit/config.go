@@ -1,0 +1,105 @@
+package emit
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// driver constructs any source or sink: each key of the schema is a field of its package's Config.
+func (g *generator) driver(component model.Component, role string, driver *model.Driver, settings []model.Setting) jen.Code {
+	if driver.Package == "" {
+		g.lacks(component.Pos, fmt.Sprintf("the %s %s", driver.Name, role))
+		return jen.Nil()
+	}
+	var fields []jen.Code
+	for _, setting := range settings {
+		fields = append(fields, keyed(camel(setting.Key), g.config(setting.Value)))
+	}
+	body := jen.Values(fields...)
+	if len(fields) > 1 {
+		body = lines(fields...)
+	}
+	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(body))
+}
+
+func (g *generator) config(config model.Config) jen.Code {
+	switch config := config.(type) {
+	case model.ConfigString:
+		return jen.Lit(config.Value)
+	case model.ConfigInt:
+		return size(int64(config))
+	case model.ConfigBool:
+		return jen.Lit(bool(config))
+	case model.ConfigDuration:
+		return duration(time.Duration(config))
+	case model.ConfigEnv:
+		if config.Default != nil {
+			return jen.Id("env").Dot("GetOr").Call(jen.Lit(config.Name), jen.Lit(*config.Default))
+		}
+		return jen.Id("env").Dot("Get").Call(jen.Lit(config.Name))
+	case model.ConfigSecret:
+		return jen.Id("env").Dot("Secret").Call(jen.Lit(config.Name))
+	case model.ConfigList:
+		var elements []jen.Code
+		for _, element := range config {
+			elements = append(elements, g.config(element))
+		}
+		return jen.Index().String().Values(elements...)
+	case *model.Expr:
+		return g.configExpr(config)
+	case *model.Template:
+		return g.template(config)
+	}
+	panic(fmt.Sprintf("emit: a driver with a runtime has a %T", config))
+}
+
+func (g *generator) configExpr(expr *model.Expr) jen.Code {
+	s := g.newScope()
+	return jen.Op("&").Qual(flowPackage, "Expr").Values(
+		keyed("At", jen.Lit(at(expr.Source.Pos))),
+		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Block(jen.Return(s.valueOf(expr)))))
+}
+
+func (g *generator) template(template *model.Template) jen.Code {
+	text := jen.Qual(flowPackage, "Text")
+	switch {
+	case template.Env != nil:
+		return text.Call(g.config(*template.Env))
+	case len(template.Parts) == 1 && template.Parts[0].Expr == nil:
+		return text.Call(jen.Lit(template.Parts[0].Text))
+	}
+	var parts []jen.Code
+	for _, part := range template.Parts {
+		if part.Expr != nil {
+			parts = append(parts, jen.Values(keyed("Expr", g.configExpr(part.Expr))))
+		} else {
+			parts = append(parts, jen.Values(keyed("Text", jen.Lit(part.Text))))
+		}
+	}
+	return jen.Qual(flowPackage, "Template").Add(lines(parts...))
+}
+
+func size(n int64) jen.Code {
+	for _, shift := range []int{30, 20, 10} {
+		if n > 0 && n%(1<<shift) == 0 {
+			return integer(n >> shift).Op("<<").Lit(shift)
+		}
+	}
+	return integer(n)
+}
+
+func duration(d time.Duration) jen.Code {
+	for _, unit := range []struct {
+		name string
+		size time.Duration
+	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}, {"Millisecond", time.Millisecond}} {
+		if d%unit.size == 0 {
+			return integer(int64(d/unit.size)).Op("*").Qual("time", unit.name)
+		}
+	}
+	return integer(int64(d))
+}

@@ -1,0 +1,108 @@
+package emit
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+)
+
+// names hands out Go identifiers, each once. Spec text enters code only through it, or as a literal or
+// a comment.
+type names map[string]int
+
+// localNames gives the names of one function, where those of parameters and packages are taken.
+func localNames() names {
+	n := names{}
+	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
+		core deduplicate event flow program regex regexp sample scan strings summarize time value`) {
+		n[taken] = 1
+	}
+	return n
+}
+
+// fresh makes an unexported identifier from the words of some texts.
+func (n names) fresh(texts ...string) string {
+	name := camel(texts...)
+	if name == "" || !unicode.IsLetter(rune(name[0])) {
+		name = "v" + name
+	}
+	end := max(1, strings.IndexFunc(name+"a", func(r rune) bool { return !unicode.IsUpper(r) }))
+	name = strings.ToLower(name[:end]) + name[end:]
+	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil {
+		name += "Value"
+	}
+	for base := name; n[name] > 0; {
+		n[base]++
+		name = fmt.Sprint(base, n[base])
+	}
+	n[name]++
+	return name
+}
+
+var initialisms = map[string]bool{"ca": true, "dns": true, "http": true, "id": true, "ip": true, "json": true, "tls": true, "url": true, "arn": true, "sasl": true}
+
+// camel joins the ASCII words of texts in CamelCase.
+func camel(texts ...string) string {
+	const longest = 60
+	var name strings.Builder
+	separates := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, word := range strings.FieldsFunc(strings.Join(texts, " "), separates) {
+		if initialisms[word] {
+			word = strings.ToUpper(word)
+		}
+		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return name.String()[:min(name.Len(), longest)]
+}
+
+// at names a place in the spec, the same from any working directory.
+func at(pos diag.Pos) string { return fmt.Sprintf("%s:%d", filepath.Base(pos.File), pos.Line) }
+
+// comment is always one line of printable text.
+func comment(format string, args ...any) *jen.Statement {
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, fmt.Sprintf(format, args...))
+	words := []rune(strings.Join(strings.Fields(text), " "))
+	const longest = 140
+	if len(words) > longest {
+		words = append(words[:longest], '…')
+	}
+	return jen.Comment("// " + string(words))
+}
+
+// lines is a composite literal's body with each element on its own line, in the order given.
+func lines(elements ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, elements...)
+}
+
+func keyed(key string, v jen.Code) *jen.Statement { return jen.Id(key).Op(":").Add(v) }
+
+func literals(texts []string) []jen.Code {
+	codes := make([]jen.Code, len(texts))
+	for i, text := range texts {
+		codes[i] = jen.Lit(text)
+	}
+	return codes
+}
+
+// raw is a string literal, in backquotes where that saves escapes.
+func raw(text string) *jen.Statement {
+	if strings.ContainsAny(text, `"\`) && strconv.CanBackquote(text) {
+		return jen.Id("`" + text + "`")
+	}
+	return jen.Lit(text)
+}
+
+func integer(n int64) *jen.Statement { return jen.Id(strconv.FormatInt(n, 10)) }

@@ -1,0 +1,183 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// formats gives each format's package under runtime/, and the envelope of one that is JSON.
+var formats = map[string]struct{ folder, envelope string }{
+	"json":       {folder: "format/json"},
+	"suricata":   {folder: "format/json"},
+	"cloudtrail": {folder: "format/json", envelope: "Records"},
+	"lines":      {folder: "format/lines"},
+	"zeek_tsv":   {folder: "format/zeek"},
+	"vpc_flow":   {folder: "format/vpcflow"},
+}
+
+func (g *generator) format(name model.Text) jen.Code {
+	format, ok := formats[name.Value]
+	switch {
+	case !ok:
+		g.lacks(name.Pos, "the "+name.Value+" format")
+		return jen.Nil()
+	case format.envelope != "":
+		return g.qual(format.folder, "Format").Values(keyed("Envelope", jen.Lit(format.envelope)))
+	}
+	return g.qual(format.folder, "Format").Values()
+}
+
+func (g *generator) source(source *plan.Source) jen.Code {
+	settings := []jen.Code{
+		keyed("Name", jen.Lit("sources."+source.Name)),
+		keyed("Driver", g.driver(source.Component, "source", source.Driver, source.Config)),
+		keyed("Format", g.format(source.Format)),
+		keyed("Readers", jobs(source.Readers)),
+	}
+	if source.SourceType != nil || source.Routing != nil {
+		settings = append(settings, keyed("Routing", g.routing(source.Source)))
+	}
+	settings = append(settings, keyed("Steps", g.stage(source.Stage)))
+	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(settings...)))
+}
+
+func (g *generator) routing(source *model.Source) jen.Code {
+	var rules []*model.Rule
+	var fallback model.Choice
+	if source.Routing == nil {
+		fallback.Text = *source.SourceType
+	} else if rules = source.Routing.Rules; source.Routing.Default != nil {
+		fallback = *source.Routing.Default
+	}
+	var routes []jen.Code
+	for i, rule := range rules {
+		routes = append(routes, jen.Lit(i).Op(":").Add(g.route(source, rule.SourceType)))
+	}
+	routes = append(routes, jen.Lit(len(rules)).Op(":").Add(g.route(source, fallback)))
+	settings := []jen.Code{
+		keyed("Tag", g.field(model.Path{{Key: "source_type"}})),
+		keyed("Routes", jen.Index().Qual(flowPackage, "Route").Add(lines(routes...))),
+	}
+
+	byContent := slices.IndexFunc(rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == "message" })
+	switch {
+	case byContent > 0:
+		settings = append(settings, keyed("ByName", g.byName(source, byContent, jen.Qual(flowPackage, "Undecided"))))
+	case byContent < 0 && len(rules) > 0:
+		settings = append(settings, keyed("ByName", g.byName(source, len(rules), jen.Lit(len(rules)))))
+	}
+	if byContent >= 0 {
+		settings = append(settings, keyed("ByContent", g.byContent(source, byContent)))
+	}
+	return jen.Qual(flowPackage, "Routing").Add(lines(settings...))
+}
+
+func (g *generator) route(source *model.Source, choice model.Choice) jen.Code {
+	if choice.Discard {
+		return jen.Values(keyed("Discard", jen.True()))
+	}
+	settings := []jen.Code{keyed("SourceType", jen.Lit(choice.Value))}
+	if parser := g.parsers[choice.Value]; parser != nil {
+		if parser.Format != nil && (formats[parser.Format.Value] != formats[source.Format.Value]) {
+			settings = append(settings, keyed("Format", g.format(*parser.Format)))
+		}
+		if len(parser.Steps) > 0 {
+			settings = append(settings, keyed("Parser", g.parser(parser)))
+		}
+	}
+	return jen.Values(settings...)
+}
+
+// byName gives the function for the rules before end, which read only the driver's fields.
+func (g *generator) byName(source *model.Source, end int, otherwise jen.Code) jen.Code {
+	name := g.global("route", source.Name, "by name")
+	body := g.rules(source.Routing.Rules[:end], 0, func(path model.Path) jen.Code { return navigate(jen.Id("meta"), path) })
+	g.functions = append(g.functions, comment("%s gives the index of the first rule that takes an input as a whole.", name).Line().
+		Func().Id(name).Params(contextParam(), jen.Id("meta").Qual(valuePackage, "Value")).Int().Block(append(body, jen.Return(otherwise))...))
+	return jen.Id(name)
+}
+
+// byContent gives the function for the rules from start on.
+func (g *generator) byContent(source *model.Source, start int) jen.Code {
+	name, rules := g.global("route", source.Name, "by content"), source.Routing.Rules
+	body := g.rules(rules[start:], start, func(path model.Path) jen.Code {
+		switch {
+		case path[0].Key != "message":
+			return navigate(jen.Id("e").Dot("Meta").Call(), path)
+		case len(path) == 1:
+			return jen.Id("e").Dot("Payload").Call()
+		case source.Format.Value == "lines": // the event only wraps the payload
+			return navigate(call("Sniff", jen.Id("e").Dot("Raw")), path[1:])
+		}
+		return g.read(path[1:])
+	})
+	g.functions = append(g.functions, comment("%s gives the index of the first rule that takes a record.", name).Line().
+		Func().Id(name).Params(contextParam(), eventParam()).Int().Block(append(body, jen.Return(jen.Lit(len(rules))))...))
+	return jen.Id(name)
+}
+
+// rules reads a field once for each run of rules on it. The rules are numbered from first.
+func (g *generator) rules(rules []*model.Rule, first int, read func(model.Path) jen.Code) []jen.Code {
+	var body []jen.Code
+	for len(rules) > 0 {
+		path := rules[0].Field.Path
+		n := runLength(rules, func(rule *model.Rule) bool { return slices.Equal(rule.Field.Path, path) })
+		body = append(body, jen.If(jen.List(jen.Id("text"), jen.Id("ok")).Op(":=").Add(call("Label", read(path))), jen.Id("ok")).
+			Block(g.tests(rules[:n], first)...))
+		rules, first = rules[n:], first+n
+	}
+	return body
+}
+
+// tests makes one switch of each run of exact rules, so that their number hardly matters.
+func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
+	var body []jen.Code
+	taken := map[string]bool{}
+	for len(rules) > 0 {
+		exact := rules[0].Type == model.Exact
+		n := runLength(rules, func(rule *model.Rule) bool { return (rule.Type == model.Exact) == exact })
+		var cases []jen.Code
+		for i, rule := range rules[:n] {
+			var tests []jen.Code
+			for _, text := range rule.Values {
+				if id := fmt.Sprint(rule.Type, " ", text.Value); !taken[id] {
+					taken[id], tests = true, append(tests, g.test(rule.Type, text.Value))
+				}
+			}
+			if tests != nil {
+				cases = append(cases, jen.Case(tests...).Block(jen.Return(jen.Lit(first+i)).Add(comment("%s", at(rule.Pos)))))
+			}
+		}
+		subject := jen.Null()
+		if exact {
+			subject = jen.Id("text")
+		}
+		body = append(body, jen.Switch(subject).Block(cases...))
+		rules, first = rules[n:], first+n
+	}
+	return body
+}
+
+func (g *generator) test(matchType model.MatchType, text string) jen.Code {
+	switch matchType {
+	case model.Exact:
+		return jen.Lit(text)
+	case model.Regex:
+		return g.pattern(text).Dot("MatchString").Call(jen.Id("text"))
+	default:
+		function := map[model.MatchType]string{model.Prefix: "HasPrefix", model.Suffix: "HasSuffix", model.Contains: "Contains"}[matchType]
+		return jen.Qual("strings", function).Call(jen.Id("text"), jen.Lit(text))
+	}
+}
+
+func runLength(rules []*model.Rule, belongs func(*model.Rule) bool) int {
+	if n := slices.IndexFunc(rules, func(rule *model.Rule) bool { return !belongs(rule) }); n >= 0 {
+		return n
+	}
+	return len(rules)
+}

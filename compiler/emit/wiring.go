@@ -1,0 +1,135 @@
+package emit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+const summarizePackage = "step/summarize"
+
+// wiring gives the struct of the parts that events are sent to, and the function that constructs them.
+func (g *generator) wiring() []jen.Code {
+	var members, statements []jen.Code
+	for _, part := range g.plan.Parts {
+		if source, ok := part.(*plan.Source); ok {
+			statements = append(statements, jen.Line().Add(comment("%s", at(source.Pos))), g.source(source))
+			continue
+		}
+		name, goType, constructor := g.construct(part)
+		g.members[part] = name
+		members = append(members, jen.Id(name).Add(goType))
+		if sink, ok := part.(*plan.Sink); ok {
+			statements = append(statements, jen.Line().Add(comment("%s", at(sink.Pos))))
+		}
+		statements = append(statements, g.member(part).Op("=").Add(constructor))
+		if part == plan.Part(g.plan.DeadLetters) {
+			statements = append(statements, jen.Id("g").Dot("DeadLetters").Call(g.member(part)))
+		}
+	}
+	if members != nil {
+		statements = append([]jen.Code{jen.Id("p").Op(":=").New(jen.Id("components"))}, statements...)
+	}
+	return []jen.Code{
+		comment("components are the places that events are sent to.").Line().Type().Id("components").Struct(members...),
+		comment("wire builds the graph from the sinks back to the sources.").Line().Func().Id("wire").Params(
+			jen.Id("g").Op("*").Qual(flowPackage, "Graph"), jen.Id("env").Op("*").Qual(programPackage, "Env"),
+		).Block(statements...),
+	}
+}
+
+func (g *generator) member(part plan.Part) *jen.Statement { return jen.Id("p").Dot(g.members[part]) }
+
+func graph(method string, args ...jen.Code) *jen.Statement {
+	return jen.Id("g").Dot(method).Call(args...)
+}
+
+func componentName(pipeline *model.Pipeline) jen.Code { return jen.Lit("pipelines." + pipeline.Name) }
+
+func (g *generator) construct(part plan.Part) (name string, goType, constructor jen.Code) {
+	target := jen.Qual(flowPackage, "Target")
+	switch part := part.(type) {
+	case *plan.Sink:
+		return g.global("sink", part.Name), jen.Op("*").Qual(flowPackage, "Sink"),
+			graph("Sink", jen.Lit("sinks."+part.Name), g.driver(part.Component, "sink", part.Driver, part.Config))
+	case *plan.Balancer:
+		var sinks []jen.Code
+		for _, sink := range part.Sinks {
+			sinks = append(sinks, g.member(sink))
+		}
+		return g.global("balancer", part.Pipeline.Name), target, graph("LoadBalance", sinks...)
+	case *plan.Topic:
+		var subscribers []jen.Code
+		for _, subscriber := range part.Subscribers {
+			subscribers = append(subscribers, g.member(subscriber))
+		}
+		return g.global("topic", part.Name), target, graph("Topic", subscribers...)
+	case *plan.Dropping:
+		return g.global("queue", part.Pipeline.Name), target, graph("Dropping", componentName(part.Pipeline), g.member(part.Target))
+	case *plan.Summary:
+		return g.global("summary", part.Pipeline.Name), jen.Op("*").Add(g.qual(summarizePackage, "Summary")), g.summary(part)
+	default:
+		return g.constructStage(part.(*plan.Stage))
+	}
+}
+
+func (g *generator) constructStage(stage *plan.Stage) (name string, goType, constructor jen.Code) {
+	component, steps, target := componentName(stage.Pipeline), g.stage(stage), jen.Qual(flowPackage, "Target")
+	switch stage.Mode {
+	case plan.Serial:
+		return g.global("serial", stage.Pipeline.Name), target, graph("Serial", component, steps)
+	case plan.Parallel:
+		return g.global("workers", stage.Pipeline.Name), target, graph("Parallel", component, jobs(stage.Jobs), steps)
+	case plan.Keyed:
+		return g.global("workers", stage.Pipeline.Name), jen.Qual(flowPackage, "Lanes"), graph("Keyed", component, jobs(stage.Jobs), steps)
+	default:
+		return g.global("stage", stage.Pipeline.Name), target, graph("Stage", component, steps)
+	}
+}
+
+func jobs(count int) jen.Code {
+	if count == 0 {
+		return jen.Qual(flowPackage, "AllCores")
+	}
+	return jen.Lit(count)
+}
+
+func (g *generator) summary(summary *plan.Summary) jen.Code {
+	step := summary.Step
+	definition := []string{summary.Pipeline.Name}
+	var by, aggregates []jen.Code
+	for _, path := range step.By {
+		by = append(by, jen.Values(literals(keysOf(path.Path))...))
+		definition = append(definition, path.Source.Value)
+	}
+	for _, aggregate := range step.Aggregates {
+		call := aggregate.Value.Root.(model.Call)
+		symbol := camel(call.Name)
+		if len(call.Args) == 0 {
+			symbol = "CountEvents"
+		}
+		aggregates = append(aggregates, jen.Values(
+			keyed("Path", jen.Qual(scanPackage, "Path").Values(literals(keysOf(aggregate.Target.Path))...)),
+			keyed("Func", g.qual(summarizePackage, symbol))))
+		definition = append(definition, aggregate.Target.Source.Value, strings.Join(strings.Fields(aggregate.Value.Source.Value), ""))
+	}
+	// The ID finds the checkpoint, so it depends on what the step computes and not on where it stands.
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", definition))
+	settings := []jen.Code{
+		keyed("Name", componentName(summary.Pipeline)),
+		keyed("ID", jen.Lit(g.summaryIDs.fresh(fmt.Sprintf("s%x", digest[:6])))),
+	}
+	if step.Every != 0 {
+		settings = append(settings, keyed("Every", duration(step.Every)))
+	}
+	if by != nil {
+		settings = append(settings, keyed("By", jen.Index().Qual(scanPackage, "Path").Values(by...)))
+	}
+	settings = append(settings, keyed("Aggregates", jen.Index().Add(g.qual(summarizePackage, "Aggregate"), lines(aggregates...))))
+	return g.qual(summarizePackage, "New").Call(jen.Id("g"), g.qual(summarizePackage, "Config").Add(lines(settings...)), g.member(summary.Target))
+}

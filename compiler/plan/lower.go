@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// target gives a part that runs steps, and then does after.
+func (p *planner) target(pipeline *model.Pipeline, steps []model.Step, after Op) Part {
+	stage := &Stage{Pipeline: pipeline}
+	if len(steps) > 0 && needsOrder(steps[0]) {
+		stage.Mode = Serial
+	}
+	stage.Ops = p.lower(stage, steps, after, false)
+	if send, onlySends := stage.Ops[0].(Send); onlySends {
+		return send.Target
+	}
+	p.add(stage)
+	return stage
+}
+
+// handOver gives an op that any stage can use to have steps run elsewhere.
+func (p *planner) handOver(pipeline *model.Pipeline, steps []model.Step, after Op) Op {
+	if len(steps) == 0 {
+		return after
+	}
+	return Send{p.target(pipeline, steps, after)}
+}
+
+// lower gives the ops that run steps in a stage, and hands over where they need another. after is the op
+// for an event that leaves the last step, or nil if it runs into what follows. inBranch says that the
+// events must stay in order with those of a sibling branch.
+func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch bool) []Op {
+	var ops []Op
+	for i, step := range steps {
+		rest := steps[i+1:]
+		if stage.Mode == InOrder && needsOrder(step) || stage.Mode == Serial && !inBranch && isWork(step) && !needsOrder(step) {
+			return append(ops, p.handOver(stage.Pipeline, steps[i:], after))
+		}
+		switch step := step.(type) {
+		case *model.If:
+			branch := p.branch(stage, step, rest, after, inBranch)
+			if ops = append(ops, branch); Ends(ops) {
+				return ops
+			}
+		case *model.Fork:
+			ops = append(ops, Fork{step, p.lower(stage, step.Steps, nil, false)})
+		case *model.Parallel:
+			return append(ops, p.parallel(stage.Pipeline, step, p.handOver(stage.Pipeline, rest, after)))
+		case *model.Summarize:
+			summary := &Summary{stage.Pipeline, step, p.target(stage.Pipeline, rest, after)}
+			p.add(summary)
+			return append(ops, Fold{summary})
+		case *model.Publish:
+			return append(ops, p.publish(step))
+		case *model.To:
+			return append(ops, Send{p.sink(step.Sink.Value)})
+		case *model.LoadBalance:
+			return append(ops, p.balance(stage.Pipeline, step))
+		default:
+			ops = append(ops, Do{step})
+		}
+	}
+	if after != nil {
+		ops = append(ops, after)
+	}
+	return ops
+}
+
+func (p *planner) branch(stage *Stage, step *model.If, rest []model.Step, after Op, inBranch bool) Branch {
+	var join Op
+	switch {
+	case within(step, leavesStage):
+		join = p.handOver(stage.Pipeline, rest, after)
+	case within(step, isUnroll) && len(rest) == 0:
+		join = after
+	case within(step, isUnroll):
+		join = &Join{p.lower(stage, rest, after, inBranch)}
+	}
+	return Branch{step, p.lower(stage, step.Then, join, true), p.lower(stage, step.Else, join, true)}
+}
+
+func (p *planner) parallel(pipeline *model.Pipeline, step *model.Parallel, after Op) Op {
+	stage := &Stage{Pipeline: pipeline, Mode: Parallel, Jobs: step.Jobs, OwnConnections: endsInSink(step.Steps)}
+	if step.RouteBy != nil {
+		stage.Mode = Keyed
+	}
+	stage.Ops = p.lower(stage, step.Steps, after, false)
+	p.add(stage)
+	if step.RouteBy != nil {
+		return Route{stage, step.RouteBy}
+	}
+	return Send{stage}
+}
+
+func (p *planner) publish(step *model.Publish) Op {
+	if IsFixed(step) && step.Targets[0].Shape == nil {
+		return Send{p.topic(step.Targets[0].Topic)}
+	}
+	op := Publish{step, map[string]*Topic{}}
+	for _, guard := range step.Targets {
+		op.Topics[guard.Topic] = p.topic(guard.Topic)
+	}
+	if step.Fallback != nil {
+		op.Topics[step.Fallback.Topic] = p.topic(step.Fallback.Topic)
+	}
+	return op
+}
+
+// IsFixed reports whether a publish names its topic without an expression.
+func IsFixed(step *model.Publish) bool {
+	return !slices.ContainsFunc(step.Topic.Parts, func(part model.TemplatePart) bool { return part.Expr != nil })
+}
+
+func (p *planner) balance(pipeline *model.Pipeline, step *model.LoadBalance) Op {
+	balancer := &Balancer{Pipeline: pipeline}
+	for _, name := range step.Sinks {
+		balancer.Sinks = append(balancer.Sinks, p.sink(name.Value))
+	}
+	p.add(balancer)
+	return Send{balancer}
+}
+
+// within reports whether step, or a step on a branch of it, passes the test. Forks are on their own.
+func within(step model.Step, test func(model.Step) bool) bool {
+	branch, ok := step.(*model.If)
+	if !ok {
+		return test(step)
+	}
+	return slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), func(inner model.Step) bool { return within(inner, test) })
+}
+
+// needsOrder reports whether a step's result depends on the events before.
+func needsOrder(step model.Step) bool {
+	return within(step, func(step model.Step) bool {
+		switch step := step.(type) {
+		case *model.Deduplicate, *model.Summarize:
+			return true
+		case *model.Sample:
+			return step.By == nil
+		}
+		return false
+	})
+}
+
+// isWork reports whether a step costs enough to be worth all cores.
+func isWork(step model.Step) bool {
+	switch step := step.(type) {
+	case *model.To, *model.LoadBalance, *model.Publish:
+		return false
+	case *model.Parallel:
+		return step.RouteBy != nil
+	}
+	return true
+}
+
+func leavesStage(step model.Step) bool {
+	switch step.(type) {
+	case *model.Parallel, *model.Summarize:
+		return true
+	}
+	return false
+}
+
+func isUnroll(step model.Step) bool {
+	_, ok := step.(*model.Unroll)
+	return ok
+}
+
+func endsInSink(steps []model.Step) bool {
+	return len(steps) > 0 && within(steps[len(steps)-1], func(step model.Step) bool {
+		_, ok := step.(*model.To)
+		return ok
+	})
+}

@@ -1,0 +1,154 @@
+// Package plan cuts a checked spec's pipelines into stages: runs of steps that one loop can do.
+package plan
+
+import "github.com/pipec-dev/pipec/compiler/model"
+
+// Plan is what a program consists of. It leaves out what nothing reaches.
+type Plan struct {
+	Spec *model.Spec
+	// DeadLetters is the sink for dead letters, or nil.
+	DeadLetters *Sink
+	// Parts are in dependency order: each comes after all that it sends to.
+	Parts []Part
+}
+
+// Part is a *Sink, *Balancer, *Topic, *Dropping, *Summary, *Stage or *Source.
+type Part interface{ part() }
+
+// Mode is how a stage uses the cores.
+type Mode uint8
+
+// The modes.
+const (
+	// InOrder uses all cores, and keeps the order.
+	InOrder Mode = iota
+	// Serial has one worker, for steps with state.
+	Serial
+	// Parallel and Keyed are a `parallel` block, without and with route_by.
+	Parallel
+	Keyed
+)
+
+type (
+	// Sink is a sink.
+	Sink struct{ *model.Sink }
+
+	// Balancer is a load_balance.
+	Balancer struct {
+		Pipeline *model.Pipeline
+		Sinks    []*Sink
+	}
+
+	// Topic is a topic with what its subscribers start with.
+	Topic struct {
+		*model.Topic
+		Subscribers []Part
+	}
+
+	// Dropping is the queue of a subscriber that drops.
+	Dropping struct {
+		Pipeline *model.Pipeline
+		Target   Part
+	}
+
+	// Summary is the state of a summarize step.
+	Summary struct {
+		Pipeline *model.Pipeline
+		Step     *model.Summarize
+		Target   Part
+	}
+
+	// Stage is a run of steps with its workers.
+	Stage struct {
+		Pipeline *model.Pipeline
+		Mode     Mode
+		Jobs     int
+		// OwnConnections gives each worker its own connection to a sink.
+		OwnConnections bool
+		Ops            []Op
+	}
+
+	// Source is a source, with the stage that its decoders run.
+	Source struct {
+		*model.Source
+		// Readers is 0 for one per core.
+		Readers int
+		Stage   *Stage
+	}
+)
+
+func (*Sink) part()     {}
+func (*Balancer) part() {}
+func (*Topic) part()    {}
+func (*Dropping) part() {}
+func (*Summary) part()  {}
+func (*Stage) part()    {}
+func (*Source) part()   {}
+
+// Op is something that a stage does to an event.
+type Op interface{ op() }
+
+type (
+	// Do is a step that leaves the event in the stage.
+	Do struct{ Step model.Step }
+
+	// Branch is an `if`. What leaves a branch goes on to the ops after it.
+	Branch struct {
+		Step       *model.If
+		Then, Else []Op
+	}
+
+	// Fork runs ops on a copy.
+	Fork struct {
+		Step *model.Fork
+		Ops  []Op
+	}
+
+	// Join is the ops after an `if`, where its branches cannot simply run into them.
+	Join struct{ Ops []Op }
+
+	// Send passes the event to another part.
+	Send struct{ Target Part }
+
+	// Route passes the event to a keyed stage.
+	Route struct {
+		Stage *Stage
+		Key   *model.Expr
+	}
+
+	// Publish picks a topic, or checks the event against one.
+	Publish struct {
+		Step   *model.Publish
+		Topics map[string]*Topic
+	}
+
+	// Fold adds the event to a summary.
+	Fold struct{ Summary *Summary }
+
+	// Next ends a parser: the event goes on to its source's pipeline.
+	Next struct{}
+)
+
+func (Do) op()      {}
+func (Branch) op()  {}
+func (Fork) op()    {}
+func (*Join) op()   {}
+func (Send) op()    {}
+func (Route) op()   {}
+func (Publish) op() {}
+func (Fold) op()    {}
+func (Next) op()    {}
+
+// Ends reports whether no event runs past the end of ops.
+func Ends(ops []Op) bool {
+	if len(ops) == 0 {
+		return false
+	}
+	switch last := ops[len(ops)-1].(type) {
+	case Do, Fork:
+		return false
+	case Branch:
+		return Ends(last.Then) && Ends(last.Else)
+	}
+	return true
+}
