@@ -1,0 +1,269 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// constantLast gives the operands with a constant, if there is one, second.
+func (op operation) constantLast() (subject, other value) {
+	if _, ok := op.left.constant(); ok {
+		return op.right, op.left
+	}
+	return op.left, op.right
+}
+
+// expectAlike reports operands that share none of these kinds.
+func (t *typer) expectAlike(op operation, kinds model.Kinds) bool {
+	subject, other := op.constantLast()
+	if !subject.typ.May(notNull) || !other.typ.Excludes(subject.typ.Kinds&kinds) {
+		return true
+	}
+	mistake := t.errorf(diag.TypeMismatch, other.at, "%s is %s, but %s is %s",
+		t.text(subject.at), types.Describe(subject.typ.Kinds), t.text(other.at), types.Describe(other.typ.Kinds))
+	switch {
+	case subject.hint != "":
+		mistake.Help = subject.hint
+	case subject.typ.Kinds&notNull == model.List:
+		mistake.Help = fmt.Sprintf("to look for an element, write %s contains %s", t.text(subject.at), t.text(other.at))
+	case other.typ.Kinds == model.List:
+		mistake.Help = fmt.Sprintf("to allow any of them, write %s in %s", t.text(subject.at), t.text(other.at))
+	default:
+		mistake.Help = t.conversion(other, subject.typ.Kinds&kinds)
+	}
+	return false
+}
+
+func (t *typer) equality(op operation) value {
+	result := t.result(op, boolean)
+	subject, other := op.constantLast()
+	if _, bothConstant := subject.constant(); bothConstant {
+		// CUE interpolation makes such tests on purpose.
+		return result
+	}
+	if !t.expectAlike(op, model.Any) || !t.expectPossible(subject, other) {
+		return result
+	}
+	if literal, ok := other.constant(); ok {
+		t.learnAmong(&result, op.scope, subject, []string{literal})
+	}
+	if op.name == "!=" {
+		result.whenTrue, result.whenFalse = result.whenFalse, result.whenTrue
+	}
+	return result
+}
+
+// expectPossible reports a constant outside the enum that subject was declared with.
+func (t *typer) expectPossible(subject, other value) bool {
+	literal, ok := other.constant()
+	if !ok || subject.typ.Excludes(other.typ.Kinds) {
+		return true
+	}
+	declared, outside := subject.typ.Outside(literal)
+	if outside {
+		t.errorf(diag.NeverMatches, other.at, "%s is never %s", t.text(subject.at), literal).Help = EnumHelp(literal, declared)
+	}
+	return !outside
+}
+
+// EnumHelp suggests the nearest of the declared values, or lists them. All are JSON text.
+func EnumHelp(literal string, declared []string) string {
+	text, _ := types.Unquote(literal)
+	texts := make([]string, len(declared))
+	for i, value := range declared {
+		texts[i], _ = types.Unquote(value)
+	}
+	values := "the values are " + types.ShowValues(declared, ", ")
+	if nearest, ok := diag.Nearest(text, texts); ok {
+		return fmt.Sprintf("did you mean %s?\n%s", declared[slices.Index(texts, nearest)], values)
+	}
+	return values
+}
+
+// learnAmong records what a test teaches that is true when subject equals one of the constants.
+func (t *typer) learnAmong(test *value, scope Scope, subject value, literals []string) {
+	// Values that earlier steps set or let through may differ from build to build, or between the uses
+	// of a shared step, so missing them is no error.
+	if subject.typ.IsListed() && subject.typ.May(notNull) && len(literals) > 0 && !slices.Contains(literals, "null") &&
+		!slices.ContainsFunc(literals, subject.typ.Allows) {
+		t.doubtf(diag.NeverMatches, test.at, "%s can only be %s here", t.text(subject.at), subject.typ)
+	}
+	if call, ok := subject.node.(model.Call); ok && call.Name == "type_of" && len(call.Args) == 1 {
+		var kinds model.Kinds
+		for _, literal := range literals {
+			kinds |= kindNames[literal]
+		}
+		passing, failing := kinds, model.Any&^kinds
+		// Whether 2.0 is an int is left to the run time.
+		if kinds&model.Number != 0 && kinds&model.Number != model.Number {
+			passing, failing = passing|model.Number, failing|model.Number
+		}
+		test.learn(scope, call.Args[0], only(passing), only(failing))
+		return
+	}
+	test.learn(scope, subject.node,
+		func(typ *types.Type) *types.Type { return typ.Among(literals) },
+		func(typ *types.Type) *types.Type { return typ.Except(literals) })
+}
+
+var kindNames = map[string]model.Kinds{
+	`"null"`: model.Null, `"bool"`: model.Bool, `"int"`: model.Int, `"float"`: model.Float,
+	`"string"`: model.String, `"list"`: model.List, `"record"`: model.Record,
+}
+
+type narrowing func(*types.Type) *types.Type
+
+func only(kinds model.Kinds) narrowing {
+	return func(typ *types.Type) *types.Type { return typ.Only(kinds) }
+}
+
+// learn records what is left of a field when the test v is true, and when it is false.
+func (v *value) learn(scope Scope, subject model.Node, passing, failing narrowing) {
+	field, ok := subject.(model.Field)
+	// The event itself must stay a record, whatever is asked of it.
+	if !ok || len(field.Path) == 0 && field.Root != model.Element {
+		return
+	}
+	narrowed := func(narrow narrowing) *Scope {
+		scope := scope
+		root := scope.root(field.Root)
+		*root = (*root).Narrow(field.Path, narrow)
+		return &scope
+	}
+	v.whenTrue, v.whenFalse = narrowed(passing), narrowed(failing)
+}
+
+func (t *typer) ordering(op operation) value {
+	subject, other := op.constantLast()
+	if op.order = subject.typ.Order; op.order == nil {
+		op.order = other.typ.Order
+	}
+	result := t.result(op, boolean)
+	const takes = model.Number | model.String
+	text, _ := other.constantText()
+	switch {
+	case other.node == model.Node(null):
+		t.errorf(diag.TypeMismatch, other.at, "%s is always false on null", op.name).Help = "test for null with == or !="
+	case !t.expect(subject, takes, op.name) || !t.expect(other, takes, op.name) || !t.expectAlike(op, takes):
+	case other.typ.Order != nil && !slices.Equal(op.order, other.typ.Order):
+		t.errorf(diag.TypeMismatch, result.at, "%s and %s are declared with different orders", t.text(subject.at), t.text(other.at))
+	case op.order != nil:
+		t.expectPossible(subject, other)
+	case other.typ.May(model.String) && isWord(text) && subject.typ != types.Unknown && subject.typ.May(model.String):
+		t.errorf(diag.Unordered, result.at, "%s would compare %s with %q alphabetically", op.name, t.text(subject.at), text).Help =
+			fmt.Sprintf("list the values that you want: %s in [%s, …]\n", t.text(subject.at), t.text(other.at)) +
+				`or declare their order in a topic's #event: "low" | "medium" | "high" @ordered()`
+	}
+	result.learn(op.scope, subject.node, only(notNull), only(model.Any))
+	return result
+}
+
+func isWord(text string) bool {
+	return text != "" && strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) < 0
+}
+
+func (t *typer) membership(op operation) value {
+	result := t.result(op, boolean)
+	op.right.hint = ""
+	if op.right.typ.Kinds&notNull == model.String {
+		op.right.hint = fmt.Sprintf("to look inside a string, write %s contains %s", t.text(op.right.at), t.text(op.left.at))
+	}
+	switch {
+	case !t.expect(op.right, model.List|model.Record, "in"):
+	case op.right.typ.Kinds&notNull == model.Record:
+		t.expect(op.left, model.String, "in, on a record,")
+	case op.right.elements != nil:
+		if t.expectSomeElement(op) {
+			literal, _ := op.right.constant()
+			if literals, ok := types.Elements(literal); ok {
+				t.learnAmong(&result, op.scope, op.left, literals)
+			}
+		}
+	case op.right.typ.Kinds&notNull == model.List:
+		t.expectElement(op.right, op.left)
+	}
+	return result
+}
+
+// expectSomeElement checks `x in [a, b]`. A list may mix kinds, as long as one can match.
+func (t *typer) expectSomeElement(op operation) bool {
+	if _, isConstant := op.left.constant(); isConstant {
+		return false
+	}
+	elements := op.right.elements
+	if op.right.typ.Element().Excludes(op.left.typ.Kinds) {
+		op.right = elements[slices.IndexFunc(elements, func(e value) bool { return e.typ.May(notNull) })]
+		return t.expectAlike(op, model.Any)
+	}
+	possible := true
+	for _, element := range elements {
+		possible = t.expectPossible(op.left, element) && possible
+	}
+	return possible
+}
+
+// expectElement reports a search for something that the list cannot hold.
+func (t *typer) expectElement(list, sought value) {
+	element := list.typ.Element()
+	literal, isConstant := sought.constant()
+	if element.May(notNull) && sought.typ.Excludes(element.Kinds) {
+		t.errorf(diag.TypeMismatch, sought.at, "each element of %s is %s, but %s is %s", t.text(list.at),
+			types.Describe(element.Kinds), t.text(sought.at), types.Describe(sought.typ.Kinds)).Help = t.conversion(sought, element.Kinds)
+	} else if declared, outside := element.Outside(literal); isConstant && outside {
+		t.errorf(diag.NeverMatches, sought.at, "%s never holds %s", t.text(list.at), literal).Help = EnumHelp(literal, declared)
+	}
+}
+
+func (t *typer) textTest(op operation) value {
+	result := t.result(op, boolean)
+	if op.name == "contains" && op.left.typ.May(model.List) {
+		if !op.left.typ.May(model.String) {
+			t.expectElement(op.left, op.right)
+		}
+		result.learn(op.scope, op.left.node, only(notNull), only(model.Any))
+		return result
+	}
+	takes := model.String
+	if op.name == "contains" {
+		takes |= model.List
+	}
+	leftFits, passes := t.expect(op.left, takes, op.name), t.stringTest(op)
+	if !leftFits || passes == nil {
+		return result
+	}
+	if _, declared := op.left.typ.Matching(passes); declared != nil {
+		literal, _ := op.right.constant()
+		t.errorf(diag.NeverMatches, op.right.at, "no value of %s %s %s", t.text(op.left.at), op.name, literal).Help = EnumHelp(literal, declared)
+		return result
+	}
+	result.learn(op.scope, op.left.node, func(typ *types.Type) *types.Type {
+		left, _ := typ.Matching(passes)
+		return left
+	}, only(model.Any))
+	return result
+}
+
+var stringTests = map[string]func(s, part string) bool{
+	"contains": strings.Contains, "startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix,
+}
+
+// stringTest checks the right side of a test on a string, and gives the test if it is constant.
+func (t *typer) stringTest(op operation) func(string) bool {
+	if op.name == "matches" {
+		if pattern := t.pattern(op.right, "matches"); pattern != nil {
+			return pattern.MatchString
+		}
+		return nil
+	}
+	part, isConstant := op.right.constantText()
+	if !t.expect(op.right, model.String, op.name) || !isConstant {
+		return nil
+	}
+	return func(text string) bool { return stringTests[op.name](text, part) }
+}

@@ -1,0 +1,144 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+func (t *typer) identifier(node *ast.IdentifierNode, scope Scope) value {
+	at := t.span(node.Location())
+	root := func(root model.Root) value {
+		typ := *scope.root(root)
+		if typ.Gone != nil {
+			because(t.errorf(diag.UnknownField, at, "%s cannot be here: %s", node.Value, typ.Gone.Reason), typ.Gone)
+			return invalid(at)
+		}
+		return value{node: model.Field{Root: root}, typ: typ, at: at}
+	}
+	switch name := node.Value; {
+	case name == "null":
+		return constantValue("null", at)
+	case name == "this":
+		return root(model.Event)
+	case name == "$meta":
+		return root(model.Meta)
+	case name == "$raw":
+		return root(model.Raw)
+	case strings.HasPrefix(name, "$"):
+		t.errorf(diag.UnknownName, at, "there is no %s", name).Help =
+			fmt.Sprintf("the variables are $meta and $raw; to read a field of that name, write this[%q]", name)
+		return invalid(at)
+	default:
+		path := model.Path{{Key: name}}
+		typ, mistake := t.read(scope.Event, "the event", path[0], func() diag.Pos { return t.pos(at) })
+		if mistake != nil && !strings.HasPrefix(mistake.Help, "did you mean") && !scope.Event.Get(path).Gone.Removed {
+			mistake.Help = strings.TrimPrefix(mistake.Help+"\nto mean the text, put it in quotes: '"+name+"'", "\n")
+		}
+		return value{node: model.Field{Root: model.Event, Path: path}, typ: typ, at: at}
+	}
+}
+
+func (t *typer) pointer(node *ast.PointerNode, scope Scope) value {
+	at := t.span(node.Location())
+	if node.Name != "" {
+		t.errorf(diag.Syntax, t.withNext(at), "there is no #%s", node.Name).Help =
+			"# is the element; for a field of it, write #." + node.Name
+		return invalid(at)
+	}
+	if scope.element == nil {
+		return invalid(at)
+	}
+	return value{node: model.Field{Root: model.Element}, typ: scope.element, at: at}
+}
+
+func (t *typer) member(node *ast.MemberNode, scope Scope) value {
+	of, key := t.visit(node.Node, scope), t.visit(node.Property, scope)
+	result := value{node: model.Member{Of: of.node, Key: key.node}, at: of.at.to(key.at)}
+	segment, isConstant := segmentOf(key)
+	if !isConstant {
+		result.typ = types.Unknown
+		if t.expect(of, model.List|model.Record, "[…]") && t.expect(key, model.String|model.Int, "[…]") &&
+			of.typ != types.Unknown && key.typ != types.Unknown {
+			result.typ = of.typ.AnyMember()
+		}
+		return result
+	}
+	if field, ok := of.node.(model.Field); ok {
+		result.node = model.Field{Root: field.Root, Path: append(slices.Clip(field.Path), segment)}
+	}
+	result.typ, _ = t.read(of.typ, t.Value[of.at.start:of.at.end], segment, func() diag.Pos { return t.pos(key.at) })
+	return result
+}
+
+func segmentOf(key value) (model.Segment, bool) {
+	if text, ok := key.constantText(); ok {
+		return model.Segment{Key: text}, true
+	}
+	literal, _ := key.constant()
+	index, err := strconv.Atoi(literal)
+	return model.Segment{Kind: model.Index, Index: index}, err == nil
+}
+
+// read gives the type of one segment of a parent, which messages call name. It also gives the mistake,
+// if it reported one.
+func (c Checker) read(parent *types.Type, name string, segment model.Segment, pos func() diag.Pos) (*types.Type, *diag.Diagnostic) {
+	if segment.Kind != model.Key {
+		if parent.Excludes(model.List) {
+			mistake := c.Diags.Errorf(diag.TypeMismatch, pos(), "%s is %s, which has no elements", name, types.Describe(parent.Kinds))
+			if parent.May(model.String) {
+				mistake.Help = "for part of a string, write slice(s, start, end)"
+			}
+			return types.Unknown, mistake
+		}
+		return parent.Element().OrNull(), nil
+	}
+	if parent.Excludes(model.Record) {
+		mistake := c.Diags.Errorf(diag.UnknownField, pos(), "%s is %s, so it has no field %q", name, types.Describe(parent.Kinds), segment.Key)
+		switch {
+		case parent.May(model.List):
+			mistake.Help = fmt.Sprintf("pick an element, as in %[1]s[0].%[2]s, or test them all with any(%[1]s, #.%[2]s == …)", name, segment.Key)
+		case parent.May(model.String):
+			mistake.Help = fmt.Sprintf("if it holds JSON, write parse_json(%s).%s", name, segment.Key)
+		}
+		return types.Unknown, mistake
+	}
+	field := parent.Field(segment.Key)
+	if field.Gone == nil {
+		return field, nil
+	}
+	mistake := c.Diags.Errorf(diag.UnknownField, pos(), "field %q cannot be here: %s", segment.Key, field.Gone.Reason)
+	because(mistake, field.Gone)
+	mistake.Help = fieldHelp(parent, segment.Key, field.Gone)
+	return types.Unknown, mistake
+}
+
+func fieldHelp(parent *types.Type, key string, cause *types.Cause) string {
+	if cause.Removed {
+		return "read it before that step, or keep it there"
+	}
+	if parent.LowerKeys {
+		return fmt.Sprintf("did you mean %q?", strings.ToLower(key))
+	}
+	names := parent.Names()
+	if nearest, ok := diag.Nearest(key, names); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	if names == nil {
+		return ""
+	}
+	return "the fields are " + types.ShowValues(names, ", ")
+}
+
+func because(mistake *diag.Diagnostic, cause *types.Cause) {
+	if cause.Note.Pos.Line > 0 {
+		mistake.Notes = append(mistake.Notes, cause.Note)
+	}
+}

@@ -1,0 +1,68 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// Operands gives the nodes directly below a node.
+func Operands(node model.Node) []model.Node {
+	switch node := node.(type) {
+	case model.Member:
+		return []model.Node{node.Of, node.Key}
+	case model.Unary:
+		return []model.Node{node.X}
+	case model.Binary:
+		return []model.Node{node.Left, node.Right}
+	case model.Conditional:
+		return []model.Node{node.If, node.Then, node.Else}
+	case model.Call:
+		return node.Args
+	case model.Predicate:
+		return []model.Node{node.Body}
+	case model.ListOf:
+		return node.Elements
+	case model.RecordOf:
+		return node.Values
+	default:
+		return nil
+	}
+}
+
+var rootNames = map[model.Root]string{model.Event: "this", model.Meta: "$meta", model.Raw: "$raw", model.Element: "#"}
+
+// Canonical writes a node so that two nodes have the same text exactly when they compute the same,
+// however they were spelled. Operators come first: a + 1 is +(this.a, 1).
+func Canonical(node model.Node) string {
+	var head string
+	switch node := node.(type) {
+	case model.Const:
+		return node.JSON
+	case model.Field:
+		return strings.TrimSuffix(rootNames[node.Root]+"."+types.PathText(node.Path), ".")
+	case model.Member:
+		head = "[]"
+	case model.Unary:
+		head = node.Op
+	case model.Binary:
+		head = node.Op
+	case model.Conditional:
+		head = "?:"
+	case model.Call:
+		head = node.Name
+	case model.Predicate:
+		head = "each"
+	case model.ListOf:
+		head = "list"
+	case model.RecordOf:
+		head = fmt.Sprintf("record%q", node.Keys)
+	}
+	var operands []string
+	for _, operand := range Operands(node) {
+		operands = append(operands, Canonical(operand))
+	}
+	return head + "(" + strings.Join(operands, ", ") + ")"
+}

@@ -1,0 +1,231 @@
+package expr
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+const notNull = model.Any &^ model.Null
+
+var (
+	boolean   = types.Of(model.Bool)
+	spellings = map[string]string{"&&": "and", "||": "or", "!": "not", "^": "**"}
+)
+
+func (t *typer) unary(node *ast.UnaryNode, scope Scope) value {
+	op := cmp.Or(spellings[node.Operator], node.Operator)
+	x := t.visit(node.Node, scope)
+	result := value{node: model.Unary{Op: op, X: x.node}, at: t.span(node.Location()).to(x.at)}
+	if op == "not" {
+		t.expect(x, model.Bool, "not")
+		result.typ, result.whenTrue, result.whenFalse = boolean, x.whenFalse, x.whenTrue
+		return result
+	}
+	if !t.expect(x, model.Number, op) || x.typ == types.Unknown {
+		result.typ = types.Unknown
+		return result
+	}
+	literal, isConstant := x.constant()
+	switch {
+	case op == "+":
+		result.node, result.typ = x.node, x.typ
+	case isConstant && x.typ.May(model.Number):
+		if positive, wasNegative := strings.CutPrefix(literal, "-"); wasNegative || literal == "0" {
+			return constantValue(positive, result.at)
+		}
+		return constantValue("-"+literal, result.at)
+	default:
+		result.typ = computed(numberKinds(x, x), x)
+	}
+	return result
+}
+
+func (t *typer) binary(node *ast.BinaryNode, scope Scope) value {
+	op := operation{name: cmp.Or(spellings[node.Operator], node.Operator), at: t.span(node.Location()), scope: scope}
+	switch op.name {
+	case "and", "or":
+		return t.logic(op, node)
+	case "..":
+		t.errorf(diag.Syntax, op.at, "there is no .. operator").Help = "for a range, write x >= 1 and x <= 3"
+		return invalid(op.at)
+	case "-":
+		if name, ok := t.hyphenated(node); ok {
+			return t.hyphenatedName(op, node, name)
+		}
+	}
+	if t.negatesTooLittle(op, node) {
+		return invalid(op.at)
+	}
+	op.left, op.right = t.visit(node.Left, scope), t.visit(node.Right, scope)
+	switch op.name {
+	case "??":
+		return t.result(op, types.Union(op.left.typ.Only(notNull), op.right.typ))
+	case "==", "!=":
+		return t.equality(op)
+	case "<", "<=", ">", ">=":
+		return t.ordering(op)
+	case "in":
+		return t.membership(op)
+	case "contains", "startsWith", "endsWith", "matches":
+		return t.textTest(op)
+	default:
+		return t.arithmetic(op)
+	}
+}
+
+// operation is a binary operator with its checked operands.
+type operation struct {
+	name        string
+	at          span
+	left, right value
+	scope       Scope
+	order       []string
+}
+
+func (t *typer) result(op operation, typ *types.Type) value {
+	return value{
+		node: model.Binary{Op: op.name, Left: op.left.node, Right: op.right.node, Pos: t.At(op.at.start, op.at.end), Order: op.order},
+		typ:  typ,
+		at:   op.left.at.to(op.right.at),
+	}
+}
+
+// logic checks the right side knowing what the left side let through.
+func (t *typer) logic(op operation, node *ast.BinaryNode) value {
+	op.left = t.visit(node.Left, op.scope)
+	t.expect(op.left, model.Bool, op.name)
+	goesOn, decided := op.left.outcomes(op.scope)
+	if op.name == "or" {
+		goesOn, decided = decided, goesOn
+	}
+	op.right = t.visit(node.Right, goesOn)
+	t.expect(op.right, model.Bool, op.name)
+	result := t.result(op, boolean)
+	rightTrue, rightFalse := op.right.outcomes(goesOn)
+	if op.name == "or" {
+		result.whenTrue, result.whenFalse = new(Join(decided, rightTrue)), &rightFalse
+	} else {
+		result.whenTrue, result.whenFalse = &rightTrue, new(Join(decided, rightFalse))
+	}
+	return result
+}
+
+func (t *typer) arithmetic(op operation) value {
+	takes := model.Number
+	if op.name == "+" {
+		takes |= model.String
+	}
+	leftFits, rightFits := t.expect(op.left, takes, op.name), t.expect(op.right, takes, op.name)
+	if !leftFits || !rightFits || op.name == "+" && !t.expectAlike(op, takes) {
+		return t.result(op, types.Unknown)
+	}
+	if divisor, _ := op.right.constant(); divisor == "0" && (op.name == "/" || op.name == "%") {
+		t.errorf(diag.TypeMismatch, op.right.at, "dividing by zero fails for every event")
+	}
+	kinds := numberKinds(op.left, op.right)
+	switch op.name {
+	case "+":
+		kinds |= op.left.typ.Kinds & op.right.typ.Kinds & model.String
+	case "/", "**":
+		kinds = model.Number
+	}
+	return t.result(op, computed(kinds, op.left, op.right))
+}
+
+func numberKinds(a, b value) model.Kinds {
+	switch {
+	case !a.typ.May(model.Number) || !b.typ.May(model.Number):
+		return 0
+	case a.typ.May(model.Float) || b.typ.May(model.Float):
+		return model.Number
+	default:
+		return model.Int
+	}
+}
+
+// computed gives the type of a result that is null when an operand is, and as sure as the operands.
+func computed(kinds model.Kinds, operands ...value) *types.Type {
+	typ := types.Of(kinds)
+	for _, operand := range operands {
+		if operand.typ == types.Unknown {
+			return types.Unknown
+		}
+		if operand.typ.May(model.Null) {
+			typ = typ.OrNull()
+		}
+		if operand.typ.Assumed {
+			typ = typ.Assume()
+		}
+	}
+	return typ
+}
+
+// negatesTooLittle reports `not a == b`, which parses as `(not a) == b`.
+func (t *typer) negatesTooLittle(op operation, node *ast.BinaryNode) bool {
+	not, ok := node.Left.(*ast.UnaryNode)
+	if !ok || not.Operator != "not" && not.Operator != "!" || !isTest[op.name] {
+		return false
+	}
+	at := t.span(not.Location())
+	if isInfix := isTest[t.Value[at.start:at.end]]; isInfix || t.balanced(at.to(op.at)).start < at.start {
+		return false
+	}
+	// The right side is visited for its extent, and for any mistakes of its own.
+	test := span{at.end, t.visit(node.Right, op.scope).at.end}
+	t.errorf(diag.Syntax, at, "%s applies only to what follows it, not to the whole comparison", not.Operator).Help =
+		fmt.Sprintf("write not (%s)", strings.TrimSpace(t.text(test)))
+	return true
+}
+
+var isTest = map[string]bool{
+	"==": true, "!=": true, "<": true, "<=": true, ">": true, ">=": true,
+	"in": true, "contains": true, "startsWith": true, "endsWith": true, "matches": true,
+}
+
+var (
+	nameBefore = regexp.MustCompile(`[\pL_][\pL\pN_]*(-[\pL_][\pL\pN_]*)*$`)
+	nameAfter  = regexp.MustCompile(`^(-[\pL_][\pL\pN_]*)+`)
+)
+
+// maxName bounds how far back hyphenated looks.
+const maxName = 256
+
+// hyphenated finds the name in `user-agent`, which parses as a subtraction.
+func (t *typer) hyphenated(node *ast.BinaryNode) (span, bool) {
+	minus := t.span(node.Location()).start
+	before, after := nameBefore.FindString(t.Value[max(0, minus-maxName):minus]), nameAfter.FindString(t.Value[minus:])
+	name := span{minus - len(before), minus + len(after)}
+	return name, before != "" && after != "" && !strings.HasPrefix(t.Value[name.end:], "(")
+}
+
+// hyphenatedName checks a subtraction that may be meant as one name. It is an error only if it cannot
+// work as a subtraction.
+func (t *typer) hyphenatedName(op operation, node *ast.BinaryNode, name span) value {
+	text := t.text(name)
+	spelling := fmt.Sprintf("this[%q]", text)
+	if strings.HasSuffix(t.Value[:name.start], ".") {
+		spelling = fmt.Sprintf("[%q] in place of .%s", text, text)
+	}
+	hint := fmt.Sprintf("for the field, write %s; to subtract, put spaces around the -", spelling)
+	mistakes, doubts := len(*t.Diags), len(t.doubts)
+	op.left, op.right = t.visit(node.Left, op.scope), t.visit(node.Right, op.scope)
+	result := t.arithmetic(op)
+	result.hint, t.doubts = hint, t.doubts[:doubts]
+	switch {
+	case len(*t.Diags) > mistakes:
+		*t.Diags = (*t.Diags)[:mistakes]
+		t.errorf(diag.Syntax, name, "%s is read as a subtraction, which cannot work here", text).Help = hint
+		result.typ = types.Unknown
+	case op.right.typ.May(model.String) && op.right.typ != types.Unknown:
+		t.doubtf(diag.Syntax, name, "%s is read as a subtraction", text).Help = hint
+	}
+	return result
+}

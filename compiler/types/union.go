@@ -1,0 +1,136 @@
+package types
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Union gives the type of a value that has one of these types.
+func Union(members ...*Type) *Type {
+	switch len(members) {
+	case 0:
+		return Never
+	case 1:
+		return members[0]
+	}
+	// Halving keeps a wide fan-in from visiting every field once per publisher.
+	half := len(members) / 2
+	return union(Union(members[:half]...), Union(members[half:]...))
+}
+
+func union(a, b *Type) *Type {
+	switch {
+	case a == Unknown || b == Unknown:
+		return Unknown
+	case a == b || b == Never:
+		return a
+	case a == Never:
+		return b
+	case a == Any || b == Any:
+		return Any
+	}
+	both := Type{Kinds: a.Kinds | b.Kinds, Assumed: a.Assumed || b.Assumed}
+	if a.Gone != nil && b.Gone != nil {
+		both.Gone = a.Gone
+		if b.Gone.Removed && !a.Gone.Removed {
+			both.Gone = b.Gone
+		}
+	}
+	both.joinScalars(a, b)
+	both.joinLists(a, b)
+	both.joinRecords(a, b)
+	switch {
+	case both.same(a):
+		return a
+	case both.same(b):
+		return b
+	}
+	return new(both)
+}
+
+func (t *Type) same(other *Type) bool {
+	return t.Kinds == other.Kinds && t.Gone == other.Gone && t.Assumed == other.Assumed &&
+		t.LowerKeys == other.LowerKeys && t.listed == other.listed && t.values == other.values &&
+		t.domain == other.domain && t.element == other.element && t.fields == other.fields &&
+		t.rest == other.rest && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
+}
+
+func (t *Type) joinScalars(a, b *Type) {
+	t.listed = t.Kinds & Scalar &^ (a.Kinds &^ a.listed) &^ (b.Kinds &^ b.listed)
+	if t.listed != 0 {
+		t.values = merge(a.values, b.values, nil)
+		switch {
+		case a.domain == a.values && b.domain == b.values:
+			t.domain = t.values
+		case a.domain != nil || b.domain != nil:
+			t.domain = merge(cmp.Or(a.domain, a.values), cmp.Or(b.domain, b.values), nil)
+		}
+	}
+	switch {
+	case b.follows(a.Order):
+		t.Order = a.Order
+	case a.follows(b.Order):
+		t.Order = b.Order
+	}
+	switch {
+	case !a.May(Scalar):
+		t.bounds = b.bounds
+	case !b.May(Scalar) || slices.Equal(a.bounds, b.bounds):
+		t.bounds = a.bounds
+	}
+}
+
+// follows reports whether every value of t has its place in order.
+func (t *Type) follows(order []string) bool {
+	if order == nil || t.Order != nil {
+		return order != nil && slices.Equal(order, t.Order)
+	}
+	for value := range t.Values() {
+		if !slices.Contains(order, value) {
+			return false
+		}
+	}
+	return t.IsListed()
+}
+
+func (t *Type) joinLists(a, b *Type) {
+	switch {
+	case !a.May(model.List):
+		t.element = b.element
+	case !b.May(model.List):
+		t.element = a.element
+	case a.element != nil && b.element != nil:
+		t.element = union(a.element, b.element)
+	}
+}
+
+func (t *Type) joinRecords(a, b *Type) {
+	switch {
+	case !a.May(model.Record):
+		t.fields, t.rest, t.LowerKeys = b.fields, b.rest, b.LowerKeys
+	case !b.May(model.Record):
+		t.fields, t.rest, t.LowerKeys = a.fields, a.rest, a.LowerKeys
+	default:
+		t.fields = merge(a.fields, b.fields, func(x, y *Type) *Type {
+			return union(cmp.Or(x, a.rest, Any), cmp.Or(y, b.rest, Any))
+		})
+		if a.rest != nil && b.rest != nil {
+			t.rest = union(a.rest, b.rest)
+		}
+		t.LowerKeys = a.LowerKeys && b.LowerKeys
+	}
+}
+
+// AnyMember gives the type of reading a computed key or index.
+func (t *Type) AnyMember() *Type {
+	members := []*Type{Of(model.Null), t.Element()}
+	if t.May(model.Record) {
+		members = append(members, t.inside(model.Record, orAny(t.rest)))
+		for name := range t.fields.all() {
+			members = append(members, t.Field(name))
+		}
+	}
+	return Union(members...)
+}
