@@ -48,12 +48,12 @@ type Checker struct {
 	Tables []string
 }
 
-// Value checks an expression and gives its type.
-func (c Checker) Value(e *model.Expr, scope Scope) *types.Type {
+// Type checks an expression and gives its type.
+func (c Checker) Type(e *model.Expr, scope Scope) *types.Type {
 	return c.Expect(e, scope, model.Any, "")
 }
 
-// Expect is Value for a place, named by what, that takes only these kinds or null.
+// Expect is Type for a place, named by what, that takes only these kinds or null.
 func (c Checker) Expect(e *model.Expr, scope Scope, kinds model.Kinds, what string) *types.Type {
 	return c.run(e, scope, false, func(t *typer, v value) { t.expect(v, kinds, what) }).typ
 }

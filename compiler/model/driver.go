@@ -15,6 +15,14 @@ type Driver struct {
 	Fields *Shape
 	// DefaultField is the match_field of a rule that states none; empty if a rule must state one.
 	DefaultField string
+	// LabelField is the map in which a pull driver's publishers can say what they send.
+	LabelField string
+	// LowerCase names the Fields that are maps with keys in lower case.
+	LowerCase []string
+	// Among gives, for a field, the driver's key that lists its possible values.
+	Among map[string]string
+	// Format is the format of a source that states none.
+	Format string
 	// Replays is false for a source that cannot deliver an unacknowledged event again.
 	Replays bool
 	// Package is the driver's folder under runtime/; empty for a driver that has no runtime.
@@ -78,6 +86,8 @@ type (
 	}
 	// ConfigSecret names a credential.
 	ConfigSecret struct{ Name string }
+	// ConfigPrivate is a key that takes a secret, but also a ConfigString or a ConfigEnv.
+	ConfigPrivate struct{ Value Config }
 )
 
 func (ConfigString) config()   {}
@@ -89,5 +99,6 @@ func (ConfigMap) config()      {}
 func (ConfigStruct) config()   {}
 func (ConfigEnv) config()      {}
 func (ConfigSecret) config()   {}
+func (ConfigPrivate) config()  {}
 func (*Expr) config()          {}
 func (*Template) config()      {}

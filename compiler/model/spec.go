@@ -14,9 +14,14 @@ type Spec struct {
 	Sinks       []*Sink
 	Tables      []*Table
 	Deployments []*Deployment
+	Tests       []*Test
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
 	DeadLetters *Text
 	Limits      Limits
+	// Formats has the shape of each format's events.
+	Formats map[string]*Shape
+	// Broken means that the loader could not read a whole section, so that any name may be missing.
+	Broken bool
 }
 
 // Limits are in bytes, but for Depth. Defaults are filled in.
@@ -56,6 +61,9 @@ type Component struct {
 	Broken bool
 }
 
+// Declared gives the component, to code that takes any kind.
+func (c *Component) Declared() *Component { return c }
+
 // Source is one binding of a source driver.
 type Source struct {
 	Component
@@ -64,9 +72,11 @@ type Source struct {
 	// Config holds the driver's own keys.
 	Config []Setting
 	// Format is the source's own format, with the driver's default filled in.
-	Format     Text
-	SourceType *Text
-	Routing    *Routing
+	Format Text
+	// FormatIsStated is false where the default applies, which a request's content type can change.
+	FormatIsStated bool
+	SourceType     *Text
+	Routing        *Routing
 }
 
 // Routing decides a source type. The first matching rule wins.

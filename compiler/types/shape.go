@@ -170,14 +170,14 @@ func (t *Type) scalarsFit(shape *model.Shape) (some, all bool) {
 	}
 	for value := range t.Values() {
 		fits := want.Allows(value) &&
-			!slices.ContainsFunc(shape.Bounds, func(b model.Bound) bool { return !within(value, b) })
+			!slices.ContainsFunc(shape.Bounds, func(b model.Bound) bool { return !Within(value, b) })
 		some, all = some || fits, all && fits
 	}
 	return some, all
 }
 
-// within reports whether a constant keeps to a bound. A bound on another kind does not apply.
-func within(value string, bound model.Bound) bool {
+// Within reports whether a constant keeps to a bound. A bound on another kind does not apply.
+func Within(value string, bound model.Bound) bool {
 	if bound.Op == "!=" {
 		return value != canonical(bound.Operand)
 	}

@@ -1,0 +1,37 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Driver gives what the schema says about one of the keys of #Sources or #Sinks.
+func Driver(key *Key) *model.Driver {
+	driver := &model.Driver{Name: key.Name}
+	options := map[string]string{}
+	for option := range strings.SplitSeq(key.Attributes["driver"], ", ") {
+		if name, value, hasValue := strings.Cut(option, "="); hasValue {
+			options[name] = value
+		} else {
+			driver.Arrival = model.Arrival(name)
+		}
+	}
+	if driver.Package = options["package"]; driver.Arrival == "" {
+		return driver
+	}
+	driver.DefaultField, driver.LabelField = options["field"], options["label"]
+	driver.Format, driver.Replays = cmp.Or(options["format"], "json"), options["replays"] != "false"
+	fields := Definition("Fields").Key(key.Name).Type
+	driver.Fields, driver.Among = fields.Shape(), map[string]string{}
+	for _, field := range fields.Keys {
+		if field.Has("lowercase") {
+			driver.LowerCase = append(driver.LowerCase, field.Name)
+		}
+		if field.Has("among") {
+			driver.Among[field.Name] = field.Attributes["among"]
+		}
+	}
+	return driver
+}

@@ -1,0 +1,176 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/catalog"
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// refuse reports a breach of the schema.
+func (l *loader) refuse(pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	l.faults++
+	return l.diags.Errorf(diag.Schema, pos, format, args...)
+}
+
+// accept checks a node against a type, and reports whether it can be used. It takes the parts that
+// cannot be out of a list or a record, and fills in defaults.
+func (l *loader) accept(n *node, t *catalog.Type) bool {
+	if n.kinds == 0 {
+		l.faults++
+		return false
+	}
+	if t.Lone && n.kinds != model.List {
+		element := *n
+		if !l.accept(&element, t.Element) {
+			return false
+		}
+		n.kinds, n.children = model.List, []*node{&element}
+		return true
+	}
+	if usable, decided := l.acceptForm(n, t); decided {
+		return usable
+	}
+	switch {
+	case !l.acceptKind(n, t):
+		return false
+	case n.kinds == model.List:
+		return l.acceptList(n, t)
+	case n.kinds == model.Record:
+		l.acceptRecord(n, t)
+		return true
+	}
+	return n.kinds == model.Null || l.acceptScalar(n, t)
+}
+
+func (l *loader) acceptKind(n *node, t *catalog.Type) bool {
+	if n.kinds&t.Kinds != 0 {
+		return true
+	}
+	mistake := l.refuse(n.text.Pos, "%s must be %s, but it is %s", n.path(), t.Describe(), describe(n.kinds))
+	_, notNumber := strconv.Atoi(n.text.Value)
+	switch {
+	case t.Kinds&model.List != 0 && t.Element.Kinds&n.kinds != 0:
+		mistake.Help = "put it in brackets: [" + brief(n.json()) + "]"
+	case t.Kinds&model.String != 0 && n.kinds&(model.Number|model.Bool) != 0 && t.Form != catalog.Duration:
+		mistake.Help = fmt.Sprintf("put it in quotes: %q", n.text.Value)
+	case n.kinds == model.String && (t.Kinds&model.Int != 0 && notNumber == nil || t.Kinds == model.Bool):
+		mistake.Help = "write it without quotes"
+	case t.Form == catalog.Size || t.Form == catalog.Duration || t.Form == catalog.Expr:
+		mistake.Help = t.Doc
+	case t.Keys != nil && t.Kinds == model.Record:
+		mistake.Help = "its keys are " + strings.Join(t.KeyNames(), ", ")
+	}
+	return false
+}
+
+func describe(kinds model.Kinds) string {
+	return strings.Replace(types.Describe(kinds), "a record", "a struct", 1)
+}
+
+func (l *loader) acceptList(n *node, t *catalog.Type) bool {
+	if t.NonEmpty && len(n.children) == 0 {
+		l.refuse(n.text.Pos, "%s must not be empty", n.path())
+		return false
+	}
+	n.children = slices.DeleteFunc(n.children, func(element *node) bool { return !l.accept(element, t.Element) })
+	return !t.NonEmpty || len(n.children) > 0
+}
+
+func (l *loader) acceptRecord(n *node, t *catalog.Type) {
+	if t.PathKeys {
+		l.refuseHidden(n.hidden)
+	}
+	var unknown []*node
+	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
+		usable := false
+		switch key := t.Key(child.key); {
+		case key != nil:
+			if key.Has("anycase") {
+				child.text.Value = strings.ToUpper(child.text.Value)
+			}
+			usable = l.accept(child, key.Type)
+		case t.Rest != nil:
+			usable = l.accept(child, t.Rest)
+		default:
+			unknown = append(unknown, child)
+		}
+		if !usable {
+			n.refused = append(n.refused, child.key)
+		}
+		return !usable
+	})
+	for _, child := range unknown {
+		l.refuseKey(child, t.KeyNames())
+	}
+	for _, key := range t.Keys {
+		switch {
+		case n.get(key.Name) != nil:
+		case key.Default != "":
+			n.children = append(n.children, defaultNode(n, key))
+		case key.Required && !n.states(key.Name):
+			l.refuse(n.pos, "%s needs the key %q", n.path(), key.Name).Help = fmt.Sprintf("add %s, which is %s. %s", key.Name, key.Type.Describe(), key.Doc)
+		}
+	}
+}
+
+func (l *loader) refuseKey(n *node, known []string) {
+	mistake := l.refuse(n.pos, "%s cannot have the key %q", n.parent.path(), n.key)
+	mistake.Help = "the keys are " + strings.Join(known, ", ")
+	if nearest, ok := diag.Nearest(n.key, known); ok {
+		mistake.Help = fmt.Sprintf("did you mean %q?", nearest)
+		n.parent.refused = append(n.parent.refused, nearest)
+	} else if n.key == "event" && slices.Contains(known, "discard") {
+		mistake.Help = "a topic's type is a definition: write #event"
+	}
+}
+
+// refuseHidden reports the names in a map of event fields that CUE would silently leave out. One that
+// the spec refers to is a helper of the user's.
+func (l *loader) refuseHidden(hidden []*node) {
+	for _, n := range hidden {
+		if n.key == "_path" || !l.syntax.referenced[n.key] {
+			l.refuse(n.pos, "CUE hides %s, because it starts with an underscore", n.key).Help = fmt.Sprintf("quote it: %q", n.key)
+		}
+	}
+}
+
+func defaultNode(parent *node, key *catalog.Key) *node {
+	text, _ := types.Unquote(catalog.JSON(key.Default))
+	return &node{kinds: key.Type.Kinds, text: model.Text{Value: text, Pos: parent.pos}, pos: parent.pos, key: key.Name, parent: parent}
+}
+
+func (l *loader) acceptScalar(n *node, t *catalog.Type) bool {
+	if t.Enum != nil {
+		return l.acceptChoice(n, t.Choices())
+	}
+	if _, err := strconv.ParseInt(n.text.Value, 10, 64); n.kinds == model.Int && err != nil {
+		l.refuse(n.text.Pos, "%s is too large", n.path())
+		return false
+	}
+	for _, bound := range t.Bounds {
+		if !types.Within(n.json(), bound) {
+			wording := map[string]string{">=": "must be at least " + bound.Operand, "<=": "must be at most " + bound.Operand, "!=": "must not be empty"}
+			l.refuse(n.text.Pos, "%s %s", n.path(), wording[bound.Op])
+			return false
+		}
+	}
+	return true
+}
+
+func (l *loader) acceptChoice(n *node, choices []string) bool {
+	if n.kinds == model.String && slices.Contains(choices, n.text.Value) {
+		return true
+	}
+	mistake := l.refuse(n.text.Pos, "%s cannot be %s", n.path(), brief(n.json()))
+	mistake.Help = "write one of " + strings.Join(choices, ", ")
+	if nearest, ok := diag.Nearest(n.text.Value, choices); ok {
+		mistake.Help = fmt.Sprintf("did you mean %q?\n%s", nearest, mistake.Help)
+	}
+	return false
+}

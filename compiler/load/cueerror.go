@@ -1,0 +1,89 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/errors"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+)
+
+// reportCUE rewords CUE's own errors. One without a place is put at fallback; if there is none, it is
+// no fault of the spec's text, and reportCUE gives false.
+func (l *loader) reportCUE(err error, code diag.Code, fallback diag.Pos) bool {
+	all := errors.Errors(errors.Sanitize(errors.Promote(err, "")))
+	if code == diag.Syntax && len(all) > 1 && !strings.Contains(all[0].Error(), "reference") {
+		all = all[:1] // the parser has lost its way after the first
+	}
+	for _, cause := range all {
+		var places []diag.Pos
+		for _, pos := range errors.Positions(cause) {
+			if pos.IsValid() {
+				places = append(places, l.syntax.pos(pos))
+			}
+		}
+		if places == nil && fallback.Line == 0 {
+			return false
+		} else if places == nil {
+			places = []diag.Pos{fallback}
+		}
+		d := reword(cause, code, places)
+		if !slices.ContainsFunc(l.diags, func(other diag.Diagnostic) bool { return other.Pos == d.Pos && other.Message == d.Message }) {
+			l.diags = append(l.diags, d)
+		}
+		if strings.Contains(cause.Error(), "disjunction") {
+			break // the rest say why each choice failed
+		}
+	}
+	return true
+}
+
+func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnostic {
+	format, args := cause.Msg()
+	subject := strings.Join(cause.Path(), ".")
+	d := diag.Diagnostic{Severity: diag.Error, Code: code, Pos: places[0], Message: strings.TrimPrefix(cause.Error(), subject+": ")}
+	if subject == "" {
+		subject = "the spec"
+	}
+	switch {
+	case strings.HasPrefix(format, "conflicting values") && len(args) >= 2:
+		d.Message = fmt.Sprintf("%s is given two different values: %v and %v", subject, brief(args[0]), brief(args[1]))
+		d.Help = "CUE merges every mention of a key, and none overrides another: remove one, or make it a default with *value | _"
+	case strings.HasPrefix(format, "incompatible list lengths"):
+		d.Message = subject + " is given two different lists"
+		d.Help = "CUE does not append lists: give each its own name, or write one list"
+	case strings.Contains(format, "disjunction"):
+		d.Message, d.Help = subject+" fits none of the choices that the spec allows for it", "give it one of them"
+	case strings.HasPrefix(format, "invalid value") && len(args) >= 2:
+		d.Message = fmt.Sprintf("%s is %v, which breaks the spec's own constraint %v", subject, brief(args[0]), brief(args[1]))
+	case strings.HasPrefix(format, "field not allowed"):
+		d.Message, d.Help = subject+" is not allowed by one of the spec's own definitions", "add the key to the definition, or open that with ..."
+	case strings.HasPrefix(format, "field is required"):
+		d.Message = subject + " is marked as required with !, and has no value"
+	case strings.HasPrefix(format, "reference %q not found"):
+		d.Code, d.Pos.Length = diag.Syntax, len(fmt.Sprint(args[0]))
+		d.Message, d.Help = fmt.Sprintf("nothing in the spec is named %v", args[0]), fmt.Sprintf("to mean the text, put it in quotes: %q", args[0])
+		return d
+	case strings.Contains(format, "unknown escape"):
+		d.Help = `a backslash stands for itself in a raw string: #"\d+"#`
+	case strings.Contains(format, "missing ','"):
+		d.Help = "separate the elements with commas, and close each bracket"
+	case strings.Contains(d.Message, "illegal character U+201"):
+		d.Help = "replace the typographic quotes with plain ones"
+	}
+	if code == diag.Schema && len(places) > 1 {
+		d.Pos = places[len(places)-1]
+		d.Notes = []diag.Note{{Pos: places[0], Message: "it conflicts with this"}}
+	}
+	return d
+}
+
+func brief[T any](value T) string {
+	text := []rune(strings.Join(strings.Fields(fmt.Sprint(value)), " "))
+	if longest := 40; len(text) > longest {
+		text = append(text[:longest], '…')
+	}
+	return string(text)
+}

@@ -1,0 +1,225 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// node is a value of the spec, with its places. Its accessors take a nil node for an absent key.
+type node struct {
+	// kinds is 0 for a value that CUE could not give, which has been reported.
+	kinds model.Kinds
+	// text has a string's value, or another scalar's JSON, and the value's place.
+	text model.Text
+	// pos is the key's place, or an element's own.
+	pos    diag.Pos
+	key    string
+	parent *node
+	// children are a record's fields, or a list's elements.
+	children []*node
+	hidden   []*node
+	// refused has the keys that the user wrote or meant, but that cannot be used.
+	refused []string
+	value   cue.Value
+}
+
+var kindsOfCUE = map[cue.Kind]model.Kinds{
+	cue.NullKind: model.Null, cue.BoolKind: model.Bool, cue.IntKind: model.Int, cue.FloatKind: model.Float,
+	cue.StringKind: model.String, cue.ListKind: model.List, cue.StructKind: model.Record,
+}
+
+func (l *loader) read(v cue.Value, parent *node, key string) *node {
+	n := l.locate(v, parent, key)
+	n.value, _ = v.Default()
+	switch kind := n.value.Kind(); kind {
+	case cue.StringKind:
+		n.kinds = model.String
+		l.readString(n, v)
+	case cue.NullKind, cue.BoolKind, cue.IntKind, cue.FloatKind:
+		text, _ := n.value.MarshalJSON() // a concrete scalar always encodes
+		n.kinds, n.text.Value = kindsOfCUE[kind], string(text)
+	case cue.BytesKind:
+		l.diags.Errorf(diag.Schema, n.text.Pos, "%s is in single quotes, which make bytes in CUE", n.path()).Help = "use double quotes"
+	default:
+		l.readChildren(n)
+	}
+	return n
+}
+
+func (l *loader) locate(v cue.Value, parent *node, key string) *node {
+	n := &node{key: key, parent: parent, pos: l.syntax.start}
+	if parent == nil {
+		n.text.Pos = n.pos
+		return n
+	}
+	source := v.Source()
+	field, _ := source.(*ast.Field)
+	if field == nil && parent.kinds == model.Record {
+		field = l.syntax.declarations[n.path()]
+	}
+	switch {
+	case source != nil && field == nil && source.Pos().IsValid():
+		n.text.Pos = l.syntax.extent(source)
+	case source == ast.Node(field) && field.Value.Pos().IsValid():
+		n.text.Pos = l.syntax.extent(field.Value)
+	case v.Pos().IsValid():
+		n.text.Pos = l.syntax.pos(v.Pos())
+	default:
+		n.text.Pos = parent.pos
+	}
+	if n.pos = n.text.Pos; field != nil && field.Label.Pos().IsValid() {
+		n.pos = l.syntax.extent(field.Label)
+	}
+	return n
+}
+
+// readString finds the literal behind a string, also through references.
+func (l *loader) readString(n *node, v cue.Value) {
+	n.text.Value, _ = n.value.String()
+	literal := l.literalAt(n.text.Pos, n.text.Value)
+	if literal == nil {
+		literal = l.literalAt(l.locate(cue.Dereference(v), n.parent, n.key).text.Pos, n.text.Value)
+	}
+	if literal != nil {
+		n.text.Offsets = l.syntax.offsets(literal, len(n.text.Value))
+	}
+}
+
+func (l *loader) literalAt(pos diag.Pos, text string) *ast.BasicLit {
+	pos.Length = 0
+	if literal := l.syntax.literals[pos]; literal != nil && len(literal.Value) > len(text) {
+		return literal
+	}
+	return nil
+}
+
+func (l *loader) readChildren(n *node) {
+	// Fields also takes a record or a list that has a mistake further inside.
+	n.kinds = kindsOfCUE[n.value.Kind()]
+	fields, err := n.value.Fields(cue.Hidden(true))
+	if n.kinds == model.List {
+		elements, listErr := n.value.List()
+		fields, err = &elements, listErr
+	}
+	if err != nil {
+		l.reportUnusable(n)
+		return
+	}
+	for fields.Next() {
+		switch selector := fields.Selector(); selector.LabelType() {
+		case cue.IndexLabel:
+			n.kinds = model.List
+			n.children = append(n.children, l.read(fields.Value(), n, selector.String()))
+		case cue.StringLabel:
+			n.kinds = model.Record
+			n.children = append(n.children, l.read(fields.Value(), n, selector.Unquoted()))
+		case cue.HiddenLabel:
+			n.hidden = append(n.hidden, l.locate(fields.Value(), n, selector.String()))
+		}
+	}
+	if n.value.Kind() == cue.BottomKind && !slices.ContainsFunc(n.children, func(child *node) bool { return child.value.Err() != nil }) {
+		l.reportUnusable(n)
+	}
+}
+
+func (l *loader) reportUnusable(n *node) {
+	n.kinds, n.children = 0, nil
+	if err := n.value.Err(); err != nil {
+		l.reportCUE(err, diag.Schema, n.pos)
+		return
+	}
+	l.diags.Errorf(diag.Schema, n.text.Pos, "%s has no single value: it is %s", n.path(), brief(n.value)).Help =
+		"give it a value or a default (*value | …); one with a @tag gets it from -t key=value"
+}
+
+// path names the node in a message.
+func (n *node) path() string {
+	switch {
+	case n.parent == nil:
+		return "the spec"
+	case n.parent.parent == nil:
+		return n.key
+	case n.parent.kinds == model.List:
+		return n.parent.path() + "[" + n.key + "]"
+	}
+	return n.parent.path() + "." + n.key
+}
+
+func (n *node) all() []*node {
+	if n == nil {
+		return nil
+	}
+	return n.children
+}
+
+func (n *node) get(key string) *node {
+	for _, child := range n.all() {
+		if child.key == key {
+			return child
+		}
+	}
+	return nil
+}
+
+// states reports whether the user gave a key, even if wrongly.
+func (n *node) states(key string) bool {
+	return n != nil && (n.get(key) != nil || slices.Contains(n.refused, key))
+}
+
+func (n *node) string() string { return cmp.Or(n, &node{}).text.Value }
+
+func (n *node) isTrue() bool { return n.string() == "true" }
+
+func (n *node) int() int64 {
+	number, _ := strconv.ParseInt(n.string(), 10, 64) // accept has seen it
+	return number
+}
+
+func (n *node) texts() (texts []model.Text) {
+	for _, child := range n.all() {
+		texts = append(texts, child.text)
+	}
+	return texts
+}
+
+func (n *node) optionalText() *model.Text {
+	if n == nil {
+		return nil
+	}
+	return &n.text
+}
+
+func (n *node) choice() *model.Choice {
+	if n == nil {
+		return nil
+	}
+	return &model.Choice{Text: n.text, Discard: n.kinds == model.Null}
+}
+
+// json gives the value as compact JSON.
+func (n *node) json() string {
+	parts := make([]string, len(n.children))
+	for i, child := range n.children {
+		if parts[i] = child.json(); n.kinds == model.Record {
+			parts[i] = types.Quote(child.key) + ":" + parts[i]
+		}
+	}
+	switch n.kinds {
+	case model.String:
+		return types.Quote(n.text.Value)
+	case model.List:
+		return "[" + strings.Join(parts, ",") + "]"
+	case model.Record:
+		return "{" + strings.Join(parts, ",") + "}"
+	}
+	return n.text.Value
+}

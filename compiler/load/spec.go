@@ -1,0 +1,154 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/pipec-dev/pipec/compiler/catalog"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+func (l *loader) spec(root *node, defaultName string) *model.Spec {
+	spec := &model.Spec{Name: defaultName, Formats: map[string]*model.Shape{}}
+	for _, format := range catalog.Definition("Formats").Keys {
+		spec.Formats[format.Name] = format.Type.Shape()
+	}
+	if spec.Broken = !l.acceptSections(root); root.kinds != model.Record {
+		return spec
+	}
+	spec.Sources = each(l, root.get("sources"), l.source)
+	spec.Parsers = each(l, root.get("parsers"), l.parser)
+	spec.Topics = each(l, root.get("topics"), l.topic)
+	spec.Pipelines = each(l, root.get("pipelines"), l.pipeline)
+	spec.Sinks = each(l, root.get("sinks"), l.sink)
+	spec.Tables = each(l, root.get("tables"), l.table)
+	spec.Deployments = each(l, root.get("deployments"), l.deployment)
+	spec.Tests = each(l, root.get("tests"), l.test)
+	spec.DeadLetters = root.get("dead_letters").get("to").optionalText()
+	spec.Limits = l.limits(root)
+	if name := root.get("name"); name != nil {
+		if spec.Name = name.string(); strings.Trim(spec.Name, ".") == "" {
+			l.refuse(name.text.Pos, "the name cannot be only dots, since it names the state folder")
+		}
+	}
+	if len(spec.Pipelines) == 0 && !spec.Broken {
+		l.refuse(cmp.Or(root.get("pipelines"), root).pos, "the spec has no pipelines").Help = `add one: pipelines: main: [{from: "a source"}, {to: "a sink"}]`
+	}
+	return spec
+}
+
+// acceptSections checks the top level, but not yet the components in each section.
+func (l *loader) acceptSections(root *node) bool {
+	sections := *catalog.Definition("Spec")
+	sections.Keys = slices.Clone(sections.Keys)
+	for i, key := range sections.Keys {
+		if key.Type.Rest != nil {
+			section := *key
+			section.Type = &catalog.Type{Kinds: model.Record, Form: catalog.Section}
+			sections.Keys[i] = &section
+		}
+	}
+	before := l.faults
+	l.accept(root, &sections)
+	return l.faults == before
+}
+
+// each builds the components of a section, and marks those in which something was refused.
+func each[T interface{ Declared() *model.Component }](l *loader, section *node, build func(*node) T) (all []T) {
+	for _, n := range section.all() {
+		before := l.faults
+		if n.key == "" {
+			l.refuse(n.pos, "a name in %s cannot be empty", section.key)
+		}
+		component := build(n)
+		*component.Declared() = model.Component{Name: n.key, Pos: n.pos, Broken: l.faults > before}
+		all = append(all, component)
+	}
+	return all
+}
+
+// usable gives n, or nil if it is not of the definition's kind at all.
+func (l *loader) usable(n *node, definition string) *node {
+	if l.accept(n, catalog.Definition(definition)) {
+		return n
+	}
+	return nil
+}
+
+func (l *loader) parser(n *node) *model.Parser {
+	n = l.usable(n, "Parser")
+	return &model.Parser{Format: n.get("format").optionalText(), Steps: l.steps(n.get("steps"))}
+}
+
+func (l *loader) topic(n *node) *model.Topic {
+	if n = l.usable(n, "Topic"); n == nil {
+		return &model.Topic{}
+	}
+	topic := &model.Topic{Discard: n.get("discard").isTrue()}
+	if kafka := n.get("kafka"); kafka != nil {
+		topic.Kafka = settings(kafka, catalog.Definition("KafkaTopic"))
+	}
+	if event := n.value.LookupPath(cue.MakePath(cue.Def("event"))); event.Exists() {
+		topic.Event = l.eventShape(event, n)
+	}
+	return topic
+}
+
+func (l *loader) pipeline(n *node) *model.Pipeline { return &model.Pipeline{Steps: l.steps(n)} }
+
+func (l *loader) table(n *node) *model.Table {
+	return &model.Table{Config: settings(l.usable(n, "Table"), catalog.Definition("Table"))}
+}
+
+func (l *loader) deployment(n *node) *model.Deployment {
+	n = l.usable(n, "Deployment")
+	return &model.Deployment{Pipelines: n.get("pipelines").texts(), Replicas: int(n.get("replicas").int())}
+}
+
+func (l *loader) limits(root *node) model.Limits {
+	n := root.get("limits")
+	if n == nil {
+		n = l.usable(&node{kinds: model.Record}, "Limits")
+	}
+	return model.Limits{EventSize: n.get("event_size").int(), Depth: n.get("depth").int(), RequestSize: n.get("request_size").int(), Memory: n.get("memory").int()}
+}
+
+func (l *loader) test(n *node) *model.Test {
+	n = l.usable(n, "Test")
+	test := &model.Test{DeadLetters: int(n.get("dead_letters").int()), Now: n.get("now").optionalText(), Secrets: map[string]string{}}
+	for _, secret := range n.get("secrets").all() {
+		test.Secrets[secret.key] = secret.string()
+	}
+	for _, input := range n.get("input").all() {
+		if input.states("message") == input.states("file") {
+			l.refuse(input.pos, "%s must have either a message or a file", input.path())
+		}
+		if input.get("source") != nil {
+			test.Inputs = append(test.Inputs, testInput(input))
+		}
+	}
+	for _, sink := range n.get("expect").all() {
+		expectation := model.Expectation{Sink: model.Text{Value: sink.key, Pos: sink.pos}}
+		for _, event := range sink.children {
+			expectation.Events = append(expectation.Events, event.json())
+		}
+		test.Expect = append(test.Expect, expectation)
+	}
+	return test
+}
+
+func testInput(n *node) model.TestInput {
+	input := model.TestInput{Source: n.get("source").text, File: n.get("file").optionalText(), Meta: model.Text{Value: "{}", Pos: n.pos}}
+	if meta := n.get("meta"); meta != nil {
+		input.Meta = model.Text{Value: meta.json(), Pos: meta.pos}
+	}
+	if message := n.get("message"); message != nil {
+		if input.Message = message.json(); message.kinds == model.String {
+			input.Message = message.string()
+		}
+	}
+	return input
+}

@@ -1,0 +1,160 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/catalog"
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// steps flattens a list of steps.
+func (l *loader) steps(n *node) (steps []model.Step) {
+	if n == nil {
+		return nil
+	}
+	if n.kinds != model.List {
+		if l.faults++; n.kinds != 0 {
+			l.refuse(n.text.Pos, "%s must be a list of steps, but it is %s", n.path(), describe(n.kinds)).Help = `write [{…}, {…}]`
+		}
+		return []model.Step{&model.Invalid{At: model.At{Pos: n.pos}}}
+	}
+	for _, element := range n.children {
+		if element.kinds == model.List {
+			steps = append(steps, l.steps(element)...)
+		} else if operator := l.operator(element); operator != nil {
+			steps = append(steps, l.step(element, operator))
+		} else {
+			steps = append(steps, &model.Invalid{At: model.At{Pos: element.pos}})
+		}
+	}
+	return steps
+}
+
+// operator checks a step, and gives the node of its operator key, or nil if it cannot be used.
+func (l *loader) operator(n *node) *node {
+	operators := catalog.Definition("Operators")
+	if !l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section}) {
+		return nil
+	}
+	found := slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return operators.Key(child.key) == nil })
+	switch len(found) {
+	case 0:
+		l.refuseStep(n, operators.KeyNames())
+	case 1:
+		before := l.faults
+		l.accept(n, operators.Key(found[0].key).Type)
+		// A step that has lost a part of its operand would make others look wrong.
+		if l.faults == before || n.refused != nil && !slices.Contains(n.refused, found[0].key) {
+			return found[0]
+		}
+	default:
+		l.refuse(found[1].pos, "a step has one operator, but this has %s and %s", found[0].key, found[1].key).Help =
+			fmt.Sprintf("make two steps: {%s: …}, {%s: …}", found[0].key, found[1].key)
+	}
+	return nil
+}
+
+// otherOperators gives ours for what other pipeline tools call differently.
+var otherOperators = map[string]string{
+	"filter": "where", "remap": "set", "map": "set", "dedupe": "deduplicate", "reduce": "summarize", "aggregate": "summarize",
+	"source": "from", "input": "from", "sink": "to", "output": "to", "remove": "drop", "delete": "drop", "keep": "select",
+}
+
+func (l *loader) refuseStep(n *node, operators []string) {
+	for _, child := range n.children {
+		nearest, ok := otherOperators[child.key]
+		if !ok {
+			nearest, ok = diag.Nearest(child.key, operators)
+		}
+		if ok {
+			l.refuse(child.pos, "there is no step %q", child.key).Help = fmt.Sprintf("did you mean %q?", nearest)
+			return
+		}
+	}
+	l.refuse(n.pos, "%s has no operator", n.path()).Help = "the operators are " + strings.Join(operators, ", ")
+}
+
+func (l *loader) step(n, operand *node) model.Step {
+	at := model.At{Pos: operand.pos}
+	switch operand.key {
+	case "from":
+		return &model.From{At: at, Source: operand.text}
+	case "subscribe":
+		return &model.Subscribe{At: at, Topics: operand.texts(), Buffer: model.Buffer(n.get("buffer").string()), MaxDisk: n.get("max_disk").int()}
+	case "where":
+		return &model.Where{At: at, Condition: operand.expr()}
+	case "set":
+		return &model.Set{At: at, Fields: operand.assignments()}
+	case "select":
+		if operand.kinds == model.List {
+			return &model.Select{At: at, Paths: operand.paths()}
+		}
+		return &model.Select{At: at, Fields: operand.assignments()}
+	case "drop":
+		return &model.Drop{At: at, Paths: operand.paths()}
+	case "redact":
+		return &model.Redact{At: at, Patterns: operand.texts(), Fields: n.get("fields").paths(), With: n.get("with").string()}
+	case "rename":
+		step := &model.Rename{At: at}
+		for _, move := range operand.children {
+			step.Moves = append(step.Moves, model.Move{To: move.keyPath(), From: model.FieldPath{Source: move.text}})
+		}
+		return step
+	case "merge":
+		return &model.Merge{At: at, Record: operand.expr()}
+	case "unroll":
+		return &model.Unroll{At: at, Path: model.FieldPath{Source: operand.text}}
+	case "sample":
+		return &model.Sample{At: at, Rate: operand.int(), By: n.get("by").expr()}
+	case "deduplicate":
+		step := &model.Deduplicate{At: at, Within: n.get("within").duration(), Limit: n.get("limit").int(), MaxKeys: n.get("max_keys").int()}
+		for _, key := range operand.children {
+			step.Keys = append(step.Keys, key.expr())
+		}
+		return step
+	case "summarize":
+		return &model.Summarize{At: at, Aggregates: operand.assignments(), By: n.get("by").paths(), Every: n.get("every").duration()}
+	case "if":
+		if n.refused != nil {
+			return &model.Invalid{At: at}
+		} else if !n.states("then") && !n.states("else") {
+			l.refuse(operand.pos, `%s needs the key "then"`, n.path()).Help = "add then: [steps]; to filter, write where"
+		}
+		return &model.If{At: at, Condition: operand.expr(), Then: l.steps(n.get("then")), Else: l.steps(n.get("else"))}
+	case "fork":
+		return &model.Fork{At: at, Steps: l.steps(operand)}
+	case "parallel":
+		return &model.Parallel{At: at, Steps: l.steps(operand), Jobs: int(n.get("jobs").int()), RouteBy: n.get("route_by").expr()}
+	case "publish":
+		if operand.kinds != model.String {
+			l.refuse(operand.text.Pos, "a topic's name cannot come from the environment").Help = "choose it at build time, with a CUE @tag"
+			return &model.Invalid{At: at}
+		}
+		return &model.Publish{At: at, Topic: operand.template(), Otherwise: n.get("otherwise").choice()}
+	case "to":
+		return &model.To{At: at, Sink: operand.text}
+	default:
+		return &model.LoadBalance{At: at, Sinks: operand.texts()}
+	}
+}
+
+func (n *node) keyPath() model.FieldPath {
+	return model.FieldPath{Source: model.Text{Value: n.key, Pos: n.pos}}
+}
+
+func (n *node) paths() (paths []model.FieldPath) {
+	for _, text := range n.texts() {
+		paths = append(paths, model.FieldPath{Source: text})
+	}
+	return paths
+}
+
+func (n *node) assignments() (assignments []model.Assignment) {
+	for _, field := range n.children {
+		assignments = append(assignments, model.Assignment{Target: field.keyPath(), Value: field.expr()})
+	}
+	return assignments
+}

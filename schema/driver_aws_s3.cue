@@ -1,0 +1,45 @@
+package schema
+
+// The keys of every connection to AWS. Credentials are the SDK's ambient ones.
+#AWS: {
+	// The default is the SDK's.
+	region?: #Setting
+	// The address of a compatible service, in place of AWS.
+	endpoint?: #Setting
+	// A role to assume.
+	role_arn?: #Setting
+}
+
+// Reads the S3 objects that an SQS queue announces.
+#Sources: aws_s3: {
+	// The queue that gets the bucket's notifications.
+	queue_url!: #Setting
+	#AWS
+	#Typing
+} @driver(pull, field=key, label=attributes)
+
+#Fields: aws_s3: {
+	// The object's key, decoded.
+	key!: string
+	// The object's bucket.
+	bucket!: string
+	// The attributes of the SQS message.
+	attributes!: [string]: string
+}
+
+// Writes NDJSON objects, which it stages in the state folder.
+#Sinks: aws_s3: {
+	// The bucket.
+	bucket!: #Setting
+	// What each object's key starts with.
+	prefix?: #Template
+	#AWS
+
+	// The compression of objects.
+	compression: *"gzip" | "none" | "zstd"
+	// Uploads an object once it is this large, after compression.
+	max_size: *64Mi | #Size
+	// Uploads an object once it is this old.
+	max_wait: *"5m" | #Duration
+	#Body
+} @driver()

@@ -1,0 +1,92 @@
+package schema
+
+// The name of a format.
+#Format: or([for name, _ in #Formats {name}]) @form(format)
+
+// What each format's events look like.
+#Formats: {
+	// Objects one per line, back to back, pretty-printed, or in a top-level array.
+	json: {...}
+
+	// `{"message": line}` for each line that is not blank.
+	lines: message!: string
+
+	// Suricata's EVE JSON, with its common fields typed.
+	suricata: {
+		timestamp?:    string
+		event_type?:   string
+		flow_id?:      int
+		pcap_cnt?:     int
+		tx_id?:        int
+		in_iface?:     string
+		src_ip?:       string
+		src_port?:     int
+		dest_ip?:      string
+		dest_port?:    int
+		proto?:        string
+		app_proto?:    string
+		community_id?: string
+		alert?: {
+			action?:       string
+			gid?:          int
+			signature_id?: int
+			rev?:          int
+			signature?:    string
+			category?:     string
+			severity?:     int
+			...
+		}
+		flow?: {
+			pkts_toserver?:  int
+			pkts_toclient?:  int
+			bytes_toserver?: int
+			bytes_toclient?: int
+			start?:          string
+			...
+		}
+		dns?: {rrname?: string, rrtype?: string, rcode?: string, ...}
+		http?: {hostname?: string, url?: string, http_method?: string, http_user_agent?: string, ...}
+		tls?: {sni?: string, subject?: string, version?: string, ...}
+		...
+	}
+
+	// Zeek's tab-separated logs, typed by `#types`.
+	zeek_tsv: {"_path"?: string, ...}
+
+	// One event for each element of a CloudTrail file's `Records`.
+	cloudtrail: {
+		eventTime?:       string
+		eventSource?:     string
+		eventName?:       string
+		awsRegion?:       string
+		sourceIPAddress?: string
+		errorCode?:       string
+		userIdentity?: {type?: string, arn?: string, accountId?: string, ...}
+		...
+	}
+
+	// AWS VPC flow logs, with the columns that the header line names.
+	vpc_flow: {
+		version?:      int
+		account_id?:   string
+		interface_id?: string
+		srcaddr?:      string
+		dstaddr?:      string
+		srcport?:      int
+		dstport?:      int
+		protocol?:     int
+		packets?:      int
+		bytes?:        int
+		start?:        int
+		end?:          int
+		action?:       string
+		log_status?:   string
+		...
+	}
+
+	// RFC 5424 and RFC 3164 messages.
+	syslog: {...}
+
+	// Rows under a header line, separated by commas, semicolons or tabs. Values stay strings.
+	csv: [string]: string
+}

@@ -1,0 +1,41 @@
+package schema
+
+// The keys that every source has.
+#Typing: {
+	// How payloads become events, where no parser says otherwise. The default is `json`, or `syslog` for that driver.
+	format?: #Format
+	// The type of the whole feed. A source has this or `routing`, not both.
+	source_type?: #Name
+	// Rules that decide each event's type.
+	routing?: #Routing
+}
+
+// Routing tags each event with a top-level `source_type`.
+#Routing: {
+	// The first rule that matches wins.
+	rules?: [...#Rule]
+	// The type of what no rule matched; `null` discards it. Pull and local sources must state it.
+	default?: #Name | null
+}
+
+// One routing rule.
+#Rule: {
+	// A field of the driver, `.message` for the payload as text, or `.message.a.b` inside it. The default is the driver's first field.
+	match_field?: #Path
+	// How to compare. All are case-sensitive; `regex` is RE2, unanchored.
+	match_type: *"exact" | "prefix" | "suffix" | "contains" | "regex"
+	// The text to look for, or a list of which any may match. A number or a boolean matches by its JSON text.
+	match_value!: string | [string, ...string]
+	// The type of what matches; `null` discards it.
+	source_type!: #Name | null
+}
+
+// The keys that every push source has.
+#Listener: {
+	// The address to listen on, such as `":8080"`.
+	listen!: #Setting
+	// The listener's certificate, and the authorities of its clients.
+	tls?: #TLS
+	// Accepts events from anyone who can connect.
+	anonymous: *false | bool
+}

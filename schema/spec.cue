@@ -1,0 +1,126 @@
+package schema
+
+// A spec describes one program.
+#Spec: {
+	// The program's name. The default is the name of the spec's folder or file.
+	name?: #Name
+	// Where events come from. Exactly one pipeline reads each source.
+	sources?: [string]: #Source
+	// How each source type becomes events.
+	parsers?: [string]: #Parser
+	// Where pipelines meet. Every subscriber gets every event.
+	topics?: [string]: #Topic
+	// Lists of steps: one input, any transformations, one output.
+	pipelines?: [string]: #Steps
+	// Where events go. Several pipelines may share a sink.
+	sinks?: [string]: #Sink
+	// Files that `lookup` reads.
+	tables?: [string]: #Table
+	// Where dead letters go, in place of `dead-letters.ndjson` in the state folder.
+	dead_letters?: #DeadLetters
+	// Bounds on sizes and memory.
+	limits?: #Limits
+	// Cases that `pipec test` runs.
+	tests?: [string]: #Test
+	// Sets of pipelines that each run as a process.
+	deployments?: [string]: #Deployment
+}
+
+// A source: `driver` and that driver's keys.
+#Source: or([for name, keys in #Sources {{driver!: name, keys}}]) @form(source)
+
+// A sink: `driver` and that driver's keys.
+#Sink: or([for name, keys in #Sinks {{driver!: name, keys}}]) @form(sink)
+
+// How one source type becomes events.
+#Parser: {
+	// The format of its payload. The default is the source's.
+	format?: #Format
+	// What is then done to each event. The steps can have no state, input or output.
+	steps?: #Steps
+}
+
+// A topic. Declare its type with `#event: {…}` beside these keys.
+#Topic: {
+	// Whether it may have no subscriber.
+	discard: *false | bool
+	// Carries the topic through Kafka, so that it can join deployments.
+	kafka?: #KafkaTopic
+}
+
+// The Kafka topic behind a topic.
+#KafkaTopic: {
+	#KafkaClient
+
+	// The Kafka topic's name.
+	topic!: #Setting
+	// Events with equal keys go to the same partition.
+	key?: #Expr
+}
+
+// A CSV or NDJSON file that is read at run time.
+#Table: {
+	// The file.
+	path!: #Setting
+	// The column that `lookup` searches.
+	key!: #Name
+	// With `cidr`, the column holds networks and the longest matching prefix wins.
+	match: *"exact" | "cidr"
+	// How often to look for a new version of the file.
+	reload?: #Duration
+}
+
+// The destination of dead letters.
+#DeadLetters: {
+	// A sink that serves nothing else.
+	to!: #Name
+}
+
+// Past a limit, the answer is back pressure, a dead letter or a refusal that names it.
+#Limits: {
+	// The largest event.
+	event_size: *16Mi | #Size & <=1Gi
+	// The deepest nesting of lists and records.
+	depth: *256 | int & >=1 & <=10000
+	// The largest request, after decompression.
+	request_size: *128Mi | #Size
+	// The most memory for events in flight, and as much again for `summarize`.
+	memory: *256Mi | #Size
+}
+
+// One case for `pipec test`.
+#Test: {
+	// What the sources receive.
+	input!: [...#TestInput]
+	// For each sink that is named, all the events that it must get, in any order.
+	expect?: [string]: [...#Value]
+	// How many dead letters there must be.
+	dead_letters: *0 | int & >=0
+	// The time that `now()` gives, in RFC 3339.
+	now?: #Name
+	// The values of secrets that expressions read.
+	secrets?: [string]: string
+}
+
+// One message or file for a source.
+#TestInput: {
+	// The source's name.
+	source!: #Name
+	// The driver's fields, such as `headers`.
+	meta?: [string]: #Value
+	// The payload: a string as it is, any other value as JSON.
+	message?: #Value
+	// A file that holds the payload, relative to the spec.
+	file?: #Name
+}
+
+// Any JSON value.
+#Value: _ @form(value)
+
+// Pipelines that run in one process.
+#Deployment: {
+	// Their names.
+	pipelines!: [#Name, ...#Name]
+	// How many copies of the process run.
+	replicas: *1 | int & >=1
+}

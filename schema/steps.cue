@@ -1,0 +1,116 @@
+package schema
+
+// A list of steps. Nested lists are flattened, so that pipelines can share steps.
+#Steps: [...#Step | #Steps] @form(steps)
+
+// A step is a struct with one operator key, and its options beside it.
+#Step: or([for keys in #Operators {keys}]) @form(step)
+
+#Operators: {
+	from: {
+		// Input: reads the source of this name.
+		from!: #Name
+	}
+	subscribe: {
+		// Input: reads a topic, or several.
+		subscribe!: #Name | [#Name, ...#Name]
+		// What happens when this subscriber falls behind: `block` slows the publishers, `drop` loses events and counts them, `disk` spools them.
+		buffer: *"block" | "drop" | "disk"
+		// The size at which a `disk` buffer blocks.
+		max_disk: *1Gi | #Size
+	}
+	where: {
+		// Keeps the events for which this is true.
+		where!: #Expr
+	}
+	set: {
+		// Gives each path a value. Every expression sees the event before the step. New fields go last, parents are created, and null leaves the field out.
+		set!: [#Path]: #Expr
+	}
+	select: {
+		// Keeps only these fields, and leaves out the absent ones.
+		select!: [...#Path] | {[#Path]: #Expr}
+	}
+	drop: {
+		// Removes these fields. `a[*].b` reaches into every element.
+		drop!: [...#Path]
+	}
+	redact: {
+		// Replaces the matches of these patterns in every string, at any depth.
+		redact!: [#Regex, ...#Regex]
+		// Looks only inside these fields.
+		fields?: [#Path, ...#Path]
+		// The replacement.
+		with: *"[REDACTED]" | string
+	}
+	rename: {
+		// Moves fields, as `{new: "old"}`. It does nothing where the old one is absent.
+		rename!: [#Path]: #Path
+	}
+	merge: {
+		// Copies this record's fields into the event.
+		merge!: #Expr
+	}
+	unroll: {
+		// Makes one event for each element of this list. An event with no element there passes unchanged.
+		unroll!: #Path
+	}
+	sample: {
+		// Keeps the first of every n events.
+		sample!: int & >=1
+		// Keeps all the events of one key in n, and none of the others.
+		by?: #Expr
+	}
+	deduplicate: {
+		// Passes the first events for each combination of these keys, and every event with a null among them.
+		deduplicate!: [#Expr, ...#Expr]
+		// How long a key is remembered, on the clock from its first event. The default has no end.
+		within?: #Duration
+		// How many events pass for each key.
+		limit: *1 | int & >=1
+		// Past this many keys, the oldest is forgotten.
+		max_keys: *1000000 | int & >=1
+	}
+	summarize: {
+		// Folds events into one for each group, with these aggregates as its fields.
+		summarize!: [#Path]: #Expr
+		// The fields that make a group.
+		by?: [...#Path]
+		// Sends the groups this often, on the clock. It is required behind a listener, a broker or `watch`.
+		every?: #Duration
+	}
+	"if": {
+		// Sends each event through one of two branches. A branch may end in an output; what leaves the others goes on.
+		"if"!: #Expr
+		// The steps for events where the condition is true.
+		then?: #Steps
+		// The steps for all other events.
+		"else"?: #Steps
+	}
+	fork: {
+		// Sends a copy of each event through these steps, which end in an output.
+		fork!: #Steps
+	}
+	parallel: {
+		// Runs these steps on several workers, which may reorder events. They may end in an output. If they start with `from`, that many readers share the source.
+		parallel!: #Steps
+		// The number of workers. The default is one for each core.
+		jobs?: int & >=1 & <=1024
+		// Events with equal values of this go to the same worker.
+		route_by?: #Expr
+	}
+	publish: {
+		// Output: sends to a topic. A template such as `"suricata.{event_type}"` picks among the declared topics.
+		publish!: #Template
+		// The topic for events that name no declared one; `null` discards them. It is required unless one always fits.
+		otherwise?: #Name | null
+	}
+	to: {
+		// Output: sends to the sink of this name.
+		to!: #Name
+	}
+	load_balance: {
+		// Output: sends each event to one of these sinks. One that is down gets none.
+		load_balance!: [#Name, ...#Name]
+	}
+}
