@@ -1,7 +1,10 @@
 // Package diag holds the one diagnostic type that every compiler phase reports, and renders it.
 package diag
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Pos is a place in a user's file. Line and Column count from 1; Column counts bytes.
 type Pos struct {
@@ -12,6 +15,11 @@ type Pos struct {
 }
 
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// Compare orders places as they stand in the files.
+func (p Pos) Compare(other Pos) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), p.Line-other.Line, p.Column-other.Column)
+}
 
 // Severity says whether a diagnostic fails the build.
 type Severity string

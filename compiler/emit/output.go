@@ -55,7 +55,7 @@ func (k *worker) publish(b *block, op plan.Publish) {
 		}
 		return jen.If(onWorker("Admits", jen.Id("e"), jen.Lit(guard.Topic), k.eventType(op.Topics[guard.Topic].Topic, guard.Shape))).Block(send)
 	}
-	if plan.IsFixed(step) {
+	if !step.Topic.HasExpr() {
 		b.add(guarded(step.Targets[0]))
 		return
 	}

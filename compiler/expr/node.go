@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
@@ -29,6 +30,38 @@ func Operands(node model.Node) []model.Node {
 		return node.Values
 	default:
 		return nil
+	}
+}
+
+// MapOperands gives a node with each operand replaced, or nil if replace gives nil for one.
+func MapOperands(node model.Node, replace func(model.Node) model.Node) model.Node {
+	operands := slices.Clone(Operands(node))
+	for i, operand := range operands {
+		if operands[i] = replace(operand); operands[i] == nil {
+			return nil
+		}
+	}
+	switch node := node.(type) {
+	case model.Member:
+		return model.Member{Of: operands[0], Key: operands[1]}
+	case model.Unary:
+		return model.Unary{Op: node.Op, X: operands[0]}
+	case model.Binary:
+		node.Left, node.Right = operands[0], operands[1]
+		return node
+	case model.Conditional:
+		return model.Conditional{If: operands[0], Then: operands[1], Else: operands[2]}
+	case model.Call:
+		node.Args = operands
+		return node
+	case model.Predicate:
+		return model.Predicate{Body: operands[0]}
+	case model.ListOf:
+		return model.ListOf{Elements: operands}
+	case model.RecordOf:
+		return model.RecordOf{Keys: node.Keys, Values: operands}
+	default:
+		return node
 	}
 }
 

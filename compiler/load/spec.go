@@ -57,7 +57,7 @@ func (l *loader) acceptSections(root *node) bool {
 }
 
 // each builds the components of a section, and marks those in which something was refused.
-func each[T interface{ Declared() *model.Component }](l *loader, section *node, build func(*node) T) (all []T) {
+func each[T model.Declaration](l *loader, section *node, build func(*node) T) (all []T) {
 	for _, n := range section.all() {
 		before := l.faults
 		if n.key == "" {

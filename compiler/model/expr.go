@@ -1,6 +1,10 @@
 package model
 
-import "github.com/pipec-dev/pipec/compiler/diag"
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+)
 
 // Expr is an expression. For a CUE number, a boolean or {value: …} the loader sets Root to a Const,
 // and Source holds its JSON text.
@@ -17,6 +21,11 @@ type Template struct {
 	Env *ConfigEnv
 	// Parts is checked.
 	Parts []TemplatePart
+}
+
+// HasExpr reports whether a checked template's text depends on the event.
+func (t *Template) HasExpr() bool {
+	return slices.ContainsFunc(t.Parts, func(part TemplatePart) bool { return part.Expr != nil })
 }
 
 // TemplatePart is literal text, or an expression when Expr is not nil.

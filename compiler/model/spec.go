@@ -61,7 +61,10 @@ type Component struct {
 	Broken bool
 }
 
-// Declared gives the component, to code that takes any kind.
+// Declaration is a pointer to any kind of component.
+type Declaration interface{ Declared() *Component }
+
+// Declared implements Declaration.
 func (c *Component) Declared() *Component { return c }
 
 // Source is one binding of a source driver.

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
@@ -180,3 +182,46 @@ type (
 		Sinks []Text
 	}
 )
+
+// Nested gives the lists of steps directly inside a step.
+func Nested(step Step) [][]Step {
+	switch step := step.(type) {
+	case *If:
+		return [][]Step{step.Then, step.Else}
+	case *Fork:
+		return [][]Step{step.Steps}
+	case *Parallel:
+		return [][]Step{step.Steps}
+	}
+	return nil
+}
+
+// Flatten gives steps and all the steps inside them, in the order of the spec.
+func Flatten(steps []Step) (all []Step) {
+	for _, step := range steps {
+		all = append(all, step)
+		for _, nested := range Nested(step) {
+			all = append(all, Flatten(nested)...)
+		}
+	}
+	return all
+}
+
+// SinksOf gives the sinks that a step names.
+func SinksOf(step Step) []Text {
+	switch step := step.(type) {
+	case *To:
+		return []Text{step.Sink}
+	case *LoadBalance:
+		return step.Sinks
+	}
+	return nil
+}
+
+// Operator gives the key that makes a step what it is.
+func Operator(step Step) string {
+	if _, ok := step.(*LoadBalance); ok {
+		return "load_balance"
+	}
+	return strings.ToLower(reflect.TypeOf(step).Elem().Name())
+}

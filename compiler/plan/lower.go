@@ -95,7 +95,7 @@ func (p *planner) parallel(pipeline *model.Pipeline, step *model.Parallel, after
 }
 
 func (p *planner) publish(step *model.Publish) Op {
-	if IsFixed(step) && step.Targets[0].Shape == nil {
+	if !step.Topic.HasExpr() && step.Targets[0].Shape == nil {
 		return Send{p.topic(step.Targets[0].Topic)}
 	}
 	op := Publish{step, map[string]*Topic{}}
@@ -106,11 +106,6 @@ func (p *planner) publish(step *model.Publish) Op {
 		op.Topics[step.Fallback.Topic] = p.topic(step.Fallback.Topic)
 	}
 	return op
-}
-
-// IsFixed reports whether a publish names its topic without an expression.
-func IsFixed(step *model.Publish) bool {
-	return !slices.ContainsFunc(step.Topic.Parts, func(part model.TemplatePart) bool { return part.Expr != nil })
 }
 
 func (p *planner) balance(pipeline *model.Pipeline, step *model.LoadBalance) Op {

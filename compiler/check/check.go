@@ -1,0 +1,97 @@
+// Package check finds every mistake in a spec that can be proved, and fills in the model's checked fields.
+package check
+
+import (
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// Result has the type of the events at each place in a spec.
+type Result struct {
+	Sources, Topics map[string]*types.Type
+	// After has an entry for each step that events can leave.
+	After map[model.Step]*types.Type
+}
+
+type checker struct {
+	expr.Checker
+	spec   *model.Spec
+	result *Result
+
+	sources   *section[*model.Source]
+	parsers   *section[*model.Parser]
+	topics    *section[*model.Topic]
+	pipelines *section[*model.Pipeline]
+	sinks     *section[*model.Sink]
+
+	// readers and subscribers say where the events of a source or a topic go.
+	readers     map[*model.Source]hop
+	subscribers map[*model.Topic][]hop
+	// lostInput and lostOutput say that a step which the loader refused may have been one.
+	lostInput, lostOutput bool
+
+	// spellings has what is known of the names that each template in an output can give.
+	spellings map[destination]spelling
+	// arrivals has what each topic and sink gets from each of its publishers.
+	arrivals map[model.Declaration][]stream
+	// departures has what leaves each source and topic.
+	departures map[model.Declaration]stream
+	publishers map[*model.Topic][]*model.Pipeline
+	// deployments has those that run each pipeline.
+	deployments map[*model.Pipeline][]*model.Deployment
+	// outside caches the sources and topics that read what a sink could write.
+	outside []outsideReader
+	// rehearsing is set while pipelines are typed only to learn where they send.
+	rehearsing bool
+}
+
+// hop is a step with its pipeline.
+type hop struct {
+	pipeline *model.Pipeline
+	step     model.Step
+}
+
+// Spec checks a spec as the loader gave it, also one with mistakes.
+func Spec(spec *model.Spec) (*Result, diag.List) {
+	var diags diag.List
+	c := &checker{
+		Checker: expr.Checker{Diags: &diags, Tables: newSection("table", spec.Tables).names},
+		spec:    spec,
+		result:  &Result{Sources: map[string]*types.Type{}, Topics: map[string]*types.Type{}, After: map[model.Step]*types.Type{}},
+		sources: newSection("source", spec.Sources), parsers: newSection("parser", spec.Parsers), topics: newSection("topic", spec.Topics),
+		pipelines: newSection("pipeline", spec.Pipelines), sinks: newSection("sink", spec.Sinks),
+		readers: map[*model.Source]hop{}, subscribers: map[*model.Topic][]hop{}, spellings: map[destination]spelling{},
+		arrivals: map[model.Declaration][]stream{}, departures: map[model.Declaration]stream{},
+		publishers: map[*model.Topic][]*model.Pipeline{}, deployments: map[*model.Pipeline][]*model.Deployment{},
+	}
+	for _, pipeline := range spec.Pipelines {
+		c.checkShape(pipeline)
+		c.resolveNames(pipeline)
+	}
+	c.resolveOtherNames()
+	c.typeSources()
+	c.typeInOrder(c.vertices())
+	c.typeSinks()
+	c.checkUse()
+	c.checkDeployments()
+	return c.result, diags
+}
+
+func (c *checker) errorf(code diag.Code, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	return c.Diags.Errorf(code, pos, format, args...)
+}
+
+func (c *checker) warnf(code diag.Code, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	warning := c.errorf(code, pos, format, args...)
+	warning.Severity = diag.Warning
+	return warning
+}
+
+// quietly runs f, and forgets what it reports.
+func (c *checker) quietly(f func()) {
+	before := len(*c.Diags)
+	f()
+	*c.Diags = (*c.Diags)[:before]
+}

@@ -1,0 +1,180 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// edit types a step that changes events.
+func (t *typer) edit(step model.Step, s stream) stream {
+	switch step := step.(type) {
+	case *model.Set:
+		s.Event = t.assign(step.Fields, "set", s, s.Event, &types.Cause{Reason: "set made its parent, with other fields", Note: noteOn(step)})
+	case *model.Select:
+		s.Event = t.selectFields(step, s)
+	case *model.Drop:
+		s.Event = t.drop(step, s.Event)
+	case *model.Rename:
+		s.Event = t.rename(step, s.Event)
+	case *model.Merge:
+		s.Event = s.Event.Merge(t.Expect(step.Record, s.Scope, model.Record, "merge"))
+	case *model.Unroll:
+		s.Event = t.unroll(step, s.Event)
+	case *model.Redact:
+		s.Event = t.redact(step, s.Event)
+	}
+	return s.after(rewriteOf(step))
+}
+
+func noteOn(step model.Step) diag.Note {
+	return diag.Note{Pos: step.Position(), Message: "the " + model.Operator(step) + " step is here"}
+}
+
+func notKept(step model.Step) *types.Cause {
+	return &types.Cause{Reason: fmt.Sprintf("a %s step keeps only other fields", model.Operator(step)), Note: noteOn(step)}
+}
+
+func removed(step model.Step, path model.FieldPath) *types.Cause {
+	return &types.Cause{
+		Reason:  fmt.Sprintf("a %s step removed it", model.Operator(step)),
+		Note:    diag.Note{Pos: path.Source.Pos, Message: "it is removed here"},
+		Removed: true,
+	}
+}
+
+// put is Type.Set for a path that may not have parsed.
+func put(event *types.Type, path model.Path, value *types.Type, created *types.Cause) *types.Type {
+	if path == nil {
+		return types.Unknown
+	}
+	return event.Set(path, value, created)
+}
+
+func (t *typer) assign(fields []model.Assignment, operator string, s stream, event *types.Type, created *types.Cause) *types.Type {
+	var targets []*model.FieldPath
+	for i := range fields {
+		field := &fields[i]
+		t.Path(&field.Target, operator)
+		targets = append(targets, &field.Target)
+		event = put(event, field.Target.Path, t.Type(field.Value, s.Scope), created)
+	}
+	t.refuseOverlap(targets)
+	return event
+}
+
+// refuseOverlap reports two targets of one step of which one holds the other.
+func (t *typer) refuseOverlap(targets []*model.FieldPath) {
+	first := map[string]*model.FieldPath{}
+	for _, target := range slices.Backward(targets) {
+		first[types.PathText(target.Path)] = target
+	}
+	for _, target := range targets {
+		for end := 1; end <= len(target.Path); end++ {
+			if other := first[types.PathText(target.Path[:end])]; other != nil && other != target {
+				mistake := t.errorf(diag.Schema, target.Source.Pos, "this step writes both %s and %s", other.Source.Value, target.Source.Value)
+				mistake.Help, mistake.Notes = "keep one, or use two steps", []diag.Note{{Pos: other.Source.Pos, Message: "the other is here"}}
+				break
+			}
+		}
+	}
+}
+
+func leadingKeys(path model.Path) model.Path {
+	if end := slices.IndexFunc(path, func(s model.Segment) bool { return s.Kind != model.Key }); end >= 0 {
+		return path[:end]
+	}
+	return path
+}
+
+func (t *typer) selectFields(step *model.Select, s stream) *types.Type {
+	cause := notKept(step)
+	event := t.assign(step.Fields, "select", s, types.Closed(cause), cause)
+	for i := range step.Paths {
+		path := &step.Paths[i]
+		t.Path(path, "select", model.Every)
+		kept, keys := t.Read(*path, s.Event), leadingKeys(path.Path)
+		if len(keys) < len(path.Path) {
+			kept = types.Of(s.Event.Get(keys).Kinds | model.Null)
+		}
+		event = put(event, keys, kept, cause)
+	}
+	return event
+}
+
+func (t *typer) drop(step *model.Drop, before *types.Type) *types.Type {
+	event := before
+	for i := range step.Paths {
+		path := &step.Paths[i]
+		if !t.Path(path, "drop", model.Index, model.Every) {
+			continue
+		}
+		// Dropping what is not there is harmless, unless a typo leaves the field that was meant.
+		reported := len(*t.Diags)
+		if t.Read(*path, before); len(*t.Diags) > reported && !strings.HasPrefix((*t.Diags)[reported].Help, "did you mean") {
+			*t.Diags = (*t.Diags)[:reported]
+		}
+		event = event.Remove(path.Path, removed(step, *path))
+	}
+	return event
+}
+
+func (t *typer) rename(step *model.Rename, before *types.Type) *types.Type {
+	event := before
+	moved := make([]*types.Type, len(step.Moves))
+	var targets []*model.FieldPath
+	for i := range step.Moves {
+		move := &step.Moves[i]
+		t.Path(&move.To, "rename")
+		if t.Path(&move.From, "rename") {
+			event = event.Remove(move.From.Path, removed(step, move.From))
+		}
+		moved[i], targets = t.Read(move.From, before), append(targets, &move.To)
+	}
+	t.refuseOverlap(targets)
+	for i, move := range step.Moves {
+		event = put(event, move.To.Path, types.Overlay(moved[i], event.Get(move.To.Path)), &types.Cause{Reason: "rename made its parent, with other fields", Note: noteOn(step)})
+	}
+	return event
+}
+
+func (t *typer) unroll(step *model.Unroll, event *types.Type) *types.Type {
+	if !t.Path(&step.Path, "unroll") {
+		return types.Unknown
+	}
+	if list := t.Read(step.Path, event); list.Excludes(model.List) {
+		t.errorf(diag.TypeMismatch, step.Path.Source.Pos, "unroll takes a list, but %s is %s", step.Path.Source.Value, types.Describe(list.Kinds)).Help =
+			"make a list first, with set and split or parse_json"
+	}
+	// An empty list stays as it is.
+	return event.Update(step.Path.Path, func(list *types.Type) *types.Type { return types.Union(list, list.Element()) })
+}
+
+func (t *typer) redact(step *model.Redact, event *types.Type) *types.Type {
+	var patterns []*regexp.Regexp
+	for _, text := range step.Patterns {
+		if pattern := t.Regex(text); pattern != nil {
+			patterns = append(patterns, pattern)
+		}
+	}
+	rewrite := func(value *types.Type) *types.Type {
+		return value.Redact(func(text string) bool {
+			return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+		})
+	}
+	if step.Fields == nil {
+		return rewrite(event)
+	}
+	for i := range step.Fields {
+		if field := &step.Fields[i]; t.Path(field, "redact", model.Every) {
+			t.Read(*field, event)
+			event = event.Update(leadingKeys(field.Path), rewrite)
+		}
+	}
+	return event
+}

@@ -1,0 +1,142 @@
+package check
+
+import (
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// section is the components of one kind.
+type section[T model.Declaration] struct {
+	kind   string
+	names  []string
+	byName map[string]T
+	// mentioned has those that the spec names, or would but for a typo; misspelt has only the latter.
+	mentioned, misspelt map[string]bool
+}
+
+func newSection[T model.Declaration](kind string, all []T) *section[T] {
+	s := &section[T]{kind: kind, byName: map[string]T{}, mentioned: map[string]bool{}, misspelt: map[string]bool{}}
+	for _, component := range all {
+		s.names, s.byName[component.Declared().Name] = append(s.names, component.Declared().Name), component
+	}
+	return s
+}
+
+// resolve gives the component that a step names, or reports that there is none.
+func (s *section[T]) resolve(c *checker, name model.Text) (T, bool) {
+	component, found := s.byName[name.Value]
+	if s.mentioned[name.Value] = true; found || c.spec.Broken {
+		return component, found
+	}
+	mistake := c.errorf(diag.UnknownName, name.Pos, "there is no %s %q", s.kind, name.Value)
+	mistake.Help = expr.NameHelp(name.Value, s.names, s.kind+"s")
+	if nearest, ok := diag.Nearest(name.Value, s.names); ok {
+		s.mentioned[nearest], s.misspelt[nearest] = true, true
+	}
+	switch {
+	case s.kind == "sink" && c.topics.byName[name.Value] != nil:
+		mistake.Help, c.topics.misspelt[name.Value] = "it is a topic: write publish", true
+	case s.kind == "source" && c.topics.byName[name.Value] != nil:
+		mistake.Help, c.topics.misspelt[name.Value] = "it is a topic: write subscribe", true
+	case s.kind == "topic" && c.sinks.byName[name.Value] != nil:
+		mistake.Help = "it is a sink: write to, or declare a topic of that name"
+	case s.kind == "topic" && c.sources.byName[name.Value] != nil:
+		mistake.Help = "it is a source: write from, or declare a topic of that name"
+	}
+	return component, false
+}
+
+func (c *checker) resolveNames(pipeline *model.Pipeline) {
+	for _, step := range model.Flatten(pipeline.Steps) {
+		switch step := step.(type) {
+		case *model.From:
+			if source, ok := c.sources.resolve(c, step.Source); ok {
+				c.addReader(source, hop{pipeline, step})
+			}
+		case *model.Subscribe:
+			for _, name := range step.Topics {
+				if topic, ok := c.topics.resolve(c, name); ok {
+					c.subscribers[topic] = append(c.subscribers[topic], hop{pipeline, step})
+				}
+			}
+		case *model.Publish:
+			c.resolvePublish(pipeline, step)
+		}
+		for _, name := range model.SinksOf(step) {
+			if _, ok := c.sinks.resolve(c, name); ok && c.spec.DeadLetters != nil && name.Value == c.spec.DeadLetters.Value {
+				mistake := c.errorf(diag.BadPipeline, name.Pos, "the sink %q takes the dead letters, so it can serve nothing else", name.Value)
+				mistake.Help, mistake.Notes = "declare a second sink", []diag.Note{{Pos: c.spec.DeadLetters.Pos, Message: "dead letters are sent there"}}
+			}
+		}
+	}
+}
+
+func (c *checker) addReader(source *model.Source, reader hop) {
+	earlier, isRead := c.readers[source]
+	if !isRead && source.Driver != nil && source.Driver.Name == "stdin" {
+		for other, hop := range c.readers {
+			if other.Driver != nil && other.Driver.Name == "stdin" {
+				earlier, isRead = hop, true
+			}
+		}
+	}
+	if !isRead {
+		c.readers[source] = reader
+		return
+	}
+	mistake := c.errorf(diag.BadPipeline, reader.step.Position(), "the input of source %q is already read by the pipeline %q", source.Name, earlier.pipeline.Name)
+	mistake.Help = "let one pipeline publish it to a topic, and subscribe to that in each"
+	mistake.Notes = []diag.Note{{Pos: earlier.step.Position(), Message: "it is read here"}}
+}
+
+func (c *checker) resolveOtherNames() {
+	if c.spec.DeadLetters != nil {
+		c.sinks.resolve(c, *c.spec.DeadLetters)
+	}
+	for _, deployment := range c.spec.Deployments {
+		for _, name := range deployment.Pipelines {
+			if pipeline, ok := c.pipelines.resolve(c, name); ok {
+				c.addToDeployment(pipeline, deployment)
+			}
+		}
+	}
+	for _, test := range c.spec.Tests {
+		for _, input := range test.Inputs {
+			c.sources.resolve(c, input.Source)
+		}
+		for _, expectation := range test.Expect {
+			c.sinks.resolve(c, expectation.Sink)
+		}
+	}
+}
+
+// checkUse reports the components that nothing reaches.
+func (c *checker) checkUse() {
+	if c.spec.Broken {
+		return
+	}
+	for _, topic := range c.spec.Topics {
+		if topic.Broken || c.topics.misspelt[topic.Name] {
+			continue
+		}
+		if c.publishers[topic] == nil && !c.lostOutput {
+			c.errorf(diag.NoPublisher, topic.Pos, "nothing publishes to the topic %q", topic.Name).Help =
+				"end a pipeline with a publish to it, or remove the topic"
+		}
+		if c.subscribers[topic] == nil && !topic.Discard && !c.lostInput {
+			c.errorf(diag.NoSubscriber, topic.Pos, "nothing subscribes to the topic %q, so its events would be lost", topic.Name).Help =
+				"start a pipeline with a subscribe to it, or say that this is meant with discard: true"
+		}
+	}
+	for _, source := range c.spec.Sources {
+		if _, isRead := c.readers[source]; !isRead && !c.sources.misspelt[source.Name] && !c.lostInput {
+			c.warnf(diag.Unused, source.Pos, "no pipeline reads the source %q", source.Name).Help = "start one with a from, or remove the source"
+		}
+	}
+	for _, sink := range c.spec.Sinks {
+		if c.arrivals[sink] == nil && !c.sinks.misspelt[sink.Name] && !c.lostOutput {
+			c.warnf(diag.Unused, sink.Pos, "nothing is sent to the sink %q", sink.Name).Help = "end a pipeline with a to, or remove the sink"
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+func (c *checker) resolvePublish(pipeline *model.Pipeline, step *model.Publish) {
+	s, text := c.spellingAt(destination{step, step.Topic}), step.Topic.Source
+	if names, fixed := s.names(); fixed && !step.Topic.HasExpr() {
+		c.topics.resolve(c, model.Text{Value: names[0], Pos: text.Pos})
+	} else if len(step.Topic.Parts) > 0 && c.topicsFitting(s) == nil && !c.spec.Broken {
+		c.errorf(diag.UnknownName, text.Pos, "no declared topic fits %q", text.Value).Help = expr.NameHelp(text.Value, c.topics.names, "topics")
+		c.lostOutput = true
+	}
+	if step.Otherwise != nil && !step.Otherwise.Discard {
+		c.topics.resolve(c, step.Otherwise.Text)
+	}
+	c.lostOutput = c.lostOutput || pipeline.Broken && step.Topic.HasExpr() && step.Otherwise == nil
+}
+
+func (t *typer) publish(step *model.Publish, s stream) {
+	at := destination{step, step.Topic}
+	known, exact := t.spellingAt(at), t.spell(step.Topic, s.Scope)
+	if t.rehearsing {
+		t.spellings[at] = exact
+		return
+	}
+	step.Targets, step.Fallback = nil, nil
+	for _, topic := range t.topicsFitting(exact) {
+		if known.fits(topic.Name) {
+			step.Targets = append(step.Targets, t.enter(topic, step, s))
+		}
+	}
+	if step.Otherwise != nil && !step.Otherwise.Discard {
+		if topic := t.topics.byName[step.Otherwise.Value]; topic != nil {
+			step.Fallback = new(t.enter(topic, step, s))
+		}
+	}
+	if step.Topic.HasExpr() && !exact.doubtful && t.topicsFitting(known) != nil {
+		t.requireTopic(step, exact)
+	}
+}
+
+// requireTopic reports a dynamic publish that may have no topic for an event.
+func (t *typer) requireTopic(step *model.Publish, s spelling) {
+	names, listed := s.names()
+	if step.Targets == nil && len(names) > 0 {
+		t.errorf(diag.NeverMatches, step.Topic.Source.Pos, "%q never names a declared topic", step.Topic.Source.Value).Help =
+			"it can only be " + types.ShowValues(quoted(names), ", ")
+		t.lostOutput = true
+		return
+	}
+	undeclared := slices.DeleteFunc(names, func(name string) bool { return t.topics.byName[name] != nil })
+	if step.Otherwise != nil || t.pipeline.Broken || listed && s.certain && len(undeclared) == 0 {
+		return
+	}
+	mistake := t.errorf(diag.NotExhaustive, step.Topic.Source.Pos, "%q may name no declared topic, and the step has no otherwise", step.Topic.Source.Value)
+	mistake.Help = `add otherwise: "a topic" for those events, or otherwise: null to discard them`
+	if len(undeclared) > 0 {
+		mistake.Help += "\nor declare " + types.ShowValues(quoted(undeclared), ", ")
+	} else if listed {
+		mistake.Help += "\nor give the value a default with ??, since it may be null"
+	}
+}
+
+// enter sends a stream into a topic, and gives what must be tested on the way.
+func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.Guard {
+	s.workers = nil
+	t.arrivals[topic], t.publishers[topic] = append(t.arrivals[topic], s), append(t.publishers[topic], t.pipeline)
+	if topic.Event == nil {
+		return model.Guard{Topic: topic.Name}
+	}
+	unproved, conflicts := s.Event.Prove(topic.Event)
+	for _, conflict := range conflicts {
+		field, want := types.PathText(conflict.Path), types.FromShape(conflict.Want, types.Any)
+		mistake := t.errorf(diag.TypeMismatch, step.Topic.Source.Pos, "the topic %q needs %s to be %s, but here it is %s", topic.Name, field, want, conflict.Got)
+		mistake.Help = fmt.Sprintf("set %s before this step, or change the topic's #event", field)
+		mistake.Notes = []diag.Note{{Pos: conflict.Want.Pos, Message: "it is declared here"}}
+		if cause := conflict.Got.Gone; cause != nil {
+			mistake.Message = fmt.Sprintf("the topic %q needs the field %s, which cannot be here: %s", topic.Name, field, cause.Reason)
+			if cause.Note.Pos.Line > 0 {
+				mistake.Notes = append(mistake.Notes, cause.Note)
+			}
+		}
+	}
+	return model.Guard{Topic: topic.Name, Shape: unproved}
+}
+
+func (t *typer) send(step model.Step, s stream) {
+	for _, name := range model.SinksOf(step) {
+		sink := t.sinks.byName[name.Value]
+		switch {
+		case sink == nil:
+		case !t.rehearsing:
+			t.arrivals[sink] = append(t.arrivals[sink], s)
+		case placeOf(sink).template != nil:
+			t.spellings[destination{step, placeOf(sink).template}] = t.spell(placeOf(sink).template, s.Scope)
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// ruleChecker goes through one source's rules in order.
+type ruleChecker struct {
+	*checker
+	source *model.Source
+	meta   *types.Type
+	// taken has, for each field, what earlier rules match.
+	taken map[string]*coverage
+	// catchAll is the rule after which no event is left, if there is one.
+	catchAll *model.Rule
+}
+
+func (c *checker) checkRules(source *model.Source, meta *types.Type) {
+	r := &ruleChecker{checker: c, source: source, meta: meta, taken: map[string]*coverage{}}
+	for _, rule := range source.Routing.Rules {
+		field := r.field(rule)
+		var patterns []pattern
+		for _, value := range rule.Values {
+			if rule.Type != model.Regex {
+				patterns = append(patterns, pattern{kind: rule.Type, text: value.Value})
+			} else if regex := c.Regex(value); regex != nil {
+				patterns = append(patterns, patternOf(regex))
+			}
+		}
+		if field != types.Unknown && len(patterns) == len(rule.Values) {
+			r.reach(rule, field, patterns)
+		}
+	}
+}
+
+// field gives the type of what a rule reads, or Unknown after a mistake.
+func (r *ruleChecker) field(rule *model.Rule) *types.Type {
+	if !r.Path(&rule.Field, "a rule", model.Index) {
+		return types.Unknown
+	}
+	path, driver := rule.Field.Path, r.source.Driver
+	switch root := path[0].Key; {
+	case root == "message" && len(path) == 1:
+		return types.Of(model.String)
+	case root == "message":
+		return types.Any
+	case (root == "source_type" || root == "sourcetype") && driver.Arrival == model.Pull:
+		r.errorf(diag.PullSourceType, rule.Field.Source.Pos, "a message that is pulled from %s has no %s, so this rule could never match", driver.Name, root).Help =
+			fmt.Sprintf("match what the publisher sets: match_field: \".%s.%s\"\n", driver.LabelField, root) +
+				fmt.Sprintf("or a field inside the body: match_field: \".message.%s\"\n", root) +
+				"or give the whole feed one type: source_type: " + types.Quote(rule.SourceType.Value) + " in place of routing"
+		return types.Unknown
+	}
+	field := r.Read(rule.Field, r.meta)
+	switch {
+	case field == types.Unknown && r.meta.Field(path[0].Key).Gone != nil:
+		mistake := &(*r.Diags)[len(*r.Diags)-1]
+		mistake.Help = strings.TrimPrefix(mistake.Help+"\nfor a field inside the body, write "+types.Quote("."+types.PathText(append(model.Path{{Key: "message"}}, path...))), "\n")
+	case field.Excludes(types.Scalar):
+		r.errorf(diag.TypeMismatch, rule.Field.Source.Pos, "a rule matches text, but %s is %s", types.PathText(path), types.Describe(field.Kinds)).Help =
+			fmt.Sprintf("name one of its fields: \".%s.name\"", types.PathText(path))
+		return types.Unknown
+	}
+	return field
+}
+
+// reach reports a rule that can match nothing, or nothing that is left.
+func (r *ruleChecker) reach(rule *model.Rule, field *types.Type, patterns []pattern) {
+	name := types.PathText(rule.Field.Path)
+	if r.taken[name] == nil {
+		r.taken[name] = newCoverage()
+	}
+	taken := r.taken[name]
+	if field.IsListed() {
+		if patterns = r.possibleValues(rule, field, patterns); patterns == nil {
+			return
+		}
+	}
+	earlier := []*model.Rule{r.catchAll}
+	if r.catchAll == nil {
+		earlier = taken.rulesCovering(patterns)
+	}
+	if earlier != nil {
+		mistake := r.errorf(diag.UnreachableRule, rule.Pos, "this rule can never match: the first match wins, and all that it would take is taken before")
+		mistake.Help = "move it above the broader rule, or remove it"
+		for _, other := range earlier {
+			mistake.Notes = append(mistake.Notes, diag.Note{Pos: other.Pos, Message: "this rule comes first"})
+		}
+		return
+	}
+	for _, p := range patterns {
+		taken.add(p, rule)
+	}
+	if !field.MayBeNull() && taken.coversAll(field) {
+		r.catchAll = rule
+	}
+}
+
+// possibleValues turns patterns into the listed values that they match. It gives nil if one matches none.
+func (r *ruleChecker) possibleValues(rule *model.Rule, field *types.Type, patterns []pattern) (exact []pattern) {
+	for i, p := range patterns {
+		before := len(exact)
+		if p.kind == model.Exact && field.Allows(types.Quote(p.text)) {
+			exact = append(exact, p)
+			continue
+		}
+		for value := range field.Values() {
+			if text, _ := types.Unquote(value); p.matches(text) {
+				exact = append(exact, pattern{kind: model.Exact, text: text})
+			}
+		}
+		if value := rule.Values[i]; len(exact) == before {
+			r.errorf(diag.NeverMatches, value.Pos, "the source reads no %s that matches %q", types.PathText(rule.Field.Path), value.Value).Help =
+				expr.EnumHelp(types.Quote(value.Value), slices.Collect(field.Values()))
+			return nil
+		}
+	}
+	return exact
+}

@@ -1,0 +1,130 @@
+package check
+
+import (
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// ending says whether events run off the end of some steps.
+type ending uint8
+
+const (
+	open ending = iota
+	// perhaps follows a step that the loader refused.
+	perhaps
+	closed
+)
+
+// checkShape requires one input, any transformations, and one output.
+func (c *checker) checkShape(pipeline *model.Pipeline) {
+	input := inputOf(pipeline.Steps)
+	switch input.(type) {
+	case *model.From, *model.Subscribe:
+	case *model.Invalid:
+		c.lostInput = true
+	default:
+		if input = laterInput(pipeline.Steps); input != nil {
+			c.errorf(diag.BadPipeline, input.Position(), "%s must be the first step of its pipeline", model.Operator(input)).Help =
+				"move it to the front; only from can start a parallel"
+		} else {
+			c.errorf(diag.BadPipeline, pipeline.Pos, "the pipeline %q has no input", pipeline.Name).Help = `start it with {from: "a source"} or {subscribe: "a topic"}`
+		}
+	}
+	if c.checkSteps(pipeline.Steps, input) == open && len(pipeline.Steps) > 0 {
+		c.errorf(diag.BadPipeline, pipeline.Pos, "events reach the end of the pipeline %q, which has no output there", pipeline.Name).Help =
+			`end it with {to: "a sink"} or {publish: "a topic"}; to lose them on purpose, use a discard sink`
+	}
+}
+
+// inputOf gives the step in the place of a pipeline's input, or nil.
+func inputOf(steps []model.Step) model.Step {
+	if len(steps) == 0 {
+		return nil
+	}
+	readers, ok := steps[0].(*model.Parallel)
+	if !ok {
+		return steps[0]
+	}
+	input := inputOf(readers.Steps)
+	if _, subscribes := input.(*model.Subscribe); subscribes {
+		return readers
+	}
+	return input
+}
+
+func laterInput(steps []model.Step) model.Step {
+	for _, step := range model.Flatten(steps) {
+		if isInput(step) {
+			return step
+		}
+	}
+	return nil
+}
+
+func isInput(step model.Step) bool {
+	switch step.(type) {
+	case *model.From, *model.Subscribe:
+		return true
+	}
+	return false
+}
+
+func (c *checker) checkSteps(steps []model.Step, input model.Step) ending {
+	end := open
+	for i, step := range steps {
+		if end == closed {
+			mistake := c.errorf(diag.BadPipeline, step.Position(), "no event reaches this step, since it follows an output")
+			mistake.Help = "to send events and also go on with them, put the output in a fork: {fork: [{to: …}]}"
+			mistake.Notes = []diag.Note{{Pos: steps[i-1].Position(), Message: "every event leaves here"}}
+			break
+		}
+		end = c.checkStep(step, input)
+	}
+	c.lostOutput = c.lostOutput || end == perhaps
+	return end
+}
+
+func (c *checker) checkStep(step, input model.Step) ending {
+	switch step := step.(type) {
+	case *model.Invalid:
+		return perhaps
+	case *model.To, *model.Publish, *model.LoadBalance:
+		return closed
+	case *model.If:
+		return min(c.checkSteps(step.Then, input), c.checkSteps(step.Else, input))
+	case *model.Fork:
+		if c.checkSteps(step.Steps, input) == open {
+			c.errorf(diag.BadPipeline, step.Pos, "the steps of this fork have no output, so the copy would be lost").Help =
+				`end them with {to: "a sink"} or {publish: "a topic"}`
+		}
+	case *model.Parallel:
+		if _, reads := inputOf(step.Steps).(*model.From); reads && step.RouteBy != nil {
+			c.errorf(diag.RouteBySource, step.RouteBy.Source.Pos, "route_by cannot choose among readers, since an event has no fields before it is read").Help =
+				"put a second parallel, with the route_by, after the from"
+		}
+		return c.checkSteps(step.Steps, input)
+	}
+	if isInput(step) && step != input {
+		c.errorf(diag.BadPipeline, step.Position(), "a pipeline has one input, and this is a second").Help =
+			"to merge inputs, let each publish to one topic, or subscribe to a list of topics"
+	}
+	return open
+}
+
+// checkParserShape allows only steps without state, input or output.
+func (c *checker) checkParserShape(parser *model.Parser) bool {
+	before := len(*c.Diags)
+	for _, step := range model.Flatten(parser.Steps) {
+		switch step := step.(type) {
+		case *model.Where, *model.Set, *model.Select, *model.Drop, *model.Redact, *model.Rename, *model.Merge, *model.Unroll, *model.If, *model.Invalid:
+			continue
+		case *model.Sample:
+			if step.By != nil {
+				continue
+			}
+		}
+		c.errorf(diag.BadPipeline, step.Position(), "a parser cannot have this %s: its steps have no state, input or output", model.Operator(step)).Help =
+			"move the step into a pipeline"
+	}
+	return len(*c.Diags) == before
+}

@@ -1,0 +1,191 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+const tag = "source_type"
+
+var rawType = types.Of(model.String)
+
+// feed is a source with what its routing can give.
+type feed struct {
+	*model.Source
+	meta *types.Type
+	// tags are the source types that it names. If anyTag is set, others arrive too.
+	tags   []string
+	anyTag bool
+}
+
+// typeSources finds what leaves each source, by way of the parsers.
+func (c *checker) typeSources() {
+	var feeds []*feed
+	inputs, allTags := map[*model.Parser][]expr.Scope{}, map[string]bool{}
+	for _, source := range c.spec.Sources {
+		if source.Driver == nil {
+			c.lostInput = true
+			continue
+		}
+		f := c.newFeed(source)
+		for _, parser := range c.parsersOf(f) {
+			format := cmp.Or(parser.Format, &source.Format)
+			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.formatType(*format), Meta: f.meta, Raw: rawType})
+			allTags[types.Quote(parser.Name)] = true
+		}
+		for _, name := range f.tags {
+			allTags[types.Quote(name)] = true
+		}
+		feeds = append(feeds, f)
+	}
+	// Parsers share steps, so inside one it is no mistake to ask for the type of another.
+	anyTag := types.Enum(slices.Collect(maps.Keys(allTags))...)
+	parsed := map[*model.Parser]*types.Type{}
+	for _, parser := range c.spec.Parsers {
+		parsed[parser] = c.typeParser(parser, inputs[parser], anyTag)
+	}
+	for _, f := range feeds {
+		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, spreads: []spread{sourceSpread(f.Source)}}
+		if f.Driver.Arrival != model.Local || model.Lookup(f.Config, "watch") != nil {
+			s.endless = &diag.Note{Pos: f.Pos, Message: fmt.Sprintf("the source %q never finishes", f.Name)}
+		}
+		c.departures[f.Source], c.result.Sources[f.Name] = s, s.Event
+	}
+}
+
+func (c *checker) newFeed(source *model.Source) *feed {
+	f := &feed{Source: source, meta: metaType(source), anyTag: source.Broken}
+	choices := []*model.Choice{}
+	switch {
+	case source.SourceType != nil:
+		choices = append(choices, &model.Choice{Text: *source.SourceType})
+	case source.Routing != nil:
+		c.checkRules(source, f.meta)
+		for _, rule := range source.Routing.Rules {
+			choices = append(choices, &rule.SourceType)
+		}
+		choices = append(choices, source.Routing.Default)
+	case source.Driver.Arrival == model.Push:
+		f.anyTag = true
+	}
+	for _, choice := range choices {
+		if choice == nil {
+			f.anyTag = true
+		} else if !choice.Discard {
+			f.tags = append(f.tags, choice.Value)
+		}
+	}
+	f.tags = slices.Compact(slices.Sorted(slices.Values(f.tags)))
+	return f
+}
+
+func (c *checker) parsersOf(f *feed) (parsers []*model.Parser) {
+	if f.anyTag {
+		return c.spec.Parsers
+	}
+	for _, name := range f.tags {
+		if parser := c.parsers.byName[name]; parser != nil {
+			parsers = append(parsers, parser)
+		}
+	}
+	return parsers
+}
+
+func metaType(source *model.Source) *types.Type {
+	driver := source.Driver
+	meta := types.FromShape(driver.Fields, types.Missing(&types.Cause{
+		Reason: fmt.Sprintf("the %s driver has no such field", driver.Name),
+		Note:   diag.Note{Pos: source.Pos, Message: "the events come from this source"},
+	}))
+	for _, name := range driver.LowerCase {
+		meta = meta.With(name, meta.Field(name).WithLowerKeys())
+	}
+	for name, key := range driver.Among {
+		list, _ := model.Lookup(source.Config, key).(model.ConfigList)
+		var values []string
+		for _, element := range list {
+			if text, isLiteral := element.(model.ConfigString); isLiteral {
+				values = append(values, types.Quote(text.Value))
+			}
+		}
+		if len(values) == len(list) && !source.Broken {
+			meta = meta.With(name, types.Enum(values...))
+		}
+	}
+	return meta
+}
+
+// formatType gives a format's events. Where other fields may come too, the format has only read what it
+// was given, so its types are assumed.
+func (c *checker) formatType(format model.Text) *types.Type {
+	shape := c.spec.Formats[format.Value]
+	event := types.FromShape(shape, types.Missing(&types.Cause{
+		Reason: fmt.Sprintf("the %s format gives no such field", format.Value),
+		Note:   diag.Note{Pos: format.Pos, Message: "the events are read in this format"},
+	}))
+	if shape.Rest != nil {
+		for name, field := range event.Fields() {
+			event = event.With(name, field.Assume())
+		}
+	}
+	return event
+}
+
+func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *types.Type) *types.Type {
+	s := unknownStream
+	if inputs != nil && !parser.Broken {
+		s.Scope = expr.Join(inputs...)
+		s.Event = s.Event.With(tag, anyTag.Among([]string{types.Quote(parser.Name)}))
+	} else if inputs == nil && !c.spec.Broken && !c.lostInput {
+		var tags []string
+		for value := range anyTag.Values() {
+			name, _ := types.Unquote(value)
+			tags = append(tags, name)
+		}
+		warning := c.warnf(diag.Unused, parser.Pos, "no source gives events the type %q, so this parser never runs", parser.Name)
+		warning.Help = "a parser's name is a source_type: give a source or a rule that type"
+		if nearest, ok := diag.Nearest(parser.Name, tags); ok {
+			warning.Help = fmt.Sprintf("did you mean %q?", nearest)
+		}
+	}
+	if !c.checkParserShape(parser) {
+		return types.Unknown
+	}
+	return (&typer{checker: c}).steps(parser.Steps, &s).Event
+}
+
+func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types.Type {
+	if f.Broken {
+		return types.Unknown
+	}
+	var events []*types.Type
+	for _, parser := range c.parsersOf(f) {
+		events = append(events, parsed[parser])
+	}
+	if f.anyTag || len(events) < len(f.tags) || len(f.tags) == 0 {
+		events = append(events, c.formatType(f.Format))
+	}
+	switch event := types.Union(events...); {
+	case f.anyTag:
+		return event.With(tag, types.Of(model.String))
+	case f.tags == nil:
+		return event
+	default:
+		return event.With(tag, types.Enum(quoted(f.tags)...))
+	}
+}
+
+func quoted(texts []string) []string {
+	values := make([]string, len(texts))
+	for i, text := range texts {
+		values[i] = types.Quote(text)
+	}
+	return values
+}

@@ -1,0 +1,170 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// spread is how events were shared out among workers or replicas, and what was done to them since.
+type spread struct {
+	pos diag.Pos
+	// key decided where each went; nil if nothing did.
+	key *model.Expr
+	// readers says that the workers are a source's. lenient follows a mistake.
+	readers, lenient bool
+	since            *rewrite
+}
+
+// rewrite is what a step does to fields.
+type rewrite struct {
+	changes []change
+	earlier *rewrite
+}
+
+// change gives a field a value in terms of the event before, or one that cannot be told if that is nil.
+type change struct {
+	path  model.Path
+	value model.Node
+}
+
+func sourceSpread(source *model.Source) spread {
+	way := spread{pos: source.Pos}
+	if slices.ContainsFunc(source.Driver.Fields.Fields, func(field model.ShapeField) bool { return field.Name == "partition" }) {
+		way.key = &model.Expr{Source: model.Text{Value: "$meta.key"}, Root: model.Field{Root: model.Meta, Path: model.Path{{Key: "key"}}}}
+	}
+	return way
+}
+
+func topicSpread(topic *model.Topic) spread {
+	key, _ := model.Lookup(topic.Kafka, "key").(*model.Expr)
+	return spread{pos: topic.Pos, key: key, lenient: topic.Broken || key != nil && key.Root == nil}
+}
+
+func rewriteOf(step model.Step) (changes []change) {
+	assign := func(fields []model.Assignment, known bool) {
+		for _, field := range fields {
+			if changes = append(changes, change{path: field.Target.Path}); known {
+				changes[len(changes)-1].value = field.Value.Root
+			}
+		}
+	}
+	switch step := step.(type) {
+	case *model.Set:
+		assign(step.Fields, true)
+	case *model.Select:
+		assign(step.Fields, true)
+	case *model.Summarize:
+		assign(step.Aggregates, false)
+	case *model.Unroll:
+		changes = append(changes, change{path: step.Path.Path})
+	case *model.Rename:
+		for _, move := range step.Moves {
+			changes = append(changes, change{move.To.Path, model.Field{Path: move.From.Path}})
+		}
+	}
+	for _, nested := range model.Nested(step) {
+		for _, inner := range nested {
+			if _, isCopy := inner.(*model.Fork); !isCopy {
+				for _, c := range rewriteOf(inner) {
+					changes = append(changes, change{path: c.path})
+				}
+			}
+		}
+	}
+	return changes
+}
+
+func (way spread) after(changes []change) spread {
+	if way.key != nil && changes != nil {
+		way.since = &rewrite{changes, way.since}
+	}
+	return way
+}
+
+func (s stream) after(changes []change) stream {
+	if s.workers != nil {
+		s.workers = new(s.workers.after(changes))
+	}
+	s.spreads = slices.Clone(s.spreads)
+	for i, way := range s.spreads {
+		s.spreads[i] = way.after(changes)
+	}
+	return s
+}
+
+// keepsTogether reports whether events with equal keys have all gone to one place.
+func (way spread) keepsTogether(keys []model.Node) bool {
+	if way.lenient || slices.Contains(keys, nil) {
+		return true
+	}
+	if way.key == nil {
+		return false
+	}
+	budget := 10_000
+	known := map[string]bool{}
+	for _, key := range keys {
+		for r := way.since; r != nil && key != nil; r = r.earlier {
+			key = r.undo(key, &budget)
+		}
+		learn(known, key)
+	}
+	return budget <= 0 || determined(way.key.Root, known)
+}
+
+// undo writes a node in terms of the event before the rewrite, or gives nil.
+func (r *rewrite) undo(node model.Node, budget *int) model.Node {
+	if *budget--; *budget <= 0 {
+		return nil
+	}
+	field, ok := node.(model.Field)
+	if !ok || field.Root != model.Event {
+		return expr.MapOperands(node, func(operand model.Node) model.Node { return r.undo(operand, budget) })
+	}
+	for _, c := range r.changes {
+		shared := min(len(c.path), len(field.Path))
+		if !slices.Equal(c.path[:shared], field.Path[:shared]) {
+			continue
+		}
+		if origin, isField := c.value.(model.Field); isField && shared == len(c.path) {
+			return model.Field{Root: origin.Root, Path: slices.Concat(origin.Path, field.Path[shared:])}
+		} else if len(c.path) == len(field.Path) {
+			return c.value
+		}
+		return nil
+	}
+	return node
+}
+
+// learn notes that a node's value is known, and so are those that a literal puts side by side.
+func learn(known map[string]bool, node model.Node) {
+	switch node.(type) {
+	case nil:
+		return
+	case model.ListOf, model.RecordOf:
+		for _, operand := range expr.Operands(node) {
+			learn(known, operand)
+		}
+	}
+	known[expr.Canonical(node)] = true
+}
+
+func determined(node model.Node, known map[string]bool) bool {
+	switch node := node.(type) {
+	case model.Field:
+		for end := range len(node.Path) + 1 {
+			if node.Root == model.Element || known[expr.Canonical(model.Field{Root: node.Root, Path: node.Path[:end]})] {
+				return true
+			}
+		}
+		return false
+	case model.Call:
+		if row, _ := function.Lookup(node.Name); row.Volatile {
+			return false
+		}
+	}
+	return known[expr.Canonical(node)] || !slices.ContainsFunc(expr.Operands(node), func(operand model.Node) bool { return !determined(operand, known) })
+}

@@ -1,0 +1,143 @@
+package check
+
+import (
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// typer follows the events through one pipeline, or through a parser if pipeline is nil.
+type typer struct {
+	*checker
+	pipeline *model.Pipeline
+}
+
+// steps gives what leaves the last step, or nil if every event has left by an output.
+func (t *typer) steps(steps []model.Step, s *stream) *stream {
+	for _, step := range steps {
+		if s == nil {
+			s = &unknownStream
+		}
+		if s = t.step(step, *s); s != nil {
+			t.result.After[step] = s.Event
+		}
+	}
+	return s
+}
+
+func (t *typer) step(step model.Step, s stream) *stream {
+	switch step := step.(type) {
+	case *model.Invalid:
+		return &unknownStream
+	case *model.From:
+		workers := s.workers
+		s = t.departure(t.sources.byName[step.Source.Value])
+		s.workers = workers
+	case *model.Subscribe:
+		var each []stream
+		for _, name := range step.Topics {
+			each = append(each, t.departure(t.topics.byName[name.Value]))
+		}
+		s = join(each)
+	case *model.Where:
+		s.Scope, _ = t.Condition(step.Condition, s.Scope)
+	case *model.Sample:
+		t.Type(step.By, s.Scope)
+	case *model.Deduplicate:
+		t.deduplicate(step, s)
+	case *model.Summarize:
+		s = t.summarize(step, s)
+	case *model.If:
+		return t.branch(step, s)
+	case *model.Fork:
+		t.steps(step.Steps, &s)
+	case *model.Parallel:
+		return t.parallel(step, s)
+	case *model.Publish:
+		t.publish(step, s)
+		return nil
+	case *model.To, *model.LoadBalance:
+		t.send(step, s)
+		return nil
+	default:
+		s = t.edit(step, s)
+	}
+	return &s
+}
+
+func (t *typer) branch(step *model.If, s stream) *stream {
+	whenTrue, whenFalse := s, s
+	whenTrue.Scope, whenFalse.Scope = t.Condition(step.Condition, s.Scope)
+	then, otherwise := t.steps(step.Then, &whenTrue), t.steps(step.Else, &whenFalse)
+	if then == nil {
+		return otherwise
+	} else if otherwise == nil {
+		return then
+	}
+	both := join([]stream{*then, *otherwise})
+	both.workers, both.spreads = s.workers, s.spreads
+	return new(both.after(rewriteOf(step)))
+}
+
+func (t *typer) parallel(step *model.Parallel, s stream) *stream {
+	outer := s.workers
+	s.workers = &spread{pos: step.Pos}
+	if _, s.workers.readers = inputOf(step.Steps).(*model.From); s.workers.readers {
+		s.workers.lenient = step.RouteBy != nil
+	} else if step.RouteBy != nil {
+		t.Type(step.RouteBy, s.Scope)
+		s.workers.key, s.workers.lenient = step.RouteBy, step.RouteBy.Root == nil
+	}
+	if step.Jobs == 1 {
+		s.workers = nil
+	}
+	after := t.steps(step.Steps, &s)
+	if after == nil {
+		return nil
+	}
+	s = *after
+	if s.workers = outer; outer != nil {
+		s.workers = new(outer.after(rewriteOf(step)))
+	}
+	return &s
+}
+
+func (t *typer) deduplicate(step *model.Deduplicate, s stream) {
+	var keys []model.Node
+	for _, key := range step.Keys {
+		t.Type(key, s.Scope)
+		keys = append(keys, key.Root)
+	}
+	t.checkState(step, keys, s)
+}
+
+func (t *typer) summarize(step *model.Summarize, s stream) stream {
+	cause := notKept(step)
+	event := types.Closed(cause)
+	var keys []model.Node
+	var targets []*model.FieldPath
+	for i := range step.By {
+		by := &step.By[i]
+		var key model.Node
+		if t.Path(by, "by") {
+			key = model.Field{Path: by.Path}
+		}
+		keys, targets = append(keys, key), append(targets, by)
+		event = put(event, by.Path, t.Read(*by, s.Event), cause)
+	}
+	for i := range step.Aggregates {
+		aggregate := &step.Aggregates[i]
+		t.Path(&aggregate.Target, "summarize")
+		targets = append(targets, &aggregate.Target)
+		event = put(event, aggregate.Target.Path, t.Aggregate(aggregate.Value, s.Scope), cause)
+	}
+	t.refuseOverlap(targets)
+	if step.Every == 0 && s.endless != nil && !t.pipeline.Broken {
+		mistake := t.errorf(diag.Schema, step.Pos, `this summarize needs the key "every": its input has no end, so it would never send anything`)
+		mistake.Help, mistake.Notes = `add every: "1m"`, []diag.Note{*s.endless}
+	}
+	t.checkState(step, keys, s)
+	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
+	s.Event, s.Meta, s.Raw = event, ended, ended
+	return s.after(rewriteOf(step))
+}

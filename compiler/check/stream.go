@@ -1,0 +1,132 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// stream is what is known about the events at one place.
+type stream struct {
+	expr.Scope
+	// endless, if not nil, points at an input that never finishes.
+	endless *diag.Note
+	// spreads has each way in which the events got to their replica, and workers the way to their
+	// worker in a parallel.
+	spreads []spread
+	workers *spread
+}
+
+// unknownStream follows a mistake. Nothing is reported about it.
+var unknownStream = stream{Scope: expr.Scope{Event: types.Unknown, Meta: types.Unknown, Raw: types.Unknown}}
+
+// maxSpreads bounds the ways that are followed, since each diamond doubles them.
+const maxSpreads = 16
+
+func join(streams []stream) stream {
+	if len(streams) == 0 {
+		return unknownStream
+	}
+	all := stream{workers: streams[0].workers}
+	scopes := make([]expr.Scope, len(streams))
+	for i, s := range streams {
+		scopes[i], all.endless = s.Scope, cmp.Or(all.endless, s.endless)
+		for _, way := range s.spreads {
+			if len(all.spreads) < maxSpreads && !slices.Contains(all.spreads, way) {
+				all.spreads = append(all.spreads, way)
+			}
+		}
+	}
+	all.Scope = expr.Join(scopes...)
+	return all
+}
+
+// departure gives what leaves a source or a topic.
+func (c *checker) departure(from model.Declaration) stream {
+	if s, known := c.departures[from]; known {
+		return s
+	}
+	if topic, ok := from.(*model.Topic); ok && topic != nil && topic.Event != nil {
+		s := unknownStream
+		s.Event = declaredType(topic)
+		return s
+	}
+	return unknownStream
+}
+
+func (c *checker) typeTopic(topic *model.Topic) {
+	s := join(c.arrivals[topic])
+	switch {
+	case topic.Broken:
+		s.Event = types.Unknown
+	case topic.Event != nil:
+		arriving := s.Event.Field(tag)
+		// A declared type does not hide which source types can arrive.
+		if s.Event = declaredType(topic); arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
+			s.Event = s.Event.With(tag, arriving)
+		}
+	case c.lostOutput:
+		s.Scope = unknownStream.Scope
+	}
+	if topic.Kafka != nil {
+		c.typeSettings(topic.Kafka, s.Scope)
+		s.endless = &diag.Note{Pos: topic.Pos, Message: fmt.Sprintf("the topic %q is read from Kafka, and never finishes", topic.Name)}
+		s.spreads = []spread{topicSpread(topic)}
+	}
+	c.departures[topic], c.result.Topics[topic.Name] = s, s.Event
+}
+
+func declaredType(topic *model.Topic) *types.Type {
+	// At run time undeclared fields ride along, so their absence proves nothing.
+	return types.FromShape(topic.Event, types.Missing(&types.Cause{
+		Reason: fmt.Sprintf("the #event of topic %q does not declare it", topic.Name),
+		Note:   diag.Note{Pos: topic.Event.Pos, Message: "declare it here, or open the type with ..."},
+	}).Assume())
+}
+
+var deadLetterType = func() *types.Type {
+	text := types.Of(model.String)
+	return types.Closed(&types.Cause{Reason: "a dead letter has no such field"}).
+		With("time", text).With("component", text).With("reason", text).With("origin", types.OpenRecord).
+		With("raw", text.OrNull()).With("raw_base64", text.OrNull())
+}()
+
+func (c *checker) typeSinks() {
+	if name := c.spec.DeadLetters; name != nil && c.sinks.byName[name.Value] != nil {
+		sink := c.sinks.byName[name.Value]
+		c.arrivals[sink] = append(c.arrivals[sink], stream{Scope: expr.Scope{
+			Event: deadLetterType, Meta: types.Any, Raw: types.Missing(&types.Cause{Reason: "a dead letter has the record in its field raw"}),
+		}})
+	}
+	for _, sink := range c.spec.Sinks {
+		s := join(c.arrivals[sink])
+		if c.lostOutput {
+			s = unknownStream
+		}
+		c.typeSettings(sink.Config, s.Scope)
+	}
+}
+
+func (c *checker) typeSettings(settings []model.Setting, scope expr.Scope) {
+	for _, setting := range settings {
+		switch value := setting.Value.(type) {
+		case *model.Expr:
+			if setting.Key == "time" {
+				c.Expect(value, scope, model.String|model.Number, "time")
+			} else {
+				c.Type(value, scope)
+			}
+		case *model.Template:
+			c.Template(value, scope)
+		case model.ConfigMap:
+			for _, entry := range value {
+				c.typeSettings([]model.Setting{{Value: entry.Value}}, scope)
+			}
+		}
+	}
+}
