@@ -1,4 +1,4 @@
-// Package pipec carries the runtime's source, so that an installed compiler needs no checkout.
+// Package pipec carries the files that an installed compiler needs, so that it needs no checkout.
 package pipec
 
 import "embed"
@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed go.mod go.sum runtime
 var Module embed.FS
+
+// DiagnosticsPage is the manual's page on diagnostics, with a section for each code.
+//
+//go:embed docs/diagnostics.md
+var DiagnosticsPage string

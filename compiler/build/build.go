@@ -22,8 +22,7 @@ var ErrNoToolchain = errors.New("building needs Go, and there is no go command o
 type Options struct {
 	// Output is the binary's path.
 	Output string
-	// OS and Arch are the platform; empty for what the environment says.
-	OS, Arch string
+	Platform
 	// Race builds with the race detector, which needs a C compiler.
 	Race bool
 	// Progress, if not nil, hears of each module that is downloaded and each package that is compiled.

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/load"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// checked is a spec without errors.
+type checked struct {
+	*model.Spec
+	path  string
+	tags  []string
+	types *check.Result
+}
+
+// specFlags are the flags of every command that reads a spec.
+type specFlags struct {
+	tags   []string
+	format string
+}
+
+// specCommand completes a command whose first argument is a spec, which it checks before action runs.
+func specCommand(cmd *cobra.Command, action func(spec checked, rest []string) error) *cobra.Command {
+	var flags specFlags
+	cmd.Flags().StringArrayVarP(&flags.tags, "tag", "t", nil, "set a CUE @tag, as `key=value`")
+	if flags.format = "text"; cmd.Flags().Lookup("format") == nil {
+		choiceFlag(cmd, &flags.format, "format", "how to print diagnostics", "text", "json", "github")
+	}
+	if cmd.Args == nil {
+		cmd.Args = arguments(1, 1)
+	}
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"cue"}, cobra.ShellCompDirectiveFilterFileExt)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		spec, err := flags.check(args[0])
+		if err != nil {
+			return err
+		}
+		return action(spec, args[1:])
+	}
+	return cmd
+}
+
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func (f specFlags) check(path string) (checked, error) {
+	// Nearly all that a check allocates lives to its end, so collecting it often is wasted.
+	debug.SetGCPercent(400)
+	spec, diags, err := load.Spec(path, f.tags)
+	if err != nil {
+		return checked{}, err
+	}
+	result := checked{Spec: spec, path: path, tags: f.tags}
+	if spec != nil {
+		var more diag.List
+		result.types, more = check.Spec(spec)
+		diags = append(diags, more...)
+	}
+	switch diags = diags.Sorted(); f.format {
+	case "json":
+		err = diags.WriteJSON(os.Stdout)
+	case "github":
+		err = diags.WriteGitHub(os.Stdout)
+	default:
+		err = diags.WriteText(os.Stderr, isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "")
+	}
+	if err == nil && diags.HasErrors() {
+		err = errAtFault
+	}
+	return result, err
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func checkCommand() *cobra.Command {
+	return specCommand(&cobra.Command{
+		Use:   "check SPEC",
+		Short: "Report a spec's mistakes",
+		Long:  "Reports all of a spec's mistakes, and prints nothing if it has none. It needs no Go toolchain.",
+	}, func(checked, []string) error { return nil })
+}

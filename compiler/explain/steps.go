@@ -1,0 +1,110 @@
+package explain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// steps lists steps, each with the type after it where that differs from the last one shown.
+func (p *page) steps(depth int, steps []model.Step, shown *types.Type) {
+	for _, step := range steps {
+		p.line(depth, "%s", strings.TrimSpace(model.Operator(step)+" "+strings.Join(strings.Fields(operand(step)), " ")))
+		for i, nested := range model.Nested(step) {
+			if i > 0 && nested != nil {
+				p.line(depth, "else")
+			}
+			p.steps(depth+1, nested, shown)
+		}
+		if publish, ok := step.(*model.Publish); ok {
+			p.publish(depth+1, publish)
+		}
+		if after := p.result.After[step]; after != nil && (shown == nil || after.String() != shown.String()) {
+			p.event(depth+1, after)
+			shown = after
+		}
+	}
+}
+
+func (p *page) publish(depth int, step *model.Publish) {
+	topic := func(lead string, guard model.Guard) {
+		if guard.Shape == nil && step.Topic.HasExpr() {
+			p.line(depth, "%s %q", lead, guard.Topic)
+		} else if guard.Shape != nil {
+			p.line(depth, "%s %q, after a run-time check for %s", lead, guard.Topic, types.FromShape(guard.Shape, types.Any))
+		}
+	}
+	for _, guard := range step.Targets {
+		topic("to topic", guard)
+	}
+	if step.Fallback != nil {
+		topic("otherwise to topic", *step.Fallback)
+	} else if step.Otherwise != nil {
+		p.line(depth, "otherwise discard, and count it")
+	}
+}
+
+func operand(step model.Step) string {
+	switch step := step.(type) {
+	case *model.From:
+		return strconv.Quote(step.Source.Value)
+	case *model.Subscribe:
+		return list(step.Topics, quoted) + fmt.Sprintf(" (buffer: %s)", step.Buffer)
+	case *model.Where:
+		return step.Condition.Source.Value
+	case *model.If:
+		return step.Condition.Source.Value
+	case *model.Set:
+		return list(step.Fields, assignment)
+	case *model.Select:
+		return list(step.Fields, assignment) + list(step.Paths, path)
+	case *model.Drop:
+		return list(step.Paths, path)
+	case *model.Redact:
+		return list(step.Patterns, quoted)
+	case *model.Rename:
+		return list(step.Moves, func(move model.Move) string { return path(move.From) + " to " + path(move.To) })
+	case *model.Merge:
+		return step.Record.Source.Value
+	case *model.Unroll:
+		return path(step.Path)
+	case *model.Sample:
+		return fmt.Sprint("1 in ", step.Rate) + option(" by ", step.By)
+	case *model.Deduplicate:
+		return list(step.Keys, func(key *model.Expr) string { return key.Source.Value })
+	case *model.Summarize:
+		return strings.TrimSuffix(list(step.Aggregates, assignment)+" by "+list(step.By, path), " by ")
+	case *model.Parallel:
+		if step.Jobs == 0 {
+			return "on every core" + option(", routed by ", step.RouteBy)
+		}
+		return fmt.Sprintf("on %d workers", step.Jobs) + option(", routed by ", step.RouteBy)
+	case *model.Publish:
+		return quoted(step.Topic.Source)
+	}
+	return list(model.SinksOf(step), quoted)
+}
+
+func list[T any](elements []T, text func(T) string) string {
+	texts := make([]string, len(elements))
+	for i, element := range elements {
+		texts[i] = text(element)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func quoted(text model.Text) string { return strconv.Quote(text.Value) }
+
+func path(field model.FieldPath) string { return field.Source.Value }
+
+func assignment(a model.Assignment) string { return path(a.Target) + " = " + a.Value.Source.Value }
+
+func option(lead string, expr *model.Expr) string {
+	if expr == nil {
+		return ""
+	}
+	return lead + expr.Source.Value
+}

@@ -1,0 +1,106 @@
+package graph
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Text draws a tree from each source. A node that several ways reach has its subtree once.
+func (g *Graph) Text() string {
+	var out strings.Builder
+	drawn := map[*Node]bool{}
+	var draw func(edge Edge, first, indent string)
+	draw = func(edge Edge, first, indent string) {
+		node := edge.To
+		line := first + ifAny(edge.Label+": ", edge.Label) + strings.TrimSuffix(string(node.Kind), "s") + " " + oneLine(node.Name)
+		if drawn[node] && node.Out != nil {
+			out.WriteString(line + " (see above)\n")
+			return
+		}
+		drawn[node] = true
+		out.WriteString(line + ifAny(" ("+node.Detail+")", strings.TrimPrefix(node.Detail, "topic")) + "\n")
+		for i, next := range node.Out {
+			if i < len(node.Out)-1 {
+				draw(next, indent+"├─ ", indent+"│  ")
+			} else {
+				draw(next, indent+"└─ ", indent+"   ")
+			}
+		}
+	}
+	for _, node := range g.Nodes {
+		if !drawn[node] {
+			draw(Edge{To: node}, "", "")
+		}
+	}
+	return out.String()
+}
+
+// ifAny gives an aside, unless it has no content.
+func ifAny(aside, content string) string {
+	if content == "" {
+		return ""
+	}
+	return aside
+}
+
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+var mermaidShapes = map[Kind]string{Source: `(["%s"])`, Pipeline: `["%s"]`, Topic: `{{"%s"}}`, Sink: `[("%s")]`}
+
+// Mermaid gives a flowchart.
+func (g *Graph) Mermaid() string {
+	var out strings.Builder
+	out.WriteString("flowchart LR\n")
+	for _, node := range g.Nodes {
+		label := mermaidText(node.Name) + ifAny("<br/><small>"+node.Detail+"</small>", node.Detail)
+		fmt.Fprintf(&out, "  n%d"+mermaidShapes[node.Kind]+"\n", node.index, label)
+	}
+	for _, node := range g.Nodes {
+		for _, edge := range node.Out {
+			fmt.Fprintf(&out, "  n%d -->%s n%d\n", node.index, ifAny("|"+edge.Label+"|", edge.Label), edge.To.index)
+		}
+	}
+	return out.String()
+}
+
+// mermaidText writes what could be markup as Mermaid's numeric entities.
+func mermaidText(text string) string {
+	var out strings.Builder
+	for _, r := range oneLine(text) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ._-", r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "#%d;", r)
+		}
+	}
+	return out.String()
+}
+
+var (
+	dotShapes = map[Kind]string{Source: "oval", Pipeline: "box", Topic: "hexagon", Sink: "cylinder"}
+	dotText   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
+)
+
+// DOT gives a graph for Graphviz.
+func (g *Graph) DOT() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "digraph \"%s\" {\n  rankdir=LR\n  node [fontname=Helvetica style=filled]\n  edge [fontname=Helvetica fontsize=10]\n", dotText(oneLine(g.Name)))
+	for _, node := range g.Nodes {
+		fmt.Fprintf(&out, "  n%d [label=\"%s%s\" shape=%s fillcolor=%q]\n",
+			node.index, dotText(oneLine(node.Name)), ifAny(`\n`+node.Detail, node.Detail), dotShapes[node.Kind], colours[node.Kind].fill)
+	}
+	for _, node := range g.Nodes {
+		for _, edge := range node.Out {
+			fmt.Fprintf(&out, "  n%d -> n%d%s\n", node.index, edge.To.index, ifAny(` [label="`+edge.Label+`"]`, edge.Label))
+		}
+	}
+	return out.String() + "}\n"
+}
