@@ -67,5 +67,17 @@ func Lines(text string, first int64, out Output) iter.Seq2[int64, string] {
 	}
 }
 
+// LineRejection is a Decoder that makes each line a dead letter, for this reason.
+type LineRejection string
+
+// Decode implements Decoder.
+func (r LineRejection) Decode(text string, first int64, out Output) {
+	for number, line := range Lines(text, first, out) {
+		if !IsBlank(line) {
+			out.Reject(line, number, string(r))
+		}
+	}
+}
+
 // IsBlank reports whether a line is only whitespace.
 func IsBlank(line string) bool { return lex.SkipSpace(line, 0) == len(line) }

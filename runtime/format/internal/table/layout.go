@@ -1,0 +1,138 @@
+// Package table is what the formats with a header and rows share: it writes a row's cells as an event.
+package table
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+)
+
+// Kind says which cells of a column can be copied as they are.
+type Kind uint8
+
+// The kinds.
+const (
+	Other Kind = iota
+	Text
+	Integer
+	Decimal
+)
+
+// Column describes one cell of each row.
+type Column struct {
+	// Path is where the value goes. Of two equal paths, the last counts.
+	Path []string
+	Kind Kind
+	// Convert appends a cell as JSON, or reports false for a bad one. It is spared the cells that Kind
+	// covers and that have nothing odd in them.
+	Convert func(dst []byte, cell string) ([]byte, bool)
+	// Type names what a cell must be, for a dead letter.
+	Type string
+}
+
+// Dialect is how a format writes its rows.
+type Dialect struct {
+	Separator string
+	// Unset is the cell that leaves its field out, and Empty the one that only Convert understands.
+	Unset, Empty string
+}
+
+// Layout is a header, compiled for writing events.
+type Layout struct {
+	Dialect
+	// opening is the start of every event, up to the first column.
+	opening string
+	// tag is the field that opening holds, or nil.
+	tag     *scan.Node
+	steps   []step
+	columns int
+	// keyBytes is the most that a row's event takes besides its cells.
+	keyBytes int
+}
+
+type action uint8
+
+const (
+	writeCell action = iota
+	openRecord
+	closeRecord
+)
+
+// shortKey is how much of a key one move copies.
+const shortKey = 32
+
+type step struct {
+	action action
+	cell   int
+	// key has a comma before it and a colon after it. short has the same bytes, if they fit.
+	key   string
+	short [shortKey]byte
+	// node is the field that the program reads here, or nil.
+	node *scan.Node
+	Column
+}
+
+// member is a column, or a record of them.
+type member struct {
+	name    string
+	cell    int
+	members []*member
+	byName  map[string]*member
+}
+
+func (m *member) child(name string) *member {
+	if m.byName[name] == nil {
+		if m.byName == nil {
+			m.byName = map[string]*member{}
+		}
+		m.byName[name] = &member{name: name, cell: -1}
+		m.members = append(m.members, m.byName[name])
+	}
+	return m.byName[name]
+}
+
+// maxNesting keeps a header from making events deeper than any real one.
+const maxNesting = 16
+
+// NewLayout compiles columns. If tagKey is not empty, each event starts with that field, set to tag.
+func NewLayout(fields *scan.Table, dialect Dialect, columns []Column, tagKey, tag string) *Layout {
+	l := &Layout{Dialect: dialect, opening: "{", columns: len(columns)}
+	isColumn := map[string]bool{}
+	for _, column := range columns {
+		isColumn[strings.Join(column.Path, ".")] = true
+	}
+	var root member
+	for i, column := range columns {
+		m, path := &root, column.Path
+		for len(path) > 1 && len(column.Path) <= maxNesting && !isColumn[strings.Join(column.Path[:len(column.Path)-len(path)+1], ".")] {
+			m, path = m.child(strings.ToValidUTF8(path[0], "\uFFFD")), path[1:]
+		}
+		// Under a name that is itself a column, the rest stays one dotted key.
+		m.child(strings.ToValidUTF8(strings.Join(path, "."), "\uFFFD")).cell = i
+	}
+	if tagKey != "" && root.byName[tagKey] == nil {
+		l.opening, l.tag = string(lex.AppendQuoted(append(lex.AppendQuoted([]byte("{"), tagKey), ':'), tag)), fields.Root.Child(tagKey)
+	}
+	l.keyBytes = len(l.opening) + shortKey
+	l.compile(&root, &fields.Root, columns)
+	return l
+}
+
+func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
+	for _, m := range record.members {
+		s := step{action: openRecord, cell: m.cell, key: string(append(lex.AppendQuoted([]byte(","), m.name), ':'))}
+		if parent != nil {
+			s.node = parent.Child(m.name)
+		}
+		copy(s.short[:], s.key)
+		l.keyBytes += len(s.key) + len(`""`)
+		if m.cell >= 0 {
+			s.action, s.Column = writeCell, columns[m.cell]
+		}
+		if l.steps = append(l.steps, s); s.action == openRecord {
+			l.compile(m, s.node, columns)
+			l.steps = append(l.steps, step{action: closeRecord, key: s.key, node: s.node})
+		}
+	}
+}
