@@ -13,7 +13,7 @@ const (
 	// and little enough to stay in a core's cache.
 	chunkSize = 512 << 10
 	// maxBatchSize makes a worker send early when its steps multiply their input.
-	maxBatchSize = 2 << 20
+	maxBatchSize = 1 << 20
 )
 
 // batch is events that travel together. It is immutable once sent. The life of its memory (refs) and its

@@ -54,8 +54,9 @@ func (s cellSyntax) list(element table.Column) func([]byte, string) ([]byte, boo
 		if dst = append(dst, '['); cell == s.Empty || cell == "" {
 			return append(dst, ']'), true
 		}
-		for text := range strings.SplitSeq(cell, s.setSeparator) {
-			if text == s.Unset {
+		for more := true; more; {
+			var text string
+			if text, cell, more = strings.Cut(cell, s.setSeparator); text == s.Unset {
 				dst = append(lex.Separate(dst), "null"...)
 			} else if dst, ok = element.Convert(lex.Separate(dst), text); !ok {
 				return dst, false

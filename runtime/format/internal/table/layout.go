@@ -49,6 +49,11 @@ type Layout struct {
 	columns int
 	// keyBytes is the most that a row's event takes besides its cells.
 	keyBytes int
+	// inOrder says that copyPlain can read rows: the steps take each cell in turn, and the marks are short.
+	inOrder bool
+	// unsetCell is Unset with its separator, and emptyStart the first byte of Empty.
+	unsetCell  uint16
+	emptyStart byte
 }
 
 type action uint8
@@ -67,7 +72,7 @@ type step struct {
 	cell   int
 	// key has a comma before it and a colon after it. short has the same bytes, if they fit.
 	key   string
-	short [shortKey]byte
+	short [shortKey + 1]byte
 	// node is the field that the program reads here, or nil.
 	node *scan.Node
 	Column
@@ -116,6 +121,7 @@ func NewLayout(fields *scan.Table, dialect Dialect, columns []Column, tagKey, ta
 	}
 	l.keyBytes = len(l.opening) + shortKey
 	l.compile(&root, &fields.Root, columns)
+	l.prepareCopying()
 	return l
 }
 
@@ -128,11 +134,29 @@ func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
 		copy(s.short[:], s.key)
 		l.keyBytes += len(s.key) + len(`""`)
 		if m.cell >= 0 {
-			s.action, s.Column = writeCell, columns[m.cell]
+			if s.action, s.Column = writeCell, columns[m.cell]; len(s.key) > shortKey {
+				s.Kind = Other
+			}
 		}
 		if l.steps = append(l.steps, s); s.action == openRecord {
 			l.compile(m, s.node, columns)
 			l.steps = append(l.steps, step{action: closeRecord, key: s.key, node: s.node})
 		}
 	}
+}
+
+func (l *Layout) prepareCopying() {
+	if len(l.Separator) != 1 || len(l.Unset) != 1 || !strings.Contains("\t |,;", l.Separator) {
+		return
+	}
+	l.unsetCell, l.emptyStart = uint16(l.Unset[0])|uint16(l.Separator[0])<<8, (l.Empty + l.Separator)[0]
+	taken := 0
+	for _, s := range l.steps {
+		if s.action == writeCell && s.cell == taken {
+			taken++
+		} else if s.action == writeCell {
+			return
+		}
+	}
+	l.inOrder = taken == l.columns
 }
