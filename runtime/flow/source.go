@@ -2,6 +2,8 @@ package flow
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
@@ -94,6 +96,21 @@ func (g *Graph) Source(source Source) {
 
 // Readers is how many Readers the driver should use at a time, if it has that many streams.
 func (in *Intake) Readers() int { return in.source.Readers }
+
+// ReadEach shares some inputs out among the Readers, and returns when all are read or ctx has ended.
+func ReadEach[T any](ctx context.Context, in *Intake, inputs []T, read func(*Reader, T)) {
+	var taken atomic.Int64
+	var readers sync.WaitGroup
+	for range min(in.Readers(), len(inputs)) {
+		reader := in.NewReader()
+		readers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(inputs)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
+				read(reader, inputs[i])
+			}
+		})
+	}
+	readers.Wait()
+}
 
 // Reader reads streams in turn, for one of a driver's goroutines. Events keep the order of its calls.
 type Reader struct {

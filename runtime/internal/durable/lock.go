@@ -14,15 +14,6 @@ func Lock(handle *os.File) { _ = flock(handle, unix.LOCK_EX) }
 // Unlock undoes Lock.
 func Unlock(handle *os.File) { _ = flock(handle, unix.LOCK_UN) }
 
-// TryLock takes the lock, and reports false if it cannot be had at once.
-func TryLock(handle *os.File) bool { return flock(handle, unix.LOCK_EX|unix.LOCK_NB) == nil }
-
-// IsLocked reports whether another handle has the lock.
-func IsLocked(handle *os.File) bool {
-	defer Unlock(handle)
-	return errors.Is(flock(handle, unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
-}
-
 func flock(handle *os.File, how int) error {
 	return control(handle, func(fd int) error { return unix.Flock(fd, how) })
 }

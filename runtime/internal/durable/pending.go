@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"github.com/google/renameio/v2"
 )
 
 // Pending is the files and folders that have changed since they were synced. The zero value is empty.
@@ -88,4 +90,13 @@ func syncFile(handle *os.File) error {
 		return err
 	}
 	return nil
+}
+
+// Replace gives a file new content. After a crash it has the old or the new, never a part.
+func Replace(path string, content []byte) error {
+	folder := filepath.Dir(path)
+	if err := renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(folder)); err != nil {
+		return err
+	}
+	return SyncFolder(folder)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
+	"github.com/pipec-dev/pipec/runtime/internal/packing"
 )
 
 // maxOpen leaves room, within 256 files, for the handles that opening, mending and syncing take.
@@ -28,7 +29,7 @@ type Config struct {
 type Sink struct {
 	config Config
 	// codec is nil for plain text.
-	codec   *codec
+	codec   *packing.Codec
 	mend    appendfile.Mender
 	pending durable.Pending
 
@@ -45,11 +46,8 @@ func (s *Sink) Open(c *flow.Component) (err error) {
 	if isConstant && path == "" {
 		return errors.New("the path is empty")
 	}
-	if s.codec, err = chooseCodec(s.config.Compression, s.config.Path); err != nil {
-		return err
-	}
-	if s.codec != nil {
-		s.mend = mender{s.codec, c.Log}.mend
+	if s.codec = packing.Choose(s.config.Compression, s.config.Path[len(s.config.Path)-1].Text); s.codec != nil {
+		s.mend = s.codec.Mender(c.Log)
 	}
 	if s.open, err = simplelru.NewLRU[string, *appendfile.File](maxOpen+1, nil); err != nil {
 		return err
@@ -64,7 +62,7 @@ func (s *Sink) Open(c *flow.Component) (err error) {
 func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 	c := &connection{sink: s, worker: w}
 	if s.codec != nil {
-		c.packer = s.codec.newPacker()
+		c.packer = s.codec.NewPacker()
 	}
 	path, isConstant := s.config.Path.Constant()
 	if !isConstant {
@@ -117,7 +115,7 @@ func (s *Sink) append(path string, records []byte) error {
 type connection struct {
 	sink   *Sink
 	worker *flow.Worker
-	packer *packer
+	packer *packing.Packer
 	lines  []byte
 }
 
@@ -134,7 +132,7 @@ func (c *connection) flush(path string) (err error) {
 		return nil
 	}
 	if c.packer != nil {
-		if records, err = c.packer.pack(records); err != nil {
+		if records, err = c.packer.Pack(records); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,9 @@ type Config struct {
 
 // New returns the source.
 func New(config Config) flow.SourceDriver {
+	if config.Watch > 0 {
+		return &watcher{config: config, followers: map[identity]*follower{}}
+	}
 	return &oneShot{patterns: config.Path}
 }
 

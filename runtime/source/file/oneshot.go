@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -76,17 +74,7 @@ func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[stri
 }
 
 func (o *oneShot) Run(ctx context.Context, in *flow.Intake) error {
-	var taken atomic.Int64
-	var readers sync.WaitGroup
-	for range min(in.Readers(), len(o.inputs)) {
-		reader := in.NewReader()
-		readers.Go(func() {
-			for i := taken.Add(1) - 1; i < int64(len(o.inputs)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
-				o.read(ctx, reader, o.inputs[i])
-			}
-		})
-	}
-	readers.Wait()
+	flow.ReadEach(ctx, in, o.inputs, func(reader *flow.Reader, file input) { o.read(ctx, reader, file) })
 	return nil
 }
 

@@ -1,4 +1,4 @@
-package file
+package packing
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 )
 
@@ -19,9 +20,12 @@ const mendStep = 1 << 20
 // mender makes a compressed file fit to append to. A reader stops at a cut frame, so unlike a cut line
 // it cannot stay.
 type mender struct {
-	codec *codec
+	codec *Codec
 	log   *slog.Logger
 }
+
+// Mender gives the appendfile.Mender for the codec's files.
+func (c *Codec) Mender(log *slog.Logger) appendfile.Mender { return mender{c, log}.mend }
 
 func (m mender) mend(handle *os.File, size int64) error {
 	if size == 0 {
@@ -35,7 +39,7 @@ func (m mender) mend(handle *os.File, size int64) error {
 	if err := m.checkKind(handle); err != nil {
 		return err
 	}
-	out := &repacker{handle: handle, packer: m.codec.newPacker()}
+	out := &repacker{handle: handle, packer: m.codec.NewPacker()}
 	switch whole, endsLine := m.examine(io.NewSectionReader(handle, sealed, size-sealed), out.packer); {
 	case !whole:
 		return m.salvage(out, sealed, size)
@@ -72,15 +76,15 @@ func (m mender) checkKind(handle *os.File) error {
 		return err
 	}
 	if first[0] != 0 && strings.IndexByte(m.codec.firstBytes, first[0]) < 0 {
-		return fmt.Errorf("%s is not a %s file: move it away, or set compression to match it", handle.Name(), m.codec.name)
+		return fmt.Errorf("%s is not a %s file: move it away, or set compression to match it", handle.Name(), m.codec.Name)
 	}
 	return nil
 }
 
 // examine tries what an append would do: the frames are whole if one that follows them can be read.
-func (m mender) examine(frames io.Reader, p *packer) (whole, endsLine bool) {
+func (m mender) examine(frames io.Reader, p *Packer) (whole, endsLine bool) {
 	const probe = "\x00probe\x00"
-	next, err := p.pack([]byte(probe))
+	next, err := p.Pack([]byte(probe))
 	end := lastBytes{kept: []byte("\n"), count: len(probe) + 1}
 	if err == nil {
 		err = m.codec.decode(&end, io.MultiReader(frames, bytes.NewReader(next)))
@@ -142,7 +146,7 @@ func (l *lastBytes) Write(text []byte) (int, error) {
 // repacker compresses the whole lines that are written to it onto the end of a file.
 type repacker struct {
 	handle *os.File
-	packer *packer
+	packer *Packer
 	text   []byte
 	err    error
 }
@@ -163,7 +167,7 @@ func (r *repacker) flush() error {
 }
 
 func (r *repacker) put(text []byte) error {
-	frame, err := r.packer.pack(text)
+	frame, err := r.packer.Pack(text)
 	if err == nil {
 		_, err = r.handle.Write(frame)
 	}

@@ -1,20 +1,18 @@
-package file
+// Package packing compresses output in frames, so that a file can be appended to, and mended after a cut.
+package packing
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/pipec-dev/pipec/runtime/flow"
 )
 
-// codec is a compression whose frames (members, in gzip) can follow each other in a file.
-type codec struct {
-	name, ending string
+// Codec is a compression whose frames (members, in gzip) can follow each other in a file.
+type Codec struct {
+	Name, Ending string
 	// seal is an empty frame. It follows every write, so a file's last bytes tell whether it is whole.
 	seal string
 	// firstBytes are those that a file can start with.
@@ -26,34 +24,32 @@ type codec struct {
 // encoder adds one frame to a buffer.
 type encoder func(dst *bytes.Buffer, text []byte) error
 
-var codecs = []*codec{
-	{
-		name: "gzip", ending: ".gz",
+// The codecs.
+var (
+	Gzip = &Codec{
+		Name: "gzip", Ending: ".gz",
 		seal:       "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00",
 		firstBytes: "\x1f",
 		newEncoder: newGzipEncoder,
 		newDecoder: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
-	},
-	{
-		name: "zstd", ending: ".zst",
+	}
+	Zstd = &Codec{
+		Name: "zstd", Ending: ".zst",
 		seal:       "\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00",
 		firstBytes: "\x28\x50", // pzstd starts with a skippable frame
 		newEncoder: newZstdEncoder,
 		newDecoder: newZstdDecoder,
-	},
-}
+	}
+)
 
-// chooseCodec gives nil for plain text.
-func chooseCodec(name string, path flow.Template) (*codec, error) {
-	for _, c := range codecs {
-		if name == c.name || name == "" && strings.HasSuffix(path[len(path)-1].Text, c.ending) {
-			return c, nil
+// Choose gives the codec of a name or, if that is empty, of a path's ending. It gives nil for plain text.
+func Choose(name, path string) *Codec {
+	for _, c := range []*Codec{Gzip, Zstd} {
+		if name == c.Name || name == "" && strings.HasSuffix(path, c.Ending) {
+			return c
 		}
 	}
-	if name != "" && name != "none" {
-		return nil, fmt.Errorf(`compression must be "none", "gzip" or "zstd", not %q`, name)
-	}
-	return nil, nil
+	return nil
 }
 
 func newGzipEncoder() encoder {
@@ -85,17 +81,18 @@ func newZstdDecoder(r io.Reader) (io.ReadCloser, error) {
 	return decoder.IOReadCloser(), nil
 }
 
-// packer compresses for one goroutine.
-type packer struct {
+// Packer compresses for one goroutine.
+type Packer struct {
 	seal   string
 	encode encoder
 	buffer bytes.Buffer
 }
 
-func (c *codec) newPacker() *packer { return &packer{seal: c.seal, encode: c.newEncoder()} }
+// NewPacker returns a Packer.
+func (c *Codec) NewPacker() *Packer { return &Packer{seal: c.seal, encode: c.newEncoder()} }
 
-// pack gives a frame and its seal, which last until the next call.
-func (p *packer) pack(text []byte) ([]byte, error) {
+// Pack gives a frame and its seal, which last until the next call.
+func (p *Packer) Pack(text []byte) ([]byte, error) {
 	p.buffer.Reset()
 	err := p.encode(&p.buffer, text)
 	p.buffer.WriteString(p.seal)
@@ -103,7 +100,7 @@ func (p *packer) pack(text []byte) ([]byte, error) {
 }
 
 // decode copies all that can be read of some frames.
-func (c *codec) decode(dst io.Writer, frames io.Reader) error {
+func (c *Codec) decode(dst io.Writer, frames io.Reader) error {
 	decoder, err := c.newDecoder(frames)
 	if err != nil {
 		return err

@@ -1,0 +1,106 @@
+// Package store is the sink of the embedded archive: zstd NDJSON in a folder for each hour.
+package store
+
+import (
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
+	"github.com/pipec-dev/pipec/runtime/internal/durable"
+	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/internal/partition"
+)
+
+// maxFileSize keeps files small enough to copy, and to read side by side.
+const maxFileSize = 256 << 20
+
+// Config is the sink's keys.
+type Config struct {
+	Path string
+	// Retention is 0 to keep everything.
+	Retention time.Duration
+}
+
+// Sink implements flow.SinkDriver.
+type Sink struct {
+	config  Config
+	log     *slog.Logger
+	pending durable.Pending
+	closed  chan struct{}
+
+	mu   sync.Mutex
+	file *appendfile.File
+	hour time.Time
+	size int
+}
+
+// New returns the sink.
+func New(config Config) *Sink { return &Sink{config: config, closed: make(chan struct{})} }
+
+// Open implements flow.SinkDriver.
+func (s *Sink) Open(c *flow.Component) error {
+	s.log = c.Log
+	if err := s.pending.MakeFolder(s.config.Path); err != nil {
+		return err
+	}
+	if s.config.Retention > 0 {
+		s.expire()
+		go s.expireUntilClosed()
+	}
+	return s.mendRecent()
+}
+
+func (s *Sink) at(path string) *appendfile.File {
+	return &appendfile.File{Path: path, Mode: 0o640, Mend: packing.Zstd.Mender(s.log), Pending: &s.pending}
+}
+
+// Connect implements flow.SinkDriver.
+func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+	packer := packing.Zstd.NewPacker()
+	var lines []byte
+	return func(events []event.Event) error {
+		lines = lines[:0]
+		for i := range events {
+			lines = w.AppendLine(lines, nil, &events[i])
+		}
+		frame, err := packer.Pack(lines)
+		if err != nil {
+			return err
+		}
+		return s.append(frame)
+	}
+}
+
+func (s *Sink) append(frame []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if hour := now.Truncate(time.Hour); !hour.Equal(s.hour) || s.size > maxFileSize {
+		if err := s.closeFile(); err != nil {
+			return err
+		}
+		s.file, s.hour, s.size = s.at(partition.NewFile(s.config.Path, now)), hour, 0
+	}
+	s.size += len(frame)
+	return s.file.Append(frame)
+}
+
+func (s *Sink) closeFile() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
+
+// Sync implements flow.SinkDriver.
+func (s *Sink) Sync() error { return s.pending.Sync() }
+
+// Close implements flow.SinkDriver.
+func (s *Sink) Close() error {
+	close(s.closed)
+	return errors.Join(s.pending.Sync(), s.closeFile())
+}

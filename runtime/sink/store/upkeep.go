@@ -1,0 +1,64 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/internal/partition"
+)
+
+// recentHours is how many of the newest folders are searched for a file that a crash has cut.
+const recentHours = 48
+
+// mendRecent ends cut files properly, since one would make a query over the whole store fail.
+func (s *Sink) mendRecent() error {
+	hours, err := partition.Hours(s.config.Path, time.Time{}, time.Time{})
+	for _, hour := range hours[max(0, len(hours)-recentHours):] {
+		files, _, listErr := hour.Files()
+		err = errors.Join(err, listErr)
+		for _, path := range files {
+			file := s.at(path)
+			if err := errors.Join(file.Prepare(), file.Close()); err != nil && !errors.Is(err, os.ErrPermission) {
+				s.log.Warn("cannot check the end of a file", "error", err)
+			}
+		}
+	}
+	return err
+}
+
+func (s *Sink) expireUntilClosed() {
+	ticks := time.NewTicker(time.Minute)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ticks.C:
+			s.expire()
+		case <-s.closed:
+			return
+		}
+	}
+}
+
+// expire deletes the hours that ended before the retention. What others have put there stays.
+func (s *Sink) expire() {
+	cutoff := time.Now().Add(-s.config.Retention)
+	hours, err := partition.Hours(s.config.Path, time.Time{}, cutoff)
+	for _, hour := range hours {
+		if hour.End().After(cutoff) {
+			break
+		}
+		files, _, listErr := hour.Files()
+		err = errors.Join(err, listErr)
+		for _, path := range files {
+			if removeErr := os.Remove(path); !os.IsNotExist(removeErr) {
+				err = errors.Join(err, removeErr)
+			}
+		}
+		_, _ = os.Remove(hour.Path), os.Remove(filepath.Dir(hour.Path)) // only if they are empty
+	}
+	if err != nil {
+		s.log.Warn("cannot delete what is past the retention", "error", err)
+	}
+}
