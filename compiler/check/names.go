@@ -130,7 +130,7 @@ func (c *checker) checkUse() {
 		}
 	}
 	for _, source := range c.spec.Sources {
-		if _, isRead := c.readers[source]; !isRead && !c.sources.misspelt[source.Name] && !c.lostInput {
+		if !c.sources.mentioned[source.Name] && !c.lostInput {
 			c.warnf(diag.Unused, source.Pos, "no pipeline reads the source %q", source.Name).Help = "start one with a from, or remove the source"
 		}
 	}

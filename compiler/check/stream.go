@@ -51,12 +51,13 @@ func (c *checker) departure(from model.Declaration) stream {
 	if s, known := c.departures[from]; known {
 		return s
 	}
+	s := unknownStream
 	if topic, ok := from.(*model.Topic); ok && topic != nil && topic.Event != nil {
-		s := unknownStream
 		s.Event = declaredType(topic)
-		return s
+	} else if c.rehearsing {
+		s.Event = types.OpenRecord
 	}
-	return unknownStream
+	return s
 }
 
 func (c *checker) typeTopic(topic *model.Topic) {

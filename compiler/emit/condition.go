@@ -81,7 +81,7 @@ func (s *scope) binaryCondition(node model.Binary) condition {
 	case "!=":
 		return s.equality(node.Left, node.Right).not()
 	case "<", "<=", ">", ">=":
-		return condition{code: s.call(orderings[node.Op], s.ranked(node.Left, node.Order), s.ranked(node.Right, node.Order), jen.Lit(at(node.Pos)))}
+		return condition{code: s.call(orderings[node.Op], s.ranked(s.value(node.Left), node.Order), s.ranked(s.value(node.Right), node.Order), jen.Lit(at(node.Pos)))}
 	case "in":
 		if list, ok := node.Right.(model.Const); ok && strings.HasPrefix(list.JSON, "[") {
 			set := s.constant("set "+list.JSON, jen.Qual(valuePackage, "NewSet").Call(raw(list.JSON)), "choices")
@@ -108,11 +108,11 @@ func (s *scope) equality(left, right model.Node) condition {
 }
 
 // ranked gives an operand of an ordering: its place in the order of an @ordered() enum, if there is one.
-func (s *scope) ranked(node model.Node, order []string) jen.Code {
+func (s *scope) ranked(operand jen.Code, order []string) jen.Code {
 	if len(order) == 0 {
-		return s.value(node)
+		return operand
 	}
-	return s.call("Rank", s.value(node), s.constant("order "+strings.Join(order, ","), constants(order), "order"))
+	return s.call("Rank", operand, s.constant("order "+strings.Join(order, ","), constants(order), "order"))
 }
 
 func constants(texts []string) jen.Code {

@@ -91,10 +91,11 @@ func (k *worker) fold(b *block, summary *plan.Summary) {
 	}
 	for _, aggregate := range summary.Step.Aggregates {
 		argument := &model.Expr{Source: aggregate.Value.Source, Root: model.Const{JSON: "null"}}
-		if call := aggregate.Value.Root.(model.Call); len(call.Args) > 0 {
+		call := aggregate.Value.Root.(model.Call)
+		if len(call.Args) > 0 {
 			argument.Root = call.Args[0]
 		}
-		args = append(args, k.evaluate(b, argument, false, aggregate.Target.Source.Value))
+		args = append(args, k.ranked(k.evaluate(b, argument, false, aggregate.Target.Source.Value), call.Order))
 	}
 	groups := k.keep(k.member(summary).Dot("Folder").Call(jen.Id("w")), "groups")
 	b.add(jen.Id(groups).Dot("Add").Call(jen.Id("e"),

@@ -113,9 +113,14 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 		if len(call.Args) == 0 {
 			symbol = "CountEvents"
 		}
-		aggregates = append(aggregates, jen.Values(
+		members := []jen.Code{
 			keyed("Path", jen.Qual(scanPackage, "Path").Values(literals(keysOf(aggregate.Target.Path))...)),
-			keyed("Func", g.qual(summarizePackage, symbol))))
+			keyed("Func", g.qual(summarizePackage, symbol)),
+		}
+		if call.Order != nil {
+			members, definition = append(members, keyed("Order", raw("["+strings.Join(call.Order, ",")+"]"))), append(definition, call.Order...)
+		}
+		aggregates = append(aggregates, jen.Values(members...))
 		definition = append(definition, aggregate.Target.Source.Value, strings.Join(strings.Fields(aggregate.Value.Source.Value), ""))
 	}
 	// The ID finds the checkpoint, so it depends on what the step computes and not on where it stands.

@@ -1,8 +1,8 @@
 // Package function is the table of the functions that expressions can call.
 //
 // At run time a function is func(c *value.Context, a, b value.Value) value.Value. An omitted optional
-// argument is passed as null, a Predicate as func(value.Value) value.Value and a Pattern as
-// *regexp.Regexp. The result is a Go bool where ReturnsBool says so.
+// argument is passed as null, a Pattern as *regexp.Regexp, and a Predicate as a func(value.Value) that
+// gives a bool or a value. The result is a Go bool where ReturnsBool says so.
 package function
 
 import (

@@ -21,8 +21,7 @@ func (l *loader) refuse(pos diag.Pos, format string, args ...any) *diag.Diagnost
 // accept checks a node against a type, and reports whether it can be used. It takes the parts that
 // cannot be out of a list or a record, and fills in defaults.
 func (l *loader) accept(n *node, t *catalog.Type) bool {
-	if n.kinds == 0 {
-		l.faults++
+	if !l.hasValue(n) {
 		return false
 	}
 	if t.Lone && n.kinds != model.List {

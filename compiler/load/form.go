@@ -60,9 +60,8 @@ func (l *loader) acceptWhole(n *node, t *catalog.Type) bool {
 
 func (l *loader) acceptValue(n *node) bool {
 	before := l.faults
-	if l.refuseHidden(n.hidden); n.kinds == 0 {
-		l.faults++
-	}
+	l.refuseHidden(n.hidden)
+	l.hasValue(n)
 	for _, child := range n.children {
 		l.acceptValue(child)
 	}

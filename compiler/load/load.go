@@ -86,7 +86,7 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 	}
 	value := cuecontext.New().BuildInstance(instance)
 	root := l.read(value, nil, "")
-	if root.kinds == 0 {
+	if !l.hasValue(root) {
 		return nil, l.diags, nil
 	}
 	spec := l.spec(root, name)

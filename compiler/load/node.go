@@ -16,7 +16,7 @@ import (
 
 // node is a value of the spec, with its places. Its accessors take a nil node for an absent key.
 type node struct {
-	// kinds is 0 for a value that CUE could not give, which has been reported.
+	// kinds is 0 for a value that CUE could not give.
 	kinds model.Kinds
 	// text has a string's value, or another scalar's JSON, and the value's place.
 	text model.Text
@@ -48,7 +48,6 @@ func (l *loader) read(v cue.Value, parent *node, key string) *node {
 		text, _ := n.value.MarshalJSON() // a concrete scalar always encodes
 		n.kinds, n.text.Value = kindsOfCUE[kind], string(text)
 	case cue.BytesKind:
-		l.diags.Errorf(diag.Schema, n.text.Pos, "%s is in single quotes, which make bytes in CUE", n.path()).Help = "use double quotes"
 	default:
 		l.readChildren(n)
 	}
@@ -89,6 +88,9 @@ func (l *loader) readString(n *node, v cue.Value) {
 	if literal == nil {
 		literal = l.literalAt(l.locate(cue.Dereference(v), n.parent, n.key).text.Pos, n.text.Value)
 	}
+	if literal == nil {
+		literal = l.syntax.lets[n.text.Value]
+	}
 	if literal != nil {
 		n.text.Offsets = l.syntax.offsets(literal, len(n.text.Value))
 	}
@@ -111,7 +113,7 @@ func (l *loader) readChildren(n *node) {
 		fields, err = &elements, listErr
 	}
 	if err != nil {
-		l.reportUnusable(n)
+		n.kinds = 0
 		return
 	}
 	for fields.Next() {
@@ -127,18 +129,25 @@ func (l *loader) readChildren(n *node) {
 		}
 	}
 	if n.value.Kind() == cue.BottomKind && !slices.ContainsFunc(n.children, func(child *node) bool { return child.value.Err() != nil }) {
-		l.reportUnusable(n)
+		n.kinds, n.children = 0, nil
 	}
 }
 
-func (l *loader) reportUnusable(n *node) {
-	n.kinds, n.children = 0, nil
-	if err := n.value.Err(); err != nil {
-		l.reportCUE(err, diag.Schema, n.pos)
-		return
+// hasValue reports whether CUE gave the node a value that JSON has, and says why not.
+func (l *loader) hasValue(n *node) bool {
+	switch {
+	case n.kinds != 0:
+		return true
+	case n.value.Err() != nil:
+		l.faults++
+		l.reportCUE(n.value.Err(), diag.Schema, n.pos)
+	case n.value.Kind() == cue.BytesKind:
+		l.refuse(n.text.Pos, "%s is in single quotes, which make bytes in CUE", n.path()).Help = "use double quotes"
+	default:
+		l.refuse(n.text.Pos, "%s has no single value: it is %s", n.path(), brief(n.value)).Help =
+			"give it a value or a default (*value | …); one with a @tag gets it from -t key=value"
 	}
-	l.diags.Errorf(diag.Schema, n.text.Pos, "%s has no single value: it is %s", n.path(), brief(n.value)).Help =
-		"give it a value or a default (*value | …); one with a @tag gets it from -t key=value"
+	return false
 }
 
 // path names the node in a message.

@@ -16,7 +16,7 @@ func (l *loader) steps(n *node) (steps []model.Step) {
 		return nil
 	}
 	if n.kinds != model.List {
-		if l.faults++; n.kinds != 0 {
+		if l.hasValue(n) {
 			l.refuse(n.text.Pos, "%s must be a list of steps, but it is %s", n.path(), describe(n.kinds)).Help = `write [{…}, {…}]`
 		}
 		return []model.Step{&model.Invalid{At: model.At{Pos: n.pos}}}

@@ -7,6 +7,7 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
@@ -21,6 +22,8 @@ type syntax struct {
 	start diag.Pos
 	// literals finds a string literal by where it starts.
 	literals map[diag.Pos]*ast.BasicLit
+	// lets finds the literal of a let by its value, since evaluation keeps no trace of one.
+	lets map[string]*ast.BasicLit
 	// declarations has the first field at each path of keys.
 	declarations map[string]*ast.Field
 	// referenced has the identifiers that some expression uses.
@@ -28,7 +31,10 @@ type syntax struct {
 }
 
 func newSyntax(instance *build.Instance, absolute bool, firstFile string) *syntax {
-	s := &syntax{names: map[string]string{}, literals: map[diag.Pos]*ast.BasicLit{}, declarations: map[string]*ast.Field{}, referenced: map[string]bool{}}
+	s := &syntax{
+		names: map[string]string{}, literals: map[diag.Pos]*ast.BasicLit{}, lets: map[string]*ast.BasicLit{},
+		declarations: map[string]*ast.Field{}, referenced: map[string]bool{},
+	}
 	if !absolute {
 		s.base, _ = os.Getwd() // without it, names stay absolute
 	}
@@ -50,6 +56,12 @@ func (s *syntax) index(file *ast.File) {
 		switch node := node.(type) {
 		case *ast.Field:
 			labels[node.Label] = true
+		case *ast.LetClause:
+			if written, ok := node.Expr.(*ast.BasicLit); ok {
+				if text, err := literal.Unquote(written.Value); err == nil {
+					s.lets[text] = written
+				}
+			}
 		case *ast.Ident:
 			s.referenced[node.Name] = s.referenced[node.Name] || !labels[node]
 		case *ast.BasicLit:

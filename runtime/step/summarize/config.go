@@ -23,6 +23,8 @@ type Config struct {
 type Aggregate struct {
 	Path scan.Path `json:"path"`
 	Func Func      `json:"func"`
+	// Order, if not empty, is the JSON list of an ordered enum, and the arguments are ranks in it.
+	Order string `json:"order,omitempty"`
 }
 
 // Func is an aggregate function. Checkpoints store its number, so new ones go last.

@@ -102,7 +102,11 @@ func (w *window) summary(space *event.Workspace, g *group) string {
 		put(v)
 	}
 	for i, aggregate := range w.Aggregates {
-		put(g.cells[i].result(&space.Context, aggregate.Func))
+		result := g.cells[i].result(&space.Context, aggregate.Func)
+		if aggregate.Order != "" {
+			result = space.Member(value.JSON(aggregate.Order), result)
+		}
+		put(result)
 	}
 	return e.JSON
 }

@@ -1,0 +1,112 @@
+package check_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/explain"
+	"github.com/pipec-dev/pipec/compiler/load"
+)
+
+func diagnose(t *testing.T, path string) diag.List {
+	t.Helper()
+	spec, diags, err := load.Spec(path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if spec != nil {
+		_, more := check.Spec(spec)
+		diags = append(diags, more...)
+	}
+	return diags.Sorted()
+}
+
+// A mark says what must be reported on its line: the severity, the code, the text at the caret, and a
+// phrase of the message or the help.
+var mark = regexp.MustCompile("// (error|warning) ([a-z-]+)(?: at `(.*?)`)?(?: \"(.*)\")?$")
+
+func TestMarkedSpecs(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.cue")
+	if len(paths) == 0 {
+		t.Fatal("no specs")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, _ := diag.ReadSource(path)
+			diags := diagnose(t, path)
+			for i, line := range strings.Split(text, "\n") {
+				want := mark.FindStringSubmatch(line)
+				if want == nil {
+					continue
+				}
+				found := slices.IndexFunc(diags, func(d diag.Diagnostic) bool {
+					return d.Pos.Line == i+1 && string(d.Severity) == want[1] && string(d.Code) == want[2] &&
+						strings.HasPrefix(line[d.Pos.Column-1:], want[3]) && strings.Contains(d.Message+"\n"+d.Help, want[4])
+				})
+				if found < 0 {
+					t.Errorf("line %d lacks %s", i+1, want[0])
+					continue
+				}
+				diags = slices.Delete(diags, found, found+1)
+			}
+			if len(diags) > 0 {
+				var rendered strings.Builder
+				_ = diags.WriteText(&rendered, false)
+				t.Errorf("unexpected:\n%s", rendered.String())
+			}
+		})
+	}
+}
+
+func TestTheManualsExampleOfEachCodeGivesOnlyThatCode(t *testing.T) {
+	if len(explain.Codes()) != 20 {
+		t.Errorf("the page has the codes %v", explain.Codes())
+	}
+	for _, code := range explain.Codes() {
+		page, _ := explain.Code(code)
+		_, example, _ := strings.Cut(page, "```cue\n")
+		example, _, _ = strings.Cut(example, "```")
+		path := filepath.Join(t.TempDir(), "spec.cue")
+		if err := os.WriteFile(path, []byte(example), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if diags := diagnose(t, path); len(diags) != 1 || string(diags[0].Code) != code {
+			t.Errorf("%s: got %+v", code, diags)
+		}
+	}
+}
+
+// BenchmarkLargeSpec has a chain of pipelines with a side branch each, and four rules for each pipeline.
+func BenchmarkLargeSpec(b *testing.B) {
+	for _, pipelines := range []int{500, 5000} {
+		var spec strings.Builder
+		spec.WriteString("sinks: out: driver: \"stdout\"\nsources: in: {driver: \"stdin\", routing: {default: \"other\", rules: [\n")
+		for i := range 4 * pipelines {
+			fmt.Fprintf(&spec, "{match_field: \".message.kind\", match_type: %q, match_value: \"k%d-%s\", source_type: \"t%[2]d\"},\n",
+				[]string{"exact", "prefix", "contains", "regex"}[i%4], i, []string{"", "", "", "[a-z]+x"}[i%4])
+		}
+		spec.WriteString("]}}\npipelines: first: [{from: \"in\"}, {publish: \"t0\"}]\ntopics: t0: {}\n")
+		for i := range pipelines {
+			fmt.Fprintf(&spec, "pipelines: p%d: [{subscribe: \"t%[1]d\"}, {where: \"source_type != 't%[1]d' and n > 1\"}, {set: {f%[1]d: \"n + 1\"}}, {fork: [{to: \"out\"}]}, {publish: \"t%d\"}]\ntopics: t%[2]d: discard: true\n", i, i+1)
+		}
+		path := filepath.Join(b.TempDir(), "spec.cue")
+		if err := os.WriteFile(path, []byte(spec.String()), 0o600); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(fmt.Sprint(pipelines), func(b *testing.B) {
+			for b.Loop() {
+				loaded, diags, _ := load.Spec(path, nil)
+				if _, more := check.Spec(loaded); len(diags)+len(more) > 0 {
+					b.Fatal(append(diags, more...)[0])
+				}
+			}
+		})
+	}
+}
