@@ -65,9 +65,10 @@ func parseInteger(text string) (*big.Int, bool) {
 }
 
 var (
-	keywords     = []string{"in", "not", "let", "matches", "contains", "startsWith", "endsWith", "and", "or", "if", "else"}
-	textKeywords = []string{"matches", "contains", "startsWith", "endsWith"}
-	atName       = regexp.MustCompile(`^@[\w-]+`)
+	keywords          = []string{"in", "not", "let", "matches", "contains", "startsWith", "endsWith", "and", "or", "if", "else"}
+	textKeywords      = []string{"matches", "contains", "startsWith", "endsWith"}
+	atName            = regexp.MustCompile(`^@[\w-]+`)
+	recordInPredicate = regexp.MustCompile(`,\s*\{[^{}]*$`)
 	// foreign gives the spelling of operators from other languages.
 	foreign = map[string]string{"=": "==", "&": "and", "AND": "and", "OR": "or", "NOT": "not", "IN": "in", "is": "==", "like": "matches"}
 )
@@ -111,6 +112,8 @@ func (t *typer) explainSyntax(at *span, complaint string) (message, help string)
 			"write " + t.Value[:at.start] + foreign[found] + strings.TrimLeft(t.Value[at.end:], "=")
 	case found == "#":
 		return "# is only valid in a predicate", "call any, all, filter and map as functions: any(tags, # == 'x')"
+	case found == ":" && recordInPredicate.MatchString(t.Value[:at.start]):
+		return "a record needs parentheses here, where braces would enclose the predicate", "write map(list, ({name: #}))"
 	case found == ".":
 		return "a field does not start with a dot", "write " + t.Value[:at.start] + t.Value[at.end:]
 	case strings.HasPrefix(complaint, "unexpected token"):

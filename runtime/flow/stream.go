@@ -51,12 +51,7 @@ type call struct {
 // Resume makes a new stream go on from a Position. The driver reads from its Offset.
 func (s *Stream) Resume(at Position) {
 	s.position = at
-	for text := at.Preamble; text != ""; {
-		n, _ := s.framer.Cut(text, format.Paused)
-		if text = text[n:]; n == 0 {
-			break
-		}
-	}
+	format.Resume(s.framer, at.Preamble)
 }
 
 // ReadAll reads r as the rest of the stream. It gives r's error, or ctx's; the whole records before either

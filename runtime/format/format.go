@@ -41,6 +41,14 @@ type Framer interface {
 	Preamble() (string, bool)
 }
 
+// Resume brings a new Framer to the state that a Preamble describes, and gives it.
+func Resume(framer Framer, preamble string) Framer {
+	for n := -1; n != 0 && preamble != ""; preamble = preamble[n:] {
+		n, _ = framer.Cut(preamble, Paused)
+	}
+	return framer
+}
+
 // Decoder reads one piece. It is immutable, since pieces are decoded at the same time.
 type Decoder interface {
 	// Decode reads text, which starts on this line.

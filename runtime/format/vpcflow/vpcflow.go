@@ -32,7 +32,9 @@ func (Format) NewFramer(w *event.Workspace) format.Framer {
 }
 
 // Decode implements format.Decoder.
-func (f Format) Decode(text string, line int64, out format.Output) { format.DecodeWhole(f, text, line, out) }
+func (f Format) Decode(text string, line int64, out format.Output) {
+	format.DecodeWhole(f, text, line, out)
+}
 
 type header struct {
 	fields *scan.Table

@@ -20,7 +20,9 @@ func (Format) NewFramer(w *event.Workspace) format.Framer {
 }
 
 // Decode implements format.Decoder.
-func (f Format) Decode(text string, line int64, out format.Output) { format.DecodeWhole(f, text, line, out) }
+func (f Format) Decode(text string, line int64, out format.Output) {
+	format.DecodeWhole(f, text, line, out)
+}
 
 // directives are the header lines that matter, besides #separator.
 var directives = []string{"#set_separator", "#empty_field", "#unset_field", "#path", "#fields", "#types"}

@@ -32,7 +32,7 @@ type follower struct {
 	ignored bool
 	// isPacked says that offsets in the text are not those in the file, and isArchive that it is compressed.
 	isPacked, isArchive bool
-	lane    *lane
+	lane                *lane
 
 	// These belong to the lane's goroutine.
 	stream *flow.Stream

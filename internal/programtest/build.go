@@ -1,0 +1,85 @@
+// Package programtest builds specs and runs their programs, for tests.
+package programtest
+
+import (
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pipec-dev/pipec/compiler/build"
+	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/load"
+)
+
+// Main runs a package's tests with a pipec cache of their own.
+func Main(m *testing.M) {
+	cache, err := os.MkdirTemp("", "pipec-cache-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	if err := os.Setenv("PIPEC_CACHE", cache); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// Race reports whether the test has the race detector. Programs are then built with it too.
+func Race() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Program is a built spec, with a working directory.
+type Program struct {
+	Binary, Dir string
+	// Env is the whole environment of each run, as NAME=value.
+	Env []string
+	t   testing.TB
+}
+
+// Build builds the text of a spec.
+func Build(t testing.TB, spec string) *Program {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "spec.cue")
+	Must(t, os.WriteFile(path, []byte(spec), 0o600))
+	return BuildFile(t, path)
+}
+
+// BuildFile builds the spec at a path.
+func BuildFile(t testing.TB, path string) *Program {
+	t.Helper()
+	spec, diags, err := load.Spec(path, nil)
+	Must(t, err)
+	if spec != nil {
+		_, more := check.Spec(spec)
+		diags = append(diags, more...)
+	}
+	if diags.HasErrors() {
+		var text strings.Builder
+		Must(t, diags.WriteText(&text, false))
+		t.Fatal(text.String())
+	}
+	source, err := emit.Program(spec)
+	Must(t, err)
+	p := &Program{Binary: filepath.Join(t.TempDir(), "program"), Dir: t.TempDir(), t: t}
+	Must(t, build.Binary(t.Context(), source, build.Options{Output: p.Binary, Race: Race()}))
+	return p
+}
+
+// Fresh gives the same program in an empty directory.
+func (p *Program) Fresh(t testing.TB) *Program {
+	return &Program{Binary: p.Binary, Dir: t.TempDir(), Env: slices.Clone(p.Env), t: t}
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
