@@ -16,6 +16,8 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    staticcheck:
+      dot-import-whitelist: [github.com/pipec-dev/pipec/internal/programtest]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -3,6 +3,8 @@ package pipec
 
 import "embed"
 
+//go:generate go test . -run TestGeneratedFilesAreCurrent -update
+
 // Module is the part of this module that generated programs are built in.
 //
 //go:embed go.mod go.sum runtime

@@ -98,8 +98,10 @@ func (l *layout) add(s *slot) *slot {
 
 // arrange moves each slot to the middle of its neighbours, and then pushes overlapping ones apart.
 func arrange(column []*slot, neighbours func(*slot) []*slot) {
-	for _, s := range column {
-		if others := neighbours(s); others != nil {
+	for i, s := range column {
+		if s.before == nil && s.after == nil {
+			s.y = column[max(i-1, 0)].y
+		} else if others := neighbours(s); others != nil {
 			s.y = 0
 			for _, other := range others {
 				s.y += other.y / float64(len(others))

@@ -90,9 +90,6 @@ func (l *loader) acceptRecord(n *node, t *catalog.Type) {
 		usable := false
 		switch key := t.Key(child.key); {
 		case key != nil:
-			if key.Has("anycase") {
-				child.text.Value = strings.ToUpper(child.text.Value)
-			}
 			usable = l.accept(child, key.Type)
 		case t.Rest != nil:
 			usable = l.accept(child, t.Rest)

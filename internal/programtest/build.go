@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/load"
+	"github.com/pipec-dev/pipec/compiler/model"
 )
 
 // Main runs a package's tests with a pipec cache of their own.
@@ -50,8 +51,8 @@ func Build(t testing.TB, spec string) *Program {
 	return BuildFile(t, path)
 }
 
-// BuildFile builds the spec at a path.
-func BuildFile(t testing.TB, path string) *Program {
+// Check gives the checked spec at a path, which must have no errors.
+func Check(t testing.TB, path string) *model.Spec {
 	t.Helper()
 	spec, diags, err := load.Spec(path, nil)
 	Must(t, err)
@@ -64,7 +65,13 @@ func BuildFile(t testing.TB, path string) *Program {
 		Must(t, diags.WriteText(&text, false))
 		t.Fatal(text.String())
 	}
-	source, err := emit.Program(spec)
+	return spec
+}
+
+// BuildFile builds the spec at a path.
+func BuildFile(t testing.TB, path string) *Program {
+	t.Helper()
+	source, err := emit.Program(Check(t, path))
 	Must(t, err)
 	p := &Program{Binary: filepath.Join(t.TempDir(), "program"), Dir: t.TempDir(), t: t}
 	Must(t, build.Binary(t.Context(), source, build.Options{Output: p.Binary, Race: Race()}))

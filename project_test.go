@@ -1,0 +1,98 @@
+package pipec_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+	cueload "cuelang.org/go/cue/load"
+	"golang.org/x/mod/modfile"
+
+	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/reference"
+	. "github.com/pipec-dev/pipec/internal/programtest"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated files")
+
+func requireCurrent(t *testing.T, path, want string) {
+	t.Helper()
+	if *update {
+		Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		Must(t, os.WriteFile(path, []byte(want), 0o666))
+	}
+	if got, _ := os.ReadFile(path); string(got) != want {
+		t.Errorf("%s is stale: run go generate", path)
+	}
+}
+
+func examples(t *testing.T) []string {
+	paths, _ := filepath.Glob("examples/*/spec.cue")
+	if len(paths) == 0 {
+		t.Fatal("no examples")
+	}
+	return paths
+}
+
+func TestGeneratedFilesAreCurrent(t *testing.T) {
+	for name, text := range reference.Pages() {
+		requireCurrent(t, "docs/reference/"+name, text)
+	}
+	for _, path := range examples(t) {
+		source, err := emit.Program(Check(t, path))
+		Must(t, err)
+		requireCurrent(t, "generated/"+filepath.Base(filepath.Dir(path))+"/main.go", string(source))
+	}
+}
+
+// The loader reads the schema by itself, so this shows that CUE's own tools agree with it.
+func TestCUEAcceptsTheExamplesUnderTheSchema(t *testing.T) {
+	context := cuecontext.New()
+	load := func(path string) cue.Value {
+		return context.BuildInstance(cueload.Instances([]string{"./" + path}, nil)[0])
+	}
+	spec := load("schema").LookupPath(cue.ParsePath("#Spec"))
+	for _, path := range append(examples(t), "compiler/check/testdata/valid.cue") {
+		if err := spec.Unify(load(path)).Validate(cue.Concrete(true)); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if spec.Unify(context.CompileString(`sources: a: {driver: "file", path: "a", wacth: "1s"}`)).Validate() == nil {
+		t.Error("an unknown key passes")
+	}
+}
+
+func TestTheManualsSpecsCheckAndItsLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md", "examples/README.md") {
+		text, err := os.ReadFile(page)
+		Must(t, err)
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+		for _, block := range regexp.MustCompile("(?s)```cue\n(.*?)```").FindAllSubmatch(text, -1) {
+			if spec := string(block[1]); strings.Contains(spec, "pipelines:") && strings.Contains(spec, "sources:") && page != "docs/diagnostics.md" {
+				path := filepath.Join(t.TempDir(), "spec.cue")
+				Must(t, os.WriteFile(path, block[1], 0o600))
+				Check(t, path)
+			}
+		}
+	}
+}
+
+// A replace would break go install.
+func TestGoModHasNoReplace(t *testing.T) {
+	content, err := os.ReadFile("go.mod")
+	Must(t, err)
+	file, err := modfile.Parse("go.mod", content, nil)
+	if Must(t, err); len(file.Replace) > 0 {
+		t.Errorf("go.mod replaces %s", file.Replace[0].Old.Path)
+	}
+}
