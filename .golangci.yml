@@ -16,6 +16,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    gocritic:
+      # Both guess from the shape of a call, and append-style encoders have that shape on purpose.
+      disabled-checks: [appendAssign, argOrder]
     staticcheck:
       dot-import-whitelist: [github.com/pipec-dev/pipec/internal/programtest]
     nolintlint:

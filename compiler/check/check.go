@@ -83,8 +83,8 @@ func (c *checker) errorf(code diag.Code, pos diag.Pos, format string, args ...an
 	return c.Diags.Errorf(code, pos, format, args...)
 }
 
-func (c *checker) warnf(code diag.Code, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
-	warning := c.errorf(code, pos, format, args...)
+func (c *checker) unused(pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	warning := c.errorf(diag.Unused, pos, format, args...)
 	warning.Severity = diag.Warning
 	return warning
 }

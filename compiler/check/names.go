@@ -131,12 +131,12 @@ func (c *checker) checkUse() {
 	}
 	for _, source := range c.spec.Sources {
 		if !c.sources.mentioned[source.Name] && !c.lostInput {
-			c.warnf(diag.Unused, source.Pos, "no pipeline reads the source %q", source.Name).Help = "start one with a from, or remove the source"
+			c.unused(source.Pos, "no pipeline reads the source %q", source.Name).Help = "start one with a from, or remove the source"
 		}
 	}
 	for _, sink := range c.spec.Sinks {
 		if c.arrivals[sink] == nil && !c.sinks.misspelt[sink.Name] && !c.lostOutput {
-			c.warnf(diag.Unused, sink.Pos, "nothing is sent to the sink %q", sink.Name).Help = "end a pipeline with a to, or remove the sink"
+			c.unused(sink.Pos, "nothing is sent to the sink %q", sink.Name).Help = "end a pipeline with a to, or remove the sink"
 		}
 	}
 }

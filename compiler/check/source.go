@@ -149,7 +149,7 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 			name, _ := types.Unquote(value)
 			tags = append(tags, name)
 		}
-		warning := c.warnf(diag.Unused, parser.Pos, "no source gives events the type %q, so this parser never runs", parser.Name)
+		warning := c.unused(parser.Pos, "no source gives events the type %q, so this parser never runs", parser.Name)
 		warning.Help = "a parser's name is a source_type: give a source or a rule that type"
 		if nearest, ok := diag.Nearest(parser.Name, tags); ok {
 			warning.Help = fmt.Sprintf("did you mean %q?", nearest)

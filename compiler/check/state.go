@@ -74,7 +74,7 @@ func (c *checker) checkDeployments() {
 	}
 	for _, pipeline := range c.spec.Pipelines {
 		if c.deployments[pipeline] == nil {
-			c.warnf(diag.Unused, pipeline.Pos, "no deployment runs the pipeline %q", pipeline.Name).Help = "add it to the pipelines of one"
+			c.unused(pipeline.Pos, "no deployment runs the pipeline %q", pipeline.Name).Help = "add it to the pipelines of one"
 		}
 	}
 	for _, topic := range c.spec.Topics {

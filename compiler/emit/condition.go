@@ -14,7 +14,7 @@ type condition struct {
 	code *jen.Statement
 	// operator is the && or || at its top, if any.
 	operator string
-	// opposite is set on a negation.
+	// opposite is set where the negation is simpler than a ! before the code.
 	opposite *condition
 }
 
@@ -23,6 +23,10 @@ func (c condition) not() condition {
 		return *c.opposite
 	}
 	return condition{code: jen.Op("!").Add(c.under("!")), opposite: &c}
+}
+
+func (c condition) joined(operator string, right condition) condition {
+	return condition{code: jen.Add(c.under(operator)).Op(operator).Add(right.under(operator)), operator: operator}
 }
 
 // under gives the code as an operand of another operator.
@@ -66,16 +70,18 @@ func (s *scope) condition(node model.Node) condition {
 }
 
 var (
-	logic     = map[string]string{"and": "&&", "or": "||"}
+	// logic has each operator with its dual.
+	logic     = map[string][2]string{"and": {"&&", "||"}, "or": {"||", "&&"}}
 	orderings = map[string]string{"<": "Less", "<=": "AtMost", ">": "Greater", ">=": "AtLeast"}
 )
 
 func (s *scope) binaryCondition(node model.Binary) condition {
 	switch node.Op {
 	case "and", "or":
-		operator := logic[node.Op]
 		left, right := s.condition(node.Left), s.condition(node.Right)
-		return condition{code: jen.Add(left.under(operator)).Op(operator).Add(right.under(operator)), operator: operator}
+		both, neither := left.joined(logic[node.Op][0], right), left.not().joined(logic[node.Op][1], right.not())
+		both.opposite, neither.opposite = &neither, &both
+		return both
 	case "==":
 		return s.equality(node.Left, node.Right)
 	case "!=":

@@ -122,7 +122,7 @@ func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
 	return func(e *event.Event) {
 		// spec.cue:18: where event_type == 'auth' and outcome == 'failure'
-		if !(c.Is(e.Get(fieldEventType), "auth") && c.Is(e.Get(fieldOutcome), "failure")) {
+		if !c.Is(e.Get(fieldEventType), "auth") || !c.Is(e.Get(fieldOutcome), "failure") {
 			return
 		}
 

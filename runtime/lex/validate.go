@@ -133,7 +133,7 @@ func Number(text string, i int) (int, Status) {
 	if i < len(text) && text[i] == '-' {
 		i++
 	}
-	status := Clean
+	var status Status
 	if i < len(text) && text[i] == '0' {
 		i++
 	} else if i, status = digits(text, i); status != Clean {

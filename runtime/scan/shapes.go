@@ -62,7 +62,7 @@ const (
 	missed = iota
 	matched
 	// stalled means that the value at walk.at, after walk.piece, is rare enough to be left to Go.
-	stalled
+	stalled //nolint:unused // the assembly returns it
 )
 
 type shapes struct {

@@ -79,7 +79,7 @@ func loadCheckpoint(path string, log *slog.Logger) ([]record, error) {
 		return nil, fmt.Errorf("%s has a format that this program does not know", path)
 	} else if err != nil {
 		log.Warn("the checkpoint is damaged, so every file is read from its start", "path", path)
-		return nil, nil
+		stored.Files = nil
 	}
 	return stored.Files, nil
 }

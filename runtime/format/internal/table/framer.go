@@ -39,8 +39,12 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 		return rows, f.header.Rows()
 	}
 	line, _, _ := strings.Cut(text[:n], "\n")
-	f.header.Read(strings.Clone(strings.TrimPrefix(strings.TrimSuffix(line, "\r"), format.ByteOrderMark)))
-	return min(len(line)+1, n), nil
+	n, line = min(len(line)+1, n), strings.TrimPrefix(strings.TrimRight(line, " \r"), format.ByteOrderMark)
+	if strings.Contains(line, "\r") {
+		return n, format.Rejection("the lines end in a bare CR: convert them to LF or CRLF")
+	}
+	f.header.Read(strings.Clone(line))
+	return n, nil
 }
 
 func (f *framer) Preamble() (string, bool) { return f.header.Lines(), f.lines.BetweenLines() }
