@@ -16,7 +16,7 @@ package schema
 	queue_url!: #Setting
 	#AWS
 	#Typing
-} @driver(pull, field=key, label=attributes)
+} @driver(pull, package=source/s3, field=key, label=attributes)
 
 #Fields: aws_s3: {
 	// The object's key, decoded.
@@ -37,9 +37,9 @@ package schema
 
 	// The compression of objects.
 	compression: *"gzip" | "none" | "zstd"
-	// Uploads an object once it is this large, after compression.
-	max_size: *64Mi | #Size
+	// Uploads an object once it is this large, before compression.
+	max_size: *64Mi | #Size & <=4Gi
 	// Uploads an object once it is this old.
 	max_wait: *"5m" | #Duration
 	#Body
-} @driver()
+} @driver(package=sink/s3)

@@ -15,7 +15,7 @@ package schema
 	// The subscription's ID.
 	subscription!: #Setting
 	#Typing
-} @driver(pull, field=attributes.source_type, label=attributes)
+} @driver(pull, package=source/pubsub, field=attributes.source_type, label=attributes)
 
 #Fields: gcp_pubsub: {
 	// The attributes that the publisher set.
@@ -39,4 +39,4 @@ package schema
 	// The message's attributes. One whose value is null is left out.
 	attributes?: [string]: #Expr
 	#Body
-} @driver()
+} @driver(package=sink/pubsub)

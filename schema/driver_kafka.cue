@@ -21,7 +21,7 @@ package schema
 	// Where a group that has committed nothing begins.
 	start: *"earliest" | "latest"
 	#Typing
-} @driver(pull, field=topic, label=headers)
+} @driver(pull, package=source/kafka, field=topic, label=headers)
 
 #Fields: kafka: {
 	// The record's topic.
@@ -51,4 +51,4 @@ package schema
 	// The compression of record batches.
 	compression: *"snappy" | "none" | "gzip" | "lz4" | "zstd"
 	#Body
-} @driver()
+} @driver(package=sink/kafka)

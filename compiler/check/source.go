@@ -61,7 +61,7 @@ func (c *checker) typeSources() {
 }
 
 func (c *checker) newFeed(source *model.Source) *feed {
-	f := &feed{Source: source, meta: metaType(source), anyTag: source.Broken}
+	f := &feed{Source: source, meta: metaType(source), tags: source.BoundTypes(), anyTag: source.Broken}
 	choices := []*model.Choice{}
 	switch {
 	case source.SourceType != nil:

@@ -15,15 +15,34 @@ func (g *generator) driver(component model.Component, role string, driver *model
 		g.lacks(component.Pos, fmt.Sprintf("the %s %s", driver.Name, role))
 		return jen.Nil()
 	}
+	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(g.structBody(settings)))
+}
+
+// structBody gives the body of a struct literal.
+func (g *generator) structBody(settings []model.Setting, more ...jen.Code) jen.Code {
 	var fields []jen.Code
 	for _, setting := range settings {
 		fields = append(fields, keyed(camel(setting.Key), g.config(setting.Value)))
 	}
-	body := jen.Values(fields...)
-	if len(fields) > 1 {
-		body = lines(fields...)
+	if fields = append(fields, more...); len(fields) > 1 {
+		return lines(fields...)
 	}
-	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(body))
+	return jen.Values(fields...)
+}
+
+func (g *generator) entries(config model.ConfigMap) jen.Code {
+	if len(config) == 0 {
+		return jen.Nil()
+	}
+	valueType := jen.Op("*").Qual(flowPackage, "Expr")
+	if _, isPrivate := config[0].Value.(model.ConfigPrivate); isPrivate {
+		valueType = g.qual("secret", "Secret")
+	}
+	var entries []jen.Code
+	for _, entry := range config {
+		entries = append(entries, jen.Values(keyed("Name", jen.Lit(entry.Key)), keyed("Value", g.config(entry.Value))))
+	}
+	return jen.Index().Add(g.qual("setting", "Entry")).Types(valueType).Add(lines(entries...))
 }
 
 func (g *generator) config(config model.Config) jen.Code {
@@ -43,12 +62,25 @@ func (g *generator) config(config model.Config) jen.Code {
 		return jen.Id("env").Dot("Get").Call(jen.Lit(config.Name))
 	case model.ConfigSecret:
 		return jen.Id("env").Dot("Secret").Call(jen.Lit(config.Name))
-	case model.ConfigList:
-		var elements []jen.Code
-		for _, element := range config {
-			elements = append(elements, g.config(element))
+	case model.ConfigPrivate:
+		if _, isSecret := config.Value.(model.ConfigSecret); isSecret {
+			return g.config(config.Value)
 		}
-		return jen.Index().String().Values(elements...)
+		return g.qual("secret", "New").Call(g.config(config.Value))
+	case model.ConfigStruct:
+		return jen.Op("&").Add(g.qual("setting", config.Shape), g.structBody(config.Settings))
+	case model.ConfigMap:
+		return g.entries(config)
+	case model.ConfigList:
+		elementType, elements := jen.String(), []jen.Code{}
+		for _, element := range config {
+			if shape, isStruct := element.(model.ConfigStruct); isStruct {
+				elementType, elements = g.qual("setting", shape.Shape), append(elements, g.structBody(shape.Settings))
+			} else {
+				elements = append(elements, g.config(element))
+			}
+		}
+		return jen.Index().Add(elementType).Values(elements...)
 	case *model.Expr:
 		return g.configExpr(config)
 	case *model.Template:

@@ -49,6 +49,9 @@ type generator struct {
 	parsers       map[string]*model.Parser
 	parserNames   map[*model.Parser]string
 	summaryIDs    names
+	// readsMeta has the fields of $meta that the code so far reads; "" stands for all.
+	readsMeta map[string]bool
+	readsRaw  bool
 
 	missing []string
 }
@@ -64,7 +67,7 @@ func Program(spec *model.Spec) ([]byte, error) {
 	g := &generator{
 		plan: plan.New(spec), file: jen.NewFile("main"), names: localNames(), usedLocals: map[string]bool{}, members: map[plan.Part]string{},
 		fieldNames: map[string]string{}, constantNames: map[string]string{}, summaryIDs: names{},
-		parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
+		readsMeta: map[string]bool{}, parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
 	}
 	for _, parser := range spec.Parsers {
 		g.parsers[parser.Name] = parser

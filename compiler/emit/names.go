@@ -22,7 +22,7 @@ type names map[string]int
 func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
-		core deduplicate event flow program regex regexp sample scan strings summarize time value`) {
+		core deduplicate event flow program regex regexp sample scan secret setting spool strings summarize time value`) {
 		n[taken] = 1
 	}
 	return n

@@ -39,29 +39,59 @@ func (g *generator) source(source *plan.Source) jen.Code {
 		keyed("Format", g.format(source.Format)),
 		keyed("Readers", jobs(source.Readers)),
 	}
-	if source.SourceType != nil || source.Routing != nil {
+	isPush := source.Driver.Arrival == model.Push
+	if isPush && !source.FormatIsStated {
+		settings = append(settings, keyed("FormatIsDefault", jen.True()))
+	}
+	if source.SourceType != nil || source.Routing != nil || isPush {
 		settings = append(settings, keyed("Routing", g.routing(source.Source)))
 	}
 	settings = append(settings, keyed("Steps", g.stage(source.Stage)))
+	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
+		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
+	}
 	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(settings...)))
+}
+
+// metaRead gives the driver's fields that a source's rules read, or any code so far, which includes all downstream.
+func (g *generator) metaRead(source *model.Source) (read []string) {
+	for _, field := range source.Driver.Fields.Fields {
+		isMatched := source.Routing != nil && slices.ContainsFunc(source.Routing.Rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == field.Name })
+		if isMatched || g.readsMeta[field.Name] || g.readsMeta[""] {
+			read = append(read, field.Name)
+		}
+	}
+	return read
 }
 
 func (g *generator) routing(source *model.Source) jen.Code {
 	var rules []*model.Rule
-	var fallback model.Choice
-	if source.Routing == nil {
-		fallback.Text = *source.SourceType
-	} else if rules = source.Routing.Rules; source.Routing.Default != nil {
-		fallback = *source.Routing.Default
+	var fallback *model.Choice
+	if source.SourceType != nil {
+		fallback = &model.Choice{Text: *source.SourceType}
+	} else if source.Routing != nil {
+		rules, fallback = source.Routing.Rules, source.Routing.Default
 	}
-	var routes []jen.Code
+	var routes, labels []jen.Code
 	for i, rule := range rules {
-		routes = append(routes, jen.Lit(i).Op(":").Add(g.route(source, rule.SourceType)))
+		routes = append(routes, jen.Lit(i).Op(":").Add(g.route(source, &rule.SourceType)))
 	}
 	routes = append(routes, jen.Lit(len(rules)).Op(":").Add(g.route(source, fallback)))
 	settings := []jen.Code{
 		keyed("Tag", g.field(model.Path{{Key: "source_type"}})),
 		keyed("Routes", jen.Index().Qual(flowPackage, "Route").Add(lines(routes...))),
+	}
+	names := source.BoundTypes()
+	for _, parser := range g.plan.Spec.Parsers {
+		if fallback == nil && !slices.Contains(names, parser.Name) {
+			names = append(names, parser.Name)
+		}
+	}
+	for _, name := range names {
+		labels = append(labels, g.route(source, &model.Choice{Text: model.Text{Value: name}}))
+	}
+	if labels != nil {
+		settings = append(settings, keyed("Labels", jen.Index().Qual(flowPackage, "Route").Add(lines(labels...))))
 	}
 
 	byContent := slices.IndexFunc(rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == "message" })
@@ -77,13 +107,16 @@ func (g *generator) routing(source *model.Source) jen.Code {
 	return jen.Qual(flowPackage, "Routing").Add(lines(settings...))
 }
 
-func (g *generator) route(source *model.Source, choice model.Choice) jen.Code {
+func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {
+	if choice == nil {
+		return jen.Values(keyed("KeepsLabel", jen.True()))
+	}
 	if choice.Discard {
 		return jen.Values(keyed("Discard", jen.True()))
 	}
 	settings := []jen.Code{keyed("SourceType", jen.Lit(choice.Value))}
 	if parser := g.parsers[choice.Value]; parser != nil {
-		if parser.Format != nil && (formats[parser.Format.Value] != formats[source.Format.Value]) {
+		if parser.Format != nil && (formats[parser.Format.Value] != formats[source.Format.Value] || source.Driver.Arrival == model.Push) {
 			settings = append(settings, keyed("Format", g.format(*parser.Format)))
 		}
 		if len(parser.Steps) > 0 {
@@ -111,8 +144,6 @@ func (g *generator) byContent(source *model.Source, start int) jen.Code {
 			return navigate(jen.Id("e").Dot("Meta").Call(), path)
 		case len(path) == 1:
 			return jen.Id("e").Dot("Payload").Call()
-		case source.Format.Value == "lines": // the event only wraps the payload
-			return navigate(call("Sniff", jen.Id("e").Dot("Raw")), path[1:])
 		}
 		return g.read(path[1:])
 	})

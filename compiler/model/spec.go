@@ -2,7 +2,11 @@
 // in the fields marked "checked", and the planner reads it. Slices keep the order of the spec.
 package model
 
-import "github.com/pipec-dev/pipec/compiler/diag"
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+)
 
 // Spec is one program.
 type Spec struct {
@@ -80,6 +84,17 @@ type Source struct {
 	FormatIsStated bool
 	SourceType     *Text
 	Routing        *Routing
+}
+
+// BoundTypes gives the source types that the source's tokens are bound to.
+func (s *Source) BoundTypes() (names []string) {
+	tokens, _ := Lookup(s.Config, "tokens").(ConfigList)
+	for _, token := range tokens {
+		if name, isBound := Lookup(token.(ConfigStruct).Settings, "source_type").(ConfigString); isBound && !slices.Contains(names, name.Value) {
+			names = append(names, name.Value)
+		}
+	}
+	return names
 }
 
 // Routing decides a source type. The first matching rule wins.

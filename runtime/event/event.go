@@ -2,6 +2,10 @@
 package event
 
 import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -26,13 +30,38 @@ type Event struct {
 type Origin struct {
 	// Source names the component that the events came from.
 	Source string
-	// Path tells a person where to look; empty for stdin.
-	Path string
+	// Place tells a person where to look, as a JSON object; it is empty for stdin. Offset is a record's
+	// in its partition, if HasOffset.
+	Place     string
+	Offset    int64
+	HasOffset bool
 	// Meta is $meta: the driver's fields, as a record that outlives every batch.
 	Meta value.Value
 	// Resumes says that after a restart the source goes on from what was acknowledged. Input that
 	// restarts from its beginning must not be checkpointed downstream.
 	Resumes bool
+	// Receipt, if not nil, counts what becomes of a request.
+	Receipt *Receipt
+}
+
+// Clone gives a copy that keeps nothing else of its batch alive.
+func (o Origin) Clone() *Origin {
+	if o.Receipt = nil; o.Meta.Exists() {
+		o.Meta = value.JSON(string(o.Meta.AppendJSON(nil)))
+	}
+	return &o
+}
+
+// Receipt counts a request's records. It is complete when the request is acknowledged.
+type Receipt struct{ Decoded, Undecodable, DeadLetters atomic.Int64 }
+
+// Object gives a JSON object from keys and texts in turn, for a Place or a Meta.
+func Object(keysAndTexts ...string) string {
+	json := []byte{'{'}
+	for pair := range slices.Chunk(keysAndTexts, 2) {
+		json = lex.AppendQuoted(append(lex.AppendQuoted(lex.Separate(json), pair[0]), ':'), pair[1])
+	}
+	return lex.View(append(json, '}'))
 }
 
 // Get gives a field's value.

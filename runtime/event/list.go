@@ -10,13 +10,15 @@ import (
 // List collects events, and stores the parts of them that would otherwise die with their Workspace.
 type List struct {
 	Events []Event
-	text   []byte
-	spans  []scan.Span
+	// Bytes is the length of their JSON.
+	Bytes int
+	text  []byte
+	spans []scan.Span
 }
 
 // Add appends an event. What it shares with the batch that it came in stays shared.
 func (l *List) Add(e *Event) {
-	l.Events = append(l.Events, *e)
+	l.Events, l.Bytes = append(l.Events, *e), l.Bytes+len(e.JSON)
 	added := &l.Events[len(l.Events)-1]
 	if e.ownJSON {
 		added.JSON, added.ownJSON = l.store(e.JSON), false
@@ -49,6 +51,6 @@ func (l *List) Size() int {
 func (l *List) Reset() []byte {
 	text := l.text
 	clear(l.Events)
-	l.Events, l.text, l.spans = l.Events[:0], l.text[:0], l.spans[:0]
+	l.Events, l.Bytes, l.text, l.spans = l.Events[:0], 0, l.text[:0], l.spans[:0]
 	return text
 }

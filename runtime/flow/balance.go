@@ -1,33 +1,34 @@
 package flow
 
 import (
+	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
 // balancer hands each batch to whichever sink is free. A sink that fails hands its batch back, and rests.
 type balancer struct {
-	work chan *batch
+	work, returned chan *batch
 	// undelivered counts the batches that have entered work, and may come back.
 	undelivered sync.WaitGroup
 	drained     chan struct{}
-	up          atomic.Int32
+	// usable counts the sinks that are not resting after an error that a retry seldom cures.
+	usable atomic.Int32
 }
 
 // LoadBalance gives a target that sends each batch to one of the sinks.
 func (g *Graph) LoadBalance(sinks ...*Sink) Target {
-	in := g.newInbox(inboxDepth)
-	lb := &balancer{work: make(chan *batch), drained: make(chan struct{})}
-	lb.up.Store(int32(len(sinks)))
+	in := g.newQueue(sinks[0].gatherSize())
+	lb := &balancer{work: make(chan *batch), returned: make(chan *batch, len(sinks)), drained: make(chan struct{})}
+	lb.usable.Store(int32(len(sinks)))
 	for _, s := range sinks {
-		s.inboxes = append(s.inboxes, in)
+		s.queues = append(s.queues, in)
 		s.serve(lb.serve)
 	}
 	g.spawn(func() {
-		for b := range in.batches {
+		for b := in.take(); b != nil; b = in.take() {
 			lb.undelivered.Add(1)
 			lb.work <- b
 		}
@@ -37,32 +38,56 @@ func (g *Graph) LoadBalance(sinks ...*Sink) Target {
 	return in
 }
 
+// next prefers a batch that has come back, so that there are never more of those than sinks.
+func (lb *balancer) next() (b *batch) {
+	select {
+	case b = <-lb.returned:
+		return b
+	default:
+	}
+	select {
+	case b = <-lb.returned:
+	case b = <-lb.work:
+	case <-lb.drained:
+	}
+	return b
+}
+
 func (lb *balancer) serve(c *connection) {
-	rest := backoff.NewExponentialBackOff()
-	for {
-		var b *batch
-		select {
-		case b = <-lb.work:
-		case <-lb.drained:
-			return
-		}
-		if c.sink.failed.Load() {
+	rest, s := newBackOff(), c.sink
+	c.worker.hasStandIn = true
+	for b := lb.next(); b != nil; b = lb.next() {
+		var err error
+		if s.failed.Load() {
 			b.release()
-		} else if err := c.deliver(b); err == nil {
+		} else if err = c.deliver(b); err == nil {
 			rest.Reset()
-		} else if lb.up.Add(-1) == 0 {
-			c.sink.fail(err)
+		} else if b.spooled && s.component.graph.reading.Err() != nil {
 			b.release()
-		} else {
-			c.sink.component.Log.Warn("down, so the other sinks take its share", "error", err)
-			lb.work <- b
-			select {
-			case <-time.After(rest.NextBackOff()):
-			case <-lb.drained:
-			}
-			lb.up.Add(1)
+		} else if lb.standBy(s, b, err, rest.NextBackOff()) {
 			continue
 		}
 		lb.undelivered.Done()
 	}
+}
+
+// standBy hands a batch back and rests. It reports false if no sink is left to take it.
+func (lb *balancer) standBy(s *Sink, b *batch, err error, pause time.Duration) bool {
+	if !errors.Is(err, errUnavailable) {
+		if lb.usable.Add(-1) == 0 {
+			s.fail(err)
+			b.release()
+			return false
+		}
+		defer lb.usable.Add(1)
+		s.component.Trouble(fmt.Errorf("down, so the other sinks take its share: %w", err))
+	}
+	lb.returned <- b
+	s.busy.Add(1)
+	defer s.busy.Add(-1)
+	select {
+	case <-time.After(pause):
+	case <-lb.drained:
+	}
+	return true
 }

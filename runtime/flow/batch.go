@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 
@@ -25,6 +24,11 @@ type batch struct {
 	parent *batch
 	// chunk is set in the batch at the root, which has a source's bytes and no events.
 	chunk []byte
+	// body takes the place of chunk for a request, and parts for a batch that is joined from others.
+	body  *Body
+	parts []*batch
+	// spooled says that the events are on disk, and will come again after a restart.
+	spooled bool
 
 	refs atomic.Int32
 	// budget is nil downstream of a dropping subscriber, which must never make a source wait.
@@ -42,7 +46,7 @@ func newBatch(parent *batch, ack *Ack) *batch {
 	b.refs.Store(1)
 	if b.ack, b.parent = ack.Retain(), parent; parent != nil {
 		parent.refs.Add(1)
-		b.budget = parent.budget
+		b.budget, b.spooled = parent.budget, parent.spooled
 	}
 	return b
 }
@@ -86,6 +90,13 @@ func (b *batch) release() {
 	if b.parent != nil {
 		b.parent.release()
 	}
+	if b.body != nil {
+		b.body.Free()
+	}
+	for _, part := range b.parts {
+		part.release()
+	}
+	b.body, b.parts, b.spooled = nil, nil, false
 	size := b.Size()
 	poison(b.Reset())
 	poison(b.chunk)
@@ -95,43 +106,5 @@ func (b *batch) release() {
 		chunks.Put(b)
 	case b.chunk == nil && size <= 2*maxBatchSize:
 		batches.Put(b)
-	}
-}
-
-// budget is the memory that batches in flight may take. Only sources wait for it, so whatever has been
-// admitted can always finish.
-type budget struct {
-	limit int64
-	used  atomic.Int64
-	// freed has a token when use has fallen under the limit.
-	freed chan struct{}
-}
-
-func newBudget(limit int64) *budget { return &budget{limit: limit, freed: make(chan struct{}, 1)} }
-
-func (b *budget) add(bytes int) {
-	if used := b.used.Add(int64(bytes)); used < b.limit && used-int64(bytes) >= b.limit {
-		b.wake()
-	}
-}
-
-func (b *budget) wake() {
-	select {
-	case b.freed <- struct{}{}:
-	default:
-	}
-}
-
-func (b *budget) wait(ctx context.Context) {
-	if b.used.Load() < b.limit {
-		return
-	}
-	defer b.wake() // pass the token to the next in line
-	for b.used.Load() >= b.limit {
-		select {
-		case <-b.freed:
-		case <-ctx.Done():
-			return
-		}
 	}
 }

@@ -19,7 +19,9 @@ type Component struct {
 	graph    *Graph
 	mu       sync.Mutex
 	counters []*Counter
+	gauges   map[string][]func() int64
 	claims   []string
+	trouble  trouble
 }
 
 // Component gives the component of this name. It is for use while the graph is being wired.
@@ -99,6 +101,16 @@ func (c *Component) Counter(name string) *Counter {
 	counter := &Counter{name: name}
 	c.counters = append(c.counters, counter)
 	return counter
+}
+
+// Gauge adds a part to a figure that goes up and down. read may be called at any time.
+func (c *Component) Gauge(name string, read func() int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.gauges == nil {
+		c.gauges = map[string][]func() int64{}
+	}
+	c.gauges[name] = append(c.gauges[name], read)
 }
 
 // Add counts n, and reports whether these are the first.

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"encoding/base64"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -40,17 +41,27 @@ func (w *Worker) Reject(e *event.Event, reason string) { w.reject(e.Origin, e.Li
 func (w *Worker) reject(origin *event.Origin, line int64, raw, reason string) {
 	mark := w.Mark()
 	where := w.NewRecord().Put("source", value.String(origin.Source))
-	if origin.Path != "" {
-		where.Put("path", value.String(origin.Path))
+	for key, member := range lex.Members(origin.Place) {
+		where.Put(lex.KeyText(key), value.JSON(member))
+	}
+	if origin.HasOffset {
+		where.Put("offset", value.Int(origin.Offset))
+	}
+	if origin.Receipt != nil {
+		origin.Receipt.DeadLetters.Add(1)
 	}
 	if line > 0 {
 		where.Put("line", value.Int(line))
+	}
+	place := where.Done()
+	if w.Component.Counter("dead_letters").Add(1) {
+		w.Component.Log.Warn("first dead letter", "reason", reason, "origin", strings.Clone(w.Encode(place)))
 	}
 	letter := w.NewRecord().
 		Put("time", value.String(time.Now().UTC().Format(time.RFC3339Nano))).
 		Put("component", value.String(w.Component.Name)).
 		Put("reason", value.String(reason)).
-		Put("origin", where.Done())
+		Put("origin", place)
 	if raw = truncate(raw, w.Limits.EventSize); utf8.ValidString(raw) {
 		letter.Put("raw", value.String(raw))
 	} else {
@@ -62,9 +73,6 @@ func (w *Worker) reject(origin *event.Origin, line int64, raw, reason string) {
 	w.Release(mark)
 
 	w.Component.graph.deadLetterCount.Add(1)
-	if w.Component.Counter("dead_letters").Add(1) {
-		w.Component.Log.Warn("first dead letter", "reason", reason, "path", origin.Path, "line", line)
-	}
 }
 
 // truncate cuts text to a size, between characters.

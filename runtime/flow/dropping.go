@@ -1,6 +1,10 @@
 package flow
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+)
 
 // What a dropping subscriber may have waiting before it loses events.
 const (
@@ -45,7 +49,12 @@ func (d *dropping) push(b *batch) {
 
 func (d *dropping) tryCopy(b *batch) bool {
 	own := newBatch(nil, nil)
+	var original, copied *event.Origin
 	for _, e := range b.Events {
+		if e.Origin != original {
+			original, copied = e.Origin, e.Origin.Clone()
+		}
+		e.Origin = copied
 		own.AddCopy(e)
 	}
 	size := int64(own.Size())

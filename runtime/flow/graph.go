@@ -169,7 +169,7 @@ func (st *stall) observe(s *Sink) {
 		return
 	}
 	if st.periods++; st.periods == 2 {
-		s.component.Log.Warn("this sink takes no events, and holds up what feeds it")
+		s.component.Log.Warn("this sink takes no events, and holds up what feeds it", "last_error", s.component.LastTrouble())
 	}
 }
 

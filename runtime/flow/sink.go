@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +30,7 @@ const syncPause = 4 * time.Millisecond
 
 // Sink is a driver with its connections. As a Target it has one, and keeps the order.
 type Sink struct {
-	*inbox
+	*queue
 	component   *Component
 	driver      SinkDriver
 	deadLetters Target
@@ -39,15 +40,15 @@ type Sink struct {
 	unsynced    []*Ack
 	written     chan struct{}
 	failed      atomic.Bool
-	// inboxes and busy tell what is stuck: busy counts the driver calls in progress, and calls those finished.
-	inboxes     []*inbox
+	// queues and busy tell what is stuck: busy counts the driver calls in progress, and calls those finished.
+	queues      []*queue
 	busy, calls atomic.Int64
 }
 
 // Sink adds a sink.
 func (g *Graph) Sink(name string, driver SinkDriver) *Sink {
 	s := &Sink{component: g.Component(name), driver: driver, deadLetters: g.deadLetters, written: make(chan struct{}, 1)}
-	s.inbox = s.connect()
+	s.queue = s.connect()
 	g.sinks = append(g.sinks, s)
 	s.component.OnStart(func() error { return driver.Open(s.component) })
 	g.spawn(s.syncUntilDrained)
@@ -57,21 +58,29 @@ func (g *Graph) Sink(name string, driver SinkDriver) *Sink {
 // Connection gives a target with a connection of its own, for one worker of a parallel stage.
 func (s *Sink) Connection() Target { return s.connect() }
 
-func (s *Sink) connect() *inbox {
-	in := s.component.graph.newInbox(inboxDepth)
-	s.inboxes = append(s.inboxes, in)
+func (s *Sink) connect() *queue {
+	q := s.component.graph.newQueue(s.gatherSize())
+	s.queues = append(s.queues, q)
 	s.serve(func(c *connection) {
-		for b := range in.batches {
+		for b := q.take(); b != nil; b = q.take() {
 			// A failed sink takes its input all the same, so that the others can drain.
 			if s.failed.Load() {
 				b.release()
 			} else if err := c.deliver(b); err != nil {
-				s.fail(err)
-				b.release()
+				if b.release(); !errors.Is(err, errUnavailable) {
+					s.fail(err)
+				}
 			}
 		}
 	})
-	return in
+	return q
+}
+
+func (s *Sink) gatherSize() int {
+	if remote, ok := s.driver.(Remote); ok {
+		return remote.GatherSize()
+	}
+	return localGatherSize
 }
 
 type connection struct {
@@ -130,6 +139,7 @@ func (s *Sink) syncUntilDrained() {
 		close(s.written)
 	}()
 	var acks []*Ack
+	_, isRemote := s.driver.(Remote)
 	for range s.written {
 		s.mu.Lock()
 		acks, s.unsynced = s.unsynced, acks[:0]
@@ -142,8 +152,9 @@ func (s *Sink) syncUntilDrained() {
 				ack.Settle()
 			}
 		}
-		clear(acks)
-		time.Sleep(syncPause)
+		if clear(acks); !isRemote {
+			time.Sleep(syncPause)
+		}
 	}
 	if err := s.call(s.driver.Close); err != nil {
 		s.fail(err)
@@ -153,7 +164,7 @@ func (s *Sink) syncUntilDrained() {
 // waiting counts the batches in the sink's hands and queues.
 func (s *Sink) waiting() int {
 	n := int(s.busy.Load())
-	for _, in := range s.inboxes {
+	for _, in := range s.queues {
 		n += len(in.batches)
 	}
 	return n

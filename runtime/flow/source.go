@@ -7,8 +7,6 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/scan"
-	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // SourceDriver is where bytes come from.
@@ -24,70 +22,49 @@ type Source struct {
 	Name   string
 	Driver SourceDriver
 	Format format.Format
+	// FormatIsDefault says that the spec states none, so that a Message's own may apply.
+	FormatIsDefault bool
+	// Meta has the driver's fields that the spec reads.
+	Meta []string
+	// Spooled is for a source that reads the program's own disk. A sink that is down at shutdown need
+	// not take its events.
+	Spooled bool
 	// Readers is how many streams may be read at a time, where the driver has several; 1 keeps their order.
 	Readers int
 	Routing Routing
 	Steps   Steps
 }
 
-// Routing decides the source type of each record. The zero Routing leaves events untagged.
-type Routing struct {
-	// Routes has an entry for each rule, and last the default.
-	Routes []Route
-	// Tag is the field source_type.
-	Tag scan.Field
-	// ByName picks a route from the driver's fields, or gives Undecided. It may be nil if no rule
-	// on them comes first.
-	ByName func(c *value.Context, meta value.Value) int
-	// ByContent picks a route for a record that ByName left undecided. If the source's format could not
-	// read the record, e has its Raw and no fields.
-	ByContent func(c *value.Context, e *event.Event) int
-}
-
-// Undecided means that a rule on the content comes before any that matches the name.
-const Undecided = -1
-
-// Route is what happens to the records that a rule takes.
-type Route struct {
-	SourceType string
-	Discard    bool
-	// Format is nil where the source's own applies.
-	Format format.Format
-	// Parser, if not nil, makes the steps that run before next.
-	Parser func(w *Worker, next Step) Step
-}
+// job is a Stream that is ready for its next chunk, or a Parcel.
+type job interface{ work(d *decoding) }
 
 // Intake is how a driver hands its bytes to the core.
 type Intake struct {
 	source    Source
 	component *Component
-	// reads has the streams that are ready for their next chunk. A worker reads that itself, so the
-	// bytes are decoded on the core whose cache they are in.
-	reads     chan *Stream
+	routes    *routes
+	jobs      chan job
 	discarded *Counter
 }
 
 // Source adds a source.
 func (g *Graph) Source(source Source) {
 	source.Readers = workerCount(source.Readers)
-	if len(source.Routing.Routes) == 0 {
-		source.Routing.Routes = []Route{{}}
-	}
 	c := g.Component(source.Name)
-	in := &Intake{source: source, component: c, reads: make(chan *Stream, source.Readers), discarded: c.Counter("discarded_records")}
+	in := &Intake{source: source, component: c, routes: newRoutes(source.Routing, c), jobs: make(chan job, source.Readers), discarded: c.Counter("discarded_records")}
 	// Sources open first, so that a missing input leaves no empty output behind.
 	g.starters = append([]func() error{func() error { return c.explain(source.Driver.Open(c)) }}, g.starters...)
 	for range max(source.Readers, orderedWorkers()) {
 		d := newDecoding(g.newWorker(c, g.deadLetters), in)
 		g.spawn(func() {
 			defer d.worker.close()
-			for stream := range in.reads {
-				stream.readChunk(d)
+			for job := range in.jobs {
+				job.work(d)
 			}
 		})
 	}
 	g.spawn(func() {
-		defer close(in.reads)
+		defer close(in.jobs)
 		if err := source.Driver.Run(g.reading, in); err != nil {
 			c.Fail(err)
 		}
@@ -127,26 +104,28 @@ func (in *Intake) NewReader() *Reader {
 // Open begins a stream, and fills in the origin's Source. It gives nil if routing discards the stream
 // by its name, so that the driver need not fetch it.
 func (r *Reader) Open(origin event.Origin) *Stream {
-	source := &r.intake.source
-	origin.Source = source.Name
-	s := &Stream{reader: r, origin: &origin, route: len(source.Routing.Routes) - 1, position: Position{Line: 1}, done: make(chan error, 1)}
-	if source.Routing.ByName != nil {
-		s.route = source.Routing.ByName(&r.workspace.Context, origin.Meta)
-		r.workspace.Release(event.Mark{})
-	} else if source.Routing.ByContent != nil {
-		s.route = Undecided
+	in := r.intake
+	origin.Source = in.source.Name
+	route := in.routes.byName(&r.workspace.Context, origin.Meta)
+	r.workspace.Release(event.Mark{})
+	chosen := in.formatOf(route, nil)
+	if chosen == nil {
+		in.component.Counter("discarded_inputs").Add(1)
+		return nil
 	}
-	chosen := source.Format
-	if s.route != Undecided {
-		route := source.Routing.Routes[s.route]
-		if route.Discard {
-			r.intake.component.Counter("discarded_inputs").Add(1)
-			return nil
-		}
-		if route.Format != nil {
-			chosen = route.Format
-		}
+	_, isText := chosen.(format.Text)
+	return &Stream{reader: r, origin: &origin, route: route, isText: isText, framer: chosen.NewFramer(&r.workspace), position: Position{Line: 1}, done: make(chan error, 1)}
+}
+
+// formatOf gives the format for an input on a route, or nil if that discards it.
+func (in *Intake) formatOf(route int, claimed format.Format) format.Format {
+	switch {
+	case route != Undecided && in.routes.Routes[route].Discard:
+		return nil
+	case route != Undecided && in.routes.Routes[route].Format != nil:
+		return in.routes.Routes[route].Format
+	case claimed != nil && in.source.FormatIsDefault:
+		return claimed
 	}
-	s.framer = chosen.NewFramer(&r.workspace)
-	return s
+	return in.source.Format
 }

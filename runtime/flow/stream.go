@@ -28,6 +28,7 @@ type Stream struct {
 	reader   *Reader
 	origin   *event.Origin
 	route    int
+	isText   bool
 	framer   format.Framer
 	sequence Sequence
 	// position is that of tail, the bytes that are read but not yet a whole record.
@@ -81,7 +82,7 @@ func (s *Stream) AfterDelivery(f func()) { s.sequence.Next(f).Settle() }
 
 func (s *Stream) run(c call) error {
 	s.call = c
-	s.reader.intake.reads <- s
+	s.reader.intake.jobs <- s
 	return <-s.done
 }
 
@@ -92,8 +93,9 @@ type piece struct {
 	decoder format.Decoder
 }
 
-// readChunk reads the stream's next chunk, frees the stream for another worker, and decodes.
-func (s *Stream) readChunk(d *decoding) {
+// work reads the stream's next chunk, frees the stream for another worker, and decodes. So the bytes
+// are decoded on the core whose cache they are in.
+func (s *Stream) work(d *decoding) {
 	intake := s.reader.intake
 	budget := intake.component.graph.budget
 	budget.wait(s.call.ctx)
@@ -105,7 +107,7 @@ func (s *Stream) readChunk(d *decoding) {
 	if len(d.pieces) > 0 || s.position.Offset > before {
 		t, chunk.ack = s.reader.line.issue(), s.sequence.Next(s.progress())
 	}
-	origin, route := s.origin, s.route
+	d.origin, d.route, d.isText, d.label, d.raw = s.origin, s.route, s.isText, "", ""
 	switch {
 	case err == nil:
 		intake.requeue(s)
@@ -115,15 +117,15 @@ func (s *Stream) readChunk(d *decoding) {
 		s.done <- err
 	}
 	chunk.seal()
-	d.decode(chunk, t, origin, route)
+	d.decode(chunk, t)
 }
 
 // requeue never blocks a worker, however many Readers a driver uses.
 func (in *Intake) requeue(s *Stream) {
 	select {
-	case in.reads <- s:
+	case in.jobs <- s:
 	default:
-		go func() { in.reads <- s }()
+		go func() { in.jobs <- s }()
 	}
 }
 

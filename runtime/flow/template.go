@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"strings"
+
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -56,19 +58,57 @@ func (w *Worker) Fill(dst []byte, t Template, e *event.Event, escape func(dst []
 	return dst, true
 }
 
-// AppendLine appends an event, or its body if that is not nil, and a line end. A string goes out as text.
-// If the body fails or is null, the event becomes a dead letter and nothing is appended.
+// Body gives an event, or its body if that is not nil. If the body fails or is
+// null, the event becomes a dead letter. The result lasts until the Worker's memory is released.
+func (w *Worker) Body(body *Expr, e *event.Event) (_ value.Value, ok bool) {
+	if body == nil {
+		return e.This(), true
+	}
+	v := body.Eval(&w.Context, e)
+	if v.IsNull() {
+		w.Fail("the body is null")
+	}
+	return v, !w.Failed(e, body.At)
+}
+
+// Evaluate gives an expression's value, or null for a nil one. If it fails, the event becomes a dead letter.
+func (w *Worker) Evaluate(expr *Expr, e *event.Event) (_ value.Value, ok bool) {
+	if expr == nil {
+		return value.Null(), true
+	}
+	v := expr.Eval(&w.Context, e)
+	return v, !w.Failed(e, expr.At)
+}
+
+// AppendLine appends an event's Body, a string as its text, and a line end. It appends nothing for a dead letter.
 func (w *Worker) AppendLine(dst []byte, body *Expr, e *event.Event) []byte {
 	if body == nil {
 		return append(append(dst, e.JSON...), '\n')
 	}
 	defer w.Release(w.Mark())
-	v := body.Eval(&w.Context, e)
-	if v.IsNull() {
-		w.Fail("the body is null")
+	if v, ok := w.Body(body, e); ok {
+		dst = append(append(dst, w.Format(v)...), '\n')
 	}
-	if w.Failed(e, body.At) {
-		return dst
-	}
-	return append(append(dst, w.Format(v)...), '\n')
+	return dst
 }
+
+// AppendSegment is an escape for Fill that percent-encodes what could change a path's shape. No value comes
+// out empty or as dots alone, so no neighbour can make it a part of "..".
+func AppendSegment(dst []byte, text string) []byte {
+	const digits = "0123456789ABCDEF"
+	if text == "" {
+		return append(dst, '%')
+	}
+	onlyDots := strings.TrimLeft(text, ".") == ""
+	for i := range len(text) {
+		if c := text[i]; onlyDots || c == '/' || c == '%' || c < ' ' || c == 0x7f {
+			dst = append(dst, '%', digits[c>>4], digits[c&0xf])
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// AppendVerbatim is the escape for Fill where no text can be more than text.
+func AppendVerbatim(dst []byte, text string) []byte { return append(dst, text...) }

@@ -32,6 +32,9 @@ type Worker struct {
 	ack    *Ack
 	ticket ticket
 
+	// hasStandIn says that another sink can take what this one cannot deliver now.
+	hasStandIn bool
+
 	outlets    []*Outlet
 	byTarget   map[Target]*Outlet
 	filled     []*Outlet

@@ -17,6 +17,13 @@ type Format interface {
 	NewFramer(w *event.Workspace) Framer
 }
 
+// Text is a Format whose events are made from text that is not JSON, so that a rule on a field inside the
+// payload must not read theirs.
+type Text interface {
+	Format
+	IsText()
+}
+
 // Supply says what may follow the text that a Framer is given.
 type Supply uint8
 

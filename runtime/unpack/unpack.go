@@ -99,10 +99,13 @@ func (f failing) Read([]byte) (int, error) { return 0, f.err }
 // filling fills the buffer, where a decoder would give a few kilobytes at a time.
 type filling struct{ decoder io.Reader }
 
-func (f filling) Read(p []byte) (n int, err error) {
+func (f filling) Read(p []byte) (int, error) { return Fill(f.decoder, p) }
+
+// Fill reads until p is full or there is an error, which unlike io.ReadFull it gives as it is.
+func Fill(r io.Reader, p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var more int
-		more, err = f.decoder.Read(p[n:])
+		more, err = r.Read(p[n:])
 		n += more
 	}
 	return n, err

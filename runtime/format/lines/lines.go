@@ -8,7 +8,13 @@ import (
 )
 
 // Format is the lines format.
-type Format struct{}
+type Format struct {
+	// Whole makes a message one event, however many lines it has.
+	Whole bool
+}
+
+// IsText implements format.Text.
+func (Format) IsText() {}
 
 // NewFramer implements format.Format.
 func (Format) NewFramer(w *event.Workspace) format.Framer {
@@ -16,23 +22,31 @@ func (Format) NewFramer(w *event.Workspace) format.Framer {
 }
 
 // Decode implements format.Decoder.
-func (Format) Decode(text string, first int64, out format.Output) {
-	w, e := out.Workspace(), out.Event()
-	message := w.Table.Root.Child("message")
-	for number, line := range format.Lines(text, first, out) {
-		if format.IsBlank(line) {
-			continue
+func (f Format) Decode(text string, first int64, out format.Output) {
+	if f.Whole && len(text) > out.Workspace().Limits.EventSize {
+		out.Reject(text, first, format.TooLarge(out.Workspace().Limits))
+	} else if f.Whole {
+		accept(text, first, out)
+	} else {
+		for number, line := range format.Lines(text, first, out) {
+			if !format.IsBlank(line) {
+				accept(line, number, out)
+			}
 		}
-		const opening = `{"message":`
-		json := w.Buffer()
-		*json = append(lex.AppendQuoted(append(*json, opening...), line), '}')
-		w.AdoptUnlocated(e, lex.View(*json))
-		if message != nil {
-			span := &e.Spans[message.Field]
-			span.Start, span.End = uint32(len(opening)), uint32(len(*json)-1)
-		}
-		out.Accept(line, number)
 	}
+}
+
+func accept(line string, number int64, out format.Output) {
+	const opening = `{"message":`
+	w, e := out.Workspace(), out.Event()
+	json := w.Buffer()
+	*json = append(lex.AppendQuoted(append(*json, opening...), line), '}')
+	w.AdoptUnlocated(e, lex.View(*json))
+	if message := w.Table.Root.Child("message"); message != nil {
+		span := &e.Spans[message.Field]
+		span.Start, span.End = uint32(len(opening)), uint32(len(*json)-1)
+	}
+	out.Accept(line, number)
 }
 
 type framer struct{ lines format.LineCutter }

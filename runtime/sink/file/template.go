@@ -19,24 +19,6 @@ func fixedFolder(path flow.Template) string {
 	return filepath.Dir(prefix)
 }
 
-// appendSegment percent-encodes what could change a path's shape. No value comes out empty or as dots
-// alone, so no neighbour can make it a part of "..".
-func appendSegment(dst []byte, text string) []byte {
-	const digits = "0123456789ABCDEF"
-	if text == "" {
-		return append(dst, '%')
-	}
-	onlyDots := strings.TrimLeft(text, ".") == ""
-	for i := range len(text) {
-		if c := text[i]; onlyDots || c == '/' || c == '%' || c < ' ' || c == 0x7f {
-			dst = append(dst, '%', digits[c>>4], digits[c&0xf])
-		} else {
-			dst = append(dst, c)
-		}
-	}
-	return dst
-}
-
 // splitter sorts each batch by file, so that a file gets one write however its events are interleaved.
 type splitter struct {
 	*connection
@@ -65,7 +47,7 @@ func (s *splitter) write(events []event.Event) error {
 }
 
 func (s *splitter) assign(e *event.Event) {
-	filled, ok := s.worker.Fill(s.paths, s.sink.config.Path, e, appendSegment)
+	filled, ok := s.worker.Fill(s.paths, s.sink.config.Path, e, flow.AppendSegment)
 	if !ok {
 		return
 	}

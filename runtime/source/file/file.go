@@ -9,7 +9,6 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
-	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -30,9 +29,7 @@ func New(config Config) flow.SourceDriver {
 }
 
 func originOf(path string, resumes bool) event.Origin {
-	meta := lex.AppendQuoted([]byte(`{"path":`), path)
-	meta = lex.AppendQuoted(append(meta, `,"name":`...), filepath.Base(path))
-	return event.Origin{Path: path, Meta: value.JSON(string(append(meta, '}'))), Resumes: resumes}
+	return event.Origin{Place: event.Object("path", path), Meta: value.JSON(event.Object("path", path, "name", filepath.Base(path))), Resumes: resumes}
 }
 
 // cause strips the operation and the path from an error, for a message that names the file itself.

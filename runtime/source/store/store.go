@@ -77,7 +77,7 @@ func parseBound(key, text string, now time.Time) (time.Time, error) {
 // Run implements flow.SourceDriver.
 func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 	flow.ReadEach(ctx, in, s.files, func(reader *flow.Reader, path string) {
-		stream := reader.Open(event.Origin{Path: path, Meta: value.JSON("{}")})
+		stream := reader.Open(event.Origin{Place: event.Object("path", path), Meta: value.JSON("{}")})
 		if stream == nil {
 			return
 		}

@@ -1,0 +1,51 @@
+// Package googleclient has what Pub/Sub's source and sink share.
+package googleclient
+
+import (
+	"context"
+	"fmt"
+
+	"cloud.google.com/go/pubsub/v2"
+	"google.golang.org/api/option"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/googleauth"
+	"github.com/pipec-dev/pipec/runtime/secret"
+)
+
+// PubSub gives a client. The library retries by itself in silence, so failed calls become the component's trouble.
+func PubSub(c *flow.Component, project string, key secret.Secret) (*pubsub.Client, error) {
+	note := func(err error) error {
+		if code := status.Code(err); err != nil && code != codes.Canceled && code != codes.InvalidArgument {
+			c.Trouble(err)
+		}
+		return err
+	}
+	options := []option.ClientOption{
+		option.WithTelemetryDisabled(),
+		option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(
+			func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption) error {
+				return note(call(ctx, method, request, reply, conn, options...))
+			})),
+		option.WithGRPCDialOption(grpc.WithChainStreamInterceptor(
+			func(ctx context.Context, kind *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+				stream, err := open(ctx, kind, conn, method, options...)
+				return stream, note(err)
+			})),
+	}
+	if key.Reveal() != "" {
+		tokens, err := googleauth.Tokens(key)
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, option.WithTokenSource(tokens))
+	}
+	client, err := pubsub.NewClient(context.Background(), project, options...)
+	if err != nil {
+		return nil, fmt.Errorf("%w (set credentials, or PUBSUB_EMULATOR_HOST for a stand-in)", err)
+	}
+	return client, nil
+}

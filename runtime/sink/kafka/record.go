@@ -1,0 +1,104 @@
+package kafka
+
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// shared gives an event's text as bytes, which the client only reads, and only until it has produced them.
+func shared(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// keep gives a value's text in memory that lasts for the batch.
+func (c *connection) keep(v value.Value) []byte {
+	start := len(c.text)
+	if c.text = append(c.text, c.worker.Format(v)...); len(c.text) == start {
+		return []byte{}
+	}
+	return c.text[start:]
+}
+
+// encode reports false if the event has become a dead letter.
+func (c *connection) encode(record *kgo.Record, e *event.Event) bool {
+	w, config := c.worker, &c.sink.config
+	defer w.Release(w.Mark())
+	if record.Value = shared(e.JSON); config.Body != nil {
+		body, ok := w.Body(config.Body, e)
+		if record.Value = c.keep(body); !ok {
+			return false
+		}
+	}
+	key, ok := w.Evaluate(config.Key, e)
+	if !ok || !c.address(record, e) {
+		return false
+	} else if !key.IsNull() {
+		record.Key = c.keep(c.canonical(key))
+	}
+	for _, header := range config.Headers {
+		if v, ok := w.Evaluate(header.Value, e); !ok {
+			return false
+		} else if !v.IsNull() {
+			record.Headers = append(record.Headers, kgo.RecordHeader{Key: header.Name, Value: c.keep(v)})
+		}
+	}
+	if c.sink.carry != nil {
+		record.Headers = c.carried(e)
+	}
+	return true
+}
+
+// canonical gives one spelling to the equal keys of a Kafka-backed topic, which must share a partition.
+func (c *connection) canonical(key value.Value) value.Value {
+	if c.sink.carry == nil || key.Kind() == value.KindString {
+		return key
+	}
+	if number, ok := key.Number(); ok {
+		return number
+	}
+	return value.String(lex.View(c.worker.AppendIdentity(nil, key)))
+}
+
+func (c *connection) address(record *kgo.Record, e *event.Event) bool {
+	if !c.isFixed {
+		name := c.worker.Buffer()
+		var ok bool
+		if *name, ok = c.worker.Fill(*name, c.sink.config.Topic, e, flow.AppendVerbatim); !ok {
+			return false
+		}
+		if lex.View(*name) != c.topic || c.topic == "" {
+			if !isTopicName(lex.View(*name)) {
+				c.worker.Reject(e, "the template gives no valid name for a Kafka topic")
+				return false
+			}
+			c.topic = string(*name)
+		}
+	}
+	record.Topic = c.topic
+	return true
+}
+
+// isTopicName also refuses the names of Kafka's own topics.
+func isTopicName(name string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return len(name) <= 249 && strings.Trim(name, ".") != "" && strings.Trim(name, letters) == "" && !strings.HasPrefix(name, "__")
+}
+
+var versionOnly = []kgo.RecordHeader{{Key: kafkaclient.VersionHeader, Value: []byte(kafkaclient.Version)}}
+
+func (c *connection) carried(e *event.Event) []kgo.RecordHeader {
+	headers := versionOnly
+	if meta := c.sink.carry.MetaOf(&c.worker.Context, e); meta.Exists() {
+		headers = append(headers, kgo.RecordHeader{Key: kafkaclient.MetaHeader, Value: c.keep(meta)})
+	}
+	if c.sink.carry.Raw && e.Raw != "" {
+		headers = append(headers, kgo.RecordHeader{Key: kafkaclient.RawHeader, Value: shared(e.Raw)})
+	}
+	return headers
+}

@@ -1,0 +1,130 @@
+// Package pubsub is the sink that publishes one Google Cloud Pub/Sub message for each event.
+package pubsub
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"cloud.google.com/go/pubsub/v2"
+	"cloud.google.com/go/pubsub/v2/apiv1/pubsubpb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/googleclient"
+	"github.com/pipec-dev/pipec/runtime/secret"
+	"github.com/pipec-dev/pipec/runtime/setting"
+)
+
+// Config is the sink's keys.
+type Config struct {
+	Project     string
+	Credentials secret.Secret
+	Topic       string
+	Attributes  []setting.Entry[*flow.Expr]
+	Body        *flow.Expr
+}
+
+// Sink implements flow.Remote.
+type Sink struct {
+	flow.Confirmed
+	config Config
+	client *pubsub.Client
+	topic  string
+}
+
+// New returns the sink.
+func New(config Config) *Sink { return &Sink{config: config} }
+
+// Open implements flow.SinkDriver.
+func (s *Sink) Open(c *flow.Component) (err error) {
+	if s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials); err == nil {
+		s.topic = s.client.Publisher(s.config.Topic).String()
+	}
+	return err
+}
+
+// GatherSize implements flow.Remote.
+func (*Sink) GatherSize() int { return 2 << 20 }
+
+type item struct {
+	event   *event.Event
+	message *pubsubpb.PubsubMessage
+}
+
+// Connect implements flow.SinkDriver.
+func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+	return func(events []event.Event) error {
+		items := make([]item, 0, len(events))
+		for i := range events {
+			if message := s.encode(w, &events[i]); message != nil {
+				items = append(items, item{&events[i], message})
+			}
+		}
+		for len(items) > 0 {
+			count := fitting(items)
+			if err := flow.Deliver(w, items[:count], s.publish, func(refused item, reason string) { w.Reject(refused.event, reason) }); err != nil {
+				return err
+			}
+			items = items[count:]
+		}
+		return nil
+	}
+}
+
+// encode gives nil if the event has become a dead letter.
+func (s *Sink) encode(w *flow.Worker, e *event.Event) *pubsubpb.PubsubMessage {
+	defer w.Release(w.Mark())
+	body, ok := w.Body(s.config.Body, e)
+	if !ok {
+		return nil
+	}
+	message := &pubsubpb.PubsubMessage{Data: []byte(w.Format(body))}
+	for _, attribute := range s.config.Attributes {
+		if v, ok := w.Evaluate(attribute.Value, e); !ok {
+			return nil
+		} else if !v.IsNull() {
+			if message.Attributes == nil {
+				message.Attributes = map[string]string{}
+			}
+			message.Attributes[attribute.Name] = strings.Clone(strings.ToValidUTF8(w.Format(v), "\uFFFD"))
+		}
+	}
+	if proto.Size(message) > maxRequestSize {
+		w.Reject(e, "larger than the 10 MB that Pub/Sub takes")
+		return nil
+	}
+	return message
+}
+
+const maxRequestSize = pubsub.MaxPublishRequestBytes - 1<<10
+
+// fitting gives how many items to put into one request. Stand-ins take only 4 MiB.
+func fitting(items []item) (count int) {
+	for size := 0; count < min(len(items), pubsub.MaxPublishRequestCount); count++ {
+		if size += proto.Size(items[count].message); size > 3<<20 && count > 0 {
+			break
+		}
+	}
+	return count
+}
+
+func (s *Sink) publish(items []item) ([]item, error) {
+	request := &pubsubpb.PublishRequest{Topic: s.topic}
+	for _, each := range items {
+		request.Messages = append(request.Messages, each.message)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	_, err := s.client.TopicAdminClient.Publish(ctx, request)
+	// A bad topic name has this code too, and is no fault of an event.
+	if status.Code(err) == codes.InvalidArgument && !strings.Contains(err.Error(), "resource name") {
+		return items, flow.Refusal("Pub/Sub refuses it as invalid: too large, empty, with a bad attribute, or against the topic's schema")
+	} else if err != nil {
+		return items, err
+	}
+	return nil, nil
+}

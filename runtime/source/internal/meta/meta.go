@@ -1,0 +1,85 @@
+// Package meta writes the driver's fields of messages, as far as the spec reads them.
+package meta
+
+import (
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Writer writes one record after another. Their memory is the collector's, so they may be kept.
+type Writer struct {
+	intake *flow.Intake
+	json   []byte
+}
+
+// NewWriter returns a Writer.
+func NewWriter(in *flow.Intake) *Writer { return &Writer{intake: in} }
+
+func (w *Writer) begin() {
+	if len(w.json) == 0 {
+		if cap(w.json) < 256 {
+			w.json = make([]byte, 0, 2048)
+		}
+		w.json = append(w.json, '{')
+	}
+}
+
+func (w *Writer) key(name string) bool {
+	if !w.intake.Reads(name) {
+		return false
+	}
+	w.begin()
+	w.json = append(lex.AppendQuoted(lex.Separate(w.json), name), ':')
+	return true
+}
+
+// Put adds a field, unless it is null.
+func (w *Writer) Put(name string, v value.Value) {
+	if !v.IsNull() && w.key(name) {
+		w.json = v.AppendJSON(w.json)
+	}
+}
+
+// Text adds a string, unless it is empty.
+func (w *Writer) Text(name, text string) {
+	if text != "" {
+		w.Put(name, value.String(text))
+	}
+}
+
+// Time adds a time.
+func (w *Writer) Time(name string, t time.Time) {
+	if w.key(name) {
+		w.json = append(t.UTC().AppendFormat(append(w.json, '"'), time.RFC3339Nano), '"')
+	}
+}
+
+// Open starts a map, and reports whether the spec reads it. If so, Close must follow its entries.
+func (w *Writer) Open(name string) bool {
+	isRead := w.key(name)
+	if isRead {
+		w.json = append(w.json, '{')
+	}
+	return isRead
+}
+
+// Entry adds to the open map. Each key may come once.
+func (w *Writer) Entry(key, text string) {
+	w.json = lex.AppendQuoted(append(lex.AppendQuoted(lex.Separate(w.json), key), ':'), text)
+}
+
+// Close ends the open map.
+func (w *Writer) Close() { w.json = append(w.json, '}') }
+
+// Done gives the record, and starts the next.
+func (w *Writer) Done() value.Value {
+	if len(w.json) == 0 {
+		return value.JSON("{}")
+	}
+	record := append(w.json, '}')
+	w.json = record[len(record):]
+	return value.JSON(lex.View(record))
+}

@@ -1,0 +1,180 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// revokeWait is how long a partition that moves away waits for its records to be delivered. The group
+// allows a minute.
+const revokeWait = 20 * time.Second
+
+// member is one consumer of the group.
+type member struct {
+	source   *Source
+	instance string
+	client   *kgo.Client
+	intake   *flow.Intake
+	reader   *flow.Reader
+	parser   value.Context
+
+	mu         sync.Mutex
+	partitions map[partitionID]*partition
+}
+
+type partitionID struct {
+	topic  string
+	number int32
+}
+
+// partition is one assignment of a partition to a member.
+type partition struct {
+	place    string
+	sequence flow.Sequence
+	// end is the offset after its newest record, and delivered the one after the last that is delivered.
+	end, delivered atomic.Int64
+}
+
+func (s *Source) join(instance string, in *flow.Intake) (m *member, err error) {
+	m = &member{source: s, instance: instance, intake: in, reader: in.NewReader(), partitions: map[partitionID]*partition{}}
+	m.parser.Limits.Depth = s.component.Limits().Depth
+	s.component.Gauge("kafka_lag", m.lag)
+	m.client, err = kgo.NewClient(append(slices.Clip(s.options), kgo.InstanceID(instance), kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.forget))...)
+	return m, err
+}
+
+func (m *member) poll(ctx context.Context) {
+	for {
+		m.intake.AwaitRoom(ctx)
+		fetches := m.client.PollFetches(ctx)
+		// Records are put in line before a rebalance can look, and submitted after it may.
+		var parcels []flow.Parcel
+		fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
+			if err := fetched.Err; err != nil && !errors.Is(err, context.Canceled) {
+				m.source.component.Trouble(fmt.Errorf("topic %s: %w", fetched.Topic, err))
+			}
+			if len(fetched.Records) > 0 {
+				parcels = m.appendParcels(parcels, fetched)
+			}
+		})
+		if m.client.AllowRebalance(); parcels != nil {
+			m.source.component.Recovered()
+		}
+		for i := range parcels {
+			if ctx.Err() == nil {
+				m.reader.Submit(parcels[i])
+				parcels[i] = flow.Parcel{}
+			}
+		}
+		if ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+func (m *member) appendParcels(parcels []flow.Parcel, fetched kgo.FetchTopicPartition) []flow.Parcel {
+	id, records := partitionID{fetched.Topic, fetched.Partition}, fetched.Records
+	p := m.partition(id, records[0])
+	p.end.Store(fetched.LastStableOffset)
+	for len(records) > 0 {
+		count := 0
+		for size := 0; count < len(records) && size < flow.ParcelSize; count++ {
+			size += len(records[count].Value) + recordCost
+		}
+		next := kgo.EpochOffset{Epoch: records[count-1].LeaderEpoch, Offset: records[count-1].Offset + 1}
+		parcels = append(parcels, flow.Parcel{Messages: m.messages(records[:count], p.place), Ack: p.sequence.Next(func() { m.mark(id, p, next) })})
+		records = records[count:]
+	}
+	return parcels
+}
+
+func (m *member) partition(id partitionID, first *kgo.Record) *partition {
+	m.mu.Lock()
+	p, known := m.partitions[id]
+	if !known {
+		place := event.Object("topic", id.topic)
+		p = &partition{place: fmt.Sprintf(`%s,"partition":%d}`, place[:len(place)-1], id.number)}
+		m.partitions[id] = p
+	}
+	m.mu.Unlock()
+	if !known {
+		// A group that starts at the latest offset would otherwise skip these records after a crash.
+		m.mark(id, p, kgo.EpochOffset{Epoch: first.LeaderEpoch, Offset: first.Offset})
+	}
+	return p
+}
+
+// mark lets an offset be committed, unless the partition has moved on since.
+func (m *member) mark(id partitionID, p *partition, next kgo.EpochOffset) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if p.delivered.Store(next.Offset); m.partitions[id] == p {
+		m.client.MarkCommitOffsets(map[string]map[int32]kgo.EpochOffset{id.topic: {id.number: next}})
+	}
+}
+
+func (m *member) lag() (records int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.partitions {
+		records += max(0, p.end.Load()-p.delivered.Load())
+	}
+	return records
+}
+
+func (m *member) revoked(ctx context.Context, client *kgo.Client, topics map[string][]int32) {
+	wait, cancel := context.WithTimeout(ctx, revokeWait)
+	defer cancel()
+	for topic, numbers := range topics {
+		for _, number := range numbers {
+			m.mu.Lock()
+			p := m.partitions[partitionID{topic, number}]
+			m.mu.Unlock()
+			if p != nil {
+				delivered, done := context.WithCancel(wait)
+				p.sequence.Next(done).Settle()
+				<-delivered.Done()
+			}
+		}
+	}
+	m.forget(ctx, client, topics)
+	if err := client.CommitMarkedOffsets(ctx); err != nil && ctx.Err() == nil {
+		m.source.component.Trouble(fmt.Errorf("cannot commit: %w", err))
+	}
+}
+
+func (m *member) forget(_ context.Context, _ *kgo.Client, topics map[string][]int32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for topic, numbers := range topics {
+		for _, number := range numbers {
+			delete(m.partitions, partitionID{topic, number})
+		}
+	}
+}
+
+// leave hands the partitions on at once, which the client does not do for a member with an instance name.
+func (m *member) leave(ctx context.Context) {
+	m.mu.Lock()
+	clear(m.partitions)
+	m.mu.Unlock()
+	id, _ := m.client.GroupMetadata()
+	if id == "" || m.client.LeaveGroupContext(ctx) != nil {
+		return
+	}
+	request := kmsg.NewPtrLeaveGroupRequest()
+	request.Group, request.Members = m.source.config.Group, []kmsg.LeaveGroupRequestMember{{MemberID: id, InstanceID: &m.instance}}
+	_, _ = request.RequestWith(ctx, m.client) // otherwise the session expires
+}

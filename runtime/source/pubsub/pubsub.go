@@ -1,0 +1,136 @@
+// Package pubsub is the source that pulls messages from Google Cloud Pub/Sub.
+package pubsub
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"cloud.google.com/go/pubsub/v2"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/googleclient"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/secret"
+	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
+)
+
+// Config is the source's keys.
+type Config struct {
+	Project      string
+	Credentials  secret.Secret
+	Subscription string
+}
+
+// Source implements flow.SourceDriver.
+type Source struct {
+	config    Config
+	component *flow.Component
+	client    *pubsub.Client
+	// received has the messages that wait to be gathered into a parcel.
+	received chan *pubsub.Message
+	// finished is closed when the library has sent its last acknowledgement.
+	finished chan struct{}
+	// handing is held while a message is put into received, and stopped is set under it.
+	handing sync.RWMutex
+	stopped bool
+}
+
+const maxOutstanding = 10_000
+
+// New returns the source.
+func New(config Config) *Source {
+	return &Source{config: config, received: make(chan *pubsub.Message, 1024), finished: make(chan struct{})}
+}
+
+// Open implements flow.SourceDriver.
+func (s *Source) Open(c *flow.Component) (err error) {
+	s.component = c
+	s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials)
+	c.OnExit(func() error {
+		select {
+		case <-s.finished:
+		case <-time.After(3 * time.Second): // behind a stuck sink, it would wait for ever
+		}
+		return nil
+	})
+	return err
+}
+
+// Run implements flow.SourceDriver.
+func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+	go s.receive(ctx, in.Readers())
+	go func() {
+		<-ctx.Done()
+		s.handing.Lock()
+		defer s.handing.Unlock()
+		s.stopped = true
+		close(s.received)
+	}()
+	reader := in.NewReader()
+	for first := range s.received {
+		in.AwaitRoom(ctx)
+		gathered := []*pubsub.Message{first}
+		for size := len(first.Data); size < flow.ParcelSize && len(s.received) > 0; size += len(gathered[len(gathered)-1].Data) {
+			gathered = append(gathered, <-s.received)
+		}
+		s.component.Recovered()
+		reader.Submit(s.parcel(in, gathered))
+	}
+	return nil
+}
+
+var errStreamEnded = errors.New("the stream has ended")
+
+func (s *Source) receive(ctx context.Context, streams int) {
+	defer close(s.finished)
+	subscriber := s.client.Subscriber(s.config.Subscription)
+	subscriber.ReceiveSettings = pubsub.ReceiveSettings{
+		NumGoroutines: streams, MaxOutstandingMessages: maxOutstanding, MaxOutstandingBytes: int(s.component.Limits().Memory / 2),
+		MaxExtension: 7 * 24 * time.Hour, MaxDurationPerAckExtension: time.Minute,
+	}
+	_ = s.component.Retry(ctx, func() error { // it ends only with ctx
+		if err := subscriber.Receive(ctx, s.hand); err != nil || ctx.Err() != nil {
+			return err
+		}
+		return errStreamEnded
+	})
+}
+
+func (s *Source) hand(_ context.Context, message *pubsub.Message) {
+	s.handing.RLock()
+	defer s.handing.RUnlock()
+	if s.stopped {
+		message.Nack()
+	} else {
+		s.received <- message
+	}
+}
+
+func (s *Source) parcel(in *flow.Intake, gathered []*pubsub.Message) flow.Parcel {
+	messages, origins, fields := make([]flow.Message, len(gathered)), make([]event.Origin, len(gathered)), meta.NewWriter(in)
+	for i, message := range gathered {
+		if fields.Open("attributes") {
+			for _, key := range slices.Sorted(maps.Keys(message.Attributes)) {
+				fields.Entry(key, message.Attributes[key])
+			}
+			fields.Close()
+		}
+		fields.Text("subscription", s.config.Subscription)
+		fields.Text("message_id", message.ID)
+		fields.Text("ordering_key", message.OrderingKey)
+		fields.Time("publish_time", message.PublishTime)
+		origins[i] = in.NewOrigin()
+		origins[i].Place, origins[i].Meta, origins[i].Resumes = event.Object("message_id", message.ID), fields.Done(), true
+		messages[i] = flow.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
+	}
+	return flow.Parcel{Messages: messages, Ack: flow.NewAck(func() {
+		for _, message := range gathered {
+			message.Ack()
+		}
+	})}
+}

@@ -1,0 +1,168 @@
+// Package s3 is the source that reads the S3 objects that an SQS queue announces.
+package s3
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
+	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
+	"github.com/pipec-dev/pipec/runtime/unpack"
+)
+
+// downloadsPerReader hides the time that S3 takes to answer.
+const downloadsPerReader = 4
+
+// Config is the source's keys.
+type Config struct {
+	QueueURL, Region, Endpoint, RoleARN string
+}
+
+// Source implements flow.SourceDriver.
+type Source struct {
+	config    Config
+	component *flow.Component
+	objects   *s3.Client
+	queue     *queue
+	// running ends when the program has drained, which is after the source has stopped.
+	running context.Context
+}
+
+// New returns the source.
+func New(config Config) *Source { return &Source{config: config} }
+
+var regionInURL = regexp.MustCompile(`^https://sqs\.([a-z0-9-]+)\.amazonaws\.`)
+
+// Open implements flow.SourceDriver.
+func (s *Source) Open(c *flow.Component) error {
+	region := s.config.Region
+	if match := regionInURL.FindStringSubmatch(s.config.QueueURL); match != nil && region == "" {
+		region = match[1]
+	}
+	loaded, err := awsclient.Load(region, s.config.Endpoint, s.config.RoleARN)
+	if err != nil {
+		return err
+	}
+	s.component, s.objects = c, awsclient.S3(loaded)
+	s.queue = &queue{client: sqs.NewFromConfig(loaded), url: s.config.QueueURL, component: c, held: map[string]bool{}, changed: make(chan struct{}, 1)}
+	var stop context.CancelFunc
+	s.running, stop = context.WithCancel(context.Background())
+	c.OnExit(func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		s.queue.deleteDelivered(ctx)
+		stop()
+		s.queue.setVisibility(ctx, s.queue.holding(), 0)
+		return nil
+	})
+	return nil
+}
+
+// Run implements flow.SourceDriver.
+func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+	s.queue.learnVisibility(ctx)
+	go s.queue.tend(s.running)
+	messages := make(chan types.Message)
+	var readers sync.WaitGroup
+	for range downloadsPerReader * in.Readers() {
+		r := &reader{source: s, intake: in, Reader: in.NewReader(), buffer: make([]byte, flow.ParcelSize/2)}
+		readers.Go(func() {
+			for message := range messages {
+				r.readMessage(ctx, message)
+			}
+		})
+	}
+	for ctx.Err() == nil {
+		for _, message := range s.queue.receive(ctx) {
+			select {
+			case messages <- message:
+			case <-ctx.Done():
+			}
+		}
+	}
+	close(messages)
+	readers.Wait()
+	return nil
+}
+
+type reader struct {
+	*flow.Reader
+	source *Source
+	intake *flow.Intake
+	buffer []byte
+}
+
+// readMessage goes on to the message's end even if the program is stopping, since half of it would come twice.
+func (r *reader) readMessage(ctx context.Context, message types.Message) {
+	handle, attributes := *message.ReceiptHandle, map[string]string{}
+	for name, attribute := range message.MessageAttributes {
+		attributes[name] = aws.ToString(attribute.StringValue) + string(attribute.BinaryValue)
+	}
+	ack := flow.NewAck(func() { r.source.queue.finish(handle) })
+	objects, ok := parseNotification(aws.ToString(message.Body), attributes)
+	if !ok {
+		origin := r.intake.NewOrigin()
+		origin.Place = event.Object("message_id", aws.ToString(message.MessageId))
+		r.Submit(flow.Parcel{Ack: ack.Retain(), Messages: []flow.Message{{Payload: aws.ToString(message.Body), Origin: &origin, Fault: "not an S3 notification"}}})
+	}
+	for _, o := range objects {
+		stream := r.Open(r.originOf(o, attributes))
+		if stream == nil {
+			continue
+		}
+		if err := r.readObject(ctx, stream, o); err != nil {
+			r.source.queue.letGo(handle)
+			return
+		}
+		stream.AfterDelivery(ack.Retain().Settle)
+	}
+	ack.Settle()
+}
+
+func (r *reader) originOf(o object, attributes map[string]string) event.Origin {
+	fields := meta.NewWriter(r.intake)
+	fields.Text("key", o.key)
+	fields.Text("bucket", o.bucket)
+	if fields.Open("attributes") {
+		for _, name := range slices.Sorted(maps.Keys(attributes)) {
+			fields.Entry(name, attributes[name])
+		}
+		fields.Close()
+	}
+	return event.Origin{Place: event.Object("bucket", o.bucket, "key", o.key), Meta: fields.Done(), Resumes: true}
+}
+
+// readObject waits for the network itself, so that the workers that decode never do.
+func (r *reader) readObject(ctx context.Context, stream *flow.Stream, o object) error {
+	body := &download{source: r.source, object: o, reading: ctx}
+	defer body.close()
+	text := unpack.NewReader(body)
+	defer text.Close()
+	for {
+		n, err := unpack.Fill(text, r.buffer)
+		if errors.Is(err, io.EOF) {
+			return stream.ReadAll(context.Background(), bytes.NewReader(r.buffer[:n]))
+		}
+		_ = stream.ReadSome(context.Background(), bytes.NewReader(r.buffer[:n])) // neither can fail
+		if errors.As(err, new(goneError)) || errors.As(err, new(*unpack.DamageError)) {
+			stream.Abort(err.Error())
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
