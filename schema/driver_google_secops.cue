@@ -15,4 +15,4 @@ package schema
 	// The event's time: RFC 3339, or seconds since 1970. The default is the time of sending.
 	time?: #Expr
 	#Body
-} @driver()
+} @driver(package=sink/secops)

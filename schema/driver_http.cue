@@ -7,7 +7,7 @@ package schema
 	// The bearer tokens that senders may present.
 	tokens?: [#Token, ...#Token]
 	#Typing
-} @driver(push, field=source_type)
+} @driver(push, package=source/http, field=source_type)
 
 #Fields: http: {
 	// The `X-Source-Type` header.
@@ -33,4 +33,4 @@ package schema
 	// The compression of request bodies.
 	compression: *"none" | "gzip" | "zstd"
 	#Body
-} @driver()
+} @driver(package=sink/http)

@@ -7,7 +7,7 @@ package schema
 	// The HEC tokens that senders may present.
 	tokens?: [#Token, ...#Token]
 	#Typing
-} @driver(push, field=sourcetype)
+} @driver(push, package=source/hec, field=sourcetype)
 
 #Fields: splunk_hec: {
 	// The envelope's `sourcetype`.
@@ -49,4 +49,4 @@ package schema
 	// The event's time: RFC 3339, or seconds since 1970.
 	time?: #Expr
 	#Body
-} @driver()
+} @driver(package=sink/hec)

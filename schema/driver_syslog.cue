@@ -7,7 +7,7 @@ package schema
 	// TCP takes both framings: by line and by length.
 	protocol: *"tcp" | "udp"
 	#Typing
-} @driver(push, field=app, format=syslog, replays=false)
+} @driver(push, package=source/syslog, field=app, format=syslog, replays=false)
 
 #Fields: syslog: {
 	// The application's name, or the tag.

@@ -4,7 +4,7 @@ package schema
 #Sources: vector: {
 	#Listener
 	#Typing
-} @driver(push, field=source_type)
+} @driver(push, package=source/vector, field=source_type)
 
 #Fields: vector: {
 	// The event's own `source_type`.

@@ -85,7 +85,17 @@ package schema
 	}
 
 	// RFC 5424 and RFC 3164 messages.
-	syslog: {...}
+	syslog: {
+		timestamp?: string
+		facility?:  string
+		severity?:  "debug" | "info" | "notice" | "warning" | "err" | "crit" | "alert" | "emerg"
+		host?:      string
+		app?:       string
+		procid?:    string
+		msgid?:     string
+		structured_data?: [string]: [string]: string
+		message!: string
+	}
 
 	// Rows under a header line, separated by commas, semicolons or tabs. Values stay strings.
 	csv: [string]: string

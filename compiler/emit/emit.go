@@ -49,9 +49,11 @@ type generator struct {
 	parsers       map[string]*model.Parser
 	parserNames   map[*model.Parser]string
 	summaryIDs    names
-	// readsMeta has the fields of $meta that the code so far reads; "" stands for all.
-	readsMeta map[string]bool
-	readsRaw  bool
+	// reads has what the code of each part, and all downstream of it, reads besides the event. reading is
+	// that of the part in hand.
+	reads       map[plan.Part]reads
+	reading     reads
+	parserReads map[*model.Parser]reads
 
 	missing []string
 }
@@ -67,12 +69,11 @@ func Program(spec *model.Spec) ([]byte, error) {
 	g := &generator{
 		plan: plan.New(spec), file: jen.NewFile("main"), names: localNames(), usedLocals: map[string]bool{}, members: map[plan.Part]string{},
 		fieldNames: map[string]string{}, constantNames: map[string]string{}, summaryIDs: names{},
-		readsMeta: map[string]bool{}, parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
+		reads: map[plan.Part]reads{}, parserReads: map[*model.Parser]reads{}, parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
 	}
 	for _, parser := range spec.Parsers {
 		g.parsers[parser.Name] = parser
 	}
-	g.requireRuntime()
 	wiring := g.wiring()
 	if g.missing != nil {
 		return nil, errors.New("the spec is valid, but this version of pipec cannot build it:\n  " + strings.Join(g.missing, "\n  "))
@@ -94,20 +95,6 @@ func Program(spec *model.Spec) ([]byte, error) {
 func (g *generator) lacks(pos diag.Pos, what string) {
 	if line := fmt.Sprintf("%s: %s has no runtime", pos, what); !slices.Contains(g.missing, line) {
 		g.missing = append(g.missing, line)
-	}
-}
-
-// requireRuntime refuses what would otherwise be silently left out.
-func (g *generator) requireRuntime() {
-	for _, topic := range g.plan.Spec.Topics {
-		if topic.Kafka != nil {
-			g.lacks(topic.Pos, "a Kafka-backed topic")
-		}
-	}
-	for _, pipeline := range g.plan.Spec.Pipelines {
-		if step, ok := pipeline.Steps[0].(*model.Subscribe); ok && step.Buffer == model.BufferDisk {
-			g.lacks(step.Pos, `buffer: "disk"`)
-		}
 	}
 }
 
@@ -144,6 +131,13 @@ func (g *generator) main() jen.Code {
 	}
 	if g.fields != nil {
 		settings = append(settings, keyed("Fields", jen.Id("fields")))
+	}
+	var deployments []string
+	for _, deployment := range spec.Deployments {
+		deployments = append(deployments, deployment.Name)
+	}
+	if deployments != nil {
+		settings = append(settings, keyed("Deployments", jen.Index().String().Values(literals(deployments)...)))
 	}
 	settings = append(settings, keyed("Wire", jen.Id("wire")))
 	return jen.Func().Id("main").Params().Block(

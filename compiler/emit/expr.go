@@ -123,10 +123,10 @@ func constantText(node model.Node) (text string, ok bool) {
 func (s *scope) fieldValue(node model.Field) *jen.Statement {
 	switch node.Root {
 	case model.Meta:
-		s.readsMeta[strings.Join(keysOf(node.Path[:min(1, len(node.Path))]), "")] = true
+		s.reading.add(reads{meta: keysOf(node.Path[:min(1, len(node.Path))]), allMeta: len(node.Path) == 0})
 		return navigate(jen.Id("e").Dot("Meta").Call(), node.Path)
 	case model.Raw:
-		s.readsRaw = true
+		s.reading.raw = true
 		return navigate(jen.Id("e").Dot("Payload").Call(), node.Path)
 	case model.Element:
 		return navigate(jen.Id("element"), node.Path)

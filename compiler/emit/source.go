@@ -17,6 +17,7 @@ var formats = map[string]struct{ folder, envelope string }{
 	"cloudtrail": {folder: "format/json", envelope: "Records"},
 	"lines":      {folder: "format/lines"},
 	"zeek_tsv":   {folder: "format/zeek"},
+	"syslog":     {folder: "format/syslog"},
 	"vpc_flow":   {folder: "format/vpcflow"},
 }
 
@@ -53,11 +54,11 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(settings...)))
 }
 
-// metaRead gives the driver's fields that a source's rules read, or any code so far, which includes all downstream.
+// metaRead gives the driver's fields that a source's rules read, or its steps or those downstream.
 func (g *generator) metaRead(source *model.Source) (read []string) {
 	for _, field := range source.Driver.Fields.Fields {
 		isMatched := source.Routing != nil && slices.ContainsFunc(source.Routing.Rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == field.Name })
-		if isMatched || g.readsMeta[field.Name] || g.readsMeta[""] {
+		if isMatched || g.reading.allMeta || slices.Contains(g.reading.meta, field.Name) {
 			read = append(read, field.Name)
 		}
 	}

@@ -48,7 +48,9 @@ func (g *generator) parser(parser *model.Parser) jen.Code {
 		g.functions = append(g.functions, comment("%s runs the steps of parsers.%s (%s).", name, parser.Name, at(parser.Pos)).Line().
 			Func().Id(name).Params(workerParam(), jen.Id("next").Qual(flowPackage, "Step")).Qual(flowPackage, "Step").
 			Add(g.newWorker().body(plan.Parser(parser))))
+		g.parserReads[parser] = g.reading
 	}
+	g.reading.add(g.parserReads[parser])
 	return jen.Id(g.parserNames[parser])
 }
 

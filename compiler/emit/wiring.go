@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
@@ -16,20 +17,27 @@ const summarizePackage = "step/summarize"
 // wiring gives the struct of the parts that events are sent to, and the function that constructs them.
 func (g *generator) wiring() []jen.Code {
 	var members, statements []jen.Code
-	for _, part := range g.plan.Parts {
-		if source, ok := part.(*plan.Source); ok {
-			statements = append(statements, jen.Line().Add(comment("%s", at(source.Pos))), g.source(source))
-			continue
+	var group []jen.Code
+	for i, part := range g.plan.Parts {
+		g.begin(part)
+		switch part := part.(type) {
+		case *plan.Source:
+			group = append(group, heading(part.Pos, group), g.source(part))
+		case *plan.Subscription:
+			group = append(group, g.subscription(part))
+		default:
+			name, goType, constructor := g.construct(part)
+			g.members[part], members = name, append(members, jen.Id(name).Add(goType))
+			if sink, ok := part.(*plan.Sink); ok {
+				group = append(group, heading(sink.Pos, group))
+			}
+			if group = append(group, g.member(part).Op("=").Add(constructor)); part == plan.Part(g.plan.DeadLetters) {
+				group = append(group, jen.Id("g").Dot("DeadLetters").Call(g.member(part)))
+			}
 		}
-		name, goType, constructor := g.construct(part)
-		g.members[part] = name
-		members = append(members, jen.Id(name).Add(goType))
-		if sink, ok := part.(*plan.Sink); ok {
-			statements = append(statements, jen.Line().Add(comment("%s", at(sink.Pos))))
-		}
-		statements = append(statements, g.member(part).Op("=").Add(constructor))
-		if part == plan.Part(g.plan.DeadLetters) {
-			statements = append(statements, jen.Id("g").Dot("DeadLetters").Call(g.member(part)))
+		g.reads[part] = g.reading
+		if i+1 == len(g.plan.Parts) || g.deploymentsOf(part) != g.deploymentsOf(g.plan.Parts[i+1]) {
+			statements, group = append(statements, g.deployed(part, group)...), nil
 		}
 	}
 	if members != nil {
@@ -41,6 +49,27 @@ func (g *generator) wiring() []jen.Code {
 			jen.Id("g").Op("*").Qual(flowPackage, "Graph"), jen.Id("env").Op("*").Qual(programPackage, "Env"),
 		).Block(statements...),
 	}
+}
+
+func heading(pos diag.Pos, before []jen.Code) jen.Code {
+	if before == nil {
+		return comment("%s", at(pos))
+	}
+	return jen.Line().Add(comment("%s", at(pos)))
+}
+
+// deploymentsOf tells apart the parts that do not run in the same deployments.
+func (g *generator) deploymentsOf(part plan.Part) string {
+	names, isLimited := g.plan.Deployments[part]
+	return fmt.Sprintf("%v %q", isLimited, names)
+}
+
+// deployed keeps a deployment from opening what it does not use, and from needing its variables.
+func (g *generator) deployed(part plan.Part, statements []jen.Code) []jen.Code {
+	if names, isLimited := g.plan.Deployments[part]; isLimited {
+		return []jen.Code{jen.If(jen.Id("env").Dot("Deploys").Call(literals(names)...)).Block(statements...)}
+	}
+	return statements
 }
 
 func (g *generator) member(part plan.Part) *jen.Statement { return jen.Id("p").Dot(g.members[part]) }
@@ -63,7 +92,12 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 			sinks = append(sinks, g.member(sink))
 		}
 		return g.global("balancer", part.Pipeline.Name), target, graph("LoadBalance", sinks...)
+	case *plan.Spool:
+		return g.global("buffer", part.Pipeline.Name), target, g.spool(part)
 	case *plan.Topic:
+		if part.Kafka != nil {
+			return g.global("topic", part.Name), target, g.publisher(part.Topic)
+		}
 		var subscribers []jen.Code
 		for _, subscriber := range part.Subscribers {
 			subscribers = append(subscribers, g.member(subscriber))

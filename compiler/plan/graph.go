@@ -50,6 +50,7 @@ func New(spec *model.Spec) *Plan {
 			p.source(pipeline, sources)
 		}
 	}
+	p.assignDeployments()
 	return p.plan
 }
 
@@ -69,7 +70,11 @@ func (p *planner) topic(name string) *Topic {
 	topic := p.topics[name]
 	if !p.added[topic] {
 		for _, pipeline := range p.subscribers[name] {
-			topic.Subscribers = append(topic.Subscribers, p.entry(pipeline))
+			if topic.Kafka != nil {
+				p.add(&Subscription{topic.Topic, pipeline, p.entry(pipeline)})
+			} else {
+				topic.Subscribers = append(topic.Subscribers, p.entry(pipeline))
+			}
 		}
 		p.add(topic)
 	}
@@ -82,10 +87,13 @@ func (p *planner) entry(pipeline *model.Pipeline) Part {
 		return entry
 	}
 	entry := p.target(pipeline, pipeline.Steps[1:], nil)
-	if pipeline.Steps[0].(*model.Subscribe).Buffer == model.BufferDrop {
+	switch step := pipeline.Steps[0].(*model.Subscribe); step.Buffer {
+	case model.BufferDrop:
 		entry = &Dropping{pipeline, entry}
-		p.add(entry)
+	case model.BufferDisk:
+		entry = &Spool{pipeline, step.MaxDisk, entry}
 	}
+	p.add(entry)
 	p.entries[pipeline] = entry
 	return entry
 }

@@ -10,9 +10,12 @@ type Plan struct {
 	DeadLetters *Sink
 	// Parts are in dependency order: each comes after all that it sends to.
 	Parts []Part
+	// Deployments has, for each part that does not always run, the deployments that need it. Without
+	// --deployment, all parts run.
+	Deployments map[Part][]string
 }
 
-// Part is a *Sink, *Balancer, *Topic, *Dropping, *Summary, *Stage or *Source.
+// Part is a *Sink, *Balancer, *Topic, *Dropping, *Spool, *Summary, *Stage, *Source or *Subscription.
 type Part interface{ part() }
 
 // Mode is how a stage uses the cores.
@@ -39,7 +42,7 @@ type (
 		Sinks    []*Sink
 	}
 
-	// Topic is a topic with what its subscribers start with.
+	// Topic is a topic with what its subscribers start with. A Kafka-backed one has Subscriptions instead.
 	Topic struct {
 		*model.Topic
 		Subscribers []Part
@@ -47,6 +50,20 @@ type (
 
 	// Dropping is the queue of a subscriber that drops.
 	Dropping struct {
+		Pipeline *model.Pipeline
+		Target   Part
+	}
+
+	// Spool is the disk buffer of a subscriber.
+	Spool struct {
+		Pipeline *model.Pipeline
+		MaxDisk  int64
+		Target   Part
+	}
+
+	// Subscription reads a Kafka-backed topic for one subscriber.
+	Subscription struct {
+		Topic    *model.Topic
 		Pipeline *model.Pipeline
 		Target   Part
 	}
@@ -77,13 +94,15 @@ type (
 	}
 )
 
-func (*Sink) part()     {}
-func (*Balancer) part() {}
-func (*Topic) part()    {}
-func (*Dropping) part() {}
-func (*Summary) part()  {}
-func (*Stage) part()    {}
-func (*Source) part()   {}
+func (*Sink) part()         {}
+func (*Balancer) part()     {}
+func (*Topic) part()        {}
+func (*Dropping) part()     {}
+func (*Spool) part()        {}
+func (*Subscription) part() {}
+func (*Summary) part()      {}
+func (*Stage) part()        {}
+func (*Source) part()       {}
 
 // Op is something that a stage does to an event.
 type Op interface{ op() }

@@ -45,7 +45,6 @@ type components struct {
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-
 	// spec.cue:12
 	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.workersMain = g.Keyed("pipelines.main", flow.AllCores, p.pipelineMainParallel)

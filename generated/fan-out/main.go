@@ -74,7 +74,6 @@ type components struct {
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-
 	// spec.cue:25
 	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{
 		Path:      "out/archive",

@@ -50,7 +50,6 @@ type components struct {
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-
 	// spec.cue:16
 	p.sinkOriginals = g.Sink("sinks.originals", filesink.New(filesink.Config{Path: flow.Text("out/requests.ndjson.gz")}))
 

@@ -60,7 +60,6 @@ type components struct {
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-
 	// spec.cue:16
 	p.sinkAlerts = g.Sink("sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
 	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)

@@ -79,7 +79,6 @@ type components struct {
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-
 	// spec.cue:21
 	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageSsh = g.Stage("pipelines.ssh", p.pipelineSsh)

@@ -73,3 +73,11 @@ func (w *Workspace) AdoptUnlocated(e *Event, json string) {
 	clear(e.Spans)
 	e.JSON, e.ownJSON = json, true
 }
+
+// Field gives a top-level field, by its span if the program has one for it.
+func (w *Workspace) Field(e *Event, name string) value.Value {
+	if node := w.Table.Root.Child(name); node != nil {
+		return e.Get(node.Field)
+	}
+	return e.This().Field(name)
+}

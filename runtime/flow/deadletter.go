@@ -23,12 +23,7 @@ func (w *Worker) Failed(e *event.Event, at string) bool {
 
 // Admits reports whether an event fits a topic's type, and makes it a dead letter if not.
 func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
-	violation := w.Violation(e.This(), t, func(name string) value.Value {
-		if node := w.Table.Root.Child(name); node != nil {
-			return e.Get(node.Field)
-		}
-		return e.This().Field(name)
-	})
+	violation := w.Violation(e.This(), t, func(name string) value.Value { return w.Field(e, name) })
 	if violation != "" {
 		w.Reject(e, "does not fit the #event of topic "+topic+": "+violation)
 	}

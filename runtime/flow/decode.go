@@ -140,7 +140,9 @@ func (d *decoding) Reject(raw string, line int64, reason string) {
 func (d *decoding) diverted(index int, raw string, line int64) bool {
 	switch route := &d.intake.routes.Routes[index]; {
 	case route.Discard:
-		d.discarded++
+		if d.discarded++; d.origin.Receipt != nil {
+			d.origin.Receipt.Decoded.Add(1)
+		}
 	case route.Format != nil:
 		mark := d.mark
 		d.route, d.mark = index, d.worker.Mark()

@@ -19,6 +19,8 @@ type Message struct {
 	Bound bool
 	// Raw, if not empty, is $raw in place of the payload.
 	Raw string
+	// Line, if not 0, is the line of its origin that the payload starts on.
+	Line int64
 	// Fault, if not empty, makes the message a dead letter, for this reason.
 	Fault string
 }
@@ -94,5 +96,5 @@ func (d *decoding) decodeMessage(m *Message) {
 		return
 	}
 	_, d.isText = chosen.(format.Text)
-	chosen.Decode(m.Payload, 1, d)
+	chosen.Decode(m.Payload, max(m.Line, 1), d)
 }

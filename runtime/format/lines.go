@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -44,6 +45,40 @@ func (c *LineCutter) Cut(text string, supply Supply, decoder Decoder) (int, Deco
 
 // BetweenLines reports false in the middle of an oversized line.
 func (c *LineCutter) BetweenLines() bool { return !c.skipping }
+
+type lineFramer struct {
+	lines   LineCutter
+	decoder Decoder
+}
+
+// NewLineFramer gives the Framer of a format in which each line stands by itself.
+func NewLineFramer(w *event.Workspace, decoder Decoder) Framer {
+	return &lineFramer{LineCutter{Limits: w.Limits}, decoder}
+}
+
+func (f *lineFramer) Cut(text string, supply Supply) (int, Decoder) {
+	return f.lines.Cut(text, supply, f.decoder)
+}
+
+func (f *lineFramer) Preamble() (string, bool) { return "", f.lines.BetweenLines() }
+
+// Records yields the lines that are not blank, or the whole text as one.
+func Records(text string, first int64, whole bool, out Output) iter.Seq2[int64, string] {
+	return func(yield func(int64, string) bool) {
+		switch limits := out.Workspace().Limits; {
+		case whole && len(text) > limits.EventSize:
+			out.Reject(text, first, TooLarge(limits))
+		case whole:
+			yield(first, text)
+		default:
+			for number, line := range Lines(text, first, out) {
+				if !IsBlank(line) && !yield(number, line) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Lines yields each line that is not empty, with its number and without its line end or byte-order mark.
 // It rejects those that are over the size limit.

@@ -12,7 +12,15 @@ import (
 
 // Env reads a spec's {env} and {secret} values, and gathers the problems so that one message names them
 // all. An empty variable counts as unset.
-type Env struct{ problems []string }
+type Env struct {
+	deployment string
+	problems   []string
+}
+
+// Deploys reports whether the program runs as one of these deployments, or as all.
+func (e *Env) Deploys(names ...string) bool {
+	return e.deployment == "" || slices.Contains(names, e.deployment)
+}
 
 // Get gives a variable that must be set.
 func (e *Env) Get(name string) string {

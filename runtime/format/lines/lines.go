@@ -18,21 +18,13 @@ func (Format) IsText() {}
 
 // NewFramer implements format.Format.
 func (Format) NewFramer(w *event.Workspace) format.Framer {
-	return &framer{format.LineCutter{Limits: w.Limits}}
+	return format.NewLineFramer(w, Format{})
 }
 
 // Decode implements format.Decoder.
 func (f Format) Decode(text string, first int64, out format.Output) {
-	if f.Whole && len(text) > out.Workspace().Limits.EventSize {
-		out.Reject(text, first, format.TooLarge(out.Workspace().Limits))
-	} else if f.Whole {
-		accept(text, first, out)
-	} else {
-		for number, line := range format.Lines(text, first, out) {
-			if !format.IsBlank(line) {
-				accept(line, number, out)
-			}
-		}
+	for number, line := range format.Records(text, first, f.Whole, out) {
+		accept(line, number, out)
 	}
 }
 
@@ -48,11 +40,3 @@ func accept(line string, number int64, out format.Output) {
 	}
 	out.Accept(line, number)
 }
-
-type framer struct{ lines format.LineCutter }
-
-func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
-	return f.lines.Cut(text, supply, Format{})
-}
-
-func (f *framer) Preamble() (string, bool) { return "", f.lines.BetweenLines() }

@@ -91,10 +91,16 @@ type Packer struct {
 // NewPacker returns a Packer.
 func (c *Codec) NewPacker() *Packer { return &Packer{seal: c.seal, encode: c.newEncoder()} }
 
-// Pack gives a frame and its seal, which last until the next call.
-func (p *Packer) Pack(text []byte) ([]byte, error) {
+// Frame gives a frame, which lasts until the next call.
+func (p *Packer) Frame(text []byte) ([]byte, error) {
 	p.buffer.Reset()
 	err := p.encode(&p.buffer, text)
+	return p.buffer.Bytes(), err
+}
+
+// Pack is Frame, with the seal that a file needs after each.
+func (p *Packer) Pack(text []byte) ([]byte, error) {
+	_, err := p.Frame(text)
 	p.buffer.WriteString(p.seal)
 	return p.buffer.Bytes(), err
 }

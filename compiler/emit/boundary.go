@@ -1,0 +1,81 @@
+package emit
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// reads is what code reads besides the event, which must travel with it through Kafka or a disk.
+type reads struct {
+	meta         []string
+	allMeta, raw bool
+}
+
+func (r *reads) add(other reads) {
+	*r = reads{slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.meta, other.meta)))), r.allMeta || other.allMeta, r.raw || other.raw}
+}
+
+// begin starts a part with what is read downstream of it.
+func (g *generator) begin(part plan.Part) {
+	g.reading = reads{}
+	if _, isNewEvent := part.(*plan.Summary); isNewEvent {
+		return
+	}
+	for _, target := range plan.Targets(part) {
+		g.reading.add(g.reads[target])
+	}
+	if topic, ok := part.(*plan.Topic); ok && topic.Kafka != nil {
+		for _, other := range g.plan.Parts {
+			if subscription, ok := other.(*plan.Subscription); ok && subscription.Topic == topic.Topic {
+				g.reading.add(g.reads[subscription])
+			}
+		}
+	}
+}
+
+func (g *generator) carry() jen.Code {
+	var members []jen.Code
+	if g.reading.allMeta {
+		members = append(members, keyed("AllMeta", jen.True()))
+	} else if g.reading.meta != nil {
+		members = append(members, keyed("Meta", jen.Index().String().Values(literals(g.reading.meta)...)))
+	}
+	if g.reading.raw {
+		members = append(members, keyed("Raw", jen.True()))
+	}
+	return jen.Qual(flowPackage, "Carry").Values(members...)
+}
+
+func (g *generator) spool(spool *plan.Spool) jen.Code {
+	return g.qual("spool", "New").Call(jen.Id("g"), g.qual("spool", "Config").Values(
+		keyed("Name", jen.Lit("buffers."+spool.Pipeline.Name)), keyed("MaxDisk", size(spool.MaxDisk)), keyed("Carry", g.carry())), g.member(spool.Target))
+}
+
+func without(settings []model.Setting, keys ...string) []model.Setting {
+	return slices.DeleteFunc(slices.Clone(settings), func(setting model.Setting) bool { return slices.Contains(keys, setting.Key) })
+}
+
+func (g *generator) publisher(topic *model.Topic) jen.Code {
+	const folder = "sink/kafka"
+	carry, name := g.carry(), jen.Qual(flowPackage, "Text").Call(g.config(model.Lookup(topic.Kafka, "topic")))
+	config := g.qual(folder, "Config").Add(g.structBody(without(topic.Kafka, "topic"), keyed("Topic", name)))
+	return graph("Sink", jen.Lit("topics."+topic.Name), g.qual(folder, "NewPublisher").Call(config, carry))
+}
+
+func (g *generator) subscription(s *plan.Subscription) jen.Code {
+	const folder = "source/kafka"
+	group := url.PathEscape(g.plan.Spec.Name) + "." + url.PathEscape(s.Topic.Name) + "." + url.PathEscape(s.Pipeline.Name)
+	config := g.qual(folder, "Config").Add(g.structBody(without(s.Topic.Kafka, "topic", "key"),
+		keyed("Topics", jen.Index().String().Values(g.config(model.Lookup(s.Topic.Kafka, "topic")))), keyed("Group", jen.Lit(group))))
+	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(
+		keyed("Name", jen.Lit("subscriptions."+s.Topic.Name+"."+s.Pipeline.Name)),
+		keyed("Driver", g.qual(folder, "NewSubscriber").Call(config)),
+		keyed("Format", g.format(model.Text{Value: "json"})),
+		keyed("Readers", jen.Lit(1)),
+		keyed("Steps", jen.Qual(flowPackage, "Forward").Call(g.member(s.Target))))))
+}

@@ -1,0 +1,35 @@
+// Package syslog is the format of RFC 5424 and RFC 3164 messages.
+package syslog
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/format"
+)
+
+// Format is the syslog format.
+type Format struct {
+	// Whole makes a payload one message, however many lines it has.
+	Whole bool
+}
+
+// IsText implements format.Text.
+func (Format) IsText() {}
+
+// NewFramer implements format.Format.
+func (Format) NewFramer(w *event.Workspace) format.Framer { return format.NewLineFramer(w, Format{}) }
+
+// Decode implements format.Decoder.
+func (f Format) Decode(text string, first int64, out format.Output) {
+	w := out.Workspace()
+	for number, line := range format.Records(text, first, f.Whole, out) {
+		line = strings.TrimRight(line, "\r\n\x00")
+		if message, ok := Parse(line); ok {
+			w.Adopt(out.Event(), w.Encode(message.Record(&w.Context)))
+			out.Accept(line, number)
+		} else if line != "" {
+			out.Reject(line, number, NotSyslog)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+// Package instant reads times as logs write them.
+package instant
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Parse reads RFC 3339, also with a space for the T, an offset without its colon, or a date alone. A time
+// without an offset is in zone.
+func Parse(text string, zone *time.Location) (time.Time, bool) {
+	const date = len(time.DateOnly)
+	layouts := [...]string{time.DateOnly, time.DateOnly}
+	if len(text) > date {
+		// Choosing the layout first spares the errors of those that do not fit, which allocate.
+		layouts = [...]string{"2006-01-02T15:04:05", "2006-01-02 15:04:05"}
+		switch offset := strings.LastIndexAny(text[date:], "+-Z"); {
+		case offset < 0:
+		case len(text)-date-offset == len("+0100"):
+			layouts = [...]string{"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700"}
+		default:
+			layouts = [...]string{time.RFC3339, "2006-01-02 15:04:05Z07:00"}
+		}
+		if text[date] == ' ' {
+			layouts[0] = layouts[1]
+		}
+	}
+	t, err := time.ParseInLocation(layouts[0], text, zone)
+	return t.UTC(), err == nil
+}
+
+// FromEpoch gives the time that is a number of units after the start of 1970, if its year has four digits.
+func FromEpoch(n value.Value, unit time.Duration) (t time.Time, ok bool) {
+	number, isNumber := n.Number()
+	perSecond := int64(time.Second / unit)
+	if seconds := number.Float64() / float64(perSecond); !isNumber || seconds < -62135596800 || seconds >= 253402300800 {
+		return t, false
+	} else if whole, isWhole := number.Int64(); isWhole {
+		t = time.Unix(whole/perSecond, whole%perSecond*int64(unit))
+	} else {
+		// A float of this size is exact only to the microsecond.
+		t = time.UnixMicro(int64(math.Round(seconds * 1e6)))
+	}
+	return t.UTC(), true
+}
+
+// Of reads a time or a number of seconds, also one in a string.
+func Of(c *value.Context, v value.Value) (time.Time, bool) {
+	text, isText := c.Text(v)
+	if t, ok := Parse(text, time.UTC); isText && ok {
+		return t, true
+	} else if isText {
+		v = c.Sniff(text)
+	}
+	return FromEpoch(v, time.Second)
+}

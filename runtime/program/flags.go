@@ -1,0 +1,58 @@
+package program
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/peterbourgon/ff/v3"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/scan"
+)
+
+type options struct {
+	flow.Options
+	deployment  string
+	showVersion bool
+}
+
+func (p Program) parseFlags(args []string) (options options, err error) {
+	options.Options = flow.Options{Fields: scan.NewTable(p.Fields), Limits: p.Limits, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
+	flags.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Runs the pipelines of %s. Each flag can also be set as PIPEC_<FLAG>.\n\n", p.Name)
+		flags.PrintDefaults()
+	}
+	flags.StringVar(&options.StateDir, "state-dir", filepath.Join(".pipec", url.PathEscape(p.Name)), "the `folder` for checkpoints and dead letters")
+	flags.DurationVar(&options.DrainTimeout, "drain-timeout", 25*time.Second, "how long to wait for the sinks after SIGTERM")
+	flags.Func("deployment", "run only the pipelines of the deployment of this `name`", func(name string) error {
+		if options.deployment = name; !slices.Contains(p.Deployments, name) {
+			return fmt.Errorf("the spec's deployments are %q", p.Deployments)
+		}
+		return nil
+	})
+	flags.BoolFunc("version", "print the version and exit", func(text string) error {
+		// Images often set PIPEC_VERSION to a release number, which must not stop the program.
+		options.showVersion = text == "true" || text == "1"
+		return nil
+	})
+	flags.Func("log-format", "`text` (the default) or json", func(name string) error {
+		if name == "json" {
+			options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+		} else if name != "text" {
+			return errors.New("must be text or json")
+		}
+		return nil
+	})
+	if err = ff.Parse(flags, args, ff.WithEnvVarPrefix("PIPEC")); err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("unexpected argument %q: inputs are named in the spec", flags.Arg(0))
+	}
+	return options, err
+}

@@ -1,0 +1,101 @@
+// Package hec is the sink that sends events to a Splunk HTTP Event Collector.
+package hec
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/secret"
+	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Config is the sink's keys.
+type Config struct {
+	URL                             string
+	Token                           secret.Secret
+	TLS                             *setting.TLS
+	Ack                             bool
+	Index, Sourcetype, Source, Host flow.Template
+	Time, Body                      *flow.Expr
+}
+
+// Sink implements flow.Remote.
+type Sink struct {
+	post.Client
+	config           Config
+	eventURL, ackURL string
+}
+
+// New returns the sink.
+func New(config Config) *Sink { return &Sink{config: config} }
+
+// Open implements flow.SinkDriver.
+func (s *Sink) Open(*flow.Component) error {
+	if err := s.Prepare(s.config.URL, s.config.TLS); err != nil {
+		return err
+	}
+	base := *s.URL
+	base.Path, _, _ = strings.Cut(base.Path, "/services/collector")
+	s.eventURL, s.ackURL = base.JoinPath("services/collector/event").String(), base.JoinPath("services/collector/ack").String()
+	s.Header.Set("Authorization", "Splunk "+s.config.Token.Reveal())
+	s.Header.Set("X-Splunk-Request-Channel", uuid.NewString())
+	return nil
+}
+
+// Connect implements flow.SinkDriver.
+func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+	// Splunk Cloud takes 1 MB by default.
+	c := &connection{sink: s, Batcher: post.Batcher{Worker: w, MaxBytes: 1_000_000, MaxItems: math.MaxInt}}
+	c.Encode, c.Send = c.encode, c.send
+	return c.write
+}
+
+func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, group string) {
+	w, config := c.Worker, &c.sink.config
+	body, ok := w.Body(config.Body, e)
+	if !ok {
+		return dst, ""
+	} else if text := w.Format(body); format.IsBlank(text) || text == "{}" || text == "[]" {
+		w.Reject(e, "the event is blank, and Splunk would refuse the whole request")
+		return dst, ""
+	}
+	envelope, ok := c.appendTime(body.AppendJSON(append(dst, `{"event":`...)), e)
+	for i, template := range [...]flow.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
+		if ok && template != nil {
+			text := w.Buffer()
+			*text, ok = w.Fill(*text, template, e, flow.AppendVerbatim)
+			envelope = lex.AppendQuoted(append(envelope, [...]string{`,"index":`, `,"sourcetype":`, `,"source":`, `,"host":`}[i]...), lex.View(*text))
+		}
+	}
+	if !ok {
+		return dst, ""
+	}
+	if config.Sourcetype == nil {
+		if tag := w.Field(e, "source_type"); tag.Kind() == value.KindString {
+			envelope = tag.AppendJSON(append(envelope, `,"sourcetype":`...))
+		}
+	}
+	return append(envelope, '}', '\n'), ""
+}
+
+func (c *connection) appendTime(envelope []byte, e *event.Event) (_ []byte, ok bool) {
+	v, ok := c.Worker.Evaluate(c.sink.config.Time, e)
+	if !ok || v.IsNull() {
+		return envelope, ok
+	}
+	t, ok := instant.Of(&c.Worker.Context, v)
+	if ok = ok && t.Unix() >= 0; !ok {
+		c.Worker.Reject(e, c.sink.config.Time.At+": the time is neither RFC 3339 nor seconds since 1970")
+	}
+	return fmt.Appendf(envelope, `,"time":%d.%06d`, t.Unix(), t.Nanosecond()/1000), ok
+}

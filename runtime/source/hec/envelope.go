@@ -1,0 +1,147 @@
+package hec
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/lines"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// The keys of an envelope.
+const (
+	fieldEvent scan.Field = iota
+	fieldSourcetype
+	fieldSource
+	fieldHost
+	fieldIndex
+	fieldTime
+	fieldFields
+)
+
+var envelopeFields = scan.NewTable([]scan.Path{{"event"}, {"sourcetype"}, {"source"}, {"host"}, {"index"}, {"time"}, {"fields"}})
+
+func newWorkspace(limits flow.Limits) *event.Workspace {
+	// An event that is a little too deep is left to the core, which takes only that one aside.
+	return &event.Workspace{Table: envelopeFields, Context: value.Context{Limits: value.Limits{EventSize: limits.RequestSize, Depth: 2*limits.Depth + 1}}}
+}
+
+// request turns one request's body into messages.
+type request struct {
+	*Source
+	query url.Values
+	peer  string
+	// bound is the source type of the sender's token, if it has one.
+	bound     string
+	origin    event.Origin
+	messages  []flow.Message
+	workspace *event.Workspace
+	fields    *meta.Writer
+}
+
+// open adds the event of each envelope. As in Splunk, a bad one ends the request, and those before it
+// count. The rest becomes a dead letter, since most senders never repeat a request that got a 400.
+func (q *request) open(body string) reply {
+	q.workspace = q.workspaces.Get().(*event.Workspace)
+	defer q.workspaces.Put(q.workspace)
+	defer q.workspace.Shrink()
+	q.messages = make([]flow.Message, 0, len(body)/512+1)
+	var envelope event.Event
+	for body = strings.TrimPrefix(body, format.ByteOrderMark); ; {
+		if body = strings.TrimLeft(body, " \t\r\n[,]"); body == "" && len(q.messages) == 0 {
+			return noData
+		} else if body == "" {
+			return success
+		}
+		answer := badFormat
+		end, err := q.workspace.Scan(&envelope, body)
+		if err == nil && body[0] == '{' {
+			answer = q.addEnvelope(&envelope)
+		}
+		if q.workspace.Release(event.Mark{}); answer.Code != 0 {
+			answer.InvalidEvent = new(len(q.messages))
+			q.messages = append(q.messages, flow.Message{Payload: body, Origin: &q.origin, Fault: "the request was refused from here on: " + answer.Text})
+			return answer
+		}
+		body = body[end:]
+	}
+}
+
+func (q *request) addEnvelope(envelope *event.Event) reply {
+	payload := envelope.Get(fieldEvent)
+	text := q.workspace.Format(payload)
+	switch fields := envelope.Get(fieldFields); {
+	case !payload.Exists():
+		return noEvent
+	case payload.IsNull() || text == "":
+		return blankEvent
+	case !fields.IsNull() && fields.Kind() != value.KindRecord:
+		return badFields
+	}
+	var claimed format.Format
+	if payload.Kind() != value.KindRecord {
+		claimed = lines.Format{Whole: true}
+	}
+	if claimed != nil || !envelope.IsVerbatim() {
+		text = strings.Clone(text) // it may lie in the workspace
+	}
+	q.add(text, claimed, envelope)
+	return success
+}
+
+// add takes a payload with its envelope, which is nil for the raw endpoint.
+func (q *request) add(payload string, claimed format.Format, envelope *event.Event) {
+	message := flow.Message{Payload: payload, Format: claimed, Origin: &q.origin, Bound: q.bound != ""}
+	var previous flow.Message
+	if len(q.messages) > 0 {
+		previous = q.messages[len(q.messages)-1]
+	}
+	if message.Label = previous.Label; message.Label != cmp.Or(q.bound, q.text(envelope, fieldSourcetype)) {
+		message.Label = strings.Clone(cmp.Or(q.bound, q.text(envelope, fieldSourcetype)))
+	}
+	if q.server.Intake.ReadsAny() {
+		if fields := q.describe(envelope, message.Label); previous.Origin != nil && previous.Origin.Meta == fields {
+			message.Origin = previous.Origin
+		} else {
+			message.Origin = new(q.origin)
+			message.Origin.Meta = fields
+		}
+	}
+	q.messages = append(q.messages, message)
+}
+
+// text gives a key of the envelope, or else of the query string.
+func (q *request) text(envelope *event.Event, field scan.Field) string {
+	if envelope != nil && !envelope.Get(field).IsNull() {
+		return q.workspace.Format(envelope.Get(field))
+	}
+	return q.query.Get(envelopeFields.Node(field).Key)
+}
+
+func (q *request) describe(envelope *event.Event, label string) value.Value {
+	if q.fields == nil {
+		q.fields = meta.NewWriter(q.server.Intake)
+	}
+	q.fields.Text("sourcetype", label)
+	q.fields.Text("source_type", label)
+	for _, field := range []scan.Field{fieldSource, fieldHost, fieldIndex} {
+		q.fields.Text(envelopeFields.Node(field).Key, q.text(envelope, field))
+	}
+	// Docker, for one, sends the time as a string.
+	seconds := q.text(envelope, fieldTime)
+	if end, status := lex.Number(seconds, 0); status == lex.Clean && end == len(seconds) {
+		q.fields.Put("time", value.JSON(seconds))
+	}
+	if envelope != nil {
+		q.fields.Put("fields", envelope.Get(fieldFields))
+	}
+	q.fields.Text("peer", q.peer)
+	return q.fields.Done()
+}

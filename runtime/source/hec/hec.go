@@ -1,0 +1,174 @@
+// Package hec is the source that answers as a Splunk HTTP Event Collector.
+package hec
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/lines"
+	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/source/internal/push"
+)
+
+// Config is the source's keys.
+type Config struct {
+	Listen    string
+	TLS       *setting.TLS
+	Anonymous bool
+	Tokens    []setting.Token
+}
+
+// Source implements flow.SourceDriver.
+type Source struct {
+	config     Config
+	server     push.Server
+	workspaces sync.Pool
+	// channels counts the requests of each channel. All were delivered before they were answered.
+	channels *lru.Cache[string, *atomic.Int64]
+}
+
+const maxChannels, maxChannelLength = 10_000, 128
+
+// New returns the source.
+func New(config Config) *Source { return &Source{config: config} }
+
+// Open implements flow.SourceDriver.
+func (s *Source) Open(c *flow.Component) (err error) {
+	s.workspaces.New = func() any { return newWorkspace(c.Limits()) }
+	if s.channels, err = lru.New[string, *atomic.Int64](maxChannels); err != nil {
+		return err
+	}
+	return s.server.Bind(c, s.config.Listen, s.config.TLS, s.config.Tokens)
+}
+
+// Run implements flow.SourceDriver.
+func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+	return s.server.Serve(ctx, in, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := s.handle(w, r)
+		w.Header().Set("Content-Type", "application/json; charset=UTF-8")
+		w.WriteHeader(answer.status)
+		text, _ := json.Marshal(answer) // it always encodes
+		_, _ = w.Write(text)            // a sender that has gone will send again
+	}))
+}
+
+// reply has Splunk's own codes and texts.
+type reply struct {
+	status       int
+	Text         string         `json:"text"`
+	Code         int            `json:"code"`
+	InvalidEvent *int           `json:"invalid-event-number,omitempty"`
+	AckID        *int64         `json:"ackId,omitempty"`
+	Acks         map[int64]bool `json:"acks,omitzero"`
+}
+
+var (
+	success       = reply{status: http.StatusOK, Text: "Success"}
+	healthy       = reply{status: http.StatusOK, Text: "HEC is healthy", Code: 17}
+	tokenRequired = reply{status: http.StatusUnauthorized, Text: "Token is required", Code: 2}
+	badScheme     = reply{status: http.StatusUnauthorized, Text: "Invalid authorization", Code: 3}
+	badToken      = reply{status: http.StatusForbidden, Text: "Invalid token", Code: 4}
+	noData        = reply{status: http.StatusBadRequest, Text: "No data", Code: 5}
+	badFormat     = reply{status: http.StatusBadRequest, Text: "Invalid data format", Code: 6}
+	busy          = reply{status: http.StatusServiceUnavailable, Text: "Server is busy", Code: 9}
+	noChannel     = reply{status: http.StatusBadRequest, Text: "Data channel is missing", Code: 10}
+	badChannel    = reply{status: http.StatusBadRequest, Text: "Invalid data channel", Code: 11}
+	noEvent       = reply{status: http.StatusBadRequest, Text: "Event field is required", Code: 12}
+	blankEvent    = reply{status: http.StatusBadRequest, Text: "Event field cannot be blank", Code: 13}
+	badFields     = reply{status: http.StatusBadRequest, Text: "Error in handling indexed fields", Code: 15}
+	unhealthy     = reply{status: http.StatusServiceUnavailable, Text: "HEC is unhealthy, queues are full", Code: 18}
+	notFound      = reply{status: http.StatusNotFound, Text: "The requested URL was not found on this server.", Code: 404}
+)
+
+func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
+	endpoint, isCollector := strings.CutPrefix(strings.TrimSuffix(strings.TrimSuffix(r.URL.Path, "/"), "/1.0"), "/services/collector")
+	switch {
+	case !isCollector || endpoint != "" && endpoint != "/event" && endpoint != "/raw" && endpoint != "/ack" && endpoint != "/health":
+		return notFound
+	case endpoint == "/health" && s.server.IsOverloaded():
+		return unhealthy
+	case endpoint == "/health" || r.Method == http.MethodOptions: // Docker's driver probes with OPTIONS
+		return healthy
+	case r.Method != http.MethodPost:
+		return reply{status: http.StatusMethodNotAllowed, Text: notFound.Text, Code: notFound.Code}
+	}
+	q := request{Source: s, query: r.URL.Query(), peer: push.Peer(r.RemoteAddr), origin: s.server.NewOrigin(r)}
+	channel := cmp.Or(r.Header.Get("X-Splunk-Request-Channel"), q.query.Get("channel"))
+	if refusal, ok := q.authenticate(r); !ok {
+		return refusal
+	} else if len(channel) > maxChannelLength {
+		return badChannel
+	}
+	body, denial := s.server.Read(w, r)
+	switch {
+	case denial != nil && denial.Status == busy.status:
+		return busy
+	case denial != nil:
+		return reply{status: denial.Status, Text: badFormat.Text + ": " + denial.Reason, Code: badFormat.Code}
+	case format.IsBlank(body.Text()):
+		body.Free()
+		return noData
+	case endpoint == "/ack":
+		defer body.Free()
+		return s.acknowledge(channel, body.Text())
+	}
+	answer := success
+	if endpoint == "/raw" {
+		q.add(body.Text(), lines.Format{}, nil)
+	} else {
+		answer = q.open(body.Text())
+	}
+	if s.server.Deliver(body, q.messages); channel != "" && answer.Code == 0 {
+		s.channels.ContainsOrAdd(channel, new(atomic.Int64))
+		if count, known := s.channels.Get(channel); known {
+			answer.AckID = new(count.Add(1) - 1)
+		}
+	}
+	return answer
+}
+
+func (q *request) authenticate(r *http.Request) (refusal reply, ok bool) {
+	header := r.Header.Get("Authorization")
+	scheme, token, _ := strings.Cut(header, " ")
+	switch refusal = badToken; strings.ToLower(scheme) {
+	case "splunk", "bearer":
+	case "basic":
+		_, token, _ = r.BasicAuth()
+	case "":
+		token = q.query.Get("token")
+	default:
+		token = ""
+	}
+	if token = strings.TrimSpace(token); token == "" && header == "" {
+		refusal = tokenRequired
+	} else if token == "" {
+		refusal = badScheme
+	}
+	q.bound, ok = q.server.Authenticate(token)
+	return refusal, ok
+}
+
+func (s *Source) acknowledge(channel, body string) reply {
+	var asked struct{ Acks []int64 }
+	if channel == "" {
+		return noChannel
+	} else if json.Unmarshal([]byte(body), &asked) != nil {
+		return badFormat
+	}
+	answer := success
+	answer.Acks = map[int64]bool{}
+	count, known := s.channels.Get(channel)
+	for _, id := range asked.Acks {
+		answer.Acks[id] = known && id >= 0 && id < count.Load()
+	}
+	return answer
+}
