@@ -2,6 +2,7 @@
 package programtest
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -24,6 +25,10 @@ func Main(m *testing.M) {
 	}
 	defer os.RemoveAll(cache)
 	if err := os.Setenv("PIPEC_CACHE", cache); err != nil {
+		panic(err)
+	}
+	// These tests mostly wait, so more of them than cores can run. The command line still comes first.
+	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
 	}
 	m.Run()

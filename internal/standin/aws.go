@@ -1,0 +1,71 @@
+package standin
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
+)
+
+// Bucket is the one bucket of the stand-in.
+const Bucket = "logs"
+
+// AWS is S3 and SQS behind one endpoint. It takes any credentials.
+type AWS struct {
+	*Listener
+	*SQS
+	Objects *s3mem.Backend
+	server  *http.Server
+}
+
+// StartAWS serves Bucket, and any queue.
+func StartAWS(listener *Listener, visibility time.Duration) (*AWS, error) {
+	a := &AWS{Listener: listener, SQS: &SQS{visibility: visibility, queues: map[string][]*sqsMessage{}}, Objects: s3mem.New()}
+	s3 := gofakes3.New(a.Objects).Server()
+	a.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if action, isSQS := strings.CutPrefix(r.Header.Get("X-Amz-Target"), "AmazonSQS."); isSQS {
+			a.serve(w, r, action)
+		} else {
+			s3.ServeHTTP(w, r)
+		}
+	})}
+	go func() { _ = a.server.Serve(listener) }() // it ends with Stop
+	return a, a.Objects.CreateBucket(Bucket)
+}
+
+// Stop ends the server.
+func (a *AWS) Stop() { _ = a.server.Close() }
+
+// Put stores an object.
+func (a *AWS) Put(key, content string) error {
+	_, err := a.Objects.PutObject(Bucket, key, map[string]string{}, strings.NewReader(content), int64(len(content)), nil)
+	return err
+}
+
+// Notification gives S3's own message about a new object.
+func Notification(key string) string {
+	return fmt.Sprintf(`{"Records":[{"eventVersion":"2.1","eventName":"ObjectCreated:Put","s3":{"bucket":{"name":%q},"object":{"key":%q}}}]}`, Bucket, url.QueryEscape(key))
+}
+
+// Contents gives every object, by its key.
+func (a *AWS) Contents() (map[string]string, error) {
+	listing, err := a.Objects.ListBucket(Bucket, &gofakes3.Prefix{}, gofakes3.ListBucketPage{})
+	if err != nil {
+		return nil, err
+	}
+	contents := map[string]string{}
+	for _, entry := range listing.Contents {
+		object, err := a.Objects.GetObject(Bucket, entry.Key, nil)
+		if err != nil {
+			return nil, err
+		}
+		content, _ := io.ReadAll(object.Contents) // it is in memory
+		contents[entry.Key] = string(content)
+	}
+	return contents, nil
+}

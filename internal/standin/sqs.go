@@ -1,0 +1,108 @@
+package standin
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"sync"
+	"time"
+)
+
+// SQS has the calls that a reader makes, in the JSON protocol of today's SDKs, which goaws does not speak.
+type SQS struct {
+	visibility time.Duration
+	mu         sync.Mutex
+	queues     map[string][]*sqsMessage
+}
+
+type sqsMessage struct {
+	MessageID         string `json:"MessageId"`
+	ReceiptHandle     string
+	Body              string
+	MessageAttributes map[string]sqsAttribute
+	visibleAt         time.Time
+}
+
+type sqsAttribute struct{ DataType, StringValue string }
+
+type sqsRequest struct {
+	QueueURL                                                string
+	MaxNumberOfMessages, WaitTimeSeconds, VisibilityTimeout int
+	Entries                                                 []struct {
+		ReceiptHandle     string
+		VisibilityTimeout int
+	}
+}
+
+// Send adds a message to a queue.
+func (s *SQS) Send(queue, body string, attributes map[string]string) {
+	message := &sqsMessage{MessageID: rand.Text(), Body: body, MessageAttributes: map[string]sqsAttribute{}}
+	for name, text := range attributes {
+		message.MessageAttributes[name] = sqsAttribute{"String", text}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queues[queue] = append(s.queues[queue], message)
+}
+
+// Undeleted counts a queue's messages.
+func (s *SQS) Undeleted(queue string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.queues[queue])
+}
+
+func (s *SQS) serve(w http.ResponseWriter, r *http.Request, action string) {
+	var request sqsRequest
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/x-amz-json-1.0")
+	switch action {
+	case "GetQueueAttributes":
+		fmt.Fprintf(w, `{"Attributes":{"VisibilityTimeout":"%.0f"}}`, s.visibility.Seconds())
+	case "ReceiveMessage":
+		messages, end := s.take(request), time.Now().Add(time.Duration(request.WaitTimeSeconds)*time.Second)
+		for ; messages == nil && r.Context().Err() == nil && time.Now().Before(end); messages = s.take(request) {
+			time.Sleep(10 * time.Millisecond)
+		}
+		_ = json.NewEncoder(w).Encode(map[string][]sqsMessage{"Messages": messages}) // as in SQS, a lost reply hides them for a while
+	case "DeleteMessageBatch", "ChangeMessageVisibilityBatch":
+		s.change(request, action == "DeleteMessageBatch")
+		fmt.Fprint(w, `{"Successful":[],"Failed":[]}`)
+	default:
+		http.Error(w, "the stand-in has no "+action, http.StatusBadRequest)
+	}
+}
+
+func (s *SQS) take(request sqsRequest) (taken []sqsMessage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, message := range s.queues[path.Base(request.QueueURL)] {
+		if len(taken) < request.MaxNumberOfMessages && !time.Now().Before(message.visibleAt) {
+			message.ReceiptHandle, message.visibleAt = rand.Text(), time.Now().Add(cmp.Or(time.Duration(request.VisibilityTimeout)*time.Second, s.visibility))
+			taken = append(taken, *message)
+		}
+	}
+	return taken
+}
+
+func (s *SQS) change(request sqsRequest, deletes bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue := path.Base(request.QueueURL)
+	for _, entry := range request.Entries {
+		s.queues[queue] = slices.DeleteFunc(s.queues[queue], func(message *sqsMessage) bool {
+			if message.ReceiptHandle != entry.ReceiptHandle {
+				return false
+			}
+			message.visibleAt = time.Now().Add(time.Duration(entry.VisibilityTimeout) * time.Second)
+			return deletes
+		})
+	}
+}
