@@ -1,5 +1,10 @@
 package model
 
+import (
+	"os"
+	"path/filepath"
+)
+
 // Test is one of a spec's own test cases.
 type Test struct {
 	Component
@@ -18,6 +23,16 @@ type TestInput struct {
 	Meta    Text
 	Message string
 	File    *Text
+}
+
+// Payload gives the input's bytes. A file's path starts at the spec that names it.
+func (i TestInput) Payload() ([]byte, error) {
+	if i.File == nil {
+		return []byte(i.Message), nil
+	} else if filepath.IsAbs(i.File.Value) {
+		return os.ReadFile(i.File.Value)
+	}
+	return os.ReadFile(filepath.Join(filepath.Dir(i.File.Pos.File), i.File.Value))
 }
 
 // Expectation is all that a sink must get, as JSON texts.

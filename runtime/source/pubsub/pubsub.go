@@ -91,7 +91,7 @@ func (s *Source) receive(ctx context.Context, streams int) {
 	subscriber := s.client.Subscriber(s.config.Subscription)
 	subscriber.ReceiveSettings = pubsub.ReceiveSettings{
 		NumGoroutines: streams, MaxOutstandingMessages: maxOutstanding, MaxOutstandingBytes: int(s.component.Limits().Memory / 2),
-		MaxExtension: 7 * 24 * time.Hour, MaxDurationPerAckExtension: time.Minute,
+		MaxExtension: 7 * 24 * time.Hour, MaxDurationPerAckExtension: 20 * time.Second,
 	}
 	_ = s.component.Retry(ctx, func() error { // it ends only with ctx
 		if err := subscriber.Receive(ctx, s.hand); err != nil || ctx.Err() != nil {

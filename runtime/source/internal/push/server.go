@@ -68,9 +68,14 @@ func (s *Server) Serve(ctx context.Context, in *flow.Intake, handler http.Handle
 	protocols.SetHTTP1(true)
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
+	answerAtOnce := func(w http.ResponseWriter, r *http.Request) {
+		// Otherwise the server would wait for the body before it sends a refusal.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		handler.ServeHTTP(w, r)
+	}
 	server := &http.Server{
-		Handler: handler, Protocols: &protocols, ErrorLog: log.New(complaints{s.component}, "", 0),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: bodyTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler: http.HandlerFunc(answerAtOnce), Protocols: &protocols, ErrorLog: log.New(complaints{s.component}, "", 0),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: stallTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()

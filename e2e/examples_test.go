@@ -1,0 +1,44 @@
+package e2e_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	. "github.com/pipec-dev/pipec/internal/programtest"
+	"github.com/pipec-dev/pipec/internal/standin"
+)
+
+// TestExamplesRun runs the examples that need no variables: on their samples, or against the stand-ins.
+func TestExamplesRun(t *testing.T) {
+	t.Parallel()
+	paths, _ := filepath.Glob("../examples/*/spec.cue")
+	for _, path := range paths {
+		spec := Check(t, path)
+		source := spec.Sources[0]
+		if source.Driver.Arrival == model.Push || model.Lookup(source.Config, "watch") != nil {
+			continue
+		}
+		t.Run(spec.Name, func(t *testing.T) {
+			t.Parallel()
+			p := BuildFile(t, path)
+			Must(t, os.CopyFS(p.Path("examples/"+spec.Name), os.DirFS(filepath.Dir(path))))
+			if source.Driver.Arrival == model.Local {
+				run := p.Run(nil)
+				if run.Expect(0); len(run.Lines()) == 0 {
+					t.Error("it prints nothing")
+				}
+				return
+			}
+			servers, err := standin.StartFor(spec)
+			Must(t, err)
+			defer servers.Stop()
+			p.Env = servers.Env
+			run, want := p.Start(), spec.Tests[0].Expect[0].Events
+			Await(t, "the events", func() bool { return len(run.Lines()) >= len(want) })
+			run.Stop()
+			EqualUnordered(t, run.Lines(), want)
+		})
+	}
+}
