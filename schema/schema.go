@@ -4,7 +4,14 @@ package schema
 
 import "embed"
 
-// Files are the schema's CUE files, which make one package.
+const (
+	// Folder is where Files stand in a CUE module, so that a spec can import them.
+	Folder = "cue.mod/pkg/github.com/pipec-dev/pipec/schema"
+	// BindingFile is the file in a spec's folder that puts the spec under the schema, for CUE's own tools.
+	BindingFile = "pipec_schema.cue"
+)
+
+// Files are the schema's CUE package, and below it that of the ready-made parsers.
 //
-//go:embed *.cue
+//go:embed *.cue ready/*.cue
 var Files embed.FS

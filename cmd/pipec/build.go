@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,36 +18,82 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/build"
 	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/image"
+	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-func buildCommand() *cobra.Command {
-	var options build.Options
-	var platform string
-	cmd := &cobra.Command{Use: "build SPEC", Short: "Build a spec into a static binary"}
-	cmd.Flags().StringVarP(&options.Output, "output", "o", "", "the binary's `path` (default: the spec's name)")
-	cmd.Flags().StringVar(&platform, "platform", "", "the `os/arch` to build for, such as linux/arm64 (default: this one)")
-	cmd.Flags().BoolVar(&options.Race, "race", false, "build with Go's race detector, which needs a C compiler")
-	return specCommand(cmd, func(spec checked, _ []string) error {
-		if platform != "" {
-			var err error
-			if options.Platform, err = build.ParsePlatform(platform); err != nil {
-				return err
-			}
-		}
-		options.Output = cmp.Or(options.Output, url.PathEscape(spec.Name))
-		return compile(cmd.Context(), spec, options)
-	})
+type buildFlags struct {
+	build.Options
+	platforms       []string
+	oci, push, base string
 }
 
-func compile(ctx context.Context, spec checked, options build.Options) error {
+func buildCommand() *cobra.Command {
+	var flags buildFlags
+	cmd := &cobra.Command{
+		Use: "build SPEC", Short: "Build a spec into a static binary, or a container image",
+		Example: "  pipec build spec.cue -o app\n  pipec build spec.cue --push registry.example/logs/siem:v1",
+	}
+	cmd.Flags().StringVarP(&flags.Output, "output", "o", "", "the binary's `path` (default: the spec's name, unless an image is built)")
+	cmd.Flags().StringSliceVar(&flags.platforms, "platform", nil, "the `os/arch` to build for (default: this one, or linux/amd64,linux/arm64 for an image)")
+	cmd.Flags().StringVar(&flags.oci, "oci", "", "write an image to this `folder`, as an OCI layout")
+	cmd.Flags().StringVar(&flags.push, "push", "", "push an image to this `reference`, with Docker's or Podman's credentials")
+	cmd.Flags().StringVar(&flags.base, "base", "", "the `reference` of a base image (default: none)")
+	cmd.Flags().BoolVar(&flags.Race, "race", false, "build the binary with Go's race detector, which needs a C compiler")
+	return specCommand(cmd, func(spec checked, _ []string) error { return flags.run(cmd.Context(), spec) })
+}
+
+func (f buildFlags) run(ctx context.Context, spec checked) error {
+	var platforms []build.Platform
+	for _, text := range f.platforms {
+		platform, err := build.ParsePlatform(text)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(platforms, platform) {
+			platforms = append(platforms, platform)
+		}
+	}
 	source, err := emit.Program(spec.Spec)
 	if err != nil {
 		return err
 	}
-	progress := startProgress("building " + spec.Name)
+	isImage := f.oci != "" || f.push != ""
+	if !isImage || f.Output != "" {
+		if len(platforms) > 1 {
+			return errors.New("a binary has one platform; several are for --oci and --push")
+		}
+		f.Output, f.Platform = cmp.Or(f.Output, url.PathEscape(spec.Name)), cmp.Or(platforms...)
+		if err := compile(ctx, spec.Name, source, f.Options); err != nil || !isImage {
+			return err
+		}
+	}
+	progress := startProgress("building the image of " + spec.Name)
+	location, err := image.Publish(ctx, spec.Spec, source, image.Options{Platforms: platforms, Base: f.base, Folder: f.oci, Push: f.push, Progress: progress.report})
+	if progress.stop(); err == nil {
+		fmt.Println(location)
+	}
+	return err
+}
+
+func compile(ctx context.Context, name string, source []byte, options build.Options) error {
+	progress := startProgress("building " + name)
 	defer progress.stop()
 	options.Progress = progress.report
 	return build.Binary(ctx, source, options)
+}
+
+// compileCached builds a program for this machine, and gives its path.
+func compileCached(ctx context.Context, spec checked, purpose string, generate func(*model.Spec) ([]byte, error)) (string, error) {
+	source, err := generate(spec.Spec)
+	if err != nil {
+		return "", err
+	}
+	binary, err := cachedBinary(spec, purpose)
+	if err != nil {
+		return "", err
+	}
+	return binary, compile(ctx, spec.Name, source, build.Options{Output: binary, Platform: build.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}})
 }
 
 func runCommand() *cobra.Command {
@@ -61,11 +109,8 @@ func runCommand() *cobra.Command {
 		},
 	}
 	return specCommand(cmd, func(spec checked, flags []string) error {
-		binary, err := cachedBinary(spec)
+		binary, err := compileCached(cmd.Context(), spec, "run", emit.Program)
 		if err != nil {
-			return err
-		}
-		if err := compile(cmd.Context(), spec, build.Options{Output: binary, Platform: build.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}}); err != nil {
 			return err
 		}
 		// The program takes this process's place, so signals and the exit status are its own.
@@ -74,12 +119,12 @@ func runCommand() *cobra.Command {
 }
 
 // cachedBinary gives one path for each spec and its tags, so that edits do not fill the cache.
-func cachedBinary(spec checked) (string, error) {
+func cachedBinary(spec checked, purpose string) (string, error) {
 	cache, err := build.CacheDir()
 	if err != nil {
 		return "", err
 	}
 	path, err := filepath.Abs(spec.path)
 	digest := sha256.Sum256([]byte(strings.Join(append([]string{path}, spec.tags...), "\x00")))
-	return filepath.Join(cache, "run", fmt.Sprintf("%x", digest[:8]), url.PathEscape(spec.Name)), err
+	return filepath.Join(cache, purpose, fmt.Sprintf("%x", digest[:8]), url.PathEscape(spec.Name)), err
 }

@@ -46,7 +46,8 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), genCommand(), buildCommand(), runCommand(), graphCommand(), explainCommand(), &cobra.Command{
+	root.AddCommand(initCommand(), checkCommand(), testCommand(), genCommand(), buildCommand(), runCommand(), graphCommand(), explainCommand(), k8sCommand())
+	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print pipec's version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { fmt.Println("pipec version", version()) },
 	})

@@ -23,6 +23,8 @@ type Options struct {
 	// Output is the binary's path.
 	Output string
 	Platform
+	// ForImage adds the time zones, which an image has no files for.
+	ForImage bool
 	// Race builds with the race detector, which needs a C compiler.
 	Race bool
 	// Progress, if not nil, hears of each module that is downloaded and each package that is compiled.
@@ -59,16 +61,25 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 		return err
 	}
 
-	version := fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(filepath.Base(module)), source...)))
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
 		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
-		"-ldflags=-s -w -X github.com/pipec-dev/pipec/runtime/program.version="+version, "./"+mainPackage)
+		"-ldflags=-s -w -X "+modulePath+"/runtime/program.version="+Version(source))
+	if options.ForImage {
+		cmd.Args = append(cmd.Args, "-tags=timetzdata")
+	}
+	cmd.Args = append(cmd.Args, "./"+mainPackage)
 	cmd.Dir = module
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
 	if options.OS != "" {
 		cmd.Env = append(cmd.Env, "GOOS="+options.OS, "GOARCH="+options.Arch)
 	}
 	return run(cmd, options.Progress)
+}
+
+// Version identifies a program by its code and its runtime.
+func Version(source []byte) string {
+	runtime, _ := moduleDigest() // embedded files can always be read
+	return fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(runtime), source...)))
 }
 
 func writeOverlay(scratch string, source []byte) (string, error) {

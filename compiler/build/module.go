@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/pipec-dev/pipec"
 )
@@ -54,7 +55,7 @@ func unpackModule() (string, error) {
 	return dir, nil
 }
 
-func moduleDigest() (string, error) {
+var moduleDigest = sync.OnceValues(func() (string, error) {
 	hash := sha256.New()
 	err := fs.WalkDir(pipec.Module, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -65,4 +66,4 @@ func moduleDigest() (string, error) {
 		return err
 	})
 	return fmt.Sprintf("%.8x", hash.Sum(nil)), err
-}
+})

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -23,8 +24,8 @@ type reader struct {
 
 func readSchema() map[string]*Type {
 	r := reader{map[string][]*ast.Field{}, map[string]*Type{}}
-	for _, entry := range must(schema.Files.ReadDir(".")) {
-		file := must(parser.ParseFile(entry.Name(), must(schema.Files.ReadFile(entry.Name())), parser.ParseComments))
+	for _, name := range must(fs.Glob(schema.Files, "*.cue")) {
+		file := must(parser.ParseFile(name, must(schema.Files.ReadFile(name)), parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if field, ok := declaration.(*ast.Field); ok {
 				r.declarations[labelOf(field)] = append(r.declarations[labelOf(field)], field)

@@ -25,8 +25,14 @@ func newSection[T model.Declaration](kind string, all []T) *section[T] {
 
 // resolve gives the component that a step names, or reports that there is none.
 func (s *section[T]) resolve(c *checker, name model.Text) (T, bool) {
+	s.mentioned[name.Value] = true
+	return s.lookUp(c, name)
+}
+
+// lookUp is resolve for a mention that does not put the component to use.
+func (s *section[T]) lookUp(c *checker, name model.Text) (T, bool) {
 	component, found := s.byName[name.Value]
-	if s.mentioned[name.Value] = true; found || c.spec.Broken {
+	if found || c.spec.Broken {
 		return component, found
 	}
 	mistake := c.errorf(diag.UnknownName, name.Pos, "there is no %s %q", s.kind, name.Value)
@@ -103,10 +109,12 @@ func (c *checker) resolveOtherNames() {
 	}
 	for _, test := range c.spec.Tests {
 		for _, input := range test.Inputs {
-			c.sources.resolve(c, input.Source)
+			if source, ok := c.sources.lookUp(c, input.Source); ok && source.Driver != nil {
+				c.checkTestMeta(input.Meta, source)
+			}
 		}
 		for _, expectation := range test.Expect {
-			c.sinks.resolve(c, expectation.Sink)
+			c.sinks.lookUp(c, expectation.Sink)
 		}
 	}
 }

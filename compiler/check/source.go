@@ -122,6 +122,13 @@ func metaType(source *model.Source) *types.Type {
 	return meta
 }
 
+func (c *checker) checkTestMeta(meta model.Text, source *model.Source) {
+	fields := metaType(source)
+	for _, name := range types.Constant(meta.Value).Names() {
+		c.Read(model.FieldPath{Source: model.Text{Value: "[" + types.Quote(name) + "]", Pos: meta.Pos}, Path: model.Path{{Key: name}}}, fields)
+	}
+}
+
 // formatType gives a format's events. Where other fields may come too, the format has only read what it
 // was given, so its types are assumed.
 func (c *checker) formatType(format model.Text) *types.Type {

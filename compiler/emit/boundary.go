@@ -10,19 +10,25 @@ import (
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
 
-// reads is what code reads besides the event, which must travel with it through Kafka or a disk.
+// reads is what code reads besides the event. $meta and $raw must travel with it through Kafka or a disk.
 type reads struct {
 	meta         []string
 	allMeta, raw bool
+	// globals names the tables and secrets.
+	globals []string
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (r *reads) add(other reads) {
-	*r = reads{slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.meta, other.meta)))), r.allMeta || other.allMeta, r.raw || other.raw}
+	*r = reads{union(r.meta, other.meta), r.allMeta || other.allMeta, r.raw || other.raw, union(r.globals, other.globals)}
 }
 
 // begin starts a part with what is read downstream of it.
 func (g *generator) begin(part plan.Part) {
-	g.reading = reads{}
+	g.part, g.reading = part, reads{}
 	if _, isNewEvent := part.(*plan.Summary); isNewEvent {
 		return
 	}
@@ -35,6 +41,7 @@ func (g *generator) begin(part plan.Part) {
 				g.reading.add(g.reads[subscription])
 			}
 		}
+		g.reading.globals = nil
 	}
 }
 

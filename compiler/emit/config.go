@@ -10,10 +10,9 @@ import (
 )
 
 // driver constructs any source or sink: each key of the schema is a field of its package's Config.
-func (g *generator) driver(component model.Component, role string, driver *model.Driver, settings []model.Setting) jen.Code {
-	if driver.Package == "" {
-		g.lacks(component.Pos, fmt.Sprintf("the %s %s", driver.Name, role))
-		return jen.Nil()
+func (g *generator) driver(name string, driver *model.Driver, settings []model.Setting) jen.Code {
+	if g.isTrial {
+		return g.trialDriver(name, driver, settings)
 	}
 	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(g.structBody(settings)))
 }
@@ -56,11 +55,13 @@ func (g *generator) config(config model.Config) jen.Code {
 	case model.ConfigDuration:
 		return duration(time.Duration(config))
 	case model.ConfigEnv:
+		g.need(Need{Name: config.Name, Default: config.Default})
 		if config.Default != nil {
 			return jen.Id("env").Dot("GetOr").Call(jen.Lit(config.Name), jen.Lit(*config.Default))
 		}
 		return jen.Id("env").Dot("Get").Call(jen.Lit(config.Name))
 	case model.ConfigSecret:
+		g.need(Need{Name: config.Name, IsSecret: true})
 		return jen.Id("env").Dot("Secret").Call(jen.Lit(config.Name))
 	case model.ConfigPrivate:
 		if _, isSecret := config.Value.(model.ConfigSecret); isSecret {

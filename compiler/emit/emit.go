@@ -3,7 +3,6 @@ package emit
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/tools/imports"
 
-	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
@@ -55,7 +53,11 @@ type generator struct {
 	reading     reads
 	parserReads map[*model.Parser]reads
 
-	missing []string
+	// part is the one in hand. needs has what the parts so far read from the environment.
+	part    plan.Part
+	needs   []Need
+	globals []*global
+	isTrial bool
 }
 
 type field struct {
@@ -63,9 +65,10 @@ type field struct {
 	keys []string
 }
 
-// Program gives the source of main.go for a checked spec. Its error lists what the spec uses that has
-// no runtime.
-func Program(spec *model.Spec) ([]byte, error) {
+// Program gives the source of main.go for a checked spec.
+func Program(spec *model.Spec) ([]byte, error) { return newGenerator(spec).render() }
+
+func newGenerator(spec *model.Spec) *generator {
 	g := &generator{
 		plan: plan.New(spec), file: jen.NewFile("main"), names: localNames(), usedLocals: map[string]bool{}, members: map[plan.Part]string{},
 		fieldNames: map[string]string{}, constantNames: map[string]string{}, summaryIDs: names{},
@@ -74,11 +77,11 @@ func Program(spec *model.Spec) ([]byte, error) {
 	for _, parser := range spec.Parsers {
 		g.parsers[parser.Name] = parser
 	}
-	wiring := g.wiring()
-	if g.missing != nil {
-		return nil, errors.New("the spec is valid, but this version of pipec cannot build it:\n  " + strings.Join(g.missing, "\n  "))
-	}
+	return g
+}
 
+func (g *generator) render() ([]byte, error) {
+	wiring, spec := g.wiring(), g.plan.Spec
 	g.file.HeaderComment(Header)
 	g.file.PackageComment(fmt.Sprintf("%#v", comment("Command %s runs the pipelines of its spec.", spec.Name)))
 	for _, declaration := range slices.Concat([]jen.Code{g.main()}, g.fieldTable(), g.variables(), wiring, g.functions) {
@@ -90,12 +93,6 @@ func Program(spec *model.Spec) ([]byte, error) {
 		return nil, err
 	}
 	return imports.Process("main.go", source.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
-}
-
-func (g *generator) lacks(pos diag.Pos, what string) {
-	if line := fmt.Sprintf("%s: %s has no runtime", pos, what); !slices.Contains(g.missing, line) {
-		g.missing = append(g.missing, line)
-	}
 }
 
 // global gives a name for the package.
@@ -112,6 +109,8 @@ func (g *generator) qual(folder, symbol string) *jen.Statement {
 	family, name, _ := strings.Cut(folder, "/")
 	if family == "source" || family == "sink" {
 		g.file.ImportAlias(runtimeDir+folder, name+family)
+	} else if folder == "fn/syslog" {
+		g.file.ImportAlias(runtimeDir+folder, "syslogfn")
 	} else {
 		g.file.ImportName(runtimeDir+folder, folder[strings.LastIndex(folder, "/")+1:])
 	}
@@ -198,7 +197,7 @@ func (g *generator) constant(identity string, initializer jen.Code, words ...str
 }
 
 func (g *generator) pattern(source string) *jen.Statement {
-	return g.constant("pattern "+source, jen.Qual("regexp", "MustCompile").Call(raw(source)), "pattern")
+	return g.constant("pattern "+source, g.qual("pattern", "MustCompile").Call(raw(source)), "regex")
 }
 
 func (g *generator) variables() []jen.Code {

@@ -191,9 +191,8 @@ func (s *scope) conditional(node model.Conditional) *jen.Statement {
 
 func (s *scope) function(node model.Call) *jen.Statement {
 	row, _ := function.Lookup(node.Name)
-	if row.Package == "" {
-		s.lacks(s.pos, "the function "+node.Name)
-		return jen.Nil()
+	if node.Name == "now" && s.isTrial {
+		return s.qual("trial", "Now").Call(s.context(), s.qual(row.Package, row.Symbol))
 	}
 	args := []jen.Code{s.context()}
 	for i, param := range row.Params {
@@ -208,9 +207,19 @@ func (s *scope) function(node model.Call) *jen.Statement {
 }
 
 func (s *scope) argument(param function.Param, node model.Node) jen.Code {
-	if param.Form == function.Pattern {
-		source, _ := constantText(node)
-		return s.pattern(source)
+	switch text, _ := constantText(node); param.Form {
+	case function.Pattern:
+		return s.pattern(text)
+	case function.Table:
+		return s.table(text)
+	case function.Secret:
+		name, _ := constantText(node.(model.Call).Args[0])
+		return s.key(name)
+	case function.Networks:
+		if list, ok := node.(model.Const); ok {
+			return s.constant("networks "+list.JSON, s.qual("fn/ip", "MustNetworks").Call(raw(list.JSON)), "networks")
+		}
+		return s.qual("fn/ip", "NetworksOf").Call(s.context(), s.value(node))
 	}
 	predicate, ok := node.(model.Predicate)
 	if !ok {

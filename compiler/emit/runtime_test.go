@@ -28,7 +28,7 @@ func (i importer) Import(path string) (*types.Package, error) {
 }
 
 var imported = sync.OnceValue(func() importer {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, runtimeDir+"...", "regexp", "strings", "time")
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, runtimeDir+"...", "strings", "time")
 	if err != nil {
 		panic(err)
 	}
@@ -42,9 +42,6 @@ var imported = sync.OnceValue(func() importer {
 func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 	for _, key := range slices.Concat(catalog.Definition("Sources").Keys, catalog.Definition("Sinks").Keys) {
 		folder := catalog.Driver(key).Package
-		if folder == "" {
-			continue
-		}
 		var keys, fields []string
 		for _, name := range key.Type.KeyNames() {
 			if catalog.Driver(key).Arrival == "" || catalog.Definition("Typing").Key(name) == nil {
@@ -61,6 +58,10 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 	}
 }
 
+var prepared = map[function.Form]string{
+	function.Pattern: "*pattern.Pattern", function.Networks: "*ip.Networks", function.Table: "*table.Table", function.Secret: "*digest.Key",
+}
+
 func TestEachFunctionsRowFitsItsGoFunction(t *testing.T) {
 	for _, row := range function.All() {
 		if row.Package == "" {
@@ -69,8 +70,8 @@ func TestEachFunctionsRowFitsItsGoFunction(t *testing.T) {
 		want := []string{"*value.Context"}
 		for _, param := range row.Params {
 			switch {
-			case param.Form == function.Pattern:
-				want = append(want, "*regexp.Regexp")
+			case prepared[param.Form] != "":
+				want = append(want, prepared[param.Form])
 			case param.Form == function.Predicate && param.Kinds == model.Bool:
 				want = append(want, "func(value.Value) bool")
 			case param.Form == function.Predicate:

@@ -18,16 +18,13 @@ var formats = map[string]struct{ folder, envelope string }{
 	"lines":      {folder: "format/lines"},
 	"zeek_tsv":   {folder: "format/zeek"},
 	"syslog":     {folder: "format/syslog"},
+	"csv":        {folder: "format/csv"},
 	"vpc_flow":   {folder: "format/vpcflow"},
 }
 
 func (g *generator) format(name model.Text) jen.Code {
-	format, ok := formats[name.Value]
-	switch {
-	case !ok:
-		g.lacks(name.Pos, "the "+name.Value+" format")
-		return jen.Nil()
-	case format.envelope != "":
+	format := formats[name.Value]
+	if format.envelope != "" {
 		return g.qual(format.folder, "Format").Values(keyed("Envelope", jen.Lit(format.envelope)))
 	}
 	return g.qual(format.folder, "Format").Values()
@@ -36,7 +33,7 @@ func (g *generator) format(name model.Text) jen.Code {
 func (g *generator) source(source *plan.Source) jen.Code {
 	settings := []jen.Code{
 		keyed("Name", jen.Lit("sources."+source.Name)),
-		keyed("Driver", g.driver(source.Component, "source", source.Driver, source.Config)),
+		keyed("Driver", g.driver(source.Name, source.Driver, source.Config)),
 		keyed("Format", g.format(source.Format)),
 		keyed("Readers", jobs(source.Readers)),
 	}

@@ -41,7 +41,7 @@ func (k *worker) step(b *block, step model.Step) {
 	case *model.Deduplicate:
 		k.deduplicate(b, step)
 	case *model.Redact:
-		k.lacks(step.Pos, "the redact step")
+		k.redact(b, step)
 	}
 }
 
@@ -186,4 +186,22 @@ func (k *worker) deduplicate(b *block, step *model.Deduplicate) {
 	const folder = "step/deduplicate"
 	seen := k.keep(k.qual(folder, "New").Call(jen.Id("w"), k.qual(folder, "Config").Values(settings...)), "seen")
 	b.add(jen.If(jen.Id(seen).Dot("IsRepeat").Call(keys...)).Block(b.leave))
+}
+
+func (k *worker) redact(b *block, step *model.Redact) {
+	b.heading(step.Pos, "redact")
+	var patterns []jen.Code
+	for _, text := range step.Patterns {
+		patterns = append(patterns, k.pattern(text.Value))
+	}
+	members := []jen.Code{keyed("Patterns", jen.Index().Op("*").Add(k.qual("pattern", "Pattern")).Values(patterns...)), keyed("With", jen.Lit(step.With))}
+	var paths []model.Path
+	for _, field := range step.Fields {
+		paths = append(paths, field.Path)
+	}
+	if paths != nil {
+		members = append(members, keyed("Inside", jen.Op("&").Qual(valuePackage, "Selection").Add(selectionBody(paths))))
+	}
+	rules := jen.Op("&").Add(k.qual("step/redact", "Rules"), lines(members...))
+	b.add(k.constant(fmt.Sprintf("redact %#v", rules), rules, "redaction").Dot("Apply").Call(jen.Op("&").Id("w").Dot("Workspace"), jen.Id("e")))
 }

@@ -37,10 +37,10 @@ func (g *generator) wiring() []jen.Code {
 		}
 		g.reads[part] = g.reading
 		if i+1 == len(g.plan.Parts) || g.deploymentsOf(part) != g.deploymentsOf(g.plan.Parts[i+1]) {
-			statements, group = append(statements, g.deployed(part, group)...), nil
+			statements, group = append(statements, g.deployed(group, part)...), nil
 		}
 	}
-	if members != nil {
+	if statements = append(g.startUp(), statements...); members != nil {
 		statements = append([]jen.Code{jen.Id("p").Op(":=").New(jen.Id("components"))}, statements...)
 	}
 	return []jen.Code{
@@ -64,12 +64,17 @@ func (g *generator) deploymentsOf(part plan.Part) string {
 	return fmt.Sprintf("%v %q", isLimited, names)
 }
 
-// deployed keeps a deployment from opening what it does not use, and from needing its variables.
-func (g *generator) deployed(part plan.Part, statements []jen.Code) []jen.Code {
-	if names, isLimited := g.plan.Deployments[part]; isLimited {
-		return []jen.Code{jen.If(jen.Id("env").Dot("Deploys").Call(literals(names)...)).Block(statements...)}
+// deployed keeps a deployment that runs none of the parts from running their statements, and from needing
+// their variables.
+func (g *generator) deployed(statements []jen.Code, parts ...plan.Part) []jen.Code {
+	var all []string
+	for _, part := range parts {
+		names, isLimited := g.plan.Deployments[part]
+		if all = union(all, names); !isLimited {
+			return statements
+		}
 	}
-	return statements
+	return []jen.Code{jen.If(jen.Id("env").Dot("Deploys").Call(literals(all)...)).Block(statements...)}
 }
 
 func (g *generator) member(part plan.Part) *jen.Statement { return jen.Id("p").Dot(g.members[part]) }
@@ -85,7 +90,7 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 	switch part := part.(type) {
 	case *plan.Sink:
 		return g.global("sink", part.Name), jen.Op("*").Qual(flowPackage, "Sink"),
-			graph("Sink", jen.Lit("sinks."+part.Name), g.driver(part.Component, "sink", part.Driver, part.Config))
+			graph("Sink", jen.Lit("sinks."+part.Name), g.driver(part.Name, part.Driver, part.Config))
 	case *plan.Balancer:
 		var sinks []jen.Code
 		for _, sink := range part.Sinks {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -156,7 +155,7 @@ func (t *typer) argument(row function.Function, param function.Param, arg value)
 	switch _, isPredicate := arg.node.(model.Predicate); {
 	case param.Form == function.Predicate && !isPredicate:
 		t.errorf(diag.Syntax, arg.at, "%s cannot be called as a method", row.Name).Help = fmt.Sprintf("write %s(list, # == 'x')", row.Name)
-	case param.Form == function.Value || param.Form == function.Predicate:
+	case param.Form == function.Value || param.Form == function.Predicate || param.Form == function.Networks:
 		if t.expect(arg, param.Kinds, what) {
 			t.specialArgument(row, param, arg)
 		}
@@ -170,6 +169,8 @@ func (t *typer) argument(row function.Function, param function.Param, arg value)
 		t.errorf(diag.TypeMismatch, arg.at, "%s takes a quoted string", what)
 	case param.Form == function.Table && !slices.Contains(t.Tables, text):
 		t.errorf(diag.UnknownName, arg.at, "there is no table %q", text).Help = NameHelp(text, t.Tables, "tables")
+	case param.Name == "format":
+		t.timeFormat(arg, text)
 	case param.Choices != nil && !slices.Contains(param.Choices, text):
 		t.errorf(diag.TypeMismatch, arg.at, "%q is no %s", text, param.Name).Help = "write one of " + strings.Join(param.Choices, ", ")
 	}
@@ -195,13 +196,10 @@ func (t *typer) specialArgument(row function.Function, param function.Param, arg
 		default:
 			t.errorf(diag.TypeMismatch, arg.at, "has takes a field").Help = `write has(user.name) or has(this["user-name"]), without quotes around the field`
 		}
-	case row.Name == "in_cidr" && param.Name == "networks":
-		for _, network := range append(arg.elements, arg) {
-			text, isText := network.constantText()
-			if _, err := netip.ParsePrefix(text); isText && err != nil {
-				t.errorf(diag.Syntax, network.at, "%q is no network", text).Help = "write an address and a prefix length, such as '10.0.0.0/8'"
-			}
-		}
+	case param.Form == function.Networks:
+		t.networks(arg)
+	case param.Name == "zone":
+		t.zone(arg)
 	}
 }
 
@@ -234,6 +232,12 @@ func (t *typer) resultType(row function.Function, args []value) *types.Type {
 		return computed(numberKinds(args[0], args[0]), args[0])
 	case "parse_regex":
 		return t.groups(args[1])
+	case "parse_url":
+		return partsOf(row, "scheme user host path fragment").With("port", types.Of(model.Int|model.Null)).With("query", texts.OrNull())
+	case "parse_cef":
+		return partsOf(row, "cef_version device_vendor device_product device_version signature_id name severity").With("extension", texts)
+	case "parse_syslog":
+		return partsOf(row, "timestamp facility severity host app procid msgid message").With("structured_data", types.OpenRecord.OrNull())
 	}
 	holds := types.Of(cmp.Or(row.Holds, model.Any))
 	switch row.Result &^ model.Null {

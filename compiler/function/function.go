@@ -1,8 +1,8 @@
 // Package function is the table of the functions that expressions can call.
 //
 // At run time a function is func(c *value.Context, a, b value.Value) value.Value. An omitted optional
-// argument is passed as null, a Pattern as *regexp.Regexp, and a Predicate as a func(value.Value) that
-// gives a bool or a value. The result is a Go bool where ReturnsBool says so.
+// argument is passed as null, a Predicate as a func(value.Value) that gives a bool or a value, and
+// the other forms but Constant as a pointer to what was prepared from them. The result is a Go bool where ReturnsBool says so.
 package function
 
 import (
@@ -25,6 +25,8 @@ const (
 	Pattern
 	// Constant is a constant string, such as a time format.
 	Constant
+	// Networks is one network or a list, which is prepared once if it is constant.
+	Networks
 	// Table is the constant name of a table.
 	Table
 	// Secret is a call of secret.
@@ -59,8 +61,9 @@ type Function struct {
 	// Aggregate is set for a function that is only valid as the whole of a summarize entry.
 	Aggregate bool
 	Doc       string
-	// Package is the folder under runtime/ that declares Symbol; empty for an aggregate, and for a
-	// function that has no runtime.
+	// Example is an expression, and Gives its value as JSON. Both are in the manual, and are tested.
+	Example, Gives string
+	// Package is the folder under runtime/ that declares Symbol; empty for an aggregate, and for secret.
 	Package, Symbol string
 }
 

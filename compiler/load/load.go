@@ -16,6 +16,7 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/schema"
 )
 
 // loader holds what the parts of one spec share.
@@ -55,7 +56,14 @@ func Spec(path string, tags []string) (*model.Spec, diag.List, error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		// CUE's tools get the schema through this file. Here it would only replace good messages by CUE's own.
+		if filepath.Base(file) == schema.BindingFile && info.IsDir() {
+			text = "@ignore()\n" + text
+		}
 		config.Overlay[file] = cueload.FromString(text)
+	}
+	if err := offerLibrary(config); err != nil {
+		return nil, nil, err
 	}
 
 	instance := cueload.Instances([]string{argument}, config)[0]

@@ -25,7 +25,7 @@ type Driver struct {
 	Format string
 	// Replays is false for a source that cannot deliver an unacknowledged event again.
 	Replays bool
-	// Package is the driver's folder under runtime/; empty for a driver that has no runtime.
+	// Package is the driver's folder under runtime/.
 	Package string
 }
 

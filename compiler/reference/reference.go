@@ -9,7 +9,6 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/catalog"
 	"github.com/pipec-dev/pipec/compiler/function"
-	"github.com/pipec-dev/pipec/compiler/types"
 )
 
 type page struct{ strings.Builder }
@@ -73,11 +72,7 @@ func (p *page) spec() {
 }
 
 func (p *page) driver(key *catalog.Key) {
-	p.printf("\n## %s\n\n%s", key.Name, key.Doc)
-	if catalog.Driver(key).Package == "" {
-		p.printf(" `pipec check` knows this driver, but `pipec build` has no runtime for it.")
-	}
-	p.printf("\n")
+	p.printf("\n## %s\n\n%s\n", key.Name, key.Doc)
 	p.keys(slices.DeleteFunc(slices.Clone(key.Type.Keys), func(own *catalog.Key) bool {
 		return slices.Contains(catalog.Definition("Typing").Keys, own)
 	}))
@@ -117,17 +112,17 @@ func (p *page) steps() {
 }
 
 func (p *page) functions() {
-	for _, aggregates := range []bool{false, true} {
-		if aggregates {
-			p.printf("\n## Aggregates\n\nEach is the whole of a `summarize` entry, and skips nulls.\n")
-		} else {
-			p.printf("\n`x.f(y)` means `f(x, y)`, except where there is a predicate. A function gives null for null.\n")
+	p.printf("\n`x.f(y)` means `f(x, y)`, except where there is a predicate. A function gives null for null. A time is an RFC 3339\n" +
+		"string in UTC, and a unit is `'s'`, `'ms'`, `'us'` or `'ns'`.\n\n| function | meaning | example | gives |\n|---|---|---|---|\n")
+	for _, row := range function.All() {
+		if !row.Aggregate {
+			p.printf("| `%s` | %s | `%s` | `%s` |\n", row.Signature(), cell(row.Doc), cell(row.Example), cell(row.Gives))
 		}
-		p.printf("\n| function | gives | meaning |\n|---|---|---|\n")
-		for _, row := range function.All() {
-			if row.Aggregate == aggregates && (aggregates || row.Package != "") {
-				p.printf("| `%s` | %s | %s |\n", row.Signature(), cell(types.Of(row.Result).String()), cell(row.Doc))
-			}
+	}
+	p.printf("\n## Aggregates\n\nEach is the whole of a `summarize` entry, and skips nulls.\n\n| aggregate | meaning |\n|---|---|\n")
+	for _, row := range function.All() {
+		if row.Aggregate {
+			p.printf("| `%s` | %s |\n", row.Signature(), cell(row.Doc))
 		}
 	}
 }

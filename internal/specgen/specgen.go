@@ -44,7 +44,8 @@ func (g *Generator) expression(depth int) string {
 	}
 	return g.fill(depth, "$p", "($e + $p)", "($p * 2.5)", "-$p", "($e ?? $e)", "($c ? $e : $e)", "[$e, 1]", "({k: $e})", "($c)", "$p[$p]",
 		"lower($p)", "string($e)", "int($p)", "parse_json($p).k", "map($p, # + 1)", "filter($p, any(#, # == $p))", "split($p, ',')[1]",
-		"replace_regex($p, `\\\\d`, '`')", "slice($p, 1)", "type_of($e)", "18446744073709551615", "null", "this", "len($raw)")
+		"replace_regex($p, `\\\\d`, '`')", "slice($p, 1)", "lookup('t', $p)", "in_cidr($p, $p)", "in_cidr($p, '::/0')", "hmac_sha256($p, secret('K'))", "parse_time($p)",
+		"parse_syslog($p).app", "type_of($e)", "18446744073709551615", "null", "this", "len($raw)")
 }
 
 func (g *Generator) condition(depth int) string {
@@ -58,7 +59,7 @@ func (g *Generator) condition(depth int) string {
 // Edit gives a step without state.
 func (g *Generator) Edit() string {
 	return g.fill(3, `{where: "$c"}`, `{set: {"$p": "$e", "$n.x": {value: [1]}}}`, `{set: {"$p": "$e"}}`, `{select: ["a", "b", "c", "w", "type", "e", "len", "items[*].k", "@x"]}`,
-		`{drop: ["z", "items[*].k", "items[0]"]}`, `{rename: {"$p": "y"}}`, `{merge: "$p"}`, `{unroll: "$p"}`, `{sample: 2, by: "$e"}`)
+		`{drop: ["z", "items[*].k", "items[0]"]}`, `{rename: {"$p": "y"}}`, `{merge: "$p"}`, `{redact: ["x+"], fields: ["items[*].k", "$p"]}`, `{unroll: "$p"}`, `{sample: 2, by: "$e"}`)
 }
 
 // steps gives transformations, and then an output if asked. It publishes only to topics from first on.
@@ -101,7 +102,7 @@ func (g *Generator) output(depth, first int) string {
 func (g *Generator) Spec() string {
 	g.topics = g.IntN(3)
 	spec := []string{
-		g.fill(0, `name: "$n"`),
+		g.fill(0, `name: "$n"`), `tables: t: {path: "t.csv", key: "k"}`,
 		g.fill(1, `sinks: out: {driver: "stdout", body: "$e"}`, `sinks: out: driver: "discard"`),
 		g.fill(0, `sinks: files: {driver: "file", path: "out/$n{$p}"}`, `sinks: files: {driver: "store", path: {env: "OUT", default: "$n"}}`),
 		g.fill(0, `sources: in: {driver: "file", path: "in"}`, `sources: in: {driver: "file", path: ["in"], source_type: "$n", format: "zeek_tsv"}`,
@@ -116,7 +117,7 @@ func (g *Generator) Spec() string {
 			spec = append(spec, fmt.Sprintf(`topics: "t%d.x": %s`, i, g.pick("{}", `#event: {x?: "p" | "q" @ordered(), y?: [...{k: int & >0}], z?: =~"^a", ...}`)))
 		}
 		spec = append(spec, fmt.Sprintf(`pipelines: "%s%d": [%s, %s]`, g.fill(0, "$n"), i, input, g.steps(2, i, true)))
-		input = fmt.Sprintf(`{subscribe: "t%d.x", buffer: %q}`, i, g.pick("block", "drop"))
+		input = fmt.Sprintf(`{subscribe: "t%d.x", buffer: %q}`, i, g.pick("block", "drop", "disk"))
 	}
 	return strings.Join(spec, "\n") + "\n"
 }

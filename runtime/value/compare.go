@@ -3,11 +3,11 @@ package value
 import (
 	"bytes"
 	"encoding/binary"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/pattern"
 )
 
 // Equal is ==. It compares values, not spellings: 1 equals 1.0, and key order does not count.
@@ -163,9 +163,9 @@ func (c *Context) bothTexts(a, b Value, test func(a, b string) bool) bool {
 }
 
 // Matches reports whether v is a string in which the pattern matches.
-func (c *Context) Matches(v Value, pattern *regexp.Regexp) bool {
+func (c *Context) Matches(v Value, regex *pattern.Pattern) bool {
 	text, ok := c.Text(v)
-	return ok && pattern.MatchString(text)
+	return ok && regex.MatchString(text)
 }
 
 // Set is a constant list, prepared for `in`.

@@ -2,11 +2,11 @@ package value
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/pattern"
 )
 
 // Type is the part of a topic's #event that is checked at run time.
@@ -35,7 +35,7 @@ type FieldType struct {
 type Bound struct {
 	Op      string
 	Operand Value
-	Pattern *regexp.Regexp
+	Pattern *pattern.Pattern
 }
 
 // Violation says how a record breaks the type, without quoting it; "" if it fits. field finds its fields.

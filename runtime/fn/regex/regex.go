@@ -2,27 +2,30 @@
 package regex
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/pattern"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // Replace is replace_regex.
-func Replace(c *value.Context, v value.Value, pattern *regexp.Regexp, with value.Value) value.Value {
+func Replace(c *value.Context, v value.Value, regex *pattern.Pattern, with value.Value) value.Value {
 	s, ok := c.Need("replace_regex", v)
 	template, templateOK := c.Need("replace_regex", with)
 	if !ok || !templateOK {
 		return value.Null()
 	}
-	matches := pattern.FindAllStringSubmatchIndex(s, -1)
+	if !regex.MayMatch(s) {
+		return v
+	}
+	matches := regex.FindAllStringSubmatchIndex(s, -1)
 	if matches == nil {
 		return v
 	}
 	out, copied := c.Buffer(), 0
 	for _, match := range matches {
-		*out, copied = pattern.ExpandString(append(*out, s[copied:match[0]]...), template, s, match), match[1]
+		*out, copied = regex.ExpandString(append(*out, s[copied:match[0]]...), template, s, match), match[1]
 		if !c.Fits(len(*out)) {
 			return value.Null()
 		}
@@ -32,18 +35,18 @@ func Replace(c *value.Context, v value.Value, pattern *regexp.Regexp, with value
 }
 
 // Parse is parse_regex. A group that took no part in the match is left out.
-func Parse(c *value.Context, v value.Value, pattern *regexp.Regexp) value.Value {
+func Parse(c *value.Context, v value.Value, regex *pattern.Pattern) value.Value {
 	s, ok := c.Need("parse_regex", v)
-	if !ok {
+	if !ok || !regex.MayMatch(s) {
 		return value.Null()
 	}
-	match := pattern.FindStringSubmatchIndex(s)
+	match := regex.FindStringSubmatchIndex(s)
 	if match == nil {
 		return value.Null()
 	}
 	// Alternatives may use a name again; the first that matched counts.
 	record, taken := c.NewRecord(), make([]string, 0, 32)
-	for i, name := range pattern.SubexpNames() {
+	for i, name := range regex.SubexpNames() {
 		if name != "" && match[2*i] >= 0 && !slices.Contains(taken, name) {
 			record.Put(name, value.String(s[match[2*i]:match[2*i+1]]))
 			taken = append(taken, name)

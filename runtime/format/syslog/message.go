@@ -1,7 +1,6 @@
 package syslog
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 	"github.com/leodido/go-syslog/v4/rfc5424"
 
 	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -92,14 +92,10 @@ func (m *Message) fill(parsed gosyslog.Message, text string) {
 	}
 	m.Host, m.App, m.ProcID, m.MsgID = valueOf(base.Hostname), valueOf(base.Appname), valueOf(base.ProcID), valueOf(base.MsgID)
 	m.Text, m.Time = strings.TrimPrefix(valueOf(base.Message), format.ByteOrderMark), valueOf(base.Timestamp)
-	if base.Timestamp != nil && m.Time.Year() == 0 {
-		// The time has no year: it is the latest that does not lie well in the future.
-		now := time.Now()
-		year := now.Year() + 1
-		for m.Time.AddDate(year, 0, 0).After(now.AddDate(0, 0, 7)) {
-			year--
-		}
-		m.Time = m.Time.AddDate(cmp.Or(yearOf(text), year), 0, 0)
+	if year := yearOf(text); base.Timestamp != nil && year != 0 {
+		m.Time = m.Time.AddDate(year, 0, 0)
+	} else if base.Timestamp != nil && m.Time.Year() == 0 {
+		m.Time = instant.InRecentYear(m.Time)
 	}
 }
 

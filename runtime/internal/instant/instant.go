@@ -57,3 +57,12 @@ func Of(c *value.Context, v value.Value) (time.Time, bool) {
 	}
 	return FromEpoch(v, time.Second)
 }
+
+// InRecentYear moves a time that was written without a year to the latest in which it is not well in the future.
+func InRecentYear(t time.Time) time.Time {
+	horizon := time.Now().AddDate(0, 0, 7)
+	if moved := t.AddDate(horizon.Year()-t.Year(), 0, 0); !moved.After(horizon) {
+		return moved
+	}
+	return t.AddDate(horizon.Year()-1-t.Year(), 0, 0)
+}

@@ -1,0 +1,52 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// global is a package variable that gets its value at start-up, for expressions anywhere to read.
+type global struct {
+	id, name    string
+	initializer func() jen.Code
+}
+
+func (g *generator) useGlobal(kind, name string, goType jen.Code, initializer func() jen.Code) jen.Code {
+	id := kind + " " + name
+	i := slices.IndexFunc(g.globals, func(other *global) bool { return other.id == id })
+	if g.reading.add(reads{globals: []string{id}}); i < 0 {
+		i, g.globals = len(g.globals), append(g.globals, &global{id, g.global(kind, name), initializer})
+		g.constants = append(g.constants, jen.Id(g.globals[i].name).Op("*").Add(goType))
+	}
+	return jen.Id(g.globals[i].name)
+}
+
+func (g *generator) table(name string) jen.Code {
+	tables := g.plan.Spec.Tables
+	table := tables[slices.IndexFunc(tables, func(t *model.Table) bool { return t.Name == name })]
+	return g.useGlobal("table", name, g.qual("table", "Table"), func() jen.Code {
+		return g.qual("table", "New").Call(jen.Id("g"), jen.Lit("tables."+name), g.qual("table", "Config").Add(g.structBody(table.Config)))
+	})
+}
+
+func (g *generator) key(name string) jen.Code {
+	return g.useGlobal("key", name, g.qual("fn/digest", "Key"), func() jen.Code {
+		return g.qual("fn/digest", "NewKey").Call(g.config(model.ConfigSecret{Name: name}))
+	})
+}
+
+func (g *generator) startUp() (statements []jen.Code) {
+	for _, variable := range g.globals {
+		users := slices.DeleteFunc(slices.Clone(g.plan.Parts), func(part plan.Part) bool { return !slices.Contains(g.reads[part].globals, variable.id) })
+		var code jen.Code
+		for _, g.part = range users {
+			code = variable.initializer() // for each, since that notes what the part needs
+		}
+		statements = append(statements, g.deployed([]jen.Code{jen.Id(variable.name).Op("=").Add(code)}, users...)...)
+	}
+	return statements
+}

@@ -1,0 +1,41 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// Need is a variable that a program reads at start-up.
+type Need struct {
+	Name     string
+	IsSecret bool
+	Default  *string
+	part     plan.Part
+}
+
+func (g *generator) need(need Need) {
+	need.part = g.part
+	g.needs = append(g.needs, need)
+}
+
+// Needs gives the variables of a deployment, or of the whole program for "", and the parts that it runs.
+func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part) {
+	g := newGenerator(spec)
+	g.wiring()
+	isLeftOut := func(part plan.Part) bool {
+		names, isLimited := g.plan.Deployments[part]
+		return isLimited && deployment != "" && !slices.Contains(names, deployment)
+	}
+	for _, need := range g.needs {
+		if i := slices.IndexFunc(needs, func(other Need) bool { return other.Name == need.Name }); isLeftOut(need.part) {
+			continue
+		} else if i < 0 {
+			needs = append(needs, need)
+		} else if need.Default == nil {
+			needs[i].Default, needs[i].IsSecret = nil, needs[i].IsSecret || need.IsSecret
+		}
+	}
+	return needs, slices.DeleteFunc(g.plan.Parts, isLeftOut)
+}

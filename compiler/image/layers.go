@@ -1,0 +1,78 @@
+package image
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"golang.org/x/crypto/x509roots/fallback/bundle"
+)
+
+const programPath = "/app/pipeline"
+
+// entry is a file, or a folder if its path ends in a slash.
+type entry struct {
+	path    string
+	mode    int64
+	owner   int
+	content []byte
+}
+
+func folders(paths ...string) (entries []entry) {
+	for _, path := range paths {
+		entries = append(entries, entry{path: path + "/", mode: 0o755})
+	}
+	return entries
+}
+
+// layersOf puts what all programs share into a layer of its own. A base image brings its own /etc.
+func layersOf(name, version string, binary []byte, fromScratch bool) ([]v1.Layer, error) {
+	system := append(folders("/var", "/var/lib"), entry{path: Volume + "/", mode: 0o770, owner: User})
+	if fromScratch {
+		system = append(append(system, folders("/etc", "/etc/ssl", "/etc/ssl/certs")...),
+			entry{path: "/etc/ssl/certs/ca-certificates.crt", mode: 0o644, content: authorities()},
+			entry{path: "/etc/passwd", mode: 0o644, content: fmt.Appendf(nil, "pipec:x:%d:%[1]d::%s:/sbin/nologin\n", User, Volume)},
+			entry{path: "/etc/group", mode: 0o644, content: fmt.Appendf(nil, "pipec:x:%d:\n", User)},
+			entry{path: "/tmp/", mode: 0o1777})
+	}
+	sbom, err := billOfMaterials(name, version, binary)
+	below, belowErr := layer(system)
+	program, programErr := layer(append(folders("/app"), entry{path: programPath, mode: 0o755, content: binary}, entry{path: "/app/sbom.spdx.json", mode: 0o644, content: sbom}))
+	return []v1.Layer{below, program}, errors.Join(err, belowErr, programErr)
+}
+
+// authorities leaves out the roots that are trusted only with a constraint, which a PEM file cannot hold.
+func authorities() (text []byte) {
+	for root := range bundle.Roots() {
+		if root.Constraint == nil {
+			text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Certificate})...)
+		}
+	}
+	return text
+}
+
+func layer(entries []entry) (v1.Layer, error) {
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	for _, e := range entries {
+		if err := w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(e.path, "/"), Mode: e.mode, Uid: e.owner, Gid: e.owner, Size: int64(len(e.content))}); err != nil {
+			return nil, err
+		}
+		if _, err := w.Write(e.content); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil },
+		tarball.WithMediaType(types.OCILayer), tarball.WithCompressionLevel(gzip.DefaultCompression), tarball.WithCompressedCaching)
+}

@@ -1,0 +1,78 @@
+package spectest
+
+import (
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Result is how one test went. It has passed if it has no Problems.
+type Result struct {
+	*model.Test
+	Problems []string
+	Duration time.Duration
+}
+
+// Results are those of one spec.
+type Results []Result
+
+// Failures counts the tests that failed.
+func (r Results) Failures() (count int) {
+	for _, result := range r {
+		count += min(len(result.Problems), 1)
+	}
+	return count
+}
+
+// Text gives the report for people.
+func (r Results) Text() string {
+	var out strings.Builder
+	for _, result := range r {
+		if result.Problems == nil {
+			fmt.Fprintf(&out, "ok    %s\n", result.Name)
+		} else {
+			fmt.Fprintf(&out, "FAIL  %s (%s:%d)\n      %s\n", result.Name, result.Pos.File, result.Pos.Line, strings.Join(result.Problems, "\n      "))
+		}
+	}
+	fmt.Fprintf(&out, "%d passed, %d failed\n", len(r)-r.Failures(), r.Failures())
+	return out.String()
+}
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr"`
+	Line    int           `xml:"line,attr"`
+	Seconds string        `xml:"time,attr"`
+	Failure *junitFailure `xml:"failure"`
+}
+
+type junitFailure struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit gives the report for a CI system.
+func (r Results) JUnit(name string) []byte {
+	suite := junitSuite{Name: name, Tests: len(r), Failures: r.Failures()}
+	for _, result := range r {
+		c := junitCase{Name: result.Name, Class: name, File: result.Pos.File, Line: result.Pos.Line, Seconds: fmt.Sprintf("%.3f", result.Duration.Seconds())}
+		if result.Problems != nil {
+			c.Failure = &junitFailure{result.Problems[0], strings.Join(result.Problems, "\n")}
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	text, _ := xml.MarshalIndent(suite, "  ", "  ") // these types always encode
+	return fmt.Appendf(nil, "%s<testsuites>\n%s\n</testsuites>\n", xml.Header, text)
+}

@@ -1,0 +1,73 @@
+// Package starter gives the files that pipec init writes.
+package starter
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"cuelang.org/go/cue"
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/pipec-dev/pipec/schema"
+	"github.com/pipec-dev/pipec/templates"
+)
+
+// Names are the starters; the first is the default.
+var Names = []string{"file", "hec", "kafka", "pubsub", "s3"}
+
+// Schema gives the copy of the schema that CUE's own tools read.
+func Schema() map[string][]byte {
+	files := map[string][]byte{}
+	for _, pattern := range []string{"*.cue", "*/*.cue"} {
+		names, _ := fs.Glob(schema.Files, pattern) // the patterns are valid, and the files embedded
+		for _, name := range names {
+			files[path.Join(schema.Folder, name)], _ = schema.Files.ReadFile(name)
+		}
+	}
+	return files
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Files gives a starter for a folder. It refuses one that has a spec, and leaves other files that are there alone.
+func Files(dir, starter, version string) (map[string][]byte, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(dir, "spec.cue")); err == nil {
+		return nil, fmt.Errorf("%s already exists", filepath.Join(dir, "spec.cue"))
+	}
+	if !semver.IsValid(version) || module.IsPseudoVersion(version) || semver.Build(version) != "" {
+		version = "latest"
+	}
+	source, err := templates.Files.ReadFile("starters/" + starter + ".cue")
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]string{
+		"Name":   cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-"), "pipeline"),
+		"Source": string(source), "Version": version, "Language": cue.LanguageVersion(),
+	}
+	files := Schema()
+	const common = "starters/common"
+	return files, fs.WalkDir(templates.Files, common, func(name string, entry fs.DirEntry, err error) error {
+		target := strings.TrimPrefix(name, common+"/")
+		if _, absent := os.Stat(filepath.Join(dir, target)); err != nil || entry.IsDir() || absent == nil {
+			return err
+		}
+		var text bytes.Buffer
+		err = template.Must(template.New(path.Base(name)).Delims("[[", "]]").ParseFS(templates.Files, name)).Execute(&text, values)
+		files[target] = text.Bytes()
+		return err
+	})
+}

@@ -1,0 +1,44 @@
+// Package codec has the functions on Base64 and UUIDs.
+package codec
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Encode is encode_base64.
+func Encode(c *value.Context, v value.Value) value.Value {
+	text, ok := c.Need("encode_base64", v)
+	if !ok {
+		return value.Null()
+	}
+	buffer := c.Buffer()
+	*buffer = base64.StdEncoding.AppendEncode(*buffer, []byte(text))
+	return value.String(lex.View(*buffer))
+}
+
+// Decode is decode_base64. It takes both alphabets, with or without padding.
+func Decode(c *value.Context, v value.Value) value.Value {
+	text, ok := c.Need("decode_base64", v)
+	if !ok {
+		return value.Null()
+	}
+	alphabet := base64.RawStdEncoding
+	if strings.ContainsAny(text, "-_") {
+		alphabet = base64.RawURLEncoding
+	}
+	buffer := c.Buffer()
+	decoded, err := alphabet.AppendDecode(*buffer, []byte(strings.TrimRight(text, "=\r\n ")))
+	if *buffer = decoded; err != nil {
+		return c.Fail("decode_base64: the text is not Base64")
+	}
+	return value.String(lex.View(decoded))
+}
+
+// UUID is uuid.
+func UUID(*value.Context) value.Value { return value.String(uuid.NewString()) }

@@ -1,0 +1,48 @@
+// Package digest has the functions that hash.
+package digest
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"sync"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/secret"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+func hashed(c *value.Context, function string, v value.Value, hashes *sync.Pool) value.Value {
+	text, ok := c.Need(function, v)
+	if !ok {
+		return value.Null()
+	}
+	h := hashes.Get().(hash.Hash)
+	defer hashes.Put(h)
+	buffer, result := c.Buffer(), c.Buffer()
+	*buffer = append(*buffer, text...)
+	h.Reset()
+	h.Write(*buffer)
+	*buffer = h.Sum((*buffer)[:0])
+	*result = hex.AppendEncode(*result, *buffer)
+	return value.String(lex.View(*result))
+}
+
+var plain = sync.Pool{New: func() any { return sha256.New() }}
+
+// SHA256 is sha256.
+func SHA256(c *value.Context, v value.Value) value.Value { return hashed(c, "sha256", v, &plain) }
+
+// Key is a secret, prepared for HMAC.
+type Key struct{ hashes sync.Pool }
+
+// NewKey prepares a secret.
+func NewKey(s secret.Secret) *Key {
+	return &Key{sync.Pool{New: func() any { return hmac.New(sha256.New, []byte(s.Reveal())) }}}
+}
+
+// HMAC is hmac_sha256.
+func HMAC(c *value.Context, v value.Value, key *Key) value.Value {
+	return hashed(c, "hmac_sha256", v, &key.hashes)
+}

@@ -1,0 +1,118 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gaissmai/bart"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/fn/core"
+	"github.com/pipec-dev/pipec/runtime/fn/ip"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/csv"
+	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/unpack"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// rows is one version of a table, with each row as JSON. Of a repeated key, the last row counts.
+type rows struct {
+	// exact is nil if the keys are networks.
+	exact          map[string]string
+	networks       bart.Table[string]
+	count, repeats int
+}
+
+// loader is the format.Output that builds rows.
+type loader struct {
+	*rows
+	key       string
+	workspace event.Workspace
+	event     event.Event
+	// arena has room for the next rows.
+	arena []byte
+	err   error
+}
+
+func load(config Config, limits flow.Limits) (*rows, error) {
+	file, err := os.Open(config.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(unpack.NewReader(file))
+	if err != nil {
+		return nil, err
+	} else if !utf8.Valid(content) {
+		return nil, errors.New(`it is not UTF-8: in a spreadsheet, save it as "CSV UTF-8"`)
+	}
+	l, text := &loader{rows: new(rows), key: config.Key}, lex.View(content)
+	l.workspace.Table, l.workspace.Limits = scan.NewTable([]scan.Path{{config.Key}}), value.Limits{EventSize: limits.EventSize, Depth: limits.Depth}
+	if config.Match != "cidr" {
+		l.exact = make(map[string]string, strings.Count(text, "\n"))
+	}
+	if strings.IndexAny(strings.TrimLeft(text, format.ByteOrderMark+" \t\r\n"), "{[") == 0 {
+		json.Format{}.Decode(text, 1, l)
+	} else {
+		csv.Format{}.Decode(text, 1, l)
+	}
+	return l.rows, l.err
+}
+
+func (l *loader) Workspace() *event.Workspace { return &l.workspace }
+
+func (l *loader) Event() *event.Event { return &l.event }
+
+func (l *loader) Reject(_ string, line int64, reason string) {
+	if l.workspace.Release(event.Mark{}); l.err == nil {
+		l.err = fmt.Errorf("line %d: %s", line, reason)
+	}
+}
+
+func (l *loader) keep(text string) string {
+	if len(text) > cap(l.arena)-len(l.arena) {
+		l.arena = make([]byte, 0, max(len(text), min(2*cap(l.arena)+4096, 1<<20)))
+	}
+	l.arena = append(l.arena, text...)
+	return lex.View(l.arena[len(l.arena)-len(text):])
+}
+
+// Accept leaves out a row whose key is blank.
+func (l *loader) Accept(_ string, line int64) {
+	defer l.workspace.Release(event.Mark{})
+	key, _ := l.workspace.Label(l.event.Get(0))
+	var isRepeat bool
+	switch key = strings.TrimSpace(key); {
+	case l.err != nil:
+		return
+	case !l.event.Get(0).Exists():
+		l.Reject("", line, fmt.Sprintf("there is no column %q, only %s", l.key, l.workspace.Encode(core.Keys(&l.workspace.Context, l.event.This()))))
+		return
+	case key == "":
+		return
+	case l.exact != nil:
+		l.exact[l.keep(key)] = l.keep(l.event.JSON)
+		isRepeat = len(l.exact) == l.count
+	default:
+		network, ok := ip.Network(key)
+		if !ok {
+			l.Reject("", line, fmt.Sprintf("the value in column %q is neither a network nor an address", l.key))
+			return
+		}
+		l.networks.Insert(network, l.keep(l.event.JSON))
+		isRepeat = l.networks.Size() == l.count
+	}
+	if isRepeat {
+		l.repeats++
+	} else {
+		l.count++
+	}
+}

@@ -1,0 +1,92 @@
+// Package table is the files that lookup reads.
+package table
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/fn/ip"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Config is a table's keys.
+type Config struct {
+	Path, Key, Match string
+	// Reload is 0 to read the file once.
+	Reload time.Duration
+}
+
+// Table is the latest version of a file that could be read.
+type Table struct {
+	config    Config
+	component *flow.Component
+	current   atomic.Pointer[rows]
+	// tried is the version that was last read, or found broken.
+	tried os.FileInfo
+}
+
+// New adds a table. The program does not start if it cannot be read.
+func New(g *flow.Graph, name string, config Config) *Table {
+	t := &Table{config: config, component: g.Component(name)}
+	t.component.OnStart(func() error {
+		err := t.refresh()
+		if err == nil && config.Reload > 0 {
+			go t.keepCurrent()
+		}
+		return err
+	})
+	return t
+}
+
+func (t *Table) keepCurrent() {
+	for range time.Tick(t.config.Reload) {
+		if err := t.refresh(); err != nil {
+			t.component.Counter("failed_reloads").Add(1)
+			t.component.Trouble(fmt.Errorf("the old version stays in use: %w", err))
+		}
+	}
+}
+
+func isSame(a, b os.FileInfo) bool {
+	return a != nil && b != nil && os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+func (t *Table) refresh() error {
+	before, err := os.Stat(t.config.Path)
+	if err != nil || isSame(before, t.tried) {
+		return err
+	}
+	t.tried = before
+	fresh, err := load(t.config, t.component.Limits())
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.config.Path, err)
+	}
+	old := t.current.Load()
+	if after, _ := os.Stat(t.config.Path); old != nil && !isSame(before, after) {
+		return nil // it is being written, and the next look will find it changed
+	} else if old != nil && old.count > 0 && before.Size() == 0 {
+		return fmt.Errorf("%s is empty", t.config.Path)
+	}
+	t.current.Store(fresh)
+	t.component.Recovered()
+	t.component.Log.Info("loaded", "rows", fresh.count, "repeated_keys", fresh.repeats)
+	return nil
+}
+
+// Lookup is the function lookup.
+func Lookup(c *value.Context, t *Table, key value.Value) value.Value {
+	text, ok := c.Label(key)
+	current := t.current.Load()
+	if !ok {
+		return value.Null()
+	} else if current.exact != nil {
+		return value.JSON(current.exact[strings.TrimSpace(text)])
+	}
+	address, _ := ip.Address(c, key) // no network holds what is none
+	row, _ := current.networks.Lookup(address)
+	return value.JSON(row)
+}

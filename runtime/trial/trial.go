@@ -1,0 +1,125 @@
+// Package trial has the sources and sinks that take the place of the real ones under pipec test.
+package trial
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format/lines"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/unpack"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Case is what a program reads from stdin.
+type Case struct {
+	Inputs []Input
+	// Now, if not empty, is the time in RFC 3339.
+	Now string
+}
+
+// Input is one payload for a source.
+type Input struct {
+	Source, Meta, Label string
+	// IsText says that the transport has marked the payload as text.
+	IsText  bool
+	Payload []byte
+}
+
+// Output is a line of stdout.
+type Output struct {
+	Sink  string          `json:"sink"`
+	Event json.RawMessage `json:"event"`
+}
+
+var current = sync.OnceValues(func() (c Case, err error) {
+	err = json.NewDecoder(os.Stdin).Decode(&c)
+	return c, err
+})
+
+// Now is the function now.
+func Now(c *value.Context, clock func(*value.Context) value.Value) value.Value {
+	if fixed, _ := current(); fixed.Now != "" {
+		return value.String(fixed.Now)
+	}
+	return clock(c)
+}
+
+// Source is the flow.SourceDriver for the source of this name.
+type Source string
+
+// Open implements flow.SourceDriver.
+func (Source) Open(*flow.Component) error {
+	_, err := current()
+	return err
+}
+
+// Run implements flow.SourceDriver.
+func (s Source) Run(_ context.Context, in *flow.Intake) error {
+	c, _ := current()
+	reader := in.NewReader()
+	for _, input := range c.Inputs {
+		if input.Source != string(s) {
+			continue
+		}
+		origin := in.NewOrigin()
+		origin.Meta = value.JSON(input.Meta)
+		text, err := io.ReadAll(unpack.NewReader(bytes.NewReader(input.Payload)))
+		message := flow.Message{Payload: string(text), Origin: &origin, Label: input.Label}
+		if err != nil {
+			message.Fault = err.Error()
+		} else if input.IsText {
+			message.Format = lines.Format{Whole: true}
+		}
+		reader.Submit(flow.Parcel{Messages: []flow.Message{message}})
+	}
+	return nil
+}
+
+// Sink is a flow.SinkDriver that prints its events. It evaluates what the real one would, for the dead letters.
+type Sink struct {
+	flow.Confirmed
+	Name      string
+	Body      *flow.Expr
+	Templates []flow.Template
+	Exprs     []*flow.Expr
+}
+
+// Open implements flow.SinkDriver.
+func (Sink) Open(*flow.Component) error { return nil }
+
+// Connect implements flow.SinkDriver.
+func (s Sink) Connect(w *flow.Worker) flow.Writer {
+	return func(events []event.Event) error {
+		var text []byte
+		for i := range events {
+			if s.accepts(w, &events[i]) {
+				text = append(append(append(lex.AppendQuoted(append(text, `{"sink":`...), s.Name), `,"event":`...), events[i].JSON...), "}\n"...)
+			}
+		}
+		_, err := os.Stdout.Write(text)
+		return err
+	}
+}
+
+func (s Sink) accepts(w *flow.Worker, e *event.Event) bool {
+	defer w.Release(w.Mark())
+	for _, template := range s.Templates {
+		if _, ok := w.Fill(nil, template, e, flow.AppendVerbatim); !ok {
+			return false
+		}
+	}
+	for _, expr := range s.Exprs {
+		if _, ok := w.Evaluate(expr, e); !ok {
+			return false
+		}
+	}
+	_, ok := w.Body(s.Body, e)
+	return ok
+}

@@ -1,0 +1,2 @@
+module: "example.com/pipeline"
+language: version: "[[.Language]]"
