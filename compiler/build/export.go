@@ -47,8 +47,9 @@ func addImports(files map[string][]byte, source []byte) error {
 		if !isOurs {
 			continue
 		}
-		names, _ := fs.Glob(pipec.Module, folder+"/*.*") // the pattern is valid
-		for _, name := range names {
+		names, _ := fs.Glob(pipec.Module, folder+"/*.*") // the patterns are valid
+		assets, _ := fs.Glob(pipec.Module, folder+"/assets/*")
+		for _, name := range append(names, assets...) {
 			target := path.Join(RuntimeFolder, name)
 			if files[target] != nil || strings.HasSuffix(name, "_test.go") {
 				continue

@@ -44,7 +44,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	if source.SourceType != nil || source.Routing != nil || isPush {
 		settings = append(settings, keyed("Routing", g.routing(source.Source)))
 	}
-	settings = append(settings, keyed("Steps", g.stage(source.Stage)))
+	settings = append(settings, keyed("Pipeline", componentName(source.Stage.Pipeline)), keyed("Steps", g.stage(source.Stage)))
 	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}

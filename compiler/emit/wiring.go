@@ -103,13 +103,17 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 		if part.Kafka != nil {
 			return g.global("topic", part.Name), target, g.publisher(part.Topic)
 		}
-		var subscribers []jen.Code
+		subscribers := []jen.Code{jen.Lit("topics." + part.Name)}
 		for _, subscriber := range part.Subscribers {
 			subscribers = append(subscribers, g.member(subscriber))
 		}
 		return g.global("topic", part.Name), target, graph("Topic", subscribers...)
-	case *plan.Dropping:
-		return g.global("queue", part.Pipeline.Name), target, graph("Dropping", componentName(part.Pipeline), g.member(part.Target))
+	case *plan.Subscriber:
+		entry := g.member(part.Target)
+		if part.Drops {
+			entry = graph("Dropping", componentName(part.Pipeline), entry)
+		}
+		return g.global("subscriber", part.Pipeline.Name), target, graph("Subscriber", componentName(part.Pipeline), entry)
 	case *plan.Summary:
 		return g.global("summary", part.Pipeline.Name), jen.Op("*").Add(g.qual(summarizePackage, "Summary")), g.summary(part)
 	default:

@@ -7,109 +7,62 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/runtime/drawing"
 )
-
-// Kind is the section of the spec that a node comes from.
-type Kind string
-
-// The kinds.
-const (
-	Source   Kind = "sources"
-	Pipeline Kind = "pipelines"
-	Topic    Kind = "topics"
-	Sink     Kind = "sinks"
-)
-
-// Node is a component.
-type Node struct {
-	Kind Kind
-	Name string
-	// Detail is a driver, or a pipeline's steps.
-	Detail string
-	Out    []Edge
-
-	index int
-}
-
-// ID is the component's name in a running program.
-func (n *Node) ID() string { return string(n.Kind) + "." + n.Name }
-
-// Edge is a way that events take.
-type Edge struct {
-	To    *Node
-	Label string
-}
 
 // Graph is a spec's components, in the order of the spec.
-type Graph struct {
-	Name  string
-	Nodes []*Node
-	byID  map[string]*Node
-}
+type Graph struct{ drawing.Graph }
 
 // New gives the graph of a spec without errors.
 func New(spec *model.Spec) *Graph {
-	g := &Graph{Name: spec.Name, byID: map[string]*Node{}}
+	g := &Graph{drawing.Graph{Name: spec.Name}}
 	for _, source := range spec.Sources {
-		g.add(Source, source.Name, source.Driver.Name)
+		g.Node(drawing.Source, source.Name).Detail = source.Driver.Name
 	}
 	for _, pipeline := range spec.Pipelines {
-		g.add(Pipeline, pipeline.Name, summary(pipeline.Steps))
+		g.Node(drawing.Pipeline, pipeline.Name).Detail = summary(pipeline.Steps)
 	}
 	for _, topic := range spec.Topics {
 		detail := "topic"
 		if topic.Kafka != nil {
 			detail = "topic in Kafka"
 		}
-		g.add(Topic, topic.Name, detail)
+		g.Node(drawing.Topic, topic.Name).Detail = detail
 	}
 	for _, sink := range spec.Sinks {
 		detail := sink.Driver.Name
 		if spec.DeadLetters != nil && spec.DeadLetters.Value == sink.Name {
 			detail += ", dead letters"
 		}
-		g.add(Sink, sink.Name, detail)
+		g.Node(drawing.Sink, sink.Name).Detail = detail
 	}
 	for _, pipeline := range spec.Pipelines {
-		g.connect(g.node(Pipeline, pipeline.Name), pipeline.Steps, "")
+		g.connect(g.Node(drawing.Pipeline, pipeline.Name), pipeline.Steps, "")
 	}
 	return g
 }
 
-func (g *Graph) add(kind Kind, name, detail string) {
-	node := &Node{Kind: kind, Name: name, Detail: detail, index: len(g.Nodes)}
-	g.Nodes, g.byID[node.ID()] = append(g.Nodes, node), node
-}
-
-func (g *Graph) node(kind Kind, name string) *Node { return g.byID[string(kind)+"."+name] }
-
-func (n *Node) link(to *Node, label string) {
-	if !slices.ContainsFunc(n.Out, func(e Edge) bool { return e.To == to }) {
-		n.Out = append(n.Out, Edge{to, label})
-	}
-}
-
-func (g *Graph) connect(pipeline *Node, steps []model.Step, label string) {
+func (g *Graph) connect(pipeline *drawing.Node, steps []model.Step, label string) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *model.From:
-			g.node(Source, step.Source.Value).link(pipeline, "")
+			g.Node(drawing.Source, step.Source.Value).Link(pipeline, "")
 		case *model.Subscribe:
 			for _, topic := range step.Topics {
-				g.node(Topic, topic.Value).link(pipeline, strings.TrimPrefix(string(step.Buffer), string(model.BufferBlock)))
+				g.Node(drawing.Topic, topic.Value).Link(pipeline, strings.TrimPrefix(string(step.Buffer), string(model.BufferBlock)))
 			}
 		case *model.Publish:
 			for _, target := range step.Targets {
-				pipeline.link(g.node(Topic, target.Topic), label)
+				pipeline.Link(g.Node(drawing.Topic, target.Topic), label)
 			}
 			if step.Fallback != nil {
-				pipeline.link(g.node(Topic, step.Fallback.Topic), "otherwise")
+				pipeline.Link(g.Node(drawing.Topic, step.Fallback.Topic), "otherwise")
 			}
 		case *model.To:
-			pipeline.link(g.node(Sink, step.Sink.Value), label)
+			pipeline.Link(g.Node(drawing.Sink, step.Sink.Value), label)
 		case *model.LoadBalance:
 			for _, sink := range step.Sinks {
-				pipeline.link(g.node(Sink, sink.Value), fmt.Sprintf("1 of %d", len(step.Sinks)))
+				pipeline.Link(g.Node(drawing.Sink, sink.Value), fmt.Sprintf("1 of %d", len(step.Sinks)))
 			}
 		case *model.If:
 			g.connect(pipeline, step.Then, "then")

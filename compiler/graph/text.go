@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/pipec-dev/pipec/runtime/drawing"
 )
 
 // Text draws a tree from each source. A node that several ways reach has its subtree once.
 func (g *Graph) Text() string {
 	var out strings.Builder
-	drawn := map[*Node]bool{}
-	var draw func(edge Edge, first, indent string)
-	draw = func(edge Edge, first, indent string) {
+	drawn := map[*drawing.Node]bool{}
+	var draw func(edge drawing.Edge, first, indent string)
+	draw = func(edge drawing.Edge, first, indent string) {
 		node := edge.To
-		line := first + ifAny(edge.Label+": ", edge.Label) + strings.TrimSuffix(string(node.Kind), "s") + " " + oneLine(node.Name)
+		line := first + ifAny(edge.Label+": ", edge.Label) + strings.TrimSuffix(string(node.Kind), "s") + " " + drawing.OneLine(node.Name)
 		if drawn[node] && node.Out != nil {
 			out.WriteString(line + " (see above)\n")
 			return
@@ -30,7 +32,7 @@ func (g *Graph) Text() string {
 	}
 	for _, node := range g.Nodes {
 		if !drawn[node] {
-			draw(Edge{To: node}, "", "")
+			draw(drawing.Edge{To: node}, "", "")
 		}
 	}
 	return out.String()
@@ -44,16 +46,7 @@ func ifAny(aside, content string) string {
 	return aside
 }
 
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
-}
-
-var mermaidShapes = map[Kind]string{Source: `(["%s"])`, Pipeline: `["%s"]`, Topic: `{{"%s"}}`, Sink: `[("%s")]`}
+var mermaidShapes = map[drawing.Kind]string{drawing.Source: `(["%s"])`, drawing.Pipeline: `["%s"]`, drawing.Topic: `{{"%s"}}`, drawing.Sink: `[("%s")]`}
 
 // Mermaid gives a flowchart.
 func (g *Graph) Mermaid() string {
@@ -61,11 +54,11 @@ func (g *Graph) Mermaid() string {
 	out.WriteString("flowchart LR\n")
 	for _, node := range g.Nodes {
 		label := mermaidText(node.Name) + ifAny("<br/><small>"+node.Detail+"</small>", node.Detail)
-		fmt.Fprintf(&out, "  n%d"+mermaidShapes[node.Kind]+"\n", node.index, label)
+		fmt.Fprintf(&out, "  n%d"+mermaidShapes[node.Kind]+"\n", node.Index, label)
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Out {
-			fmt.Fprintf(&out, "  n%d -->%s n%d\n", node.index, ifAny("|"+edge.Label+"|", edge.Label), edge.To.index)
+			fmt.Fprintf(&out, "  n%d -->%s n%d\n", node.Index, ifAny("|"+edge.Label+"|", edge.Label), edge.To.Index)
 		}
 	}
 	return out.String()
@@ -74,7 +67,7 @@ func (g *Graph) Mermaid() string {
 // mermaidText writes what could be markup as Mermaid's numeric entities.
 func mermaidText(text string) string {
 	var out strings.Builder
-	for _, r := range oneLine(text) {
+	for _, r := range drawing.OneLine(text) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ._-", r) {
 			out.WriteRune(r)
 		} else {
@@ -85,21 +78,22 @@ func mermaidText(text string) string {
 }
 
 var (
-	dotShapes = map[Kind]string{Source: "oval", Pipeline: "box", Topic: "hexagon", Sink: "cylinder"}
+	dotShapes = map[drawing.Kind]string{drawing.Source: "oval", drawing.Pipeline: "box", drawing.Topic: "hexagon", drawing.Sink: "cylinder"}
 	dotText   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
 )
 
 // DOT gives a graph for Graphviz.
 func (g *Graph) DOT() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "digraph \"%s\" {\n  rankdir=LR\n  node [fontname=Helvetica style=filled]\n  edge [fontname=Helvetica fontsize=10]\n", dotText(oneLine(g.Name)))
+	fmt.Fprintf(&out, "digraph \"%s\" {\n  rankdir=LR\n  node [fontname=Helvetica style=filled]\n  edge [fontname=Helvetica fontsize=10]\n", dotText(drawing.OneLine(g.Name)))
 	for _, node := range g.Nodes {
+		fill, _ := node.Kind.Colours()
 		fmt.Fprintf(&out, "  n%d [label=\"%s%s\" shape=%s fillcolor=%q]\n",
-			node.index, dotText(oneLine(node.Name)), ifAny(`\n`+node.Detail, node.Detail), dotShapes[node.Kind], colours[node.Kind].fill)
+			node.Index, dotText(drawing.OneLine(node.Name)), ifAny(`\n`+node.Detail, node.Detail), dotShapes[node.Kind], fill)
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Out {
-			fmt.Fprintf(&out, "  n%d -> n%d%s\n", node.index, edge.To.index, ifAny(` [label="`+edge.Label+`"]`, edge.Label))
+			fmt.Fprintf(&out, "  n%d -> n%d%s\n", node.Index, edge.To.Index, ifAny(` [label="`+edge.Label+`"]`, edge.Label))
 		}
 	}
 	return out.String() + "}\n"

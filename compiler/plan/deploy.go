@@ -56,7 +56,7 @@ func Targets(part Part) (targets []Part) {
 		}
 	case *Topic:
 		return part.Subscribers
-	case *Dropping:
+	case *Subscriber:
 		return []Part{part.Target}
 	case *Spool:
 		return []Part{part.Target}

@@ -86,14 +86,12 @@ func (p *planner) entry(pipeline *model.Pipeline) Part {
 	if entry := p.entries[pipeline]; entry != nil {
 		return entry
 	}
-	entry := p.target(pipeline, pipeline.Steps[1:], nil)
-	switch step := pipeline.Steps[0].(*model.Subscribe); step.Buffer {
-	case model.BufferDrop:
-		entry = &Dropping{pipeline, entry}
-	case model.BufferDisk:
+	step := pipeline.Steps[0].(*model.Subscribe)
+	var entry Part = &Subscriber{pipeline, step.Buffer == model.BufferDrop, p.target(pipeline, pipeline.Steps[1:], nil)}
+	if p.add(entry); step.Buffer == model.BufferDisk {
 		entry = &Spool{pipeline, step.MaxDisk, entry}
+		p.add(entry)
 	}
-	p.add(entry)
 	p.entries[pipeline] = entry
 	return entry
 }

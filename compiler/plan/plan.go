@@ -15,7 +15,7 @@ type Plan struct {
 	Deployments map[Part][]string
 }
 
-// Part is a *Sink, *Balancer, *Topic, *Dropping, *Spool, *Summary, *Stage, *Source or *Subscription.
+// Part is a *Sink, *Balancer, *Topic, *Subscriber, *Spool, *Summary, *Stage, *Source or *Subscription.
 type Part interface{ part() }
 
 // Mode is how a stage uses the cores.
@@ -48,9 +48,10 @@ type (
 		Subscribers []Part
 	}
 
-	// Dropping is the queue of a subscriber that drops.
-	Dropping struct {
+	// Subscriber is the entry of a pipeline that subscribes.
+	Subscriber struct {
 		Pipeline *model.Pipeline
+		Drops    bool
 		Target   Part
 	}
 
@@ -97,7 +98,7 @@ type (
 func (*Sink) part()         {}
 func (*Balancer) part()     {}
 func (*Topic) part()        {}
-func (*Dropping) part()     {}
+func (*Subscriber) part()   {}
 func (*Spool) part()        {}
 func (*Subscription) part() {}
 func (*Summary) part()      {}

@@ -141,10 +141,12 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive  *flow.Sink
-	sinkOut      *flow.Sink
-	stageMatches flow.Target
-	topicAws     flow.Target
+	sinkArchive       *flow.Sink
+	subscriberArchive flow.Target
+	sinkOut           *flow.Sink
+	stageMatches      flow.Target
+	subscriberMatches flow.Target
+	topicAws          flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -158,11 +160,13 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 	// spec.cue:33
 	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
+	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:33
 	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageMatches = g.Stage("pipelines.matches", p.pipelineMatches)
-	p.topicAws = g.Topic(p.sinkArchive, p.stageMatches)
+	p.subscriberMatches = g.Subscriber("pipelines.matches", p.stageMatches)
+	p.topicAws = g.Topic("topics.aws", p.subscriberArchive, p.subscriberMatches)
 
 	// spec.cue:8
 	g.Source(flow.Source{
@@ -180,8 +184,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeBucketByName,
 		},
-		Steps: p.pipelineIngest,
-		Meta:  []string{"key"},
+		Pipeline: "pipelines.ingest",
+		Steps:    p.pipelineIngest,
+		Meta:     []string{"key"},
 	})
 }
 

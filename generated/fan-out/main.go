@@ -63,12 +63,15 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive *flow.Sink
-	sinkSiem    *flow.Sink
-	stageSiem   flow.Target
-	sinkAlerts  *flow.Sink
-	stageAlerts flow.Target
-	topicLogs   flow.Target
+	sinkArchive       *flow.Sink
+	subscriberArchive flow.Target
+	sinkSiem          *flow.Sink
+	stageSiem         flow.Target
+	subscriberSiem    flow.Target
+	sinkAlerts        *flow.Sink
+	stageAlerts       flow.Target
+	subscriberAlerts  flow.Target
+	topicLogs         flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -79,23 +82,27 @@ func wire(g *flow.Graph, env *program.Env) {
 		Path:      "out/archive",
 		Retention: 2160 * time.Hour,
 	}))
+	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:26
 	p.sinkSiem = g.Sink("sinks.siem", filesink.New(filesink.Config{Path: flow.Text("out/siem.ndjson")}))
 	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
+	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem)
 
 	// spec.cue:27
 	p.sinkAlerts = g.Sink("sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
 	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
-	p.topicLogs = g.Topic(p.sinkArchive, p.stageSiem, p.stageAlerts)
+	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
+	p.topicLogs = g.Topic("topics.logs", p.subscriberArchive, p.subscriberSiem, p.subscriberAlerts)
 
 	// spec.cue:4
 	g.Source(flow.Source{
-		Name:    "sources.logs",
-		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fan-out/logs.ndjson")}}),
-		Format:  json.Format{},
-		Readers: 1,
-		Steps:   p.pipelineIngest,
+		Name:     "sources.logs",
+		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fan-out/logs.ndjson")}}),
+		Format:   json.Format{},
+		Readers:  1,
+		Pipeline: "pipelines.ingest",
+		Steps:    p.pipelineIngest,
 	})
 }
 

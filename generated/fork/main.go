@@ -58,11 +58,12 @@ func wire(g *flow.Graph, env *program.Env) {
 
 	// spec.cue:4
 	g.Source(flow.Source{
-		Name:    "sources.requests",
-		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fork/requests.ndjson")}}),
-		Format:  json.Format{},
-		Readers: 1,
-		Steps:   p.pipelineMain,
+		Name:     "sources.requests",
+		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fork/requests.ndjson")}}),
+		Format:   json.Format{},
+		Readers:  1,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

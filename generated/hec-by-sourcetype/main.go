@@ -68,8 +68,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeHecByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"sourcetype", "host"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"sourcetype", "host"},
 	})
 }
 

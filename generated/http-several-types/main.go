@@ -72,7 +72,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				{SourceType: "github", Parser: parseGithub},
 			},
 		},
-		Steps: p.pipelineMain,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

@@ -64,8 +64,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeEventsByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"headers"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"headers"},
 	})
 }
 

@@ -67,8 +67,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeEventsByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"topic"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"topic"},
 	})
 }
 

@@ -59,7 +59,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "okta_sso"},
 			},
 		},
-		Steps: p.pipelineOktaSso,
+		Pipeline: "pipelines.okta_sso",
+		Steps:    p.pipelineOktaSso,
 	})
 
 	// spec.cue:5
@@ -79,7 +80,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "app"},
 			},
 		},
-		Steps: p.pipelineApp,
+		Pipeline: "pipelines.app",
+		Steps:    p.pipelineApp,
 	})
 }
 

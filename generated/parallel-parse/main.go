@@ -51,11 +51,12 @@ func wire(g *flow.Graph, env *program.Env) {
 
 	// spec.cue:4
 	g.Source(flow.Source{
-		Name:    "sources.containers",
-		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/parallel-parse/*.ndjson")}}),
-		Format:  json.Format{},
-		Readers: 2,
-		Steps:   p.pipelineMain,
+		Name:     "sources.containers",
+		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/parallel-parse/*.ndjson")}}),
+		Format:   json.Format{},
+		Readers:  2,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

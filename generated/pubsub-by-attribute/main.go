@@ -63,8 +63,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeLogsByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"attributes"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"attributes"},
 	})
 }
 

@@ -63,7 +63,8 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByContent: routeLogsByContent,
 		},
-		Steps: p.pipelineMain,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

@@ -57,7 +57,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "gcp_audit"},
 			},
 		},
-		Steps: p.pipelineMain,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

@@ -57,8 +57,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeBucketByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"attributes"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"attributes"},
 	})
 }
 

@@ -62,8 +62,9 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			ByName: routeBucketByName,
 		},
-		Steps: p.pipelineMain,
-		Meta:  []string{"key"},
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
+		Meta:     []string{"key"},
 	})
 }
 

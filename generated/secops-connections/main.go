@@ -63,9 +63,10 @@ func wire(g *flow.Graph, env *program.Env) {
 			Path:  []string{env.Get("LOGS")},
 			Watch: 10 * time.Second,
 		}),
-		Format:  json.Format{},
-		Readers: 1,
-		Steps:   p.pipelineMain,
+		Format:   json.Format{},
+		Readers:  1,
+		Pipeline: "pipelines.main",
+		Steps:    p.pipelineMain,
 	})
 }
 

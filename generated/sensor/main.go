@@ -154,13 +154,15 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive  *flow.Sink
-	sinkSplunk   *flow.Sink
-	stageSiem    flow.Target
-	serialSiem   flow.Target
-	stageSiem2   flow.Target
-	bufferSiem   flow.Target
-	topicNetwork flow.Target
+	sinkArchive       *flow.Sink
+	subscriberArchive flow.Target
+	sinkSplunk        *flow.Sink
+	stageSiem         flow.Target
+	serialSiem        flow.Target
+	stageSiem2        flow.Target
+	subscriberSiem    flow.Target
+	bufferSiem        flow.Target
+	topicNetwork      flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -172,6 +174,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Path:      "archive",
 		Retention: 2160 * time.Hour,
 	}))
+	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:35
 	p.sinkSplunk = g.Sink("sinks.splunk", hecsink.New(hecsink.Config{
@@ -185,8 +188,9 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
 	p.serialSiem = g.Serial("pipelines.siem", p.pipelineSiemSerial)
 	p.stageSiem2 = g.Stage("pipelines.siem", p.pipelineSiem2)
-	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: flow.Carry{}}, p.stageSiem2)
-	p.topicNetwork = g.Topic(p.sinkArchive, p.bufferSiem)
+	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem2)
+	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: flow.Carry{}}, p.subscriberSiem)
+	p.topicNetwork = g.Topic("topics.network", p.subscriberArchive, p.bufferSiem)
 
 	// spec.cue:7
 	g.Source(flow.Source{
@@ -203,7 +207,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "zeek", Format: zeek.Format{}, Parser: parseZeek},
 			},
 		},
-		Steps: p.pipelineZeek,
+		Pipeline: "pipelines.zeek",
+		Steps:    p.pipelineZeek,
 	})
 
 	// spec.cue:8
@@ -221,7 +226,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "suricata", Parser: parseSuricata},
 			},
 		},
-		Steps: p.pipelineEve,
+		Pipeline: "pipelines.eve",
+		Steps:    p.pipelineEve,
 	})
 }
 

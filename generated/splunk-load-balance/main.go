@@ -37,12 +37,14 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive  *flow.Sink
-	sinkINDEXER1 *flow.Sink
-	sinkINDEXER2 *flow.Sink
-	balancerSiem flow.Target
-	bufferSiem   flow.Target
-	topicLogs    flow.Target
+	sinkArchive       *flow.Sink
+	subscriberArchive flow.Target
+	sinkINDEXER1      *flow.Sink
+	sinkINDEXER2      *flow.Sink
+	balancerSiem      flow.Target
+	subscriberSiem    flow.Target
+	bufferSiem        flow.Target
+	topicLogs         flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -50,6 +52,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:14
 	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
+	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:16
 	p.sinkINDEXER1 = g.Sink("sinks.INDEXER_1", hecsink.New(hecsink.Config{
@@ -67,8 +70,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		Index: flow.Text("main"),
 	}))
 	p.balancerSiem = g.LoadBalance(p.sinkINDEXER1, p.sinkINDEXER2)
-	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 20 << 30, Carry: flow.Carry{}}, p.balancerSiem)
-	p.topicLogs = g.Topic(p.sinkArchive, p.bufferSiem)
+	p.subscriberSiem = g.Subscriber("pipelines.siem", p.balancerSiem)
+	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 20 << 30, Carry: flow.Carry{}}, p.subscriberSiem)
+	p.topicLogs = g.Topic("topics.logs", p.subscriberArchive, p.bufferSiem)
 
 	// spec.cue:4
 	g.Source(flow.Source{
@@ -85,7 +89,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "app"},
 			},
 		},
-		Steps: p.pipelineIngest,
+		Pipeline: "pipelines.ingest",
+		Steps:    p.pipelineIngest,
 	})
 }
 

@@ -48,12 +48,15 @@ var fields = []scan.Path{
 type components struct {
 	sinkAlerts         *flow.Sink
 	stageAlerts        flow.Target
+	subscriberAlerts   flow.Target
 	topicSuricataAlert flow.Target
 	sinkNames          *flow.Sink
 	summaryNames       *summarize.Summary
 	serialNames        flow.Target
+	subscriberNames    flow.Target
 	topicSuricataDNS   flow.Target
 	sinkRest           *flow.Sink
+	subscriberRest     flow.Target
 	topicOther         flow.Target
 }
 
@@ -63,7 +66,8 @@ func wire(g *flow.Graph, env *program.Env) {
 	// spec.cue:16
 	p.sinkAlerts = g.Sink("sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
 	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
-	p.topicSuricataAlert = g.Topic(p.stageAlerts)
+	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
+	p.topicSuricataAlert = g.Topic("topics.suricata.alert", p.subscriberAlerts)
 
 	// spec.cue:17
 	p.sinkNames = g.Sink("sinks.names", filesink.New(filesink.Config{Path: flow.Text("out/dns-names.ndjson")}))
@@ -76,7 +80,8 @@ func wire(g *flow.Graph, env *program.Env) {
 		},
 	}, p.sinkNames)
 	p.serialNames = g.Serial("pipelines.names", p.pipelineNamesSerial)
-	p.topicSuricataDNS = g.Topic(p.serialNames)
+	p.subscriberNames = g.Subscriber("pipelines.names", p.serialNames)
+	p.topicSuricataDNS = g.Topic("topics.suricata.dns", p.subscriberNames)
 
 	// spec.cue:18
 	p.sinkRest = g.Sink("sinks.rest", filesink.New(filesink.Config{Path: flow.Template{
@@ -86,15 +91,17 @@ func wire(g *flow.Graph, env *program.Env) {
 		}}},
 		{Text: ".ndjson.zst"},
 	}}))
-	p.topicOther = g.Topic(p.sinkRest)
+	p.subscriberRest = g.Subscriber("pipelines.rest", p.sinkRest)
+	p.topicOther = g.Topic("topics.other", p.subscriberRest)
 
 	// spec.cue:4
 	g.Source(flow.Source{
-		Name:    "sources.eve",
-		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("EVE", "examples/suricata-topics/eve.json")}}),
-		Format:  json.Format{},
-		Readers: 1,
-		Steps:   p.pipelineSplit,
+		Name:     "sources.eve",
+		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("EVE", "examples/suricata-topics/eve.json")}}),
+		Format:   json.Format{},
+		Readers:  1,
+		Pipeline: "pipelines.split",
+		Steps:    p.pipelineSplit,
 	})
 }
 

@@ -71,9 +71,10 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut      *flow.Sink
-	stageSsh     flow.Target
-	topicNetwork flow.Target
+	sinkOut       *flow.Sink
+	stageSsh      flow.Target
+	subscriberSsh flow.Target
+	topicNetwork  flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -82,7 +83,8 @@ func wire(g *flow.Graph, env *program.Env) {
 	// spec.cue:21
 	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageSsh = g.Stage("pipelines.ssh", p.pipelineSsh)
-	p.topicNetwork = g.Topic(p.stageSsh)
+	p.subscriberSsh = g.Subscriber("pipelines.ssh", p.stageSsh)
+	p.topicNetwork = g.Topic("topics.network", p.subscriberSsh)
 
 	// spec.cue:5
 	g.Source(flow.Source{
@@ -96,7 +98,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "zeek", Parser: parseZeek},
 			},
 		},
-		Steps: p.pipelineZeek,
+		Pipeline: "pipelines.zeek",
+		Steps:    p.pipelineZeek,
 	})
 
 	// spec.cue:6
@@ -111,7 +114,8 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "suricata", Parser: parseSuricata},
 			},
 		},
-		Steps: p.pipelineEve,
+		Pipeline: "pipelines.eve",
+		Steps:    p.pipelineEve,
 	})
 }
 

@@ -20,7 +20,14 @@ type balancer struct {
 
 // LoadBalance gives a target that sends each batch to one of the sinks.
 func (g *Graph) LoadBalance(sinks ...*Sink) Target {
-	in := g.newQueue(sinks[0].gatherSize())
+	if len(sinks) == 1 {
+		return sinks[0]
+	}
+	var owners []*Component
+	for _, s := range sinks {
+		owners = append(owners, s.component)
+	}
+	in := g.newQueue(sinks[0].gatherSize(), owners...)
 	lb := &balancer{work: make(chan *batch), returned: make(chan *batch, len(sinks)), drained: make(chan struct{})}
 	lb.usable.Store(int32(len(sinks)))
 	for _, s := range sinks {
@@ -58,9 +65,11 @@ func (lb *balancer) serve(c *connection) {
 	c.worker.hasStandIn = true
 	for b := lb.next(); b != nil; b = lb.next() {
 		var err error
-		if s.failed.Load() {
+		count := int64(len(b.Events))
+		if s.component.offerToTaps(b); s.failed.Load() {
 			b.release()
 		} else if err = c.deliver(b); err == nil {
+			s.component.received.Add(count)
 			rest.Reset()
 		} else if b.spooled && s.component.graph.reading.Err() != nil {
 			b.release()

@@ -16,10 +16,20 @@ type Component struct {
 	Name string
 	Log  *slog.Logger
 
-	graph    *Graph
+	graph *Graph
+	traffic
+	backlog backlog
+	stalled atomic.Bool
+	taps    atomic.Pointer[[]*Tap]
+	// These are set while the graph is being wired. routes is nil for all but a source.
+	next         []*Component
+	inboxes      []*inbox
+	routes       *routes
+	runsInSource bool
+
 	mu       sync.Mutex
 	counters []*Counter
-	gauges   map[string][]func() int64
+	gauges   []gauge
 	claims   []string
 	trouble  trouble
 }
@@ -56,6 +66,9 @@ func (c *Component) Claim(name string) string {
 
 // Claims lists the names that Claim gave. State under any other name was left by an earlier spec.
 func (c *Component) Claims() []string { return c.claims }
+
+// UseStdout says that the component writes there, so that nothing else is drawn on a terminal.
+func (c *Component) UseStdout() { c.graph.usesStdout.Store(true) }
 
 // StateRoot gives the program's state folder, which holds every component's StateDir.
 func (c *Component) StateRoot() string { return c.graph.StateDir }
@@ -103,14 +116,16 @@ func (c *Component) Counter(name string) *Counter {
 	return counter
 }
 
+type gauge struct {
+	name string
+	read func() int64
+}
+
 // Gauge adds a part to a figure that goes up and down. read may be called at any time.
 func (c *Component) Gauge(name string, read func() int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.gauges == nil {
-		c.gauges = map[string][]func() int64{}
-	}
-	c.gauges[name] = append(c.gauges[name], read)
+	c.gauges = append(c.gauges, gauge{name, read})
 }
 
 // Add counts n, and reports whether these are the first.

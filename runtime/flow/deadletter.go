@@ -34,7 +34,8 @@ func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
 func (w *Worker) Reject(e *event.Event, reason string) { w.reject(e.Origin, e.Line, e.JSON, reason) }
 
 func (w *Worker) reject(origin *event.Origin, line int64, raw, reason string) {
-	mark := w.Mark()
+	mark, now := w.Mark(), time.Now()
+	w.Component.graph.reasons.add(w.Component.Name, reason, now)
 	where := w.NewRecord().Put("source", value.String(origin.Source))
 	for key, member := range lex.Members(origin.Place) {
 		where.Put(lex.KeyText(key), value.JSON(member))
@@ -49,11 +50,11 @@ func (w *Worker) reject(origin *event.Origin, line int64, raw, reason string) {
 		where.Put("line", value.Int(line))
 	}
 	place := where.Done()
-	if w.Component.Counter("dead_letters").Add(1) {
+	if w.Component.Counter(deadLettersCounter).Add(1) {
 		w.Component.Log.Warn("first dead letter", "reason", reason, "origin", strings.Clone(w.Encode(place)))
 	}
 	letter := w.NewRecord().
-		Put("time", value.String(time.Now().UTC().Format(time.RFC3339Nano))).
+		Put("time", value.String(now.UTC().Format(time.RFC3339Nano))).
 		Put("component", value.String(w.Component.Name)).
 		Put("reason", value.String(reason)).
 		Put("origin", place)

@@ -28,13 +28,17 @@ type decoding struct {
 	lastLabel string
 	lastTag   value.Value
 	// mark is where the Workspace goes back to after each record.
-	mark      event.Mark
-	discarded int
+	mark event.Mark
+	// tally and bytes are the source's, passed those of its pipeline, and matches those of its routes.
+	tally, passed tally
+	bytes         int64
+	matches       []int64
 }
 
 func newDecoding(w *Worker, in *Intake) *decoding {
 	d := &decoding{worker: w, intake: in, lastTag: unknownTag}
-	routes, pipeline := in.routes, in.source.Steps(w)
+	routes, pipeline := in.routes, d.pipeline()
+	d.matches = make([]int64, len(routes.Routes))
 	byType := map[string]Step{"": pipeline}
 	for _, route := range routes.Routes {
 		if tag := tagOf(route.SourceType); byType[route.SourceType] == nil {
@@ -51,6 +55,25 @@ func newDecoding(w *Worker, in *Intake) *decoding {
 		d.steps[routes.fallback] = d.labelled(d.tagged(&d.lastTag, pipeline))
 	}
 	return d
+}
+
+// pipeline makes the steps after the parsers, which count as another component's.
+func (d *decoding) pipeline() Step {
+	w, source := d.worker, d.intake.component
+	if d.intake.source.Pipeline == "" {
+		return d.intake.source.Steps(w)
+	}
+	c := source.graph.Component(d.intake.source.Pipeline)
+	w.Component, source.next, c.runsInSource = c, []*Component{c}, true
+	step := d.intake.source.Steps(w)
+	w.Component = source
+	return func(e *event.Event) {
+		before := w.outcomes
+		w.Component, d.passed.received, d.bytes = c, d.passed.received+1, d.bytes+int64(len(e.JSON))
+		step(e)
+		d.passed.account(w.outcomes - before)
+		w.Component, w.outcomes = source, before+1
+	}
 }
 
 func (d *decoding) tagged(tag *value.Value, next Step) Step {
@@ -76,7 +99,7 @@ func (d *decoding) decode(chunk *batch, t ticket) {
 	d.worker.begin(chunk, t)
 	for _, p := range d.pieces {
 		if reason, isFragment := p.decoder.(format.Rejection); isFragment {
-			d.worker.reject(d.origin, p.line, p.text, string(reason)) // no rule may take it
+			d.refuse(p.line, p.text, string(reason)) // no rule may take it
 		} else {
 			p.decoder.Decode(p.text, p.line, d)
 		}
@@ -86,8 +109,23 @@ func (d *decoding) decode(chunk *batch, t ticket) {
 }
 
 func (d *decoding) finish() {
-	d.intake.discarded.Add(d.discarded)
-	d.discarded = 0
+	source := d.intake.component
+	if d.intake.source.Spooled {
+		d.tally.received = 0 // they were counted on their way to the disk
+	}
+	if d.intake.source.Pipeline != "" {
+		d.tally.sent = d.passed.received
+		d.passed.addTo(source.next[0])
+		source.sentBytes.Add(d.bytes)
+	}
+	d.tally.addTo(source)
+	for route, count := range d.matches {
+		if count > 0 {
+			d.intake.routes.matches[route].Add(count)
+		}
+	}
+	clear(d.matches)
+	d.bytes = 0
 	d.worker.end().Settle()
 }
 
@@ -107,10 +145,30 @@ func (d *decoding) Accept(raw string, line int64) {
 }
 
 func (d *decoding) run(route int, e *event.Event) {
-	if receipt := d.origin.Receipt; receipt != nil {
-		receipt.Decoded.Add(1)
-	}
+	before := d.worker.outcomes
+	d.count(route)
 	d.steps[route](e)
+	d.tally.account(d.worker.outcomes - before)
+}
+
+func (d *decoding) count(route int) {
+	d.tally.received++
+	if d.matches[route]++; d.origin.Receipt != nil {
+		d.origin.Receipt.Decoded.Add(1)
+	}
+}
+
+func (d *decoding) discard(route int) {
+	d.count(route)
+	d.tally.filtered++
+}
+
+// refuse makes a dead letter of what is no event.
+func (d *decoding) refuse(line int64, raw, reason string) {
+	if d.tally.received++; d.origin.Receipt != nil {
+		d.origin.Receipt.Undecodable.Add(1)
+	}
+	d.worker.reject(d.origin, line, raw, reason)
 }
 
 // byContent lets the rules look into a line of text too, if that is JSON.
@@ -128,10 +186,7 @@ func (d *decoding) byContent(e *event.Event) int {
 
 func (d *decoding) Reject(raw string, line int64, reason string) {
 	if !d.rescued(raw, line) {
-		if receipt := d.origin.Receipt; receipt != nil {
-			receipt.Undecodable.Add(1)
-		}
-		d.worker.reject(d.origin, line, raw, reason)
+		d.refuse(line, raw, reason)
 	}
 	d.worker.Release(d.mark)
 }
@@ -140,9 +195,7 @@ func (d *decoding) Reject(raw string, line int64, reason string) {
 func (d *decoding) diverted(index int, raw string, line int64) bool {
 	switch route := &d.intake.routes.Routes[index]; {
 	case route.Discard:
-		if d.discarded++; d.origin.Receipt != nil {
-			d.origin.Receipt.Decoded.Add(1)
-		}
+		d.discard(index)
 	case route.Format != nil:
 		mark := d.mark
 		d.route, d.mark = index, d.worker.Mark()

@@ -24,7 +24,8 @@ type dropping struct {
 // Dropping puts a queue before a target that loses, and counts, what does not fit.
 func (g *Graph) Dropping(name string, target Target) Target {
 	c := g.Component(name)
-	d := &dropping{inbox: g.newInbox(droppingBatches), component: c, dropped: c.Counter("dropped")}
+	d := &dropping{inbox: g.newInbox(droppingBatches, c), component: c, dropped: c.Counter(droppedCounter)}
+	target = c.exit(target)
 	target.attach()
 	g.spawn(func() {
 		defer target.detach()

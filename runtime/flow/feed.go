@@ -39,6 +39,7 @@ func (f *Feed) run(objects iter.Seq[string], resumes bool, ack *Ack, step Step) 
 		e = event.Event{Origin: &origin}
 		w.Adopt(&e, json)
 		step(&e)
+		w.tally.created++
 		w.Release(event.Mark{})
 	}
 	w.end().Settle()

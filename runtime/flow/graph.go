@@ -47,9 +47,11 @@ type Graph struct {
 	reading     context.Context //nolint:containedctx // it spans the graph's life, not a call
 	stopReading context.CancelFunc
 
-	mu              sync.Mutex
-	failures        []error
-	deadLetterCount atomic.Int64
+	mu                  sync.Mutex
+	failures            []error
+	deadLetterCount     atomic.Int64
+	reasons             reasons
+	started, usesStdout atomic.Bool
 }
 
 // NewGraph returns an empty graph. Its first sink should be given to DeadLetters.
@@ -74,6 +76,9 @@ func (g *Graph) fail(err error) {
 	g.stopReading()
 }
 
+// UsesStdout reports whether a sink writes there.
+func (g *Graph) UsesStdout() bool { return g.usesStdout.Load() }
+
 // DeadLetterCount is the number of dead letters so far.
 func (g *Graph) DeadLetterCount() int64 { return g.deadLetterCount.Load() }
 
@@ -82,16 +87,15 @@ func (g *Graph) DeadLetterCount() int64 { return g.deadLetterCount.Load() }
 func (g *Graph) Run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, g.stopReading)()
 	drained := make(chan struct{})
-	var started atomic.Bool
 	go func() {
 		defer close(drained)
 		if g.start() {
-			started.Store(true)
+			g.started.Store(true)
 			g.runTasks()
 		}
 	}()
 	g.supervise(drained)
-	if started.Load() {
+	if g.started.Load() {
 		for _, finish := range g.finishers {
 			if err := finish(); err != nil {
 				g.fail(err)
@@ -166,9 +170,11 @@ func (st *stall) observe(s *Sink) {
 			s.component.Log.Info("this sink takes events again")
 		}
 		*st = stall{calls: calls}
+		s.component.stalled.Store(false)
 		return
 	}
 	if st.periods++; st.periods == 2 {
+		s.component.stalled.Store(true)
 		s.component.Log.Warn("this sink takes no events, and holds up what feeds it", "last_error", s.component.LastTrouble())
 	}
 }

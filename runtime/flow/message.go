@@ -64,7 +64,7 @@ func (r *Reader) Submit(parcel Parcel) {
 
 func (p *Parcel) work(d *decoding) {
 	root := newBatch(nil, nil)
-	root.ack, root.budget, root.body, root.spooled = p.Ack, d.intake.component.graph.budget, p.Body, d.intake.source.Spooled
+	root.ack, root.budget, root.body, root.spooled = d.intake.component.backlog.track(p.Ack), d.intake.component.graph.budget, p.Body, d.intake.source.Spooled
 	if p.Body == nil {
 		for i := range p.Messages {
 			root.charged += len(p.Messages[i].Payload)
@@ -81,7 +81,7 @@ func (p *Parcel) work(d *decoding) {
 func (d *decoding) decodeMessage(m *Message) {
 	d.origin, d.label, d.raw = m.Origin, m.Label, m.Raw
 	if m.Fault != "" {
-		d.worker.reject(m.Origin, 0, m.Payload, m.Fault)
+		d.refuse(0, m.Payload, m.Fault)
 		return
 	}
 	if m.Bound {
@@ -92,7 +92,7 @@ func (d *decoding) decodeMessage(m *Message) {
 	}
 	chosen := d.intake.formatOf(d.route, m.Format)
 	if chosen == nil {
-		d.discarded++
+		d.discard(d.route)
 		return
 	}
 	_, d.isText = chosen.(format.Text)

@@ -24,8 +24,8 @@ type queue struct {
 	gatherSize int
 }
 
-func (g *Graph) newQueue(gatherSize int) *queue {
-	return &queue{g.newInbox(queueDepth), newBudget(int64(max(2*gatherSize, 2*chunkSize))), gatherSize}
+func (g *Graph) newQueue(gatherSize int, owners ...*Component) *queue {
+	return &queue{g.newInbox(queueDepth, owners...), newBudget(int64(max(2*gatherSize, 2*chunkSize))), gatherSize}
 }
 
 // weight also counts some of the input that a sparse batch keeps alive.
@@ -36,7 +36,16 @@ func (b *batch) weight() int {
 	return b.Bytes
 }
 
+// push leaves the counting to each sink if there are several.
 func (q *queue) push(b *batch) {
+	if len(q.components) == 1 {
+		q.components[0].receive(b, q.enqueue)
+	} else {
+		q.enqueue(b)
+	}
+}
+
+func (q *queue) enqueue(b *batch) {
 	q.room.wait(context.Background())
 	q.room.add(b.weight())
 	q.inbox.push(b)

@@ -57,7 +57,7 @@ func newBackOff() *backoff.ExponentialBackOff {
 func (c *Component) Retry(ctx context.Context, attempt func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, attempt() },
 		backoff.WithBackOff(newBackOff()), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-			c.Counter("retries").Add(1)
+			c.Counter(retriesCounter).Add(1)
 			c.Trouble(err)
 		}))
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
@@ -56,6 +57,7 @@ type routes struct {
 	fallback  int
 	byLabel   map[string]int
 	component *Component
+	matches   []atomic.Int64
 
 	mu   sync.RWMutex
 	tags map[string]value.Value
@@ -70,6 +72,7 @@ func newRoutes(routing Routing, c *Component) *routes {
 		r.byLabel[route.SourceType] = len(routing.Routes) + i
 	}
 	r.Routes = slices.Concat(routing.Routes, routing.Labels)
+	r.matches = make([]atomic.Int64, len(r.Routes))
 	return r
 }
 

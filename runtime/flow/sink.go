@@ -59,7 +59,7 @@ func (g *Graph) Sink(name string, driver SinkDriver) *Sink {
 func (s *Sink) Connection() Target { return s.connect() }
 
 func (s *Sink) connect() *queue {
-	q := s.component.graph.newQueue(s.gatherSize())
+	q := s.component.graph.newQueue(s.gatherSize(), s.component)
 	s.queues = append(s.queues, q)
 	s.serve(func(c *connection) {
 		for b := q.take(); b != nil; b = q.take() {
@@ -104,10 +104,16 @@ func (c *connection) deliver(b *batch) error {
 	s := c.sink
 	b.share()
 	c.worker.begin(b, ticket{})
+	before := c.worker.outcomes
 	err := s.call(func() error { return c.write(b.Events) })
 	c.worker.end().Settle()
 	if err != nil {
 		return err
+	}
+	// A buffer sends its events only when it reads them again.
+	if s.component.routes == nil {
+		s.component.countSent(b)
+		s.component.sent.Add(before - c.worker.outcomes)
 	}
 	s.mu.Lock()
 	s.unsynced = append(s.unsynced, b.ack)

@@ -32,7 +32,9 @@ type Source struct {
 	// Readers is how many streams may be read at a time, where the driver has several; 1 keeps their order.
 	Readers int
 	Routing Routing
-	Steps   Steps
+	// Pipeline names the component of the Steps, if they are one's.
+	Pipeline string
+	Steps    Steps
 }
 
 // job is a Stream that is ready for its next chunk, or a Parcel.
@@ -44,14 +46,14 @@ type Intake struct {
 	component *Component
 	routes    *routes
 	jobs      chan job
-	discarded *Counter
 }
 
 // Source adds a source.
 func (g *Graph) Source(source Source) {
 	source.Readers = workerCount(source.Readers)
 	c := g.Component(source.Name)
-	in := &Intake{source: source, component: c, routes: newRoutes(source.Routing, c), jobs: make(chan job, source.Readers), discarded: c.Counter("discarded_records")}
+	in := &Intake{source: source, component: c, routes: newRoutes(source.Routing, c), jobs: make(chan job, source.Readers)}
+	c.routes = in.routes
 	// Sources open first, so that a missing input leaves no empty output behind.
 	g.starters = append([]func() error{func() error { return c.explain(source.Driver.Open(c)) }}, g.starters...)
 	for range max(source.Readers, orderedWorkers()) {
@@ -111,6 +113,7 @@ func (r *Reader) Open(origin event.Origin) *Stream {
 	chosen := in.formatOf(route, nil)
 	if chosen == nil {
 		in.component.Counter("discarded_inputs").Add(1)
+		in.routes.matches[route].Add(1)
 		return nil
 	}
 	_, isText := chosen.(format.Text)

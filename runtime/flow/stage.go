@@ -22,7 +22,7 @@ func orderedWorkers() int { return min(workerCount(AllCores), 16) }
 
 // Stage runs stateless steps on all cores, and keeps the order.
 func (g *Graph) Stage(name string, steps Steps) Target {
-	in, line := g.newInbox(inboxDepth), newTurnstile()
+	in, line := g.newInbox(inboxDepth, g.Component(name)), newTurnstile()
 	var taking sync.Mutex
 	for range orderedWorkers() {
 		g.work(name, steps, func() (*batch, ticket) {
@@ -39,7 +39,7 @@ func (g *Graph) Serial(name string, steps Steps) Target { return g.Parallel(name
 
 // Parallel runs steps on workers that each take a batch when they are free, so a slow one gets less.
 func (g *Graph) Parallel(name string, jobs int, steps Steps) Target {
-	in := g.newInbox(inboxDepth)
+	in := g.newInbox(inboxDepth, g.Component(name))
 	for range workerCount(jobs) {
 		g.work(name, steps, func() (*batch, ticket) { return <-in.batches, ticket{} })
 	}
@@ -68,7 +68,9 @@ func (g *Graph) work(name string, steps Steps, take func() (*batch, ticket)) {
 			w.begin(b, t)
 			for i := range b.Events {
 				e = b.Events[i]
+				before := w.outcomes
 				step(&e)
+				w.tally.account(w.outcomes - before)
 				w.Release(event.Mark{})
 			}
 			w.end().Settle()

@@ -105,7 +105,7 @@ func (s *Stream) work(d *decoding) {
 	d.pieces, err = s.fill(chunk, d.pieces[:0])
 	var t ticket
 	if len(d.pieces) > 0 || s.position.Offset > before {
-		t, chunk.ack = s.reader.line.issue(), s.sequence.Next(s.progress())
+		t, chunk.ack = s.reader.line.issue(), intake.component.backlog.track(s.sequence.Next(s.progress()))
 	}
 	d.origin, d.route, d.isText, d.label, d.raw = s.origin, s.route, s.isText, "", ""
 	switch {

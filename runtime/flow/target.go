@@ -14,6 +14,8 @@ type Target interface {
 	// push shares the batch with the target. It blocks while the target is full.
 	push(b *batch)
 	detach()
+	// owners gives the components that its events go to.
+	owners() []*Component
 }
 
 // inboxDepth is small: a queue only has to cover scheduling, and a deeper one would push batches out of
@@ -21,16 +23,22 @@ type Target interface {
 const inboxDepth = 4
 
 type inbox struct {
-	batches chan *batch
-	senders atomic.Int32
+	batches    chan *batch
+	senders    atomic.Int32
+	components []*Component
 }
 
 // newInbox returns an inbox that stays open at least until the graph starts.
-func (g *Graph) newInbox(depth int) *inbox {
-	in := &inbox{batches: make(chan *batch, depth)}
+func (g *Graph) newInbox(depth int, owners ...*Component) *inbox {
+	in := &inbox{batches: make(chan *batch, depth), components: owners}
+	for _, c := range owners {
+		c.inboxes = append(c.inboxes, in)
+	}
 	g.hold(in)
 	return in
 }
+
+func (in *inbox) owners() []*Component { return in.components }
 
 func (in *inbox) attach() { in.senders.Add(1) }
 
@@ -47,14 +55,16 @@ func (in *inbox) detach() {
 
 // Topic gives every batch to every subscriber.
 type Topic struct {
+	component   *Component
 	subscribers []Target
 	publishers  atomic.Int32
 }
 
 // Topic adds a topic.
-func (g *Graph) Topic(subscribers ...Target) *Topic {
-	t := &Topic{subscribers: subscribers}
+func (g *Graph) Topic(name string, subscribers ...Target) *Topic {
+	t := &Topic{component: g.Component(name), subscribers: subscribers}
 	for _, subscriber := range subscribers {
+		t.component.link(subscriber)
 		subscriber.attach()
 	}
 	g.hold(t)
@@ -63,7 +73,17 @@ func (g *Graph) Topic(subscribers ...Target) *Topic {
 
 func (t *Topic) attach() { t.publishers.Add(1) }
 
-func (t *Topic) push(b *batch) {
+func (t *Topic) owners() []*Component { return []*Component{t.component} }
+
+func (t *Topic) push(b *batch) { t.component.receive(b, t.share) }
+
+// share counts an event as sent once, however many subscribers get it.
+func (t *Topic) share(b *batch) {
+	if len(t.subscribers) == 0 {
+		t.component.filtered.Add(int64(len(b.Events)))
+		return
+	}
+	t.component.countSent(b)
 	for _, subscriber := range t.subscribers {
 		subscriber.push(b)
 	}

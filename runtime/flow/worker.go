@@ -32,6 +32,9 @@ type Worker struct {
 	ack    *Ack
 	ticket ticket
 
+	tally tally
+	// outcomes counts the events that it has sent, summarized or made dead letters.
+	outcomes int64
 	// hasStandIn says that another sink can take what this one cannot deliver now.
 	hasStandIn bool
 
@@ -47,15 +50,17 @@ type Worker struct {
 func (g *Graph) newWorker(c *Component, deadLetters Target) *Worker {
 	w := &Worker{Workspace: g.newWorkspace(), Component: c, byTarget: map[Target]*Outlet{}}
 	if deadLetters != nil {
-		w.deadLetter = w.Outlet(deadLetters)
+		deadLetters.attach()
+		w.deadLetter = &Outlet{worker: w, target: deadLetters}
+		w.outlets = append(w.outlets, w.deadLetter)
 	}
 	counters := map[string]*Counter{}
 	w.OnMismatch = func(at string) {
 		if counters[at] == nil {
-			counters[at] = c.Counter("ordered_across_types@" + at)
+			counters[at] = w.Component.Counter("ordered_across_types@" + at)
 		}
 		if counters[at].Add(1) {
-			c.Log.Warn("ordering values of different types gives false", "at", at)
+			w.Component.Log.Warn("ordering values of different types gives false", "at", at)
 		}
 	}
 	return w
@@ -70,6 +75,9 @@ func (g *Graph) newWorkspace() event.Workspace {
 // AcknowledgeInOrder makes each input wait for everything that this worker sent before it. A step that
 // drops an event because of an earlier one needs that.
 func (w *Worker) AcknowledgeInOrder() { w.inOrder = new(Sequence) }
+
+// Summarized counts the event in hand as folded into a summary.
+func (w *Worker) Summarized() { w.outcomes, w.tally.summarized = w.outcomes+1, w.tally.summarized+1 }
 
 // AfterBatch runs f after each input batch. f may Retain the batch's Ack.
 func (w *Worker) AfterBatch(f func(ack *Ack)) { w.afterBatch = append(w.afterBatch, f) }
@@ -90,6 +98,7 @@ func (w *Worker) end() *Ack {
 	for _, f := range w.afterBatch {
 		f(w.ack)
 	}
+	w.tally.addTo(w.Component)
 	w.flush()
 	w.ticket.leave()
 	w.input.release()
@@ -103,7 +112,9 @@ func (w *Worker) flush() {
 	for _, outlet := range w.filled {
 		b := outlet.batch
 		outlet.batch = nil
-		b.seal()
+		if b.seal(); outlet.leaves != nil {
+			outlet.leaves.countSent(b)
+		}
 		outlet.target.push(b)
 		b.finish()
 	}
@@ -124,6 +135,8 @@ type Outlet struct {
 	worker *Worker
 	target Target
 	batch  *batch
+	// leaves is the component that its events count as sent by, or nil if they stay inside.
+	leaves *Component
 }
 
 // Outlet connects the worker to a target.
@@ -131,7 +144,9 @@ func (w *Worker) Outlet(target Target) *Outlet {
 	outlet := w.byTarget[target]
 	if outlet == nil {
 		target.attach()
-		outlet = &Outlet{worker: w, target: target}
+		if outlet = (&Outlet{worker: w, target: target}); w.Component.link(target) {
+			outlet.leaves = w.Component
+		}
 		w.byTarget[target], w.outlets = outlet, append(w.outlets, outlet)
 	}
 	return outlet
@@ -140,7 +155,7 @@ func (w *Worker) Outlet(target Target) *Outlet {
 // Send passes an event on.
 func (o *Outlet) Send(e *event.Event) {
 	w := o.worker
-	if o.batch == nil {
+	if w.outcomes++; o.batch == nil {
 		o.batch = newBatch(w.input, w.ack)
 		w.filled = append(w.filled, o)
 	}

@@ -19,18 +19,21 @@ import (
 
 type options struct {
 	flow.Options
-	deployment  string
-	showVersion bool
+	screen            *screen
+	deployment, admin string
+	showVersion       bool
 }
 
 func (p Program) parseFlags(args []string) (options options, err error) {
-	options.Options = flow.Options{Fields: scan.NewTable(p.Fields), Limits: p.Limits, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	options.screen = new(screen)
+	options.Options = flow.Options{Fields: scan.NewTable(p.Fields), Limits: p.Limits, Log: slog.New(slog.NewTextHandler(options.screen, nil))}
 	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
 	flags.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Runs the pipelines of %s. Each flag can also be set as PIPEC_<FLAG>.\n\n", p.Name)
 		flags.PrintDefaults()
 	}
 	flags.StringVar(&options.StateDir, "state-dir", filepath.Join(".pipec", url.PathEscape(p.Name)), "the `folder` for checkpoints and dead letters")
+	flags.StringVar(&options.admin, "admin", "", "serve metrics, health and the status page on this `address`, such as localhost:9090")
 	flags.DurationVar(&options.DrainTimeout, "drain-timeout", 25*time.Second, "how long to wait for the sinks after SIGTERM")
 	flags.Func("deployment", "run only the pipelines of the deployment of this `name`", func(name string) error {
 		if options.deployment = name; !slices.Contains(p.Deployments, name) {
@@ -45,7 +48,7 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 	})
 	flags.Func("log-format", "`text` (the default) or json", func(name string) error {
 		if name == "json" {
-			options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+			options.Log = slog.New(slog.NewJSONHandler(options.screen, nil))
 		} else if name != "text" {
 			return errors.New("must be text or json")
 		}

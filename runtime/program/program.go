@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/pipec-dev/pipec/runtime/admin"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
@@ -21,6 +22,9 @@ const (
 	exitFailed      = 1
 	exitDeadLetters = 3
 )
+
+// adminToken is no flag, since other users can see those.
+const adminToken = "PIPEC_ADMIN_TOKEN"
 
 // version identifies the build. pipec sets it through the linker, so that generated code has no stamp.
 var version = "(built without pipec)"
@@ -82,6 +86,10 @@ func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Si
 	env := Env{deployment: options.deployment}
 	g.DeadLetters(g.Sink("dead_letters", local))
 	p.Wire(g, &env)
+	config := admin.Config{Address: options.admin, Name: p.Name, Version: version}
+	if os.Getenv(adminToken)+os.Getenv(adminToken+"_FILE") != "" {
+		config.Token = env.Secret(adminToken)
+	}
 	if err := env.err(); err != nil {
 		return err
 	}
@@ -90,5 +98,13 @@ func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Si
 		return err
 	}
 	defer unlock()
+	if options.admin != "" {
+		if err := admin.Start(g, config); err != nil {
+			return err
+		}
+	}
+	if isTerminal(os.Stderr) {
+		defer options.screen.showProgress(g)()
+	}
 	return g.Run(ctx)
 }

@@ -26,6 +26,7 @@ func New(config Config) *Sink { return &Sink{config: config} }
 
 // Open implements flow.SinkDriver.
 func (s *Sink) Open(c *flow.Component) error {
+	c.UseStdout()
 	info, err := os.Stdout.Stat()
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/flow"
@@ -108,7 +109,9 @@ func (w *watcher) readPacked(ctx context.Context, f *follower, file *os.File, si
 	text := unpack.NewReader(io.NewSectionReader(file, 0, size))
 	defer text.Close()
 	if _, err = io.CopyN(io.Discard, text, f.taken); err == nil {
-		err = f.stream.ReadSome(ctx, counting{text, &f.taken})
+		var more atomic.Int64
+		err = f.stream.ReadSome(ctx, counting{text, &more})
+		f.taken += more.Load()
 	}
 	switch damage, damaged := errors.AsType[*unpack.DamageError](err); {
 	case damaged && damage.IsTruncation() && !last:
@@ -128,12 +131,12 @@ func (w *watcher) readPacked(ctx context.Context, f *follower, file *os.File, si
 
 type counting struct {
 	io.Reader
-	count *int64
+	count *atomic.Int64
 }
 
 func (c counting) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	*c.count += int64(n)
+	c.count.Add(int64(n))
 	return n, err
 }
 

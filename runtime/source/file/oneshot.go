@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -19,6 +20,9 @@ type oneShot struct {
 	patterns  []string
 	component *flow.Component
 	inputs    []input
+	// size is that of all the files, and done what is read of it.
+	size int64
+	done atomic.Int64
 }
 
 // input is a file to read, or a path with the reason why it cannot be.
@@ -39,6 +43,8 @@ func (o *oneShot) Open(c *flow.Component) error {
 		}
 		problems = append(problems, err)
 	}
+	c.Gauge("input_bytes", func() int64 { return o.size })
+	c.Gauge("input_read_bytes", o.done.Load)
 	return errors.Join(problems...)
 }
 
@@ -62,7 +68,7 @@ func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[stri
 			fail(path, err)
 		case path == pattern || info.Mode().IsRegular() || info.Mode()&fs.ModeNamedPipe != 0:
 			if found = true; !listed[identify(info)] {
-				listed[identify(info)] = true
+				listed[identify(info)], o.size = true, o.size+info.Size()
 				o.inputs = append(o.inputs, input{path: path, isRegular: info.Mode().IsRegular()})
 			}
 		}
@@ -88,7 +94,7 @@ func (o *oneShot) read(ctx context.Context, reader *flow.Reader, in input) {
 	switch {
 	case err != nil:
 	case in.isRegular:
-		err = readRegular(ctx, stream, in.path)
+		err = o.readRegular(ctx, stream, in.path)
 	default:
 		err = readLive(ctx, stream, in.path)
 	}
@@ -100,12 +106,12 @@ func (o *oneShot) read(ctx context.Context, reader *flow.Reader, in input) {
 	}
 }
 
-func readRegular(ctx context.Context, stream *flow.Stream, path string) error {
+func (o *oneShot) readRegular(ctx context.Context, stream *flow.Stream, path string) error {
 	file, err := openBlocking(path)
 	if err != nil {
 		return err
 	}
-	text := unpack.NewReader(file)
+	text := unpack.NewReader(counting{file, &o.done})
 	defer func() { _, _ = text.Close(), file.Close() }()
 	return stream.ReadAll(ctx, text)
 }

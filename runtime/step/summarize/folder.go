@@ -40,9 +40,10 @@ func (f *Folder) Add(e *event.Event, by, arguments []value.Value) {
 	lock.Unlock()
 	if problem != "" {
 		f.worker.Reject(e, problem)
-	} else if e.Origin.Resumes {
-		f.awaitsCheckpoint = true
+		return
 	}
+	f.worker.Summarized()
+	f.awaitsCheckpoint = f.awaitsCheckpoint || e.Origin.Resumes
 }
 
 // fold changes the open window, or says why it cannot.

@@ -1,22 +1,29 @@
-package graph
+package drawing
 
 import (
 	"fmt"
 	"html"
 	"math"
 	"strings"
-
-	"github.com/mattn/go-runewidth"
 )
 
-var colours = map[Kind]struct{ fill, stroke string }{
-	Source: {"#dcfce7", "#15803d"}, Pipeline: {"#f1f5f9", "#475569"}, Topic: {"#fef3c7", "#b45309"}, Sink: {"#dbeafe", "#1d4ed8"},
+// Colours gives those of a node's area and border.
+func (k Kind) Colours() (fill, stroke string) {
+	switch k {
+	case Source:
+		return "#dcfce7", "#15803d"
+	case Pipeline:
+		return "#f1f5f9", "#475569"
+	case Sink:
+		return "#dbeafe", "#1d4ed8"
+	}
+	return "#fef3c7", "#b45309"
 }
 
 const (
 	margin    = 20
 	columnGap = 72
-	// letterWidth is generous, since the viewer chooses the font.
+	// letterWidth is for each byte. It is generous, since the viewer chooses the font.
 	letterWidth = 8.4
 	minWidth    = 110
 )
@@ -30,7 +37,7 @@ func (g *Graph) SVG() string {
 		for _, s := range column {
 			top, bottom = min(top, s.y-s.height/2-margin), max(bottom, s.y+s.height/2+margin)
 			if s.node != nil {
-				letters := max(float64(runewidth.StringWidth(s.node.Name)), 0.75*float64(runewidth.StringWidth(s.node.Detail)))
+				letters := max(float64(len(s.node.Name)), 0.75*float64(len(s.node.Detail)))
 				widths[i] = max(widths[i], minWidth, letters*letterWidth+2*margin)
 			}
 		}
@@ -56,7 +63,7 @@ func (g *Graph) SVG() string {
 	return out.String() + "</svg>\n"
 }
 
-func escape(text string) string { return html.EscapeString(oneLine(text)) }
+func escape(text string) string { return html.EscapeString(OneLine(text)) }
 
 func drawEdge(out *strings.Builder, from *Node, edge Edge, way []*slot, left, widths []float64) {
 	path := fmt.Sprintf("M%.0f %.0f", left[way[0].column]+widths[way[0].column], way[0].y)
@@ -78,6 +85,7 @@ func drawEdge(out *strings.Builder, from *Node, edge Edge, way []*slot, left, wi
 
 func drawNode(out *strings.Builder, node *Node, x, y, width float64) {
 	radius, nameY := 4, y-3
+	fill, stroke := node.Kind.Colours()
 	if node.Kind == Topic {
 		radius = nodeHeight / 2
 	}
@@ -85,7 +93,7 @@ func drawNode(out *strings.Builder, node *Node, x, y, width float64) {
 		nameY = y + 5
 	}
 	fmt.Fprintf(out, `<g class="node" data-name="%s"><rect x="%.0f" y="%.0f" width="%.0f" height="%d" rx="%d" fill="%s" stroke="%s"/>`,
-		escape(node.ID()), x, y-nodeHeight/2, width, nodeHeight, radius, colours[node.Kind].fill, colours[node.Kind].stroke)
+		escape(node.ID()), x, y-nodeHeight/2, width, nodeHeight, radius, fill, stroke)
 	fmt.Fprintf(out, `<text x="%.0f" y="%.0f" font-size="14" font-weight="bold" fill="#0f172a">%s</text>`, x+width/2, nameY, escape(node.Name))
 	fmt.Fprintf(out, `<text x="%.0f" y="%.0f" font-size="11" fill="#475569">%s</text></g>`+"\n", x+width/2, y+14, node.Detail)
 }

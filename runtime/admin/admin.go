@@ -1,0 +1,136 @@
+// Package admin is the HTTP server behind --admin: metrics, health, taps, profiles and the status page.
+package admin
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/secret"
+)
+
+// Config describes the server and its program.
+type Config struct {
+	Address, Name, Version string
+	// Token, if not empty, is what taps and profiles need, from anywhere.
+	Token secret.Secret
+}
+
+// Report is what /status.json holds.
+type Report struct {
+	Name    string    `json:"name"`
+	Version string    `json:"version"`
+	Time    time.Time `json:"time"`
+	flow.Status
+}
+
+// MissedPrefix starts a line of a tap that is no event, but the number of those that were missed.
+const MissedPrefix = "missed "
+
+type server struct {
+	Config
+	graph *flow.Graph
+}
+
+// Start serves until the process ends. The graph must be wired.
+func Start(g *flow.Graph, config Config) error {
+	listener, err := net.Listen("tcp", config.Address)
+	if err != nil {
+		return fmt.Errorf("--admin: %w", err)
+	}
+	g.Log.Info("admin", "url", "http://"+listener.Addr().String())
+	s, mux := &server{config, g}, http.NewServeMux()
+	mux.HandleFunc("GET /{$}", s.page)
+	mux.Handle("GET /assets/", http.FileServerFS(assets))
+	mux.HandleFunc("GET /status.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(Report{s.Name, s.Version, time.Now(), g.Status()}) // only the client can fail
+	})
+	mux.HandleFunc("GET /metrics", s.metrics)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.ready)
+	mux.HandleFunc("GET /tap/{name}", s.guarded(s.tap))
+	mux.HandleFunc("/debug/pprof/", s.guarded(pprof.Index))
+	mux.HandleFunc("/debug/pprof/profile", s.guarded(pprof.Profile))
+	mux.HandleFunc("/debug/pprof/trace", s.guarded(pprof.Trace))
+	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug)}
+	go func() { g.Log.Error("the admin server has stopped", "error", httpServer.Serve(listener)) }()
+	return nil
+}
+
+// ready stays so while a destination is down, since the program may well be buffering; the text says so.
+func (s *server) ready(w http.ResponseWriter, _ *http.Request) {
+	status := s.graph.Status()
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	if status.State != "running" {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	fmt.Fprintln(w, status.State)
+	for _, c := range status.Components {
+		if c.Error != "" {
+			fmt.Fprintf(w, "%s: %s\n", c.Name, c.Error)
+		}
+	}
+}
+
+func isLoopback(address string) bool {
+	host := (&url.URL{Host: address}).Hostname()
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+func (s *server) guarded(handler http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		presented, wanted := sha256.Sum256([]byte(r.Header.Get("Authorization"))), sha256.Sum256([]byte("Bearer "+s.Token.Reveal()))
+		// A web page or a proxy can also connect from this machine, but does so under another name.
+		isLocal := isLoopback(r.RemoteAddr) && isLoopback(r.Host) && r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") == ""
+		switch hasToken := s.Token.Reveal() != ""; {
+		case hasToken && subtle.ConstantTimeCompare(presented[:], wanted[:]) == 0:
+			http.Error(w, "this needs the program's PIPEC_ADMIN_TOKEN", http.StatusUnauthorized)
+		case !hasToken && !isLocal:
+			http.Error(w, "this answers only on loopback, unless the program has a PIPEC_ADMIN_TOKEN", http.StatusForbidden)
+		default:
+			handler(w, r)
+		}
+	}
+}
+
+func (s *server) tap(w http.ResponseWriter, r *http.Request) {
+	tap := s.graph.Tap("topics." + r.PathValue("name"))
+	if tap == nil {
+		tap = s.graph.Tap(r.PathValue("name"))
+	}
+	if tap == nil {
+		var names []string
+		for _, c := range s.graph.Status().Components {
+			if strings.HasPrefix(c.Name, "topics.") || strings.HasPrefix(c.Name, "sinks.") {
+				names = append(names, strings.TrimPrefix(c.Name, "topics."))
+			}
+		}
+		http.Error(w, "there is no such topic: tap one of "+strings.Join(names, ", "), http.StatusNotFound)
+		return
+	}
+	defer tap.Close()
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	var lines []byte
+	for controller := http.NewResponseController(w); controller.Flush() == nil; {
+		select {
+		case <-r.Context().Done():
+			return
+		case <-tap.Ready:
+		}
+		var missed int
+		if lines, missed = tap.Take(lines); missed > 0 {
+			lines = fmt.Appendf(lines, "%s%d\n", MissedPrefix, missed)
+		}
+		_, _ = w.Write(lines) // the flush tells of any error
+	}
+}
