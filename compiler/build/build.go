@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -64,16 +66,28 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
 		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
 		"-ldflags=-s -w -X "+modulePath+"/runtime/program.version="+Version(source))
-	if options.ForImage {
-		cmd.Args = append(cmd.Args, "-tags=timetzdata")
-	}
-	cmd.Args = append(cmd.Args, "./"+mainPackage)
+	cmd.Args = append(cmd.Args, "-tags="+strings.Join(buildTags(source, options), ","), "./"+mainPackage)
 	cmd.Dir = module
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
 	if options.OS != "" {
 		cmd.Env = append(cmd.Env, "GOOS="+options.OS, "GOARCH="+options.Arch)
 	}
 	return run(cmd, options.Progress)
+}
+
+var driverImport = regexp.MustCompile(`"` + regexp.QuoteMeta(modulePath) + `/runtime/(?:source|sink)/(\w+)"`)
+
+func buildTags(source []byte, options Options) (tags []string) {
+	if options.ForImage {
+		tags = append(tags, "timetzdata")
+	}
+	usesNetwork := slices.ContainsFunc(driverImport.FindAllSubmatch(source, -1), func(match [][]byte) bool {
+		return !slices.Contains([]string{"stdin", "stdout", "file", "store", "discard"}, string(match[1]))
+	})
+	if !usesNetwork {
+		tags = append(tags, "nethttpomithttp2") // the admin server does without it
+	}
+	return tags
 }
 
 // Version identifies a program by its code and its runtime.

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/pprof"
 	"net/url"
 	"strings"
 	"time"
@@ -59,9 +58,7 @@ func Start(g *flow.Graph, config Config) error {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /tap/{name}", s.guarded(s.tap))
-	mux.HandleFunc("/debug/pprof/", s.guarded(pprof.Index))
-	mux.HandleFunc("/debug/pprof/profile", s.guarded(pprof.Profile))
-	mux.HandleFunc("/debug/pprof/trace", s.guarded(pprof.Trace))
+	mux.HandleFunc("GET /debug/pprof/{name...}", s.guarded(profile))
 	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug)}
 	go func() { g.Log.Error("the admin server has stopped", "error", httpServer.Serve(listener)) }()
 	return nil

@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"crypto/tls"
 	"errors"
+	"io"
 	"log"
 	"net"
 	"net/http"
@@ -69,8 +70,12 @@ func (s *Server) Serve(ctx context.Context, in *flow.Intake, handler http.Handle
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	answerAtOnce := func(w http.ResponseWriter, r *http.Request) {
-		// Otherwise the server would wait for the body before it sends a refusal.
-		_ = http.NewResponseController(w).EnableFullDuplex()
+		if r.ProtoMajor == 1 && r.ContentLength != 0 {
+			// To keep the connection, the server would wait for the whole body before it sends a refusal.
+			w.Header().Set("Connection", "close")
+			r = r.WithContext(r.Context())
+			r.Body = keepAliveAtEnd{r.Body, w.Header()}
+		}
 		handler.ServeHTTP(w, r)
 	}
 	server := &http.Server{
@@ -85,6 +90,20 @@ func (s *Server) Serve(ctx context.Context, in *flow.Intake, handler http.Handle
 	case <-ctx.Done():
 	}
 	return errors.Join(err, server.Shutdown(context.Background()))
+}
+
+// keepAliveAtEnd is a request's body that lets the connection live on once it has all been read.
+type keepAliveAtEnd struct {
+	io.ReadCloser
+	reply http.Header
+}
+
+func (b keepAliveAtEnd) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if errors.Is(err, io.EOF) {
+		b.reply.Del("Connection")
+	}
+	return n, err
 }
 
 // Complain counts a failed connection, and keeps a flood of them from being one of log lines.
