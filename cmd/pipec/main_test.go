@@ -5,7 +5,9 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -44,4 +46,19 @@ func must[T any](result T, err error) T {
 		panic(err)
 	}
 	return result
+}
+
+func TestEveryExamplePassesItsTests(t *testing.T) {
+	paths, _ := filepath.Glob("../../examples/*/spec.cue")
+	for _, path := range paths {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			t.Parallel()
+			cmd := exec.Command("pipec", "test", strings.TrimPrefix(path, "../../"))
+			cmd.Dir = "../.."
+			output, err := cmd.CombinedOutput()
+			if err != nil || !strings.Contains(string(output), "ok ") {
+				t.Errorf("%v:\n%s", err, output)
+			}
+		})
+	}
 }

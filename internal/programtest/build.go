@@ -12,6 +12,7 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/build"
 	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/load"
 	"github.com/pipec-dev/pipec/compiler/model"
@@ -51,20 +52,36 @@ type Program struct {
 // Build builds the text of a spec.
 func Build(t testing.TB, spec string) *Program {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "spec.cue")
-	Must(t, os.WriteFile(path, []byte(spec), 0o600))
-	return BuildFile(t, path)
+	return BuildFile(t, SpecFile(t, spec))
 }
 
-// Check gives the checked spec at a path, which must have no errors.
-func Check(t testing.TB, path string) *model.Spec {
-	t.Helper()
+// SpecFile writes a spec in a folder of its own.
+func SpecFile(t testing.TB, spec string) (path string) {
+	path = filepath.Join(t.TempDir(), "spec.cue")
+	Must(t, os.WriteFile(path, []byte(spec), 0o600))
+	return path
+}
+
+// IsValid reports whether the text of a spec has no errors.
+func IsValid(t testing.TB, spec string) bool {
+	_, diags := diagnose(t, SpecFile(t, spec))
+	return !diags.HasErrors()
+}
+
+func diagnose(t testing.TB, path string) (*model.Spec, diag.List) {
 	spec, diags, err := load.Spec(path, nil)
 	Must(t, err)
 	if spec != nil {
 		_, more := check.Spec(spec)
 		diags = append(diags, more...)
 	}
+	return spec, diags
+}
+
+// Check gives the checked spec at a path, which must have no errors.
+func Check(t testing.TB, path string) *model.Spec {
+	t.Helper()
+	spec, diags := diagnose(t, path)
 	if diags.HasErrors() {
 		var text strings.Builder
 		Must(t, diags.WriteText(&text, false))

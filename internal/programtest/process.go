@@ -3,6 +3,7 @@ package programtest
 import (
 	"bytes"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -50,6 +51,17 @@ func (p *Program) Command(flags ...string) *Process {
 
 // Start starts the program, which is killed when the test ends.
 func (p *Program) Start(flags ...string) *Process { return p.Command(flags...).Go() }
+
+// StartWithAdmin starts the program, and gives the URL of its admin server once it is ready.
+func (p *Program) StartWithAdmin() (run *Process, base string) {
+	address := FreeAddress(p.t)
+	run, base = p.Start("--admin", address), "http://"+address
+	Await(p.t, "the program to be ready", func() bool {
+		response, err := http.Get(base + "/readyz")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+	return run, base
+}
 
 // Run runs the program on an input, to its end.
 func (p *Program) Run(stdin io.Reader, flags ...string) *Process {

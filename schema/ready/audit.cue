@@ -12,7 +12,7 @@ okta_sso: {
 	#event: #Common & {eventType?: string, severity?: "DEBUG" | "INFO" | "WARN" | "ERROR" @ordered(), outcome?: {result?: string, ...}}
 	#sample: #Sample & {
 		message: {published: "2026-01-01T00:00:00.500Z", eventType: "user.session.start", severity: "INFO", client: ipAddress: "203.0.113.9", actor: {alternateId: "admin@example.org", ...}}
-		adds: {time: 1767225600500, activity_name: "user.session.start", src_endpoint: ip: "203.0.113.9", actor: user: name: "admin@example.org"}
+		adds: {time: 1767225600500, activity_name: "user.session.start", src_endpoint: ip: "203.0.113.9", actor: {user: name: "admin@example.org", ...}}
 	}
 }
 

@@ -20,7 +20,8 @@ package ready
 #Sample: {
 	message: _
 	// The original fields, where the message is text.
-	fields: *message | {...}
+	fields: {...}
+	if (message & string) == _|_ {fields: message}
 	adds: {...}
 }
 

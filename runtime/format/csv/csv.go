@@ -76,7 +76,7 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "\r") }):
 		return start + length, format.Rejection("the lines end in a bare CR: convert them to LF or CRLF")
 	}
-	f.rows = &rows{layout: layoutOf(f.w.Table, names), names: names, separator: separator}
+	f.rows = &rows{layout: layoutOf(f.w.Table, names), names: names, separator: separator, isPadded: isPadded(names)}
 	// The header's copies decide as the rows did, and are then passed over.
 	f.preamble = strings.Repeat(strings.TrimSuffix(text[start:start+length], "\n")+"\n", maxTitleLines+2)
 	if separator != '\n' {
@@ -91,6 +91,18 @@ type rows struct {
 	layout    *table.Layout
 	names     []string
 	separator byte
+	isPadded  bool
+}
+
+// tidy takes out what belongs to the layout: the space after a separator, and the cell after a last one.
+func (r *rows) tidy(cells []string) []string {
+	for i := 1; r.isPadded && i < len(cells); i++ {
+		cells[i] = strings.TrimPrefix(cells[i], " ")
+	}
+	for i := len(cells) - 1; i > 0 && len(cells) == len(r.names) && cells[i] == "" && format.IsBlank(r.names[i]); i-- {
+		cells[i] = noCell
+	}
+	return cells
 }
 
 // Decode passes over empty rows, and over the header of a file that was appended.
@@ -106,7 +118,7 @@ func (r *rows) Decode(text string, line int64, out format.Output) {
 			out.Reject(row, line, format.TooLarge(w.Limits))
 		case !slices.ContainsFunc(cells, func(cell string) bool { return !format.IsBlank(cell) }) || len(cells) > 1 && slices.Equal(cells, r.names):
 		default:
-			if reason := r.layout.Write(w, out.Event(), cells); reason != "" {
+			if reason := r.layout.Write(w, out.Event(), r.tidy(cells)); reason != "" {
 				out.Reject(row, line, reason)
 			} else {
 				out.Accept(row, line)

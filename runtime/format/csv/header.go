@@ -2,6 +2,7 @@ package csv
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/format"
@@ -51,6 +52,14 @@ func findHeader(text string, isAll bool) (start int, separator byte, ok bool) {
 	return starts[0], '\n', true
 }
 
+// isPadded reports whether the header has a space after every separator.
+func isPadded(names []string) bool {
+	return !slices.ContainsFunc(names[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+}
+
+// noCell is a cell that gives no field. It is no text that a file holds.
+const noCell = "\xff\x00\xff"
+
 // layoutOf gives each column a name of its own, so that no value is lost.
 func layoutOf(fields *scan.Table, names []string) *table.Layout {
 	columns, taken := make([]table.Column, len(names)), map[string]bool{}
@@ -63,6 +72,5 @@ func layoutOf(fields *scan.Table, names []string) *table.Layout {
 		}
 		taken[name], columns[i] = true, table.Column{Path: []string{name}, Convert: table.AppendText}
 	}
-	const noCell = "\xff\x00\xff"
 	return table.NewLayout(fields, table.Dialect{Unset: noCell}, columns, "", "")
 }

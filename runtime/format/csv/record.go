@@ -9,12 +9,16 @@ import "strings"
 func Split(cells []string, text string, separator byte) (_ []string, length int, isClosed bool) {
 	for i := 0; ; i++ {
 		quoted := ""
-		if i < len(text) && text[i] == '"' {
-			end := closingQuote(text, i+1)
+		open := i
+		if i > 0 && separator != ' ' && strings.HasPrefix(text[i:], ` "`) {
+			open++
+		}
+		if open < len(text) && text[open] == '"' {
+			end := closingQuote(text, open+1)
 			if end < 0 {
 				return cells, len(text), false
 			}
-			quoted, i = strings.ReplaceAll(strings.ReplaceAll(text[i+1:end], `""`, `"`), "\r\n", "\n"), end+1
+			quoted, i = text[i:open]+strings.ReplaceAll(strings.ReplaceAll(text[open+1:end], `""`, `"`), "\r\n", "\n"), end+1
 		}
 		start := i
 		for i < len(text) && text[i] != separator && text[i] != '\n' {

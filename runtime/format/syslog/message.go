@@ -55,15 +55,32 @@ func Parse(text string) (m Message, ok bool) {
 	p := pool.Get().(*parsers)
 	defer pool.Put(p)
 	for _, parser := range []gosyslog.Machine{p.modern, p.bsd, p.cisco} {
-		if (parser == p.modern) != strings.HasPrefix(text, "1 ") {
+		if (parser == p.modern) != startsWithVersion(text) {
 			continue
 		}
-		if parsed, err := parser.Parse(append([]byte("<0>"), withoutYear(text)...)); err == nil {
-			m.fill(parsed, text)
-			return m, true
+		parsed, err := parser.Parse(append([]byte("<0>"), withoutYear(text)...))
+		if err != nil {
+			continue
+		}
+		filled := m
+		if filled.fill(parsed, text); parser == p.modern || filled.reachesEndOf(text) {
+			return filled, true
 		}
 	}
 	return m, ok
+}
+
+func startsWithVersion(text string) bool {
+	rest := strings.TrimLeft(text, "0123456789")
+	return len(rest) < len(text) && strings.HasPrefix(rest, " ")
+}
+
+// reachesEndOf is needed because the RFC 3164 parser can stop early, and report no error.
+func (m *Message) reachesEndOf(text string) bool {
+	if m.Text == "" {
+		return m.App != "" && strings.HasSuffix(strings.TrimSpace(text), ":")
+	}
+	return strings.HasSuffix(text, m.Text)
 }
 
 // withoutYear turns "Oct 10 2026 12:34:56", as firewalls write it, into the standard's form.

@@ -49,12 +49,17 @@ func (o *output) Reject(_ string, line int64, _ string) {
 // at once or in random parts, with restarts between them.
 func Read(t *testing.T, f format.Format, text string) []string {
 	t.Helper()
-	whole := read(t, f, text, func() int { return len(text) })
+	whole := ReadAtOnce(t, f, text)
 	random := rand.New(rand.NewPCG(uint64(len(text)), 0))
 	if parts := read(t, f, text, func() int { return 1 + random.IntN(20) }); !slices.Equal(parts, whole) {
 		t.Fatalf("%q\nat once:  %q\nin parts: %q", text, whole, parts)
 	}
 	return whole
+}
+
+// ReadAtOnce is Read for text that comes whole. It requires each event to be valid, with the right spans.
+func ReadAtOnce(t *testing.T, f format.Format, text string) []string {
+	return read(t, f, text, func() int { return len(text) })
 }
 
 func read(t *testing.T, f format.Format, text string, size func() int) []string {

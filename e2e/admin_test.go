@@ -1,0 +1,127 @@
+package e2e_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+
+	. "github.com/pipec-dev/pipec/internal/programtest"
+	"github.com/pipec-dev/pipec/internal/specgen"
+	"github.com/pipec-dev/pipec/runtime/admin"
+	"github.com/pipec-dev/pipec/runtime/flow"
+)
+
+func statusAt(base string) (status flow.Status) {
+	_, text := request(base+"/status.json", "")
+	_ = json.Unmarshal([]byte(text), &status) // a program that is not up has no components
+	return status
+}
+
+func componentAt(base, name string) flow.ComponentStatus {
+	for _, c := range statusAt(base).Components {
+		if c.Name == name {
+			return c
+		}
+	}
+	return flow.ComponentStatus{}
+}
+
+func openTap(t *testing.T, url string) *bufio.Scanner {
+	response, err := http.Get(url)
+	Must(t, err)
+	t.Cleanup(func() { response.Body.Close() })
+	return bufio.NewScanner(response.Body)
+}
+
+func TestHealthTapsAndTheirGuard(t *testing.T) {
+	t.Parallel()
+	r := startReceiver(t)
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms"}
+topics: all: {}
+pipelines: {a: [{from: "in"}, {publish: "all"}], b: [{subscribe: "all"}, {to: "out"}]}
+sinks: out: {driver: "http", url: {env: "PEER"}}`)
+	p.Env = []string{"PEER=" + r.url()}
+	run, base := p.StartWithAdmin()
+	converse(t, base, []exchange{
+		{"/healthz", "", nil, 200, "ok"},
+		{"/debug/pprof/goroutine?debug=1", "", nil, 200, "goroutine profile"},
+		{"/tap/al", "", nil, 404, "all"},
+		{"/tap/all", "", []string{"X-Forwarded-For", "192.0.2.1"}, 403, "loopback"},
+	})
+
+	t.Log("a tap that does not read holds nothing up, and learns what it missed")
+	tap, events := openTap(t, base+"/tap/all"), Events(0, 400_000)
+	p.Append("in", Text(events))
+	Await(t, "every event", func() bool { return componentAt(base, "sinks.out").Sent == int64(len(events)) })
+	Equal(t, r.received(), events)
+	for seen, missed := 0, 0; seen+missed != len(events); {
+		if !tap.Scan() || seen+missed > len(events) {
+			t.Fatalf("the tap saw %d and missed %d", seen, missed)
+		} else if count, isGap := strings.CutPrefix(tap.Text(), admin.MissedPrefix); isGap {
+			var n int
+			_, _ = fmt.Sscan(count, &n)
+			missed += n
+		} else {
+			seen++
+		}
+	}
+
+	t.Log("it is not ready while it drains")
+	r.stall.Lock()
+	requests := r.seen()
+	p.Append("in", "{}\n")
+	Await(t, "the request", func() bool { return r.seen() > requests })
+	run.Signal(syscall.SIGTERM)
+	Await(t, "the drain", func() bool { status, _ := request(base+"/readyz", ""); return status == 503 })
+	r.stall.Unlock()
+	run.Expect(0)
+
+	p.Env = append(p.Env, "PIPEC_ADMIN_TOKEN=token")
+	_, base = p.StartWithAdmin()
+	converse(t, base, []exchange{
+		{"/tap/al", "", nil, 401, "PIPEC_ADMIN_TOKEN"},
+		{"/debug/pprof/heap", "", auth("Bearer wrong"), 401, "PIPEC_ADMIN_TOKEN"},
+		{"/tap/al", "", auth("Bearer token"), 404, "all"},
+		{"/metrics", "", nil, 200, `pipec_sent_events_total{component="sinks.out"} 0`},
+	})
+}
+
+// TestCountersAddUp runs random specs on a followed file, until no event is on its way.
+func TestCountersAddUp(t *testing.T) {
+	t.Parallel()
+	for seed, ran := uint64(0), 0; ran < 8; seed++ {
+		spec := strings.NewReplacer(`path: "in"`, `path: "in", watch: "20ms"`).Replace(specgen.New(seed).Spec())
+		if !strings.Contains(spec, "watch") || !IsValid(t, spec) {
+			continue
+		}
+		ran++
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			p := Build(t, spec)
+			p.Env = []string{"K=key"}
+			p.Append("t.csv", "k,v\nx,1\n")
+			const records = 5 * 300
+			p.Append("in", strings.Repeat(`{"a":"x","b":2,"c":{"d":"xx","e":[1,2]},"w":[1,2,3],"items":[{"k":true}]}
+{"a":1,"b":"x","w":"s","type":"t","e":{},"len":3,"x":"r"}`+"\n{}\noops\n"+`{"a":[1,2],"b":[],"e":"1"}`+"\n", records/5))
+			_, base := p.StartWithAdmin()
+			var unbalanced []flow.ComponentStatus
+			defer func() { t.Logf("%s\nunbalanced: %+v", spec, unbalanced) }()
+			Await(t, "the counters to add up", func() bool {
+				var read int64
+				unbalanced = nil
+				for _, c := range statusAt(base).Components {
+					if c.Received+c.Created != c.Sent+c.Filtered+c.Summarized+c.Dropped+c.DeadLetters || c.Queued > 0 {
+						unbalanced = append(unbalanced, c)
+					} else if c.Name == "sources.in" {
+						read = c.Received
+					}
+				}
+				return read == records && unbalanced == nil
+			})
+		})
+	}
+}
