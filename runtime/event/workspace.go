@@ -53,8 +53,8 @@ func (w *Workspace) Scan(e *Event, text string) (int, error) {
 	e.JSON, e.ownJSON = text[:end], false
 	if quirks != 0 {
 		tidy := w.Buffer()
-		*tidy = scan.Tidy(*tidy, text[:end], quirks)
-		w.Adopt(e, lex.View(*tidy))
+		*tidy = w.scanner.Tidy(*tidy, text[:end], quirks, e.Spans)
+		e.JSON, e.ownJSON = lex.View(*tidy), true
 	}
 	return end, err
 }

@@ -2,6 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "vectors_amd64.h"
 
 #define WALK   DI
 #define BASE   SI
@@ -10,17 +11,6 @@
 #define AT     DX  // where PIECE starts
 #define VALUE  R9  // where its value starts, or has got to
 #define COUNT  R10
-
-#define QUOTES      Y8
-#define BACKSLASHES Y9
-#define SPACES      Y10
-#define DIGIT_BIAS  Y11
-#define DIGIT_TOP   Y12
-
-#define BROADCAST(byte, X, Y) \
-	MOVL         $byte, AX; \
-	VMOVD        AX, X;     \
-	VPBROADCASTB X, Y
 
 // func advance(w *walk, text string) int
 TEXT ·advance(SB), NOSPLIT, $0-32
@@ -31,13 +21,7 @@ TEXT ·advance(SB), NOSPLIT, $0-32
 	MOVQ walk_piece(WALK), PIECE
 	MOVQ walk_at(WALK), AT
 	MOVQ walk_count(WALK), COUNT
-	BROADCAST(0x22, X8, QUOTES)
-	BROADCAST(0x5c, X9, BACKSLASHES)
-	BROADCAST(0x20, X10, SPACES)
-
-	// Adding the bias moves '0'..'9' to the ten lowest signed bytes.
-	BROADCAST(0x50, X11, DIGIT_BIAS)
-	BROADCAST(0x89, X12, DIGIT_TOP)
+	LOAD_CONSTANTS
 	JMP load
 
 sibling:
@@ -61,7 +45,7 @@ load:
 	TESTQ   PIECE, PIECE
 	JZ      miss
 	CMPQ    AT, LIMIT
-	JGT     miss
+	JGT     short
 	VMOVDQU (BASE)(AT*1), Y0
 	MOVL    AT, walk_starts(WALK)(COUNT*4)
 
@@ -78,20 +62,9 @@ compare:
 
 string:
 	CMPQ      VALUE, LIMIT
-	JGT       miss
+	JGT       stall
 	VMOVDQU   (BASE)(VALUE*1), Y1
-	VPCMPEQB  Y1, QUOTES, Y2
-	VPMOVMSKB Y2, AX
-
-	// As signed bytes, control characters and non-ASCII are both below a space.
-	VPCMPGTB  Y1, SPACES, Y3
-	VPCMPEQB  Y1, BACKSLASHES, Y4
-	VPOR      Y3, Y4, Y3
-	VPMOVMSKB Y3, CX
-	BLSMSKL   AX, R11
-	TESTL     R11, CX
-	JNZ       stall
-	TZCNTL    AX, AX
+	STRING_END(stall)
 	JCS       longer
 	LEAQ      (VALUE)(AX*1), AT
 	JMP       next
@@ -102,7 +75,7 @@ longer:
 
 scalar:
 	CMPQ      VALUE, LIMIT
-	JGT       miss
+	JGT       short
 	MOVL      (BASE)(VALUE*1), R12
 	LEAL      -0x30(R12), CX
 	CMPB      CX, $9
@@ -167,6 +140,11 @@ novalue:
 	CMPL piece_then(PIECE), $const_thenPiece
 	JEQ  next
 	MOVQ $const_matched, ret+24(FP)
+	JMP  save
+
+short:
+	MOVQ AT, VALUE
+	MOVQ $const_nearEnd, ret+24(FP)
 	JMP  save
 
 stall:

@@ -33,10 +33,18 @@ func decode(t *testing.T, text string) (tree any) {
 func agree(t *testing.T, s *Scanner, text string) {
 	t.Helper()
 	spans, plainSpans := make([]Span, s.table.Len()), make([]Span, s.table.Len())
-	end, quirks, err := s.Scan(text+padding, spans)
-	plainEnd, plainQuirks, plainErr := s.plain(text+padding, plainSpans)
-	if end != plainEnd || quirks != plainQuirks || (err == nil) != (plainErr == nil) || !slices.Equal(spans, plainSpans) {
-		t.Fatalf("%q: the passes differ: %v %v %v %v, plain %v %v %v %v", text, end, quirks, err, spans, plainEnd, plainQuirks, plainErr, plainSpans)
+	var (
+		end    int
+		quirks Quirks
+		err    error
+	)
+	for _, text := range []string{text, text + padding} {
+		end, quirks, err = s.Scan(text, spans)
+		clear(plainSpans)
+		plainEnd, plainQuirks, plainErr := s.plain(text, plainSpans)
+		if end != plainEnd || quirks&^compacted != plainQuirks || (err == nil) != (plainErr == nil) || quirks == 0 && !slices.Equal(spans, plainSpans) {
+			t.Fatalf("%q: the passes differ: %v %v %v %v, plain %v %v %v %v", text, end, quirks, err, spans, plainEnd, plainQuirks, plainErr, plainSpans)
+		}
 	}
 	if errors.As(err, new(DepthError)) {
 		return
@@ -49,7 +57,7 @@ func agree(t *testing.T, s *Scanner, text string) {
 
 	tidy := text[:end]
 	if quirks != 0 {
-		tidy = string(Tidy(nil, tidy, quirks))
+		tidy = string(s.Tidy(nil, tidy, quirks, spans))
 	}
 	var compacted bytes.Buffer
 	if err := json.Compact(&compacted, []byte(tidy)); err != nil || compacted.String() != tidy || !utf8.ValidString(tidy) {
@@ -61,7 +69,7 @@ func agree(t *testing.T, s *Scanner, text string) {
 	}
 	located := make([]Span, len(spans))
 	s.table.Root.Locate(tidy, 0, located)
-	if quirks == 0 && !slices.Equal(spans, located) {
+	if !slices.Equal(spans, located) {
 		t.Fatalf("%q: Scan found %v, Locate %v", text, spans, located)
 	}
 	for field, path := range testPaths {
@@ -82,7 +90,7 @@ func TestDamagedCopiesOfLearnedShapes(t *testing.T) {
 	s := NewScanner(NewTable(testPaths), 64)
 	for i := range 1500 {
 		if i%20 == 0 {
-			s.shapes = shapes{}
+			s.shapes, s.roamer = shapes{}, nil
 		}
 		original := jsontest.Object(random)
 		agree(t, s, original)
@@ -98,7 +106,8 @@ func TestEveryScalarInALearnedPlace(t *testing.T) {
 	long := strings.Repeat("7", 30)
 	for _, scalar := range strings.Fields(`1 0 00 01 -0 -01 - 1. 1.5 0.5 00.5 1.5.5 .5 1e5 1E+5 1.5e 1.e5 true tru truee
 		false fals falsE null nul "" {} [] +1 : / ` + long + " " + long + "7 " + long + "77 " + long + ". " + long + "7. " + long + "7.7 0." + long) {
-		agree(t, s, `{"a":`+scalar+`,"b":1}`)
+		agree(t, s, `{"a":`+scalar+`,"b":1,"long enough":"for vectors"}`)
+		agree(t, s, `{"long enough": "for vectors", "a": `+scalar+`}`)
 	}
 }
 
@@ -109,8 +118,21 @@ func TestASecondEventTakesTheVectorPass(t *testing.T) {
 	s := NewScanner(NewTable(testPaths), 64)
 	agree(t, s, `{"a":{"b":"x"},"n":1,"list":[true,"y"]}`)
 	second := `{"a":{"b":"naïve \"text\""},"n":-2.5e3,"list":[null,""]}`
-	if end := s.shapes.match(second+padding, make([]Span, s.table.Len())); end != len(second) {
+	if end := s.shapes.match(second, make([]Span, s.table.Len())); end != len(second) {
 		t.Fatalf("matched %d bytes of %d", end, len(second))
+	}
+}
+
+func TestSpacedAndShuffledEventsTakeTheRoamingPass(t *testing.T) {
+	if !hasVectors {
+		t.Skip("no vector pass on this CPU")
+	}
+	s := NewScanner(NewTable(testPaths), 64)
+	for _, text := range []string{`{"a": {"b": "naïve \"text\""}, "n": -2.5e3, "list": [null, {}, false, 0]}`, "{ \"list\" :\r\n[ [ ] ],\t\"n\":10.5, \"a\":{\"b\":true} }"} {
+		agree(t, s, text)
+		if _, quirks, _ := s.Scan(text, make([]Span, s.table.Len())); quirks&compacted == 0 {
+			t.Errorf("%q was left to the plain pass", text)
+		}
 	}
 }
 
@@ -140,6 +162,7 @@ func TestDepthLimit(t *testing.T) {
 func FuzzScan(f *testing.F) {
 	f.Add(`{"a":{"b":1},"é":"x"}`, `{"a":{"b":1.5e3},"é":"\u00e9"}`)
 	f.Add(`{"a":[true,"x"],"":null}`, `{"a":[false,"\xff"], "\u0061":null}`)
+	f.Add(`{"a":{"a":1,"b":2},"b":[{"a":1},{"a":2}]}`, `{"b": [{"a": 0}, 1.5], "a": {"b": "x", "a": null}, "b": 1}`)
 	f.Fuzz(func(t *testing.T, learned, text string) {
 		s := NewScanner(NewTable(testPaths), 64)
 		agree(t, s, learned)

@@ -3,6 +3,8 @@ package scan
 import (
 	"errors"
 	"fmt"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // Quirks are the ways in which valid JSON can differ from the form that events have. Tidy removes them.
@@ -13,6 +15,8 @@ const (
 	badUTF8
 	// doubtfulKeys means that a key may be repeated, or hide its text behind an escape.
 	doubtfulKeys
+	// compacted means that the roaming pass has already done Tidy's work.
+	compacted
 )
 
 // ErrIncomplete means that the text ends inside the value.
@@ -43,6 +47,7 @@ type Scanner struct {
 	objects  uint64
 	keys     *keySet
 	shapes   shapes
+	roamer   *roamer
 }
 
 // NewScanner returns a scanner for the table's fields.
@@ -51,18 +56,47 @@ func NewScanner(table *Table, maxDepth int) *Scanner {
 }
 
 // Scan validates the value at the start of text, and gives its length. It fills spans, which are
-// meaningful only if there are no quirks. Text that follows the value makes it faster.
+// meaningful only if there are no quirks, or after Tidy.
 func (s *Scanner) Scan(text string, spans []Span) (int, Quirks, error) {
 	clear(spans)
-	if !hasVectors || !s.shapes.worthTrying(text) {
+	if !hasVectors || len(text) < vectorSize || text[0] != '{' {
 		return s.plain(text, spans)
 	}
-	if end := s.shapes.match(text, spans); end > 0 {
-		return end, 0, nil
+	triesShapes := s.shapes.worthTrying()
+	if triesShapes {
+		if end := s.shapes.match(text, spans); end > 0 {
+			return end, 0, nil
+		}
 	}
-	end, quirks, err := s.plain(text, spans)
-	if err == nil && quirks == 0 {
+	end, quirks, err := s.shapeless(text, spans)
+	if triesShapes && err == nil && quirks == 0 {
 		s.shapes.learn(text[:end], spans)
 	}
 	return end, quirks, err
+}
+
+func (s *Scanner) shapeless(text string, spans []Span) (int, Quirks, error) {
+	if s.roamer == nil {
+		s.roamer = newRoamer(s.table, s.maxDepth)
+	}
+	switch end := s.roamer.scan(text, spans); end {
+	case 0:
+		return s.plain(text, spans)
+	case len(s.roamer.compacted()):
+		return end, 0, nil
+	default:
+		return end, spaced | compacted, nil
+	}
+}
+
+// Tidy is the function Tidy for the value that was scanned last, and also puts its spans right. dst is empty.
+func (s *Scanner) Tidy(dst []byte, text string, quirks Quirks, spans []Span) []byte {
+	if quirks&compacted != 0 {
+		return append(dst, s.roamer.compacted()...)
+	}
+	dst = Tidy(dst, text, quirks)
+	if clear(spans); len(spans) > 0 {
+		s.table.Root.Locate(lex.View(dst), 0, spans)
+	}
+	return dst
 }

@@ -55,14 +55,20 @@ type walk struct {
 	// count is how many pieces have matched, and starts is where each of them began.
 	count  int
 	starts [maxBranch]uint32
+	// tail holds the end of a text, which is less than two vectors, and zeros, which match nothing.
+	tail [4 * vectorSize]byte
 }
 
 // Why the assembly returned.
 const (
 	missed = iota
 	matched
-	// stalled means that the value at walk.at, after walk.piece, is rare enough to be left to Go.
-	stalled //nolint:unused // the assembly returns it
+	// stalled means that the value at hand is rare enough to be left to Go.
+	stalled
+	// unknownKey means that roamer.pending must be learned.
+	unknownKey
+	// nearEnd means that no whole vector is left for walk.piece, which starts at walk.at.
+	nearEnd
 )
 
 type shapes struct {
@@ -77,7 +83,7 @@ type shapes struct {
 	resting, lastRest int
 }
 
-func (s *shapes) worthTrying(text string) bool {
+func (s *shapes) worthTrying() bool {
 	if s.resting > 0 {
 		s.resting--
 		return false
@@ -85,7 +91,7 @@ func (s *shapes) worthTrying(text string) bool {
 	if s.scans++; s.scans == reviewPeriod {
 		s.review()
 	}
-	return len(text) >= vectorSize && text[0] == '{'
+	return true
 }
 
 func (s *shapes) review() {
@@ -107,13 +113,20 @@ func (s *shapes) match(text string, spans []Span) int {
 	}
 	w := s.walk
 	w.piece, w.at, w.count = s.root, 0, 0
-	for {
+	for tailStart, firstInTail := 0, maxBranch; ; {
 		switch advance(w, text) {
+		case nearEnd:
+			clear(w.tail[copy(w.tail[:], text[w.at:]):])
+			text, tailStart, firstInTail, w.at = lex.View(w.tail[:]), w.at, w.count, 0
+			continue
 		case matched:
+			for i := firstInTail; i <= w.count; i++ {
+				w.starts[i] += uint32(tailStart)
+			}
 			for _, p := range s.layouts[w.piece.layout-1] {
 				spans[p.field] = Span{w.position(p.start), w.position(p.end)}
 			}
-			return w.at
+			return tailStart + w.at
 		case missed:
 			return 0
 		}

@@ -5,3 +5,5 @@ package scan
 const hasVectors = false
 
 func advance(*walk, string) int { return missed }
+
+func roam(*roamer, string) int { return missed }

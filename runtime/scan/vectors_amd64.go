@@ -10,3 +10,8 @@ var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 //
 //go:noescape
 func advance(w *walk, text string) int
+
+// roam goes on from r.at, until it has a reason to return.
+//
+//go:noescape
+func roam(r *roamer, text string) int

@@ -1,0 +1,146 @@
+package scan
+
+import (
+	"unsafe"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// Some logs have spaces, or keys in no fixed order, and still few distinct keys. The roaming pass looks
+// each key up among those that it has seen, which tells both its field and whether it is repeated, and
+// copies the event without its whitespace as it goes. What it cannot do, it leaves to the plain pass.
+const (
+	keySlots  = 1024
+	maxLevels = 32
+	maxRoam   = 64 << 10
+	// The assembly stays roamMargin away from the end of the text, so a short text gets a padded copy.
+	roamMargin = 2 * vectorSize
+	maxPadded  = 8 << 10
+	// A context is a parent's index in nodes, shifted by this, plus a depth's offset and a key's length.
+	nodeShift = 16
+)
+
+// knownKey fills one cache line. Its context is 0 if the slot is free.
+type knownKey struct {
+	text [vectorSize]byte
+	// object is the last that had this key.
+	object uint64
+	// span indexes roamer.spans, and inner starts the context of the keys inside the value.
+	context, span, inner uint64
+}
+
+// level is an open container. Its size is the least that leaves room for a key's length in a context.
+type level struct{ object, context, span, closer uint64 }
+
+// roamer is the state of the pass, which the assembly advances.
+type roamer struct {
+	// spans starts with one for the values that are no fields, and nodes with nil and the root.
+	spans []Span
+	nodes []*Node
+
+	at, written int
+	// top and deepest are offsets in levels, whose first is no container.
+	top, deepest  uintptr
+	span, objects uint64
+	// pending is the key that the assembly did not find, and vacant the offset of its place in keys.
+	pending knownKey
+	vacant  uintptr
+	// fullScans counts the scans since the keys have left no room.
+	known, fullScans int
+
+	// prefixMasks has, at vectorSize-n, the vector that keeps n bytes.
+	prefixMasks [2 * vectorSize]byte
+	levels      [maxLevels]level
+	keys        [keySlots]knownKey
+	padded      [maxPadded + roamMargin + 1]byte
+	out         [maxRoam]byte
+}
+
+func newRoamer(table *Table, maxDepth int) *roamer {
+	r := &roamer{spans: make([]Span, table.Len()+1), nodes: []*Node{nil, &table.Root}}
+	r.deepest = uintptr(min(maxDepth, maxLevels-1)) * unsafe.Sizeof(level{})
+	for i := range vectorSize {
+		r.prefixMasks[i] = 0xff
+	}
+	return r
+}
+
+// scan gives the length of the object at the start of text, or 0. The spans are places in compacted.
+func (r *roamer) scan(text string, spans []Span) int {
+	if len(text) <= maxPadded {
+		padded := r.padded[:len(text)+roamMargin+1]
+		clear(padded[copy(padded, text):])
+		text = lex.View(padded)
+	}
+	text = text[:min(len(text), maxRoam)]
+	r.restart()
+	for {
+		switch roam(r, text) {
+		case matched:
+			copy(spans, r.spans[1:])
+			return r.at
+		case missed:
+			return 0
+		case unknownKey:
+			if !r.learn() {
+				return 0
+			}
+			r.restart()
+		case stalled:
+			if !r.finishValue(text) {
+				return 0
+			}
+		}
+	}
+}
+
+func (r *roamer) restart() {
+	clear(r.spans)
+	r.at, r.written, r.top, r.span = 0, 0, 0, 0
+}
+
+func (r *roamer) compacted() []byte { return r.out[:r.written] }
+
+// finishValue checks and copies the string or scalar at r.at.
+func (r *roamer) finishValue(text string) bool {
+	var (
+		end    int
+		status lex.Status
+	)
+	if text[r.at] == '"' {
+		end, status = lex.StringBody(text, r.at+1)
+		end++
+	} else {
+		end, status = lex.Scalar(text, r.at)
+	}
+	if status&^lex.Escaped != lex.Clean {
+		return false
+	}
+	r.at, r.written = end, r.written+copy(r.out[r.written:], text[r.at:end])
+	return true
+}
+
+// learn adds the pending key, unless it has an escape or there is no room.
+func (r *roamer) learn() bool {
+	if r.known == keySlots/2 {
+		if r.fullScans++; r.fullScans == reviewPeriod {
+			clear(r.keys[:])
+			r.nodes, r.known, r.fullScans = r.nodes[:2], 0, 0
+		}
+		return false
+	}
+	key := knownKey{text: r.pending.text, context: r.pending.context}
+	name := string(key.text[:key.context%vectorSize])
+	if end, status := lex.StringBody(name+`"`, 0); status != lex.Clean || end != len(name) {
+		return false
+	}
+	if parent := r.nodes[key.context>>nodeShift]; parent != nil {
+		if node := parent.Child(name); node != nil {
+			key.span, key.inner = uint64(node.Field+1), uint64(len(r.nodes))<<nodeShift
+			r.nodes = append(r.nodes, node)
+		}
+	}
+	r.keys[r.vacant/unsafe.Sizeof(key)] = key
+	r.known++
+	return true
+}
