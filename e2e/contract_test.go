@@ -213,12 +213,14 @@ type downstream struct {
 	env      []string
 	outage   *standin.Listener
 	received func() []string
+	// receiver is nil unless the sink posts to one.
+	receiver *receiver
 }
 
 func posting(sink string) func(t *testing.T) downstream {
 	return func(t *testing.T) downstream {
 		r := startReceiver(t)
-		return downstream{sink, []string{"PEER=" + r.url(), "KEY=" + r.serviceAccount(), "TOKEN=token"}, r.Listener, r.received}
+		return downstream{sink, []string{"PEER=" + r.url(), "KEY=" + r.serviceAccount(), "TOKEN=token"}, r.Listener, r.received, r}
 	}
 }
 
@@ -231,7 +233,7 @@ var downstreams = map[string]func(t *testing.T) downstream{
 		kafka := startKafka(t)
 		return downstream{
 			`{driver: "kafka", brokers: [{env: "PEER"}], topic: "out", key: "kind"}`, []string{"PEER=" + kafka.Address()}, kafka.Listener,
-			func() []string { return kafkaValues(t, kafka, "out") },
+			func() []string { return kafkaValues(t, kafka, "out") }, nil,
 		}
 	},
 	"gcp_pubsub": func(t *testing.T) downstream {
@@ -245,7 +247,7 @@ var downstreams = map[string]func(t *testing.T) downstream{
 					}
 				}
 				return events
-			},
+			}, nil,
 		}
 	},
 	"aws_s3": func(t *testing.T) downstream {
@@ -259,7 +261,7 @@ var downstreams = map[string]func(t *testing.T) downstream{
 				}
 			}
 			return events
-		}}
+		}, nil}
 	},
 }
 

@@ -4,7 +4,7 @@ package schema
 #Steps: [...#Step | #Steps] @form(steps)
 
 // A step is a struct with one operator key, and its options beside it.
-#Step: or([for keys in #Operators {keys}]) @form(step)
+#Step: or([for keys in #Operators {close(keys)}]) @form(step)
 
 #Operators: {
 	from: {

@@ -53,9 +53,9 @@ func (p *Program) Command(flags ...string) *Process {
 func (p *Program) Start(flags ...string) *Process { return p.Command(flags...).Go() }
 
 // StartWithAdmin starts the program, and gives the URL of its admin server once it is ready.
-func (p *Program) StartWithAdmin() (run *Process, base string) {
+func (p *Program) StartWithAdmin(flags ...string) (run *Process, base string) {
 	address := FreeAddress(p.t)
-	run, base = p.Start("--admin", address), "http://"+address
+	run, base = p.Start(append(flags, "--admin", address)...), "http://"+address
 	Await(p.t, "the program to be ready", func() bool {
 		response, err := http.Get(base + "/readyz")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK

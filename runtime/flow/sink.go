@@ -25,8 +25,14 @@ type SinkDriver interface {
 // Writer writes events, or rejects them one by one through its Worker. It must not change or keep them.
 type Writer func(events []event.Event) error
 
-// syncPause lets writes gather between syncs, under load. The first write after a silence is synced at once.
-const syncPause = 4 * time.Millisecond
+// Writes gather between syncs for a few times as long as a sync takes, since senders wait meanwhile.
+// The first write after a silence is synced at once.
+const (
+	pausePerSync = 4
+	longestPause = 4 * time.Millisecond
+	// shortestPause is about what a sleep itself takes.
+	shortestPause = 200 * time.Microsecond
+)
 
 // Sink is a driver with its connections. As a Target it has one, and keeps the order.
 type Sink struct {
@@ -150,16 +156,18 @@ func (s *Sink) syncUntilDrained() {
 		s.mu.Lock()
 		acks, s.unsynced = s.unsynced, acks[:0]
 		s.mu.Unlock()
+		start := time.Now()
 		if err := s.call(s.driver.Sync); err != nil {
 			s.fail(err)
 		}
+		pause := min(pausePerSync*time.Since(start), longestPause)
 		if !s.failed.Load() {
 			for _, ack := range acks {
 				ack.Settle()
 			}
 		}
-		if clear(acks); !isRemote {
-			time.Sleep(syncPause)
+		if clear(acks); !isRemote && pause >= shortestPause {
+			time.Sleep(pause)
 		}
 	}
 	if err := s.call(s.driver.Close); err != nil {

@@ -51,6 +51,9 @@ type Intake struct {
 // Source adds a source.
 func (g *Graph) Source(source Source) {
 	source.Readers = workerCount(source.Readers)
+	if source.Pipeline != "" {
+		g.Component(source.Pipeline) // components are listed from the sinks back
+	}
 	c := g.Component(source.Name)
 	in := &Intake{source: source, component: c, routes: newRoutes(source.Routing, c), jobs: make(chan job, source.Readers)}
 	c.routes = in.routes

@@ -24,10 +24,16 @@ func Split(cells []string, text string, separator byte) (_ []string, length int,
 		for i < len(text) && text[i] != separator && text[i] != '\n' {
 			i++
 		}
-		if i == len(text) || text[i] == '\n' {
-			return append(cells, quoted+strings.TrimSuffix(text[start:i], "\r")), min(i+1, len(text)), true
+		cell, isLast := text[start:i], i == len(text) || text[i] == '\n'
+		if isLast {
+			cell = strings.TrimSuffix(cell, "\r")
 		}
-		cells = append(cells, quoted+text[start:i])
+		if quoted != "" {
+			cell = quoted + cell
+		}
+		if cells = append(cells, cell); isLast {
+			return cells, min(i+1, len(text)), true
+		}
 	}
 }
 
