@@ -30,8 +30,6 @@ type usage struct {
 	cpu, wall time.Duration
 	// peak is the resident memory in bytes, or 0 where there is no /proc.
 	peak uint64
-	// share is the part of the dataset that the run was given.
-	share float64
 }
 
 type result struct {
@@ -62,7 +60,6 @@ func measure(w workload, data *dataset, o options) (result, error) {
 		}
 	}
 	r.rival, r.ours, r.theirs = rival.name, median(ours), median(theirs)
-	r.events, r.bytes = r.events*r.ours.share, r.bytes*r.ours.share
 	return r, nil
 }
 
@@ -140,7 +137,6 @@ func once(w workload, data *dataset, o options, c contender) (u usage, err error
 	if err := s.Start(); err != nil {
 		return u, err
 	}
-	u.share = s.share
 	u.peak, err = s.await()
 	u.wall, u.cpu = time.Since(start), s.ProcessState.UserTime()+s.ProcessState.SystemTime()
 	if got := s.delivered(); got != s.want || err != nil && c.name == "" {

@@ -113,28 +113,6 @@ func kafkaBroker(s *scene) error {
 	return kafka.Produce(records...)
 }
 
-// subscription sends few messages, since the stand-in slows down with the square of their number.
-func subscription(s *scene) error {
-	listener, err := standin.Listen("0")
-	if err != nil {
-		return err
-	}
-	pubsub, err := standin.StartPubSub(listener, "logs")
-	context.AfterFunc(s.ctx, pubsub.Stop)
-	lines := s.data.lines[:min(s.data.total(), 5000)]
-	for _, line := range lines {
-		pubsub.Publish("logs", line, nil)
-	}
-	s.want, s.share = len(lines), float64(len(lines))/float64(s.data.total())
-	s.Env, s.isEndless, s.delivered = append(s.Env, "PUBSUB_EMULATOR_HOST="+pubsub.Address()), true, func() (total int) {
-		for _, message := range pubsub.Fake.Messages() {
-			total += min(message.Acks, 1)
-		}
-		return total
-	}
-	return err
-}
-
 func (s *scene) startAWS() (*standin.AWS, error) {
 	listener, err := standin.Listen("0")
 	if err != nil {

@@ -25,7 +25,6 @@ type scene struct {
 	data    *dataset
 	address string
 	want    int
-	share   float64
 	// feed, if not nil, runs beside the program. A failure shows in the count.
 	feed      func()
 	delivered func() int
@@ -44,7 +43,7 @@ func newScene(ctx context.Context, data *dataset, folder string, argv []string) 
 	if err != nil {
 		return nil, err
 	}
-	s := &scene{Cmd: cmd, ctx: ctx, data: data, address: free.Address(), want: data.total(), share: 1}
+	s := &scene{Cmd: cmd, ctx: ctx, data: data, address: free.Address(), want: data.total()}
 	s.Env = []string{"IN=" + data.path, "OUT=" + folder, "LISTEN=" + s.address, "PORT=" + s.address[len("127.0.0.1:"):], "TOKEN=bench"}
 	out, outErr := s.create("out.ndjson")
 	alerts, alertsErr := s.create("alerts.ndjson")

@@ -2,6 +2,8 @@ package flow
 
 import (
 	"context"
+	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -17,13 +19,36 @@ type budget struct {
 	// favoured, and may go past the limit.
 	partial  atomic.Int64
 	favoured atomic.Pointer[Body]
+
+	pacing  sync.Mutex
+	isTight atomic.Bool
+	// otherGCPercent is the one that is not in force.
+	otherGCPercent int
 }
 
-func newBudget(limit int64) *budget { return &budget{limit: limit, freed: make(chan struct{}, 1)} }
+func newBudget(limit int64) *budget {
+	return &budget{limit: limit, freed: make(chan struct{}, 1), otherGCPercent: tightGCPercent}
+}
 
 func (b *budget) add(bytes int) {
-	if used := b.used.Add(int64(bytes)); used < b.limit && used-int64(bytes) >= b.limit {
+	used := b.used.Add(int64(bytes))
+	if used < b.limit && used-int64(bytes) >= b.limit {
 		b.wake()
+	}
+	if isTight := b.isTight.Load(); !isTight && used > b.limit/2 || isTight && used < b.limit/8 {
+		b.paceCollector(!isTight)
+	}
+}
+
+// tightGCPercent applies near the limit, where the usual room for garbage would double the memory.
+// Collecting is cheap there, since payloads have no pointers.
+const tightGCPercent = 5
+
+func (b *budget) paceCollector(isTight bool) {
+	b.pacing.Lock()
+	defer b.pacing.Unlock()
+	if b.isTight.Swap(isTight) != isTight {
+		b.otherGCPercent = debug.SetGCPercent(b.otherGCPercent)
 	}
 }
 
@@ -48,11 +73,12 @@ func (b *budget) wait(ctx context.Context) {
 	}
 }
 
-// reserve takes memory for a half-read request. It polls, since each waiter needs another amount.
+// reserve takes memory for a half-read request, and leaves a third for the events that requests become.
+// It polls, since each waiter needs another amount.
 func (b *budget) reserve(ctx context.Context, body *Body, size int) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		used := b.used.Load()
-		if used+int64(size) <= b.limit || b.favoured.Load() == body || used <= b.partial.Load() && b.favoured.CompareAndSwap(nil, body) {
+		if used+int64(size) <= b.limit*2/3 || b.favoured.Load() == body || used <= b.partial.Load() && b.favoured.CompareAndSwap(nil, body) {
 			b.add(size)
 			b.partial.Add(int64(size))
 			return nil

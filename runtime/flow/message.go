@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
@@ -54,7 +55,12 @@ func (in *Intake) ReadsAny() bool { return len(in.source.Meta) > 0 }
 func (in *Intake) AwaitRoom(ctx context.Context) { in.component.graph.budget.wait(ctx) }
 
 // Submit admits a parcel, in no order with others. It blocks while the pipeline is full.
-func (in *Intake) Submit(parcel Parcel) { in.jobs <- &parcel }
+func (in *Intake) Submit(parcel Parcel) {
+	in.component.graph.budget.add(parcel.overhead())
+	in.jobs <- &parcel
+}
+
+func (p *Parcel) overhead() int { return cap(p.Messages) * int(unsafe.Sizeof(Message{})) }
 
 // Submit admits a parcel, after those that the Reader had before.
 func (r *Reader) Submit(parcel Parcel) {
@@ -75,6 +81,8 @@ func (p *Parcel) work(d *decoding) {
 	for i := range p.Messages {
 		d.decodeMessage(&p.Messages[i])
 	}
+	d.intake.component.graph.budget.add(-p.overhead())
+	p.Messages = nil
 	d.finish()
 }
 

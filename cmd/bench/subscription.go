@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"cloud.google.com/go/pubsub/v2/apiv1/pubsubpb"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/pipec-dev/pipec/internal/standin"
+)
+
+// backlog is a Pub/Sub subscription that sends as fast as it is read. The usual stand-in only trickles.
+type backlog struct {
+	pubsubpb.UnimplementedSubscriberServer
+	responses    chan *pubsubpb.StreamingPullResponse
+	acknowledged atomic.Int64
+}
+
+func (b *backlog) StreamingPull(stream pubsubpb.Subscriber_StreamingPullServer) error {
+	for response := range b.responses {
+		if err := stream.Send(response); err != nil {
+			return err
+		}
+	}
+	<-stream.Context().Done()
+	return nil
+}
+
+func (b *backlog) Acknowledge(_ context.Context, request *pubsubpb.AcknowledgeRequest) (*emptypb.Empty, error) {
+	b.acknowledged.Add(int64(len(request.AckIds)))
+	return new(emptypb.Empty), nil
+}
+
+func (*backlog) ModifyAckDeadline(context.Context, *pubsubpb.ModifyAckDeadlineRequest) (*emptypb.Empty, error) {
+	return new(emptypb.Empty), nil
+}
+
+func subscription(s *scene) error {
+	listener, err := standin.Listen("0")
+	if err != nil {
+		return err
+	}
+	const perResponse = 500
+	b, n := &backlog{responses: make(chan *pubsubpb.StreamingPullResponse, s.data.total()/perResponse+1)}, 0
+	for lines := range slices.Chunk(s.data.lines, perResponse) {
+		response := new(pubsubpb.StreamingPullResponse)
+		for _, line := range lines {
+			n++
+			message := &pubsubpb.PubsubMessage{Data: []byte(line), MessageId: fmt.Sprint(n), PublishTime: timestamppb.Now()}
+			response.ReceivedMessages = append(response.ReceivedMessages, &pubsubpb.ReceivedMessage{AckId: message.MessageId, Message: message})
+		}
+		b.responses <- response
+	}
+	close(b.responses)
+	server := grpc.NewServer()
+	pubsubpb.RegisterSubscriberServer(server, b)
+	go func() { _ = server.Serve(listener) }() // it ends with Stop
+	context.AfterFunc(s.ctx, server.Stop)
+	s.Env, s.delivered = append(s.Env, "PUBSUB_EMULATOR_HOST="+listener.Address()), func() int { return int(b.acknowledged.Load()) }
+	return untilDelivered(s)
+}
