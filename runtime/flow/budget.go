@@ -35,12 +35,12 @@ func (b *budget) add(bytes int) {
 	if used < b.limit && used-int64(bytes) >= b.limit {
 		b.wake()
 	}
-	if isTight := b.isTight.Load(); !isTight && used > b.limit/2 || isTight && used < b.limit/8 {
-		b.paceCollector(!isTight)
+	if used < b.limit/8 && b.isTight.Load() {
+		b.paceCollector(false)
 	}
 }
 
-// tightGCPercent applies near the limit, where the usual room for garbage would double the memory.
+// tightGCPercent applies when requests near the limit, where the usual room for garbage would double the memory.
 // Collecting is cheap there, since payloads have no pointers.
 const tightGCPercent = 5
 
@@ -78,6 +78,9 @@ func (b *budget) wait(ctx context.Context) {
 func (b *budget) reserve(ctx context.Context, body *Body, size int) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		used := b.used.Load()
+		if used > b.limit/2 && !b.isTight.Load() {
+			b.paceCollector(true)
+		}
 		if used+int64(size) <= b.limit*2/3 || b.favoured.Load() == body || used <= b.partial.Load() && b.favoured.CompareAndSwap(nil, body) {
 			b.add(size)
 			b.partial.Add(int64(size))
