@@ -38,7 +38,7 @@ var upstreams = map[string]func(t *testing.T) upstream{
 			source: `{driver: "kafka", brokers: [{env: "PEER"}], topics: ["in"], group: "g", source_type: "x"}`,
 			env:    []string{"PEER=" + kafka.Address()}, outage: kafka.Listener,
 			send:         func(events []string) { produce(t, kafka, events) },
-			acknowledged: func() int { return committed(kafka, "g") },
+			acknowledged: func() int { return committed(kafka) },
 		}
 	},
 	"gcp_pubsub": func(t *testing.T) upstream {
@@ -97,8 +97,8 @@ func produce(t *testing.T, kafka *standin.Kafka, events []string) {
 	Must(t, kafka.Produce(records...))
 }
 
-func committed(kafka *standin.Kafka, group string) (total int) {
-	if info := kafka.Cluster.GroupInfo(group); info != nil {
+func committed(kafka *standin.Kafka) (total int) {
+	if info := kafka.Cluster.GroupInfo("g"); info != nil {
 		for _, commit := range info.Commits["in"] {
 			total += int(commit.Offset)
 		}

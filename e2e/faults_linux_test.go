@@ -157,7 +157,7 @@ func (f *faultTrial) faults() map[string]func() {
 			})
 		})
 	}
-	if f.topology.source == "kafka" || f.topology.source == "gcp_pubsub" {
+	if f.source == "kafka" || f.source == "gcp_pubsub" {
 		faults["broker restarts"] = outage(f.from.outage.SetDown)
 	}
 	return faults
@@ -210,7 +210,7 @@ func (f *faultTrial) check() {
 		isRepeat, seen[event] = seen[event], true
 		return isRepeat
 	})
-	if EqualUnordered(f, firsts, want); f.topology.source == "file" {
+	if EqualUnordered(f, firsts, want); f.source == "file" {
 		Equal(f, firsts, want)
 	}
 }

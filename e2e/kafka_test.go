@@ -31,9 +31,9 @@ sinks: out: {driver: "kafka", brokers: [{env: "PEER"}], topic: "o{to ?? 'ut'}", 
 	Must(t, kafka.Produce(
 		record("", `{"n":1}`, kgo.RecordHeader{Key: "kind", Value: []byte("first")}, kgo.RecordHeader{Key: "kind", Value: []byte("last")}),
 		record("text", "plain"), record("", "oops"), record("", `{"big":"`+strings.Repeat("x", 1100)+`"}`),
-		record("", `{"to":"ther"}`), record("", `{"to":"/"}`), record("", `{"n":2}`), &kgo.Record{Topic: "in"}))
+		record("", `{"to":"dd"}`), record("", `{"to":"/"}`), record("", `{"n":2}`), &kgo.Record{Topic: "in"}))
 	run := p.Start()
-	Await(t, "commits past the tombstone", func() bool { return committed(kafka, "g") == 8 })
+	Await(t, "commits past the tombstone", func() bool { return committed(kafka) == 8 })
 	run.Stop()
 	EqualUnordered(t, kafkaValues(t, kafka, "out"), []string{
 		`{"n":1,"source_type":"header","topic":"in"}`, `{"message":"plain","source_type":"text","topic":"in"}`, `{"n":2,"source_type":"other","topic":"in"}`,
@@ -53,7 +53,7 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 	under := func(members int) {
 		Await(t, fmt.Sprint(members, " members"), func() bool {
 			produce(t, kafka, events.next(200))
-			now := committed(kafka, "g")
+			now := committed(kafka)
 			if now < highest || now > len(sink.received()) {
 				t.Fatalf("the commits went from %d to %d, with %d delivered", highest, now, len(sink.received()))
 			}
@@ -72,7 +72,7 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 		older = newer
 		under(1)
 	}
-	Await(t, "every commit", func() bool { return committed(kafka, "g") == len(events.sent) })
+	Await(t, "every commit", func() bool { return committed(kafka) == len(events.sent) })
 	EqualUnordered(t, sink.received(), events.sent)
 }
 

@@ -17,8 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kfake"
-
 	. "github.com/pipec-dev/pipec/internal/programtest"
 	"github.com/pipec-dev/pipec/internal/standin"
 	"github.com/pipec-dev/pipec/runtime/unpack"
@@ -31,8 +29,8 @@ func listen(t *testing.T) *standin.Listener {
 	return listener
 }
 
-func startKafka(t *testing.T, options ...kfake.Opt) *standin.Kafka {
-	kafka, err := standin.StartKafka(listen(t), []string{"in", "out"}, options...)
+func startKafka(t *testing.T) *standin.Kafka {
+	kafka, err := standin.StartKafka(listen(t), []string{"in", "out"})
 	Must(t, err)
 	t.Cleanup(kafka.Cluster.Close)
 	return kafka

@@ -32,7 +32,9 @@ sinks: broker: {driver: "kafka", brokers: [{env: "BROKER"}], topic: "t", sasl: {
 		{"/", `{"password":"` + marker + `","n":1}{"password":"` + marker + `","n":"x"}`, auth("Bearer " + marker), 200, "accepted"},
 		{"/", "{}", auth("Bearer " + marker + "x"), 401, "token"},
 	})
-	Await(t, "both refusals", func() bool { return componentAt(base, "sinks.hec").Error != "" && componentAt(base, "sinks.web").Error != "" })
+	Await(t, "both refusals", func() bool {
+		return componentAt(base, "sinks.hec").Error != "" && componentAt(base, "sinks.web").Error != ""
+	})
 	places := map[string]string{}
 	for _, path := range []string{"/", "/status.json", "/metrics", "/readyz", "/debug/pprof/goroutine?debug=2"} {
 		_, places[path] = request(base+path, "")

@@ -107,10 +107,8 @@ func (g *generator) global(words ...string) string {
 // qual names a symbol of a package under runtime/. Sources and sinks of one name get an alias each.
 func (g *generator) qual(folder, symbol string) *jen.Statement {
 	family, name, _ := strings.Cut(folder, "/")
-	if family == "source" || family == "sink" {
+	if family == "source" || family == "sink" || folder == "fn/syslog" {
 		g.file.ImportAlias(runtimeDir+folder, name+family)
-	} else if folder == "fn/syslog" {
-		g.file.ImportAlias(runtimeDir+folder, "syslogfn")
 	} else {
 		g.file.ImportName(runtimeDir+folder, folder[strings.LastIndex(folder, "/")+1:])
 	}

@@ -171,6 +171,7 @@ func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
 		exact := rules[0].Type == model.Exact
 		n := runLength(rules, func(rule *model.Rule) bool { return (rule.Type == model.Exact) == exact })
 		var cases []jen.Code
+		var statement jen.Code
 		for i, rule := range rules[:n] {
 			var tests []jen.Code
 			for _, text := range rule.Values {
@@ -178,15 +179,24 @@ func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
 					taken[id], tests = true, append(tests, g.test(rule.Type, text.Value))
 				}
 			}
+			result := jen.Return(jen.Lit(first + i)).Add(comment("%s", at(rule.Pos)))
+			if n == 1 && len(tests) == 1 && exact {
+				statement = jen.If(jen.Id("text").Op("==").Add(tests[0])).Block(result)
+			} else if n == 1 && len(tests) == 1 {
+				statement = jen.If(tests[0]).Block(result)
+			}
 			if tests != nil {
-				cases = append(cases, jen.Case(tests...).Block(jen.Return(jen.Lit(first+i)).Add(comment("%s", at(rule.Pos)))))
+				cases = append(cases, jen.Case(tests...).Block(result))
 			}
 		}
 		subject := jen.Null()
 		if exact {
 			subject = jen.Id("text")
 		}
-		body = append(body, jen.Switch(subject).Block(cases...))
+		if statement == nil {
+			statement = jen.Switch(subject).Block(cases...)
+		}
+		body = append(body, statement)
 		rules, first = rules[n:], first+n
 	}
 	return body

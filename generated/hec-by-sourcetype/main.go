@@ -77,12 +77,10 @@ func wire(g *flow.Graph, env *program.Env) {
 // routeHecByName gives the index of the first rule that takes an input as a whole.
 func routeHecByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("sourcetype")); ok {
-		switch {
-		case strings.HasPrefix(text, "OktaIM2:"):
+		if strings.HasPrefix(text, "OktaIM2:") {
 			return 0 // spec.cue:9
 		}
-		switch text {
-		case "kube:container:health":
+		if text == "kube:container:health" {
 			return 1 // spec.cue:10
 		}
 	}

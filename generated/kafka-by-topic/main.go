@@ -76,12 +76,10 @@ func wire(g *flow.Graph, env *program.Env) {
 // routeEventsByName gives the index of the first rule that takes an input as a whole.
 func routeEventsByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("topic")); ok {
-		switch text {
-		case "okta-events":
+		if text == "okta-events" {
 			return 0 // spec.cue:11
 		}
-		switch {
-		case strings.HasPrefix(text, "fw-"):
+		if strings.HasPrefix(text, "fw-") {
 			return 1 // spec.cue:12
 		}
 	}

@@ -72,12 +72,10 @@ func wire(g *flow.Graph, env *program.Env) {
 // routeLogsByName gives the index of the first rule that takes an input as a whole.
 func routeLogsByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("attributes").Field("source_type")); ok {
-		switch text {
-		case "auth":
+		if text == "auth" {
 			return 0 // spec.cue:10
 		}
-		switch {
-		case strings.HasPrefix(text, "payment"):
+		if strings.HasPrefix(text, "payment") {
 			return 1 // spec.cue:11
 		}
 	}

@@ -66,8 +66,7 @@ func wire(g *flow.Graph, env *program.Env) {
 // routeBucketByName gives the index of the first rule that takes an input as a whole.
 func routeBucketByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("attributes").Field("source_type")); ok {
-		switch text {
-		case "dns":
+		if text == "dns" {
 			return 0 // spec.cue:9
 		}
 	}

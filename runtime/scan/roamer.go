@@ -21,6 +21,8 @@ const (
 )
 
 // knownKey fills one cache line. Its context is 0 if the slot is free.
+//
+//nolint:unused // the assembly uses it
 type knownKey struct {
 	text [vectorSize]byte
 	// object is the last that had this key.
@@ -30,9 +32,13 @@ type knownKey struct {
 }
 
 // level is an open container. Its size is the least that leaves room for a key's length in a context.
+//
+//nolint:unused // the assembly uses it
 type level struct{ object, context, span, closer uint64 }
 
 // roamer is the state of the pass, which the assembly advances.
+//
+//nolint:unused // the assembly uses it
 type roamer struct {
 	// spans starts with one for the values that are no fields, and nodes with nil and the root.
 	spans []Span

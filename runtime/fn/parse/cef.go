@@ -23,9 +23,10 @@ func unescaped(text string, escapes *strings.Replacer) string {
 // indexUnescaped is strings.IndexByte from a place, but passes over what has a backslash before it.
 func indexUnescaped(text string, from int, wanted byte) int {
 	for i := from; i < len(text); i++ {
-		if text[i] == wanted {
+		switch text[i] {
+		case wanted:
 			return i
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

@@ -109,7 +109,8 @@ func (r *rows) tidy(cells []string) []string {
 func (r *rows) Decode(text string, line int64, out format.Output) {
 	w := out.Workspace()
 	var cells []string
-	for length := 0; text != ""; text = text[length:] {
+	var length int
+	for ; text != ""; text = text[length:] {
 		text = strings.TrimPrefix(text, format.ByteOrderMark)
 		cells, length, _ = Split(cells[:0], text, r.separator)
 		row := strings.TrimRight(text[:length], "\r\n")

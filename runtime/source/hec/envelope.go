@@ -3,6 +3,7 @@ package hec
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -52,7 +53,7 @@ func (q *request) open(body string) reply {
 	q.workspace = q.workspaces.Get().(*event.Workspace)
 	defer q.workspaces.Put(q.workspace)
 	defer q.workspace.Shrink()
-	q.messages = make([]flow.Message, 0, len(body)/512+1)
+	q.messages = slices.Grow(q.messages, len(body)/512+1)
 	var envelope event.Event
 	for body = strings.TrimPrefix(body, format.ByteOrderMark); ; {
 		if body = strings.TrimLeft(body, " \t\r\n[,]"); body == "" && len(q.messages) == 0 {
@@ -96,15 +97,18 @@ func (q *request) addEnvelope(envelope *event.Event) reply {
 	return success
 }
 
+var noMessage flow.Message
+
 // add takes a payload with its envelope, which is nil for the raw endpoint.
 func (q *request) add(payload string, claimed format.Format, envelope *event.Event) {
 	message := flow.Message{Payload: payload, Format: claimed, Origin: &q.origin, Bound: q.bound != ""}
-	var previous flow.Message
+	previous := &noMessage
 	if len(q.messages) > 0 {
-		previous = q.messages[len(q.messages)-1]
+		previous = &q.messages[len(q.messages)-1]
 	}
-	if message.Label = previous.Label; message.Label != cmp.Or(q.bound, q.text(envelope, fieldSourcetype)) {
-		message.Label = strings.Clone(cmp.Or(q.bound, q.text(envelope, fieldSourcetype)))
+	label := cmp.Or(q.bound, q.text(envelope, fieldSourcetype))
+	if message.Label = previous.Label; message.Label != label {
+		message.Label = strings.Clone(label)
 	}
 	if q.server.Intake.ReadsAny() {
 		if fields := q.describe(envelope, message.Label); previous.Origin != nil && previous.Origin.Meta == fields {

@@ -32,6 +32,8 @@ type Source struct {
 	config     Config
 	server     push.Server
 	workspaces sync.Pool
+	// spare has the message lists of answered requests.
+	spare sync.Pool
 	// channels counts the requests of each channel. All were delivered before they were answered.
 	channels *lru.Cache[string, *atomic.Int64]
 }
@@ -121,6 +123,13 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 		defer body.Free()
 		return s.acknowledge(channel, body.Text())
 	}
+	if spare, ok := s.spare.Get().(*[]flow.Message); ok {
+		q.messages = *spare
+	}
+	defer func() {
+		clear(q.messages)
+		s.spare.Put(new(q.messages[:0]))
+	}()
 	answer := success
 	if endpoint == "/raw" {
 		q.add(body.Text(), lines.Format{}, nil)

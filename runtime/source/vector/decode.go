@@ -88,9 +88,10 @@ func (d *decoder) record(message []byte, isRoot bool) {
 		}
 		var key, member []byte
 		for tag, f := range d.fields(entry.bytes) {
-			if tag == 1 {
+			switch tag {
+			case 1:
 				key = f.bytes
-			} else if tag == 2 {
+			case 2:
 				member = f.bytes
 			}
 		}
