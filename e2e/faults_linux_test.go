@@ -31,8 +31,11 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func newTopology(seed int) topology {
 	random := rand.New(rand.NewPCG(uint64(seed), 1))
 	sources := append([]string{"file"}, slices.Sorted(maps.Keys(upstreams))...)
+	source, sinks := sources[seed%len(sources)], slices.Sorted(maps.Keys(downstreams))
+	// One variable names the Pub/Sub stand-in, so there cannot be two.
+	sinks = slices.DeleteFunc(sinks, func(sink string) bool { return sink == source && sink == "gcp_pubsub" })
 	return topology{
-		source: sources[seed%len(sources)], sink: pick(random, slices.Sorted(maps.Keys(downstreams))...), buffer: pick(random, "block", "disk"),
+		source: source, sink: pick(random, sinks...), buffer: pick(random, "block", "disk"),
 		middle: pick(random, `{to: "out"}`, `{parallel: [{to: "out"}], jobs: 2}`, `{parallel: [{where: "n >= 0"}], route_by: "kind"}, {to: "out"}`),
 	}
 }
@@ -157,8 +160,13 @@ func (f *faultTrial) faults() map[string]func() {
 			})
 		})
 	}
-	if f.source == "kafka" || f.source == "gcp_pubsub" {
-		faults["broker restarts"] = outage(f.from.outage.SetDown)
+	if f.from.outage != nil {
+		faults["broker restarts"] = func() {
+			f.from.send(f.next(100))
+			f.from.outage.SetDown(true)
+			f.pause()
+			f.from.outage.SetDown(false)
+		}
 	}
 	return faults
 }
