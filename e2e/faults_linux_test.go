@@ -33,7 +33,7 @@ func newTopology(seed int) topology {
 	sources := append([]string{"file"}, slices.Sorted(maps.Keys(upstreams))...)
 	source, sinks := sources[seed%len(sources)], slices.Sorted(maps.Keys(downstreams))
 	// One variable names the Pub/Sub stand-in, so there cannot be two.
-	sinks = slices.DeleteFunc(sinks, func(sink string) bool { return sink == source && sink == "gcp_pubsub" })
+	sinks = slices.DeleteFunc(sinks, func(sink string) bool { return source == "gcp_pubsub" && sink == "gcp_pubsub" })
 	return topology{
 		source: source, sink: pick(random, sinks...), buffer: pick(random, "block", "disk"),
 		middle: pick(random, `{to: "out"}`, `{parallel: [{to: "out"}], jobs: 2}`, `{parallel: [{where: "n >= 0"}], route_by: "kind"}, {to: "out"}`),
