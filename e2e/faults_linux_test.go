@@ -187,6 +187,13 @@ func (f *faultTrial) suffer() {
 	}
 }
 
+// copied leaves out the start of an event that a kill has cut, which the file sink keeps as a line of its own.
+func (f *faultTrial) copied() []string {
+	return slices.DeleteFunc(f.p.Lines("copy"), func(line string) bool {
+		return !strings.HasSuffix(line, "}") && slices.ContainsFunc(f.sent, func(event string) bool { return strings.HasPrefix(event, line) })
+	})
+}
+
 func (f *faultTrial) check() {
 	var want, dead []string
 	for n, event := range f.sent {
@@ -206,7 +213,7 @@ func (f *faultTrial) check() {
 	}
 	Await(f, "every event", func() bool {
 		time.Sleep(50 * time.Millisecond)
-		return len(Distinct(f.p.Lines("copy"))) >= len(want) && len(deadLetters()) >= len(dead) && len(Distinct(f.to.received())) >= len(want)
+		return len(Distinct(f.copied())) >= len(want) && len(deadLetters()) >= len(dead) && len(Distinct(f.to.received())) >= len(want)
 	})
 	f.run.Kill()
 	f.run, _ = f.p.StartWithAdmin()
@@ -214,7 +221,7 @@ func (f *faultTrial) check() {
 	EqualUnordered(f, Distinct(f.to.received()), want)
 	EqualUnordered(f, deadLetters(), dead)
 	seen := map[string]bool{}
-	firsts := slices.DeleteFunc(f.p.Lines("copy"), func(event string) (isRepeat bool) {
+	firsts := slices.DeleteFunc(f.copied(), func(event string) (isRepeat bool) {
 		isRepeat, seen[event] = seen[event], true
 		return isRepeat
 	})
