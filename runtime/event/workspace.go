@@ -59,6 +59,13 @@ func (w *Workspace) Scan(e *Event, text string) (int, error) {
 	return end, err
 }
 
+// Resume is Scan for an object that has been scanned elsewhere.
+func (w *Workspace) Resume(e *Event, json string, spans []scan.Span) {
+	w.newSpans(e)
+	copy(e.Spans, spans)
+	e.JSON, e.ownJSON = json, false
+}
+
 // Adopt makes e an object that the program has built, and so is known to be in an event's form.
 func (w *Workspace) Adopt(e *Event, json string) {
 	w.AdoptUnlocated(e, json)

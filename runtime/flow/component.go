@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/scan"
 )
 
 // Component is a named part of a running program, such as "sinks.archive".
@@ -46,6 +48,9 @@ func (g *Graph) Component(name string) *Component {
 
 // Limits gives the program's limits.
 func (c *Component) Limits() Limits { return c.graph.Limits }
+
+// Fields gives the fields that the program reads or writes.
+func (c *Component) Fields() *scan.Table { return c.graph.Fields }
 
 // StateDir gives a folder for what the component keeps across restarts, and creates it.
 func (c *Component) StateDir() (string, error) {

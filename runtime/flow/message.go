@@ -7,12 +7,15 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/scan"
 )
 
 // Message is a payload that a driver has whole: a record of a broker, or a request or a part of one.
 type Message struct {
 	Payload string
-	Origin  *event.Origin
+	// Spans, if not nil, says that the payload is already an event within the limits, and has Component.Fields there.
+	Spans  []scan.Span
+	Origin *event.Origin
 	// Format, if not nil, is what the transport says the payload is. A format that the spec states comes first.
 	Format format.Format
 	// Label is the source type that the sender claims. If it is Bound to its credential, no rule applies.
@@ -104,5 +107,10 @@ func (d *decoding) decodeMessage(m *Message) {
 		return
 	}
 	_, d.isText = chosen.(format.Text)
+	if objects, isJSON := chosen.(format.Objects); isJSON && m.Spans != nil && objects.IsPlain() {
+		d.worker.Resume(&d.event, m.Payload, m.Spans)
+		d.Accept(m.Payload, max(m.Line, 1))
+		return
+	}
 	chosen.Decode(m.Payload, max(m.Line, 1), d)
 }

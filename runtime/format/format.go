@@ -24,6 +24,13 @@ type Text interface {
 	IsText()
 }
 
+// Objects is a Format that reads JSON.
+type Objects interface {
+	Format
+	// IsPlain reports whether an object is always one event, so that one which has been scanned needs no Decode.
+	IsPlain() bool
+}
+
 // Supply says what may follow the text that a Framer is given.
 type Supply uint8
 

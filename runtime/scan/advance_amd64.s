@@ -64,10 +64,12 @@ string:
 	CMPQ      VALUE, LIMIT
 	JGT       stall
 	VMOVDQU   (BASE)(VALUE*1), Y1
-	STRING_END(stall)
-	JCS       longer
-	LEAQ      (VALUE)(AX*1), AT
-	JMP       next
+	STRING_END(rare)
+
+quote:
+	JCS  longer
+	LEAQ (VALUE)(AX*1), AT
+	JMP  next
 
 longer:
 	ADDQ $const_vectorSize, VALUE
@@ -134,6 +136,20 @@ word:
 four:
 	LEAQ 4(VALUE), AT
 	JMP  next
+
+rare:
+	ALLOW_WIDE(walk_wide(WALK), escaped, quote)
+	ADDQ CX, VALUE
+	CMPQ VALUE, LIMIT
+	JGT  stall
+	ESCAPE(VALUE, shortescape, longescape, miss)
+
+longescape:
+	ADDQ $4, VALUE
+
+shortescape:
+	ADDQ $2, VALUE
+	JMP  string
 
 novalue:
 	MOVQ VALUE, AT

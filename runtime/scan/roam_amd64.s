@@ -66,10 +66,12 @@ string:
 	JGT     miss
 	VMOVDQU (BASE)(AT*1), Y1
 	VMOVDQU Y1, OUTPUT
-	STRING_END(stall)
-	JCS     longer
-	LEAQ    1(AT)(AX*1), AT
-	LEAQ    1(OUT)(AX*1), OUT
+	STRING_END(rare)
+
+quote:
+	JCS  longer
+	LEAQ 1(AT)(AX*1), AT
+	LEAQ 1(OUT)(AX*1), OUT
 
 ended:
 	MOVL  OUT, Span_End(SPANS)(SPAN*8)
@@ -146,6 +148,20 @@ collision:
 
 longer:
 	TAKE($const_vectorSize)
+	JMP string
+
+rare:
+	ALLOW_WIDE(roamer_wide(STATE), escaped, quote)
+	TAKE(CX)
+	MOVQ (BASE)(AT*1), AX
+	MOVQ AX, OUTPUT
+	ESCAPE(AT, shortescape, longescape, miss)
+
+longescape:
+	TAKE($4)
+
+shortescape:
+	TAKE($2)
 	JMP string
 
 element:
@@ -232,7 +248,7 @@ unknown:
 	JMP  save
 
 stall:
-	// Go takes the value from its start.
+	// Go takes the scalar from its start.
 	MOVL Span_Start(SPANS)(SPAN*8), AX
 	SUBQ OUT, AX
 	TAKE(AX)

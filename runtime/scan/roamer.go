@@ -45,6 +45,7 @@ type roamer struct {
 	nodes []*Node
 
 	at, written int
+	wide        wideBytes
 	// top and deepest are offsets in levels, whose first is no container.
 	top, deepest  uintptr
 	span, objects uint64
@@ -83,6 +84,9 @@ func (r *roamer) scan(text string, spans []Span) int {
 	for {
 		switch roam(r, text) {
 		case matched:
+			if !r.wide.areValidIn(text[:r.at]) {
+				return 0
+			}
 			copy(spans, r.spans[1:])
 			return r.at
 		case missed:
@@ -93,7 +97,7 @@ func (r *roamer) scan(text string, spans []Span) int {
 			}
 			r.restart()
 		case stalled:
-			if !r.finishValue(text) {
+			if !r.finishScalar(text) {
 				return 0
 			}
 		}
@@ -102,24 +106,15 @@ func (r *roamer) scan(text string, spans []Span) int {
 
 func (r *roamer) restart() {
 	clear(r.spans)
-	r.at, r.written, r.top, r.span = 0, 0, 0, 0
+	r.at, r.written, r.top, r.span, r.wide = 0, 0, 0, 0, 0
 }
 
 func (r *roamer) compacted() []byte { return r.out[:r.written] }
 
-// finishValue checks and copies the string or scalar at r.at.
-func (r *roamer) finishValue(text string) bool {
-	var (
-		end    int
-		status lex.Status
-	)
-	if text[r.at] == '"' {
-		end, status = lex.StringBody(text, r.at+1)
-		end++
-	} else {
-		end, status = lex.Scalar(text, r.at)
-	}
-	if status&^lex.Escaped != lex.Clean {
+// finishScalar checks and copies the scalar at r.at.
+func (r *roamer) finishScalar(text string) bool {
+	end, status := lex.Scalar(text, r.at)
+	if status != lex.Clean {
 		return false
 	}
 	r.at, r.written = end, r.written+copy(r.out[r.written:], text[r.at:end])

@@ -52,6 +52,7 @@ type placement struct {
 type walk struct {
 	piece *piece
 	at    int
+	wide  wideBytes
 	// count is how many pieces have matched, and starts is where each of them began.
 	count  int
 	starts [maxBranch]uint32
@@ -106,13 +107,13 @@ func (s *shapes) review() {
 	}
 }
 
-// match gives the length of the event at the start of text, or 0 if its shape is not known.
-func (s *shapes) match(text string, spans []Span) int {
+// match gives the length of the event at the start of whole, or 0 if its shape is not known.
+func (s *shapes) match(whole string, spans []Span) int {
 	if s.root == nil {
 		return 0
 	}
-	w := s.walk
-	w.piece, w.at, w.count = s.root, 0, 0
+	w, text := s.walk, whole
+	w.piece, w.at, w.count, w.wide = s.root, 0, 0, 0
 	for tailStart, firstInTail := 0, maxBranch; ; {
 		switch advance(w, text) {
 		case nearEnd:
@@ -120,6 +121,9 @@ func (s *shapes) match(text string, spans []Span) int {
 			text, tailStart, firstInTail, w.at = lex.View(w.tail[:]), w.at, w.count, 0
 			continue
 		case matched:
+			if !w.wide.areValidIn(whole[:tailStart+w.at]) {
+				return 0
+			}
 			for i := firstInTail; i <= w.count; i++ {
 				w.starts[i] += uint32(tailStart)
 			}
@@ -136,9 +140,11 @@ func (s *shapes) match(text string, spans []Span) int {
 		} else {
 			w.at, status = lex.Scalar(text, w.at)
 		}
-		if status&^lex.Escaped != lex.Clean {
+		if status&lex.Failed != 0 {
 			return 0
 		}
+		// The assembly may have stopped inside a character, so only the whole text can tell.
+		w.wide |= wideBytes(status & lex.BadUTF8)
 		w.piece = w.piece.next
 	}
 }

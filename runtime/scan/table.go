@@ -1,7 +1,11 @@
 // Package scan validates JSON and finds the fields that a program reads, in one pass.
 package scan
 
-import "github.com/pipec-dev/pipec/runtime/lex"
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
 
 // Field numbers a path. The numbers hold for a whole program, so spans cross topics.
 type Field int
@@ -53,6 +57,19 @@ func NewTable(paths []Path) *Table {
 
 // Len is the number of spans that each event has.
 func (t *Table) Len() int { return len(t.nodes) }
+
+// PathsUnder gives each field's path, in order, for an event that is the value of a key.
+func (t *Table) PathsUnder(key string) []Path {
+	paths := make([]Path, len(t.nodes))
+	for field, node := range t.nodes {
+		for ; node != &t.Root; node = node.Parent {
+			paths[field] = append(paths[field], node.Key)
+		}
+		paths[field] = append(paths[field], key)
+		slices.Reverse(paths[field])
+	}
+	return paths
+}
 
 // Node gives a field's place in the tree.
 func (t *Table) Node(field Field) *Node { return t.nodes[field] }

@@ -30,3 +30,38 @@
 	TESTL     R11, CX;             \
 	JNZ       rare;                \
 	TZCNTL    AX, AX
+
+// ALLOW_WIDE follows a jump to rare. It notes any non-ASCII in wide, for Go to check, and goes back to
+// ended if that was all. Otherwise CX is the place of the first escape or control character.
+#define ALLOW_WIDE(wide, escaped, ended) \
+	VPMOVMSKB Y1, R14;     \
+	ORL       R14, wide;   \
+	ANDNL     CX, R14, CX; \
+	ANDL      R11, CX;     \
+	JNZ       escaped;     \
+	TZCNTL    AX, AX;      \
+	JMP       ended;       \
+escaped:                       \
+	TZCNTL CX, CX
+
+#define HEX_DIGIT(at, n) \
+	MOVBLZX n(BASE)(at*1), CX; \
+	ANDB    (R14)(CX*1), AX
+
+// ESCAPE goes on at short or long for a valid escape of two or six bytes.
+#define ESCAPE(at, short, long, bad) \
+	CMPB    (BASE)(at*1), $0x5c;              \
+	JNE     bad;                              \
+	LEAQ    ·escapeRoles(SB), R14;            \
+	MOVBLZX 1(BASE)(at*1), CX;                \
+	TESTB   $const_endsEscape, (R14)(CX*1);   \
+	JNZ     short;                            \
+	CMPB    CX, $0x75;                        \
+	JNE     bad;                              \
+	MOVL    $const_isHexDigit, AX;            \
+	HEX_DIGIT(at, 2);                         \
+	HEX_DIGIT(at, 3);                         \
+	HEX_DIGIT(at, 4);                         \
+	HEX_DIGIT(at, 5);                         \
+	JZ      bad;                              \
+	JMP     long

@@ -16,6 +16,9 @@ type Format struct {
 	Envelope string
 }
 
+// IsPlain implements format.Objects.
+func (f Format) IsPlain() bool { return f.Envelope == "" }
+
 // NewFramer implements format.Format.
 func (f Format) NewFramer(w *event.Workspace) format.Framer {
 	return &framer{walker: walker{w: w, envelope: f.Envelope}}

@@ -2,8 +2,8 @@ package hec
 
 import (
 	"cmp"
+	"errors"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -27,22 +27,54 @@ const (
 	fieldFields
 )
 
-var envelopeFields = scan.NewTable([]scan.Path{{"event"}, {"sourcetype"}, {"source"}, {"host"}, {"index"}, {"time"}, {"fields"}})
+var envelopePaths = []scan.Path{{"event"}, {"sourcetype"}, {"source"}, {"host"}, {"index"}, {"time"}, {"fields"}}
 
-func newWorkspace(limits flow.Limits) *event.Workspace {
-	// An event that is a little too deep is left to the core, which takes only that one aside.
-	return &event.Workspace{Table: envelopeFields, Context: value.Context{Limits: value.Limits{EventSize: limits.RequestSize, Depth: 2*limits.Depth + 1}}}
+// scratch is the memory of a request, which serves another once it is answered.
+type scratch struct {
+	// exact finds the program's fields inside the event too, so that it is scanned only once. lenient
+	// takes an event that is a little too deep to the core, which sets only that one aside.
+	exact, lenient event.Workspace
+	messages       []flow.Message
+	spans          []scan.Span
+}
+
+func newScratch(fields *scan.Table, limits flow.Limits) *scratch {
+	s := &scratch{spans: []scan.Span{}}
+	s.exact.Table, s.lenient.Table = fields, fields
+	s.exact.Limits = value.Limits{EventSize: limits.RequestSize, Depth: limits.Depth + 1}
+	s.lenient.Limits = value.Limits{EventSize: limits.RequestSize, Depth: 2*limits.Depth + 1}
+	return s
+}
+
+func (s *scratch) reset() {
+	s.exact.Shrink()
+	s.lenient.Shrink()
+	clear(s.messages)
+	s.messages, s.spans = s.messages[:0], s.spans[:0]
+}
+
+// locate gives the spans of the program's fields, counted from the start of an envelope's event.
+func (s *scratch) locate(envelope *event.Event) []scan.Span {
+	first, start := len(s.spans), envelope.Spans[fieldEvent].Start
+	for _, span := range envelope.Spans[len(envelopePaths):] {
+		if span.End != 0 {
+			span = scan.Span{Start: span.Start - start, End: span.End - start}
+		}
+		s.spans = append(s.spans, span)
+	}
+	return s.spans[first:]
 }
 
 // request turns one request's body into messages.
 type request struct {
 	*Source
+	*scratch
 	query url.Values
 	peer  string
 	// bound is the source type of the sender's token, if it has one.
-	bound     string
-	origin    event.Origin
-	messages  []flow.Message
+	bound  string
+	origin event.Origin
+	// workspace is the one that has the envelope in hand.
 	workspace *event.Workspace
 	fields    *meta.Writer
 }
@@ -50,19 +82,15 @@ type request struct {
 // open adds the event of each envelope. As in Splunk, a bad one ends the request, and those before it
 // count. The rest becomes a dead letter, since most senders never repeat a request that got a 400.
 func (q *request) open(body string) reply {
-	q.workspace = q.workspaces.Get().(*event.Workspace)
-	defer q.workspaces.Put(q.workspace)
-	defer q.workspace.Shrink()
-	q.messages = slices.Grow(q.messages, len(body)/512+1)
 	var envelope event.Event
 	for body = strings.TrimPrefix(body, format.ByteOrderMark); ; {
-		if body = strings.TrimLeft(body, " \t\r\n[,]"); body == "" && len(q.messages) == 0 {
+		if body = skipFiller(body); body == "" && len(q.messages) == 0 {
 			return noData
 		} else if body == "" {
 			return success
 		}
 		answer := badFormat
-		end, err := q.workspace.Scan(&envelope, body)
+		end, err := q.scan(&envelope, body)
 		if err == nil && body[0] == '{' {
 			answer = q.addEnvelope(&envelope)
 		}
@@ -73,6 +101,24 @@ func (q *request) open(body string) reply {
 		}
 		body = body[end:]
 	}
+}
+
+func skipFiller(body string) string {
+	for body != "" && (lex.IsSpace(body[0]) || body[0] == '[' || body[0] == ',' || body[0] == ']') {
+		body = body[1:]
+	}
+	return body
+}
+
+func (q *request) scan(envelope *event.Event, body string) (int, error) {
+	q.workspace = &q.exact
+	end, err := q.workspace.Scan(envelope, body)
+	if _, isTooDeep := errors.AsType[scan.DepthError](err); isTooDeep {
+		q.workspace.Release(event.Mark{})
+		q.workspace = &q.lenient
+		return q.workspace.Scan(envelope, body)
+	}
+	return end, err
 }
 
 func (q *request) addEnvelope(envelope *event.Event) reply {
@@ -94,6 +140,9 @@ func (q *request) addEnvelope(envelope *event.Event) reply {
 		text = strings.Clone(text) // it may lie in the workspace
 	}
 	q.add(text, claimed, envelope)
+	if claimed == nil && q.workspace == &q.exact && len(text) <= q.eventSize {
+		q.messages[len(q.messages)-1].Spans = q.locate(envelope)
+	}
 	return success
 }
 
@@ -126,7 +175,7 @@ func (q *request) text(envelope *event.Event, field scan.Field) string {
 	if envelope != nil && !envelope.Get(field).IsNull() {
 		return q.workspace.Format(envelope.Get(field))
 	}
-	return q.query.Get(envelopeFields.Node(field).Key)
+	return q.query.Get(envelopePaths[field][0])
 }
 
 func (q *request) describe(envelope *event.Event, label string) value.Value {
@@ -136,7 +185,7 @@ func (q *request) describe(envelope *event.Event, label string) value.Value {
 	q.fields.Text("sourcetype", label)
 	q.fields.Text("source_type", label)
 	for _, field := range []scan.Field{fieldSource, fieldHost, fieldIndex} {
-		q.fields.Text(envelopeFields.Node(field).Key, q.text(envelope, field))
+		q.fields.Text(envelopePaths[field][0], q.text(envelope, field))
 	}
 	// Docker, for one, sends the time as a string.
 	seconds := q.text(envelope, fieldTime)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/push"
 )
@@ -29,11 +31,10 @@ type Config struct {
 
 // Source implements flow.SourceDriver.
 type Source struct {
-	config     Config
-	server     push.Server
-	workspaces sync.Pool
-	// spare has the message lists of answered requests.
-	spare sync.Pool
+	config    Config
+	server    push.Server
+	eventSize int
+	scratches sync.Pool
 	// channels counts the requests of each channel. All were delivered before they were answered.
 	channels *lru.Cache[string, *atomic.Int64]
 }
@@ -45,7 +46,8 @@ func New(config Config) *Source { return &Source{config: config} }
 
 // Open implements flow.SourceDriver.
 func (s *Source) Open(c *flow.Component) (err error) {
-	s.workspaces.New = func() any { return newWorkspace(c.Limits()) }
+	fields := scan.NewTable(slices.Concat(envelopePaths, c.Fields().PathsUnder("event")))
+	s.eventSize, s.scratches.New = c.Limits().EventSize, func() any { return newScratch(fields, c.Limits()) }
 	if s.channels, err = lru.New[string, *atomic.Int64](maxChannels); err != nil {
 		return err
 	}
@@ -123,13 +125,9 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 		defer body.Free()
 		return s.acknowledge(channel, body.Text())
 	}
-	if spare, ok := s.spare.Get().(*[]flow.Message); ok {
-		q.messages = *spare
-	}
-	defer func() {
-		clear(q.messages)
-		s.spare.Put(new(q.messages[:0]))
-	}()
+	q.scratch = s.scratches.Get().(*scratch)
+	defer s.scratches.Put(q.scratch)
+	defer q.reset()
 	answer := success
 	if endpoint == "/raw" {
 		q.add(body.Text(), lines.Format{}, nil)
