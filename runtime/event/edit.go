@@ -50,12 +50,18 @@ func (d Edit) Put(field scan.Field, v value.Value) {
 		return
 	}
 	node, spans := d.w.Table.Node(field), d.event.Spans
-	if spans[field].End == 0 && node.Parent.Field < 0 {
-		// The common case, a new field of the event itself, moves nothing.
-		json := lex.AppendKey((*d.json)[:len(*d.json)-1], node.Quoted)
+	if spans[field].End == 0 && d.openParent(node) == len(*d.json)-node.Depth {
+		// The common case, a new field that only closing braces follow, moves nothing.
+		json := lex.AppendKey((*d.json)[:len(*d.json)-node.Depth], node.Quoted)
 		start := len(json)
-		*d.json = append(v.AppendJSON(json), '}')
-		d.found(node, start, len(*d.json)-1)
+		json = v.AppendJSON(json)
+		end := len(json)
+		for parent := node.Parent; parent.Field >= 0; parent = parent.Parent {
+			json = append(json, '}')
+			spans[parent.Field].End = uint32(len(json))
+		}
+		*d.json = append(json, '}')
+		d.found(node, start, end)
 		return
 	}
 	mark := d.w.Context.Mark()
@@ -71,13 +77,7 @@ func (d Edit) put(node *scan.Node, json string) {
 		d.found(node, int(old.Start), int(old.Start)+len(json))
 		return
 	}
-	closer := len(*d.json) - 1
-	if parent := node.Parent; parent.Field >= 0 {
-		if span := spans[parent.Field]; span.End == 0 || (*d.json)[span.Start] != '{' {
-			d.put(parent, "{}")
-		}
-		closer = int(spans[parent.Field].End) - 1
-	}
+	closer := d.openParent(node)
 	member := d.w.Buffer()
 	if (*d.json)[closer-1] != '{' {
 		*member = append(*member, ',')
@@ -86,6 +86,30 @@ func (d Edit) put(node *scan.Node, json string) {
 	d.splice(closer, closer, lex.View(*member))
 	end := closer + len(*member)
 	d.found(node, end-len(json), end)
+}
+
+// openParent gives the place of the brace that closes a field's parent, which it makes a record if need be.
+func (d Edit) openParent(node *scan.Node) int {
+	parent := node.Parent.Field
+	if parent < 0 {
+		return len(*d.json) - 1
+	}
+	if span := d.event.Spans[parent]; span.End == 0 || (*d.json)[span.Start] != '{' {
+		d.Put(parent, value.JSON("{}"))
+	}
+	return int(d.event.Spans[parent].End) - 1
+}
+
+// extend adds the members of a record, none of whose keys the event has.
+func (d Edit) extend(record string) {
+	for key, member := range lex.Members(record) {
+		json := lex.AppendKey((*d.json)[:len(*d.json)-1], key)
+		*d.json = append(append(json, member...), '}')
+		if node := d.w.Table.Root.Child(lex.KeyText(key)); node != nil {
+			d.found(node, len(json), len(json)+len(member))
+		}
+	}
+	d.event.JSON = lex.View(*d.json)
 }
 
 // Drop removes a field.

@@ -1,6 +1,8 @@
 package event
 
 import (
+	"strings"
+
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -12,9 +14,14 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 		w.Mistyped("merge", record, "a record")
 		return
 	}
+	members := w.Encode(record)
+	if surelyDisjoint(e.JSON, members) {
+		w.Edit(e).extend(members)
+		return
+	}
 	// A small map lives on the stack.
 	incoming := map[string]string{}
-	for key, member := range lex.Members(w.Encode(record)) {
+	for key, member := range lex.Members(members) {
 		incoming[lex.KeyText(key)] = member
 	}
 	buffer := w.Buffer()
@@ -26,13 +33,26 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 		}
 		json = append(lex.AppendKey(json, key), member...)
 	}
-	for key, member := range lex.Members(w.Encode(record)) {
+	for key, member := range lex.Members(members) {
 		if _, isNew := incoming[lex.KeyText(key)]; isNew {
 			json = append(lex.AppendKey(json, key), member...)
 		}
 	}
 	*buffer = append(json, '}')
 	w.Adopt(e, lex.View(*buffer))
+}
+
+// surelyDisjoint searches the text, which for a few keys is quicker than going through the event's members.
+func surelyDisjoint(event, record string) bool {
+	const mostSearches = 12
+	searches := 0
+	for key := range lex.Members(record) {
+		// Quotes are too common for the search to start with one.
+		if searches++; searches > mostSearches || strings.ContainsAny(key, `\/`) || strings.Contains(event, key[1:]) {
+			return false
+		}
+	}
+	return !lex.HasCodeEscape(event)
 }
 
 // Unrolling turns an event into one after another, each with one element in place of a list.

@@ -1,6 +1,8 @@
 package lex
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -19,28 +21,38 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 func AppendQuoted(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	start := 0
-	for i := PlainEnd(s, 0); i < len(s); i = PlainEnd(s, i) {
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if size > 1 {
-			i += size
-			continue
+	for s != "" {
+		if len(s) >= 8 {
+			// Storing a whole word and taking some back is quicker than a copy of the right length.
+			word, size := Word(s), len(dst)
+			dst = binary.LittleEndian.AppendUint64(dst, word)
+			found := unplainBytes(word)
+			if found == 0 {
+				s = s[8:]
+				continue
+			}
+			plain := bits.TrailingZeros64(found) >> 3
+			dst, s = dst[:size+plain], s[plain:]
 		}
-		dst = append(dst, s[start:i]...)
-		switch b := s[i]; {
-		case r == utf8.RuneError:
-			dst = utf8.AppendRune(dst, r)
+		switch b := s[0]; {
+		case b >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(s)
+			dst, s = utf8.AppendRune(dst, r), s[size:]
 		case shortEscapes[b] != 0:
-			dst = append(dst, '\\', shortEscapes[b])
+			dst, s = append(dst, '\\', shortEscapes[b]), s[1:]
+		case b >= ' ':
+			dst, s = append(dst, b), s[1:]
 		default:
 			const hex = "0123456789abcdef"
-			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+			dst, s = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15]), s[1:]
 		}
-		i++
-		start = i
 	}
-	return append(append(dst, s[start:]...), '"')
+	return append(dst, '"')
 }
+
+// HasCodeEscape reports whether JSON may have a \u escape. Without one, only quotes, slashes and control
+// characters can be written as anything but themselves.
+func HasCodeEscape(json string) bool { return strings.Contains(json, `\u`) }
 
 // AppendUnescaped appends the text that the body of a valid JSON string stands for.
 func AppendUnescaped(dst []byte, body string) []byte {

@@ -33,12 +33,15 @@ func Word(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
+// unplainBytes marks the bytes that PlainEnd stops at. A borrow can mark a wrong one, but only above a right one.
+func unplainBytes(w uint64) uint64 {
+	return ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs
+}
+
 // PlainEnd gives the index of the first quote, backslash, control or non-ASCII byte from i on, or len(text).
 func PlainEnd(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
-		w := Word(text[i : i+8])
-		// A borrow can mark a wrong byte, but only above a right one.
-		if found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs; found != 0 {
+		if found := unplainBytes(Word(text[i : i+8])); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // Pattern is a regular expression, with what every match must have.
@@ -13,6 +15,8 @@ type Pattern struct {
 	*regexp.Regexp
 	literal  string
 	shortest int
+	// hasEscapable says that JSON can hide the literal even without a \u escape.
+	hasEscapable bool
 }
 
 // MustCompile is for an expression that the compiler has checked.
@@ -20,6 +24,7 @@ func MustCompile(source string) *Pattern {
 	p := &Pattern{Regexp: regexp.MustCompile(source)}
 	tree, _ := syntax.Parse(source, syntax.Perl) // it has compiled
 	p.literal, p.shortest = needs(tree)
+	p.hasEscapable = strings.ContainsFunc(p.literal, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '/' })
 	return p
 }
 
@@ -54,6 +59,11 @@ func needs(tree *syntax.Regexp) (literal string, shortest int) {
 // MayMatch is false only for text that has no match.
 func (p *Pattern) MayMatch(text string) bool {
 	return len(text) >= p.shortest && strings.Contains(text, p.literal)
+}
+
+// MayMatchInside is MayMatch for all the strings in JSON at once.
+func (p *Pattern) MayMatchInside(json string) bool {
+	return p.MayMatch(json) || strings.Contains(json, `\`) && (p.hasEscapable || lex.HasCodeEscape(json))
 }
 
 // MatchString reports whether the text has a match.

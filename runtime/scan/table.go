@@ -21,7 +21,9 @@ type Node struct {
 	Field Field
 	Key   string
 	// Quoted is Key as JSON.
-	Quoted   string
+	Quoted string
+	// Depth is how many objects lie around the field, the event included.
+	Depth    int
 	Parent   *Node
 	Children []*Node
 
@@ -78,7 +80,7 @@ func (n *Node) add(key string) *Node {
 	if child := n.byKey[key]; child != nil {
 		return child
 	}
-	child := &Node{Field: -1, Key: key, Quoted: string(lex.AppendQuoted(nil, key)), Parent: n}
+	child := &Node{Field: -1, Key: key, Quoted: string(lex.AppendQuoted(nil, key)), Depth: n.Depth + 1, Parent: n}
 	if n.byKey == nil {
 		n.byKey = map[string]*Node{}
 	}

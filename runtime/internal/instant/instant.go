@@ -3,9 +3,11 @@ package instant
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -13,22 +15,22 @@ import (
 // without an offset is in zone.
 func Parse(text string, zone *time.Location) (time.Time, bool) {
 	const date = len(time.DateOnly)
-	layouts := [...]string{time.DateOnly, time.DateOnly}
-	if len(text) > date {
-		// Choosing the layout first spares the errors of those that do not fit, which allocate.
-		layouts = [...]string{"2006-01-02T15:04:05", "2006-01-02 15:04:05"}
-		switch offset := strings.LastIndexAny(text[date:], "+-Z"); {
-		case offset < 0:
-		case len(text)-date-offset == len("+0100"):
-			layouts = [...]string{"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700"}
-		default:
-			layouts = [...]string{time.RFC3339, "2006-01-02 15:04:05Z07:00"}
-		}
-		if text[date] == ' ' {
-			layouts[0] = layouts[1]
-		}
+	// The library has a fast path for RFC 3339 alone, so the other spellings are brought to that.
+	layout, spelled := time.RFC3339, append(make([]byte, 0, 48), text...)
+	if len(text) > date && text[date] == ' ' {
+		spelled[date] = 'T'
 	}
-	t, err := time.ParseInLocation(layouts[0], text, zone)
+	switch offset := strings.LastIndexAny(text, "+-Z"); {
+	case len(text) <= date:
+		layout = time.DateOnly
+	case offset < date && zone == time.UTC:
+		spelled = append(spelled, 'Z')
+	case offset < date:
+		layout = "2006-01-02T15:04:05"
+	case len(text)-offset == len("+0100"):
+		spelled = slices.Insert(spelled, len(text)-2, ':')
+	}
+	t, err := time.ParseInLocation(layout, lex.View(spelled), zone)
 	return t.UTC(), err == nil
 }
 

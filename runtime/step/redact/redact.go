@@ -3,7 +3,6 @@ package redact
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -21,6 +20,9 @@ type Rules struct {
 
 // Apply redacts an event. Keys stay as they are, and so does every string without a match.
 func (r *Rules) Apply(w *event.Workspace, e *event.Event) {
+	if !slices.ContainsFunc(r.Patterns, func(each *pattern.Pattern) bool { return each.MayMatchInside(e.JSON) }) {
+		return
+	}
 	pass := pass{Rules: r, workspace: w, json: e.JSON, out: w.Buffer()}
 	if pass.value(0, r.Inside); pass.copied > 0 {
 		*pass.out = append(*pass.out, e.JSON[pass.copied:]...)
@@ -85,14 +87,13 @@ func (p *pass) text(start, end int) {
 		return
 	}
 	slices.SortFunc(matches, func(a, b []int) int { return a[0] - b[0] })
-	var redacted strings.Builder
-	done := 0
+	redacted, done := p.workspace.Buffer(), 0
 	for _, match := range matches {
 		if match[0] >= done {
-			redacted.WriteString(text[done:match[0]] + p.With)
+			*redacted = append(append(*redacted, text[done:match[0]]...), p.With...)
 		}
 		done = max(done, match[1])
 	}
-	redacted.WriteString(text[done:])
-	*p.out, p.copied = lex.AppendQuoted(append(*p.out, p.json[p.copied:start]...), redacted.String()), end
+	*redacted = append(*redacted, text[done:]...)
+	*p.out, p.copied = lex.AppendQuoted(append(*p.out, p.json[p.copied:start]...), lex.View(*redacted)), end
 }
