@@ -220,7 +220,7 @@ type downstream struct {
 func posting(sink string) func(t *testing.T) downstream {
 	return func(t *testing.T) downstream {
 		r := startReceiver(t)
-		return downstream{sink, []string{"PEER=" + r.url(), "KEY=" + r.serviceAccount(), "TOKEN=token"}, r.Listener, r.received, r}
+		return downstream{sink, []string{"PEER=" + r.url(), "KEY=" + standin.ServiceAccount(r.url()), "TOKEN=token"}, r.Listener, r.received, r}
 	}
 }
 

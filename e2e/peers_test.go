@@ -2,13 +2,8 @@ package e2e_test
 
 import (
 	"cmp"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -94,8 +89,7 @@ func (r *receiver) locked(f func()) {
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	if request.URL.Path == "/token" {
-		fmt.Fprint(w, `{"access_token":"granted","expires_in":3600}`)
+	if standin.GrantToken(w, request) {
 		return
 	}
 	events := eventsOf(request.URL.Path, unpacked(request.Body))
@@ -143,16 +137,6 @@ func (r *receiver) received() (events []string) {
 func (r *receiver) seen() (requests int) {
 	r.locked(func() { requests = r.requests })
 	return requests
-}
-
-var privateKey = sync.OnceValue(func() string {
-	key, _ := rsa.GenerateKey(rand.Reader, 2048)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
-})
-
-// serviceAccount gives a key whose tokens come from the receiver.
-func (r *receiver) serviceAccount() string {
-	return fmt.Sprintf(`{"type":"service_account","client_email":"test@example.invalid","private_key":%q,"token_uri":%q}`, privateKey(), r.url()+"/token")
 }
 
 // request makes an HTTP request, a POST if it has a body. A status of 0 means that there was no answer.

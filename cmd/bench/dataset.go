@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 type size int
@@ -21,11 +22,18 @@ const (
 	large
 )
 
+// A trickle is single events, with a pause after each.
+const (
+	trickleEvents = 1000
+	tricklePause  = time.Millisecond
+)
+
 // shape is how events are written. Its zero value is one file of compact JSON.
 type shape struct {
 	format                                   string
 	size                                     size
 	isShuffled, isSpaced, isNonASCII, isGzip bool
+	isTrickle                                bool
 	files                                    int
 }
 
@@ -41,7 +49,9 @@ func (d *dataset) total() int { return len(d.lines) }
 
 func generate(s shape, o options) (*dataset, error) {
 	d, count := &dataset{shape: s, folder: filepath.Join(o.folder, "in")}, o.events
-	if s.size == large {
+	if s.isTrickle {
+		count = min(count, trickleEvents)
+	} else if s.size == large {
 		count /= 30
 	} else if s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog" {
 		count *= 5

@@ -1,88 +1,160 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
-	"cloud.google.com/go/pubsub/v2"
-	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/sqs"
-	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 	"github.com/klauspost/compress/gzip"
-	"github.com/twmb/franz-go/pkg/kgo"
-
-	"github.com/pipec-dev/pipec/internal/standin"
+	"github.com/klauspost/compress/zstd"
+	"github.com/leodido/go-syslog/v4/rfc3164"
 )
 
 // floorVariable makes this command run a floor, so that it has a process of its own.
 const floorVariable = "BENCH_FLOOR"
 
-const floorName = "a bare loop"
+// copyWorkload is the floor of a step: the same program without it.
+const copyWorkload = "copy"
 
-// floors do the least that a driver's job takes, on the same library. They return only an error.
-var floors = map[string]func(context.Context) error{"kafka": copyRecords, "pubsub": receiveMessages, "s3": downloadObjects}
+// floor does the least that a job takes, and neither validates nor looks into JSON.
+type floor func(context.Context) error
 
-func copyRecords(ctx context.Context) error {
-	client, err := kgo.NewClient(kgo.SeedBrokers(os.Getenv("PEER")), kgo.ConsumerGroup("g"), kgo.ConsumeTopics("in"))
-	for err == nil {
-		fetches := client.PollFetches(ctx)
-		fetches.EachRecord(func(r *kgo.Record) { client.Produce(ctx, &kgo.Record{Topic: "out", Value: r.Value}, nil) })
-		err = fetches.Err()
+var floors = map[string]floor{
+	"read and write": copyThrough(asItIs),
+	"gunzip":         copyThrough(func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }),
+	"unzstd":         copyThrough(func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) }),
+	"zstd":           compressToStore,
+	"json.Marshal":   encodeLines(quoteLine),
+	"bytes.Fields":   encodeLines(joinFields),
+	"encoding/csv":   readCSV,
+	"go-syslog":      encodeLines(parseSyslog()),
+	"HTTP server":    serveBodies,
+	"HTTP client":    postLines(func(dst, line []byte) []byte { return append(dst, line...) }),
+	"HEC client":     postLines(wrapForHEC),
+	"base64 client":  postLines(wrapForSecOps),
+	"franz-go":       copyRecords,
+	"Receive":        receiveMessages,
+	"Publish":        publishLines,
+	"GetObject":      downloadObjects,
+	"PutObject":      uploadObject,
+}
+
+const blockSize = 512 << 10
+
+type unpacker func(io.Reader) (io.Reader, error)
+
+func asItIs(r io.Reader) (io.Reader, error) { return r, nil }
+
+func appendTo(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+}
+
+func copyThrough(unpack unpacker) floor {
+	return func(context.Context) error {
+		out, err := appendTo("out.ndjson")
+		return errors.Join(err, copyInputs(out, unpack), out.Sync())
+	}
+}
+
+func copyInputs(out io.Writer, unpack unpacker) error {
+	paths, err := filepath.Glob(os.Getenv("IN"))
+	block := make([]byte, blockSize)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var file *os.File
+		if file, err = os.Open(paths[i]); err != nil {
+			break
+		}
+		var text io.Reader
+		if text, err = unpack(file); err == nil {
+			// The wrappers keep the kernel from copying by itself, which no reader of events could use.
+			_, err = io.CopyBuffer(struct{ io.Writer }{out}, struct{ io.Reader }{text}, block)
+		}
+		err = errors.Join(err, file.Close())
 	}
 	return err
 }
 
-func receiveMessages(ctx context.Context) error {
-	client, err := pubsub.NewClient(ctx, standin.Project)
-	if err != nil {
+func compressToStore(context.Context) error {
+	folderErr := os.MkdirAll("store/day/hour", 0o700)
+	out, fileErr := appendTo("store/day/hour/all.zst")
+	writer, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	if err := errors.Join(folderErr, fileErr, err); err != nil {
 		return err
 	}
-	return client.Subscriber("logs").Receive(ctx, func(_ context.Context, m *pubsub.Message) { m.Ack() })
+	return errors.Join(copyInputs(writer, asItIs), writer.Close())
 }
 
-func downloadObjects(ctx context.Context) error {
-	settings, err := config.LoadDefaultConfig(ctx, config.WithBaseEndpoint(os.Getenv("PEER")))
-	if err != nil {
-		return err
+func eachLine(take func(line []byte) error) error {
+	file, err := os.Open(os.Getenv("IN"))
+	lines := bufio.NewScanner(file)
+	for lines.Buffer(make([]byte, blockSize), blockSize); err == nil && lines.Scan(); {
+		if lines.Bytes()[0] != '#' {
+			err = take(lines.Bytes())
+		}
 	}
-	queue, objects := sqs.NewFromConfig(settings), s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = true })
-	for url := new("http://127.0.0.1/0/q"); ; {
-		received, err := queue.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{QueueUrl: url, MaxNumberOfMessages: 10, WaitTimeSeconds: 20})
-		if err != nil {
+	return errors.Join(err, lines.Err())
+}
+
+type lineEncoder func(dst, line []byte) []byte
+
+func inBlocks(encode lineEncoder, flush func(block []byte) error) error {
+	var block []byte
+	err := eachLine(func(line []byte) (err error) {
+		if block = append(encode(block, line), '\n'); len(block) >= blockSize {
+			block, err = block[:0], flush(block)
+		}
+		return err
+	})
+	return errors.Join(err, flush(block))
+}
+
+func encodeLines(encode lineEncoder) floor {
+	return func(context.Context) error {
+		out, err := appendTo("out.ndjson")
+		return errors.Join(err, inBlocks(encode, func(block []byte) error {
+			_, err := out.Write(block)
 			return err
-		}
-		for _, message := range received.Messages {
-			if err := download(ctx, objects, *message.Body); err != nil {
-				return err
-			}
-			entries := []types.DeleteMessageBatchRequestEntry{{Id: new("0"), ReceiptHandle: message.ReceiptHandle}}
-			if _, err := queue.DeleteMessageBatch(ctx, &sqs.DeleteMessageBatchInput{QueueUrl: url, Entries: entries}); err != nil {
-				return err
-			}
-		}
+		}))
 	}
 }
 
-func download(ctx context.Context, objects *s3.Client, notification string) error {
-	var parsed struct {
-		Records [1]struct {
-			S3 struct{ Object struct{ Key string } }
+func quoteLine(dst, line []byte) []byte {
+	quoted, _ := json.Marshal(string(line)) // a string always encodes
+	return append(dst, quoted...)
+}
+
+func joinFields(dst, line []byte) []byte {
+	for field := range bytes.FieldsSeq(line) {
+		dst = append(append(dst, field...), ',')
+	}
+	return dst
+}
+
+func parseSyslog() lineEncoder {
+	parser := rfc3164.NewParser()
+	return func(dst, line []byte) []byte {
+		_, _ = parser.Parse(line) // only its cost matters
+		return append(dst, line...)
+	}
+}
+
+func readCSV(context.Context) error {
+	file, inErr := os.Open(os.Getenv("IN"))
+	out, outErr := appendTo("out.ndjson")
+	reader, writer := csv.NewReader(bufio.NewReaderSize(file, blockSize)), bufio.NewWriterSize(out, blockSize)
+	reader.ReuseRecord = true
+	_, headerErr := reader.Read()
+	for row, err := reader.Read(); err == nil; row, err = reader.Read() {
+		for _, cell := range row {
+			_, _ = writer.WriteString(cell) // Flush gives the error
 		}
+		_ = writer.WriteByte('\n')
 	}
-	if err := json.Unmarshal([]byte(notification), &parsed); err != nil {
-		return err
-	}
-	object, err := objects.GetObject(ctx, &s3.GetObjectInput{Bucket: new(standin.Bucket), Key: &parsed.Records[0].S3.Object.Key})
-	if err != nil {
-		return err
-	}
-	defer object.Body.Close()
-	text, err := gzip.NewReader(object.Body)
-	if err == nil {
-		_, err = io.Copy(io.Discard, text)
-	}
-	return err
+	return errors.Join(inErr, outErr, headerErr, writer.Flush())
 }

@@ -22,7 +22,10 @@ type options struct {
 func main() {
 	log.SetFlags(0)
 	if name := os.Getenv(floorVariable); name != "" {
-		log.Fatal(floors[name](context.Background()))
+		if err := floors[name](context.Background()); err != nil {
+			log.Fatal(err)
+		}
+		return
 	}
 	o := options{only: regexp.MustCompile("")}
 	rsyslog, _ := exec.LookPath("rsyslogd") // without it there is no peer
@@ -32,7 +35,7 @@ func main() {
 	flag.StringVar(&o.peer, "peer", rsyslog, "the `binary` to compare with: rsyslogd or fluent-bit")
 	flag.StringVar(&o.chart, "chart", "", "draw the comparison with the peer in this SVG `file`")
 	flag.StringVar(&o.folder, "folder", os.TempDir(), "where to put the data; /dev/shm leaves the disk out")
-	flag.TextVar(o.only, "run", o.only, "run only the workloads whose names match this `regexp`")
+	flag.TextVar(o.only, "run", o.only, "run only the workloads whose names match this `regexp`; pipec's own commands are named tools")
 	flag.Parse()
 	if err := run(o); err != nil {
 		log.Fatal(err)
@@ -60,6 +63,11 @@ func run(o options) (err error) {
 		}
 		results = append(results, r)
 		fmt.Print(r.row())
+	}
+	if o.only.MatchString("tools") {
+		if err := timeTools(o); err != nil {
+			return fmt.Errorf("tools: %w", err)
+		}
 	}
 	if o.chart == "" {
 		return nil

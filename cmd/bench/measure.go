@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -14,15 +13,7 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
-
-	"github.com/pipec-dev/pipec/compiler/build"
-	"github.com/pipec-dev/pipec/compiler/check"
-	"github.com/pipec-dev/pipec/compiler/emit"
-	"github.com/pipec-dev/pipec/compiler/load"
 )
-
-//go:embed peers
-var peerConfigs embed.FS
 
 const deadline = 3 * time.Minute
 
@@ -32,35 +23,42 @@ type usage struct {
 	peak uint64
 }
 
-type result struct {
-	name, rival   string
-	events, bytes float64
-	ours, theirs  usage
+// timed is the median of a contender's runs. One without a name has not run.
+type timed struct {
+	name string
+	usage
 }
 
-// measure runs the program and its rival in turn.
+type result struct {
+	name              string
+	events, bytes     float64
+	ours, peer, floor timed
+}
+
+// measure runs the program, its peer and its floor in turn.
 func measure(w workload, data *dataset, o options) (result, error) {
-	r, binary := result{name: w.name, events: float64(data.total()), bytes: float64(data.bytes)}, filepath.Join(o.folder, "program")
-	if err := compile(w.spec(), binary); err != nil {
-		return r, err
+	ours := contender{name: ourName, job: w, argv: []string{filepath.Join(o.folder, "program")}, env: w.env}
+	peer, peerErr := peerOf(w, o)
+	floor, floorErr := floorOf(w, o)
+	if err := errors.Join(compile(w.spec(), ours.argv[0]), peerErr, floorErr); err != nil {
+		return result{}, err
 	}
-	rival, err := rivalOf(w, o)
-	if err != nil {
-		return r, err
-	}
-	var ours, theirs []usage
+	var runs [3][]usage
 	for range o.runs {
-		u, err := once(w, data, o, contender{argv: []string{binary}, env: w.env})
-		if ours = append(ours, u); err == nil && rival.argv != nil {
-			u, err = once(w, data, o, rival)
-			theirs = append(theirs, u)
-		}
-		if err != nil {
-			return r, err
+		for i, c := range []contender{ours, peer, floor} {
+			if c.argv == nil {
+				continue
+			}
+			u, err := once(c, data, o)
+			if runs[i] = append(runs[i], u); err != nil {
+				return result{}, err
+			}
 		}
 	}
-	r.rival, r.ours, r.theirs = rival.name, median(ours), median(theirs)
-	return r, nil
+	return result{
+		name: w.name, events: float64(data.total()), bytes: float64(data.bytes),
+		ours: timed{ours.name, median(runs[0])}, peer: timed{peer.name, median(runs[1])}, floor: timed{floor.name, median(runs[2])},
+	}, nil
 }
 
 func median(all []usage) usage {
@@ -71,52 +69,9 @@ func median(all []usage) usage {
 	return all[len(all)/2]
 }
 
-func compile(text, binary string) error {
-	if err := os.WriteFile(binary+".cue", []byte(text), 0o600); err != nil {
-		return err
-	}
-	spec, diags, err := load.Spec(binary+".cue", nil)
-	if err != nil {
-		return err
-	} else if spec != nil {
-		_, more := check.Spec(spec)
-		diags = append(diags, more...)
-	}
-	if diags.HasErrors() {
-		return errors.Join(errors.New("its spec has errors"), diags.WriteText(os.Stderr, false))
-	}
-	source, err := emit.Program(spec)
-	if err != nil {
-		return err
-	}
-	return build.Binary(context.Background(), source, build.Options{Output: binary})
-}
-
-// contender is a program to time. One with a name is a rival, which never ends by itself.
-type contender struct {
-	name      string
-	argv, env []string
-}
-
-func rivalOf(w workload, o options) (contender, error) {
-	if w.floor != "" {
-		self, err := os.Executable()
-		return contender{floorName, []string{self}, []string{floorVariable + "=" + w.floor}}, err
-	}
-	name, config := filepath.Base(o.peer), filepath.Join(o.folder, w.peerConfig+".conf")
-	argv := []string{o.peer, "-n", "-iNONE", "-f"}
-	if strings.Contains(name, "fluent") {
-		config, argv = filepath.Join(o.folder, w.peerConfig+".yaml"), []string{o.peer, "-q", "-c"}
-	}
-	text, _ := peerConfigs.ReadFile("peers/" + filepath.Base(config))
-	if text == nil || o.peer == "" {
-		return contender{}, nil
-	}
-	return contender{name: name, argv: append(argv, config)}, os.WriteFile(config, text, 0o600)
-}
-
 // once fails unless exactly the wanted number of events is delivered.
-func once(w workload, data *dataset, o options, c contender) (u usage, err error) {
+func once(c contender, data *dataset, o options) (u usage, err error) {
+	w := c.job
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
 	s, err := newScene(ctx, data, filepath.Join(o.folder, "run"), c.argv)
@@ -132,15 +87,15 @@ func once(w workload, data *dataset, o options, c contender) (u usage, err error
 		}
 	}
 	var log strings.Builder
-	s.Stderr, s.isEndless = &log, s.isEndless || c.name != ""
+	s.Stderr, s.isEndless = &log, s.isEndless || c.isPeer
 	start := time.Now()
 	if err := s.Start(); err != nil {
 		return u, err
 	}
 	u.peak, err = s.await()
-	u.wall, u.cpu = time.Since(start), s.ProcessState.UserTime()+s.ProcessState.SystemTime()
-	if got := s.delivered(); got != s.want || err != nil && c.name == "" {
-		return u, errors.Join(err, fmt.Errorf("%s delivered %d events of %d:\n%s", cmp.Or(c.name, "the program"), got, s.want, &log))
+	u.wall, u.cpu = time.Since(start), cpuTime(s.ProcessState)
+	if got := s.delivered(); got != s.want || err != nil && c.name == ourName {
+		return u, errors.Join(err, fmt.Errorf("%s delivered %d events of %d:\n%s", c.name, got, s.want, &log))
 	}
 	return u, nil
 }
@@ -153,10 +108,7 @@ func (s *scene) await() (peak uint64, err error) {
 		go s.feed()
 	}
 	for isStopping := false; ; {
-		if process, err := procfs.NewProc(s.Process.Pid); err == nil {
-			status, _ := process.NewStatus() // it may have ended
-			peak = max(peak, status.VmHWM)
-		}
+		peak = max(peak, peakMemory(s.Process))
 		select {
 		case err := <-exited:
 			return peak, err
@@ -166,4 +118,16 @@ func (s *scene) await() (peak uint64, err error) {
 			isStopping = s.Process.Signal(syscall.SIGTERM) == nil
 		}
 	}
+}
+
+func cpuTime(state *os.ProcessState) time.Duration { return state.UserTime() + state.SystemTime() }
+
+// peakMemory gives 0 for a process that has ended, and where there is no /proc.
+func peakMemory(process *os.Process) uint64 {
+	proc, err := procfs.NewProc(process.Pid)
+	if err != nil {
+		return 0
+	}
+	status, _ := proc.NewStatus()
+	return status.VmHWM
 }

@@ -42,38 +42,56 @@ func stream(s *scene) error {
 	return untilDelivered(s)
 }
 
-// post sends 100 events a request, over 8 connections.
-func post(path, envelope string) stager {
-	return func(s *scene) error {
-		bodies := make(chan []byte, s.data.total()/100+1)
-		for lines := range slices.Chunk(s.data.lines, 100) {
-			var body []byte
-			for _, line := range lines {
-				body = fmt.Appendf(body, envelope, line)
-			}
-			bodies <- body
+// sender posts a dataset.
+type sender struct {
+	path   string
+	encode func(lines []string) []byte
+	// isGRPC makes it speak HTTP/2.
+	isGRPC bool
+}
+
+func enveloped(envelope string) func([]string) []byte {
+	return func(lines []string) (body []byte) {
+		for _, line := range lines {
+			body = fmt.Appendf(body, envelope, line)
 		}
-		close(bodies)
-		send := func() {
-			client := &http.Client{Transport: new(http.Transport)}
-			defer client.CloseIdleConnections()
-			for body := range bodies {
-				request, _ := http.NewRequestWithContext(s.ctx, http.MethodPost, "http://"+s.address+path, bytes.NewReader(body))
-				request.Header = http.Header{"Authorization": {"Splunk bench"}, "Content-Type": {"application/json"}}
-				if response, err := client.Do(request); err == nil {
-					_, _ = io.Copy(io.Discard, response.Body)
-					_ = response.Body.Close()
-				}
-			}
-		}
-		s.feed = func() {
-			_ = s.connect().Close()
-			for range 8 {
-				go send()
-			}
-		}
-		return untilDelivered(s)
+		return body
 	}
+}
+
+// stage sends 100 events a request over 8 connections, or a trickle over one.
+func (p sender) stage(s *scene) error {
+	perRequest, connections, pause := 100, 8, time.Duration(0)
+	if s.data.isTrickle {
+		perRequest, connections, pause = 1, 1, tricklePause
+	}
+	bodies := make(chan []byte, s.data.total()/perRequest+1)
+	for lines := range slices.Chunk(s.data.lines, perRequest) {
+		bodies <- p.encode(lines)
+	}
+	close(bodies)
+	send := func() {
+		transport := &http.Transport{Protocols: new(http.Protocols)}
+		transport.Protocols.SetUnencryptedHTTP2(p.isGRPC)
+		transport.Protocols.SetHTTP1(!p.isGRPC)
+		defer transport.CloseIdleConnections()
+		for body := range bodies {
+			request, _ := http.NewRequestWithContext(s.ctx, http.MethodPost, "http://"+s.address+p.path, bytes.NewReader(body))
+			request.Header = http.Header{"Authorization": {"Splunk bench"}, "Content-Type": {"application/json"}}
+			if response, err := transport.RoundTrip(request); err == nil {
+				_, _ = io.Copy(io.Discard, response.Body)
+				_ = response.Body.Close()
+			}
+			time.Sleep(pause)
+		}
+	}
+	s.feed = func() {
+		_ = s.connect().Close()
+		for range connections {
+			go send()
+		}
+	}
+	return untilDelivered(s)
 }
 
 // receive counts a mark in the requests of a sink.
@@ -81,11 +99,13 @@ func receive(mark string) stager {
 	return func(s *scene) error {
 		var events atomic.Int64
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			events.Add(int64(count(unpack.NewReader(r.Body), mark)))
-			fmt.Fprint(w, `{"text":"Success","code":0}`)
+			if !standin.GrantToken(w, r) {
+				events.Add(int64(count(unpack.NewReader(r.Body), mark)))
+				fmt.Fprint(w, `{"text":"Success","code":0}`)
+			}
 		}))
 		context.AfterFunc(s.ctx, server.Close)
-		s.Env, s.delivered = append(s.Env, "PEER="+server.URL), func() int { return int(events.Load()) }
+		s.Env, s.delivered = append(s.Env, "PEER="+server.URL, "KEY="+standin.ServiceAccount(server.URL)), func() int { return int(events.Load()) }
 		return nil
 	}
 }

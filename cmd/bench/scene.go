@@ -88,6 +88,18 @@ func pipes(s *scene) (err error) {
 	return err
 }
 
+// growingFile writes the input line by line while the program follows it.
+func growingFile(s *scene) error {
+	file, err := s.create("growing")
+	s.Env, s.feed = append(s.Env, "IN="+file.Name()), func() {
+		for _, line := range s.data.lines {
+			time.Sleep(tricklePause)
+			fmt.Fprintln(file, line)
+		}
+	}
+	return errors.Join(err, untilDelivered(s))
+}
+
 func tableOf(rows int) stager {
 	return func(s *scene) error {
 		return os.WriteFile(filepath.Join(s.Dir, "table.csv"), []byte("id,owner\n"+repeated(rows, "%d,team %[1]d\n")), 0o600)
@@ -110,6 +122,7 @@ func storeSource(s *scene) error {
 	folder := filepath.Join(s.Dir, time.Now().UTC().Format("store/date=2006-01-02/hour=15"))
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	err = errors.Join(err, os.MkdirAll(folder, 0o700))
+	s.Env = append(s.Env, "IN="+filepath.Join(folder, "*")) // for the floor
 	for i, content := range s.data.parts(4, false) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".ndjson.zst")), encoder.EncodeAll(content, nil), 0o600))
 	}

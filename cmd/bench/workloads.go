@@ -17,7 +17,7 @@ type workload struct {
 	// stage sets up whatever else than files the program talks to.
 	stage stager
 	env   []string
-	// peerConfig names the peers' configurations for the same job, and floor a bare loop in floors.
+	// peerConfig names the peers' configurations for the same job, and floor is copyWorkload or a key of floors.
 	peerConfig, floor string
 }
 
@@ -56,13 +56,13 @@ func repeated(count int, format string) string {
 }
 
 func rules(count int) workload {
-	return workload{name: fmt.Sprint(count, " routing rules"), more: `sources: in: routing: {default: "rest", rules: [` +
+	return workload{name: fmt.Sprint(count, " routing rules"), floor: copyWorkload, more: `sources: in: routing: {default: "rest", rules: [` +
 		repeated(count, `{match_field: ".message.rule", match_value: "r%d", source_type: "t%[1]d"},`) + "]}"}
 }
 
 func subscribers(count int) workload {
 	return workload{
-		name: fmt.Sprint("subscribers: ", count), steps: `{fork: [{publish: "all"}]},` + filter, want: severe,
+		name: fmt.Sprint("subscribers: ", count), floor: copyWorkload, steps: `{fork: [{publish: "all"}]},` + filter, want: severe,
 		more: "topics: all: {}\nsinks: none: driver: \"discard\"\n" + repeated(count, `pipelines: s%d: [{subscribe: "all"}, {where: "rule == 'r%[1]d'"}, {to: "none"}]`+"\n"),
 	}
 }
@@ -73,65 +73,75 @@ func workloads() []workload {
 	listener := func(driver string) string {
 		return `driver: "` + driver + `", listen: {env: "LISTEN"}, anonymous: true`
 	}
+	lines := sender{path: "/", encode: enveloped("%s\n")}
 	all := []workload{
 		{name: "filter", steps: filter, want: severe, peerConfig: "filter"},
 		{
-			name: "route and fan out", peerConfig: "route", want: func(d *dataset) int { return d.total() + d.alerts },
+			name: "route and fan out", floor: copyWorkload, peerConfig: "route", want: func(d *dataset) int { return d.total() + d.alerts },
 			steps: `{fork: [{where: "source_type == 'suricata_alert'"}, {to: "alerts"}]},`,
 			more: `sinks: alerts: {driver: "file", path: "alerts.ndjson"}` + "\n" + `sources: in: routing: {default: "suricata_other",
 				rules: [for t in ["dns", "alert"] {match_field: ".message.event_type", match_value: t, source_type: "suricata_\(t)"}]}`,
 		},
 		{name: "reshape", steps: reshape, peerConfig: "reshape"},
-		{name: "deduplicate", steps: `{deduplicate: ["src_ip", "dest_ip", "dest_port"]},`, want: func(d *dataset) int { return d.connections }, peerConfig: "deduplicate"},
-		{name: "splunk_hec source", source: listener("splunk_hec"), stage: post("/services/collector/event", `{"event":%s}`), peerConfig: "hec"},
+		{name: "deduplicate", floor: copyWorkload, steps: `{deduplicate: ["src_ip", "dest_ip", "dest_port"]},`, want: func(d *dataset) int { return d.connections }, peerConfig: "deduplicate"},
+		{name: "splunk_hec source", floor: "HTTP server", source: listener("splunk_hec"), stage: sender{path: "/services/collector/event", encode: enveloped(`{"event":%s}` + "\n")}.stage, peerConfig: "hec"},
 		{name: "filter, one core", steps: filter, want: severe, env: []string{"GOMAXPROCS=1"}},
 		{name: "reshape, one core", steps: reshape, env: []string{"GOMAXPROCS=1"}},
 		{name: "filter, --admin", steps: filter, want: severe, env: []string{"PIPEC_ADMIN=127.0.0.1:0"}},
-		{name: "copy"},
-		{name: "set, rename, drop", steps: `{set: {site: {value: "a"}, web: "dest_port == 443"}}, {rename: src: "src_ip"}, {drop: ["note", "flow.start"]},`},
-		{name: "20-field parser", steps: normalise},
-		{name: "merge parse_kv", steps: `{merge: "parse_kv(kv)"},`},
-		{name: "regex filter", steps: `{where: "alert.signature matches 'host[0-9]+.example' or note matches 'denied.*root'"},`, want: func(d *dataset) int { return d.alerts }},
-		{name: "redact", steps: `{redact: ["user=u[0-9]+", "[a-z]+@[a-z.]+"]},`},
-		{name: "unroll", steps: filter + `{set: list: "[1, 2]"}, {unroll: "list"},`, want: func(d *dataset) int { return 2 * d.severe }},
-		{name: "sample", steps: `{sample: 10},`, want: func(d *dataset) int { return (d.total() + 9) / 10 }},
-		{name: "parallel, routed", steps: `{parallel: [` + reshape + `], route_by: "src_ip"},`},
-		{name: "lookup in 10 rows", steps: `{set: owner: "lookup('t', key % 10).owner"},`, more: table, stage: tableOf(10)},
-		{name: "lookup in 1 million rows", steps: `{set: owner: "lookup('t', key).owner"},`, more: table, stage: tableOf(1e6)},
+		{name: copyWorkload, floor: "read and write"},
+		{name: "set, rename, drop", floor: copyWorkload, steps: `{set: {site: {value: "a"}, web: "dest_port == 443"}}, {rename: src: "src_ip"}, {drop: ["note", "flow.start"]},`},
+		{name: "20-field parser", floor: copyWorkload, steps: normalise},
+		{name: "merge parse_kv", floor: copyWorkload, steps: `{merge: "parse_kv(kv)"},`},
+		{name: "regex filter", floor: copyWorkload, steps: `{where: "alert.signature matches 'host[0-9]+.example' or note matches 'denied.*root'"},`, want: func(d *dataset) int { return d.alerts }},
+		{name: "redact", floor: copyWorkload, steps: `{redact: ["user=u[0-9]+", "[a-z]+@[a-z.]+"]},`},
+		{name: "redact, no match", floor: copyWorkload, steps: `{redact: ["password=[^ ]+", "[a-z]+@[a-z.]+"]},`},
+		{name: "unroll", floor: copyWorkload, steps: filter + `{set: list: "[1, 2]"}, {unroll: "list"},`, want: func(d *dataset) int { return 2 * d.severe }},
+		{name: "sample", floor: copyWorkload, steps: `{sample: 10},`, want: func(d *dataset) int { return (d.total() + 9) / 10 }},
+		{name: "parallel, routed", floor: copyWorkload, steps: `{parallel: [` + reshape + `], route_by: "src_ip"},`},
+		{name: "lookup in 10 rows", floor: copyWorkload, steps: `{set: owner: "lookup('t', key % 10).owner"},`, more: table, stage: tableOf(10)},
+		{name: "lookup in 1 million rows", floor: copyWorkload, steps: `{set: owner: "lookup('t', key).owner"},`, more: table, stage: tableOf(1e6)},
 		rules(3), rules(500), subscribers(1), subscribers(50),
-		{name: "stdin to stdout", source: `driver: "stdin"`, sink: `driver: "stdout"`, stage: pipes},
-		{name: "followed file", source: fileSource + `, watch: "1s"`, stage: untilDelivered},
-		{name: "store sink", sink: `driver: "store", path: "store"`, stage: storeSink},
-		{name: "store source", source: `driver: "store", path: "store"`, stage: storeSource},
-		{name: "http source", source: listener("http"), stage: post("/", "%s\n")},
-		{name: "http sink", sink: `driver: "http", url: {env: "PEER"}`, stage: receive("\n")},
+		{name: "stdin to stdout", floor: "read and write", source: `driver: "stdin"`, sink: `driver: "stdout"`, stage: pipes},
+		{name: "followed file", floor: "read and write", source: fileSource + `, watch: "1s"`, stage: untilDelivered},
+		{name: "store sink", floor: "zstd", sink: `driver: "store", path: "store"`, stage: storeSink},
+		{name: "store source", floor: "unzstd", source: `driver: "store", path: "store"`, stage: storeSource},
+		{name: "http source", floor: "HTTP server", source: listener("http"), stage: lines.stage},
+		{name: "vector source", floor: copyWorkload, source: listener("vector"), stage: sender{"/vector.Vector/PushEvents", vectorRequest, true}.stage},
+		{name: "http sink", floor: "HTTP client", sink: `driver: "http", url: {env: "PEER"}`, stage: receive("\n")},
 		{
-			name: "disk buffer", steps: `{fork: [{publish: "all"}]}, {where: "key < 0"},`, stage: untilDelivered,
+			name: "disk buffer", floor: copyWorkload, steps: `{fork: [{publish: "all"}]}, {where: "key < 0"},`, stage: untilDelivered,
 			more: "topics: all: {}\n" + `pipelines: rest: [{subscribe: "all", buffer: "disk"}, {to: "out"}]`,
 		},
-		{name: "splunk_hec sink", sink: `driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}`, stage: receive(`"event":`)},
+		{name: "splunk_hec sink", floor: "HEC client", sink: `driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}`, stage: receive(`"event":`)},
 		{
 			name: "kafka to kafka", source: kafka + `topics: ["in"], group: "g", source_type: "x"`, steps: `{where: "dest_port > 0"},`,
-			sink: kafka + `topic: "out"`, stage: kafkaBroker, floor: "kafka",
+			sink: kafka + `topic: "out"`, stage: kafkaBroker, floor: "franz-go",
 		},
-		{name: "gcp_pubsub source", source: `driver: "gcp_pubsub", project: "example", subscription: "logs", source_type: "x"`, sink: discard, stage: subscription, floor: "pubsub"},
-		{name: "aws_s3 source, gzip", source: aws + `queue_url: "http://127.0.0.1/0/q", source_type: "x"`, sink: discard, stage: bucketSource, floor: "s3"},
-		{name: "aws_s3 sink, gzip", sink: aws + `bucket: "logs"`, stage: bucketSink},
+		{name: "gcp_pubsub source", source: `driver: "gcp_pubsub", project: "example", subscription: "logs", source_type: "x"`, sink: discard, stage: subscription, floor: "Receive"},
+		{name: "gcp_pubsub sink", floor: "Publish", sink: `driver: "gcp_pubsub", project: "example", topic: "logs"`, stage: topic},
+		{
+			name: "google_secops sink", floor: "base64 client", stage: receive(`"data":`),
+			sink: `driver: "google_secops", project: "p", region: "eu", instance: "i", log_type: "EVE", endpoint: {env: "PEER"}, credentials: {secret: "KEY"}`,
+		},
+		{name: "aws_s3 source, gzip", source: aws + `queue_url: "http://127.0.0.1/0/q", source_type: "x"`, sink: discard, stage: bucketSource, floor: "GetObject"},
+		{name: "aws_s3 sink, gzip", floor: "PutObject", sink: aws + `bucket: "logs"`, stage: bucketSink},
+		{name: "trickle over http", floor: "HTTP server", shape: shape{isTrickle: true}, source: listener("http"), stage: lines.stage},
+		{name: "trickle into a followed file", shape: shape{isTrickle: true}, source: fileSource + `, watch: "1s"`, stage: growingFile},
 		{name: "cloudtrail", shape: shape{format: "cloudtrail"}, steps: filter, want: severe},
 		{name: "suricata", shape: shape{format: "suricata"}, steps: filter, want: severe},
-		{name: "lines", shape: shape{format: "lines"}},
-		{name: "zeek_tsv", shape: shape{format: "zeek_tsv"}},
-		{name: "vpc_flow", shape: shape{format: "vpc_flow"}},
-		{name: "csv", shape: shape{format: "csv"}},
-		{name: "syslog format", shape: shape{format: "syslog"}},
-		{name: "syslog source", shape: shape{format: "syslog"}, source: listener("syslog") + `, protocol: "tcp"`, stage: stream},
+		{name: "lines", floor: "json.Marshal", shape: shape{format: "lines"}},
+		{name: "zeek_tsv", floor: "bytes.Fields", shape: shape{format: "zeek_tsv"}},
+		{name: "vpc_flow", floor: "bytes.Fields", shape: shape{format: "vpc_flow"}},
+		{name: "csv", floor: "encoding/csv", shape: shape{format: "csv"}},
+		{name: "syslog format", floor: "go-syslog", shape: shape{format: "syslog"}},
+		{name: "syslog source", floor: "go-syslog", shape: shape{format: "syslog"}, source: listener("syslog") + `, protocol: "tcp"`, stage: stream},
 		{name: "100 B events", shape: shape{size: small}, steps: reshape},
-		{name: "summarize, 10 keys", shape: shape{size: small}, steps: `{set: k: "key % 10"}, {summarize: n: "count()", by: ["k"]},`, want: exactly(10)},
-		{name: "summarize, 1 million keys", shape: shape{size: small}, steps: `{set: k: "key % 1000000"}, {summarize: n: "count()", by: ["k"]},`, want: exactly(1e6)},
-		{name: "deduplicate, 1 million keys", shape: shape{size: small}, steps: `{deduplicate: ["key % 1000000"]},`, want: exactly(1e6)},
+		{name: "summarize, 10 keys", floor: copyWorkload, shape: shape{size: small}, steps: `{set: k: "key % 10"}, {summarize: n: "count()", by: ["k"]},`, want: exactly(10)},
+		{name: "summarize, 1 million keys", floor: copyWorkload, shape: shape{size: small}, steps: `{set: k: "key % 1000000"}, {summarize: n: "count()", by: ["k"]},`, want: exactly(1e6)},
+		{name: "deduplicate, 1 million keys", floor: copyWorkload, shape: shape{size: small}, steps: `{deduplicate: ["key % 1000000"]},`, want: exactly(1e6)},
 		{name: "20 KB events", shape: shape{size: large}, steps: reshape},
-		{name: "filter, 10,000 files", shape: shape{files: 10_000}, steps: filter, want: severe},
-		{name: "filter, gzip", shape: shape{isGzip: true}, steps: filter, want: severe},
+		{name: "10,000 files", floor: "read and write", shape: shape{files: 10_000}},
+		{name: "gzip file", floor: "gunzip", shape: shape{isGzip: true}},
 		{name: "filter, non-ASCII", shape: shape{isNonASCII: true}, steps: filter, want: severe, peerConfig: "filter"},
 		{name: "filter, spaced", shape: shape{isSpaced: true}, steps: filter, want: severe, peerConfig: "filter"},
 	}

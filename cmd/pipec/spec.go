@@ -9,8 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pipec-dev/pipec/compiler/check"
-	"github.com/pipec-dev/pipec/compiler/diag"
-	"github.com/pipec-dev/pipec/compiler/load"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -61,17 +59,11 @@ func arguments(least, most int) cobra.PositionalArgs {
 func (f specFlags) check(path string) (checked, error) {
 	// Nearly all that a check allocates lives to its end, so collecting it often is wasted.
 	debug.SetGCPercent(400)
-	spec, diags, err := load.Spec(path, f.tags)
+	result, diags, err := check.Path(path, f.tags)
 	if err != nil {
 		return checked{}, err
 	}
-	result := checked{Spec: spec, path: path, tags: f.tags}
-	if spec != nil {
-		var more diag.List
-		result.types, more = check.Spec(spec)
-		diags = append(diags, more...)
-	}
-	switch diags = diags.Sorted(); f.format {
+	switch f.format {
 	case "json":
 		err = diags.WriteJSON(os.Stdout)
 	case "github":
@@ -82,7 +74,7 @@ func (f specFlags) check(path string) (checked, error) {
 	if err == nil && diags.HasErrors() {
 		err = errAtFault
 	}
-	return result, err
+	return checked{Spec: result.Spec, path: path, tags: f.tags, types: result}, err
 }
 
 func isTerminal(file *os.File) bool {

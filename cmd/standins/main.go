@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/pipec-dev/pipec/compiler/load"
+	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/internal/standin"
 )
 
@@ -27,13 +27,13 @@ func run(args []string) error {
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return errors.New("usage: standins SPEC [COMMAND...]")
 	}
-	spec, diags, err := load.Spec(args[0], nil)
+	checked, diags, err := check.Path(args[0], nil)
 	if err != nil {
 		return err
 	} else if diags.HasErrors() {
 		return errors.New("the spec has errors: run pipec check")
 	}
-	servers, err := standin.StartFor(spec)
+	servers, err := standin.StartFor(checked.Spec)
 	if err != nil {
 		return err
 	}

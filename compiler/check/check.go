@@ -4,12 +4,15 @@ package check
 import (
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/load"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// Result has the type of the events at each place in a spec.
+// Result is a checked spec, with the type of the events at each place.
 type Result struct {
+	// Spec is nil if the text could not be read as one.
+	Spec            *model.Spec
 	Sources, Topics map[string]*types.Type
 	// After has an entry for each step that events can leave.
 	After map[model.Step]*types.Type
@@ -53,8 +56,19 @@ type hop struct {
 	step     model.Step
 }
 
-// Spec checks a spec as the loader gave it, also one with mistakes.
-func Spec(spec *model.Spec) (*Result, diag.List) {
+// Path loads and checks the spec in a file or a folder. The error is for one that cannot be opened.
+func Path(path string, tags []string) (*Result, diag.List, error) {
+	spec, diags, err := load.Spec(path, tags)
+	if spec == nil {
+		return new(Result), diags.Sorted(), err
+	}
+	result, more := checkSpec(spec)
+	result.Spec = spec
+	return result, append(diags, more...).Sorted(), err
+}
+
+// checkSpec takes a spec as the loader gave it, also one with mistakes.
+func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	var diags diag.List
 	c := &checker{
 		Checker: expr.Checker{Diags: &diags, Tables: newSection("table", spec.Tables).names},

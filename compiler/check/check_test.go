@@ -12,20 +12,15 @@ import (
 	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/explain"
-	"github.com/pipec-dev/pipec/compiler/load"
 )
 
 func diagnose(t *testing.T, path string) diag.List {
 	t.Helper()
-	spec, diags, err := load.Spec(path, nil)
+	_, diags, err := check.Path(path, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if spec != nil {
-		_, more := check.Spec(spec)
-		diags = append(diags, more...)
-	}
-	return diags.Sorted()
+	return diags
 }
 
 // A mark says what must be reported on its line: the severity, the code, the text at the caret, and a
@@ -102,9 +97,8 @@ func BenchmarkLargeSpec(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(pipelines), func(b *testing.B) {
 			for b.Loop() {
-				loaded, diags, _ := load.Spec(path, nil)
-				if _, more := check.Spec(loaded); len(diags)+len(more) > 0 {
-					b.Fatal(append(diags, more...)[0])
+				if _, diags, err := check.Path(path, nil); err != nil || len(diags) > 0 {
+					b.Fatal(diags, err)
 				}
 			}
 		})

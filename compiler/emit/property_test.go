@@ -15,7 +15,6 @@ import (
 	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/explain"
 	"github.com/pipec-dev/pipec/compiler/graph"
-	"github.com/pipec-dev/pipec/compiler/load"
 	"github.com/pipec-dev/pipec/internal/specgen"
 )
 
@@ -36,13 +35,9 @@ func compile(t *testing.T, path, text string) bool {
 		}
 	}
 	must(os.WriteFile(path, []byte(text), 0o600))
-	spec, diags, _ := load.Spec(path, nil)
-	if spec == nil {
-		must(diags.WriteText(io.Discard, true))
-		return false
-	}
-	result, more := check.Spec(spec)
-	if diags = append(diags, more...); diags.HasErrors() {
+	result, diags, _ := check.Path(path, nil)
+	spec := result.Spec
+	if spec == nil || diags.HasErrors() {
 		must(diags.WriteText(io.Discard, true))
 		return false
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/emit"
-	"github.com/pipec-dev/pipec/compiler/load"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -69,13 +68,9 @@ func IsValid(t testing.TB, spec string) bool {
 }
 
 func diagnose(t testing.TB, path string) (*model.Spec, diag.List) {
-	spec, diags, err := load.Spec(path, nil)
+	result, diags, err := check.Path(path, nil)
 	Must(t, err)
-	if spec != nil {
-		_, more := check.Spec(spec)
-		diags = append(diags, more...)
-	}
-	return spec, diags
+	return result.Spec, diags
 }
 
 // Check gives the checked spec at a path, which must have no errors.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -41,10 +42,6 @@ func (*backlog) ModifyAckDeadline(context.Context, *pubsubpb.ModifyAckDeadlineRe
 }
 
 func subscription(s *scene) error {
-	listener, err := standin.Listen("0")
-	if err != nil {
-		return err
-	}
 	const perResponse = 500
 	b, n := &backlog{responses: make(chan *pubsubpb.StreamingPullResponse, s.data.total()/perResponse+1)}, 0
 	for lines := range slices.Chunk(s.data.lines, perResponse) {
@@ -57,10 +54,36 @@ func subscription(s *scene) error {
 		b.responses <- response
 	}
 	close(b.responses)
+	s.delivered = func() int { return int(b.acknowledged.Load()) }
+	return errors.Join(untilDelivered(s), s.servePubSub(func(server *grpc.Server) { pubsubpb.RegisterSubscriberServer(server, b) }))
+}
+
+// countingTopic takes messages and keeps none.
+type countingTopic struct {
+	pubsubpb.UnimplementedPublisherServer
+	published atomic.Int64
+}
+
+func (t *countingTopic) Publish(_ context.Context, request *pubsubpb.PublishRequest) (*pubsubpb.PublishResponse, error) {
+	t.published.Add(int64(len(request.Messages)))
+	return &pubsubpb.PublishResponse{MessageIds: slices.Repeat([]string{"0"}, len(request.Messages))}, nil
+}
+
+func topic(s *scene) error {
+	t := new(countingTopic)
+	s.delivered = func() int { return int(t.published.Load()) }
+	return s.servePubSub(func(server *grpc.Server) { pubsubpb.RegisterPublisherServer(server, t) })
+}
+
+func (s *scene) servePubSub(register func(*grpc.Server)) error {
+	listener, err := standin.Listen("0")
+	if err != nil {
+		return err
+	}
 	server := grpc.NewServer()
-	pubsubpb.RegisterSubscriberServer(server, b)
+	register(server)
 	go func() { _ = server.Serve(listener) }() // it ends with Stop
 	context.AfterFunc(s.ctx, server.Stop)
-	s.Env, s.delivered = append(s.Env, "PUBSUB_EMULATOR_HOST="+listener.Address()), func() int { return int(b.acknowledged.Load()) }
-	return untilDelivered(s)
+	s.Env = append(s.Env, "PUBSUB_EMULATOR_HOST="+listener.Address())
+	return nil
 }
