@@ -18,10 +18,13 @@ var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': '
 // it beyond the life of the buffer must clone it.
 func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
+// Bytes is the opposite of View, for a callee that only reads.
+func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
 // AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 func AppendQuoted(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	for s != "" {
+	for whole := s; s != ""; {
 		if len(s) >= 8 {
 			// Storing a whole word and taking some back is quicker than a copy of the right length.
 			word, size := Word(s), len(dst)
@@ -33,6 +36,9 @@ func AppendQuoted(dst []byte, s string) []byte {
 			}
 			plain := bits.TrailingZeros64(found) >> 3
 			dst, s = dst[:size+plain], s[plain:]
+		} else if last := len(whole) - 8; last >= 0 && unplainBytes(Word(whole[last:])) == 0 {
+			dst = binary.LittleEndian.AppendUint64(dst[:len(dst)+len(s)-8], Word(whole[last:]))
+			break
 		}
 		switch b := s[0]; {
 		case b >= utf8.RuneSelf:

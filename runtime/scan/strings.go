@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"unsafe"
-
 	"github.com/segmentio/asm/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -12,7 +10,7 @@ import (
 type wideBytes uint32
 
 func (w wideBytes) areValidIn(text string) bool {
-	return w == 0 || utf8.Valid(unsafe.Slice(unsafe.StringData(text), len(text)))
+	return w == 0 || utf8.Valid(lex.Bytes(text))
 }
 
 // What a byte can be after a backslash, and after \u.

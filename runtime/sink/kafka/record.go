@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"strings"
-	"unsafe"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
-
-// shared gives an event's text as bytes, which the client only reads, and only until it has produced them.
-func shared(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // keep gives a value's text in memory that lasts for the batch.
 func (c *connection) keep(v value.Value) []byte {
@@ -29,7 +25,7 @@ func (c *connection) keep(v value.Value) []byte {
 func (c *connection) encode(record *kgo.Record, e *event.Event) bool {
 	w, config := c.worker, &c.sink.config
 	defer w.Release(w.Mark())
-	if record.Value = shared(e.JSON); config.Body != nil {
+	if record.Value = lex.Bytes(e.JSON); config.Body != nil {
 		body, ok := w.Body(config.Body, e)
 		if record.Value = c.keep(body); !ok {
 			return false
@@ -98,7 +94,7 @@ func (c *connection) carried(e *event.Event) []kgo.RecordHeader {
 		headers = append(headers, kgo.RecordHeader{Key: kafkaclient.MetaHeader, Value: c.keep(meta)})
 	}
 	if c.sink.carry.Raw && e.Raw != "" {
-		headers = append(headers, kgo.RecordHeader{Key: kafkaclient.RawHeader, Value: shared(e.Raw)})
+		headers = append(headers, kgo.RecordHeader{Key: kafkaclient.RawHeader, Value: lex.Bytes(e.Raw)})
 	}
 	return headers
 }

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"iter"
 	"math"
 	"strconv"
 	"time"
@@ -25,39 +24,44 @@ type decoder struct {
 
 // field is a varint, a fixed number, or bytes.
 type field struct {
+	tag    protowire.Number
 	number uint64
 	bytes  []byte
 }
 
-func (d *decoder) fields(message []byte) iter.Seq2[protowire.Number, field] {
-	return func(yield func(protowire.Number, field) bool) {
-		for len(message) > 0 {
-			tag, kind, n := protowire.ConsumeTag(message)
-			var f field
-			size := -1
-			switch {
-			case n < 0:
-			case kind == protowire.BytesType:
-				f.bytes, size = protowire.ConsumeBytes(message[n:])
-			case kind == protowire.VarintType:
-				f.number, size = protowire.ConsumeVarint(message[n:])
-			case kind == protowire.Fixed64Type:
-				f.number, size = protowire.ConsumeFixed64(message[n:])
-			case kind == protowire.Fixed32Type:
-				_, size = protowire.ConsumeFixed32(message[n:])
-			}
-			if d.malformed = d.malformed || size < 0; d.malformed || !yield(tag, f) {
-				return
-			}
-			message = message[n+size:]
-		}
+// cut reads a message's first field into f, and gives the rest. After a fault there is none.
+func (d *decoder) cut(message []byte, f *field) (rest []byte) {
+	// Most fields are bytes, whose tag and length take one byte each.
+	if len(message) >= 2 && message[0]&0x87 == byte(protowire.BytesType) && int(message[1]) <= min(len(message)-2, 0x7f) {
+		end := 2 + int(message[1])
+		f.tag, f.number, f.bytes = protowire.Number(message[0]>>3), 0, message[2:end]
+		return message[end:]
 	}
+	tag, kind, n := protowire.ConsumeTag(message)
+	*f = field{tag: tag}
+	size := -1
+	switch {
+	case n < 0:
+	case kind == protowire.BytesType:
+		f.bytes, size = protowire.ConsumeBytes(message[n:])
+	case kind == protowire.VarintType:
+		f.number, size = protowire.ConsumeVarint(message[n:])
+	case kind == protowire.Fixed64Type:
+		f.number, size = protowire.ConsumeFixed64(message[n:])
+	case kind == protowire.Fixed32Type:
+		_, size = protowire.ConsumeFixed32(message[n:])
+	}
+	if size < 0 {
+		d.malformed = true
+		return nil
+	}
+	return message[n+size:]
 }
 
 // last gives the field of a message that counts for a tag.
 func (d *decoder) last(message []byte, wanted protowire.Number) (found field) {
-	for tag, f := range d.fields(message) {
-		if tag == wanted {
+	for f := (field{}); len(message) > 0; {
+		if message = d.cut(message, &f); f.tag == wanted {
 			found = f
 		}
 	}
@@ -82,13 +86,13 @@ func (d *decoder) log(message []byte) {
 
 func (d *decoder) record(message []byte, isRoot bool) {
 	d.json = append(d.json, '{')
-	for tag, entry := range d.fields(message) {
-		if tag != 1 {
+	for f := (field{}); len(message) > 0; {
+		if message = d.cut(message, &f); f.tag != 1 {
 			continue
 		}
 		var key, member []byte
-		for tag, f := range d.fields(entry.bytes) {
-			switch tag {
+		for entry := f.bytes; len(entry) > 0; {
+			switch entry = d.cut(entry, &f); f.tag {
 			case 1:
 				key = f.bytes
 			case 2:
@@ -105,14 +109,12 @@ func (d *decoder) record(message []byte, isRoot bool) {
 }
 
 func (d *decoder) value(message []byte) {
-	var kind protowire.Number
 	var f field
-	for tag, each := range d.fields(message) {
-		kind, f = tag, each
+	for len(message) > 0 {
+		message = d.cut(message, &f)
 	}
 	d.room--
-	defer func() { d.room++ }()
-	switch float := math.Float64frombits(f.number); {
+	switch kind, float := f.tag, math.Float64frombits(f.number); {
 	case d.room < 0:
 		d.json, d.tooDeep = append(d.json, "null"...), true
 	case kind == 1:
@@ -130,12 +132,13 @@ func (d *decoder) value(message []byte) {
 		d.record(f.bytes, false)
 	case kind == 8:
 		d.json = append(d.json, '[')
-		for _, item := range d.fields(f.bytes) {
-			d.json = lex.Separate(d.json)
-			d.value(item.bytes)
+		for items := f.bytes; len(items) > 0; {
+			items, d.json = d.cut(items, &f), lex.Separate(d.json)
+			d.value(f.bytes)
 		}
 		d.json = append(d.json, ']')
 	default:
 		d.json = append(d.json, "null"...)
 	}
+	d.room++
 }

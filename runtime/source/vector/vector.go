@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"unsafe"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
@@ -101,8 +100,10 @@ func (s *Source) push(w http.ResponseWriter, r *http.Request) (code int, reason 
 // decode gives nil for a malformed request.
 func (s *Source) decode(body string, r *http.Request) []flow.Message {
 	d := decoder{json: make([]byte, 0, len(body)+len(body)/8), room: s.depth}
-	messages, origins := []flow.Message{}, map[string]*event.Origin{}
-	for _, wrapper := range d.fields(unsafe.Slice(unsafe.StringData(body), len(body))) {
+	messages, origins := make([]flow.Message, 0, len(body)/512), map[string]*event.Origin{}
+	for rest := lex.Bytes(body); len(rest) > 0; {
+		var wrapper field
+		rest = d.cut(rest, &wrapper)
 		var message flow.Message
 		if log := d.last(wrapper.bytes, 1).bytes; log != nil {
 			start := len(d.json)

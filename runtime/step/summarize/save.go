@@ -11,6 +11,8 @@ import (
 	"strconv"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/pipec-dev/pipec/runtime/internal/durable"
 )
 
 // A checkpoint is lines of text: the version, a header, and sections of groups. Each section ends in a
@@ -77,15 +79,7 @@ func (w *window) rewrite(locks *[shardCount]paddedMutex) error {
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
-	return errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(durable.SyncFolder(dir), durable.SyncFolder(filepath.Dir(dir)))
 }
 
 // writeSection writes all groups after an opening, or without one those that have changed. It holds a

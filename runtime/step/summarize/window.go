@@ -3,7 +3,6 @@ package summarize
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -72,7 +71,7 @@ func (w *window) summaries() iter.Seq[string] {
 		}
 		space := event.Workspace{Table: scan.NewTable(paths)}
 		for _, g := range w.ranked() {
-			if !yield(w.summary(&space, g)) {
+			if !yield(w.summary(&space, g.group)) {
 				return
 			}
 			space.Release(event.Mark{})
@@ -80,12 +79,24 @@ func (w *window) summaries() iter.Seq[string] {
 	}
 }
 
-func (w *window) ranked() []*group {
-	var groups []*group
+// rankedGroup has the rank beside the pointer, so that sorting follows none.
+type rankedGroup struct {
+	rank int64
+	*group
+}
+
+func (w *window) ranked() []rankedGroup {
+	count := 0
 	for i := range w.shards {
-		groups = slices.AppendSeq(groups, maps.Values(w.shards[i].groups))
+		count += len(w.shards[i].groups)
 	}
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.rank, b.rank) })
+	groups := make([]rankedGroup, 0, count)
+	for i := range w.shards {
+		for _, g := range w.shards[i].groups {
+			groups = append(groups, rankedGroup{g.rank, g})
+		}
+	}
+	slices.SortFunc(groups, func(a, b rankedGroup) int { return cmp.Compare(a.rank, b.rank) })
 	return groups
 }
 

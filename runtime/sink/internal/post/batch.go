@@ -39,7 +39,7 @@ func (b *Batcher) Write(events []event.Event) error { return b.Deliver(b.Groups(
 
 // Groups encodes events. The result lasts until the next call.
 func (b *Batcher) Groups(events []event.Event) (groups []Group) {
-	indexes := map[string]int{}
+	index, indexes := 0, map[string]int{}
 	b.text = b.text[:0]
 	for i := range events {
 		start, mark := len(b.text), b.Worker.Mark()
@@ -48,9 +48,11 @@ func (b *Batcher) Groups(events []event.Event) (groups []Group) {
 		if b.Worker.Release(mark); len(b.text) == start {
 			continue
 		}
-		index, known := indexes[name]
-		if !known {
-			index, indexes[name], groups = len(groups), len(groups), append(groups, Group{Name: name})
+		if groups == nil || groups[index].Name != name {
+			var known bool
+			if index, known = indexes[name]; !known {
+				index, indexes[name], groups = len(groups), len(groups), append(groups, Group{Name: name})
+			}
 		}
 		groups[index].Items = append(groups[index].Items, Item{&events[i], b.text[start:]})
 	}
