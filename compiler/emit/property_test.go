@@ -2,6 +2,7 @@ package emit_test
 
 import (
 	"flag"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -10,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"cuelang.org/go/cue/literal"
 
 	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/compiler/emit"
@@ -70,4 +73,23 @@ func TestAcceptedSpecsTypeCheckAndNoMutationPanics(t *testing.T) {
 	if accepted < *seeds/3 {
 		t.Errorf("only %d of %d specs were accepted", accepted, *seeds)
 	}
+}
+
+func FuzzAnyTextInASpecIsRefusedOrGivesGoThatTypeChecks(f *testing.F) {
+	places := []string{
+		`{where: %s}`, `{set: x: %s}`, `{summarize: x: %s}`, `{drop: [%s]}`, `{set: (%s): "a"}`, `{redact: [%s]}`, `{fork: [{publish: %s, otherwise: "t"}]}`,
+	}
+	for i, text := range []string{
+		"a.b[0] == 'x' and any(c, # in [1, 2.5]) or d matches `^x`", "lower(a ?? $raw)[1:] + string({k: -n % 2})", "count_distinct(int(a))",
+		`a["x.y"][*].z`, "this['a b'].c", `(?i)x\d+`, "{upper(a)}{{",
+	} {
+		f.Add(uint8(i), text)
+	}
+	f.Fuzz(func(t *testing.T, place uint8, text string) {
+		step := fmt.Sprintf(places[int(place)%len(places)], literal.String.Quote(text))
+		compile(t, filepath.Join(t.TempDir(), "spec.cue"), `sources: in: driver: "stdin"
+topics: t: {}
+pipelines: {a: [{from: "in"}, `+step+`, {publish: "t"}], b: [{subscribe: "t"}, {to: "out"}]}
+sinks: out: driver: "stdout"`)
+	})
 }

@@ -68,31 +68,45 @@ func isIntact(header, content []byte) bool {
 	return binary.LittleEndian.Uint32(header[8:]) == crc32.Checksum(content, castagnoli)
 }
 
-// content is what is left to read of an intact frame.
-type content []byte
+// content is what is left to read of a frame.
+type content struct {
+	rest      []byte
+	isDamaged bool
+}
+
+func (c *content) take(size uint64) (taken []byte) {
+	if size > uint64(len(c.rest)) {
+		c.rest, c.isDamaged = nil, true
+		return nil
+	}
+	taken, c.rest = c.rest[:size], c.rest[size:]
+	return taken
+}
 
 func (c *content) number() uint64 {
-	number, size := binary.Uvarint(*c)
-	*c = (*c)[size:]
+	number, size := binary.Uvarint(c.rest)
+	if size <= 0 {
+		size = len(c.rest) + 1
+	}
+	c.take(uint64(size))
 	return number
 }
 
-func (c *content) text() string {
-	size := c.number()
-	text := (*c)[:size]
-	*c = (*c)[size:]
-	return lex.View(text)
-}
+func (c *content) text() string { return lex.View(c.take(c.number())) }
 
-func (c content) messages() (messages []flow.Message) {
+// parseContent reports false for what appendFrame cannot have written.
+func parseContent(bytes []byte) (messages []flow.Message, ok bool) {
 	var origin *event.Origin
-	for len(c) > 0 {
+	c := content{rest: bytes}
+	for len(c.rest) > 0 {
 		if offset := c.number(); offset != 0 {
 			origin = &event.Origin{Offset: int64(offset) - 2, HasOffset: offset > 1, Source: c.text(), Place: c.text(), Meta: value.JSON(c.text()), Resumes: true}
+		} else if origin == nil {
+			return nil, false
 		}
 		messages = append(messages, flow.Message{Origin: origin, Line: int64(c.number()), Payload: c.text(), Raw: c.text()})
 	}
-	return messages
+	return messages, !c.isDamaged
 }
 
 // stored is the format of an event that the program itself has written.

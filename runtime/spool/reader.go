@@ -137,12 +137,15 @@ func (r *replay) readFrame(size int64) (err error) {
 		return nil
 	}
 	frame, err := r.read(start, length)
-	if err == nil && isIntact(header, frame) {
-		r.advance(place{r.at.segment, start + length}, content(frame).messages())
-	} else if err == nil {
-		r.advance(place{r.at.segment, start + length}, r.damaged(frame))
+	if err != nil {
+		return err
 	}
-	return err
+	messages, ok := parseContent(frame)
+	if !ok || !isIntact(header, frame) {
+		messages = r.damaged(frame)
+	}
+	r.advance(place{r.at.segment, start + length}, messages)
+	return nil
 }
 
 // skipDamage looks for the next header.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -29,10 +30,15 @@ const (
 
 var envelopePaths = []scan.Path{{"event"}, {"sourcetype"}, {"source"}, {"host"}, {"index"}, {"time"}, {"fields"}}
 
+// envelopeFields has the envelope's own fields, and then the program's inside its event.
+func envelopeFields(program *scan.Table) *scan.Table {
+	return scan.NewTable(slices.Concat(envelopePaths, program.PathsUnder("event")))
+}
+
 // scratch is the memory of a request, which serves another once it is answered.
 type scratch struct {
-	// exact finds the program's fields inside the event too, so that it is scanned only once. lenient
-	// takes an event that is a little too deep to the core, which sets only that one aside.
+	// What exact accepts, the core need not scan again. lenient takes an event that is a little too
+	// deep to the core, which sets only that one aside.
 	exact, lenient event.Workspace
 	messages       []flow.Message
 	spans          []scan.Span

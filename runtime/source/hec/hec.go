@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,7 +15,6 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
-	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/push"
 )
@@ -46,7 +44,7 @@ func New(config Config) *Source { return &Source{config: config} }
 
 // Open implements flow.SourceDriver.
 func (s *Source) Open(c *flow.Component) (err error) {
-	fields := scan.NewTable(slices.Concat(envelopePaths, c.Fields().PathsUnder("event")))
+	fields := envelopeFields(c.Fields())
 	s.eventSize, s.scratches.New = c.Limits().EventSize, func() any { return newScratch(fields, c.Limits()) }
 	if s.channels, err = lru.New[string, *atomic.Int64](maxChannels); err != nil {
 		return err
