@@ -125,3 +125,19 @@ func TestCountersAddUp(t *testing.T) {
 		})
 	}
 }
+
+func TestTheFirstMatchWinsAndEachRuleHasACounter(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms", routing: {default: "rest", rules: [
+	{match_field: ".message.kind", match_value: "a", source_type: "a"},
+	{match_field: ".message.kind", match_type: "regex", match_value: "a|b", source_type: "b"},
+]}}
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	p.Append("in", Text(Events(0, 31)))
+	_, base := p.StartWithAdmin()
+	Await(t, "every event", func() bool { return componentAt(base, "sinks.out").Sent == 31 })
+	if got, want := fmt.Sprint(componentAt(base, "sources.in").Rules), "[{0 a 11} {1 b 10} {default rest 10}]"; got != want {
+		t.Errorf("the rules have %s, want %s", got, want)
+	}
+}

@@ -29,6 +29,8 @@ type upstream struct {
 	acknowledged func() int
 	// afterKill spares the test a long wait for redelivery.
 	afterKill func()
+	// join, if not nil, adds a member to the program's group, which takes a share and does nothing with it.
+	join func() (leave func())
 }
 
 var upstreams = map[string]func(t *testing.T) upstream{
@@ -39,6 +41,7 @@ var upstreams = map[string]func(t *testing.T) upstream{
 			env:    []string{"PEER=" + kafka.Address()}, outage: kafka.Listener,
 			send:         func(events []string) { produce(t, kafka, events) },
 			acknowledged: func() int { return committed(kafka) },
+			join:         func() func() { return joinIdly(t, kafka) },
 		}
 	},
 	"gcp_pubsub": func(t *testing.T) upstream {
@@ -166,13 +169,25 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 			sink.stall.Unlock()
 			settle()
 
+			t.Log("it does not acknowledge what the sink turns away for a reason of its own")
+			requests := sink.seen()
+			sink.refuseWith(http.StatusForbidden)
+			peer.send(events.next(10))
+			Await(t, "some tries", func() bool { return sink.seen() > requests+2 })
+			if count := peer.acknowledged(); count > 200 {
+				t.Errorf("%d events were acknowledged, and 200 delivered", count)
+			}
+			sink.refuseWith(0)
+			settle()
+
 			t.Log("a clean stop under load repeats nothing")
+			var base string
 			for range 3 {
 				before := len(sink.received())
 				peer.send(events.next(300))
 				Await(t, "some delivery", func() bool { return len(sink.received()) > before })
 				run.Stop()
-				run = p.Start()
+				run, base = p.StartWithAdmin()
 			}
 			settle()
 			EqualUnordered(t, sink.received(), events.sent)
@@ -181,9 +196,11 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 				t.Log("it says what is wrong, and reconnects")
 				peer.outage.SetDown(true)
 				run.AwaitLog("will keep trying")
+				Await(t, "the status to show it", func() bool { return componentAt(base, "sources.in").Error != "" })
 				peer.outage.SetDown(false)
 				peer.send(events.next(50))
 				settle()
+				Await(t, "the status to be good again", func() bool { return componentAt(base, "sources.in").Error == "" })
 			}
 
 			t.Log("kill -9 loses nothing")

@@ -1,7 +1,7 @@
 package e2e_test
 
 import (
-	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -72,12 +72,19 @@ func TestFaultsLoseNothing(t *testing.T) {
 			}
 			source, sink := y.peers(t, nil)
 			built := Build(t, y.spec(source.source, sink.sink))
+			var unharmed goroutines
+			t.Run("no faults", func(t *testing.T) {
+				trial := y.begin(t, built, rand.NewPCG(0, 0))
+				trial.traffic()
+				trial.awaitDelivery()
+				unharmed = trial.goroutines()
+			})
 			for run := range runs {
 				t.Run(fmt.Sprint(run), func(t *testing.T) {
 					t.Parallel()
-					trial := &faultTrial{T: t, topology: y, random: rand.New(rand.NewPCG(uint64(seed), uint64(run))), p: built.Fresh(t)}
+					trial := y.begin(t, built, rand.NewPCG(uint64(seed), uint64(run)))
 					trial.suffer()
-					trial.check()
+					trial.check(unharmed)
 				})
 			}
 		})
@@ -93,6 +100,19 @@ type faultTrial struct {
 	run    *Process
 	from   upstream
 	to     downstream
+	// destroyed has the content of the files that were cut while they held the only copy of events.
+	destroyed string
+}
+
+func (y topology) begin(t *testing.T, built *Program, seed rand.Source) *faultTrial {
+	f := &faultTrial{T: t, topology: y, random: rand.New(seed), p: built.Fresh(t)}
+	f.from, f.to = y.peers(t, func() *Program { return f.p })
+	f.p.Env = slices.Clone(f.from.env)
+	for _, variable := range f.to.env {
+		f.p.Env = append(f.p.Env, strings.Replace(variable, "PEER=", "SINK=", 1))
+	}
+	f.start()
+	return f
 }
 
 func (f *faultTrial) pause() { time.Sleep(time.Duration(f.random.IntN(150)) * time.Millisecond) }
@@ -102,7 +122,7 @@ func (f *faultTrial) traffic() {
 	f.pause()
 }
 
-func (f *faultTrial) start() { f.run = f.p.Start("--drain-timeout=500ms") }
+func (f *faultTrial) start() { f.run = f.p.Start("--drain-timeout=500ms", "--admin=127.0.0.1:0") }
 
 func (f *faultTrial) restart(signal os.Signal, meanwhile func()) {
 	if f.run.Signal(signal).Exit(); strings.Contains(f.run.Log(), "goroutine ") {
@@ -114,14 +134,18 @@ func (f *faultTrial) restart(signal os.Signal, meanwhile func()) {
 	f.start()
 }
 
-// cutCheckpoint spares the files that hold events, of which a cut destroys the only copy.
-func (f *faultTrial) cutCheckpoint() {
-	_ = filepath.WalkDir(f.p.Path("state"), func(path string, entry fs.DirEntry, err error) error {
-		if info, _ := os.Stat(path); err == nil && slices.Contains([]string{"files.json", "cursor"}, entry.Name()) {
-			Must(f, os.Truncate(path, f.random.Int64N(info.Size()+1)))
+// cut gives a fault that cuts the state files whose paths end in one of these ways.
+func (f *faultTrial) cut(holdEvents bool, endings ...string) func() {
+	visit := func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(path, ending) }) {
+			content, err := os.ReadFile(path)
+			if Must(f, errors.Join(err, os.Truncate(path, f.random.Int64N(int64(len(content))+1)))); holdEvents {
+				f.destroyed += string(content)
+			}
 		}
 		return nil
-	})
+	}
+	return func() { f.restart(syscall.SIGKILL, func() { _ = filepath.WalkDir(f.p.Path("state"), visit) }) }
 }
 
 func (f *faultTrial) faults() map[string]func() {
@@ -136,10 +160,11 @@ func (f *faultTrial) faults() map[string]func() {
 		}
 	}
 	faults := map[string]func(){
-		"kill -9":        func() { f.restart(syscall.SIGKILL, func() {}) },
-		"SIGTERM":        func() { f.restart(syscall.SIGTERM, func() {}) },
-		"cut checkpoint": func() { f.restart(syscall.SIGKILL, f.cutCheckpoint) },
-		"sink refuses":   outage(f.to.outage.SetDown),
+		"kill -9":           func() { f.restart(syscall.SIGKILL, func() {}) },
+		"SIGTERM":           func() { f.restart(syscall.SIGTERM, func() {}) },
+		"cut checkpoints":   f.cut(false, "files.json", "cursor"),
+		"cut stored events": f.cut(true, ".spool", ".staged"),
+		"sink refuses":      outage(f.to.outage.SetDown),
 		"full disk": func() {
 			room := f.random.Uint64N(30_000)
 			_ = unix.Prlimit(f.run.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: room, Max: room}, nil)
@@ -149,16 +174,14 @@ func (f *faultTrial) faults() map[string]func() {
 	}
 	if r := f.to.receiver; r != nil {
 		faults["sink hangs"] = outage(func(hangs bool) { map[bool]func(){true: r.stall.Lock, false: r.stall.Unlock}[hangs]() })
-		faults["429"] = outage(func(isBusy bool) {
-			r.locked(func() {
-				if r.answer = nil; isBusy {
-					r.answer = func(w http.ResponseWriter, _ *http.Request, _ []string) []string {
-						w.WriteHeader(http.StatusTooManyRequests)
-						return nil
-					}
-				}
-			})
-		})
+		faults["429"] = outage(func(isBusy bool) { r.refuseWith(map[bool]int{true: http.StatusTooManyRequests}[isBusy]) })
+	}
+	if f.from.join != nil {
+		faults["rebalance"] = func() {
+			f.from.send(f.next(100))
+			defer f.from.join()()
+			f.traffic()
+		}
 	}
 	if f.from.outage != nil {
 		faults["broker restarts"] = func() {
@@ -172,60 +195,11 @@ func (f *faultTrial) faults() map[string]func() {
 }
 
 func (f *faultTrial) suffer() {
-	f.from, f.to = f.peers(f.T, func() *Program { return f.p })
-	f.p.Env = slices.Clone(f.from.env)
-	for _, variable := range f.to.env {
-		f.p.Env = append(f.p.Env, strings.Replace(variable, "PEER=", "SINK=", 1))
-	}
-	f.start()
 	faults := f.faults()
 	for range 5 {
 		name := pick(f.random, slices.Sorted(maps.Keys(faults))...)
 		f.traffic()
 		f.Log(name)
 		faults[name]()
-	}
-}
-
-// copied leaves out the start of an event that a kill has cut, which the file sink keeps as a line of its own.
-func (f *faultTrial) copied() []string {
-	return slices.DeleteFunc(f.p.Lines("copy"), func(line string) bool {
-		return !strings.HasSuffix(line, "}") && slices.ContainsFunc(f.sent, func(event string) bool { return strings.HasPrefix(event, line) })
-	})
-}
-
-func (f *faultTrial) check() {
-	var want, dead []string
-	for n, event := range f.sent {
-		if n%10 != 0 && n%97 == 0 {
-			dead = append(dead, event)
-		} else if n%10 != 0 {
-			want = append(want, event)
-		}
-	}
-	deadLetters := func() (events []string) {
-		for _, line := range f.p.Lines(DeadLetters) {
-			var letter struct{ Raw string }
-			_ = json.Unmarshal([]byte(line), &letter)
-			events = append(events, letter.Raw)
-		}
-		return Distinct(events)
-	}
-	Await(f, "every event", func() bool {
-		time.Sleep(50 * time.Millisecond)
-		return len(Distinct(f.copied())) >= len(want) && len(deadLetters()) >= len(dead) && len(Distinct(f.to.received())) >= len(want)
-	})
-	f.run.Kill()
-	f.run, _ = f.p.StartWithAdmin()
-	f.run.Stop()
-	EqualUnordered(f, Distinct(f.to.received()), want)
-	EqualUnordered(f, deadLetters(), dead)
-	seen := map[string]bool{}
-	firsts := slices.DeleteFunc(f.copied(), func(event string) (isRepeat bool) {
-		isRepeat, seen[event] = seen[event], true
-		return isRepeat
-	})
-	if EqualUnordered(f, firsts, want); f.source == "file" {
-		Equal(f, firsts, want)
 	}
 }

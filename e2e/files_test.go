@@ -49,6 +49,12 @@ limits: {event_size: 1Ki, depth: 8}`), Events(0, 10_000)
 		EqualUnordered(t, p.Run(nil).Lines(), events)
 	})
 
+	t.Run("bytes that are not UTF-8", func(t *testing.T) {
+		p := built.Fresh(t)
+		p.Append("in/latin1", "{\"caf\xe9\":\"na\xefve \xf0\x9f\"}\n")
+		Equal(t, p.Run(nil).Lines(), []string{"{\"caf\ufffd\":\"na\ufffdve \ufffd\ufffd\"}"})
+	})
+
 	t.Run("bad input", func(t *testing.T) {
 		p, packed := built.Fresh(t), gzipped(events[0]+"\n")
 		p.Append("in/cut.gz", packed[:len(packed)-6])

@@ -1,10 +1,12 @@
 package e2e_test
 
 import (
+	"context"
 	"crypto/tls"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -13,6 +15,16 @@ import (
 	. "github.com/pipec-dev/pipec/internal/programtest"
 	"github.com/pipec-dev/pipec/internal/standin"
 )
+
+// joinIdly returns once the group has given the new member a partition.
+func joinIdly(t *testing.T, kafka *standin.Kafka) (leave func()) {
+	var hasShare atomic.Bool
+	client, err := kgo.NewClient(kgo.SeedBrokers(kafka.Address()), kgo.ConsumerGroup("g"), kgo.ConsumeTopics("in"), kgo.DisableAutoCommit(),
+		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, share map[string][]int32) { hasShare.Store(len(share["in"]) > 0) }))
+	Must(t, err)
+	Await(t, "a rebalance", hasShare.Load)
+	return client.Close
+}
 
 func TestKafkaRoutesRecordsAndSetsBadOnesAside(t *testing.T) {
 	t.Parallel()

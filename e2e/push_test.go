@@ -94,15 +94,18 @@ sinks: out: driver: "stdout"`)
 		{"", `{"host":"h"}`, ok, 400, `"code":12`},
 		{"", `{"event":`, ok, 400, `"code":6,"invalid-event-number":0`},
 		{"/raw?channel=c", "acked", ok, 200, `"ackId":0`},
+		{"/raw", "acked too", auth("Splunk t", "X-Splunk-Request-Channel", "d"), 200, `"ackId":0`},
 		{"/ack", `{"acks":[0,1]}`, auth("Splunk t", "X-Splunk-Request-Channel", "c"), 200, `"acks":{"0":true,"1":false}`},
 		{"/ack", `{"acks":[0]}`, ok, 400, `"code":10`},
+		{"", `{"event":{"a":` + strings.Repeat("[", 256) + strings.Repeat("]", 256) + `}}{"event":{"n":5}}`, ok, 200, `"code":0`},
 	})
 	run.Stop()
 	Equal(t, run.Lines(), []string{
 		`{"n":1,"source_type":"a","at":1.5}`, `{"n":2,"source_type":"unknown","at":1.5,"zone":"z"}`, `{"message":"two\nlines","source_type":"unknown","host":"h"}`,
 		`{"message":"one","source_type":"ruled"}`, `{"message":"two","source_type":"ruled"}`, `{"n":3,"source_type":"unknown"}`, `{"message":"acked","source_type":"unknown"}`,
+		`{"message":"acked too","source_type":"unknown"}`, `{"n":5,"source_type":"unknown"}`,
 	})
-	expectDeadLetters(t, p.Lines(DeadLetters), []string{`{\"event\":{\"n\":4}}`, "Event field is required", "Invalid data format"})
+	expectDeadLetters(t, p.Lines(DeadLetters), []string{`{\"event\":{\"n\":4}}`, "Event field is required", "Invalid data format", "limits.depth"})
 }
 
 func TestAnOverloadedListenerTurnsRequestsAwayAndAWrongTokenIsRefusedUnread(t *testing.T) {

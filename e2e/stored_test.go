@@ -2,8 +2,12 @@ package e2e_test
 
 import (
 	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,6 +16,8 @@ import (
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
 )
+
+const sample = "testdata/stored/1"
 
 func moveCheckpointToTheCopy(t *testing.T, p *Program) {
 	const checkpoint = "state/sources.in/files.json"
@@ -27,7 +33,6 @@ func moveCheckpointToTheCopy(t *testing.T, p *Program) {
 // The sample is never rewritten: a new version gets one of its own.
 func TestStoredDataOfVersion1Opens(t *testing.T) {
 	t.Parallel()
-	const sample = "testdata/stored/1"
 	r, kafka := startReceiver(t), startKafka(t)
 	aws, env := startAWS(t)
 	p := BuildFile(t, sample+"/spec.cue")
@@ -58,4 +63,32 @@ func TestStoredDataOfVersion1Opens(t *testing.T) {
 	}
 	EqualUnordered(t, uploaded, append(old, `{"n":4}`))
 	expectDeadLetters(t, p.Lines(DeadLetters), []string{`"raw":"oops"`})
+}
+
+func TestWithAnyStateFileCutAProgramRecoversOrNamesIt(t *testing.T) {
+	t.Parallel()
+	r, kafka := startReceiver(t), startKafka(t)
+	_, env := startAWS(t)
+	built := BuildFile(t, sample+"/spec.cue")
+	built.Env = append(env, "SINK="+r.url(), "BROKER="+kafka.Address())
+	random := rand.New(rand.NewPCG(7, 7))
+	Must(t, fs.WalkDir(os.DirFS(sample), "state", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		for _, size := range []int64{0, 1, random.Int64N(info.Size()), random.Int64N(info.Size()), info.Size() - 1} {
+			p, fresh := built.Fresh(t), fmt.Sprintf(`{"n":%d}`, random.Int32())
+			Must(t, os.CopyFS(p.Dir, os.DirFS(sample)))
+			Must(t, os.Truncate(p.Path(name), size))
+			p.Append("in", fresh+"\n")
+			run := p.Start()
+			Await(t, fmt.Sprint("an outcome with ", name, " cut at ", size), func() bool { return slices.Contains(r.received(), fresh) || run.HasExited() })
+			if run.HasExited() {
+				run.Expect(1, filepath.Base(name))
+			}
+			run.Kill()
+		}
+		return err
+	}))
 }

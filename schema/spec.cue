@@ -86,6 +86,8 @@ package schema
 	request_size: *128Mi | #Size
 	// The most memory for events in flight, and as much again for `summarize`.
 	memory: *256Mi | #Size
+	// The most files or S3 prefixes that one sink's template may name in an hour.
+	paths: *100_000 | int & >=1
 }
 
 // One case for `pipec test`.

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -75,14 +75,14 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	return run(cmd, options.Progress)
 }
 
-var driverImport = regexp.MustCompile(`"` + regexp.QuoteMeta(modulePath) + `/runtime/(?:source|sink)/(\w+)"`)
-
 func buildTags(source []byte, options Options) (tags []string) {
 	if options.ForImage {
 		tags = append(tags, "timetzdata")
 	}
-	usesNetwork := slices.ContainsFunc(driverImport.FindAllSubmatch(source, -1), func(match [][]byte) bool {
-		return !slices.Contains([]string{"stdin", "stdout", "file", "store", "discard"}, string(match[1]))
+	folders, _ := runtimeImports(source) // the go command reports bad source
+	usesNetwork := slices.ContainsFunc(folders, func(folder string) bool {
+		kind, driver := path.Split(folder)
+		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains([]string{"stdin", "stdout", "file", "store", "discard"}, driver)
 	})
 	if !usesNetwork {
 		tags = append(tags, "nethttpomithttp2") // the admin server does without it

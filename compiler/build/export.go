@@ -37,16 +37,23 @@ func Export(source []byte) (map[string][]byte, error) {
 	return files, addImports(files, source)
 }
 
-func addImports(files map[string][]byte, source []byte) error {
+// runtimeImports gives the folders of this module that a Go file imports.
+func runtimeImports(source []byte) (folders []string, err error) {
 	parsed, err := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, imported := range parsed.Imports {
-		folder, isOurs := strings.CutPrefix(strings.Trim(imported.Path.Value, `"`), modulePath+"/")
-		if !isOurs {
-			continue
+		if folder, isOurs := strings.CutPrefix(strings.Trim(imported.Path.Value, `"`), modulePath+"/"); isOurs {
+			folders = append(folders, folder)
 		}
+	}
+	return folders, nil
+}
+
+func addImports(files map[string][]byte, source []byte) error {
+	folders, err := runtimeImports(source)
+	for _, folder := range folders {
 		names, _ := fs.Glob(pipec.Module, folder+"/*.*") // the patterns are valid
 		assets, _ := fs.Glob(pipec.Module, folder+"/assets/*")
 		for _, name := range append(names, assets...) {
@@ -62,5 +69,5 @@ func addImports(files map[string][]byte, source []byte) error {
 			}
 		}
 	}
-	return nil
+	return err
 }

@@ -124,7 +124,7 @@ func (g *generator) main() jen.Code {
 		keyed("Name", jen.Lit(spec.Name)),
 		keyed("Limits", jen.Qual(flowPackage, "Limits").Values(
 			keyed("EventSize", size(spec.Limits.EventSize)), keyed("Depth", integer(spec.Limits.Depth)),
-			keyed("RequestSize", size(spec.Limits.RequestSize)), keyed("Memory", size(spec.Limits.Memory)))),
+			keyed("RequestSize", size(spec.Limits.RequestSize)), keyed("Memory", size(spec.Limits.Memory)), keyed("Paths", integer(spec.Limits.Paths)))),
 	}
 	if g.fields != nil {
 		settings = append(settings, keyed("Fields", jen.Id("fields")))

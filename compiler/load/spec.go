@@ -113,7 +113,10 @@ func (l *loader) limits(root *node) model.Limits {
 	if n == nil {
 		n = l.usable(&node{kinds: model.Record}, "Limits")
 	}
-	return model.Limits{EventSize: n.get("event_size").int(), Depth: n.get("depth").int(), RequestSize: n.get("request_size").int(), Memory: n.get("memory").int()}
+	return model.Limits{
+		EventSize: n.get("event_size").int(), Depth: n.get("depth").int(), RequestSize: n.get("request_size").int(),
+		Memory: n.get("memory").int(), Paths: n.get("paths").int(),
+	}
 }
 
 func (l *loader) test(n *node) *model.Test {

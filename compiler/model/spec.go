@@ -30,7 +30,7 @@ type Spec struct {
 
 // Limits are in bytes, but for Depth. Defaults are filled in.
 type Limits struct {
-	EventSize, Depth, RequestSize, Memory int64
+	EventSize, Depth, RequestSize, Memory, Paths int64
 }
 
 // Text is a string that the user wrote.

@@ -16,7 +16,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "kafka-topic-per-type",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20},
+		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})

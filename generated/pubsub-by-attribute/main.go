@@ -19,7 +19,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "pubsub-by-attribute",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20},
+		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})

@@ -101,6 +101,16 @@ func (r *Process) Exit() int {
 	return r.ProcessState.ExitCode()
 }
 
+// HasExited reports whether the program has ended.
+func (r *Process) HasExited() bool {
+	select {
+	case <-r.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 // Expect requires an exit status, and phrases in the log.
 func (r *Process) Expect(status int, phrases ...string) {
 	r.t.Helper()

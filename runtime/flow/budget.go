@@ -8,13 +8,10 @@ import (
 	"time"
 )
 
-// budget is memory that those who wait for it may take. Only sources wait for the program's, so whatever
-// has been admitted can always finish.
+// budget is the room for a program's events in flight. Only sources wait for it, so whatever has been
+// admitted can always finish.
 type budget struct {
-	limit int64
-	used  atomic.Int64
-	// freed has a token when use has fallen under the limit.
-	freed chan struct{}
+	*room
 	// partial is the part of used that half-read requests have. If that is all of it, one of them is
 	// favoured, and may go past the limit.
 	partial  atomic.Int64
@@ -27,15 +24,11 @@ type budget struct {
 }
 
 func newBudget(limit int64) *budget {
-	return &budget{limit: limit, freed: make(chan struct{}, 1), otherGCPercent: tightGCPercent}
+	return &budget{room: newRoom(limit), otherGCPercent: tightGCPercent}
 }
 
 func (b *budget) add(bytes int) {
-	used := b.used.Add(int64(bytes))
-	if used < b.limit && used-int64(bytes) >= b.limit {
-		b.wake()
-	}
-	if used < b.limit/8 && b.isTight.Load() {
+	if used := b.room.add(bytes); used < b.limit/8 && b.isTight.Load() {
 		b.paceCollector(false)
 	}
 }
@@ -49,27 +42,6 @@ func (b *budget) paceCollector(isTight bool) {
 	defer b.pacing.Unlock()
 	if b.isTight.Swap(isTight) != isTight {
 		b.otherGCPercent = debug.SetGCPercent(b.otherGCPercent)
-	}
-}
-
-func (b *budget) wake() {
-	select {
-	case b.freed <- struct{}{}:
-	default:
-	}
-}
-
-func (b *budget) wait(ctx context.Context) {
-	if b.used.Load() < b.limit {
-		return
-	}
-	defer b.wake() // pass the token to the next in line
-	for b.used.Load() >= b.limit {
-		select {
-		case <-b.freed:
-		case <-ctx.Done():
-			return
-		}
 	}
 }
 

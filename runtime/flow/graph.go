@@ -15,10 +15,10 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scan"
 )
 
-// Limits are a spec's limits, in bytes but for Depth.
+// Limits are a spec's limits, in bytes but for Depth and Paths.
 type Limits struct {
-	EventSize, Depth, RequestSize int
-	Memory                        int64
+	EventSize, Depth, RequestSize, Paths int
+	Memory                               int64
 }
 
 // Options are what a Graph needs from its program.

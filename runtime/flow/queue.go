@@ -20,12 +20,12 @@ const (
 // queue is the inbox of a sink. It is bounded in bytes, so that many small batches can gather.
 type queue struct {
 	*inbox
-	room       *budget
+	room       *room
 	gatherSize int
 }
 
 func (g *Graph) newQueue(gatherSize int, owners ...*Component) *queue {
-	return &queue{g.newInbox(queueDepth, owners...), newBudget(int64(max(2*gatherSize, 2*chunkSize))), gatherSize}
+	return &queue{g.newInbox(queueDepth, owners...), newRoom(int64(max(2*gatherSize, 2*chunkSize))), gatherSize}
 }
 
 // weight also counts some of the input that a sparse batch keeps alive.

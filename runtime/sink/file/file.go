@@ -32,6 +32,7 @@ type Sink struct {
 	codec   *packing.Codec
 	mend    appendfile.Mender
 	pending durable.Pending
+	paths   flow.Paths
 
 	mu   sync.Mutex
 	open *simplelru.LRU[string, *appendfile.File]

@@ -53,7 +53,9 @@ func (s *splitter) assign(e *event.Event) {
 	}
 	path := lex.View(filled[len(s.paths):])
 	at, known := s.index[path]
-	if !known {
+	if !known && !s.sink.paths.Admit(s.worker, e, path) {
+		return
+	} else if !known {
 		at = len(s.groups)
 		s.paths, s.index[path] = filled, at
 		s.groups = slices.Grow(s.groups, 1)[:at+1]

@@ -42,6 +42,7 @@ type Sink struct {
 	client    *s3.Client
 	dir       string
 	pending   durable.Pending
+	paths     flow.Paths
 	uploads   sync.WaitGroup
 
 	mu      sync.Mutex
@@ -90,7 +91,9 @@ func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 				continue
 			}
 			lines := byPrefix[lex.View(prefix)]
-			if lines == nil {
+			if lines == nil && !s.paths.Admit(w, &events[i], lex.View(prefix)) {
+				continue
+			} else if lines == nil {
 				lines = w.Buffer()
 				byPrefix[string(prefix)] = lines
 			}
