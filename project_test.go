@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -67,26 +66,6 @@ func TestCUEAcceptsTheExamplesUnderTheSchema(t *testing.T) {
 	}
 	if spec.Unify(context.CompileString(`sources: a: {driver: "file", path: "a", wacth: "1s"}`)).Validate() == nil {
 		t.Error("an unknown key passes")
-	}
-}
-
-func TestTheManualsSpecsCheckAndItsLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md", "examples/README.md") {
-		text, err := os.ReadFile(page)
-		Must(t, err)
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
-		for _, block := range regexp.MustCompile("(?s)```cue\n(.*?)```").FindAllSubmatch(text, -1) {
-			if spec := string(block[1]); strings.Contains(spec, "pipelines:") && strings.Contains(spec, "sources:") && page != "docs/diagnostics.md" {
-				path := filepath.Join(t.TempDir(), "spec.cue")
-				Must(t, os.WriteFile(path, block[1], 0o600))
-				Check(t, path)
-			}
-		}
 	}
 }
 

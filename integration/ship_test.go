@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -61,6 +62,24 @@ func TestAPushedImageRunsInRunc(t *testing.T) {
 	tool(t, bundle, "", "runc", "--root", filepath.Join(dir, "runc"), "run", "pipec-test")
 	Equal(t, Lines(tool(t, bundle, "", "sh", "-c", "cd rootfs/var/lib/pipec && stat -c %u out.ndjson && cat out.ndjson")),
 		[]string{"65532", `{"t":"2026-07-01 12:00","at":"2026-07-01T10:00:00Z"}`})
+}
+
+func TestASecretIsInNeitherAnImageNorGeneratedCodeNorManifests(t *testing.T) {
+	const marker = "hunter2-marker"
+	t.Setenv("HMAC_KEY", marker)
+	pipec, dir := buildPipec(t), filepath.Dir(SpecFile(t, strings.Replace(fileToFile, "set: at:", `set: id: "hmac_sha256(t, secret('HMAC_KEY'))", set: at:`, 1)))
+	tool(t, dir, "", pipec, "build", "spec.cue", "--oci", "image", "--platform", "linux/"+runtime.GOARCH)
+	tool(t, dir, "", pipec, "gen", "spec.cue", "--module", "-o", "module")
+	manifests := tool(t, dir, "", pipec, "k8s", "spec.cue", "--image", "logs:v1")
+	for place, text := range map[string]string{
+		"the image":     tool(t, dir, "", "sh", "-c", "gzip -cdf image/blobs/*/*"),
+		"the module":    tool(t, dir, "", "find", "module", "-type", "f", "-exec", "cat", "{}", "+"),
+		"the manifests": manifests,
+	} {
+		if !strings.Contains(text, "HMAC_KEY") || strings.Contains(text, marker) {
+			t.Errorf("%s should have the secret's name, and not its value", place)
+		}
+	}
 }
 
 func TestABadRegistryIsOneLineAndLeavesNothing(t *testing.T) {

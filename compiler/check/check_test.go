@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/pipec-dev/pipec/compiler/check"
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/explain"
@@ -57,6 +59,35 @@ func TestMarkedSpecs(t *testing.T) {
 				t.Errorf("unexpected:\n%s", rendered.String())
 			}
 		})
+	}
+}
+
+func TestEverydayVariantsOfASpecGiveTheSameFinding(t *testing.T) {
+	const clean = `// Журнал
+sources: in: driver: "stdin"
+
+pipelines: a: [{from: "in"}, {set: 名前: "lowr('é')"}, {to: "out"}]
+sinks: out: driver: "stdout"
+`
+	finding := func(text string) string {
+		path := filepath.Join(t.TempDir(), "spec.cue")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var rendered strings.Builder
+		_ = diagnose(t, path).WriteText(&rendered, false)
+		return strings.ReplaceAll(rendered.String(), path, "")
+	}
+	want := finding(clean)
+	if !strings.Contains(want, "error[unknown-name]") {
+		t.Fatal(want)
+	}
+	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	for _, text := range []string{"\ufeff" + crlf, wide, strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSpace(clean)} {
+		if got := finding(text); got != want {
+			t.Errorf("%q gives\n%swant\n%s", text, got, want)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -23,6 +24,10 @@ func ReadSource(path string) (string, error) {
 		return "", err
 	}
 	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), content)
+	if !bytes.Contains(text, []byte("\n")) {
+		// With a bare CR for a line end, the first comment would swallow the rest.
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	return string(text), err
 }
 

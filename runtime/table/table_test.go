@@ -2,9 +2,13 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -51,6 +55,27 @@ func BenchmarkLookup(b *testing.B) {
 					Lookup(c, table, keys[i%len(keys)])
 				}
 			})
+		}
+	}
+}
+
+func TestEverydayVariantsOfATableLoadAlike(t *testing.T) {
+	const clean = "name,city\nZoë,東京\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
+	for name, text := range map[string]string{
+		"CRLF, a byte-order mark and blank rows": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n,\r\n"),
+		"bare CR":                                strings.ReplaceAll(clean, "\n", "\r"),
+		"semicolons under a title":               "Staff\n" + strings.ReplaceAll(clean, ",", ";"),
+		"UTF-16 with tabs":                       wide,
+		"NDJSON":                                 "\ufeff\r\n" + `{"name": "Zoë", "city": "東京"}`,
+	} {
+		config := Config{Path: filepath.Join(t.TempDir(), "table"), Key: "name"}
+		if err := os.WriteFile(config.Path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		loaded, err := load(config, flow.Limits{EventSize: 1 << 20, Depth: 8})
+		if err != nil || !maps.Equal(loaded.exact, map[string]string{"Zoë": `{"name":"Zoë","city":"東京"}`}) {
+			t.Errorf("%s: %+v, %v", name, loaded, err)
 		}
 	}
 }

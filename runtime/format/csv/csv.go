@@ -41,6 +41,8 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 	switch {
 	case decoder != whole:
 		return n, decoder
+	case f.rows == nil && !strings.Contains(text[:n], "\n") && strings.Contains(text[:n], "\r"):
+		return n, macintosh{}
 	case f.rows == nil:
 		return f.readHeader(text[:n], isAll)
 	case strings.IndexByte(text[:n], '"') < 0:
@@ -74,7 +76,7 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 	case !isClosed:
 		return start + len(firstLine(text[start:])), format.Rejection(unclosed)
 	case slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "\r") }):
-		return start + length, format.Rejection("the lines end in a bare CR: convert them to LF or CRLF")
+		return start + length, format.Rejection("some lines end in a bare CR: convert them to LF or CRLF")
 	}
 	f.rows = &rows{layout: layoutOf(f.w.Table, names), names: names, separator: separator, isPadded: isPadded(names)}
 	// The header's copies decide as the rows did, and are then passed over.
@@ -86,6 +88,13 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 }
 
 func (f *framer) Preamble() (string, bool) { return f.preamble, f.lines.BetweenLines() }
+
+// macintosh decodes a whole file whose lines end in a bare CR, as Excel's "CSV (Macintosh)" has them.
+type macintosh struct{}
+
+func (macintosh) Decode(text string, line int64, out format.Output) {
+	Format{}.Decode(strings.ReplaceAll(text, "\r", "\n"), line, out)
+}
 
 type rows struct {
 	layout    *table.Layout

@@ -25,7 +25,8 @@ func TestFilesAsSpreadsheetsSaveThem(t *testing.T) {
 		"a,a\n1,\"\"\"\r\n\"\n":                         {`2 {"a":"1","a_2":"\"\n"}`},
 		"a,b\n1,\"x, y\"\n1\n1,\"open\n1,2\n":           {"2" + row, "3 rejected", "4 rejected", `5 {"a":"1","b":"2"}`},
 		"a\nx, y\n":                                     {`2 {"a":"x, y"}`},
-		"a,b\r1,2\r":                                    {"1 rejected"},
+		"a,b\r1,2\r":                                    {`2 {"a":"1","b":"2"}`},
+		"a,b\r1,2\n":                                    {"1 rejected"},
 	} {
 		formattest.Expect(t, csv.Format{}, text, want...)
 	}
