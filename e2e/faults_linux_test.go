@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"net/http"
@@ -134,18 +133,21 @@ func (f *faultTrial) restart(signal os.Signal, meanwhile func()) {
 	f.start()
 }
 
-// cut gives a fault that cuts the state files whose paths end in one of these ways.
-func (f *faultTrial) cut(holdEvents bool, endings ...string) func() {
-	visit := func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(path, ending) }) {
-			content, err := os.ReadFile(path)
-			if Must(f, errors.Join(err, os.Truncate(path, f.random.Int64N(int64(len(content))+1)))); holdEvents {
-				f.destroyed += string(content)
+// cut gives a fault that cuts the state files of these names.
+func (f *faultTrial) cut(holdEvents bool, patterns ...string) func() {
+	return func() {
+		f.restart(syscall.SIGKILL, func() {
+			for _, pattern := range patterns {
+				paths, _ := filepath.Glob(f.p.Path("state/*/" + pattern))
+				for _, path := range paths {
+					content, err := os.ReadFile(path)
+					if Must(f, errors.Join(err, os.Truncate(path, f.random.Int64N(int64(len(content))+1)))); holdEvents {
+						f.destroyed += string(content)
+					}
+				}
 			}
-		}
-		return nil
+		})
 	}
-	return func() { f.restart(syscall.SIGKILL, func() { _ = filepath.WalkDir(f.p.Path("state"), visit) }) }
 }
 
 func (f *faultTrial) faults() map[string]func() {
@@ -163,7 +165,7 @@ func (f *faultTrial) faults() map[string]func() {
 		"kill -9":           func() { f.restart(syscall.SIGKILL, func() {}) },
 		"SIGTERM":           func() { f.restart(syscall.SIGTERM, func() {}) },
 		"cut checkpoints":   f.cut(false, "files.json", "cursor"),
-		"cut stored events": f.cut(true, ".spool", ".staged"),
+		"cut stored events": f.cut(true, "*.spool", "*.staged"),
 		"sink refuses":      outage(f.to.outage.SetDown),
 		"full disk": func() {
 			room := f.random.Uint64N(30_000)

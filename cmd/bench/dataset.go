@@ -49,11 +49,12 @@ func (d *dataset) total() int { return len(d.lines) }
 
 func generate(s shape, o options) (*dataset, error) {
 	d, count := &dataset{shape: s, folder: filepath.Join(o.folder, "in")}, o.events
-	if s.isTrickle {
+	switch {
+	case s.isTrickle:
 		count = min(count, trickleEvents)
-	} else if s.size == large {
+	case s.size == large:
 		count /= 30
-	} else if s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog" {
+	case s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog":
 		count *= 5
 	}
 	random, connections := rand.New(rand.NewPCG(o.seed, 0)), map[string]bool{}

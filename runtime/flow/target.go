@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"sync"
 	"sync/atomic"
 )
 
@@ -51,95 +50,4 @@ func (in *inbox) detach() {
 	if in.senders.Add(-1) == 0 {
 		close(in.batches)
 	}
-}
-
-// Topic gives every batch to every subscriber.
-type Topic struct {
-	component   *Component
-	subscribers []Target
-	publishers  atomic.Int32
-}
-
-// Topic adds a topic.
-func (g *Graph) Topic(name string, subscribers ...Target) *Topic {
-	t := &Topic{component: g.Component(name), subscribers: subscribers}
-	for _, subscriber := range subscribers {
-		t.component.link(subscriber)
-		subscriber.attach()
-	}
-	g.hold(t)
-	return t
-}
-
-func (t *Topic) attach() { t.publishers.Add(1) }
-
-func (t *Topic) owners() []*Component { return []*Component{t.component} }
-
-func (t *Topic) push(b *batch) { t.component.receive(b, t.share) }
-
-// share counts an event as sent once, however many subscribers get it.
-func (t *Topic) share(b *batch) {
-	if len(t.subscribers) == 0 {
-		t.component.filtered.Add(int64(len(b.Events)))
-		return
-	}
-	t.component.countSent(b)
-	for _, subscriber := range t.subscribers {
-		subscriber.push(b)
-	}
-}
-
-func (t *Topic) detach() {
-	if t.publishers.Add(-1) == 0 {
-		for _, subscriber := range t.subscribers {
-			subscriber.detach()
-		}
-	}
-}
-
-// turnstile lets workers send in the order in which they took their input.
-type turnstile struct {
-	mu              sync.Mutex
-	changed         sync.Cond
-	issued, serving uint64
-}
-
-func newTurnstile() *turnstile {
-	t := new(turnstile)
-	t.changed.L = &t.mu
-	return t
-}
-
-// ticket is a place in a turnstile's line. The zero ticket never waits.
-type ticket struct {
-	line   *turnstile
-	number uint64
-}
-
-// issue must be called by one goroutine at a time.
-func (t *turnstile) issue() ticket {
-	t.issued++
-	return ticket{t, t.issued - 1}
-}
-
-func (t ticket) wait() {
-	if t.line == nil {
-		return
-	}
-	t.line.mu.Lock()
-	for t.line.serving != t.number {
-		t.line.changed.Wait()
-	}
-	t.line.mu.Unlock()
-}
-
-// leave must follow wait.
-func (t ticket) leave() {
-	if t.line == nil {
-		return
-	}
-	t.line.mu.Lock()
-	t.line.serving++
-	t.line.mu.Unlock()
-	t.line.changed.Broadcast()
 }

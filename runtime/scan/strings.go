@@ -14,6 +14,8 @@ func (w wideBytes) areValidIn(text string) bool {
 }
 
 // What a byte can be after a backslash, and after \u.
+//
+//nolint:unused // the assembly uses them
 const (
 	endsEscape = 1 << iota
 	isHexDigit

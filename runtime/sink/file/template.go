@@ -55,7 +55,8 @@ func (s *splitter) assign(e *event.Event) {
 	at, known := s.index[path]
 	if !known && !s.sink.paths.Admit(s.worker, e, path) {
 		return
-	} else if !known {
+	}
+	if !known {
 		at = len(s.groups)
 		s.paths, s.index[path] = filled, at
 		s.groups = slices.Grow(s.groups, 1)[:at+1]

@@ -35,42 +35,6 @@ func envelopeFields(program *scan.Table) *scan.Table {
 	return scan.NewTable(slices.Concat(envelopePaths, program.PathsUnder("event")))
 }
 
-// scratch is the memory of a request, which serves another once it is answered.
-type scratch struct {
-	// What exact accepts, the core need not scan again. lenient takes an event that is a little too
-	// deep to the core, which sets only that one aside.
-	exact, lenient event.Workspace
-	messages       []flow.Message
-	spans          []scan.Span
-}
-
-func newScratch(fields *scan.Table, limits flow.Limits) *scratch {
-	s := &scratch{spans: []scan.Span{}}
-	s.exact.Table, s.lenient.Table = fields, fields
-	s.exact.Limits = value.Limits{EventSize: limits.RequestSize, Depth: limits.Depth + 1}
-	s.lenient.Limits = value.Limits{EventSize: limits.RequestSize, Depth: 2*limits.Depth + 1}
-	return s
-}
-
-func (s *scratch) reset() {
-	s.exact.Shrink()
-	s.lenient.Shrink()
-	clear(s.messages)
-	s.messages, s.spans = s.messages[:0], s.spans[:0]
-}
-
-// locate gives the spans of the program's fields, counted from the start of an envelope's event.
-func (s *scratch) locate(envelope *event.Event) []scan.Span {
-	first, start := len(s.spans), envelope.Spans[fieldEvent].Start
-	for _, span := range envelope.Spans[len(envelopePaths):] {
-		if span.End != 0 {
-			span = scan.Span{Start: span.Start - start, End: span.End - start}
-		}
-		s.spans = append(s.spans, span)
-	}
-	return s.spans[first:]
-}
-
 // request turns one request's body into messages.
 type request struct {
 	*Source
