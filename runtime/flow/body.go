@@ -1,17 +1,20 @@
 package flow
 
 import (
-	"context"
 	"errors"
 	"io"
 	"math/bits"
 	"sync"
+	"time"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // ErrTooLarge means that a body is over limits.request_size.
 var ErrTooLarge = errors.New("larger than limits.request_size")
+
+// ErrNoRoom means that the events in flight leave no memory for a body.
+var ErrNoRoom = errors.New("limits.memory is used up")
 
 // Body is a request's bytes, which count against limits.memory from the moment that they are read.
 type Body struct {
@@ -30,20 +33,20 @@ const (
 // bodies has a pool for each power of two.
 var bodies [largestPooled]sync.Pool
 
-// ReadBody reads all of r, which is expected to have about size bytes. It gives ctx's error if there is
-// no memory before that ends.
-func (in *Intake) ReadBody(ctx context.Context, r io.Reader, size int) (*Body, error) {
+// ReadBody reads all of r, which is expected to have about size bytes. It gives ErrNoRoom if there is no
+// memory by the deadline.
+func (in *Intake) ReadBody(r io.Reader, size int, deadline time.Time) (*Body, error) {
 	g := in.component.graph
 	b := &Body{budget: g.budget, partial: true}
 	// What a sender announces is believed only so far.
-	err := b.grow(ctx, min(size+1, 4*chunkSize))
+	err := b.grow(min(size+1, 4*chunkSize), deadline)
 	for err == nil {
 		var n int
 		n, err = r.Read(b.bytes[len(b.bytes):cap(b.bytes)])
 		if b.bytes = b.bytes[:len(b.bytes)+n]; len(b.bytes) > g.Limits.RequestSize {
 			err = ErrTooLarge
 		} else if err == nil && len(b.bytes) == cap(b.bytes) {
-			err = b.grow(ctx, min(2*cap(b.bytes), g.Limits.RequestSize+1))
+			err = b.grow(min(2*cap(b.bytes), g.Limits.RequestSize+1), deadline)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
@@ -55,13 +58,13 @@ func (in *Intake) ReadBody(ctx context.Context, r io.Reader, size int) (*Body, e
 	return b, nil
 }
 
-func (b *Body) grow(ctx context.Context, size int) error {
+func (b *Body) grow(size int, deadline time.Time) error {
 	class := bits.Len(uint(max(size, smallestBody) - 1))
 	if class < largestPooled {
 		size = 1 << class
 	}
-	if err := b.budget.reserve(ctx, b, size); err != nil {
-		return err
+	if !b.budget.reserve(b, size, deadline) {
+		return ErrNoRoom
 	}
 	var pooled *[]byte
 	if class < largestPooled {

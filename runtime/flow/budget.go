@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"context"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -47,7 +46,7 @@ func (b *budget) paceCollector(isTight bool) {
 
 // reserve takes memory for a half-read request, and leaves a third for the events that requests become.
 // It polls, since each waiter needs another amount.
-func (b *budget) reserve(ctx context.Context, body *Body, size int) error {
+func (b *budget) reserve(body *Body, size int, deadline time.Time) bool {
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		used := b.used.Load()
 		if used > b.limit/2 && !b.isTight.Load() {
@@ -56,13 +55,11 @@ func (b *budget) reserve(ctx context.Context, body *Body, size int) error {
 		if used+int64(size) <= b.limit*2/3 || b.favoured.Load() == body || used <= b.partial.Load() && b.favoured.CompareAndSwap(nil, body) {
 			b.add(size)
 			b.partial.Add(int64(size))
-			return nil
+			return true
+		} else if time.Now().After(deadline) {
+			return false
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		time.Sleep(pause)
 	}
 }
 

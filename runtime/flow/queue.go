@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"runtime"
 	"slices"
 )
 
@@ -56,6 +57,9 @@ func (q *queue) take() *batch {
 	first := <-q.batches
 	if first == nil {
 		return nil
+	}
+	if first.weight() < q.gatherSize && len(q.batches) == 0 {
+		runtime.Gosched() // senders that are about to push can then share one write
 	}
 	parts, size := []*batch{first}, first.weight()
 	for size < q.gatherSize && len(q.batches) > 0 {

@@ -56,10 +56,9 @@ func (s *Source) Open(c *flow.Component) (err error) {
 func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 	return s.server.Serve(ctx, in, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := s.handle(w, r)
-		w.Header().Set("Content-Type", "application/json; charset=UTF-8")
+		w.Header()["Content-Type"] = contentType
 		w.WriteHeader(answer.status)
-		text, _ := json.Marshal(answer) // it always encodes
-		_, _ = w.Write(text)            // a sender that has gone will send again
+		_, _ = w.Write(answer.encode()) // a sender that has gone will send again
 	}))
 }
 
@@ -90,6 +89,19 @@ var (
 	unhealthy     = reply{status: http.StatusServiceUnavailable, Text: "HEC is unhealthy, queues are full", Code: 18}
 	notFound      = reply{status: http.StatusNotFound, Text: "The requested URL was not found on this server.", Code: 404}
 )
+
+var (
+	contentType    = []string{"application/json; charset=UTF-8"}
+	successText, _ = json.Marshal(success)
+)
+
+func (r reply) encode() []byte {
+	if r.Code == success.Code && r.AckID == nil && r.Acks == nil {
+		return successText
+	}
+	text, _ := json.Marshal(r) // it always encodes
+	return text
+}
 
 func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	endpoint, isCollector := strings.CutPrefix(strings.TrimSuffix(strings.TrimSuffix(r.URL.Path, "/"), "/1.0"), "/services/collector")

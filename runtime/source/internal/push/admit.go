@@ -74,20 +74,19 @@ func (s *Server) read(w http.ResponseWriter, r *http.Request) (*flow.Body, *Deni
 	case s.IsOverloaded():
 		return nil, busy
 	}
-	paced := &pacedBody{Reader: http.MaxBytesReader(w, r.Body, limit), controller: http.NewResponseController(w), end: time.Now().Add(bodyTimeout)}
+	start := time.Now()
+	paced := &pacedBody{Reader: http.MaxBytesReader(w, r.Body, limit), controller: http.NewResponseController(w), end: start.Add(bodyTimeout), renewed: start}
 	defer paced.finish()
 	defer context.AfterFunc(s.stopping, paced.hurry)()
 	text := unpack.NewReader(paced)
 	defer text.Close()
-	wait, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	body, err := s.Intake.ReadBody(wait, text, int(max(r.ContentLength, 0)))
+	body, err := s.Intake.ReadBody(text, int(max(r.ContentLength, 0)), start.Add(patience))
 	switch damage, damaged := errors.AsType[*unpack.DamageError](err); {
 	case err == nil:
 		return body, nil
 	case errors.Is(err, flow.ErrTooLarge) || errors.As(err, new(*http.MaxBytesError)):
 		return nil, tooLarge
-	case errors.Is(err, context.DeadlineExceeded) || s.stopping.Err() != nil:
+	case errors.Is(err, flow.ErrNoRoom) || s.stopping.Err() != nil:
 		return nil, busy
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, &Denial{http.StatusRequestTimeout, "the body came too slowly"}
@@ -103,12 +102,16 @@ type pacedBody struct {
 	mu sync.Mutex
 	// controller is nil once the body is read.
 	controller *http.ResponseController
-	end        time.Time
+	// renewed is when the deadline was last moved. The server sets the first.
+	end, renewed time.Time
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
 	b.mu.Lock()
-	b.allow(stallTimeout)
+	if time.Since(b.renewed) > time.Second {
+		b.renewed = time.Now()
+		b.allow(stallTimeout)
+	}
 	b.mu.Unlock()
 	return b.Reader.Read(p)
 }
