@@ -63,9 +63,10 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 		return err
 	}
 
+	// Packing functions closer than the default makes a binary 1% smaller, and no slower.
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
 		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
-		"-ldflags=-s -w -X "+modulePath+"/runtime/program.version="+Version(source))
+		"-ldflags=-s -w -funcalign=16 -X "+modulePath+"/runtime/program.version="+Version(source))
 	cmd.Args = append(cmd.Args, "-tags="+strings.Join(buildTags(source, options), ","), "./"+mainPackage)
 	cmd.Dir = module
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
