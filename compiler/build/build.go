@@ -67,7 +67,7 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
 		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
 		"-ldflags=-s -w -funcalign=16 -X "+modulePath+"/runtime/program.version="+Version(source))
-	cmd.Args = append(cmd.Args, "-tags="+strings.Join(buildTags(source, options), ","), "./"+mainPackage)
+	cmd.Args = append(append(cmd.Args, contentFlags(source, options)...), "./"+mainPackage)
 	cmd.Dir = module
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
 	if options.OS != "" {
@@ -76,19 +76,25 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	return run(cmd, options.Progress)
 }
 
-func buildTags(source []byte, options Options) (tags []string) {
+// contentFlags add what an image needs, and slim what only the admin server uses.
+func contentFlags(source []byte, options Options) (flags []string) {
+	var tags []string
 	if options.ForImage {
 		tags = append(tags, "timetzdata")
 	}
+	if !usesNetwork(source) {
+		tags = append(tags, "nethttpomithttp2")
+		flags = append(flags, "-gcflags=google.golang.org/protobuf/...=-l", "-gcflags=github.com/prometheus/...=-l")
+	}
+	return append(flags, "-tags="+strings.Join(tags, ","))
+}
+
+func usesNetwork(source []byte) bool {
 	folders, _ := runtimeImports(source) // the go command reports bad source
-	usesNetwork := slices.ContainsFunc(folders, func(folder string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
 		kind, driver := path.Split(folder)
 		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains([]string{"stdin", "stdout", "file", "store", "discard"}, driver)
 	})
-	if !usesNetwork {
-		tags = append(tags, "nethttpomithttp2") // the admin server does without it
-	}
-	return tags
 }
 
 // Version identifies a program by its code and its runtime.
