@@ -10,6 +10,7 @@ import (
 	mathrand "math/rand/v2"
 	"net"
 	"regexp"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -23,11 +24,17 @@ func (r *Process) Address() string {
 	return listening.FindStringSubmatch(r.Log())[1]
 }
 
+var (
+	portOffset = mathrand.Int64N(10_000)
+	portsGiven atomic.Int64
+)
+
 // FreeAddress gives a loopback address for a program that is restarted. Its port is below those that the
-// system hands out by itself, so nobody takes it in between.
+// system hands out by itself, and is given to no other test, so nobody takes it in between.
 func FreeAddress(t testing.TB) string {
 	for {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20_000+mathrand.IntN(10_000))); err == nil {
+		port := 20_000 + (portOffset+portsGiven.Add(1))%10_000
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
 			Must(t, listener.Close())
 			return listener.Addr().String()
 		}
