@@ -28,7 +28,7 @@ type Spec struct {
 	Broken bool
 }
 
-// Limits are in bytes, but for Depth. Defaults are filled in.
+// Limits are in bytes, but for Depth and Paths. Defaults are filled in.
 type Limits struct {
 	EventSize, Depth, RequestSize, Memory, Paths int64
 }
