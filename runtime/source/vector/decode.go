@@ -31,12 +31,6 @@ type field struct {
 
 // cut reads a message's first field into f, and gives the rest. After a fault there is none.
 func (d *decoder) cut(message []byte, f *field) (rest []byte) {
-	// Most fields are bytes, whose tag and length take one byte each.
-	if len(message) >= 2 && message[0]&0x87 == byte(protowire.BytesType) && int(message[1]) <= min(len(message)-2, 0x7f) {
-		end := 2 + int(message[1])
-		f.tag, f.number, f.bytes = protowire.Number(message[0]>>3), 0, message[2:end]
-		return message[end:]
-	}
 	tag, kind, n := protowire.ConsumeTag(message)
 	*f = field{tag: tag}
 	size := -1

@@ -18,3 +18,10 @@ func FuzzALogIsMalformedOrAnObject(f *testing.F) {
 		}
 	})
 }
+
+func TestFieldNumberZeroIsMalformed(t *testing.T) {
+	d := decoder{room: 4}
+	if d.log([]byte("\x02\x00")); !d.malformed {
+		t.Errorf("it became %q", d.json)
+	}
+}

@@ -75,7 +75,7 @@ func (s *Server) read(w http.ResponseWriter, r *http.Request) (*flow.Body, *Deni
 		return nil, busy
 	}
 	start := time.Now()
-	paced := &pacedBody{Reader: http.MaxBytesReader(w, r.Body, limit), controller: http.NewResponseController(w), end: start.Add(bodyTimeout), renewed: start}
+	paced := &pacedBody{Reader: http.MaxBytesReader(w, r.Body, limit), controller: http.NewResponseController(w), end: start.Add(bodyTimeout)}
 	defer paced.finish()
 	defer context.AfterFunc(s.stopping, paced.hurry)()
 	text := unpack.NewReader(paced)
@@ -102,16 +102,12 @@ type pacedBody struct {
 	mu sync.Mutex
 	// controller is nil once the body is read.
 	controller *http.ResponseController
-	// renewed is when the deadline was last moved. The server sets the first.
-	end, renewed time.Time
+	end        time.Time
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
 	b.mu.Lock()
-	if time.Since(b.renewed) > time.Second {
-		b.renewed = time.Now()
-		b.allow(stallTimeout)
-	}
+	b.allow(stallTimeout)
 	b.mu.Unlock()
 	return b.Reader.Read(p)
 }
