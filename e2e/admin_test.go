@@ -12,22 +12,22 @@ import (
 	. "github.com/pipec-dev/pipec/internal/programtest"
 	"github.com/pipec-dev/pipec/internal/specgen"
 	"github.com/pipec-dev/pipec/runtime/admin"
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-func statusAt(base string) (status flow.Status) {
+func statusAt(base string) (status telemetry.Status) {
 	_, text := request(base+"/status.json", "")
 	_ = json.Unmarshal([]byte(text), &status) // a program that is not up has no components
 	return status
 }
 
-func componentAt(base, name string) flow.ComponentStatus {
+func componentAt(base, name string) telemetry.ComponentStatus {
 	for _, c := range statusAt(base).Components {
 		if c.Name == name {
 			return c
 		}
 	}
-	return flow.ComponentStatus{}
+	return telemetry.ComponentStatus{}
 }
 
 func openTap(t *testing.T, url string) *bufio.Scanner {
@@ -108,7 +108,7 @@ func TestCountersAddUp(t *testing.T) {
 			p.Append("in", strings.Repeat(`{"a":"x","b":2,"c":{"d":"xx","e":[1,2]},"w":[1,2,3],"items":[{"k":true}]}
 {"a":1,"b":"x","w":"s","type":"t","e":{},"len":3,"x":"r"}`+"\n{}\noops\n"+`{"a":[1,2],"b":[],"e":"1"}`+"\n", records/5))
 			_, base := p.StartWithAdmin()
-			var unbalanced []flow.ComponentStatus
+			var unbalanced []telemetry.ComponentStatus
 			defer func() { t.Logf("%s\nunbalanced: %+v", spec, unbalanced) }()
 			Await(t, "the counters to add up", func() bool {
 				var read int64

@@ -17,7 +17,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/admin"
 	"github.com/pipec-dev/pipec/runtime/drawing"
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 func topCommand() *cobra.Command {
@@ -105,7 +105,7 @@ func topTable(previous, report admin.Report) string {
 	return text.String() + "\n"
 }
 
-func stateOf(c flow.ComponentStatus) string {
+func stateOf(c telemetry.ComponentStatus) string {
 	switch {
 	case c.Stalled:
 		return "STALLED " + drawing.OneLine(c.Error)

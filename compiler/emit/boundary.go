@@ -55,7 +55,7 @@ func (g *generator) carry() jen.Code {
 	if g.reading.raw {
 		members = append(members, keyed("Raw", jen.True()))
 	}
-	return jen.Qual(flowPackage, "Carry").Values(members...)
+	return jen.Qual(driverPackage, "Carry").Values(members...)
 }
 
 func (g *generator) spool(spool *plan.Spool) jen.Code {
@@ -69,9 +69,9 @@ func without(settings []model.Setting, keys ...string) []model.Setting {
 
 func (g *generator) publisher(topic *model.Topic) jen.Code {
 	const folder = "sink/kafka"
-	carry, name := g.carry(), jen.Qual(flowPackage, "Text").Call(g.config(model.Lookup(topic.Kafka, "topic")))
+	carry, name := g.carry(), jen.Qual(templatePackage, "Text").Call(g.config(model.Lookup(topic.Kafka, "topic")))
 	config := g.qual(folder, "Config").Add(g.structBody(without(topic.Kafka, "topic"), keyed("Topic", name)))
-	return graph("Sink", jen.Lit("topics."+topic.Name), g.qual(folder, "NewPublisher").Call(config, carry))
+	return newSink(jen.Lit("topics."+topic.Name), g.qual(folder, "NewPublisher").Call(config, carry))
 }
 
 func (g *generator) subscription(s *plan.Subscription) jen.Code {
@@ -79,7 +79,7 @@ func (g *generator) subscription(s *plan.Subscription) jen.Code {
 	group := url.PathEscape(g.plan.Spec.Name) + "." + url.PathEscape(s.Topic.Name) + "." + url.PathEscape(s.Pipeline.Name)
 	config := g.qual(folder, "Config").Add(g.structBody(without(s.Topic.Kafka, "topic", "key"),
 		keyed("Topics", jen.Index().String().Values(g.config(model.Lookup(s.Topic.Kafka, "topic")))), keyed("Group", jen.Lit(group))))
-	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(
+	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(
 		keyed("Name", jen.Lit("subscriptions."+s.Topic.Name+"."+s.Pipeline.Name)),
 		keyed("Driver", g.qual(folder, "NewSubscriber").Call(config)),
 		keyed("Format", g.format(model.Text{Value: "json"})),

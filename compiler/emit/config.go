@@ -33,7 +33,7 @@ func (g *generator) entries(config model.ConfigMap) jen.Code {
 	if len(config) == 0 {
 		return jen.Nil()
 	}
-	valueType := jen.Op("*").Qual(flowPackage, "Expr")
+	valueType := jen.Op("*").Qual(templatePackage, "Expr")
 	if _, isPrivate := config[0].Value.(model.ConfigPrivate); isPrivate {
 		valueType = g.qual("secret", "Secret")
 	}
@@ -92,13 +92,13 @@ func (g *generator) config(config model.Config) jen.Code {
 
 func (g *generator) configExpr(expr *model.Expr) jen.Code {
 	s := g.newScope()
-	return jen.Op("&").Qual(flowPackage, "Expr").Values(
+	return jen.Op("&").Qual(templatePackage, "Expr").Values(
 		keyed("At", jen.Lit(at(expr.Source.Pos))),
 		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Block(jen.Return(s.valueOf(expr)))))
 }
 
 func (g *generator) template(template *model.Template) jen.Code {
-	text := jen.Qual(flowPackage, "Text")
+	text := jen.Qual(templatePackage, "Text")
 	switch {
 	case template.Env != nil:
 		return text.Call(g.config(*template.Env))
@@ -113,7 +113,7 @@ func (g *generator) template(template *model.Template) jen.Code {
 			parts = append(parts, jen.Values(keyed("Text", jen.Lit(part.Text))))
 		}
 	}
-	return jen.Qual(flowPackage, "Template").Add(lines(parts...))
+	return jen.Qual(templatePackage, "Template").Add(lines(parts...))
 }
 
 func size(n int64) jen.Code {

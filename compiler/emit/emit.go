@@ -18,11 +18,16 @@ const (
 	module     = "github.com/pipec-dev/pipec"
 	runtimeDir = module + "/runtime/"
 
-	eventPackage   = runtimeDir + "event"
-	flowPackage    = runtimeDir + "flow"
-	programPackage = runtimeDir + "program"
-	scanPackage    = runtimeDir + "scan"
-	valuePackage   = runtimeDir + "value"
+	eventPackage    = runtimeDir + "event"
+	flowPackage     = runtimeDir + "flow"
+	deliveryPackage = runtimeDir + "delivery"
+	driverPackage   = runtimeDir + "driver"
+	intakePackage   = runtimeDir + "intake"
+	routingPackage  = runtimeDir + "routing"
+	templatePackage = runtimeDir + "template"
+	programPackage  = runtimeDir + "program"
+	scanPackage     = runtimeDir + "scan"
+	valuePackage    = runtimeDir + "value"
 )
 
 // Header starts every generated file.
@@ -116,13 +121,13 @@ func (g *generator) qual(folder, symbol string) *jen.Statement {
 }
 
 func (g *generator) main() jen.Code {
-	for _, path := range []string{eventPackage, flowPackage, programPackage, scanPackage, valuePackage} {
+	for _, path := range []string{deliveryPackage, driverPackage, eventPackage, flowPackage, intakePackage, programPackage, routingPackage, scanPackage, templatePackage, valuePackage} {
 		g.file.ImportName(path, strings.TrimPrefix(path, runtimeDir))
 	}
 	spec := g.plan.Spec
 	settings := []jen.Code{
 		keyed("Name", jen.Lit(spec.Name)),
-		keyed("Limits", jen.Qual(flowPackage, "Limits").Values(
+		keyed("Limits", jen.Qual(driverPackage, "Limits").Values(
 			keyed("EventSize", size(spec.Limits.EventSize)), keyed("Depth", integer(spec.Limits.Depth)),
 			keyed("RequestSize", size(spec.Limits.RequestSize)), keyed("Memory", size(spec.Limits.Memory)), keyed("Paths", integer(spec.Limits.Paths)))),
 	}

@@ -22,8 +22,8 @@ type names map[string]int
 func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
-		codec core csv deduplicate digest event flow ip json lines parse pattern program redact regex sample scan secret setting spool strings
-		summarize syslog table time times trial value vpcflow zeek`) {
+		codec core csv deduplicate delivery digest driver event flow intake ip json lines parse pattern program redact regex routing sample scan secret setting spool strings
+		summarize syslog table template time times trial value vpcflow zeek`) {
 		n[taken] = 1
 	}
 	return n

@@ -48,7 +48,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}
-	return graph("Source", jen.Qual(flowPackage, "Source").Add(lines(settings...)))
+	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(settings...)))
 }
 
 // metaRead gives the driver's fields that a source's rules read, or its steps or those downstream.
@@ -77,7 +77,7 @@ func (g *generator) routing(source *model.Source) jen.Code {
 	routes = append(routes, jen.Lit(len(rules)).Op(":").Add(g.route(source, fallback)))
 	settings := []jen.Code{
 		keyed("Tag", g.field(model.Path{{Key: "source_type"}})),
-		keyed("Routes", jen.Index().Qual(flowPackage, "Route").Add(lines(routes...))),
+		keyed("Routes", jen.Index().Qual(routingPackage, "Route").Add(lines(routes...))),
 	}
 	names := source.BoundTypes()
 	for _, parser := range g.plan.Spec.Parsers {
@@ -89,20 +89,20 @@ func (g *generator) routing(source *model.Source) jen.Code {
 		labels = append(labels, g.route(source, &model.Choice{Text: model.Text{Value: name}}))
 	}
 	if labels != nil {
-		settings = append(settings, keyed("Labels", jen.Index().Qual(flowPackage, "Route").Add(lines(labels...))))
+		settings = append(settings, keyed("Labels", jen.Index().Qual(routingPackage, "Route").Add(lines(labels...))))
 	}
 
 	byContent := slices.IndexFunc(rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == "message" })
 	switch {
 	case byContent > 0:
-		settings = append(settings, keyed("ByName", g.byName(source, byContent, jen.Qual(flowPackage, "Undecided"))))
+		settings = append(settings, keyed("ByName", g.byName(source, byContent, jen.Qual(routingPackage, "Undecided"))))
 	case byContent < 0 && len(rules) > 0:
 		settings = append(settings, keyed("ByName", g.byName(source, len(rules), jen.Lit(len(rules)))))
 	}
 	if byContent >= 0 {
 		settings = append(settings, keyed("ByContent", g.byContent(source, byContent)))
 	}
-	return jen.Qual(flowPackage, "Routing").Add(lines(settings...))
+	return jen.Qual(routingPackage, "Rules").Add(lines(settings...))
 }
 
 func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {

@@ -55,6 +55,6 @@ func (g *generator) trialDriver(name string, driver *model.Driver, settings []mo
 		}
 	}
 	return g.qual("trial", "Sink").Add(lines(append(members,
-		keyed("Templates", jen.Index().Qual(flowPackage, "Template").Values(templates...)),
-		keyed("Exprs", jen.Index().Op("*").Qual(flowPackage, "Expr").Values(exprs...)))...))
+		keyed("Templates", jen.Index().Qual(templatePackage, "Template").Values(templates...)),
+		keyed("Exprs", jen.Index().Op("*").Qual(templatePackage, "Expr").Values(exprs...)))...))
 }

@@ -83,20 +83,24 @@ func graph(method string, args ...jen.Code) *jen.Statement {
 	return jen.Id("g").Dot(method).Call(args...)
 }
 
+func newSink(name, driver jen.Code) *jen.Statement {
+	return jen.Qual(deliveryPackage, "NewSink").Call(jen.Id("g"), name, driver)
+}
+
 func componentName(pipeline *model.Pipeline) jen.Code { return jen.Lit("pipelines." + pipeline.Name) }
 
 func (g *generator) construct(part plan.Part) (name string, goType, constructor jen.Code) {
 	target := jen.Qual(flowPackage, "Target")
 	switch part := part.(type) {
 	case *plan.Sink:
-		return g.global("sink", part.Name), jen.Op("*").Qual(flowPackage, "Sink"),
-			graph("Sink", jen.Lit("sinks."+part.Name), g.driver(part.Name, part.Driver, part.Config))
+		return g.global("sink", part.Name), jen.Op("*").Qual(deliveryPackage, "Sink"),
+			newSink(jen.Lit("sinks."+part.Name), g.driver(part.Name, part.Driver, part.Config))
 	case *plan.Balancer:
-		var sinks []jen.Code
+		sinks := []jen.Code{jen.Id("g")}
 		for _, sink := range part.Sinks {
 			sinks = append(sinks, g.member(sink))
 		}
-		return g.global("balancer", part.Pipeline.Name), target, graph("LoadBalance", sinks...)
+		return g.global("balancer", part.Pipeline.Name), target, jen.Qual(deliveryPackage, "LoadBalance").Call(sinks...)
 	case *plan.Spool:
 		return g.global("buffer", part.Pipeline.Name), target, g.spool(part)
 	case *plan.Topic:

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/fn/core"
@@ -15,7 +17,9 @@ import (
 	"github.com/pipec-dev/pipec/runtime/fn/times"
 	"github.com/pipec-dev/pipec/runtime/format/json"
 	"github.com/pipec-dev/pipec/runtime/format/vpcflow"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
@@ -27,7 +31,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "aws-indicators",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -141,9 +145,9 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive       *flow.Sink
+	sinkArchive       *delivery.Sink
 	subscriberArchive flow.Target
-	sinkOut           *flow.Sink
+	sinkOut           *delivery.Sink
 	stageMatches      flow.Target
 	subscriberMatches flow.Target
 	topicAws          flow.Target
@@ -159,24 +163,24 @@ func wire(g *flow.Graph, env *program.Env) {
 		Reload: 1 * time.Minute,
 	})
 	// spec.cue:33
-	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
+	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
 	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:33
-	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageMatches = g.Stage("pipelines.matches", p.pipelineMatches)
 	p.subscriberMatches = g.Subscriber("pipelines.matches", p.stageMatches)
 	p.topicAws = g.Topic("topics.aws", p.subscriberArchive, p.subscriberMatches)
 
 	// spec.cue:8
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:    "sources.bucket",
 		Driver:  s3source.New(s3source.Config{QueueURL: env.Get("QUEUE_URL")}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "aws_cloudtrail", Format: json.Format{Envelope: "Records"}, Parser: parseAwsCloudtrail},
 				1: {SourceType: "aws_vpc_flow", Format: vpcflow.Format{}, Parser: parseAwsVpcFlow},
 				2: {SourceType: "aws_waf", Parser: parseAwsWaf},

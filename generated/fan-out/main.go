@@ -6,22 +6,26 @@ package main
 import (
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "fan-out",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -63,12 +67,12 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive       *flow.Sink
+	sinkArchive       *delivery.Sink
 	subscriberArchive flow.Target
-	sinkSiem          *flow.Sink
+	sinkSiem          *delivery.Sink
 	stageSiem         flow.Target
 	subscriberSiem    flow.Target
-	sinkAlerts        *flow.Sink
+	sinkAlerts        *delivery.Sink
 	stageAlerts       flow.Target
 	subscriberAlerts  flow.Target
 	topicLogs         flow.Target
@@ -78,25 +82,25 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:25
-	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{
+	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{
 		Path:      "out/archive",
 		Retention: 2160 * time.Hour,
 	}))
 	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:26
-	p.sinkSiem = g.Sink("sinks.siem", filesink.New(filesink.Config{Path: flow.Text("out/siem.ndjson")}))
+	p.sinkSiem = delivery.NewSink(g, "sinks.siem", filesink.New(filesink.Config{Path: template.Text("out/siem.ndjson")}))
 	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem)
 
 	// spec.cue:27
-	p.sinkAlerts = g.Sink("sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkAlerts = delivery.NewSink(g, "sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
 	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
 	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
 	p.topicLogs = g.Topic("topics.logs", p.subscriberArchive, p.subscriberSiem, p.subscriberAlerts)
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:     "sources.logs",
 		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fan-out/logs.ndjson")}}),
 		Format:   json.Format{},

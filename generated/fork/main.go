@@ -4,21 +4,25 @@
 package main
 
 import (
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "fork",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -43,21 +47,21 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOriginals *flow.Sink
-	sinkErrors    *flow.Sink
+	sinkOriginals *delivery.Sink
+	sinkErrors    *delivery.Sink
 }
 
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:16
-	p.sinkOriginals = g.Sink("sinks.originals", filesink.New(filesink.Config{Path: flow.Text("out/requests.ndjson.gz")}))
+	p.sinkOriginals = delivery.NewSink(g, "sinks.originals", filesink.New(filesink.Config{Path: template.Text("out/requests.ndjson.gz")}))
 
 	// spec.cue:17
-	p.sinkErrors = g.Sink("sinks.errors", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkErrors = delivery.NewSink(g, "sinks.errors", stdoutsink.New(stdoutsink.Config{}))
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:     "sources.requests",
 		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/fork/requests.ndjson")}}),
 		Format:   json.Format{},

@@ -6,10 +6,14 @@ package main
 import (
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	kafkasource "github.com/pipec-dev/pipec/runtime/source/kafka"
@@ -19,7 +23,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "kafka-by-topic",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -38,17 +42,17 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut *flow.Sink
+	sinkOut *delivery.Sink
 }
 
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:18
-	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name: "sources.events",
 		Driver: kafkasource.New(kafkasource.Config{
 			Brokers: []string{env.GetOr("KAFKA_BROKER", "localhost:9092")},
@@ -58,9 +62,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "okta_sso"},
 				1: {SourceType: "firewall"},
 				2: {Discard: true},

@@ -4,11 +4,14 @@
 package main
 
 import (
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/fn/core"
 	"github.com/pipec-dev/pipec/runtime/fn/text"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
@@ -19,7 +22,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "parallel-parse",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -38,7 +41,7 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut     *flow.Sink
+	sinkOut     *delivery.Sink
 	workersMain flow.Target
 }
 
@@ -46,11 +49,11 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:16
-	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.workersMain = g.Parallel("pipelines.main", flow.AllCores, p.pipelineMainParallel)
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:     "sources.containers",
 		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/parallel-parse/*.ndjson")}}),
 		Format:   json.Format{},

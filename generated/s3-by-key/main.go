@@ -6,11 +6,15 @@ package main
 import (
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
 	"github.com/pipec-dev/pipec/runtime/format/vpcflow"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	s3source "github.com/pipec-dev/pipec/runtime/source/s3"
@@ -20,7 +24,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "s3-by-key",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -37,24 +41,24 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut *flow.Sink
+	sinkOut *delivery.Sink
 }
 
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:19
-	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:    "sources.bucket",
 		Driver:  s3source.New(s3source.Config{QueueURL: env.Get("QUEUE_URL")}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "aws_cloudtrail", Format: json.Format{Envelope: "Records"}},
 				1: {SourceType: "aws_vpc_flow", Format: vpcflow.Format{}},
 				2: {SourceType: "aws_waf"},

@@ -6,20 +6,24 @@ package main
 import (
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	secopssink "github.com/pipec-dev/pipec/runtime/sink/secops"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "secops-connections",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -36,7 +40,7 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkSecops  *flow.Sink
+	sinkSecops  *delivery.Sink
 	workersMain flow.Target
 }
 
@@ -44,20 +48,20 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:8
-	p.sinkSecops = g.Sink("sinks.secops", secopssink.New(secopssink.Config{
+	p.sinkSecops = delivery.NewSink(g, "sinks.secops", secopssink.New(secopssink.Config{
 		Project:     env.Get("PROJECT"),
 		Credentials: env.Secret("SECOPS_KEY"),
 		Region:      "us",
 		Instance:    env.Get("SECOPS_INSTANCE"),
-		LogType:     flow.Text("BRO_JSON"),
-		Time: &flow.Expr{At: "spec.cue:15", Eval: func(c *value.Context, e *event.Event) value.Value {
+		LogType:     template.Text("BRO_JSON"),
+		Time: &template.Expr{At: "spec.cue:15", Eval: func(c *value.Context, e *event.Event) value.Value {
 			return e.Get(fieldTs)
 		}},
 	}))
 	p.workersMain = g.Parallel("pipelines.main", 4, p.pipelineMainParallel)
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name: "sources.dns",
 		Driver: filesource.New(filesource.Config{
 			Path:  []string{env.Get("LOGS")},

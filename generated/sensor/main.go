@@ -6,6 +6,8 @@ package main
 import (
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/fn/digest"
@@ -13,8 +15,10 @@ import (
 	"github.com/pipec-dev/pipec/runtime/fn/times"
 	"github.com/pipec-dev/pipec/runtime/format/json"
 	"github.com/pipec-dev/pipec/runtime/format/zeek"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/pattern"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	hecsink "github.com/pipec-dev/pipec/runtime/sink/hec"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
@@ -22,13 +26,14 @@ import (
 	"github.com/pipec-dev/pipec/runtime/spool"
 	"github.com/pipec-dev/pipec/runtime/step/deduplicate"
 	"github.com/pipec-dev/pipec/runtime/step/redact"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "sensor",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -154,9 +159,9 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive       *flow.Sink
+	sinkArchive       *delivery.Sink
 	subscriberArchive flow.Target
-	sinkSplunk        *flow.Sink
+	sinkSplunk        *delivery.Sink
 	stageSiem         flow.Target
 	serialSiem        flow.Target
 	stageSiem2        flow.Target
@@ -170,18 +175,18 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	keyPSEUDONYMKEY = digest.NewKey(env.Secret("PSEUDONYM_KEY"))
 	// spec.cue:34
-	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{
+	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{
 		Path:      "archive",
 		Retention: 2160 * time.Hour,
 	}))
 	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:35
-	p.sinkSplunk = g.Sink("sinks.splunk", hecsink.New(hecsink.Config{
+	p.sinkSplunk = delivery.NewSink(g, "sinks.splunk", hecsink.New(hecsink.Config{
 		URL:   env.Get("SPLUNK_URL"),
 		Token: env.Secret("HEC_TOKEN"),
 		Ack:   false,
-		Time: &flow.Expr{At: "spec.cue:35", Eval: func(c *value.Context, e *event.Event) value.Value {
+		Time: &template.Expr{At: "spec.cue:35", Eval: func(c *value.Context, e *event.Event) value.Value {
 			return c.Divide(e.Get(fieldTime), value.Int(1000))
 		}},
 	}))
@@ -189,11 +194,11 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.serialSiem = g.Serial("pipelines.siem", p.pipelineSiemSerial)
 	p.stageSiem2 = g.Stage("pipelines.siem", p.pipelineSiem2)
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem2)
-	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: flow.Carry{}}, p.subscriberSiem)
+	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: driver.Carry{}}, p.subscriberSiem)
 	p.topicNetwork = g.Topic("topics.network", p.subscriberArchive, p.bufferSiem)
 
 	// spec.cue:7
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name: "sources.zeek",
 		Driver: filesource.New(filesource.Config{
 			Path:  []string{"/opt/zeek/logs/current/*.log"},
@@ -201,9 +206,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "zeek", Format: zeek.Format{}, Parser: parseZeek},
 			},
 		},
@@ -212,7 +217,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 
 	// spec.cue:8
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name: "sources.eve",
 		Driver: filesource.New(filesource.Config{
 			Path:  []string{"/var/log/suricata/eve.json"},
@@ -220,9 +225,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "suricata", Parser: parseSuricata},
 			},
 		},

@@ -6,21 +6,26 @@ package main
 import (
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	hecsink "github.com/pipec-dev/pipec/runtime/sink/hec"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
 	"github.com/pipec-dev/pipec/runtime/spool"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "splunk-load-balance",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -37,10 +42,10 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive       *flow.Sink
+	sinkArchive       *delivery.Sink
 	subscriberArchive flow.Target
-	sinkINDEXER1      *flow.Sink
-	sinkINDEXER2      *flow.Sink
+	sinkINDEXER1      *delivery.Sink
+	sinkINDEXER2      *delivery.Sink
 	balancerSiem      flow.Target
 	subscriberSiem    flow.Target
 	bufferSiem        flow.Target
@@ -51,31 +56,31 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:14
-	p.sinkArchive = g.Sink("sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
+	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
 	p.subscriberArchive = g.Subscriber("pipelines.archive", p.sinkArchive)
 
 	// spec.cue:16
-	p.sinkINDEXER1 = g.Sink("sinks.INDEXER_1", hecsink.New(hecsink.Config{
+	p.sinkINDEXER1 = delivery.NewSink(g, "sinks.INDEXER_1", hecsink.New(hecsink.Config{
 		URL:   env.Get("INDEXER_1"),
 		Token: env.Secret("HEC_TOKEN"),
 		Ack:   false,
-		Index: flow.Text("main"),
+		Index: template.Text("main"),
 	}))
 
 	// spec.cue:16
-	p.sinkINDEXER2 = g.Sink("sinks.INDEXER_2", hecsink.New(hecsink.Config{
+	p.sinkINDEXER2 = delivery.NewSink(g, "sinks.INDEXER_2", hecsink.New(hecsink.Config{
 		URL:   env.Get("INDEXER_2"),
 		Token: env.Secret("HEC_TOKEN"),
 		Ack:   false,
-		Index: flow.Text("main"),
+		Index: template.Text("main"),
 	}))
-	p.balancerSiem = g.LoadBalance(p.sinkINDEXER1, p.sinkINDEXER2)
+	p.balancerSiem = delivery.LoadBalance(g, p.sinkINDEXER1, p.sinkINDEXER2)
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.balancerSiem)
-	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 20 << 30, Carry: flow.Carry{}}, p.subscriberSiem)
+	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 20 << 30, Carry: driver.Carry{}}, p.subscriberSiem)
 	p.topicLogs = g.Topic("topics.logs", p.subscriberArchive, p.bufferSiem)
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name: "sources.logs",
 		Driver: filesource.New(filesource.Config{
 			Path:  []string{env.Get("LOGS")},
@@ -83,9 +88,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "app"},
 			},
 		},

@@ -4,22 +4,26 @@
 package main
 
 import (
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
 	"github.com/pipec-dev/pipec/runtime/step/summarize"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
 	program.Main(program.Program{
 		Name:   "suricata-topics",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -46,16 +50,16 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkAlerts         *flow.Sink
+	sinkAlerts         *delivery.Sink
 	stageAlerts        flow.Target
 	subscriberAlerts   flow.Target
 	topicSuricataAlert flow.Target
-	sinkNames          *flow.Sink
+	sinkNames          *delivery.Sink
 	summaryNames       *summarize.Summary
 	serialNames        flow.Target
 	subscriberNames    flow.Target
 	topicSuricataDNS   flow.Target
-	sinkRest           *flow.Sink
+	sinkRest           *delivery.Sink
 	subscriberRest     flow.Target
 	topicOther         flow.Target
 }
@@ -64,13 +68,13 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:16
-	p.sinkAlerts = g.Sink("sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkAlerts = delivery.NewSink(g, "sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
 	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
 	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
 	p.topicSuricataAlert = g.Topic("topics.suricata.alert", p.subscriberAlerts)
 
 	// spec.cue:17
-	p.sinkNames = g.Sink("sinks.names", filesink.New(filesink.Config{Path: flow.Text("out/dns-names.ndjson")}))
+	p.sinkNames = delivery.NewSink(g, "sinks.names", filesink.New(filesink.Config{Path: template.Text("out/dns-names.ndjson")}))
 	p.summaryNames = summarize.New(g, summarize.Config{
 		Name: "pipelines.names",
 		ID:   "s3d5a5b796c79",
@@ -84,9 +88,9 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.topicSuricataDNS = g.Topic("topics.suricata.dns", p.subscriberNames)
 
 	// spec.cue:18
-	p.sinkRest = g.Sink("sinks.rest", filesink.New(filesink.Config{Path: flow.Template{
+	p.sinkRest = delivery.NewSink(g, "sinks.rest", filesink.New(filesink.Config{Path: template.Template{
 		{Text: "out/eve/"},
-		{Expr: &flow.Expr{At: "spec.cue:18", Eval: func(c *value.Context, e *event.Event) value.Value {
+		{Expr: &template.Expr{At: "spec.cue:18", Eval: func(c *value.Context, e *event.Event) value.Value {
 			return e.Get(fieldEventType)
 		}}},
 		{Text: ".ndjson.zst"},
@@ -95,7 +99,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.topicOther = g.Topic("topics.other", p.subscriberRest)
 
 	// spec.cue:4
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:     "sources.eve",
 		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("EVE", "examples/suricata-topics/eve.json")}}),
 		Format:   json.Format{},

@@ -4,11 +4,15 @@
 package main
 
 import (
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/json"
 	"github.com/pipec-dev/pipec/runtime/format/zeek"
+	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
+	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
@@ -18,7 +22,7 @@ import (
 func main() {
 	program.Main(program.Program{
 		Name:   "zeek-and-suricata",
-		Limits: flow.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
+		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
 		Fields: fields,
 		Wire:   wire,
 	})
@@ -71,7 +75,7 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut       *flow.Sink
+	sinkOut       *delivery.Sink
 	stageSsh      flow.Target
 	subscriberSsh flow.Target
 	topicNetwork  flow.Target
@@ -81,20 +85,20 @@ type components struct {
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:21
-	p.sinkOut = g.Sink("sinks.out", stdoutsink.New(stdoutsink.Config{}))
+	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageSsh = g.Stage("pipelines.ssh", p.pipelineSsh)
 	p.subscriberSsh = g.Subscriber("pipelines.ssh", p.stageSsh)
 	p.topicNetwork = g.Topic("topics.network", p.subscriberSsh)
 
 	// spec.cue:5
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:    "sources.zeek",
 		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("ZEEK", "examples/zeek-and-suricata/conn.log")}}),
 		Format:  zeek.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "zeek", Parser: parseZeek},
 			},
 		},
@@ -103,14 +107,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 
 	// spec.cue:6
-	g.Source(flow.Source{
+	intake.Add(g, intake.Source{
 		Name:    "sources.eve",
 		Driver:  filesource.New(filesource.Config{Path: []string{env.GetOr("EVE", "examples/zeek-and-suricata/eve.json")}}),
 		Format:  json.Format{},
 		Readers: 1,
-		Routing: flow.Routing{
+		Routing: routing.Rules{
 			Tag: fieldSourceType,
-			Routes: []flow.Route{
+			Routes: []routing.Route{
 				0: {SourceType: "suricata", Parser: parseSuricata},
 			},
 		},

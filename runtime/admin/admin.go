@@ -13,8 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/secret"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Config describes the server and its program.
@@ -29,7 +31,7 @@ type Report struct {
 	Name    string    `json:"name"`
 	Version string    `json:"version"`
 	Time    time.Time `json:"time"`
-	flow.Status
+	telemetry.Status
 }
 
 // MissedPrefix starts a line of a tap that is no event, but the number of those that were missed.
@@ -42,7 +44,8 @@ type server struct {
 
 // Start serves until the process ends. The graph must be wired.
 func Start(g *flow.Graph, config Config) error {
-	listener, err := net.Listen("tcp", config.Address)
+	connections := budget.NewConnections(func() int { return budget.AdminConnections })
+	listener, err := connections.Listen(config.Address, func(int) {})
 	if err != nil {
 		return fmt.Errorf("--admin: %w", err)
 	}
@@ -60,19 +63,39 @@ func Start(g *flow.Graph, config Config) error {
 	mux.HandleFunc("GET /tap/{name}", s.guarded(s.tap))
 	mux.HandleFunc("GET /debug/pprof/{name...}", s.guarded(profile))
 	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug)}
+	httpServer.ConnState = holdWhileActive
 	go func() { g.Log.Error("the admin server has stopped", "error", httpServer.Serve(listener)) }()
 	return nil
 }
 
-// ready stays so while a destination is down, since the program may well be buffering; the text says so.
+// holdWhileActive keeps a connection with a request in progress from being closed for another.
+func holdWhileActive(conn net.Conn, state http.ConnState) {
+	counted := conn.(*budget.Conn)
+	switch state {
+	case http.StateActive:
+		counted.Hold()
+	case http.StateIdle:
+		counted.Unhold()
+		counted.Idle()
+	}
+}
+
+// ready stays so while a destination is down and the program still takes input; the text says so.
 func (s *server) ready(w http.ResponseWriter, _ *http.Request) {
 	status := s.graph.Status()
+	state := status.State
+	if state == "running" && status.TakesNothing() {
+		state = "blocked"
+	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	if status.State != "running" {
+	if state != "running" {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
-	fmt.Fprintln(w, status.State)
+	fmt.Fprintln(w, state)
 	for _, c := range status.Components {
+		if c.Reading && c.Blocked {
+			fmt.Fprintf(w, "%s: takes no input\n", c.Name)
+		}
 		if c.Error != "" {
 			fmt.Fprintf(w, "%s: %s\n", c.Name, c.Error)
 		}

@@ -8,32 +8,32 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/common/expfmt"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // series is a metric that every component has.
 type series struct {
 	name, help string
-	read       func(flow.ComponentStatus) float64
+	read       func(telemetry.ComponentStatus) float64
 }
 
 func flag(isSet bool) float64 { return map[bool]float64{true: 1}[isSet] }
 
 var everyComponent = []series{
-	{"received_events_total", "Events that entered the component.", func(c flow.ComponentStatus) float64 { return float64(c.Received) }},
-	{"created_events_total", "Events that it added: copies, elements and summaries.", func(c flow.ComponentStatus) float64 { return float64(c.Created) }},
-	{"sent_events_total", "Events that it passed on or delivered.", func(c flow.ComponentStatus) float64 { return float64(c.Sent) }},
-	{"sent_bytes_total", "The size of those events as JSON.", func(c flow.ComponentStatus) float64 { return float64(c.SentBytes) }},
-	{"filtered_events_total", "Events that it left out on purpose.", func(c flow.ComponentStatus) float64 { return float64(c.Filtered) }},
-	{"summarized_events_total", "Events that it folded into summaries.", func(c flow.ComponentStatus) float64 { return float64(c.Summarized) }},
-	{"dropped_events_total", "Events that a dropping buffer lost.", func(c flow.ComponentStatus) float64 { return float64(c.Dropped) }},
-	{"dead_letters_total", "Events that it made dead letters.", func(c flow.ComponentStatus) float64 { return float64(c.DeadLetters) }},
-	{"retries_total", "Calls that it had to repeat.", func(c flow.ComponentStatus) float64 { return float64(c.Retries) }},
-	{"blocked_seconds_total", "How long senders have waited for it.", func(c flow.ComponentStatus) float64 { return c.Waited.Seconds() }},
-	{"queued_batches", "Batches that wait for it.", func(c flow.ComponentStatus) float64 { return float64(c.Queued) }},
-	{"oldest_unacknowledged_seconds", "The age of a source's oldest undelivered event.", func(c flow.ComponentStatus) float64 { return c.Unacknowledged.Seconds() }},
-	{"stalled", "Whether it is a sink that takes nothing.", func(c flow.ComponentStatus) float64 { return flag(c.Stalled) }},
-	{"failing", "Whether it is retrying after an error.", func(c flow.ComponentStatus) float64 { return flag(c.Error != "") }},
+	{"received_events_total", "Events that entered the component.", func(c telemetry.ComponentStatus) float64 { return float64(c.Received) }},
+	{"created_events_total", "Events that it added: copies, elements and summaries.", func(c telemetry.ComponentStatus) float64 { return float64(c.Created) }},
+	{"sent_events_total", "Events that it passed on or delivered.", func(c telemetry.ComponentStatus) float64 { return float64(c.Sent) }},
+	{"sent_bytes_total", "The size of those events as JSON.", func(c telemetry.ComponentStatus) float64 { return float64(c.SentBytes) }},
+	{"filtered_events_total", "Events that it left out on purpose.", func(c telemetry.ComponentStatus) float64 { return float64(c.Filtered) }},
+	{"summarized_events_total", "Events that it folded into summaries.", func(c telemetry.ComponentStatus) float64 { return float64(c.Summarized) }},
+	{"dropped_events_total", "Events that a dropping buffer lost.", func(c telemetry.ComponentStatus) float64 { return float64(c.Dropped) }},
+	{"dead_letters_total", "Events that it made dead letters.", func(c telemetry.ComponentStatus) float64 { return float64(c.DeadLetters) }},
+	{"retries_total", "Calls that it had to repeat.", func(c telemetry.ComponentStatus) float64 { return float64(c.Retries) }},
+	{"blocked_seconds_total", "How long senders have waited for it.", func(c telemetry.ComponentStatus) float64 { return c.Waited.Seconds() }},
+	{"queued_batches", "Batches that wait for it.", func(c telemetry.ComponentStatus) float64 { return float64(c.Queued) }},
+	{"oldest_unacknowledged_seconds", "The age of a source's oldest undelivered event.", func(c telemetry.ComponentStatus) float64 { return c.Unacknowledged.Seconds() }},
+	{"stalled", "Whether it is a sink that takes nothing.", func(c telemetry.ComponentStatus) float64 { return flag(c.Stalled) }},
+	{"failing", "Whether it is retrying after an error.", func(c telemetry.ComponentStatus) float64 { return flag(c.Error != "") }},
 }
 
 // Describe implements prometheus.Collector. It says nothing, since drivers add counters as they run.

@@ -46,14 +46,19 @@ type Origin struct {
 
 // Clone gives a copy that keeps nothing else of its batch alive.
 func (o Origin) Clone() *Origin {
-	if o.Receipt = nil; o.Meta.Exists() {
+	o.Receipt = nil
+	if o.Meta.Exists() {
 		o.Meta = value.JSON(string(o.Meta.AppendJSON(nil)))
 	}
 	return &o
 }
 
 // Receipt counts a request's records. It is complete when the request is acknowledged.
-type Receipt struct{ Decoded, Undecodable, DeadLetters atomic.Int64 }
+type Receipt struct {
+	Decoded, Undecodable, DeadLetters atomic.Int64
+	// Refused says that a dead letter could not be stored, so that the sender must be told to try again.
+	Refused atomic.Bool
+}
 
 // Object gives a JSON object from keys and texts in turn, for a Place or a Meta.
 func Object(keysAndTexts ...string) string {

@@ -2,64 +2,43 @@ package flow
 
 import (
 	"fmt"
-	"log/slog"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
-	"sync"
-	"sync/atomic"
 
-	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// Component is a named part of a running program, such as "sinks.archive".
+// Component is a named part of a graph, such as "sinks.archive". Its methods that add something are for
+// use while the graph is being wired.
 type Component struct {
-	Name string
-	Log  *slog.Logger
+	*driver.Host
+	Graph *Graph
+	// Decodes says that it is a source, or a pipeline that runs on a source's workers. No batch enters it.
+	Decodes bool
 
-	graph *Graph
-	traffic
-	backlog backlog
-	stalled atomic.Bool
-	taps    atomic.Pointer[[]*Tap]
-	// These are set while the graph is being wired. routes is nil for all but a source.
-	next         []*Component
-	inboxes      []*inbox
-	routes       *routes
-	runsInSource bool
-
-	mu       sync.Mutex
-	counters []*Counter
-	gauges   []gauge
-	claims   []string
-	trouble  trouble
+	next   []*Component
+	claims []string
 }
 
-// Component gives the component of this name. It is for use while the graph is being wired.
+// Component gives the component of this name.
 func (g *Graph) Component(name string) *Component {
-	c := g.byName[name]
-	if c == nil {
-		c = &Component{Name: name, Log: g.Log.With("component", name), graph: g}
-		g.byName[name], g.components = c, append(g.components, c)
+	if known := g.byName[name]; known != nil {
+		return known
 	}
+	c := &Component{Graph: g, Host: &driver.Host{Component: telemetry.NewComponent(name, g.Log), Environment: g.environment}}
+	c.Report(func(status *telemetry.ComponentStatus) {
+		for _, next := range c.next {
+			status.Next = append(status.Next, next.Name)
+		}
+	})
+	g.byName[name] = c
+	g.components = append(g.components, c)
 	return c
 }
 
-// Limits gives the program's limits.
-func (c *Component) Limits() Limits { return c.graph.Limits }
-
-// Fields gives the fields that the program reads or writes.
-func (c *Component) Fields() *scan.Table { return c.graph.Fields }
-
-// StateDir gives a folder for what the component keeps across restarts, and creates it.
-func (c *Component) StateDir() (string, error) {
-	dir := filepath.Join(c.graph.StateDir, url.PathEscape(c.Name))
-	return dir, os.MkdirAll(dir, 0o700)
-}
-
-// Claim reserves a name in the StateDir for one of the steps that share the component, while the graph
-// is being wired. A name that is taken gets a number.
+// Claim reserves a name in the StateDir for one of the steps that share the component. A name that is taken
+// gets a number.
 func (c *Component) Claim(name string) string {
 	unique := name
 	for n := 2; slices.Contains(c.claims, unique); n++ {
@@ -72,83 +51,31 @@ func (c *Component) Claim(name string) string {
 // Claims lists the names that Claim gave. State under any other name was left by an earlier spec.
 func (c *Component) Claims() []string { return c.claims }
 
-// UseStdout says that the component writes there, so that nothing else is drawn on a terminal.
-func (c *Component) UseStdout() { c.graph.usesStdout.Store(true) }
-
-// StateRoot gives the program's state folder, which holds every component's StateDir.
-func (c *Component) StateRoot() string { return c.graph.StateDir }
-
-// Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
-func (c *Component) Fail(err error) { c.graph.fail(c.explain(err)) }
-
-func (c *Component) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", c.Name, err)
-}
-
 // OnStart runs f before any event flows. An error keeps the program from starting.
 func (c *Component) OnStart(f func() error) {
-	c.graph.starters = append(c.graph.starters, func() error { return c.explain(f()) })
+	c.Graph.starters = append(c.Graph.starters, func() error { return c.Explain(f()) })
 }
 
-// Go runs f from the start. The program has not drained until it returns.
-func (c *Component) Go(f func()) { c.graph.spawn(f) }
-
-// OnExit runs f after the program has drained or given up, if it started. It must not wait for other components.
-func (c *Component) OnExit(f func() error) {
-	c.graph.finishers = append(c.graph.finishers, func() error { return c.explain(f()) })
+// OnSourceStart is OnStart for a source, which opens before everything else.
+func (c *Component) OnSourceStart(f func() error) {
+	c.Graph.sourceStarters = slices.Insert(c.Graph.sourceStarters, 0, func() error { return c.Explain(f()) })
 }
 
-// Counter counts something that a user would want to know of, and is logged when the program ends.
-type Counter struct {
-	name  string
-	count atomic.Int64
+// Receive counts a batch that enters the component, and the time until hand has taken it.
+func (c *Component) Receive(b *batch.Batch, hand func(*batch.Batch)) {
+	c.Received.Add(int64(len(b.Events)))
+	c.OfferToTaps(b.Events)
+	defer c.Entering.End(c.Entering.Begin())
+	hand(b)
 }
 
-// Counter gives the component's counter of this name.
-func (c *Component) Counter(name string) *Counter {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, counter := range c.counters {
-		if counter.name == name {
-			return counter
+// Precede notes that the component sends to others. It reports whether they are not itself.
+func (c *Component) Precede(others ...*Component) (leaves bool) {
+	for _, other := range others {
+		leaves = other != c
+		if leaves && !slices.Contains(c.next, other) {
+			c.next = append(c.next, other)
 		}
 	}
-	counter := &Counter{name: name}
-	c.counters = append(c.counters, counter)
-	return counter
-}
-
-type gauge struct {
-	name string
-	read func() int64
-}
-
-// Gauge adds a part to a figure that goes up and down. read may be called at any time.
-func (c *Component) Gauge(name string, read func() int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.gauges = append(c.gauges, gauge{name, read})
-}
-
-// Add counts n, and reports whether these are the first.
-func (c *Counter) Add(n int) bool { return n > 0 && c.count.Add(int64(n)) == int64(n) }
-
-// Count gives the total.
-func (c *Counter) Count() int64 { return c.count.Load() }
-
-func (c *Component) logCounters() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var counts []slog.Attr
-	for _, counter := range c.counters {
-		if n := counter.Count(); n > 0 {
-			counts = append(counts, slog.Int64(counter.name, n))
-		}
-	}
-	if counts != nil {
-		c.Log.With(slog.GroupAttrs("", counts...)).Info("totals")
-	}
+	return leaves
 }

@@ -3,68 +3,63 @@ package flow
 import (
 	"sync/atomic"
 
-	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// What a dropping subscriber may have waiting before it loses events.
+// What a dropping subscriber may have waiting before it loses events: a fraction of limits.memory, and batches.
 const (
-	droppingBytes   = 16 << 20
-	droppingBatches = 4096
+	droppingFraction = 16
+	droppingBatches  = 4096
 )
 
 // dropping takes batches for a subscriber without ever blocking. It copies them, so that it holds up
 // neither their memory nor their acknowledgement.
 type dropping struct {
-	*inbox
+	*Inbox
 	component *Component
+	account   *budget.Account
 	waiting   atomic.Int64
-	dropped   *Counter
 }
 
 // Dropping puts a queue before a target that loses, and counts, what does not fit.
 func (g *Graph) Dropping(name string, target Target) Target {
 	c := g.Component(name)
-	d := &dropping{inbox: g.newInbox(droppingBatches, c), component: c, dropped: c.Counter(droppedCounter)}
+	d := &dropping{Inbox: g.NewInbox(droppingBatches, c), component: c, account: g.Memory.Aside()}
 	target = c.exit(target)
-	target.attach()
-	g.spawn(func() {
-		defer target.detach()
-		for b := range d.batches {
+	target.Attach()
+	g.Go(func() {
+		defer target.Detach()
+		for b := range d.Batches {
 			size := b.Size()
-			target.push(b)
-			b.finish()
+			target.Push(b)
+			b.Finish()
 			d.waiting.Add(-int64(size))
 		}
 	})
 	return d
 }
 
-func (d *dropping) push(b *batch) {
-	if d.waiting.Load() < droppingBytes && d.tryCopy(b) {
-		return
-	}
-	if d.dropped.Add(len(b.Events)) {
-		d.component.Log.Warn(`dropping events: this subscriber has buffer: "drop" and is not keeping up`)
+func (d *dropping) Push(b *batch.Batch) {
+	isTaken := d.tryCopy(b)
+	if !isTaken {
+		d.component.Warn(telemetry.Dropped, len(b.Events), `dropping events: this subscriber has buffer: "drop" and is not keeping up`)
 	}
 }
 
-func (d *dropping) tryCopy(b *batch) bool {
-	own := newBatch(nil, nil)
-	var original, copied *event.Origin
-	for _, e := range b.Events {
-		if e.Origin != original {
-			original, copied = e.Origin, e.Origin.Clone()
-		}
-		e.Origin = copied
-		own.AddCopy(e)
+func (d *dropping) tryCopy(b *batch.Batch) bool {
+	if d.waiting.Load() > d.component.Limits.Memory/droppingFraction {
+		return false
 	}
+	own := batch.Copy(b.Events, batch.Lineage{Account: d.account}, nil)
 	size := int64(own.Size())
 	select {
-	case d.batches <- own:
+	case d.Batches <- own:
 		d.waiting.Add(size)
 		return true
 	default:
-		own.release()
+		own.Release()
 		return false
 	}
 }

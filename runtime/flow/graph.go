@@ -1,5 +1,5 @@
-// Package flow is the core of a generated program: batches, acknowledgements, topics, workers and shutdown.
-// A program wires a Graph from its sinks back to its sources, and runs it.
+// Package flow is the graph of a generated program: its components, workers, topics and shutdown. A program
+// wires a Graph from its sinks back to its sources, and runs it.
 package flow
 
 import (
@@ -10,112 +10,144 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
-
-// Limits are a spec's limits, in bytes but for Depth and Paths.
-type Limits struct {
-	EventSize, Depth, RequestSize, Paths int
-	Memory                               int64
-}
 
 // Options are what a Graph needs from its program.
 type Options struct {
 	Fields       *scan.Table
-	Limits       Limits
+	Limits       driver.Limits
 	StateDir     string
 	DrainTimeout time.Duration
-	Log          *slog.Logger
+	// Descriptors is how many the process may have.
+	Descriptors int
+	Log         *slog.Logger
 }
 
 // Graph is a program's components. Nothing runs before Run.
 type Graph struct {
 	Options
+	Memory *budget.Memory
+	// Stopping ends when the sources must stop, and Abandoning when the program has drained or gives up on that.
+	Stopping, Abandoning context.Context //nolint:containedctx // they span the graph's life, not a call
+	stop, abandon        context.CancelFunc
 
-	budget      *budget
+	environment *driver.Environment
 	components  []*Component
 	byName      map[string]*Component
-	sinks       []*Sink
-	deadLetters Target
-	held        []Target
+	watched     []Watched
+	letters     *deadletter.Queue
+	held        []holdable
 
-	starters, finishers []func() error
-	tasks               []func()
-	// reading ends when the sources must stop.
-	reading     context.Context //nolint:containedctx // it spans the graph's life, not a call
-	stopReading context.CancelFunc
+	sourceStarters, starters, finishers []func() error
+	tasks                               []func()
 
 	mu                  sync.Mutex
 	failures            []error
-	deadLetterCount     atomic.Int64
-	reasons             reasons
+	reasons             telemetry.Reasons
 	started, usesStdout atomic.Bool
 }
 
-// NewGraph returns an empty graph. Its first sink should be given to DeadLetters.
+// NewGraph returns an empty graph. Its first sink should be given to DeadLetterFile.
 func NewGraph(options Options) *Graph {
-	g := &Graph{Options: options, budget: newBudget(options.Limits.Memory), byName: map[string]*Component{}}
-	g.reading, g.stopReading = context.WithCancel(context.Background())
+	g := &Graph{Options: options, Memory: budget.NewMemory(options.Limits.Memory, options.Limits.EventSize), byName: map[string]*Component{}}
+	g.Stopping, g.stop = context.WithCancel(context.Background())
+	g.Abandoning, g.abandon = context.WithCancel(context.Background())
+	g.environment = &driver.Environment{
+		Limits:      options.Limits,
+		Fields:      options.Fields,
+		StateRoot:   options.StateDir,
+		Descriptors: budget.NewDescriptors(options.Descriptors),
+		Connections: sync.OnceValue(g.newConnections),
+		Stopping:    g.Stopping,
+		Program:     g,
+	}
 	return g
 }
 
-func (g *Graph) spawn(task func()) { g.tasks = append(g.tasks, task) }
+// fewestConnections keeps a program with little memory usable.
+const fewestConnections = 1024
+
+func (g *Graph) newConnections() *budget.Connections {
+	share := g.environment.Descriptors.NewShare()
+	affordable := max(int(g.Limits.Memory/budget.ConnectionCost), fewestConnections)
+	return budget.NewConnections(func() int { return min(share.Limit(), affordable) })
+}
+
+// Go runs a task from the start. The program has not drained until it returns.
+func (g *Graph) Go(task func()) { g.tasks = append(g.tasks, task) }
+
+type holdable interface {
+	Attach()
+	Detach()
+}
 
 // hold keeps a target open until the graph starts, so that one without senders closes then.
-func (g *Graph) hold(target Target) {
-	target.attach()
+func (g *Graph) hold(target holdable) {
+	target.Attach()
 	g.held = append(g.held, target)
 }
 
-func (g *Graph) fail(err error) {
+// Fail implements driver.Program.
+func (g *Graph) Fail(err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.failures = append(g.failures, err)
-	g.stopReading()
+	g.stop()
 }
+
+// OnExit implements driver.Program.
+func (g *Graph) OnExit(f func() error) { g.finishers = append(g.finishers, f) }
+
+// UseStdout implements driver.Program.
+func (g *Graph) UseStdout() { g.usesStdout.Store(true) }
 
 // UsesStdout reports whether a sink writes there.
 func (g *Graph) UsesStdout() bool { return g.usesStdout.Load() }
 
-// DeadLetterCount is the number of dead letters so far.
-func (g *Graph) DeadLetterCount() int64 { return g.deadLetterCount.Load() }
-
 // Run returns nil when all that the sources read has been delivered. They read until they finish, ctx
 // ends or a component fails; after the last two, the rest has DrainTimeout to drain.
 func (g *Graph) Run(ctx context.Context) error {
-	defer context.AfterFunc(ctx, g.stopReading)()
+	defer context.AfterFunc(ctx, g.stop)()
+	defer g.abandon()
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		if g.start() {
-			g.started.Store(true)
-			g.runTasks()
+		if err := g.start(); err != nil {
+			g.Fail(err)
+			return
 		}
+		g.started.Store(true)
+		g.runTasks()
 	}()
 	g.supervise(drained)
 	if g.started.Load() {
 		for _, finish := range g.finishers {
 			if err := finish(); err != nil {
-				g.fail(err)
+				g.Fail(err)
 			}
 		}
 	}
 	for _, c := range g.components {
-		c.logCounters()
+		c.LogTotals()
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return errors.Join(g.failures...)
 }
 
-func (g *Graph) start() bool {
-	for _, start := range g.starters {
+// start opens the sources first, so that a missing input leaves no empty output behind.
+func (g *Graph) start() error {
+	for _, start := range append(g.sourceStarters, g.starters...) {
 		if err := start(); err != nil {
-			g.fail(err)
-			return false
+			return err
 		}
 	}
-	return true
+	return nil
 }
 
 func (g *Graph) runTasks() {
@@ -124,7 +156,30 @@ func (g *Graph) runTasks() {
 		running.Go(task)
 	}
 	for _, target := range g.held {
-		target.detach()
+		target.Detach()
 	}
 	running.Wait()
+}
+
+// Status may be called at any time once the graph is wired.
+func (g *Graph) Status() telemetry.Status {
+	status := telemetry.Status{State: "starting", MemoryBytes: g.Memory.Used(), DeadLetters: g.reasons.List()}
+	if g.Stopping.Err() != nil {
+		status.State = "draining"
+	} else if g.started.Load() {
+		status.State = "running"
+	}
+	for _, c := range g.components {
+		status.Components = append(status.Components, c.Status())
+	}
+	return status
+}
+
+// Tap starts to copy the events that enter a topic, a subscriber or a sink. It gives nil for any other name.
+func (g *Graph) Tap(name string) *telemetry.Tap {
+	c := g.byName[name]
+	if c == nil || c.Decodes {
+		return nil
+	}
+	return c.Tap()
 }

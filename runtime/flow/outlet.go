@@ -4,6 +4,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -11,34 +12,53 @@ import (
 type Outlet struct {
 	worker *Worker
 	target Target
-	batch  *batch
+	batch  *batch.Batch
 	// leaves is the component that its events count as sent by, or nil if they stay inside.
 	leaves *Component
 }
 
 // Outlet connects the worker to a target.
 func (w *Worker) Outlet(target Target) *Outlet {
-	outlet := w.byTarget[target]
-	if outlet == nil {
-		target.attach()
-		if outlet = (&Outlet{worker: w, target: target}); w.Component.link(target) {
-			outlet.leaves = w.Component
-		}
-		w.byTarget[target], w.outlets = outlet, append(w.outlets, outlet)
+	if known := w.byTarget[target]; known != nil {
+		return known
 	}
+	target.Attach()
+	outlet := &Outlet{worker: w, target: target}
+	leaves := w.Component.Precede(target.Owners()...)
+	if leaves {
+		outlet.leaves = w.Component
+	}
+	w.byTarget[target] = outlet
 	return outlet
 }
+
+// Forward gives the Steps of a source that only feeds a target.
+func Forward(target Target) Steps { return func(w *Worker) Step { return w.Outlet(target).Send } }
 
 // Send passes an event on.
 func (o *Outlet) Send(e *event.Event) {
 	w := o.worker
-	if w.outcomes++; o.batch == nil {
-		o.batch = newBatch(w.input, w.ack)
+	w.Outcomes++
+	if o.batch == nil {
+		o.batch = w.input.NewChild(w.owed)
+		o.batch.Remembered = w.isRemembered()
 		w.filled = append(w.filled, o)
 	}
-	if o.batch.Add(e); o.batch.Size() >= maxBatchSize {
+	o.batch.Add(e)
+	if o.batch.Size() >= batch.MaxSize {
 		w.flush()
 	}
+}
+
+func (o *Outlet) flush() {
+	b := o.batch
+	o.batch = nil
+	b.Seal()
+	if o.leaves != nil {
+		o.leaves.CountSent(len(b.Events), b.Bytes)
+	}
+	o.target.Push(b)
+	b.Finish()
 }
 
 // Router sends events with equal keys to the same worker of a keyed stage.

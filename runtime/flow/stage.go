@@ -2,33 +2,37 @@ package flow
 
 import (
 	"runtime"
-	"sync"
 
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
 )
 
 // AllCores, as a number of jobs, means one for each core.
 const AllCores = 0
 
-func workerCount(jobs int) int {
+// WorkerCount gives how many workers a number of jobs means.
+func WorkerCount(jobs int) int {
 	if jobs == AllCores {
 		return runtime.GOMAXPROCS(0)
 	}
 	return jobs
 }
 
-// orderedWorkers is capped because more would only queue for their turn, each holding a batch.
-func orderedWorkers() int { return min(workerCount(AllCores), 16) }
+// OrderedWorkers is how many workers suit work that keeps its order. More would only queue for their turn,
+// each holding a batch.
+func OrderedWorkers() int { return min(WorkerCount(AllCores), 16) }
 
 // Stage runs stateless steps on all cores, and keeps the order.
 func (g *Graph) Stage(name string, steps Steps) Target {
-	in, line := g.newInbox(inboxDepth, g.Component(name)), newTurnstile()
-	var taking sync.Mutex
-	for range orderedWorkers() {
-		g.work(name, steps, func() (*batch, ticket) {
-			taking.Lock()
-			defer taking.Unlock()
-			return <-in.batches, line.issue()
+	in := g.NewInbox(inboxDepth, g.Component(name))
+	// The worker that has the turnstile takes the next batch.
+	turnstile := make(chan *batch.Turnstile, 1)
+	turnstile <- new(batch.Turnstile)
+	for range OrderedWorkers() {
+		g.work(name, steps, func() (*batch.Batch, batch.Ticket) {
+			line := <-turnstile
+			defer func() { turnstile <- line }()
+			return <-in.Batches, line.Issue()
 		})
 	}
 	return in
@@ -39,9 +43,9 @@ func (g *Graph) Serial(name string, steps Steps) Target { return g.Parallel(name
 
 // Parallel runs steps on workers that each take a batch when they are free, so a slow one gets less.
 func (g *Graph) Parallel(name string, jobs int, steps Steps) Target {
-	in := g.newInbox(inboxDepth, g.Component(name))
-	for range workerCount(jobs) {
-		g.work(name, steps, func() (*batch, ticket) { return <-in.batches, ticket{} })
+	in := g.NewInbox(inboxDepth, g.Component(name))
+	for range WorkerCount(jobs) {
+		g.work(name, steps, func() (*batch.Batch, batch.Ticket) { return <-in.Batches, batch.Ticket{} })
 	}
 	return in
 }
@@ -51,29 +55,29 @@ type Lanes []Target
 
 // Keyed runs steps on workers that a Router chooses among.
 func (g *Graph) Keyed(name string, jobs int, steps Steps) Lanes {
-	lanes := make(Lanes, workerCount(jobs))
+	lanes := make(Lanes, WorkerCount(jobs))
 	for i := range lanes {
 		lanes[i] = g.Serial(name, steps)
 	}
 	return lanes
 }
 
-func (g *Graph) work(name string, steps Steps, take func() (*batch, ticket)) {
-	w := g.newWorker(g.Component(name), g.deadLetters)
+func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.Ticket)) {
+	w := g.Component(name).NewWorker()
 	step := steps(w)
-	g.spawn(func() {
-		defer w.close()
+	g.Go(func() {
+		defer w.Close()
 		var e event.Event
-		for b, t := take(); b != nil; b, t = take() {
-			w.begin(b, t)
+		for b, ticket := take(); b != nil; b, ticket = take() {
+			w.Begin(b, ticket)
 			for i := range b.Events {
 				e = b.Events[i]
-				before := w.outcomes
+				before := w.Outcomes
 				step(&e)
-				w.tally.account(w.outcomes - before)
+				w.tally.Account(w.Outcomes - before)
 				w.Release(event.Mark{})
 			}
-			w.end().Settle()
+			w.End()
 		}
 	})
 }

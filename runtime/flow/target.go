@@ -2,6 +2,9 @@ package flow
 
 import (
 	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Target is where events can be sent: a stage, a topic, a sink or one of their variants.
@@ -9,45 +12,84 @@ import (
 // Every sender attaches before the program starts, and detaches when it has sent its last batch. A target
 // ends when it has drained after its last sender, so a graph without cycles shuts down in order.
 type Target interface {
-	attach()
-	// push shares the batch with the target. It blocks while the target is full.
-	push(b *batch)
-	detach()
-	// owners gives the components that its events go to.
-	owners() []*Component
+	Attach()
+	// Push shares the batch with the target. It blocks while the target is full.
+	Push(b *batch.Batch)
+	Detach()
+	// Owners gives the components that its events go to.
+	Owners() []*Component
 }
 
 // inboxDepth is small: a queue only has to cover scheduling, and a deeper one would push batches out of
 // the cache.
 const inboxDepth = 4
 
-type inbox struct {
-	batches    chan *batch
-	senders    atomic.Int32
-	components []*Component
+// Inbox is the Target that is a channel.
+type Inbox struct {
+	// Batches is closed after the last sender.
+	Batches chan *batch.Batch
+	senders atomic.Int32
+	owners  []*Component
 }
 
-// newInbox returns an inbox that stays open at least until the graph starts.
-func (g *Graph) newInbox(depth int, owners ...*Component) *inbox {
-	in := &inbox{batches: make(chan *batch, depth), components: owners}
+// NewInbox returns an Inbox that stays open at least until the graph starts.
+func (g *Graph) NewInbox(depth int, owners ...*Component) *Inbox {
+	in := &Inbox{Batches: make(chan *batch.Batch, depth), owners: owners}
 	for _, c := range owners {
-		c.inboxes = append(c.inboxes, in)
+		c.Report(func(status *telemetry.ComponentStatus) { status.Queued += int64(len(in.Batches)) })
 	}
 	g.hold(in)
 	return in
 }
 
-func (in *inbox) owners() []*Component { return in.components }
+// Owners implements Target.
+func (in *Inbox) Owners() []*Component { return in.owners }
 
-func (in *inbox) attach() { in.senders.Add(1) }
+// Attach implements Target.
+func (in *Inbox) Attach() { in.senders.Add(1) }
 
-func (in *inbox) push(b *batch) {
-	b.share()
-	in.batches <- b
+// Push implements Target.
+func (in *Inbox) Push(b *batch.Batch) {
+	b.Share()
+	in.Batches <- b
 }
 
-func (in *inbox) detach() {
-	if in.senders.Add(-1) == 0 {
-		close(in.batches)
+// Detach implements Target.
+func (in *Inbox) Detach() {
+	senders := in.senders.Add(-1)
+	if senders == 0 {
+		close(in.Batches)
+	}
+}
+
+// gate counts what passes into or out of a component, where no worker does.
+type gate struct {
+	Target
+	component *Component
+	isEntry   bool
+}
+
+// Subscriber gives the entry of a pipeline that subscribes.
+func (g *Graph) Subscriber(name string, target Target) Target {
+	c := g.Component(name)
+	return &gate{Target: c.exit(target), component: c, isEntry: true}
+}
+
+func (c *Component) exit(target Target) Target {
+	leaves := c.Precede(target.Owners()...)
+	if leaves {
+		return &gate{Target: target, component: c}
+	}
+	return target
+}
+
+func (g *gate) Owners() []*Component { return []*Component{g.component} }
+
+func (g *gate) Push(b *batch.Batch) {
+	if g.isEntry {
+		g.component.Receive(b, g.Target.Push)
+	} else {
+		g.component.CountSent(len(b.Events), b.Bytes)
+		g.Target.Push(b)
 	}
 }

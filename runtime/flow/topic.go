@@ -2,48 +2,52 @@ package flow
 
 import (
 	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
 )
 
-// Topic gives every batch to every subscriber.
-type Topic struct {
+// topic gives every batch to every subscriber.
+type topic struct {
 	component   *Component
 	subscribers []Target
 	publishers  atomic.Int32
 }
 
 // Topic adds a topic.
-func (g *Graph) Topic(name string, subscribers ...Target) *Topic {
-	t := &Topic{component: g.Component(name), subscribers: subscribers}
+func (g *Graph) Topic(name string, subscribers ...Target) Target {
+	t := &topic{component: g.Component(name), subscribers: subscribers}
 	for _, subscriber := range subscribers {
-		t.component.link(subscriber)
-		subscriber.attach()
+		t.component.Precede(subscriber.Owners()...)
+		subscriber.Attach()
 	}
 	g.hold(t)
 	return t
 }
 
-func (t *Topic) attach() { t.publishers.Add(1) }
+func (t *topic) Attach() { t.publishers.Add(1) }
 
-func (t *Topic) owners() []*Component { return []*Component{t.component} }
+func (t *topic) Owners() []*Component { return []*Component{t.component} }
 
-func (t *Topic) push(b *batch) { t.component.receive(b, t.share) }
+func (t *topic) Push(b *batch.Batch) { t.component.Receive(b, t.share) }
 
 // share counts an event as sent once, however many subscribers get it.
-func (t *Topic) share(b *batch) {
+func (t *topic) share(b *batch.Batch) {
 	if len(t.subscribers) == 0 {
-		t.component.filtered.Add(int64(len(b.Events)))
+		t.component.Filtered.Add(int64(len(b.Events)))
 		return
 	}
-	t.component.countSent(b)
+	t.component.CountSent(len(b.Events), b.Bytes)
 	for _, subscriber := range t.subscribers {
-		subscriber.push(b)
+		subscriber.Push(b)
 	}
 }
 
-func (t *Topic) detach() {
-	if t.publishers.Add(-1) == 0 {
-		for _, subscriber := range t.subscribers {
-			subscriber.detach()
-		}
+func (t *topic) Detach() {
+	publishers := t.publishers.Add(-1)
+	if publishers > 0 {
+		return
+	}
+	for _, subscriber := range t.subscribers {
+		subscriber.Detach()
 	}
 }

@@ -1,7 +1,11 @@
 package flow
 
 import (
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -24,47 +28,51 @@ func Fork(branch Step) Step {
 type Worker struct {
 	event.Workspace
 	Component *Component
+	// Outcomes counts the events that it has sent, summarized or made dead letters.
+	Outcomes int64
 
-	// These describe the input in hand.
-	input  *batch
-	ack    *Ack
-	ticket ticket
+	// These describe the input in hand. What the worker sends adds branches to owed.
+	input  *batch.Batch
+	owed   *ack.Ack
+	ticket batch.Ticket
+	tally  telemetry.Tally
 
-	tally tally
-	// outcomes counts the events that it has sent, summarized or made dead letters.
-	outcomes int64
-	// hasStandIn says that another sink can take what this one cannot deliver now.
-	hasStandIn bool
-
-	outlets    []*Outlet
-	byTarget   map[Target]*Outlet
-	filled     []*Outlet
-	deadLetter *Outlet
-	inOrder    *Sequence
-	afterBatch []func(ack *Ack)
-	onClose    []func()
+	byTarget map[Target]*Outlet
+	filled   []*Outlet
+	heldUp   *telemetry.Waits
+	letters  *deadletter.Composer
+	// letterQueue is where those go, and letterOwed the Ack that they hold up.
+	letterQueue *deadletter.Queue
+	letterOwed  *ack.Ack
+	inOrder     *ack.Sequence
+	afterBatch  []func(owed *ack.Ack)
+	onClose     []func()
 }
 
-func (g *Graph) newWorker(c *Component, deadLetters Target) *Worker {
-	w := &Worker{Workspace: g.newWorkspace(), Component: c, byTarget: map[Target]*Outlet{}}
-	if deadLetters != nil {
-		deadLetters.attach()
-		w.deadLetter = &Outlet{worker: w, target: deadLetters}
-		w.outlets = append(w.outlets, w.deadLetter)
+// NewWorker adds a worker, which must be closed.
+func (c *Component) NewWorker() *Worker { return c.NewWorkerFor(c.Graph.letters) }
+
+// NewWorkerFor is NewWorker with a queue for its dead letters, or nil if it makes none.
+func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
+	w := &Worker{Workspace: c.Graph.NewWorkspace(), Component: c, byTarget: map[Target]*Outlet{}, heldUp: &c.HeldUp, letterQueue: letters}
+	if letters != nil {
+		w.letters = letters.NewComposer(&w.Workspace)
 	}
-	counters := map[string]*Counter{}
+	counters := map[string]*telemetry.Counter{}
 	w.OnMismatch = func(at string) {
 		if counters[at] == nil {
 			counters[at] = w.Component.Counter("ordered_across_types@" + at)
 		}
-		if counters[at].Add(1) {
+		isFirst := counters[at].Add(1)
+		if isFirst {
 			w.Component.Log.Warn("ordering values of different types gives false", "at", at)
 		}
 	}
 	return w
 }
 
-func (g *Graph) newWorkspace() event.Workspace {
+// NewWorkspace returns memory for one goroutine's events.
+func (g *Graph) NewWorkspace() event.Workspace {
 	w := event.Workspace{Table: g.Fields}
 	w.Limits = value.Limits{EventSize: g.Limits.EventSize, Depth: g.Limits.Depth}
 	return w
@@ -72,58 +80,69 @@ func (g *Graph) newWorkspace() event.Workspace {
 
 // AcknowledgeInOrder makes each input wait for everything that this worker sent before it. A step that
 // drops an event because of an earlier one needs that.
-func (w *Worker) AcknowledgeInOrder() { w.inOrder = new(Sequence) }
+func (w *Worker) AcknowledgeInOrder() { w.inOrder = new(ack.Sequence) }
+
+// isRemembered reports whether this worker or an earlier one would drop the event in hand, if it came again.
+func (w *Worker) isRemembered() bool { return w.inOrder != nil || w.input.Remembered }
 
 // Summarized counts the event in hand as folded into a summary.
-func (w *Worker) Summarized() { w.outcomes, w.tally.summarized = w.outcomes+1, w.tally.summarized+1 }
+func (w *Worker) Summarized() {
+	w.Outcomes++
+	w.tally.Summarized++
+}
 
 // AfterBatch runs f after each input batch. f may Retain the batch's Ack.
-func (w *Worker) AfterBatch(f func(ack *Ack)) { w.afterBatch = append(w.afterBatch, f) }
+func (w *Worker) AfterBatch(f func(owed *ack.Ack)) { w.afterBatch = append(w.afterBatch, f) }
 
 // OnClose runs f after the worker's last batch.
 func (w *Worker) OnClose(f func()) { w.onClose = append(w.onClose, f) }
 
-// begin takes over the caller's share of a batch.
-func (w *Worker) begin(input *batch, t ticket) {
-	w.input, w.ack, w.ticket = input, input.ack, t
+// Begin takes over the caller's share of a batch.
+func (w *Worker) Begin(input *batch.Batch, ticket batch.Ticket) {
+	w.input = input
+	w.ticket = ticket
+	w.owed = input.Ack
+	w.letterOwed = input.Ack
 	if w.inOrder != nil {
-		w.ack = w.inOrder.Next(input.ack.Settle)
+		w.owed = w.inOrder.Next(input.Ack.Settle)
 	}
 }
 
-// end sends what the input led to, and frees it. The caller settles the Ack that it gives.
-func (w *Worker) end() *Ack {
+// End sends what the input led to, and ends the worker's share of it.
+func (w *Worker) End() {
 	for _, f := range w.afterBatch {
-		f(w.ack)
+		f(w.owed)
 	}
-	w.tally.addTo(w.Component)
+	w.tally.MoveTo(&w.Component.Traffic)
 	w.flush()
-	w.ticket.leave()
-	w.input.release()
+	w.ticket.Leave()
+	w.input.Release()
 	w.Release(event.Mark{})
 	w.Shrink()
-	return w.ack
+	w.owed.Settle()
 }
 
 func (w *Worker) flush() {
-	w.ticket.wait()
+	defer w.heldUp.End(w.heldUp.Begin())
+	w.ticket.Wait()
 	for _, outlet := range w.filled {
-		b := outlet.batch
-		outlet.batch = nil
-		if b.seal(); outlet.leaves != nil {
-			outlet.leaves.countSent(b)
-		}
-		outlet.target.push(b)
-		b.finish()
+		outlet.flush()
 	}
 	w.filled = w.filled[:0]
+	if w.letters != nil {
+		w.letters.Send(w.letterOwed, w.input.Spooled)
+	}
 }
 
-func (w *Worker) close() {
+// Close says that the worker sends nothing more.
+func (w *Worker) Close() {
 	for _, f := range w.onClose {
 		f()
 	}
-	for _, outlet := range w.outlets {
-		outlet.target.detach()
+	for target := range w.byTarget {
+		target.Detach()
+	}
+	if w.letters != nil {
+		w.letters.Close()
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/peterbourgon/ff/v3"
 
+	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 )
@@ -27,6 +28,9 @@ type options struct {
 func (p Program) parseFlags(args []string) (options options, err error) {
 	options.screen = new(screen)
 	options.Options = flow.Options{Fields: scan.NewTable(p.Fields), Limits: p.Limits, Log: slog.New(slog.NewTextHandler(options.screen, nil))}
+	if options.Descriptors, err = budget.SystemDescriptors(); err != nil {
+		return options, err
+	}
 	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
 	flags.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Runs the pipelines of %s. Each flag can also be set as PIPEC_<FLAG>.\n\n", p.Name)

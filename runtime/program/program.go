@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/pipec-dev/pipec/runtime/admin"
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
@@ -33,7 +35,7 @@ var version = "(built without pipec)"
 type Program struct {
 	Name   string
 	Fields []scan.Path
-	Limits flow.Limits
+	Limits driver.Limits
 	// Deployments are the names that --deployment takes.
 	Deployments []string
 	// Wire adds the spec's components to the graph.
@@ -61,6 +63,7 @@ func (p Program) run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
 
+	boundGarbage(p.Limits.Memory)
 	g := flow.NewGraph(options.Options)
 	local := deadletters.New(options.StateDir)
 	if err := p.serve(ctx, g, local, options); err != nil {
@@ -84,7 +87,7 @@ func (p Program) run(args []string) int {
 
 func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Sink, options options) error {
 	env := Env{deployment: options.deployment}
-	g.DeadLetters(g.Sink("dead_letters", local))
+	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
 	p.Wire(g, &env)
 	config := admin.Config{Address: options.admin, Name: p.Name, Version: version}
 	if os.Getenv(adminToken)+os.Getenv(adminToken+"_FILE") != "" {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // screen is stderr, where a progress bar may be in the way of a log line.
@@ -53,7 +54,7 @@ func (s *screen) showProgress(g *flow.Graph) (finish func()) {
 	}
 }
 
-func bar(status flow.Status, elapsed time.Duration) string {
+func bar(status telemetry.Status, elapsed time.Duration) string {
 	const width = 24
 	var read, total int64
 	for _, c := range status.Components {
@@ -68,7 +69,7 @@ func bar(status flow.Status, elapsed time.Duration) string {
 		humanize.Bytes(uint64(read)), humanize.Bytes(uint64(total)), humanize.Bytes(uint64(float64(read)/elapsed.Seconds())), left.Round(time.Second))
 }
 
-func summary(status flow.Status, elapsed time.Duration) string {
+func summary(status telemetry.Status, elapsed time.Duration) string {
 	var text strings.Builder
 	var in, filtered, dropped, dead int64
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)

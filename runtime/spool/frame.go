@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -25,7 +25,7 @@ func appendText(dst []byte, text string) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
 }
 
-func appendFrame(frame []byte, events []event.Event, carry *flow.Carry, w *flow.Worker) []byte {
+func appendFrame(frame []byte, events []event.Event, carry *driver.Carry, w *event.Workspace) []byte {
 	frame = append(frame, make([]byte, headerSize)...)
 	var origin *event.Origin
 	for i := range events {
@@ -48,7 +48,7 @@ func appendFrame(frame []byte, events []event.Event, carry *flow.Carry, w *flow.
 	return frame
 }
 
-func appendOrigin(frame []byte, e *event.Event, carry *flow.Carry, w *flow.Worker) []byte {
+func appendOrigin(frame []byte, e *event.Event, carry *driver.Carry, w *event.Workspace) []byte {
 	defer w.Release(w.Mark())
 	// 1 stands for an origin without an offset.
 	offset := uint64(1)
@@ -95,7 +95,7 @@ func (c *content) number() uint64 {
 func (c *content) text() string { return lex.View(c.take(c.number())) }
 
 // parseContent reports false for what appendFrame cannot have written.
-func parseContent(bytes []byte) (messages []flow.Message, ok bool) {
+func parseContent(bytes []byte) (messages []driver.Message, ok bool) {
 	var origin *event.Origin
 	c := content{rest: bytes}
 	for len(c.rest) > 0 {
@@ -104,7 +104,7 @@ func parseContent(bytes []byte) (messages []flow.Message, ok bool) {
 		} else if origin == nil {
 			return nil, false
 		}
-		messages = append(messages, flow.Message{Origin: origin, Line: int64(c.number()), Payload: c.text(), Raw: c.text()})
+		messages = append(messages, driver.Message{Origin: origin, Line: int64(c.number()), Payload: c.text(), Raw: c.text()})
 	}
 	return messages, !c.isDamaged
 }

@@ -3,8 +3,8 @@ package spool
 import (
 	"testing"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 )
 
 func FuzzAFrameThatParsesIsWrittenAlikeAgain(f *testing.F) {
@@ -19,7 +19,7 @@ func FuzzAFrameThatParsesIsWrittenAlikeAgain(f *testing.F) {
 		for _, m := range messages {
 			events = append(events, event.Event{JSON: m.Payload, Raw: m.Raw, Line: m.Line, Origin: m.Origin})
 		}
-		frame := appendFrame(nil, events, &flow.Carry{Raw: true}, new(flow.Worker))
+		frame := appendFrame(nil, events, &driver.Carry{Raw: true}, new(event.Workspace))
 		again, ok := parseContent(frame[headerSize:])
 		if size, isHeader := contentSize(frame); !ok || !isHeader || int(size) != len(frame)-headerSize || !isIntact(frame, frame[headerSize:]) || len(again) != len(messages) {
 			t.Fatalf("%q became %q", content, frame)

@@ -3,122 +3,109 @@ package spool
 import (
 	"context"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
-const savePeriod = 200 * time.Millisecond
-
-// reader is the flow.SourceDriver. It finishes when the writer has, and all is read.
+// reader is the driver.Source. It finishes when the writer has, and all is read. After a stop it reads only
+// to make room for the writer.
 type reader struct{ *spool }
 
-func (s reader) Open(c *flow.Component) error { return s.load(c) }
+func (s reader) Open(h *driver.Host) error { return s.load(h) }
 
-func (s reader) Run(ctx context.Context, in *flow.Intake) error {
-	defer context.AfterFunc(ctx, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.changed.Broadcast()
-	})()
-	go s.keepSaving(ctx)
-	r := &replay{spool: s.spool, intake: in, Reader: in.NewReader()}
+func (s reader) Run(stopping context.Context, in driver.Intake) error {
+	defer s.wakeAfter(stopping)()
+	go s.keepSaving(s.running)
+	r := &replay{spool: s.spool, intake: in, reader: in.NewReader()}
 	s.mu.Lock()
 	r.at = s.delivered
 	s.mu.Unlock()
-	defer r.closeSegment()
 	for {
-		size, hasEnded, ok := r.await(ctx)
-		if in.AwaitRoom(ctx); !ok || ctx.Err() != nil {
+		size, hasEnded, ok := r.await(stopping)
+		if !ok {
 			return nil
 		}
 		if r.at.offset >= size && hasEnded {
-			r.closeSegment()
 			r.advance(place{r.at.segment + 1, 0}, nil)
-		} else if err := r.readFrame(size); err != nil {
-			return err
+			continue
 		}
-	}
-}
-
-func (s reader) keepSaving(ctx context.Context) {
-	for ticks := time.Tick(savePeriod); ctx.Err() == nil; <-ticks {
-		if err := s.save(); err != nil {
-			s.component.Fail(err)
+		err := r.readFrame(size)
+		if budget.IsDescriptorShortage(err) {
+			retry.Note(s.host.Component, err)
+			err = retry.Sleep(s.running, shortagePause)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
 
 type replay struct {
 	*spool
-	*flow.Reader
-	intake   *flow.Intake
-	sequence flow.Sequence
+	intake   driver.Intake
+	reader   driver.Reader
+	sequence ack.Sequence
 	at       place
-	segment  *os.File
 }
 
 // await moves to the next segment that has something to do, and gives its size.
-func (r *replay) await(ctx context.Context) (size int64, hasEnded, ok bool) {
+func (r *replay) await(stopping context.Context) (size int64, hasEnded, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for ; ctx.Err() == nil; r.changed.Wait() {
+	for ; ; r.changed.Wait() {
 		i := slices.IndexFunc(r.segments, func(s *segment) bool { return s.number >= r.at.segment })
-		if i < 0 && r.closed {
-			break
-		} else if i < 0 {
+		isResting := i < 0 || stopping.Err() != nil && !r.isWaiting
+		if isResting && r.isClosed {
+			return 0, false, false
+		} else if isResting {
 			continue
 		}
 		if r.segments[i].number > r.at.segment {
 			r.at = place{r.segments[i].number, 0}
 		}
-		if size, hasEnded = r.segments[i].size, i < len(r.segments)-1 || r.file == nil; size > r.at.offset || hasEnded {
+		size = r.segments[i].size
+		hasEnded = i < len(r.segments)-1 || !r.isWriting
+		if size > r.at.offset || hasEnded {
 			return size, hasEnded, true
 		}
-	}
-	return 0, false, false
-}
-
-func (r *replay) closeSegment() {
-	if r.segment != nil {
-		_ = r.segment.Close() // it was only read
-		r.segment = nil
 	}
 }
 
 // advance moves on, and lets the cursor follow once the messages before are delivered.
-func (r *replay) advance(to place, messages []flow.Message) {
+func (r *replay) advance(to place, messages []driver.Message) {
 	r.at = to
-	r.Submit(flow.Parcel{Messages: messages, Ack: r.sequence.Next(func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.delivered = to
-	})})
+	r.reader.Submit(driver.Parcel{Messages: messages, Ack: r.sequence.Next(func() { r.noteDelivered(to) })})
 }
 
 func (r *replay) read(offset, size int64) ([]byte, error) {
 	bytes := make([]byte, size)
-	_, err := r.segment.ReadAt(bytes, offset)
-	return bytes, err
+	return bytes, r.Disk.ReadAt(segmentName(r.at.segment), bytes, offset)
+}
+
+func (r *replay) readVersion(size int64) error {
+	version, err := r.read(0, min(size, int64(len(versionLine))))
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(string(version), "pipec spool") && !strings.HasPrefix(versionLine, string(version)) {
+		return fmt.Errorf("%s has a format that this program does not know", r.path())
+	}
+	r.at.offset = int64(len(version))
+	return nil
 }
 
 // readFrame passes over a frame that is cut short, since that was never acknowledged.
-func (r *replay) readFrame(size int64) (err error) {
-	if r.segment == nil {
-		if r.segment, err = os.Open(r.path(r.at.segment)); err != nil {
-			return err
-		}
-	}
+func (r *replay) readFrame(size int64) error {
 	if r.at.offset == 0 {
-		version, err := r.read(0, min(size, int64(len(versionLine))))
-		if r.at.offset = int64(len(version)); err == nil && strings.HasPrefix(string(version), "pipec spool") && !strings.HasPrefix(versionLine, string(version)) {
-			err = fmt.Errorf("%s has a format that this program does not know", r.segment.Name())
-		}
-		return err
+		return r.readVersion(size)
 	}
 	start := r.at.offset + headerSize
 	if start > size {
@@ -136,6 +123,7 @@ func (r *replay) readFrame(size int64) (err error) {
 		r.at.offset = size
 		return nil
 	}
+	r.intake.AwaitRoom(r.running, int(length))
 	frame, err := r.read(start, length)
 	if err != nil {
 		return err
@@ -151,6 +139,9 @@ func (r *replay) readFrame(size int64) (err error) {
 // skipDamage looks for the next header.
 func (r *replay) skipDamage(size int64) error {
 	rest, err := r.read(r.at.offset, size-r.at.offset)
+	if err != nil {
+		return err
+	}
 	end := 1
 	for ; end < len(rest); end++ {
 		if end+headerSize <= len(rest) {
@@ -159,14 +150,16 @@ func (r *replay) skipDamage(size int64) error {
 			}
 		}
 	}
-	if err == nil {
-		r.advance(place{r.at.segment, r.at.offset + int64(end)}, r.damaged(rest[:end]))
-	}
-	return err
+	r.advance(place{r.at.segment, r.at.offset + int64(end)}, r.damaged(rest[:end]))
+	return nil
 }
 
-func (r *replay) damaged(bytes []byte) []flow.Message {
+func (r *replay) path() string { return filepath.Join(r.dir, segmentName(r.at.segment)) }
+
+func (r *replay) damaged(bytes []byte) []driver.Message {
 	origin := r.intake.NewOrigin()
-	origin.Place, origin.Offset, origin.HasOffset = event.Object("path", r.segment.Name()), r.at.offset, true
-	return []flow.Message{{Payload: string(bytes), Origin: &origin, Fault: "this part of the disk buffer is damaged"}}
+	origin.Place = event.Object("path", r.path())
+	origin.Offset = r.at.offset
+	origin.HasOffset = true
+	return []driver.Message{{Payload: lex.View(bytes), Origin: &origin, Fault: "this part of the disk buffer is damaged"}}
 }

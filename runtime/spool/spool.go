@@ -1,42 +1,56 @@
-// Package spool is the disk buffer of a subscriber. To its publishers it is a sink, and to the subscriber a source.
+// Package spool is the disk buffer of a subscriber. To its publishers it is a sink, and to the subscriber a
+// source with memory of its own. Reading and deleting need no free disk, so a full buffer always drains.
 package spool
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
-	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/delivery"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/flow"
-	"github.com/pipec-dev/pipec/runtime/internal/durable"
+	"github.com/pipec-dev/pipec/runtime/intake"
 )
 
 // Config describes a buffer.
 type Config struct {
 	Name    string
 	MaxDisk int64
-	Carry   flow.Carry
+	Carry   driver.Carry
+	// Disk is nil for the buffer's own part of the state folder.
+	Disk Disk
 }
 
 type spool struct {
-	config    Config
-	component *flow.Component
-	dir       string
-	pending   durable.Pending
+	Config
+	host *driver.Host
+	dir  string
+	// running ends when the program has drained or given up.
+	running context.Context //nolint:containedctx // it spans the buffer's life, not a call
+	// progressed has a token when delivered has moved, and freed when it has passed a whole segment.
+	progressed, freed chan struct{}
 
 	mu      sync.Mutex
 	changed sync.Cond
-	// segments are those on disk, oldest first. The last is being written if file is not nil.
-	segments []*segment
-	file     *os.File
-	used     int64
-	// delivered is the place before which the subscriber has all, and saved the one on disk.
-	delivered, saved place
-	closed           bool
-	saving           sync.Mutex
+	// segments are those on disk, oldest first. The last takes more frames if isWriting.
+	segments  []*segment
+	isWriting bool
+	used      int64
+	// isWaiting says that the writer waits for space, and isClosed that it has finished.
+	isWaiting, isClosed bool
+	// delivered is the place before which the subscriber has everything.
+	delivered place
+
+	saving sync.Mutex
+	// saved is the place in the cursor file.
+	saved place
 }
 
 type segment struct{ number, size int64 }
@@ -45,144 +59,153 @@ type place struct{ segment, offset int64 }
 
 const (
 	segmentEnding = ".spool"
-	cursorFormat  = "pipec cursor 1 %d %d\n"
+	cursorName    = "cursor"
+	// The cursor has a fixed width, so that it can be overwritten where it is.
+	cursorWritten = "pipec cursor 1 %019d %019d\n"
+	cursorRead    = "pipec cursor 1 %d %d\n"
+	savePeriod    = 200 * time.Millisecond
 )
 
 // New puts a buffer before a target.
 func New(g *flow.Graph, config Config, target flow.Target) flow.Target {
-	s := &spool{config: config}
+	s := &spool{Config: config, running: g.Abandoning, progressed: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
 	s.changed.L = &s.mu
-	g.Source(flow.Source{Name: config.Name, Driver: reader{s}, Format: stored{}, Readers: 1, Spooled: true, Steps: flow.Forward(target)})
-	return g.Sink(config.Name, writer{s})
+	intake.Add(g, intake.Source{Name: config.Name, Driver: reader{s}, Format: stored{}, Readers: 1, Spooled: true, Steps: flow.Forward(target)})
+	return delivery.NewSink(g, config.Name, writer{s})
 }
 
-func (s *spool) path(number int64) string {
-	return filepath.Join(s.dir, fmt.Sprintf("%016d%s", number, segmentEnding))
+func segmentName(number int64) string { return fmt.Sprintf("%016d%s", number, segmentEnding) }
+
+// update changes what the lock guards, and tells those who wait.
+func (s *spool) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	s.changed.Broadcast()
 }
 
-func (s *spool) load(c *flow.Component) (err error) {
-	s.component = c
-	if s.dir, err = c.StateDir(); err != nil {
+// wakeAfter tells those who wait that a context has ended.
+func (s *spool) wakeAfter(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { s.update(func() {}) })
+}
+
+func (s *spool) load(h *driver.Host) error {
+	s.host = h
+	if s.Disk == nil {
+		path, err := h.StateDir()
+		if err != nil {
+			return err
+		}
+		s.dir = path
+		s.Disk = &folder{path: path}
+	}
+	sizes, err := s.Disk.List()
+	if err != nil {
 		return err
 	}
-	// Without a whole cursor, all that is on disk is sent again.
-	cursor, _ := os.ReadFile(filepath.Join(s.dir, "cursor"))
-	if _, err := fmt.Sscanf(string(cursor), cursorFormat, &s.saved.segment, &s.saved.offset); err != nil || !strings.HasSuffix(string(cursor), "\n") {
-		s.saved = place{}
-	}
-	s.delivered = s.saved
-	entries, err := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		number, notSegment := strconv.ParseInt(strings.TrimSuffix(entry.Name(), segmentEnding), 10, 64)
-		if info, err := entry.Info(); notSegment == nil && err == nil {
-			s.segments, s.used = append(s.segments, &segment{number, info.Size()}), s.used+info.Size()
+	for name, size := range sizes {
+		if number, err := strconv.ParseInt(strings.TrimSuffix(name, segmentEnding), 10, 64); err == nil {
+			s.segments = append(s.segments, &segment{number, size})
+			s.used += size
 		}
 	}
-	c.Gauge("disk_bytes", func() int64 {
+	slices.SortFunc(s.segments, func(a, b *segment) int { return cmp.Compare(a.number, b.number) })
+	s.delivered = s.readCursor(sizes[cursorName])
+	h.Gauge("disk_bytes", func() int64 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return s.used
 	})
-	c.OnExit(s.save)
+	h.OnExit(s.save)
+	// The cursor gets its space now, while there is some.
+	if err := s.writeCursor(s.delivered); err != nil && !budget.IsShortage(err) {
+		return err
+	}
+	return nil
+}
+
+// readCursor gives the start if the cursor is not whole, so that all that is on disk is sent again.
+func (s *spool) readCursor(size int64) place {
+	const longest = 128
+	cursor := make([]byte, min(size, longest))
+	if err := s.Disk.ReadAt(cursorName, cursor, 0); err != nil || !strings.HasSuffix(string(cursor), "\n") {
+		return place{}
+	}
+	var at place
+	if _, err := fmt.Sscanf(string(cursor), cursorRead, &at.segment, &at.offset); err != nil {
+		return place{}
+	}
+	return at
+}
+
+func (s *spool) writeCursor(at place) error {
+	err := s.Disk.Overwrite(cursorName, fmt.Appendf(nil, cursorWritten, at.segment, at.offset))
+	if err == nil {
+		s.saved = at
+	}
 	return err
 }
 
-// save records what is delivered, and deletes the segments before that.
+func (s *spool) noteDelivered(at place) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if at.segment > s.delivered.segment {
+		wake(s.freed)
+	}
+	s.delivered = at
+	wake(s.progressed)
+}
+
+func wake(tokens chan<- struct{}) {
+	select {
+	case tokens <- struct{}{}:
+	default:
+	}
+}
+
+// keepSaving saves at a pace, but at once where that frees space.
+func (s *spool) keepSaving(ctx context.Context) {
+	for {
+		select {
+		case <-s.progressed:
+		case <-ctx.Done():
+			return
+		}
+		if err := s.save(); err != nil {
+			s.host.Fail(err)
+		}
+		select {
+		case <-s.freed:
+		case <-time.After(savePeriod):
+		}
+	}
+}
+
+// save records what is delivered, and deletes the segments before that. On a full disk it deletes them all the
+// same: a cursor that is behind only leads to repeats.
 func (s *spool) save() error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
 	s.mu.Lock()
 	delivered := s.delivered
+	spent := slices.DeleteFunc(slices.Clone(s.segments), func(each *segment) bool { return each.number >= delivered.segment })
 	s.mu.Unlock()
 	if delivered != s.saved {
-		if err := durable.Replace(filepath.Join(s.dir, "cursor"), fmt.Appendf(nil, cursorFormat, delivered.segment, delivered.offset)); err != nil {
+		err := s.writeCursor(delivered)
+		if budget.IsShortage(err) {
+			wake(s.progressed)
+		} else if err != nil {
 			return err
 		}
 	}
-	s.saved = delivered
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for ; len(s.segments) > 0 && s.segments[0].number < delivered.segment; s.segments = s.segments[1:] {
-		if err := os.Remove(s.path(s.segments[0].number)); err != nil {
+	for _, each := range spent {
+		if err := s.Disk.Remove(segmentName(each.number)); err != nil {
 			return err
 		}
-		s.used -= s.segments[0].size
-		s.changed.Broadcast()
+		s.update(func() {
+			s.segments = s.segments[1:]
+			s.used -= each.size
+		})
 	}
 	return nil
-}
-
-// writer is the flow.SinkDriver.
-type writer struct{ *spool }
-
-func (writer) Open(*flow.Component) error { return nil }
-
-func (s writer) Connect(w *flow.Worker) flow.Writer {
-	var frame []byte
-	return func(events []event.Event) error {
-		frame = appendFrame(frame[:0], events, &s.config.Carry, w)
-		return s.append(frame)
-	}
-}
-
-func (s writer) append(frame []byte) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	isFull := func() bool { return s.used > 0 && s.used+int64(len(frame)) > s.config.MaxDisk }
-	// Space comes back a segment at a time, and only from one that has ended.
-	if s.file != nil && (isFull() || s.last().size >= min(s.config.MaxDisk/8, 64<<20)) {
-		err = s.endSegment()
-	}
-	for isFull() && err == nil {
-		s.changed.Wait()
-	}
-	if s.file == nil && err == nil {
-		err = s.beginSegment()
-	}
-	if err == nil {
-		err = s.write(frame)
-	}
-	return err
-}
-
-func (s *spool) last() *segment { return s.segments[len(s.segments)-1] }
-
-func (s writer) beginSegment() (err error) {
-	number := s.delivered.segment + 1
-	if len(s.segments) > 0 {
-		number = max(number, s.last().number+1)
-	}
-	if s.file, err = os.OpenFile(s.path(number), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
-		return err
-	}
-	s.pending.Created(s.file.Name())
-	s.segments = append(s.segments, &segment{number: number})
-	return s.write([]byte(versionLine))
-}
-
-func (s writer) write(bytes []byte) error {
-	if _, err := s.file.Write(bytes); err != nil {
-		return err
-	}
-	s.pending.Wrote(s.file.Name(), s.file)
-	s.last().size, s.used = s.last().size+int64(len(bytes)), s.used+int64(len(bytes))
-	s.changed.Broadcast()
-	return nil
-}
-
-func (s writer) endSegment() (err error) {
-	if s.file != nil {
-		err, s.file = s.file.Close(), nil
-	}
-	s.changed.Broadcast()
-	return err
-}
-
-func (s writer) Sync() error { return s.pending.Sync() }
-
-func (s writer) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closed = true
-	return s.endSegment()
 }

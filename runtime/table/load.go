@@ -10,8 +10,8 @@ import (
 
 	"github.com/gaissmai/bart"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/fn/core"
 	"github.com/pipec-dev/pipec/runtime/fn/ip"
 	"github.com/pipec-dev/pipec/runtime/format"
@@ -42,7 +42,7 @@ type loader struct {
 	err   error
 }
 
-func load(config Config, limits flow.Limits) (*rows, error) {
+func load(config Config, limits driver.Limits) (*rows, error) {
 	file, err := os.Open(config.Path)
 	if err != nil {
 		return nil, err

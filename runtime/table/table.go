@@ -61,7 +61,7 @@ func (t *Table) refresh() error {
 		return err
 	}
 	t.tried = before
-	fresh, err := load(t.config, t.component.Limits())
+	fresh, err := load(t.config, t.component.Limits)
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.config.Path, err)
 	}

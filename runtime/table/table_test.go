@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -24,7 +24,7 @@ func tableOf(t testing.TB, match string, count int) *Table {
 	if err := os.WriteFile(config.Path, text, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	loaded, err := load(config, flow.Limits{EventSize: 1 << 20, Depth: 8})
+	loaded, err := load(config, driver.Limits{EventSize: 1 << 20, Depth: 8})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestEverydayVariantsOfATableLoadAlike(t *testing.T) {
 		if err := os.WriteFile(config.Path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		loaded, err := load(config, flow.Limits{EventSize: 1 << 20, Depth: 8})
+		loaded, err := load(config, driver.Limits{EventSize: 1 << 20, Depth: 8})
 		if err != nil || !maps.Equal(loaded.exact, map[string]string{"Zoë": `{"name":"Zoë","city":"東京"}`}) {
 			t.Errorf("%s: %+v, %v", name, loaded, err)
 		}

@@ -9,10 +9,11 @@ import (
 	"os"
 	"sync"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -51,17 +52,17 @@ func Now(c *value.Context, clock func(*value.Context) value.Value) value.Value {
 	return clock(c)
 }
 
-// Source is the flow.SourceDriver for the source of this name.
+// Source is the driver.Source for the source of this name.
 type Source string
 
-// Open implements flow.SourceDriver.
-func (Source) Open(*flow.Component) error {
+// Open implements driver.Source.
+func (Source) Open(*driver.Host) error {
 	_, err := current()
 	return err
 }
 
-// Run implements flow.SourceDriver.
-func (s Source) Run(_ context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s Source) Run(_ context.Context, in driver.Intake) error {
 	c, _ := current()
 	reader := in.NewReader()
 	for _, input := range c.Inputs {
@@ -71,32 +72,32 @@ func (s Source) Run(_ context.Context, in *flow.Intake) error {
 		origin := in.NewOrigin()
 		origin.Meta = value.JSON(input.Meta)
 		text, err := io.ReadAll(unpack.NewReader(bytes.NewReader(input.Payload)))
-		message := flow.Message{Payload: string(text), Origin: &origin, Label: input.Label}
+		message := driver.Message{Payload: string(text), Origin: &origin, Label: input.Label}
 		if err != nil {
 			message.Fault = err.Error()
 		} else if input.IsText {
 			message.Format = lines.Format{Whole: true}
 		}
-		reader.Submit(flow.Parcel{Messages: []flow.Message{message}})
+		reader.Submit(driver.Parcel{Messages: []driver.Message{message}})
 	}
 	return nil
 }
 
-// Sink is a flow.SinkDriver that prints its events. It evaluates what the real one would, for the dead letters.
+// Sink is a driver.Sink that prints its events. It evaluates what the real one would, for the dead letters.
 type Sink struct {
-	flow.Confirmed
+	driver.Confirmed
 	Name      string
-	Body      *flow.Expr
-	Templates []flow.Template
-	Exprs     []*flow.Expr
+	Body      *template.Expr
+	Templates []template.Template
+	Exprs     []*template.Expr
 }
 
-// Open implements flow.SinkDriver.
-func (Sink) Open(*flow.Component) error { return nil }
+// Open implements driver.Sink.
+func (Sink) Open(*driver.Host) error { return nil }
 
-// Connect implements flow.SinkDriver.
-func (s Sink) Connect(w *flow.Worker) flow.Writer {
-	return func(events []event.Event) error {
+// Connect implements driver.Sink.
+func (s Sink) Connect(w *driver.Output) driver.Writer {
+	return func(_ context.Context, events []event.Event) error {
 		var text []byte
 		for i := range events {
 			if s.accepts(w, &events[i]) {
@@ -104,14 +105,14 @@ func (s Sink) Connect(w *flow.Worker) flow.Writer {
 			}
 		}
 		_, err := os.Stdout.Write(text)
-		return err
+		return driver.FatalUnlessShortage(err)
 	}
 }
 
-func (s Sink) accepts(w *flow.Worker, e *event.Event) bool {
+func (s Sink) accepts(w *driver.Output, e *event.Event) bool {
 	defer w.Release(w.Mark())
-	for _, template := range s.Templates {
-		if _, ok := w.Fill(nil, template, e, flow.AppendVerbatim); !ok {
+	for _, each := range s.Templates {
+		if _, ok := w.Fill(nil, each, e, template.AppendVerbatim); !ok {
 			return false
 		}
 	}

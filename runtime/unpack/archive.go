@@ -46,15 +46,18 @@ type archive struct {
 
 var archives = sync.Pool{New: func() any { return &archive{buffer: bufio.NewReaderSize(nil, 64<<10)} }}
 
-func openArchive(kind Kind, input io.Reader, live bool) *archive {
+func openArchive(kind Kind, input io.Reader, live bool, count func(bytes int) error) *archive {
 	a := archives.Get().(*archive)
 	a.kind, a.input, a.err = kind, watchedInput{Reader: input}, nil
 	a.buffer.Reset(&a.input)
+	if count != nil {
+		a.err = count(a.footprint())
+	}
 	if kind == Gzip {
 		a.members.input, a.members.inMember = a.buffer, false
 		a.decoder = &a.members
 	} else {
-		if a.frames == nil {
+		if a.frames == nil && a.err == nil {
 			a.frames, a.err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		}
 		if a.decoder = a.frames; a.err == nil {
@@ -65,6 +68,22 @@ func openArchive(kind Kind, input io.Reader, live bool) *archive {
 		a.decoder = filling{a.decoder}
 	}
 	return a
+}
+
+// footprint gives about how much memory the decoder will take, which for zstd the first frame tells.
+func (a *archive) footprint() int {
+	const gzipSize, zstdSize = 128 << 10, 512 << 10
+	if a.kind == Gzip {
+		return gzipSize
+	}
+	start, _ := a.buffer.Peek(zstd.HeaderMaxSize) // the decoder will meet any error again
+	var header zstd.Header
+	_ = header.Decode(start)
+	window := header.WindowSize
+	if header.SingleSegment {
+		window = header.FrameContentSize
+	}
+	return zstdSize + int(min(window, maxWindow))
 }
 
 func (a *archive) Read(p []byte) (n int, err error) {
@@ -95,6 +114,9 @@ type watchedInput struct {
 }
 
 func (w *watchedInput) Read(p []byte) (int, error) {
+	if w.err != nil {
+		return 0, w.err
+	}
 	n, err := w.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.err = err

@@ -19,11 +19,19 @@ type Reader struct {
 	live    bool
 	kind    Kind
 	archive *archive
+	// count, if not nil, hears of the memory that a decompressor is about to take.
+	count func(bytes int) error
 }
 
 // NewReader unpacks a file, an object or a request body. It reads nothing before the first Read, and
 // plain text goes straight into the caller's buffer.
 func NewReader(input io.Reader) *Reader { return &Reader{text: input} }
+
+// NewCountedReader is NewReader for one of many inputs at a time. It asks count before a decompressor takes
+// memory, and fails with its error.
+func NewCountedReader(input io.Reader, count func(bytes int) error) *Reader {
+	return &Reader{text: input, count: count}
+}
 
 // NewLiveReader is NewReader for a pipe: it gives what has arrived, and does not try to fill the buffer.
 func NewLiveReader(input io.Reader) *Reader { return &Reader{text: input, live: true} }
@@ -71,7 +79,7 @@ func (r *Reader) unwrap(kind Kind, head []byte, err error) {
 	switch {
 	case kind.IsCompressed() && r.archive == nil:
 		// An archive may hold UTF-16, so its content is sniffed too.
-		r.archive = openArchive(kind, r.text, r.live)
+		r.archive = openArchive(kind, r.text, r.live, r.count)
 		r.text = r.archive
 		return
 	case kind == UTF16:

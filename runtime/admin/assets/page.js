@@ -13,7 +13,7 @@ function fill(id, rows) {
 }
 
 function stateOf(component) {
-  return component.stalled ? "stalled" : component.error ? "failing" : component.blocking ? "held up" : "";
+  return component.stalled ? "stalled" : component.error ? "failing" : component.blocking || component.reading && component.blocked ? "held up" : "";
 }
 
 function show(report) {
@@ -36,8 +36,11 @@ function show(report) {
     edge.classList.toggle("blocked", Boolean(target?.stalled || target?.blocking));
   }
   document.querySelector("#state").textContent = `${report.state} · ${report.version}`;
-  document.querySelector("#trouble").textContent = components.filter(c => c.stalled || c.error)
-    .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`).join("\n");
+  const troubles = components.filter(c => c.stalled || c.error || c.reading && c.blocked)
+    .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`);
+  const losses = components.flatMap(c =>
+    Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
+  document.querySelector("#trouble").textContent = [...troubles, ...losses].join("\n");
   fill("components", components.map(c =>
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule => [c.name, rule.rule, rule.source_type || "–", rule.matches])));

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 )
 
@@ -58,6 +59,10 @@ func (f *File) Append(records []byte) error {
 	case err != nil:
 	case f.isStream():
 		err = f.appendToStream(records)
+		if err != nil {
+			// A stream cannot take back the part that it got, so a retry would break a record.
+			err = driver.Fatal{Cause: err}
+		}
 	default:
 		err = f.appendToRegular(records)
 	}
@@ -127,11 +132,13 @@ func (f *File) appendToRegular(records []byte) error {
 			size, err = f.size()
 		}
 	}
-	if f.end = size; err != nil || len(records) == 0 {
+	f.end = size
+	if err != nil || len(records) == 0 {
 		return err
 	}
 	written, err := f.handle.Write(records)
-	if f.end += int64(written); err == nil {
+	f.end += int64(written)
+	if err == nil {
 		f.Pending.Wrote(f.Path, f.handle)
 	} else if now, _ := f.size(); written > 0 && now == f.end {
 		_ = f.handle.Truncate(size) // otherwise the next write mends it
@@ -144,7 +151,8 @@ func (f *File) size() (int64, error) { return f.handle.Seek(0, io.SeekEnd) }
 // Close frees the handle. What was written stays Pending.
 func (f *File) Close() error {
 	handle := f.handle
-	if f.handle = nil; handle == nil || f.isStandard() {
+	f.handle = nil
+	if handle == nil || f.isStandard() {
 		return nil
 	}
 	return handle.Close()

@@ -4,6 +4,7 @@ package durable
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -58,10 +59,20 @@ func (p *Pending) Sync() error {
 	flush := flushFor(len(changed))
 	for path, handle := range changed {
 		if err := flushPath(path, handle, flush); err != nil {
+			p.restore(changed)
 			return err
 		}
+		delete(changed, path)
 	}
 	return nil
+}
+
+// restore puts back what a Sync has not reached.
+func (p *Pending) restore(changed map[string]*os.File) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.Copy(changed, p.changed)
+	p.changed = changed
 }
 
 // SyncFolder makes a folder's entries durable at once.

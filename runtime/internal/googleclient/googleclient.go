@@ -11,13 +11,13 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/internal/googleauth"
 	"github.com/pipec-dev/pipec/runtime/secret"
 )
 
 // PubSub gives a client. The library retries by itself in silence, so failed calls become the component's trouble.
-func PubSub(c *flow.Component, project string, key secret.Secret) (*pubsub.Client, error) {
+func PubSub(c *driver.Host, project string, key secret.Secret) (*pubsub.Client, error) {
 	note := func(err error) error {
 		if code := status.Code(err); err != nil && code != codes.Canceled && code != codes.InvalidArgument {
 			c.Trouble(err)

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 // Options gives a client's way to the brokers. Its complaints become the component's trouble.
-func Options(c *flow.Component, brokers []string, login *setting.SASL, security *setting.TLS) ([]kgo.Opt, error) {
+func Options(c *driver.Host, brokers []string, login *setting.SASL, security *setting.TLS) ([]kgo.Opt, error) {
 	options := []kgo.Opt{kgo.SeedBrokers(List(brokers)...), kgo.ClientID("pipec"), kgo.WithLogger(logger{c}), kgo.DisableClientMetrics()}
 	if login != nil {
 		options = append(options, kgo.SASL(mechanism(login)))
@@ -53,7 +53,7 @@ func mechanism(login *setting.SASL) sasl.Mechanism {
 	return plain.Auth{User: user, Pass: password}.AsMechanism()
 }
 
-type logger struct{ component *flow.Component }
+type logger struct{ component *driver.Host }
 
 func (logger) Level() kgo.LogLevel { return kgo.LogLevelWarn }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
 )
 
 // Codec is a compression whose frames (members, in gzip) can follow each other in a file.
@@ -93,7 +95,7 @@ func (c *Codec) NewPacker() *Packer { return &Packer{seal: c.seal, encode: c.new
 
 // Frame gives a frame, which lasts until the next call.
 func (p *Packer) Frame(text []byte) ([]byte, error) {
-	p.buffer.Reset()
+	p.buffer = *bytes.NewBuffer(driver.Reuse(p.buffer.Bytes()))
 	err := p.encode(&p.buffer, text)
 	return p.buffer.Bytes(), err
 }

@@ -2,17 +2,18 @@
 package deadletters
 
 import (
-	"log/slog"
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
+	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
 const (
@@ -21,13 +22,11 @@ const (
 	pollPeriod = 100 * time.Millisecond
 )
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct {
 	pending durable.Pending
 	used    atomic.Bool
-
-	mu   sync.Mutex
-	file appendfile.File
+	file    appendfile.File
 }
 
 // New returns the sink. It creates its file for the first dead letter.
@@ -43,36 +42,37 @@ func (s *Sink) Path() string { return s.file.Path }
 // Used reports whether anything was written.
 func (s *Sink) Used() bool { return s.used.Load() }
 
-// Open implements flow.SinkDriver.
-func (*Sink) Open(*flow.Component) error { return nil }
+// Open implements driver.Sink.
+func (*Sink) Open(*driver.Host) error { return nil }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	var lines []byte
-	return func(events []event.Event) error {
-		lines = lines[:0]
+	return func(ctx context.Context, events []event.Event) error {
+		if err := s.awaitRoom(ctx, w.Host); err != nil {
+			return err
+		}
 		for i := range events {
 			lines = w.AppendLine(lines, nil, &events[i])
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.waitForRoom(w.Component.Log)
-		if err := s.file.Append(lines); err != nil {
-			return err
+		err := s.file.Append(lines)
+		lines = driver.Reuse(lines)
+		if err == nil {
+			s.used.Store(true)
 		}
-		s.used.Store(true)
-		return nil
+		return driver.FatalUnlessShortage(err)
 	}
 }
 
-func (s *Sink) waitForRoom(log *slog.Logger) {
-	if !s.isFull() {
-		return
+// awaitRoom lets the file go past its cap at a stop, for the letters of input that cannot come again.
+func (s *Sink) awaitRoom(ctx context.Context, h *driver.Host) error {
+	for s.isFull() && h.Stopping.Err() == nil {
+		h.Trouble(fmt.Errorf("%s has reached 1 GiB, so input that has dead letters waits until it is moved away or truncated", s.Path()))
+		if err := retry.Sleep(ctx, pollPeriod); err != nil {
+			return err
+		}
 	}
-	log.Warn("the dead-letter file has reached 1 GiB, and holds up what feeds it until it is moved away or truncated", "file", s.Path())
-	for s.isFull() {
-		time.Sleep(pollPeriod)
-	}
+	return nil
 }
 
 func (s *Sink) isFull() bool {
@@ -80,8 +80,8 @@ func (s *Sink) isFull() bool {
 	return err == nil && info.Size() >= maxSize
 }
 
-// Sync implements flow.SinkDriver.
+// Sync implements driver.Sink.
 func (s *Sink) Sync() error { return s.pending.Sync() }
 
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (s *Sink) Close() error { return s.file.Close() }

@@ -2,38 +2,41 @@
 package discard
 
 import (
+	"context"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
 type Config struct {
 	// Body is evaluated as in any sink, so that swapping one for this changes no dead letter.
-	Body *flow.Expr
+	Body *template.Expr
 }
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct{ config Config }
 
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config} }
 
-// Open implements flow.SinkDriver.
-func (*Sink) Open(*flow.Component) error { return nil }
+// Open implements driver.Sink.
+func (*Sink) Open(*driver.Host) error { return nil }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	var line []byte
-	return func(events []event.Event) error {
+	return func(_ context.Context, events []event.Event) error {
 		for i := 0; s.config.Body != nil && i < len(events); i++ {
-			line = w.AppendLine(line[:0], s.config.Body, &events[i])
+			line = w.AppendLine(driver.Reuse(line), s.config.Body, &events[i])
 		}
 		return nil
 	}
 }
 
-// Sync implements flow.SinkDriver.
+// Sync implements driver.Sink.
 func (*Sink) Sync() error { return nil }
 
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (*Sink) Close() error { return nil }

@@ -2,37 +2,41 @@
 package file
 
 import (
+	"context"
 	"errors"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
-// maxOpen leaves room, within 256 files, for the handles that opening, mending and syncing take.
+// maxOpen bounds a template's open files, where the program has descriptors to spare.
 const maxOpen = 252
 
 // Config is the sink's keys.
 type Config struct {
-	Path flow.Template
+	Path template.Template
 	// Compression is "none", "gzip" or "zstd". If it is empty, the path's ending decides.
 	Compression string
-	Body        *flow.Expr
+	Body        *template.Expr
 }
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct {
 	config Config
 	// codec is nil for plain text.
 	codec   *packing.Codec
 	mend    appendfile.Mender
 	pending durable.Pending
-	paths   flow.Paths
+	paths   template.Paths
+	// openLimit gives how many files may be open.
+	openLimit func() int
 
 	mu   sync.Mutex
 	open *simplelru.LRU[string, *appendfile.File]
@@ -41,8 +45,8 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config, mend: appendfile.EndLine} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) (err error) {
+// Open implements driver.Sink.
+func (s *Sink) Open(c *driver.Host) (err error) {
 	path, isConstant := s.config.Path.Constant()
 	if isConstant && path == "" {
 		return errors.New("the path is empty")
@@ -54,13 +58,17 @@ func (s *Sink) Open(c *flow.Component) (err error) {
 		return err
 	}
 	if isConstant {
+		s.openLimit = func() int { return 1 }
 		return s.file(path).Prepare()
 	}
+	share := c.Descriptors.NewShare()
+	s.openLimit = func() int { return min(share.Limit(), maxOpen) }
+	s.paths.Limit = c.Limits.Paths
 	return s.pending.MakeFolder(fixedFolder(s.config.Path))
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	c := &connection{sink: s, worker: w}
 	if s.codec != nil {
 		c.packer = s.codec.NewPacker()
@@ -69,18 +77,18 @@ func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 	if !isConstant {
 		return (&splitter{connection: c, index: map[string]int{}}).write
 	}
-	return func(events []event.Event) error {
+	return func(_ context.Context, events []event.Event) error {
 		for i := range events {
 			c.add(&events[i])
 		}
-		return c.flush(path)
+		return driver.FatalUnlessShortage(c.flush(path))
 	}
 }
 
-// Sync implements flow.SinkDriver.
+// Sync implements driver.Sink.
 func (s *Sink) Sync() error { return s.pending.Sync() }
 
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (s *Sink) Close() error {
 	// No Sync follows a batch that failed, or a start without events.
 	err := s.pending.Sync()
@@ -103,7 +111,7 @@ func (s *Sink) append(path string, records []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.file(path)
-	if s.open.Len() > maxOpen {
+	if s.open.Len() > s.openLimit() {
 		_, oldest, _ := s.open.RemoveOldest()
 		if err := oldest.Close(); err != nil {
 			return err
@@ -115,7 +123,7 @@ func (s *Sink) append(path string, records []byte) error {
 // connection gathers the lines for one write.
 type connection struct {
 	sink   *Sink
-	worker *flow.Worker
+	worker *driver.Output
 	packer *packing.Packer
 	lines  []byte
 }
@@ -129,7 +137,8 @@ func (c *connection) add(e *event.Event) bool {
 
 func (c *connection) flush(path string) (err error) {
 	records := c.lines
-	if c.lines = c.lines[:0]; len(records) == 0 {
+	c.lines = driver.Reuse(c.lines)
+	if len(records) == 0 {
 		return nil
 	}
 	if c.packer != nil {

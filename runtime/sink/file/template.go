@@ -1,20 +1,22 @@
 package file
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // fixedFolder gives the deepest folder that holds every file of a template.
-func fixedFolder(path flow.Template) string {
-	first := slices.IndexFunc(path, func(part flow.TemplatePart) bool { return part.Expr != nil })
+func fixedFolder(path template.Template) string {
+	first := slices.IndexFunc(path, func(part template.TemplatePart) bool { return part.Expr != nil })
 	prefix, _ := path[:first].Constant()
 	return filepath.Dir(prefix)
 }
@@ -33,27 +35,27 @@ type group struct {
 	events []*event.Event
 }
 
-func (s *splitter) write(events []event.Event) error {
+func (s *splitter) write(_ context.Context, events []event.Event) error {
 	defer s.reset()
 	for i := range events {
 		s.assign(&events[i])
 	}
 	for _, g := range s.groups {
 		if err := s.writeGroup(g); err != nil {
-			return err
+			return driver.FatalUnlessShortage(err)
 		}
 	}
 	return nil
 }
 
 func (s *splitter) assign(e *event.Event) {
-	filled, ok := s.worker.Fill(s.paths, s.sink.config.Path, e, flow.AppendSegment)
+	filled, ok := s.worker.Fill(s.paths, s.sink.config.Path, e, template.AppendSegment)
 	if !ok {
 		return
 	}
 	path := lex.View(filled[len(s.paths):])
 	at, known := s.index[path]
-	if !known && !s.sink.paths.Admit(s.worker, e, path) {
+	if !known && !s.sink.paths.Admit(&s.worker.Evaluator, e, path) {
 		return
 	}
 	if !known {
@@ -70,6 +72,12 @@ func (s *splitter) assign(e *event.Event) {
 func (s *splitter) writeGroup(g group) error {
 	added := slices.DeleteFunc(g.events, func(e *event.Event) bool { return !s.add(e) })
 	err := s.flush(strings.Clone(g.path))
+	if err == nil {
+		for _, e := range added {
+			s.worker.Accept(e)
+		}
+		return nil
+	}
 	cause, refused := nameRefusal(err)
 	if !refused {
 		return err

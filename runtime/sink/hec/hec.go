@@ -8,14 +8,15 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/internal/instant"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -25,11 +26,11 @@ type Config struct {
 	Token                           secret.Secret
 	TLS                             *setting.TLS
 	Ack                             bool
-	Index, Sourcetype, Source, Host flow.Template
-	Time, Body                      *flow.Expr
+	Index, Sourcetype, Source, Host template.Template
+	Time, Body                      *template.Expr
 }
 
-// Sink implements flow.Remote.
+// Sink implements driver.Remote.
 type Sink struct {
 	post.Client
 	config           Config
@@ -39,8 +40,8 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(*flow.Component) error {
+// Open implements driver.Sink.
+func (s *Sink) Open(*driver.Host) error {
 	if err := s.Prepare(s.config.URL, s.config.TLS); err != nil {
 		return err
 	}
@@ -52,16 +53,16 @@ func (s *Sink) Open(*flow.Component) error {
 	return nil
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	// Splunk Cloud takes 1 MB by default.
-	c := &connection{sink: s, Batcher: post.Batcher{Worker: w, MaxBytes: 1_000_000, MaxItems: math.MaxInt}}
+	c := &connection{sink: s, Batcher: post.Batcher{Output: w, MaxBytes: 1_000_000, MaxItems: math.MaxInt}}
 	c.Encode, c.Send = c.encode, c.send
 	return c.write
 }
 
 func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, group string) {
-	w, config := c.Worker, &c.sink.config
+	w, config := c.Output, &c.sink.config
 	body, ok := w.Body(config.Body, e)
 	if !ok {
 		return dst, ""
@@ -70,10 +71,10 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, group string)
 		return dst, ""
 	}
 	envelope, ok := c.appendTime(body.AppendJSON(append(dst, `{"event":`...)), e)
-	for i, template := range [...]flow.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
-		if ok && template != nil {
+	for i, field := range [...]template.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
+		if ok && field != nil {
 			text := w.Buffer()
-			*text, ok = w.Fill(*text, template, e, flow.AppendVerbatim)
+			*text, ok = w.Fill(*text, field, e, template.AppendVerbatim)
 			envelope = lex.AppendQuoted(append(envelope, [...]string{`,"index":`, `,"sourcetype":`, `,"source":`, `,"host":`}[i]...), lex.View(*text))
 		}
 	}
@@ -89,13 +90,13 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, group string)
 }
 
 func (c *connection) appendTime(envelope []byte, e *event.Event) (_ []byte, ok bool) {
-	v, ok := c.Worker.Evaluate(c.sink.config.Time, e)
+	v, ok := c.Output.Evaluate(c.sink.config.Time, e)
 	if !ok || v.IsNull() {
 		return envelope, ok
 	}
-	t, ok := instant.Of(&c.Worker.Context, v)
+	t, ok := instant.Of(&c.Output.Context, v)
 	if ok = ok && t.Unix() >= 0; !ok {
-		c.Worker.Reject(e, c.sink.config.Time.At+": the time is neither RFC 3339 nor seconds since 1970")
+		c.Output.Reject(e, c.sink.config.Time.At+": the time is neither RFC 3339 nor seconds since 1970")
 	}
 	return fmt.Appendf(envelope, `,"time":%d.%06d`, t.Unix(), t.Nanosecond()/1000), ok
 }

@@ -3,16 +3,18 @@ package http
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
@@ -22,10 +24,10 @@ type Config struct {
 	Token       secret.Secret
 	TLS         *setting.TLS
 	Compression string
-	Body        *flow.Expr
+	Body        *template.Expr
 }
 
-// Sink implements flow.Remote.
+// Sink implements driver.Remote.
 type Sink struct {
 	post.Client
 	config Config
@@ -37,8 +39,8 @@ func New(config Config) *Sink {
 	return &Sink{config: config, codec: packing.Choose(config.Compression, "")}
 }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(*flow.Component) error {
+// Open implements driver.Sink.
+func (s *Sink) Open(*driver.Host) error {
 	if err := s.Prepare(s.config.URL, s.config.TLS); err != nil {
 		return err
 	}
@@ -58,24 +60,24 @@ func (s *Sink) Open(*flow.Component) error {
 	return nil
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
-	b := &post.Batcher{Worker: w, MaxBytes: 1 << 20, MaxItems: math.MaxInt}
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
+	b := &post.Batcher{Output: w, MaxBytes: 1 << 20, MaxItems: math.MaxInt}
 	b.Encode = func(dst []byte, e *event.Event) ([]byte, string) { return w.AppendLine(dst, s.config.Body, e), "" }
 	var packer *packing.Packer
 	if s.codec != nil {
 		packer = s.codec.NewPacker()
 	}
-	b.Send = func(_ string, items []post.Item) ([]post.Item, error) {
+	b.Send = func(ctx context.Context, _ string, items []post.Item) error {
 		body := post.Join("", items, "", "")
 		if packer != nil {
 			frame, err := packer.Frame(body)
 			if err != nil {
-				return items, err
+				return err
 			}
 			body = bytes.Clone(frame)
 		}
-		reply, err := s.Post(s.config.URL, s.Header, body)
+		reply, err := s.Post(ctx, s.config.URL, s.Header, body)
 		return b.Outcome(items, reply, err)
 	}
 	return b.Write

@@ -11,10 +11,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
 	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
@@ -22,19 +23,19 @@ type Config struct {
 	Brokers     []string
 	SASL        *setting.SASL
 	TLS         *setting.TLS
-	Topic       flow.Template
-	Key         *flow.Expr
-	Headers     []setting.Entry[*flow.Expr]
+	Topic       template.Template
+	Key         *template.Expr
+	Headers     []setting.Entry[*template.Expr]
 	Compression string
-	Body        *flow.Expr
+	Body        *template.Expr
 }
 
-// Sink implements flow.Remote.
+// Sink implements driver.Remote.
 type Sink struct {
-	flow.Confirmed
+	driver.Confirmed
 	config Config
 	// carry is nil unless the records are those of a Kafka-backed topic.
-	carry   *flow.Carry
+	carry   *driver.Carry
 	options []kgo.Opt
 }
 
@@ -42,26 +43,28 @@ type Sink struct {
 func New(config Config) *Sink { return &Sink{config: config} }
 
 // NewPublisher returns the sink for a Kafka-backed topic.
-func NewPublisher(config Config, carry flow.Carry) *Sink { return &Sink{config: config, carry: &carry} }
+func NewPublisher(config Config, carry driver.Carry) *Sink {
+	return &Sink{config: config, carry: &carry}
+}
 
 var codecs = map[string]kgo.CompressionCodec{
 	"": kgo.SnappyCompression(), "snappy": kgo.SnappyCompression(), "none": kgo.NoCompression(),
 	"gzip": kgo.GzipCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
 }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) (err error) {
+// Open implements driver.Sink.
+func (s *Sink) Open(c *driver.Host) (err error) {
 	s.options, err = kafkaclient.Options(c, s.config.Brokers, s.config.SASL, s.config.TLS)
 	s.options = append(s.options, kgo.ProducerBatchCompression(codecs[s.config.Compression]), kgo.MaxBufferedRecords(1<<20),
 		kgo.AllowAutoTopicCreation(), kgo.UnknownTopicRetries(2), kgo.MetadataMinAge(250*time.Millisecond), kgo.RecordDeliveryTimeout(15*time.Second))
 	return err
 }
 
-// GatherSize implements flow.Remote.
+// GatherSize implements driver.Remote.
 func (*Sink) GatherSize() int { return 4 << 20 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	c := &connection{sink: s, worker: w, unknown: map[string]time.Time{}}
 	c.topic, c.isFixed = s.config.Topic.Constant()
 	return c.write
@@ -69,7 +72,7 @@ func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 
 type connection struct {
 	sink    *Sink
-	worker  *flow.Worker
+	worker  *driver.Output
 	client  *kgo.Client
 	topic   string
 	isFixed bool
@@ -84,64 +87,92 @@ type connection struct {
 
 const rememberUnknown = 30 * time.Second
 
-func (c *connection) write(events []event.Event) (err error) {
+func (c *connection) write(ctx context.Context, events []event.Event) (err error) {
 	if c.client == nil {
 		if c.client, err = kgo.NewClient(c.sink.options...); err != nil {
-			return err
+			return driver.Fatal{Cause: err}
 		}
 	}
-	c.records, c.pending, c.text = slices.Grow(c.records[:0], len(events))[:len(events)], c.pending[:0], c.text[:0]
-	defer clear(c.records)
+	c.records = slices.Grow(c.records[:0], len(events))[:len(events)]
+	c.pending = c.pending[:0]
+	defer c.forget()
 	for i := range events {
-		if c.encode(&c.records[i], &events[i]) {
-			c.pending = append(c.pending, &c.records[i])
+		record, e := &c.records[i], &events[i]
+		isEncoded := c.encode(record, e)
+		switch {
+		case !isEncoded:
+		case len(c.unknown) > 0 && time.Since(c.unknown[record.Topic]) < rememberUnknown:
+			c.worker.Reject(e, noSuchTopic)
+		default:
+			c.pending = append(c.pending, record)
 		}
 	}
-	var indexes map[*kgo.Record]int
-	return flow.Deliver(c.worker, c.pending, c.produce, func(record *kgo.Record, reason string) {
-		if indexes == nil {
-			indexes = map[*kgo.Record]int{}
-			for i := range c.records {
-				indexes[&c.records[i]] = i
-			}
-		}
-		c.worker.Reject(&events[indexes[record]], reason)
-	})
+	results := c.client.ProduceSync(ctx, c.pending...)
+	if results.FirstErr() == nil {
+		return nil
+	}
+	return c.sortOut(results, events)
 }
 
-func (c *connection) produce(records []*kgo.Record) (left []*kgo.Record, err error) {
-	if len(c.unknown) > 0 && !slices.ContainsFunc(records, func(record *kgo.Record) bool { return time.Since(c.unknown[record.Topic]) > rememberUnknown }) {
-		return records, flow.Refusal(noSuchTopic)
+// forget lets go of what the records point to.
+func (c *connection) forget() {
+	clear(c.records)
+	c.text = driver.Reuse(c.text)
+}
+
+// sortOut accepts and rejects events by their results. Of the errors of the others, it prefers one that
+// blames no event.
+func (c *connection) sortOut(results kgo.ProduceResults, events []event.Event) (err error) {
+	eventOf := make(map[*kgo.Record]*event.Event, len(events))
+	for i := range events {
+		eventOf[&c.records[i]] = &events[i]
 	}
-	for _, result := range c.client.ProduceSync(context.Background(), records...) {
+	for _, result := range results {
+		e := eventOf[result.Record]
 		if result.Err == nil {
+			c.worker.Accept(e)
 			continue
 		}
-		result.Record.Timestamp = time.Time{} // the delivery timeout counts from it
-		left = append(left, result.Record)
-		if cause := c.classify(result); err == nil || !errors.As(cause, new(flow.Refusal)) {
+		fault, cause := c.classify(result)
+		if fault != "" {
+			c.worker.Reject(e, fault)
+		} else if err == nil || !errors.As(cause, new(driver.Refusal)) {
 			err = cause
 		}
 	}
-	return left, err
+	return err
 }
 
-const noSuchTopic = "the brokers have no topic of the name that the template gives"
+const (
+	noSuchTopic = "the brokers have no topic of the name that the template gives"
+	// largestRecord is the most that the client puts into a batch.
+	largestRecord = 1_000_000
+)
 
-func (c *connection) classify(result kgo.ProduceResult) error {
+// classify gives what is wrong with a record where that is certain, or else an error for the Writer.
+func (c *connection) classify(result kgo.ProduceResult) (fault string, err error) {
 	cause, _ := errors.AsType[*kerr.Error](result.Err)
 	switch {
+	case cause == kerr.MessageTooLarge && len(result.Record.Value) > largestRecord:
+		return "Kafka refuses it: " + cause.Message, nil
 	case cause == kerr.MessageTooLarge || cause == kerr.RecordListTooLarge || cause == kerr.InvalidRecord:
-		return flow.Refusal("Kafka refuses it: " + cause.Message)
+		return "", driver.Refusal("Kafka refuses it: " + cause.Message)
 	case !c.isFixed && (cause == kerr.UnknownTopicOrPartition || cause == kerr.InvalidTopicException):
-		if len(c.unknown) > 1<<12 {
-			clear(c.unknown)
-		}
-		c.unknown[result.Record.Topic] = time.Now()
-		c.client.PurgeTopicsFromProducing(result.Record.Topic)
-		return flow.Refusal(noSuchTopic)
+		c.noteUnknown(result.Record.Topic)
+		return noSuchTopic, nil
 	case c.isFixed:
-		return fmt.Errorf("topic %s: %w", c.topic, result.Err)
+		return "", fmt.Errorf("topic %s: %w", c.topic, result.Err)
 	}
-	return result.Err
+	return "", result.Err
+}
+
+func (c *connection) noteUnknown(topic string) {
+	if time.Since(c.unknown[topic]) < rememberUnknown {
+		return
+	}
+	if len(c.unknown) > 1<<12 {
+		clear(c.unknown)
+	}
+	c.unknown[topic] = time.Now()
+	c.client.PurgeTopicsFromProducing(topic)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -65,7 +65,7 @@ func (c *connection) address(record *kgo.Record, e *event.Event) bool {
 	if !c.isFixed {
 		name := c.worker.Buffer()
 		var ok bool
-		if *name, ok = c.worker.Fill(*name, c.sink.config.Topic, e, flow.AppendVerbatim); !ok {
+		if *name, ok = c.worker.Fill(*name, c.sink.config.Topic, e, template.AppendVerbatim); !ok {
 			return false
 		}
 		if lex.View(*name) != c.topic || c.topic == "" {

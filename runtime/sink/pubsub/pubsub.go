@@ -12,11 +12,12 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/googleclient"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
@@ -24,13 +25,13 @@ type Config struct {
 	Project     string
 	Credentials secret.Secret
 	Topic       string
-	Attributes  []setting.Entry[*flow.Expr]
-	Body        *flow.Expr
+	Attributes  []setting.Entry[*template.Expr]
+	Body        *template.Expr
 }
 
-// Sink implements flow.Remote.
+// Sink implements driver.Remote.
 type Sink struct {
-	flow.Confirmed
+	driver.Confirmed
 	config Config
 	client *pubsub.Client
 	topic  string
@@ -39,15 +40,15 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) (err error) {
+// Open implements driver.Sink.
+func (s *Sink) Open(c *driver.Host) (err error) {
 	if s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials); err == nil {
 		s.topic = s.client.Publisher(s.config.Topic).String()
 	}
 	return err
 }
 
-// GatherSize implements flow.Remote.
+// GatherSize implements driver.Remote.
 func (*Sink) GatherSize() int { return 2 << 20 }
 
 type item struct {
@@ -55,9 +56,9 @@ type item struct {
 	message *pubsubpb.PubsubMessage
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
-	return func(events []event.Event) error {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
+	return func(ctx context.Context, events []event.Event) error {
 		items := make([]item, 0, len(events))
 		for i := range events {
 			if message := s.encode(w, &events[i]); message != nil {
@@ -66,8 +67,12 @@ func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 		}
 		for len(items) > 0 {
 			count := fitting(items)
-			if err := flow.Deliver(w, items[:count], s.publish, func(refused item, reason string) { w.Reject(refused.event, reason) }); err != nil {
+			if err := s.publish(ctx, items[:count]); err != nil {
 				return err
+			}
+			w.Answered()
+			for _, published := range items[:count] {
+				w.Accept(published.event)
 			}
 			items = items[count:]
 		}
@@ -76,7 +81,7 @@ func (s *Sink) Connect(w *flow.Worker) flow.Writer {
 }
 
 // encode gives nil if the event has become a dead letter.
-func (s *Sink) encode(w *flow.Worker, e *event.Event) *pubsubpb.PubsubMessage {
+func (s *Sink) encode(w *driver.Output, e *event.Event) *pubsubpb.PubsubMessage {
 	defer w.Release(w.Mark())
 	body, ok := w.Body(s.config.Body, e)
 	if !ok {
@@ -112,19 +117,17 @@ func fitting(items []item) (count int) {
 	return count
 }
 
-func (s *Sink) publish(items []item) ([]item, error) {
+func (s *Sink) publish(ctx context.Context, items []item) error {
 	request := &pubsubpb.PublishRequest{Topic: s.topic}
 	for _, each := range items {
 		request.Messages = append(request.Messages, each.message)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	_, err := s.client.TopicAdminClient.Publish(ctx, request)
 	// A bad topic name has this code too, and is no fault of an event.
 	if status.Code(err) == codes.InvalidArgument && !strings.Contains(err.Error(), "resource name") {
-		return items, flow.Refusal("Pub/Sub refuses it as invalid: too large, empty, with a bad attribute, or against the topic's schema")
-	} else if err != nil {
-		return items, err
+		return driver.Refusal("Pub/Sub refuses it as invalid: too large, empty, with a bad attribute, or against the topic's schema")
 	}
-	return nil, nil
+	return err
 }

@@ -3,173 +3,128 @@
 package s3
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
-	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 const (
-	maxOpen = 250
-	// maxBacklog is how much may wait for its upload, before the sink takes no more.
-	maxBacklog = 1 << 30
 	// maxPrefix leaves room for the name, within S3's 1024 bytes.
 	maxPrefix = 950
 	uploaders = 4
+	// descriptorsPerUpload covers the staged file, its packed copy and the connection.
+	descriptorsPerUpload = 3
 )
 
 // Config is the sink's keys.
 type Config struct {
 	Bucket                    string
-	Prefix                    flow.Template
+	Prefix                    template.Template
 	Region, Endpoint, RoleARN string
 	Compression               string
 	MaxSize                   int64
 	MaxWait                   time.Duration
-	Body                      *flow.Expr
+	Body                      *template.Expr
 }
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct {
-	config    Config
-	component *flow.Component
-	client    *s3.Client
-	dir       string
-	pending   durable.Pending
-	paths     flow.Paths
-	uploads   sync.WaitGroup
-
-	mu      sync.Mutex
-	changed sync.Cond
-	open    map[string]*staged
-	// sealed wait for an uploader, and backlog is their size with those that have one.
-	sealed  []*staged
-	backlog int64
-	closing bool
+	config  Config
+	host    *driver.Host
+	client  *s3.Client
+	stage   *stage
+	paths   template.Paths
+	uploads sync.WaitGroup
 }
 
 // New returns the sink.
-func New(config Config) *Sink {
-	s := &Sink{config: config, open: map[string]*staged{}}
-	s.changed.L = &s.mu
-	return s
-}
+func New(config Config) *Sink { return &Sink{config: config} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) error {
+// Open implements driver.Sink.
+func (s *Sink) Open(h *driver.Host) error {
 	loaded, err := awsclient.Load(s.config.Region, s.config.Endpoint, s.config.RoleARN)
 	if err != nil {
 		return err
 	}
-	s.component, s.client = c, awsclient.S3(loaded)
-	if s.dir, err = c.StateDir(); err == nil {
-		err = s.recoverStaged()
+	s.host = h
+	s.client = awsclient.S3(loaded)
+	s.paths.Limit = h.Limits.Paths
+	if s.stage, err = openStage(h, s.config); err != nil {
+		return err
 	}
+	h.Descriptors.Reserve(uploaders * descriptorsPerUpload)
 	for range uploaders {
 		s.uploads.Go(s.uploadUntilClosed)
 	}
-	return err
+	return nil
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
-	var prefix []byte
-	return func(events []event.Event) error {
-		byPrefix := map[string]*[]byte{}
-		for i := range events {
-			var ok bool
-			if prefix, ok = w.Fill(prefix[:0], s.config.Prefix, &events[i], flow.AppendSegment); !ok {
-				continue
-			} else if len(prefix) > maxPrefix {
-				w.Reject(&events[i], "the template gives a longer key than S3 takes")
-				continue
+// group is the events of one batch that have the same prefix.
+type group struct {
+	events []*event.Event
+	lines  *[]byte
+}
+
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
+	return func(ctx context.Context, events []event.Event) error {
+		for prefix, g := range s.groupByPrefix(w, events) {
+			if err := s.stage.append(ctx, prefix, *g.lines); err != nil {
+				return driver.FatalUnlessShortage(err)
 			}
-			lines := byPrefix[lex.View(prefix)]
-			if lines == nil && !s.paths.Admit(w, &events[i], lex.View(prefix)) {
-				continue
-			} else if lines == nil {
-				lines = w.Buffer()
-				byPrefix[string(prefix)] = lines
-			}
-			*lines = w.AppendLine(*lines, s.config.Body, &events[i])
-		}
-		for prefix, lines := range byPrefix {
-			if err := s.append(prefix, *lines); err != nil {
-				return err
+			for _, e := range g.events {
+				w.Accept(e)
 			}
 		}
 		return nil
 	}
 }
 
-func (s *Sink) append(prefix string, lines []byte) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for s.backlog > maxBacklog {
-		s.changed.Wait()
-	}
-	o := s.open[prefix]
-	if o == nil {
-		if len(s.open) >= maxOpen {
-			s.seal(s.largest())
+func (s *Sink) groupByPrefix(w *driver.Output, events []event.Event) map[string]*group {
+	var prefix []byte
+	groups := map[string]*group{}
+	for i := range events {
+		e := &events[i]
+		var ok bool
+		prefix, ok = w.Fill(prefix[:0], s.config.Prefix, e, template.AppendSegment)
+		if !ok {
+			continue
+		} else if len(prefix) > maxPrefix {
+			w.Reject(e, "the template gives a longer key than S3 takes")
+			continue
 		}
-		if o, err = s.stage(prefix); err != nil {
-			return err
+		g := groups[lex.View(prefix)]
+		if g == nil {
+			isAdmitted := s.paths.Admit(&w.Evaluator, e, lex.View(prefix))
+			if !isAdmitted {
+				continue
+			}
+			g = &group{lines: w.Buffer()}
+			groups[string(prefix)] = g
 		}
-		s.open[prefix], o.timer = o, time.AfterFunc(s.config.MaxWait, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.seal(o)
-		})
-	}
-	err = o.file.Append(lines)
-	if o.size += int64(len(lines)); o.size >= s.config.MaxSize {
-		s.seal(o)
-	}
-	return err
-}
-
-func (s *Sink) largest() (largest *staged) {
-	for _, o := range s.open {
-		if largest == nil || o.size > largest.size {
-			largest = o
+		before := len(*g.lines)
+		*g.lines = w.AppendLine(*g.lines, s.config.Body, e)
+		if len(*g.lines) > before {
+			g.events = append(g.events, e)
 		}
 	}
-	return largest
+	return groups
 }
 
-// seal hands an open object to the uploaders. The caller holds the lock.
-func (s *Sink) seal(o *staged) {
-	if s.open[o.prefix] != o {
-		return
-	}
-	delete(s.open, o.prefix)
-	o.timer.Stop()
-	if err := o.file.Close(); err != nil {
-		s.component.Fail(err)
-	}
-	s.sealed, s.backlog = append(s.sealed, o), s.backlog+o.size
-	s.changed.Broadcast()
-}
+// Sync implements driver.Sink.
+func (s *Sink) Sync() error { return s.stage.pending.Sync() }
 
-// Sync implements flow.SinkDriver.
-func (s *Sink) Sync() error { return s.pending.Sync() }
-
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (s *Sink) Close() error {
-	s.mu.Lock()
-	for _, o := range s.open {
-		s.seal(o)
-	}
-	s.closing = true
-	s.changed.Broadcast()
-	s.mu.Unlock()
+	s.stage.close()
 	s.uploads.Wait()
-	return s.pending.Sync()
+	return s.stage.pending.Sync()
 }

@@ -3,6 +3,7 @@ package secops
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -13,13 +14,14 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/googleauth"
 	"github.com/pipec-dev/pipec/runtime/internal/instant"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
@@ -27,11 +29,11 @@ type Config struct {
 	Project                    string
 	Credentials                secret.Secret
 	Region, Instance, Endpoint string
-	LogType                    flow.Template
-	Time, Body                 *flow.Expr
+	LogType                    template.Template
+	Time, Body                 *template.Expr
 }
 
-// Sink implements flow.Remote.
+// Sink implements driver.Remote.
 type Sink struct {
 	post.Client
 	config Config
@@ -43,8 +45,8 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(*flow.Component) (err error) {
+// Open implements driver.Sink.
+func (s *Sink) Open(*driver.Host) (err error) {
 	endpoint := cmp.Or(strings.TrimSuffix(s.config.Endpoint, "/"), "https://chronicle."+url.PathEscape(s.config.Region)+".rep.googleapis.com")
 	s.logTypes = fmt.Sprintf("%s/v1/projects/%s/locations/%s/instances/%s/logTypes/",
 		endpoint, url.PathEscape(s.config.Project), url.PathEscape(s.config.Region), url.PathEscape(s.config.Instance))
@@ -58,9 +60,9 @@ type connection struct {
 	logType string
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
-	c := &connection{Sink: s, Batcher: post.Batcher{Worker: w, MaxBytes: 2_000_000, MaxItems: 1000}}
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
+	c := &connection{Sink: s, Batcher: post.Batcher{Output: w, MaxBytes: 2_000_000, MaxItems: 1000}}
 	c.Encode, c.Send = c.encode, c.send
 	return c.Write
 }
@@ -70,7 +72,7 @@ func appendSegment(dst []byte, text string) []byte {
 }
 
 func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, logType string) {
-	w, now := c.Worker, time.Now().UTC()
+	w, now := c.Output, time.Now().UTC()
 	body, ok := w.Body(c.config.Body, e)
 	name := w.Buffer()
 	if ok {
@@ -98,24 +100,24 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, logType strin
 	return append(collected.AppendFormat(append(dst, `","collectionTime":"`...), time.RFC3339Nano), `"}`...), c.logType
 }
 
-func (c *connection) send(logType string, items []post.Item) ([]post.Item, error) {
+func (c *connection) send(ctx context.Context, logType string, items []post.Item) error {
 	token, err := c.tokens.Token()
 	if err != nil {
-		return items, err
+		return err
 	}
 	header := c.Header.Clone()
 	header.Set("Authorization", "Bearer "+token.AccessToken)
-	reply, err := c.Post(c.logTypes+logType+"/logs:import", header, post.Join(`{"inlineSource":{"logs":[`, items, ",", "]}}"))
+	reply, err := c.Post(ctx, c.logTypes+logType+"/logs:import", header, post.Join(`{"inlineSource":{"logs":[`, items, ",", "]}}"))
 	complaint := strings.ToLower(string(reply.Body))
 	blamesLogType := (reply.Status == http.StatusBadRequest || reply.Status == http.StatusNotFound) &&
 		(strings.Contains(complaint, "log type") || strings.Contains(complaint, "log_type") || strings.Contains(complaint, "logtype "))
 	if _, isFixed := c.config.LogType.Constant(); blamesLogType && isFixed {
-		return items, fmt.Errorf("HTTP %d: the instance has no log type %s", reply.Status, logType)
+		return fmt.Errorf("HTTP %d: the instance has no log type %s", reply.Status, logType)
 	} else if blamesLogType {
 		for _, item := range items {
 			c.Reject(item, "the instance has no log type of the name that the template gives")
 		}
-		return nil, nil
+		return nil
 	}
 	return c.Outcome(items, reply, err)
 }

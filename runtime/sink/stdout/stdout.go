@@ -2,20 +2,22 @@
 package stdout
 
 import (
+	"context"
 	"os"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
 type Config struct {
-	Body *flow.Expr
+	Body *template.Expr
 }
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct {
 	config Config
 	isFile bool
@@ -24,9 +26,9 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) error {
-	c.UseStdout()
+// Open implements driver.Sink.
+func (s *Sink) Open(c *driver.Host) error {
+	c.Program.UseStdout()
 	info, err := os.Stdout.Stat()
 	if err != nil {
 		return err
@@ -41,21 +43,24 @@ func (s *Sink) Open(c *flow.Component) error {
 	return nil
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	var lines []byte
-	return func(events []event.Event) error {
-		lines = lines[:0]
+	return func(_ context.Context, events []event.Event) error {
 		for i := range events {
 			lines = w.AppendLine(lines, s.config.Body, &events[i])
 		}
 		// An os.File finishes one Write before the next, so connections never mix their lines.
 		_, err := os.Stdout.Write(lines)
-		return err
+		lines = driver.Reuse(lines)
+		if err != nil {
+			return driver.Fatal{Cause: err}
+		}
+		return nil
 	}
 }
 
-// Sync implements flow.SinkDriver.
+// Sync implements driver.Sink.
 func (s *Sink) Sync() error {
 	if !s.isFile {
 		return nil
@@ -63,5 +68,5 @@ func (s *Sink) Sync() error {
 	return os.Stdout.Sync()
 }
 
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (*Sink) Close() error { return nil }

@@ -2,13 +2,14 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
@@ -25,7 +26,7 @@ type Config struct {
 	Retention time.Duration
 }
 
-// Sink implements flow.SinkDriver.
+// Sink implements driver.Sink.
 type Sink struct {
 	config  Config
 	log     *slog.Logger
@@ -41,8 +42,8 @@ type Sink struct {
 // New returns the sink.
 func New(config Config) *Sink { return &Sink{config: config, closed: make(chan struct{})} }
 
-// Open implements flow.SinkDriver.
-func (s *Sink) Open(c *flow.Component) error {
+// Open implements driver.Sink.
+func (s *Sink) Open(c *driver.Host) error {
 	s.log = c.Log
 	if err := s.pending.MakeFolder(s.config.Path); err != nil {
 		return err
@@ -58,20 +59,20 @@ func (s *Sink) at(path string) *appendfile.File {
 	return &appendfile.File{Path: path, Mode: 0o640, Mend: packing.Zstd.Mender(s.log), Pending: &s.pending}
 }
 
-// Connect implements flow.SinkDriver.
-func (s *Sink) Connect(w *flow.Worker) flow.Writer {
+// Connect implements driver.Sink.
+func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	packer := packing.Zstd.NewPacker()
 	var lines []byte
-	return func(events []event.Event) error {
-		lines = lines[:0]
+	return func(_ context.Context, events []event.Event) error {
 		for i := range events {
 			lines = w.AppendLine(lines, nil, &events[i])
 		}
 		frame, err := packer.Pack(lines)
-		if err != nil {
-			return err
+		lines = driver.Reuse(lines)
+		if err == nil {
+			err = s.append(frame)
 		}
-		return s.append(frame)
+		return driver.FatalUnlessShortage(err)
 	}
 }
 
@@ -85,8 +86,11 @@ func (s *Sink) append(frame []byte) error {
 		}
 		s.file, s.hour, s.size = s.at(partition.NewFile(s.config.Path, now)), hour, 0
 	}
-	s.size += len(frame)
-	return s.file.Append(frame)
+	err := s.file.Append(frame)
+	if err == nil {
+		s.size += len(frame)
+	}
+	return err
 }
 
 func (s *Sink) closeFile() error {
@@ -96,10 +100,10 @@ func (s *Sink) closeFile() error {
 	return s.file.Close()
 }
 
-// Sync implements flow.SinkDriver.
+// Sync implements driver.Sink.
 func (s *Sink) Sync() error { return s.pending.Sync() }
 
-// Close implements flow.SinkDriver.
+// Close implements driver.Sink.
 func (s *Sink) Close() error {
 	close(s.closed)
 	return errors.Join(s.pending.Sync(), s.closeFile())

@@ -29,7 +29,7 @@ type record struct {
 	// Name is the path under which the file was found, which decides its routing. Path is the latest.
 	Name string `json:"name"`
 	Path string `json:"path"`
-	// Offset, Line and Preamble are a flow.Position in the unpacked text.
+	// Offset, Line and Preamble are a driver.Position in the unpacked text.
 	Offset   int64  `json:"offset"`
 	Line     int64  `json:"line"`
 	Preamble []byte `json:"preamble,omitempty"`

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -21,7 +21,7 @@ type Config struct {
 }
 
 // New returns the source.
-func New(config Config) flow.SourceDriver {
+func New(config Config) driver.Source {
 	if config.Watch > 0 {
 		return &watcher{config: config, followers: map[identity]*follower{}}
 	}

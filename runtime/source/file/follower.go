@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
 
@@ -19,7 +19,7 @@ type follower struct {
 	// The watcher's lock guards these.
 	saved record
 	// delivered is ahead of saved until the next checkpoint.
-	delivered flow.Position
+	delivered driver.Position
 	file      *os.File
 	// seen marks what has been read.
 	seen mark
@@ -36,7 +36,7 @@ type follower struct {
 	lane                *lane
 
 	// These belong to the lane's goroutine.
-	stream *flow.Stream
+	stream driver.Stream
 	// taken is how much unpacked text the stream has been given.
 	taken int64
 	kind  unpack.Kind
@@ -44,7 +44,7 @@ type follower struct {
 
 func newFollower(saved record, file *os.File) *follower {
 	f := &follower{saved: saved, file: file, seen: saved.Mark, size: -1, changed: time.Now(), taken: saved.Offset}
-	f.delivered = flow.Position{Offset: saved.Offset, Line: max(saved.Line, 1), Preamble: string(saved.Preamble)}
+	f.delivered = driver.Position{Offset: saved.Offset, Line: max(saved.Line, 1), Preamble: string(saved.Preamble)}
 	return f
 }
 

@@ -6,12 +6,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 )
 
 // lane is one reader, with the files that wait for a turn. A file keeps its lane, and so its order.
 type lane struct {
-	reader *flow.Reader
+	reader driver.Reader
 	queue  []*follower
 	wake   chan struct{}
 }
@@ -62,6 +62,7 @@ func (w *watcher) turn(ctx context.Context, f *follower) {
 	}
 	if file != nil {
 		err = w.read(ctx, f, file, size, last)
+		f.taken -= int64(f.stream.Pause())
 	}
 	switch {
 	case errors.Is(err, errTruncated):
@@ -87,8 +88,7 @@ func (w *watcher) begin(f *follower) (file *os.File, size int64, last bool, err 
 			w.close(f)
 			return nil, 0, false, nil
 		}
-		f.stream.Resume(f.delivered)
-		f.stream.OnDelivered = func(at flow.Position) { w.locked(func() { f.delivered, w.dirty = at, true }) }
+		f.stream.Resume(f.delivered, func(at driver.Position) { w.locked(func() { f.delivered, w.dirty = at, true }) })
 	}
 	if f.file == nil {
 		if f.file, err = w.open(f.saved.Path, f.saved.identity); err != nil {

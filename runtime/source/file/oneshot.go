@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/source/internal/live"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
@@ -18,7 +18,7 @@ import (
 // oneShot reads the files that match at start-up. It keeps nothing across restarts.
 type oneShot struct {
 	patterns  []string
-	component *flow.Component
+	component *driver.Host
 	inputs    []input
 	// size is that of all the files, and done what is read of it.
 	size int64
@@ -32,7 +32,7 @@ type input struct {
 	err       error
 }
 
-func (o *oneShot) Open(c *flow.Component) error {
+func (o *oneShot) Open(c *driver.Host) error {
 	o.component = c
 	listed, failed := map[identity]bool{}, map[string]bool{}
 	var problems []error
@@ -59,7 +59,7 @@ func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[stri
 		}
 	}
 	found := false
-	finder := newFinder(o.component.StateRoot(), fail)
+	finder := newFinder(o.component.StateRoot, fail)
 	for _, path := range finder.expand(pattern) {
 		switch info, err := finder.inspect(path); {
 		case errors.Is(err, errInStateFolder):
@@ -79,13 +79,13 @@ func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[stri
 	return problem
 }
 
-func (o *oneShot) Run(ctx context.Context, in *flow.Intake) error {
-	flow.ReadEach(ctx, in, o.inputs, func(reader *flow.Reader, file input) { o.read(ctx, reader, file) })
+func (o *oneShot) Run(ctx context.Context, in driver.Intake) error {
+	driver.ReadEach(ctx, in, o.inputs, func(reader driver.Reader, file input) { o.read(ctx, reader, file) })
 	return nil
 }
 
 // read makes a dead letter of a file that fails, so that the others go on and the exit status tells.
-func (o *oneShot) read(ctx context.Context, reader *flow.Reader, in input) {
+func (o *oneShot) read(ctx context.Context, reader driver.Reader, in input) {
 	stream := reader.Open(originOf(in.path, false))
 	if stream == nil {
 		return
@@ -106,7 +106,7 @@ func (o *oneShot) read(ctx context.Context, reader *flow.Reader, in input) {
 	}
 }
 
-func (o *oneShot) readRegular(ctx context.Context, stream *flow.Stream, path string) error {
+func (o *oneShot) readRegular(ctx context.Context, stream driver.Stream, path string) error {
 	file, err := openBlocking(path)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (o *oneShot) readRegular(ctx context.Context, stream *flow.Stream, path str
 	return stream.ReadAll(ctx, text)
 }
 
-func readLive(ctx context.Context, stream *flow.Stream, path string) error {
+func readLive(ctx context.Context, stream driver.Stream, path string) error {
 	if path == "/dev/stdin" {
 		// Linux cannot open it by name when it is a socket.
 		return live.Read(ctx, stream, os.Stdin)

@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 const (
@@ -28,9 +29,10 @@ const (
 // rotation under back pressure too.
 type watcher struct {
 	config         Config
-	component      *flow.Component
+	component      *driver.Host
 	checkpointPath string
-	truncations    *flow.Counter
+	truncations    *telemetry.Counter
+	descriptors    budget.Share
 	maxOpen        int
 
 	mu        sync.Mutex
@@ -58,24 +60,25 @@ func (w *watcher) locked(f func()) {
 	f()
 }
 
-func (w *watcher) Open(c *flow.Component) error {
+func (w *watcher) Open(c *driver.Host) error {
 	var problems []error
 	for _, pattern := range w.config.Path {
 		problems = append(problems, checkPattern(pattern))
 	}
-	var limit syscall.Rlimit
 	dir, err := c.StateDir()
-	if err := errors.Join(append(problems, err, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))...); err != nil {
+	if err := errors.Join(append(problems, err)...); err != nil {
 		return err
 	}
 	w.component, w.truncations, w.complained = c, c.Counter("truncations"), map[string]bool{}
-	w.checkpointPath, w.maxOpen = filepath.Join(dir, "files.json"), int(min(limit.Cur/2, 1<<14))
+	w.checkpointPath = filepath.Join(dir, "files.json")
+	w.descriptors = c.Descriptors.NewShare()
 	c.OnExit(w.save)
 	w.parked, err = loadCheckpoint(w.checkpointPath, c.Log)
 	return err
 }
 
-func (w *watcher) Run(ctx context.Context, in *flow.Intake) error {
+func (w *watcher) Run(ctx context.Context, in driver.Intake) error {
+	w.maxOpen = min(w.descriptors.Limit(), 1<<14)
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	for range in.Readers() {
@@ -98,7 +101,7 @@ func (w *watcher) Run(ctx context.Context, in *flow.Intake) error {
 		case <-polls.C:
 			w.locked(w.poll)
 			if err := w.save(); err != nil {
-				w.component.Fail(err)
+				w.component.FailUnlessShortage(err)
 			}
 		}
 	}
@@ -107,7 +110,7 @@ func (w *watcher) Run(ctx context.Context, in *flow.Intake) error {
 // scan reports whether any file matches.
 func (w *watcher) scan() bool {
 	found := map[identity]match{}
-	finder := newFinder(w.component.StateRoot(), func(folder string, err error) { w.locked(func() { w.complain(folder, err) }) })
+	finder := newFinder(w.component.StateRoot, func(folder string, err error) { w.locked(func() { w.complain(folder, err) }) })
 	for _, pattern := range w.config.Path {
 		for _, path := range finder.expand(pattern) {
 			if info, err := finder.inspect(path); err == nil && info.Mode().IsRegular() && found[identify(info)].info == nil {
@@ -240,5 +243,11 @@ func (w *watcher) save() error {
 	if !dirty {
 		return nil
 	}
-	return saveCheckpoint(w.checkpointPath, records)
+	err := saveCheckpoint(w.checkpointPath, records)
+	if err != nil {
+		w.locked(func() { w.dirty = true })
+	} else {
+		w.component.Recovered()
+	}
+	return err
 }

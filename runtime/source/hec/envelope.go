@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -43,7 +43,10 @@ type request struct {
 	peer  string
 	// bound is the source type of the sender's token, if it has one.
 	bound  string
-	origin event.Origin
+	origin *event.Origin
+	// submit passes on a part of a large request, and submitted counts the messages of those parts.
+	submit    func([]driver.Message)
+	submitted int
 	// workspace is the one that has the envelope in hand.
 	workspace *event.Workspace
 	fields    *meta.Writer
@@ -54,19 +57,25 @@ type request struct {
 func (q *request) open(body string) reply {
 	var envelope event.Event
 	for body = strings.TrimPrefix(body, format.ByteOrderMark); ; {
-		if body = skipFiller(body); body == "" && len(q.messages) == 0 {
+		body = skipFiller(body)
+		if body == "" && len(q.messages) == 0 {
 			return noData
 		} else if body == "" {
 			return success
+		}
+		if len(q.messages) == driver.ParcelMessages {
+			q.submitted += len(q.messages)
+			q.submit(q.handOver())
 		}
 		answer := badFormat
 		end, err := q.scan(&envelope, body)
 		if err == nil && body[0] == '{' {
 			answer = q.addEnvelope(&envelope)
 		}
-		if q.workspace.Release(event.Mark{}); answer.Code != 0 {
-			answer.InvalidEvent = new(len(q.messages))
-			q.messages = append(q.messages, flow.Message{Payload: body, Origin: &q.origin, Fault: "the request was refused from here on: " + answer.Text})
+		q.workspace.Release(event.Mark{})
+		if answer.Code != 0 {
+			answer.InvalidEvent = new(q.submitted + len(q.messages))
+			q.messages = append(q.messages, driver.Message{Payload: body, Origin: q.origin, Fault: "the request was refused from here on: " + answer.Text})
 			return answer
 		}
 		body = body[end:]
@@ -116,24 +125,25 @@ func (q *request) addEnvelope(envelope *event.Event) reply {
 	return success
 }
 
-var noMessage flow.Message
+var noMessage driver.Message
 
 // add takes a payload with its envelope, which is nil for the raw endpoint.
 func (q *request) add(payload string, claimed format.Format, envelope *event.Event) {
-	message := flow.Message{Payload: payload, Format: claimed, Origin: &q.origin, Bound: q.bound != ""}
+	message := driver.Message{Payload: payload, Format: claimed, Origin: q.origin, Bound: q.bound != ""}
 	previous := &noMessage
 	if len(q.messages) > 0 {
 		previous = &q.messages[len(q.messages)-1]
 	}
 	label := cmp.Or(q.bound, q.text(envelope, fieldSourcetype))
-	if message.Label = previous.Label; message.Label != label {
+	message.Label = previous.Label
+	if message.Label != label {
 		message.Label = strings.Clone(label)
 	}
 	if q.server.Intake.ReadsAny() {
 		if fields := q.describe(envelope, message.Label); previous.Origin != nil && previous.Origin.Meta == fields {
 			message.Origin = previous.Origin
 		} else {
-			message.Origin = new(q.origin)
+			message.Origin = new(*q.origin)
 			message.Origin.Meta = fields
 		}
 	}

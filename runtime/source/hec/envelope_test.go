@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -16,10 +16,10 @@ func FuzzAnEventScannedInItsEnvelopeIsAsIfScannedAlone(f *testing.F) {
 	f.Add(`[{"host": "h", "event": {"c": "\u00e9", "a": 1, "a": {"b": []}}}, {"event": "text"}]`)
 	f.Add(`{"event":{"a":[[[1]]]}} {"event":{"a":[[1]]}} {"event":{"a":[[[[[[[[1]]]]]]]]}}`)
 	f.Add(`{"event":{"c":"an event that is larger than this test's limit of sixty-four bytes"}}{"event":null}`)
-	limits, fields := flow.Limits{EventSize: 64, Depth: 3, RequestSize: 1 << 20}, scan.NewTable([]scan.Path{{"a", "b"}, {"c"}})
+	limits, fields := driver.Limits{EventSize: 64, Depth: 3, RequestSize: 1 << 20}, scan.NewTable([]scan.Path{{"a", "b"}, {"c"}})
 	f.Fuzz(func(t *testing.T, body string) {
 		q := request{Source: &Source{eventSize: limits.EventSize}, scratch: newScratch(envelopeFields(fields), limits)}
-		q.server.Intake = new(flow.Intake)
+		q.server.Intake = readsNothing{}
 		answer := q.open(body)
 		alone := event.Workspace{Table: fields, Context: value.Context{Limits: value.Limits{Depth: limits.Depth}}}
 		for i, m := range q.messages {
@@ -37,3 +37,8 @@ func FuzzAnEventScannedInItsEnvelopeIsAsIfScannedAlone(f *testing.F) {
 		}
 	})
 }
+
+// readsNothing is the Intake of a spec that reads none of the driver's fields.
+type readsNothing struct{ driver.Intake }
+
+func (readsNothing) ReadsAny() bool { return false }

@@ -12,7 +12,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
 	"github.com/pipec-dev/pipec/runtime/setting"
@@ -27,7 +27,7 @@ type Config struct {
 	Tokens    []setting.Token
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config    Config
 	server    push.Server
@@ -42,18 +42,18 @@ const maxChannels, maxChannelLength = 10_000, 128
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) (err error) {
-	fields := envelopeFields(c.Fields())
-	s.eventSize, s.scratches.New = c.Limits().EventSize, func() any { return newScratch(fields, c.Limits()) }
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) (err error) {
+	fields := envelopeFields(c.Fields)
+	s.eventSize, s.scratches.New = c.Limits.EventSize, func() any { return newScratch(fields, c.Limits) }
 	if s.channels, err = lru.New[string, *atomic.Int64](maxChannels); err != nil {
 		return err
 	}
 	return s.server.Bind(c, s.config.Listen, s.config.TLS, s.config.Tokens)
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	return s.server.Serve(ctx, in, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := s.handle(w, r)
 		w.Header()["Content-Type"] = contentType
@@ -115,7 +115,7 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	case r.Method != http.MethodPost:
 		return reply{status: http.StatusMethodNotAllowed, Text: notFound.Text, Code: notFound.Code}
 	}
-	q := request{Source: s, query: r.URL.Query(), peer: push.Peer(r.RemoteAddr), origin: s.server.NewOrigin(r)}
+	q := request{Source: s, query: r.URL.Query(), peer: push.Peer(r.RemoteAddr)}
 	channel := cmp.Or(r.Header.Get("X-Splunk-Request-Channel"), q.query.Get("channel"))
 	if refusal, ok := q.authenticate(r); !ok {
 		return refusal
@@ -129,12 +129,14 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	case denial != nil:
 		return reply{status: denial.Status, Text: badFormat.Text + ": " + denial.Reason, Code: badFormat.Code}
 	case format.IsBlank(body.Text()):
-		body.Free()
+		body.Discard()
 		return noData
 	case endpoint == "/ack":
-		defer body.Free()
+		defer body.Discard()
 		return s.acknowledge(channel, body.Text())
 	}
+	q.origin = &body.Origin
+	q.submit = body.Submit
 	q.scratch = s.scratches.Get().(*scratch)
 	defer s.scratches.Put(q.scratch)
 	defer q.reset()
@@ -144,7 +146,10 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	} else {
 		answer = q.open(body.Text())
 	}
-	if s.server.Deliver(body, q.messages); channel != "" && answer.Code == 0 {
+	if denial = body.Deliver(q.messages); denial != nil {
+		return busy
+	}
+	if channel != "" && answer.Code == 0 {
 		s.channels.ContainsOrAdd(channel, new(atomic.Int64))
 		if count, known := s.channels.Get(channel); known {
 			answer.AckID = new(count.Add(1) - 1)

@@ -1,8 +1,8 @@
 package hec
 
 import (
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -12,11 +12,11 @@ type scratch struct {
 	// What exact accepts, the core need not scan again. lenient takes an event that is a little too
 	// deep to the core, which sets only that one aside.
 	exact, lenient event.Workspace
-	messages       []flow.Message
+	messages       []driver.Message
 	spans          []scan.Span
 }
 
-func newScratch(fields *scan.Table, limits flow.Limits) *scratch {
+func newScratch(fields *scan.Table, limits driver.Limits) *scratch {
 	s := &scratch{spans: []scan.Span{}}
 	s.exact.Table, s.lenient.Table = fields, fields
 	s.exact.Limits = value.Limits{EventSize: limits.RequestSize, Depth: limits.Depth + 1}
@@ -29,6 +29,14 @@ func (s *scratch) reset() {
 	s.lenient.Shrink()
 	clear(s.messages)
 	s.messages, s.spans = s.messages[:0], s.spans[:0]
+}
+
+// handOver gives away the messages so far, with their spans.
+func (s *scratch) handOver() []driver.Message {
+	messages := s.messages
+	s.messages = make([]driver.Message, 0, len(messages))
+	s.spans = make([]scan.Span, 0, len(s.spans))
+	return messages
 }
 
 // locate gives the spans of the program's fields, counted from the start of an envelope's event.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
@@ -28,7 +28,7 @@ type Config struct {
 	Tokens    []setting.Token
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config Config
 	server push.Server
@@ -37,13 +37,13 @@ type Source struct {
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) error {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) error {
 	return s.server.Bind(c, s.config.Listen, s.config.TLS, s.config.Tokens)
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	return s.server.Serve(ctx, in, http.HandlerFunc(s.handle))
 }
 
@@ -73,20 +73,22 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusUnauthorized, event.Object("error", "send a valid token as Authorization: Bearer TOKEN"))
 		return
 	}
-	body, denial := s.server.Read(w, r)
+	request, denial := s.server.Read(w, r)
 	if denial != nil {
 		reply(w, denial.Status, event.Object("error", denial.Reason))
 		return
 	}
 
-	var receipt event.Receipt
-	origin := s.server.NewOrigin(r)
-	message := flow.Message{Payload: body.Text(), Origin: &origin, Label: cmp.Or(bound, r.Header.Get("X-Source-Type")), Bound: bound != ""}
-	origin.Receipt, origin.Meta = &receipt, s.describe(r, message.Label)
+	message := driver.Message{Payload: request.Text(), Origin: &request.Origin, Label: cmp.Or(bound, r.Header.Get("X-Source-Type")), Bound: bound != ""}
+	request.Origin.Meta = s.describe(r, message.Label)
 	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "text/plain") {
 		message.Format = lines.Format{}
 	}
-	s.server.Deliver(body, []flow.Message{message})
+	if denial = request.Deliver([]driver.Message{message}); denial != nil {
+		reply(w, denial.Status, event.Object("error", denial.Reason))
+		return
+	}
+	receipt := &request.Receipt
 	decoded, undecodable, dead := receipt.Decoded.Load(), receipt.Undecodable.Load(), receipt.DeadLetters.Load()
 	status := http.StatusOK
 	if decoded == 0 && undecodable > 0 {

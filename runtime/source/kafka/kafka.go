@@ -13,7 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
 	"github.com/pipec-dev/pipec/runtime/setting"
@@ -29,12 +29,12 @@ type Config struct {
 	Start   string
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config Config
 	// isTopic says that the records are those of a Kafka-backed topic.
 	isTopic   bool
-	component *flow.Component
+	component *driver.Host
 	options   []kgo.Opt
 	instance  string
 
@@ -48,8 +48,8 @@ func New(config Config) *Source { return &Source{config: config} }
 // NewSubscriber returns the source for one subscriber of a Kafka-backed topic.
 func NewSubscriber(config Config) *Source { return &Source{config: config, isTopic: true} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) (err error) {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) (err error) {
 	if s.options, err = kafkaclient.Options(c, s.config.Brokers, s.config.SASL, s.config.TLS); err != nil {
 		return err
 	}
@@ -61,15 +61,14 @@ func (s *Source) Open(c *flow.Component) (err error) {
 		kgo.ConsumerGroup(s.config.Group), kgo.ConsumeTopics(kafkaclient.List(s.config.Topics)...),
 		kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second), kgo.BlockRebalanceOnPoll(),
-		kgo.SessionTimeout(15*time.Second), kgo.HeartbeatInterval(time.Second), kgo.FetchMaxWait(time.Second),
-		kgo.FetchMaxBytes(int32(max(1<<20, min(c.Limits().Memory/32, 16<<20)))))
+		kgo.SessionTimeout(15*time.Second), kgo.HeartbeatInterval(time.Second), kgo.FetchMaxWait(time.Second))
 	c.OnExit(s.leave)
 	s.instance, err = instanceName(c)
 	return err
 }
 
 // instanceName lasts across restarts, so that after a crash the group need not wait for the old member to expire.
-func instanceName(c *flow.Component) (string, error) {
+func instanceName(c *driver.Host) (string, error) {
 	dir, err := c.StateDir()
 	if err != nil {
 		return "", err
@@ -81,8 +80,8 @@ func instanceName(c *flow.Component) (string, error) {
 	return fresh, durable.Replace(path, []byte(fresh))
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	var polling sync.WaitGroup
 	defer polling.Wait()
 	for i := range in.Readers() {

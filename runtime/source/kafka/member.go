@@ -12,8 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -26,9 +27,10 @@ type member struct {
 	source   *Source
 	instance string
 	client   *kgo.Client
-	intake   *flow.Intake
-	reader   *flow.Reader
+	intake   driver.Intake
+	reader   driver.Reader
 	parser   value.Context
+	budget   *fetchBudget
 
 	mu         sync.Mutex
 	partitions map[partitionID]*partition
@@ -42,62 +44,71 @@ type partitionID struct {
 // partition is one assignment of a partition to a member.
 type partition struct {
 	place    string
-	sequence flow.Sequence
+	sequence ack.Sequence
 	// end is the offset after its newest record, and delivered the one after the last that is delivered.
 	end, delivered atomic.Int64
 }
 
-func (s *Source) join(instance string, in *flow.Intake) (m *member, err error) {
+func (s *Source) join(instance string, in driver.Intake) (m *member, err error) {
 	m = &member{source: s, instance: instance, intake: in, reader: in.NewReader(), partitions: map[partitionID]*partition{}}
-	m.parser.Limits.Depth = s.component.Limits().Depth
+	m.parser.Limits.Depth = s.component.Limits.Depth
 	s.component.Gauge("kafka_lag", m.lag)
-	m.client, err = kgo.NewClient(append(slices.Clip(s.options), kgo.InstanceID(instance), kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.forget))...)
+	m.budget = newFetchBudget(s.component.Limits.Memory, in.Readers())
+	options := slices.Concat(s.options, m.budget.options())
+	m.client, err = kgo.NewClient(append(options, kgo.InstanceID(instance), kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.forget))...)
 	return m, err
 }
 
+// run is records of one partition that make a parcel.
+type run struct {
+	records []*kgo.Record
+	place   string
+	ack     *ack.Ack
+}
+
 func (m *member) poll(ctx context.Context) {
-	for {
-		m.intake.AwaitRoom(ctx)
-		fetches := m.client.PollFetches(ctx)
+	for ctx.Err() == nil {
 		// Records are put in line before a rebalance can look, and submitted after it may.
-		var parcels []flow.Parcel
-		fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
-			if err := fetched.Err; err != nil && !errors.Is(err, context.Canceled) {
-				m.source.component.Trouble(fmt.Errorf("topic %s: %w", fetched.Topic, err))
-			}
-			if len(fetched.Records) > 0 {
-				parcels = m.appendParcels(parcels, fetched)
-			}
-		})
-		if m.client.AllowRebalance(); parcels != nil {
+		runs := m.fetch(ctx)
+		m.client.AllowRebalance()
+		if runs != nil {
 			m.source.component.Recovered()
 		}
-		for i := range parcels {
-			if ctx.Err() == nil {
-				m.reader.Submit(parcels[i])
-				parcels[i] = flow.Parcel{}
-			}
-		}
-		if ctx.Err() != nil {
-			return
+		for i := 0; i < len(runs) && ctx.Err() == nil; i++ {
+			m.reader.Submit(driver.Parcel{Messages: m.messages(runs[i].records, runs[i].place), Ack: runs[i].ack})
+			clear(runs[i].records)
 		}
 	}
 }
 
-func (m *member) appendParcels(parcels []flow.Parcel, fetched kgo.FetchTopicPartition) []flow.Parcel {
+func (m *member) fetch(ctx context.Context) (runs []run) {
+	fetches := m.client.PollFetches(ctx)
+	m.budget.polled(m.client)
+	fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
+		if err := fetched.Err; err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errFetchFull) {
+			m.source.component.Trouble(fmt.Errorf("topic %s: %w", fetched.Topic, err))
+		}
+		if len(fetched.Records) > 0 {
+			runs = m.appendRuns(runs, fetched)
+		}
+	})
+	return runs
+}
+
+func (m *member) appendRuns(runs []run, fetched kgo.FetchTopicPartition) []run {
 	id, records := partitionID{fetched.Topic, fetched.Partition}, fetched.Records
 	p := m.partition(id, records[0])
 	p.end.Store(fetched.LastStableOffset)
 	for len(records) > 0 {
 		count := 0
-		for size := 0; count < len(records) && size < flow.ParcelSize; count++ {
+		for size := 0; count < len(records) && size < driver.ParcelSize; count++ {
 			size += len(records[count].Value) + recordCost
 		}
 		next := kgo.EpochOffset{Epoch: records[count-1].LeaderEpoch, Offset: records[count-1].Offset + 1}
-		parcels = append(parcels, flow.Parcel{Messages: m.messages(records[:count], p.place), Ack: p.sequence.Next(func() { m.mark(id, p, next) })})
+		runs = append(runs, run{records[:count], p.place, p.sequence.Next(func() { m.mark(id, p, next) })})
 		records = records[count:]
 	}
-	return parcels
+	return runs
 }
 
 func (m *member) partition(id partitionID, first *kgo.Record) *partition {
@@ -120,7 +131,8 @@ func (m *member) partition(id partitionID, first *kgo.Record) *partition {
 func (m *member) mark(id partitionID, p *partition, next kgo.EpochOffset) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if p.delivered.Store(next.Offset); m.partitions[id] == p {
+	p.delivered.Store(next.Offset)
+	if m.partitions[id] == p {
 		m.client.MarkCommitOffsets(map[string]map[int32]kgo.EpochOffset{id.topic: {id.number: next}})
 	}
 }

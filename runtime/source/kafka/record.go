@@ -6,8 +6,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
@@ -18,8 +18,8 @@ import (
 const recordCost = 256
 
 // messages leaves out tombstones. The parcel's offset passes them all the same.
-func (m *member) messages(records []*kgo.Record, place string) []flow.Message {
-	messages, origins := make([]flow.Message, 0, len(records)), make([]event.Origin, len(records))
+func (m *member) messages(records []*kgo.Record, place string) []driver.Message {
+	messages, origins := make([]driver.Message, 0, len(records)), make([]event.Origin, len(records))
 	fields := meta.NewWriter(m.intake)
 	for i, record := range records {
 		if record.Value == nil {
@@ -28,7 +28,7 @@ func (m *member) messages(records []*kgo.Record, place string) []flow.Message {
 		origin := &origins[i]
 		*origin = m.intake.NewOrigin()
 		origin.Place, origin.Offset, origin.HasOffset, origin.Resumes = place, record.Offset, true, true
-		messages = append(messages, flow.Message{Payload: lex.View(record.Value), Origin: origin})
+		messages = append(messages, driver.Message{Payload: lex.View(record.Value), Origin: origin})
 		if m.source.isTopic {
 			m.restore(&messages[len(messages)-1], record.Headers)
 		} else if m.intake.ReadsAny() {
@@ -59,7 +59,7 @@ func describe(fields *meta.Writer, record *kgo.Record) value.Value {
 }
 
 // restore gives an event of a Kafka-backed topic the $meta and $raw that it was published with.
-func (m *member) restore(message *flow.Message, headers []kgo.RecordHeader) {
+func (m *member) restore(message *driver.Message, headers []kgo.RecordHeader) {
 	for _, header := range headers {
 		switch text := lex.View(header.Value); header.Key {
 		case kafkaclient.VersionHeader:

@@ -11,8 +11,9 @@ import (
 
 	"cloud.google.com/go/pubsub/v2"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/googleclient"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/secret"
@@ -26,10 +27,10 @@ type Config struct {
 	Subscription string
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config    Config
-	component *flow.Component
+	component *driver.Host
 	client    *pubsub.Client
 	// received has the messages that wait to be gathered into a parcel.
 	received chan *pubsub.Message
@@ -47,8 +48,8 @@ func New(config Config) *Source {
 	return &Source{config: config, received: make(chan *pubsub.Message, 1024), finished: make(chan struct{})}
 }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) (err error) {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) (err error) {
 	s.component = c
 	s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials)
 	c.OnExit(func() error {
@@ -61,8 +62,8 @@ func (s *Source) Open(c *flow.Component) (err error) {
 	return err
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	go s.receive(ctx, in.Readers())
 	go func() {
 		<-ctx.Done()
@@ -73,9 +74,8 @@ func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 	}()
 	reader := in.NewReader()
 	for first := range s.received {
-		in.AwaitRoom(ctx)
 		gathered := []*pubsub.Message{first}
-		for size := len(first.Data); size < flow.ParcelSize && len(s.received) > 0; size += len(gathered[len(gathered)-1].Data) {
+		for size := len(first.Data); size < driver.ParcelSize && len(s.received) > 0; size += len(gathered[len(gathered)-1].Data) {
 			gathered = append(gathered, <-s.received)
 		}
 		s.component.Recovered()
@@ -88,9 +88,11 @@ var errStreamEnded = errors.New("the stream has ended")
 
 func (s *Source) receive(ctx context.Context, streams int) {
 	defer close(s.finished)
+	// The library applies its limit to each stream, and holds copies of a message while it decodes it.
+	outstandingBytes := max(int(s.component.Limits.Memory/4)/streams, 1)
 	subscriber := s.client.Subscriber(s.config.Subscription)
 	subscriber.ReceiveSettings = pubsub.ReceiveSettings{
-		NumGoroutines: streams, MaxOutstandingMessages: maxOutstanding, MaxOutstandingBytes: int(s.component.Limits().Memory / 2),
+		NumGoroutines: streams, MaxOutstandingMessages: maxOutstanding, MaxOutstandingBytes: outstandingBytes,
 		MaxExtension: 7 * 24 * time.Hour, MaxDurationPerAckExtension: 20 * time.Second,
 	}
 	_ = s.component.Retry(ctx, func() error { // it ends only with ctx
@@ -111,8 +113,8 @@ func (s *Source) hand(_ context.Context, message *pubsub.Message) {
 	}
 }
 
-func (s *Source) parcel(in *flow.Intake, gathered []*pubsub.Message) flow.Parcel {
-	messages, origins, fields := make([]flow.Message, len(gathered)), make([]event.Origin, len(gathered)), meta.NewWriter(in)
+func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Parcel {
+	messages, origins, fields := make([]driver.Message, len(gathered)), make([]event.Origin, len(gathered)), meta.NewWriter(in)
 	for i, message := range gathered {
 		if fields.Open("attributes") {
 			for _, key := range slices.Sorted(maps.Keys(message.Attributes)) {
@@ -126,9 +128,9 @@ func (s *Source) parcel(in *flow.Intake, gathered []*pubsub.Message) flow.Parcel
 		fields.Time("publish_time", message.PublishTime)
 		origins[i] = in.NewOrigin()
 		origins[i].Place, origins[i].Meta, origins[i].Resumes = event.Object("message_id", message.ID), fields.Done(), true
-		messages[i] = flow.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
+		messages[i] = driver.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
 	}
-	return flow.Parcel{Messages: messages, Ack: flow.NewAck(func() {
+	return driver.Parcel{Messages: messages, Ack: ack.New(func() {
 		for _, message := range gathered {
 			message.Ack()
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 )
 
 // sqsBatch is the most messages that one call takes.
@@ -22,7 +22,7 @@ const sqsBatch = 10
 type queue struct {
 	client    *sqs.Client
 	url       string
-	component *flow.Component
+	component *driver.Host
 
 	mu sync.Mutex
 	// visibility is in seconds, and 0 until the first receive.

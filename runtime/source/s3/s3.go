@@ -17,8 +17,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
 	"github.com/pipec-dev/pipec/runtime/unpack"
@@ -32,10 +33,10 @@ type Config struct {
 	QueueURL, Region, Endpoint, RoleARN string
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config    Config
-	component *flow.Component
+	component *driver.Host
 	objects   *s3.Client
 	queue     *queue
 	// running ends when the program has drained, which is after the source has stopped.
@@ -47,8 +48,8 @@ func New(config Config) *Source { return &Source{config: config} }
 
 var regionInURL = regexp.MustCompile(`^https://sqs\.([a-z0-9-]+)\.amazonaws\.`)
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) error {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) error {
 	region := s.config.Region
 	if match := regionInURL.FindStringSubmatch(s.config.QueueURL); match != nil && region == "" {
 		region = match[1]
@@ -72,14 +73,14 @@ func (s *Source) Open(c *flow.Component) error {
 	return nil
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	s.queue.learnVisibility(ctx)
 	go s.queue.tend(s.running)
 	messages := make(chan types.Message)
 	var readers sync.WaitGroup
 	for range downloadsPerReader * in.Readers() {
-		r := &reader{source: s, intake: in, Reader: in.NewReader(), buffer: make([]byte, flow.ParcelSize/2)}
+		r := &reader{source: s, intake: in, Reader: in.NewReader(), buffer: make([]byte, driver.ParcelSize/2)}
 		readers.Go(func() {
 			for message := range messages {
 				r.readMessage(ctx, message)
@@ -100,9 +101,9 @@ func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 }
 
 type reader struct {
-	*flow.Reader
+	driver.Reader
 	source *Source
-	intake *flow.Intake
+	intake driver.Intake
 	buffer []byte
 }
 
@@ -112,12 +113,12 @@ func (r *reader) readMessage(ctx context.Context, message types.Message) {
 	for name, attribute := range message.MessageAttributes {
 		attributes[name] = aws.ToString(attribute.StringValue) + string(attribute.BinaryValue)
 	}
-	ack := flow.NewAck(func() { r.source.queue.finish(handle) })
+	ack := ack.New(func() { r.source.queue.finish(handle) })
 	objects, ok := parseNotification(aws.ToString(message.Body), attributes)
 	if !ok {
 		origin := r.intake.NewOrigin()
 		origin.Place = event.Object("message_id", aws.ToString(message.MessageId))
-		r.Submit(flow.Parcel{Ack: ack.Retain(), Messages: []flow.Message{{Payload: aws.ToString(message.Body), Origin: &origin, Fault: "not an S3 notification"}}})
+		r.Submit(driver.Parcel{Ack: ack.Retain(), Messages: []driver.Message{{Payload: aws.ToString(message.Body), Origin: &origin, Fault: "not an S3 notification"}}})
 	}
 	for _, o := range objects {
 		stream := r.Open(r.originOf(o, attributes))
@@ -147,7 +148,7 @@ func (r *reader) originOf(o object, attributes map[string]string) event.Origin {
 }
 
 // readObject waits for the network itself, so that the workers that decode never do.
-func (r *reader) readObject(ctx context.Context, stream *flow.Stream, o object) error {
+func (r *reader) readObject(ctx context.Context, stream driver.Stream, o object) error {
 	body := &download{source: r.source, object: o, reading: ctx}
 	defer body.close()
 	text := unpack.NewReader(body)
@@ -162,6 +163,7 @@ func (r *reader) readObject(ctx context.Context, stream *flow.Stream, o object) 
 			stream.Abort(err.Error())
 			return nil
 		} else if err != nil {
+			stream.Pause() // the object comes again from its start
 			return err
 		}
 	}

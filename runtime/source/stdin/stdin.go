@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/source/internal/live"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -15,17 +15,17 @@ import (
 // Config is the source's keys, of which it has none.
 type Config struct{}
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct{ input *os.File }
 
 // New returns the source.
 func New(Config) *Source { return &Source{os.Stdin} }
 
-// Open implements flow.SourceDriver.
-func (*Source) Open(*flow.Component) error { return nil }
+// Open implements driver.Source.
+func (*Source) Open(*driver.Host) error { return nil }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	stream := in.NewReader().Open(event.Origin{Meta: value.JSON("{}")})
 	if stream == nil {
 		return nil

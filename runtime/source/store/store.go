@@ -13,8 +13,8 @@ import (
 
 	"github.com/xhit/go-str2duration/v2"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/partition"
 	"github.com/pipec-dev/pipec/runtime/unpack"
@@ -26,7 +26,7 @@ type Config struct {
 	Path, Since, Until string
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config Config
 	files  []string
@@ -35,8 +35,8 @@ type Source struct {
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) error {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) error {
 	now := time.Now()
 	since, sinceErr := parseBound("since", s.config.Since, now)
 	until, untilErr := parseBound("until", s.config.Until, now)
@@ -74,9 +74,9 @@ func parseBound(key, text string, now time.Time) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%s is %q: write a time (2026-01-31T08:00:00Z), a date (2026-01-31) or an age (24h)", key, text)
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
-	flow.ReadEach(ctx, in, s.files, func(reader *flow.Reader, path string) {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
+	driver.ReadEach(ctx, in, s.files, func(reader driver.Reader, path string) {
 		stream := reader.Open(event.Origin{Place: event.Object("path", path), Meta: value.JSON("{}")})
 		if stream == nil {
 			return
@@ -88,7 +88,7 @@ func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 	return nil
 }
 
-func read(ctx context.Context, stream *flow.Stream, path string) error {
+func read(ctx context.Context, stream driver.Stream, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err

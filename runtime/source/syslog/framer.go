@@ -78,6 +78,16 @@ func (f *framer) next(text string) int {
 	return 0
 }
 
+// abandon makes a dead letter of the start of a message, and passes over its rest.
+func (f *framer) abandon(text, fault string) {
+	f.emit(text, fault)
+	f.searched = 0
+	f.skip = -1
+	if prefix, size := announced(text); size > 0 {
+		f.skip = prefix + size - len(text)
+	}
+}
+
 // finish takes what is left when the connection has ended. A sender that closes it has ended its last line.
 func (f *framer) finish(text string, closed bool) {
 	if _, size := announced(text); format.IsBlank(text) {

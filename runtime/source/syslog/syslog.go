@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format/syslog"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
@@ -24,24 +24,22 @@ type Config struct {
 	Protocol  string
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
-	config    Config
-	component *flow.Component
-	intake    *flow.Intake
-	listener  net.Listener
-	socket    *net.UDPConn
+	config   Config
+	host     *driver.Host
+	intake   driver.Intake
+	listener net.Listener
+	socket   *net.UDPConn
 }
-
-// stopGrace lets what has reached the sockets be read, once the program is stopping. Syslog cannot resend it.
-const stopGrace = 250 * time.Millisecond
 
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) (err error) {
-	if s.component = c; s.config.Protocol != "udp" {
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) (err error) {
+	s.host = c
+	if s.config.Protocol != "udp" {
 		s.listener, err = push.Listen(c, s.config.Listen, s.config.TLS)
 		return err
 	}
@@ -55,15 +53,20 @@ func (s *Source) Open(c *flow.Component) (err error) {
 	return nil
 }
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
-	if s.intake = in; s.socket != nil {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
+	s.intake = in
+	var running sync.WaitGroup
+	defer running.Wait()
+	if s.socket != nil {
+		receiving, finish := context.WithCancel(context.Background())
+		defer finish()
+		running.Go(func() { s.countDrops(receiving) })
 		return s.receiveDatagrams(ctx)
 	}
-	var connections sync.WaitGroup
-	defer connections.Wait()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, func() { _ = s.listener.Close() }) })()
-	_ = s.component.Retry(ctx, func() error { // it ends only with ctx
+	accepted := make(chan struct{}, 1)
+	defer context.AfterFunc(ctx, func() { s.closeWhenQuiet(accepted) })()
+	_ = s.host.Retry(ctx, func() error { // it ends only with ctx
 		for {
 			conn, err := s.listener.Accept()
 			if errors.Is(err, net.ErrClosed) {
@@ -71,18 +74,36 @@ func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
 			} else if err != nil {
 				return err
 			}
-			connections.Go(func() { s.receiveStream(ctx, conn) })
+			select {
+			case accepted <- struct{}{}:
+			default:
+			}
+			running.Go(func() { s.receiveStream(ctx, conn) })
 		}
 	})
 	return nil
 }
 
+// closeWhenQuiet first lets in the senders that the system has already accepted, since they may have written.
+func (s *Source) closeWhenQuiet(accepted <-chan struct{}) {
+	defer s.listener.Close()
+	for end := time.After(readingGrace); ; {
+		select {
+		case <-accepted:
+		case <-time.After(stopGrace):
+			return
+		case <-end:
+			return
+		}
+	}
+}
+
 // collector gathers one goroutine's messages into parcels.
 type collector struct {
-	intake   *flow.Intake
-	reader   *flow.Reader
+	intake   driver.Intake
+	reader   driver.Reader
 	fields   *meta.Writer
-	messages []flow.Message
+	messages []driver.Message
 	peer     string
 	origin   *event.Origin
 }
@@ -97,7 +118,7 @@ func (c *collector) add(peer, text, fault string) {
 		c.peer, c.origin = peer, new(c.intake.NewOrigin())
 		c.origin.Place, c.origin.Resumes = event.Object("peer", peer), true
 	}
-	message := flow.Message{Payload: text, Origin: c.origin, Format: syslog.Format{Whole: true}, Fault: fault}
+	message := driver.Message{Payload: text, Origin: c.origin, Format: syslog.Format{Whole: true}, Fault: fault}
 	if c.intake.ReadsAny() {
 		parsed, _ := syslog.Parse(text) // a bad one has no fields
 		c.fields.Text("app", parsed.App)
@@ -111,37 +132,9 @@ func (c *collector) add(peer, text, fault string) {
 	c.messages = append(c.messages, message)
 }
 
-func (c *collector) submit(ctx context.Context) {
+func (c *collector) submit() {
 	if c.messages != nil {
-		c.intake.AwaitRoom(ctx)
-		c.reader.Submit(flow.Parcel{Messages: c.messages})
+		c.reader.Submit(driver.Parcel{Messages: c.messages})
 		c.messages = nil
 	}
-}
-
-func (s *Source) receiveDatagrams(ctx context.Context) (err error) {
-	type datagram struct{ peer, text string }
-	datagrams := make(chan datagram, 1024)
-	go func() {
-		defer close(datagrams)
-		socket, buffer := &draining{Conn: s.socket}, make([]byte, 1<<16)
-		defer socket.watch(ctx)()
-		for socket.renew(); ; socket.renew() {
-			n, from, readErr := s.socket.ReadFromUDPAddrPort(buffer)
-			if readErr != nil {
-				if ctx.Err() == nil {
-					err = readErr
-				}
-				return
-			}
-			datagrams <- datagram{from.Addr().Unmap().String(), string(buffer[:n])}
-		}
-	}()
-	c := s.newCollector()
-	for each := range datagrams {
-		if c.add(each.peer, each.text, ""); len(datagrams) == 0 || len(c.messages) == cap(datagrams) {
-			c.submit(ctx)
-		}
-	}
-	return err
 }

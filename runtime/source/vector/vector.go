@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
@@ -24,7 +24,7 @@ type Config struct {
 	Anonymous bool
 }
 
-// Source implements flow.SourceDriver.
+// Source implements driver.Source.
 type Source struct {
 	config Config
 	server push.Server
@@ -34,9 +34,9 @@ type Source struct {
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
 
-// Open implements flow.SourceDriver.
-func (s *Source) Open(c *flow.Component) error {
-	s.depth = c.Limits().Depth
+// Open implements driver.Source.
+func (s *Source) Open(c *driver.Host) error {
+	s.depth = c.Limits.Depth
 	return s.server.Bind(c, s.config.Listen, s.config.TLS, nil)
 }
 
@@ -48,8 +48,8 @@ const (
 	unimplemented   = 12
 )
 
-// Run implements flow.SourceDriver.
-func (s *Source) Run(ctx context.Context, in *flow.Intake) error {
+// Run implements driver.Source.
+func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	return s.server.Serve(ctx, in, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/grpc")
 		w.Header().Set("Grpc-Accept-Encoding", "identity,gzip,zstd")
@@ -82,50 +82,69 @@ func (s *Source) push(w http.ResponseWriter, r *http.Request) (code int, reason 
 	}
 	// The message's first bytes tell its compression.
 	r.ContentLength = int64(binary.BigEndian.Uint32(frame[1:]))
-	body, denial := s.server.Read(w, r)
+	request, denial := s.server.Read(w, r)
 	if denial != nil && denial.Status == http.StatusRequestEntityTooLarge {
 		return invalidArgument, denial.Reason
 	} else if denial != nil {
 		return unavailable, denial.Reason
 	}
-	messages := s.decode(body.Text(), r)
-	if messages == nil {
-		body.Free()
+	last, isWhole := s.decode(request, push.Peer(r.RemoteAddr))
+	if !isWhole {
+		request.Discard()
 		return invalidArgument, "not a PushEventsRequest"
 	}
-	s.server.Deliver(body, messages)
+	if denial = request.Deliver(last); denial != nil {
+		return unavailable, denial.Reason
+	}
 	return ok, ""
 }
 
-// decode gives nil for a malformed request.
-func (s *Source) decode(body string, r *http.Request) []flow.Message {
-	d := decoder{json: make([]byte, 0, len(body)+len(body)/8), room: s.depth}
-	messages, origins := make([]flow.Message, 0, len(body)/512), map[string]*event.Origin{}
-	for rest := lex.Bytes(body); len(rest) > 0; {
+// decode submits a large request in parts, and gives the last one. It reports false for a malformed request.
+func (s *Source) decode(request *push.Request, peer string) (messages []driver.Message, isWhole bool) {
+	d := decoder{room: s.depth}
+	origins := map[string]*event.Origin{}
+	for rest := lex.Bytes(request.Text()); len(rest) > 0 && !d.malformed; {
+		if len(d.json) >= driver.ParcelSize || len(messages) == driver.ParcelMessages {
+			request.Submit(messages)
+			messages = nil
+		}
+		if messages == nil {
+			size := min(len(rest), driver.ParcelSize)
+			d.json = make([]byte, 0, size+size/8)
+			messages = make([]driver.Message, 0, size/512)
+		}
 		var wrapper field
 		rest = d.cut(rest, &wrapper)
-		var message flow.Message
-		if log := d.last(wrapper.bytes, 1).bytes; log != nil {
-			start := len(d.json)
-			if d.log(log); d.tooDeep {
-				message.Fault = "nested deeper than limits.depth"
-			}
-			message.Payload, message.Label = lex.View(d.json[start:]), d.label
-		} else {
-			message.Fault = "a metric or a trace, and the vector source takes only logs"
-		}
+		message := d.message(wrapper.bytes)
 		if origins[message.Label] == nil {
-			fields, origin := meta.NewWriter(s.server.Intake), s.server.NewOrigin(r)
-			fields.Text("source_type", message.Label)
-			fields.Text("peer", push.Peer(r.RemoteAddr))
-			origin.Meta = fields.Done()
-			origins[message.Label] = &origin
+			origins[message.Label] = s.originFor(request, message.Label, peer)
 		}
 		message.Origin = origins[message.Label]
 		messages = append(messages, message)
 	}
-	if d.malformed {
-		return nil
+	return messages, !d.malformed
+}
+
+// message decodes an EventWrapper.
+func (d *decoder) message(wrapper []byte) driver.Message {
+	log := d.last(wrapper, 1).bytes
+	if log == nil {
+		return driver.Message{Fault: "a metric or a trace, and the vector source takes only logs"}
 	}
-	return messages
+	start := len(d.json)
+	d.log(log)
+	message := driver.Message{Payload: lex.View(d.json[start:]), Label: d.label}
+	if d.tooDeep {
+		message.Fault = "nested deeper than limits.depth"
+	}
+	return message
+}
+
+func (s *Source) originFor(request *push.Request, label, peer string) *event.Origin {
+	fields := meta.NewWriter(s.server.Intake)
+	fields.Text("source_type", label)
+	fields.Text("peer", peer)
+	origin := request.Origin
+	origin.Meta = fields.Done()
+	return &origin
 }

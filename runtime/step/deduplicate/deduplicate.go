@@ -5,8 +5,10 @@ import (
 	"math"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -36,7 +38,7 @@ type Seen struct {
 	clockRead bool
 
 	component *flow.Component
-	forgotten *flow.Counter
+	forgotten *telemetry.Counter
 	// evicted is what forgotten lacks, until the batch ends.
 	evicted int
 }
@@ -120,7 +122,7 @@ func (s *Seen) forgetOldest() {
 	}
 }
 
-func (s *Seen) endBatch(*flow.Ack) {
+func (s *Seen) endBatch(*ack.Ack) {
 	if s.forgotten.Add(s.evicted) {
 		s.component.Log.Warn("deduplicate has reached max_keys: it forgets the oldest keys, so their repeats pass", "max_keys", s.maxKeys)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
@@ -129,10 +130,10 @@ func (f *Folder) apply(cells []cell, changes []change) {
 	}
 }
 
-func (f *Folder) endBatch(ack *flow.Ack) {
+func (f *Folder) endBatch(owed *ack.Ack) {
 	if f.awaitsCheckpoint {
 		f.awaitsCheckpoint = false
-		f.summary.settleAfterCheckpoint(ack.Retain())
+		f.summary.settleAfterCheckpoint(owed.Retain())
 	}
 	f.summary.outbox.waitForRoom(f.summary.room)
 }

@@ -46,6 +46,7 @@ func (w *window) save(locks *[shardCount]paddedMutex) error {
 		write = w.rewrite
 	}
 	if err := write(locks); err != nil {
+		w.file.size = 0 // the changes are forgotten, so the next try writes everything
 		return fmt.Errorf("cannot write the checkpoint %s: %w", w.file.path, err)
 	}
 	return nil

@@ -1,11 +1,16 @@
 package summarize
 
 import (
+	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/retry"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
 )
 
@@ -27,9 +32,11 @@ type Summary struct {
 	open  *window
 	// failed says that a checkpoint could not be written, after which nothing is acknowledged.
 	failed bool
+	// unsavedWindows counts the closed windows that the disk had no room for, until they are delivered.
+	unsavedWindows atomic.Int32
 
 	mu      sync.Mutex
-	unsaved []*flow.Ack
+	unsaved []*ack.Ack
 	// changed has a token while there are unsaved Acks.
 	changed chan struct{}
 }
@@ -54,15 +61,15 @@ func New(g *flow.Graph, config Config, target flow.Target) *Summary {
 	}
 	ended := make(chan struct{})
 	c.OnStart(s.restore)
-	c.Go(func() {
+	g.Go(func() {
 		s.folders.Wait()
 		close(ended)
 	})
-	c.Go(func() {
+	g.Go(func() {
 		defer s.outbox.end()
 		s.keep(ended)
 	})
-	c.Go(func() {
+	g.Go(func() {
 		defer s.feed.Close()
 		s.outbox.drain(s.send)
 	})
@@ -111,9 +118,20 @@ func (s *Summary) keep(ended <-chan struct{}) {
 			s.addEmptyTotal()
 			s.closeWindow()
 			s.checkpoint()
+			s.settleAfterUnsavedWindows()
 			return
 		}
 	}
+}
+
+// settleAfterUnsavedWindows lets delivery take the place of the last checkpoint, if the disk had no room for that.
+func (s *Summary) settleAfterUnsavedWindows() {
+	for s.unsavedWindows.Load() > 0 && !s.failed {
+		if err := retry.Sleep(s.component.Graph.Abandoning, checkpointPause); err != nil {
+			return
+		}
+	}
+	s.checkpoint()
 }
 
 func (s *Summary) due() <-chan time.Time {
@@ -141,7 +159,10 @@ func (s *Summary) closeWindow() {
 	}
 	if closed.created.Load() > 0 {
 		closed.file.closed = true
-		s.save(closed)
+		if err := s.save(closed); err != nil {
+			closed.isUnsaved = true
+			s.unsavedWindows.Add(1)
+		}
 		s.outbox.put(closed)
 	}
 }
@@ -153,9 +174,9 @@ func (s *Summary) room() int64 {
 	return s.memory - s.open.size.Load()
 }
 
-func (s *Summary) settleAfterCheckpoint(ack *flow.Ack) {
+func (s *Summary) settleAfterCheckpoint(owed *ack.Ack) {
 	s.mu.Lock()
-	s.unsaved = append(s.unsaved, ack)
+	s.unsaved = append(s.unsaved, owed)
 	s.mu.Unlock()
 	select {
 	case s.changed <- struct{}{}:
@@ -169,27 +190,41 @@ func (s *Summary) checkpoint() {
 	acks := s.unsaved
 	s.unsaved = nil
 	s.mu.Unlock()
-	if s.save(s.open); s.failed {
-		return
-	}
-	for _, ack := range acks {
-		ack.Settle()
+	err := s.save(s.open)
+	isSafe := err == nil && s.unsavedWindows.Load() == 0
+	for _, owed := range acks {
+		if isSafe {
+			owed.Settle()
+		} else if !s.failed {
+			s.settleAfterCheckpoint(owed)
+		}
 	}
 }
 
-func (s *Summary) save(w *window) {
-	if s.failed || !w.resumes.Load() {
-		return
+var errFailed = errors.New("an earlier checkpoint has failed")
+
+func (s *Summary) save(w *window) error {
+	if s.failed {
+		return errFailed
+	} else if !w.resumes.Load() {
+		return nil
 	}
-	if err := w.save(&s.locks); err != nil {
-		s.failed = true
-		s.component.Fail(err)
+	err := w.save(&s.locks)
+	if err == nil {
+		s.component.Recovered()
+		return nil
 	}
+	s.failed = !budget.IsShortage(err)
+	s.component.FailUnlessShortage(err)
+	return err
 }
 
 func (s *Summary) send(w *window) {
 	path, resumes := w.file.path, w.resumes.Load()
-	delivered := flow.NewAck(func() {
+	delivered := ack.New(func() {
+		if w.isUnsaved {
+			s.unsavedWindows.Add(-1)
+		}
 		if !resumes {
 			return
 		}

@@ -30,7 +30,9 @@ type window struct {
 	resumes atomic.Bool
 	// obsolete says that the step's definition has changed since the window was checkpointed.
 	obsolete bool
-	file     checkpointFile
+	// isUnsaved says that the disk had no room for it when it closed.
+	isUnsaved bool
+	file      checkpointFile
 }
 
 type shard struct {

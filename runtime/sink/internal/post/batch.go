@@ -1,11 +1,11 @@
 package post
 
 import (
-	"errors"
+	"context"
 	"net/http"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/flow"
 )
 
 // Item is an event in the destination's encoding.
@@ -16,82 +16,101 @@ type Item struct {
 
 // Batcher turns one connection's events into requests.
 type Batcher struct {
-	Worker *flow.Worker
+	Output *driver.Output
 	// MaxBytes and MaxItems bound a request, but for an item that is larger by itself.
 	MaxBytes, MaxItems int
 	// Encode appends an event, and names the group that it must be sent with. It appends nothing for an
 	// event that it has made a dead letter.
 	Encode func(dst []byte, e *event.Event) (_ []byte, group string)
-	// Send makes one request. It gives the items that are left, with an error as flow.Deliver takes it.
-	Send func(group string, items []Item) (left []Item, err error)
+	// Send makes one request, and accepts the items that the destination has taken.
+	Send func(ctx context.Context, group string, items []Item) error
 
 	text []byte
 }
 
-// Group is the items that go to one address.
-type Group struct {
-	Name  string
-	Items []Item
+// group is the items that go to one address.
+type group struct {
+	name  string
+	items []Item
 }
 
-// Write is a flow.Writer.
-func (b *Batcher) Write(events []event.Event) error { return b.Deliver(b.Groups(events)) }
-
-// Groups encodes events. The result lasts until the next call.
-func (b *Batcher) Groups(events []event.Event) (groups []Group) {
-	index, indexes := 0, map[string]int{}
-	b.text = b.text[:0]
-	for i := range events {
-		start, mark := len(b.text), b.Worker.Mark()
-		var name string
-		b.text, name = b.Encode(b.text, &events[i])
-		if b.Worker.Release(mark); len(b.text) == start {
-			continue
-		}
-		if groups == nil || groups[index].Name != name {
-			var known bool
-			if index, known = indexes[name]; !known {
-				index, indexes[name], groups = len(groups), len(groups), append(groups, Group{Name: name})
-			}
-		}
-		groups[index].Items = append(groups[index].Items, Item{&events[i], b.text[start:]})
-	}
-	return groups
-}
-
-// Deliver sends groups, for as long as it takes.
-func (b *Batcher) Deliver(groups []Group) error {
-	for _, group := range groups {
-		for items := group.Items; len(items) > 0; {
-			count := 1
-			for size := len(items[0].Text); count < min(len(items), b.MaxItems) && size+len(items[count].Text) <= b.MaxBytes; count++ {
-				size += len(items[count].Text)
-			}
-			try := func(items []Item) ([]Item, error) { return b.Send(group.Name, items) }
-			if err := flow.Deliver(b.Worker, items[:count], try, b.Reject); err != nil {
+// Write is a driver.Writer.
+func (b *Batcher) Write(ctx context.Context, events []event.Event) error {
+	defer func() { b.text = driver.Reuse(b.text) }()
+	for _, g := range b.encode(events) {
+		for items := g.items; len(items) > 0; {
+			count := b.fitting(items)
+			if err := b.Send(ctx, g.name, items[:count]); err != nil {
 				return err
 			}
+			b.Output.Answered()
 			items = items[count:]
 		}
 	}
 	return nil
 }
 
+func (b *Batcher) encode(events []event.Event) (groups []group) {
+	index, indexes := 0, map[string]int{}
+	for i := range events {
+		start, mark := len(b.text), b.Output.Mark()
+		var name string
+		b.text, name = b.Encode(b.text, &events[i])
+		b.Output.Release(mark)
+		if len(b.text) == start {
+			continue
+		}
+		if groups == nil || groups[index].name != name {
+			if _, isKnown := indexes[name]; !isKnown {
+				indexes[name] = len(groups)
+				groups = append(groups, group{name: name})
+			}
+			index = indexes[name]
+		}
+		groups[index].items = append(groups[index].items, Item{&events[i], b.text[start:]})
+	}
+	return groups
+}
+
+// fitting gives how many items to put into one request.
+func (b *Batcher) fitting(items []Item) int {
+	count, size := 1, len(items[0].Text)
+	for count < min(len(items), b.MaxItems) && size+len(items[count].Text) <= b.MaxBytes {
+		size += len(items[count].Text)
+		count++
+	}
+	return count
+}
+
+// Accept says that the destination has the items.
+func (b *Batcher) Accept(items []Item) {
+	for _, item := range items {
+		b.Output.Accept(item.Event)
+	}
+}
+
 // Reject makes an item a dead letter.
-func (b *Batcher) Reject(item Item, reason string) { b.Worker.Reject(item.Event, reason) }
+func (b *Batcher) Reject(item Item, reason string) { b.Output.Reject(item.Event, reason) }
+
+// smallestRequest is a size that any destination which works will take.
+const smallestRequest = 64 << 10
 
 // Outcome is Send's result for a plain reply. After a 413, later requests are smaller from the start.
-func (b *Batcher) Outcome(items []Item, reply Reply, err error) ([]Item, error) {
+func (b *Batcher) Outcome(items []Item, reply Reply, err error) error {
 	if err == nil {
 		err = reply.Err()
 	}
-	if err == nil {
-		return nil, nil
+	isTooLarge := reply.Status == http.StatusRequestEntityTooLarge && size(items) > smallestRequest
+	switch {
+	case err == nil:
+		b.Accept(items)
+	case isTooLarge && len(items) == 1:
+		b.Reject(items[0], err.Error())
+		return nil
+	case isTooLarge:
+		b.MaxBytes = max(min(b.MaxBytes, size(items)/2), smallestRequest)
 	}
-	if reply.Status == http.StatusRequestEntityTooLarge && len(items) > 1 && errors.As(err, new(flow.Refusal)) {
-		b.MaxBytes = max(min(b.MaxBytes, size(items)/2), 64<<10)
-	}
-	return items, err
+	return err
 }
 
 func size(items []Item) (total int) {

@@ -1,4 +1,4 @@
-// Package post is what the sinks that speak HTTP share: batching, retries, and finding the event at fault.
+// Package post is what the sinks that speak HTTP share: batching, and the meaning of a status.
 package post
 
 import (
@@ -14,7 +14,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // Client posts to one destination.
 type Client struct {
-	flow.Confirmed
+	driver.Confirmed
 	// URL is the destination, as the spec gives it.
 	URL    *url.URL
 	Header http.Header
@@ -48,7 +48,7 @@ func (c *Client) Prepare(address string, security *setting.TLS) (err error) {
 	return err
 }
 
-// GatherSize implements flow.Remote.
+// GatherSize implements driver.Remote.
 func (*Client) GatherSize() int { return 4 << 20 }
 
 // Reply is a response.
@@ -59,8 +59,8 @@ type Reply struct {
 }
 
 // Post sends a body, which the transport may go on reading after an early reply.
-func (c *Client) Post(address string, header http.Header, body []byte) (Reply, error) {
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, address, bytes.NewReader(body))
+func (c *Client) Post(ctx context.Context, address string, header http.Header, body []byte) (Reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, errors.New("the URL is not valid")
 	}
@@ -80,7 +80,7 @@ func (c *Client) Post(address string, header http.Header, body []byte) (Reply, e
 	return reply, err
 }
 
-// Err gives nil for a success, a flow.Refusal for a status that blames the events, or the destination's
+// Err gives nil for a success, a driver.Refusal for a status that blames the events, or the destination's
 // fault. It never quotes the body, which may quote an event.
 func (r Reply) Err() error {
 	status := fmt.Sprintf("HTTP %d %s", r.Status, http.StatusText(r.Status))
@@ -88,7 +88,7 @@ func (r Reply) Err() error {
 	case r.Status/100 == 2:
 		return nil
 	case r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge || r.Status == http.StatusUnprocessableEntity:
-		return flow.Refusal("refused with " + status)
+		return driver.Refusal("refused with " + status)
 	case r.pause > 0:
 		return fmt.Errorf("%s: %w", status, &backoff.RetryAfterError{Duration: min(r.pause, longestPause)})
 	}

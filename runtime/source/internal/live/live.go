@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
 
@@ -17,7 +17,7 @@ import (
 const grace = time.Second
 
 // Read gives the file to the stream, until the file or ctx ends.
-func Read(ctx context.Context, stream *flow.Stream, file *os.File) error {
+func Read(ctx context.Context, stream driver.Stream, file *os.File) error {
 	input, err := newInput(ctx, file)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func Read(ctx context.Context, stream *flow.Stream, file *os.File) error {
 
 // finishRecord reads line by line until the record is whole. The end of the input does not make it so: the
 // signal that stops this program may have cut the writer short.
-func finishRecord(ctx context.Context, stream *flow.Stream, input *input) {
+func finishRecord(ctx context.Context, stream driver.Stream, input *input) {
 	deadline := time.Now().Add(grace)
 	for stream.HoldsFragment() {
 		if stream.ReadSome(ctx, restOfLine{input, deadline}) != nil {

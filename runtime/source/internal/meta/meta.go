@@ -4,19 +4,19 @@ package meta
 import (
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // Writer writes one record after another. Their memory is the collector's, so they may be kept.
 type Writer struct {
-	intake *flow.Intake
+	intake driver.Intake
 	json   []byte
 }
 
 // NewWriter returns a Writer.
-func NewWriter(in *flow.Intake) *Writer { return &Writer{intake: in} }
+func NewWriter(in driver.Intake) *Writer { return &Writer{intake: in} }
 
 func (w *Writer) begin() {
 	if len(w.json) == 0 {

@@ -9,42 +9,64 @@ import (
 	"errors"
 	"io"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Listen opens a TCP listener, with TLS if that is not nil.
-func Listen(c *flow.Component, address string, security *setting.TLS, protocols ...string) (net.Listener, error) {
+func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...string) (net.Listener, error) {
 	config, err := security.Load()
 	if err != nil {
 		return nil, err
 	} else if config != nil && config.Certificates == nil {
 		return nil, errors.New("a listener's tls needs cert and key")
 	}
-	listener, err := net.Listen("tcp", address)
+	listener, err := c.Listen(address)
 	if err != nil {
 		return nil, err
 	}
-	if c.Log.Info("listening", "address", listener.Addr()); config != nil {
-		config.NextProtos = protocols
-		listener = tls.NewListener(listener, config)
+	c.Log.Info("listening", "address", listener.Addr())
+	if config == nil {
+		return listener, nil
 	}
-	return listener, nil
+	config.NextProtos = protocols
+	return tls.NewListener(listener, config), nil
 }
+
+// Socket gives the budget's side of a connection that came from Listen.
+func Socket(conn net.Conn) *budget.Conn {
+	if secured, ok := conn.(*tls.Conn); ok {
+		conn = secured.NetConn()
+	}
+	return conn.(*budget.Conn)
+}
+
+type connKey struct{}
+
+func connOf(r *http.Request) *budget.Conn { return r.Context().Value(connKey{}).(*budget.Conn) }
 
 // Server is a source's HTTP server.
 type Server struct {
-	Intake    *flow.Intake
-	component *flow.Component
-	listener  net.Listener
-	tokens    []token
-	stopping  context.Context
-	admitted  admissions
+	Intake   driver.Intake
+	host     *driver.Host
+	listener net.Listener
+	tokens   []token
+	// admitted has the requests whose bodies the pipeline has not finished with.
+	admitted telemetry.Backlog
+	// waiting counts the requests that wait for memory.
+	waiting atomic.Int32
+	// splitting has a token for each request that is being split into messages, which are not counted yet.
+	splitting chan struct{}
 }
 
 type token struct {
@@ -53,18 +75,20 @@ type token struct {
 }
 
 // Bind starts to listen. Without tokens, every sender is let in.
-func (s *Server) Bind(c *flow.Component, address string, security *setting.TLS, tokens []setting.Token) (err error) {
+func (s *Server) Bind(c *driver.Host, address string, security *setting.TLS, tokens []setting.Token) (err error) {
 	for _, t := range tokens {
 		s.tokens = append(s.tokens, token{sha256.Sum256([]byte(t.Secret.Reveal())), t.SourceType})
 	}
-	s.component = c
+	s.host = c
+	s.splitting = make(chan struct{}, 4*runtime.GOMAXPROCS(0))
+	c.Report(func(status *telemetry.ComponentStatus) { status.Blocked = status.Blocked || s.IsOverloaded() })
 	s.listener, err = Listen(c, address, security, "h2", "http/1.1")
 	return err
 }
 
 // Serve answers requests until ctx ends, and then those that it has begun.
-func (s *Server) Serve(ctx context.Context, in *flow.Intake, handler http.Handler) error {
-	s.Intake, s.stopping = in, ctx
+func (s *Server) Serve(ctx context.Context, in driver.Intake, handler http.Handler) error {
+	s.Intake = in
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
 	protocols.SetHTTP2(true)
@@ -79,8 +103,18 @@ func (s *Server) Serve(ctx context.Context, in *flow.Intake, handler http.Handle
 		handler.ServeHTTP(w, r)
 	}
 	server := &http.Server{
-		Handler: http.HandlerFunc(answerAtOnce), Protocols: &protocols, ErrorLog: log.New(complaints{s.component}, "", 0),
+		Handler: http.HandlerFunc(answerAtOnce), Protocols: &protocols, ErrorLog: log.New(complaints{s.host}, "", 0),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: stallTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		// What HTTP/2 receives ahead of a handler is outside the budget.
+		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerConnection: 256 << 10, MaxReceiveBufferPerStream: 256 << 10, MaxReadFrameSize: 16 << 10},
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, Socket(conn))
+		},
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateIdle {
+				Socket(conn).Idle()
+			}
+		},
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
@@ -107,16 +141,14 @@ func (b keepAliveAtEnd) Read(p []byte) (int, error) {
 }
 
 // Complain counts a failed connection, and keeps a flood of them from being one of log lines.
-func Complain(c *flow.Component, problem string) {
-	if c.Counter("failed_connections").Add(1) {
-		c.Log.Warn("first failed connection", "error", problem)
-	}
+func Complain(c *driver.Host, problem string) {
+	c.Warn("failed_connections", 1, "first failed connection", slog.String("error", problem))
 }
 
-type complaints struct{ component *flow.Component }
+type complaints struct{ host *driver.Host }
 
 func (c complaints) Write(line []byte) (int, error) {
-	Complain(c.component, strings.TrimSpace(string(line)))
+	Complain(c.host, strings.TrimSpace(string(line)))
 	return len(line), nil
 }
 
@@ -131,8 +163,9 @@ func (s *Server) Authenticate(presented string) (sourceType string, ok bool) {
 			sourceType, ok = t.sourceType, true
 		}
 	}
-	if ok = ok || s.IsOpen(); !ok && s.component.Counter("unauthorized_requests").Add(1) {
-		s.component.Log.Warn("a sender has no valid token")
+	ok = ok || s.IsOpen()
+	if !ok {
+		s.host.Warn("unauthorized_requests", 1, "a sender has no valid token")
 	}
 	return sourceType, ok
 }

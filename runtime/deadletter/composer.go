@@ -1,0 +1,195 @@
+// Package deadletter writes dead letters, and queues them so that they hold up only their own input.
+package deadletter
+
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Letter is a record that has failed.
+type Letter struct {
+	Component *telemetry.Component
+	Origin    *event.Origin
+	Line      int64
+	Raw       string
+	// Reason must not quote the record's values.
+	Reason string
+}
+
+// envelopeSize is about what a letter's keys and time take.
+const envelopeSize = 120
+
+// overhead is about how many bytes the letter takes besides its record.
+func (l *Letter) overhead() int {
+	return envelopeSize + len(l.Component.Name) + len(l.Reason) + len(l.Origin.Source) + len(l.Origin.Place)
+}
+
+// Composer collects one worker's letters for one batch at a time.
+type Composer struct {
+	queue     *Queue
+	workspace *event.Workspace
+	batch     *batch.Batch
+	// bundles has the records of a flood, in the order of their first ones. bundled is their size.
+	bundles []*bundle
+	byKind  map[kind]*bundle
+	bundled int
+}
+
+// kind is what the records of one bundle have in common. With equal numbers of lines, they can be told apart.
+type kind struct {
+	component             *telemetry.Component
+	source, place, reason string
+	lineEnds              int
+}
+
+// bundle is records that share one letter.
+type bundle struct {
+	first   Letter
+	records []byte
+	count   int
+}
+
+// NewComposer adds a sender to the queue, which must Close it.
+func (q *Queue) NewComposer(workspace *event.Workspace) *Composer {
+	q.Attach()
+	return &Composer{queue: q, workspace: workspace, byKind: map[kind]*bundle{}}
+}
+
+// Close says that no letter follows.
+func (c *Composer) Close() { c.queue.Detach() }
+
+// Add takes a letter, and copies what it needs of it.
+func (c *Composer) Add(letter Letter) {
+	letter.Raw = truncate(letter.Raw, c.workspace.Limits.EventSize)
+	standsAlone := c.queue.affords(letter.overhead() - len(letter.Raw))
+	if standsAlone {
+		c.write(letter, 1)
+	} else {
+		c.addToBundle(letter)
+	}
+}
+
+func (c *Composer) addToBundle(letter Letter) {
+	key := kind{letter.Component, letter.Origin.Source, letter.Origin.Place, letter.Reason, strings.Count(letter.Raw, "\n")}
+	b := c.byKind[key]
+	if b == nil {
+		key.reason = strings.Clone(letter.Reason)
+		b = &bundle{first: letter}
+		b.first.Reason = key.reason
+		c.byKind[key] = b
+		c.bundles = append(c.bundles, b)
+		c.bundled += letter.overhead()
+	} else {
+		b.records = append(b.records, '\n')
+	}
+	b.records = append(b.records, letter.Raw...)
+	b.count++
+	c.bundled += len(letter.Raw) + 1
+}
+
+// IsFull reports whether it is time to Send.
+func (c *Composer) IsFull() bool {
+	return c.bundled >= batch.MaxSize || c.batch != nil && c.batch.Size() >= batch.MaxSize
+}
+
+// Send queues the letters so far, with a new branch of an Ack. isSpooled is that of their input.
+func (c *Composer) Send(owed *ack.Ack, isSpooled bool) {
+	for _, b := range c.bundles {
+		b.first.Raw = lex.View(b.records)
+		c.write(b.first, b.count)
+	}
+	c.bundles = nil
+	c.bundled = 0
+	clear(c.byKind)
+	if c.batch == nil {
+		return
+	}
+	letters := c.batch
+	c.batch = nil
+	letters.Ack = owed.Retain()
+	letters.Spooled = isSpooled
+	letters.Seal()
+	c.queue.push(letters)
+}
+
+// write adds a letter that holds count records to the batch.
+func (c *Composer) write(letter Letter, count int) {
+	w := c.workspace
+	defer w.Release(w.Mark())
+	now := time.Now()
+	origin := c.describeOrigin(letter)
+	c.queue.Reasons.Add(letter.Component.Name, letter.Reason, count, now)
+	areFirst := letter.Component.Counter(telemetry.DeadLetters).Add(count)
+	if areFirst {
+		letter.Component.Log.Warn("first dead letter", "reason", letter.Reason, "origin", strings.Clone(w.Encode(origin)))
+	}
+	record := w.NewRecord().
+		Put("time", value.String(now.UTC().Format(time.RFC3339Nano))).
+		Put("component", value.String(letter.Component.Name)).
+		Put("reason", value.String(letter.Reason)).
+		Put("origin", origin)
+	if count > 1 {
+		record.Put("count", value.Int(int64(count)))
+	}
+	if isText(letter.Raw) {
+		record.Put("raw", value.String(letter.Raw))
+	} else {
+		record.Put("raw_base64", value.String(base64.StdEncoding.EncodeToString(lex.Bytes(letter.Raw))))
+	}
+	e := event.Event{Origin: letter.Origin, Line: letter.Line}
+	w.Adopt(&e, w.Encode(record.Done()))
+	if c.batch == nil {
+		c.batch = batch.New(batch.Lineage{Account: c.queue.Account}, nil)
+	}
+	c.batch.Add(&e)
+}
+
+func (c *Composer) describeOrigin(letter Letter) value.Value {
+	origin := c.workspace.NewRecord().Put("source", value.String(letter.Origin.Source))
+	for key, member := range lex.Members(letter.Origin.Place) {
+		origin.Put(lex.KeyText(key), value.JSON(member))
+	}
+	if letter.Origin.HasOffset {
+		origin.Put("offset", value.Int(letter.Origin.Offset))
+	}
+	if letter.Line > 0 {
+		origin.Put("line", value.Int(letter.Line))
+	}
+	return origin.Done()
+}
+
+// isText reports whether a record is UTF-8, and would not more than double as a JSON string.
+func isText(raw string) bool {
+	// A short record may grow, since its envelope is larger anyway.
+	const slack = envelopeSize
+	const growthPerControl = len(`\u0000`) - 1
+	controls := 0
+	for i := range len(raw) {
+		if raw[i] < ' ' && !lex.IsSpace(raw[i]) {
+			controls++
+		}
+	}
+	return controls*growthPerControl <= len(raw)+slack && utf8.ValidString(raw)
+}
+
+// truncate cuts text to a size, between characters.
+func truncate(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for end := size; end > max(size-utf8.UTFMax, 0); end-- {
+		if utf8.RuneStart(text[end]) {
+			return text[:end]
+		}
+	}
+	return text[:size]
+}

@@ -1,0 +1,84 @@
+package delivery
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+)
+
+const queueDepth = 4096
+
+// supply is where a connection gets its batches.
+type supply interface {
+	// take waits for a batch. It gives nil when alarm rings, or if there will be no more.
+	take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool)
+	// hasEnded reports whether no new events will come.
+	hasEnded() bool
+}
+
+// queue is the inbox of a sink. It is bounded in bytes, so that many small batches can gather.
+type queue struct {
+	*flow.Inbox
+	room       *room
+	gatherSize int
+	isClosed   bool
+}
+
+func newQueue(gatherSize int, owners ...*flow.Component) *queue {
+	return &queue{
+		Inbox:      owners[0].Graph.NewInbox(queueDepth, owners...),
+		room:       newRoom(max(2*gatherSize, 2*batch.ChunkSize)),
+		gatherSize: gatherSize,
+	}
+}
+
+// Push leaves the counting to each sink if there are several.
+func (q *queue) Push(b *batch.Batch) {
+	if owners := q.Owners(); len(owners) == 1 {
+		owners[0].Receive(b, q.enqueue)
+	} else {
+		q.enqueue(b)
+	}
+}
+
+func (q *queue) enqueue(b *batch.Batch) {
+	q.room.wait()
+	q.room.add(b.Weight())
+	q.Inbox.Push(b)
+}
+
+func (q *queue) take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool) {
+	select {
+	case b = <-q.Batches:
+	case <-alarm:
+		return nil, true
+	}
+	if b == nil {
+		q.isClosed = true
+		return nil, false
+	}
+	return q.gather(b), true
+}
+
+func (q *queue) hasEnded() bool { return q.isClosed }
+
+// gather joins to a batch those that are waiting too.
+func (q *queue) gather(first *batch.Batch) *batch.Batch {
+	size := first.Weight()
+	if size < q.gatherSize && len(q.Batches) == 0 {
+		runtime.Gosched() // senders that are about to push can then share one write
+	}
+	parts := []*batch.Batch{first}
+	for size < q.gatherSize && len(q.Batches) > 0 {
+		next := <-q.Batches
+		parts = append(parts, next)
+		size += next.Weight()
+	}
+	q.room.add(-size)
+	if len(parts) == 1 {
+		return first
+	}
+	return batch.Join(parts)
+}

@@ -1,0 +1,98 @@
+// Package driver is all that a source or a sink sees of the core.
+package driver
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/retry"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+)
+
+// Limits are a spec's limits, in bytes but for Depth and Paths.
+type Limits struct {
+	EventSize, Depth, RequestSize, Paths int
+	Memory                               int64
+}
+
+// Environment is what all components of a program share.
+type Environment struct {
+	Limits Limits
+	// Fields are those that the program reads or writes.
+	Fields *scan.Table
+	// StateRoot is the program's state folder, which holds every component's StateDir.
+	StateRoot   string
+	Descriptors *budget.Descriptors
+	// Connections gives the budget that all listeners share.
+	Connections func() *budget.Connections
+	// Stopping ends when the sources must stop, and the rest begins to drain.
+	Stopping context.Context //nolint:containedctx // it spans the program's life, not a call
+	Program  Program
+}
+
+// Program is the part of a program's life that its components have a say in.
+type Program interface {
+	// Fail stops the sources. The program exits 1, with this error, once the rest has drained.
+	Fail(err error)
+	// OnExit runs f after the program has drained or given up, if it started.
+	OnExit(f func() error)
+	// UseStdout says that a component writes there, so that nothing else is drawn on a terminal.
+	UseStdout()
+}
+
+// Host is the component that a driver runs in.
+type Host struct {
+	*telemetry.Component
+	*Environment
+}
+
+// StateDir gives a folder for what the component keeps across restarts, and creates it.
+func (h *Host) StateDir() (string, error) {
+	dir := filepath.Join(h.StateRoot, url.PathEscape(h.Name))
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// Explain puts the component's name before an error that is not nil.
+func (h *Host) Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", h.Name, err)
+}
+
+// Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
+func (h *Host) Fail(err error) { h.Program.Fail(h.Explain(err)) }
+
+// FailUnlessShortage is for an error of the local disk, where the caller will try again. A lack of space
+// or descriptors is only the component's trouble.
+func (h *Host) FailUnlessShortage(err error) {
+	if budget.IsShortage(err) {
+		retry.Note(h.Component, err)
+	} else {
+		h.Fail(err)
+	}
+}
+
+// OnExit runs f after the program has drained or given up, if it started. It must not wait for other components.
+func (h *Host) OnExit(f func() error) {
+	h.Program.OnExit(func() error { return h.Explain(f()) })
+}
+
+// Retry runs attempt until it succeeds, gives a backoff.Permanent error, or ctx ends.
+func (h *Host) Retry(ctx context.Context, attempt func() error) error {
+	return retry.Forever(ctx, h.Component, attempt)
+}
+
+// Listen opens a TCP listener within the program's budget of connections.
+func (h *Host) Listen(address string) (*budget.Listener, error) {
+	return h.Connections().Listen(address, func(limit int) {
+		const advice = "too many connections, so the idlest are closed: raise the limit on open files, or limits.memory"
+		h.Warn("closed_idle_connections", 1, advice, slog.Int("limit", limit))
+	})
+}

@@ -1,0 +1,98 @@
+package flow
+
+import (
+	"github.com/pipec-dev/pipec/runtime/deadletter"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// letterFraction is the part of limits.memory that dead letters may have while they wait for their sink.
+const letterFraction = 16
+
+// DeadLetterFile sends the dead letters of the components that are added after it to the state folder's file.
+func (g *Graph) DeadLetterFile(file Target) { g.sendLettersTo(file, true) }
+
+// DeadLetters sends the dead letters of the components that are added after it to a sink. What that sink
+// rejects goes where dead letters went before.
+func (g *Graph) DeadLetters(sink Target) { g.sendLettersTo(sink, false) }
+
+func (g *Graph) sendLettersTo(sink Target, bundles bool) {
+	queue := deadletter.NewQueue(deadletter.Config{
+		Limit:   max(int(g.Limits.Memory/letterFraction), 1),
+		Account: g.Memory.Aside(),
+		Reasons: &g.reasons,
+		Bundles: bundles,
+	})
+	g.letters = queue
+	g.hold(queue)
+	sink.Attach()
+	g.Go(func() {
+		defer sink.Detach()
+		queue.Forward(sink.Push)
+	})
+}
+
+// Letters gives the queue that the dead letters of a component would go to, if it were added now.
+func (g *Graph) Letters() *deadletter.Queue { return g.letters }
+
+// DeadLetterCount is the number of dead letters so far.
+func (g *Graph) DeadLetterCount() (count int64) {
+	for _, c := range g.components {
+		count += c.Counter(telemetry.DeadLetters).Count()
+	}
+	return count
+}
+
+// Failed reports whether an expression has failed since it was last asked, and if so makes the event a
+// dead letter. at is the expression's place in the spec.
+func (w *Worker) Failed(e *event.Event, at string) bool {
+	reason := w.TakeFailure()
+	if reason != "" {
+		w.Reject(e, at+": "+reason)
+	}
+	return reason != ""
+}
+
+// Admits reports whether an event fits a topic's type, and makes it a dead letter if not.
+func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
+	violation := w.Violation(e.This(), t, func(name string) value.Value { return w.Field(e, name) })
+	if violation != "" {
+		w.Reject(e, "does not fit the #event of topic "+topic+": "+violation)
+	}
+	return violation == ""
+}
+
+// Reject makes an event, as edited so far, a dead letter. The reason must not quote its values.
+func (w *Worker) Reject(e *event.Event, reason string) {
+	// A step may drop later events on the strength of this one, so they must wait for its letter.
+	w.letterOwed = w.owed
+	w.addLetter(deadletter.Letter{Origin: e.Origin, Line: e.Line, Raw: e.JSON, Reason: reason}, w.isRemembered())
+}
+
+// RejectRecord makes a dead letter of input that never became an event.
+func (w *Worker) RejectRecord(origin *event.Origin, line int64, raw, reason string) {
+	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Raw: raw, Reason: reason}, false)
+}
+
+// addLetter leaves a record with its sender while the letters are jammed, if that can be told to try again.
+// Other input is slowed down instead, through the batch's HasLetters.
+func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
+	w.Outcomes++
+	receipt := letter.Origin.Receipt
+	if receipt != nil {
+		receipt.DeadLetters.Add(1)
+	}
+	if receipt != nil && !isRemembered && w.letterQueue.IsJammed() {
+		receipt.Refused.Store(true)
+		return
+	}
+	if receipt == nil && w.input.HasLetters != nil {
+		w.input.HasLetters.Store(true)
+	}
+	letter.Component = w.Component.Component
+	w.letters.Add(letter)
+	if w.letters.IsFull() {
+		w.flush()
+	}
+}

@@ -1,0 +1,316 @@
+package intake
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// decoding is one worker of a source. As a format.Output it routes each record, and runs its steps.
+type decoding struct {
+	worker *flow.Worker
+	intake *intake
+	router *routing.Router
+	// pipeline is nil if the steps count as the source's.
+	pipeline *flow.Component
+	// steps has, for each route, all that happens to an event: the tag, the parser and the pipeline.
+	steps  []flow.Step
+	pieces []piece
+
+	// These describe the input in hand. isText says that its events only wrap its lines.
+	origin     *event.Origin
+	route      int
+	isText     bool
+	label, raw string
+
+	event, sniffed event.Event
+	// lastLabel and lastTag spare most look-ups of a label.
+	lastLabel string
+	lastTag   value.Value
+	// mark is where the Workspace goes back to after each record.
+	mark event.Mark
+	// tally and bytes are the source's, passed those of its pipeline, and matches those of its routes.
+	tally, passed telemetry.Tally
+	bytes         int64
+	matches       []int64
+}
+
+func newDecoding(in *intake, pipeline *flow.Component) *decoding {
+	router := in.router
+	d := &decoding{
+		worker:   in.component.NewWorker(),
+		intake:   in,
+		router:   router,
+		pipeline: pipeline,
+		lastTag:  router.TagForLabel(""),
+		matches:  make([]int64, len(router.Routes)),
+	}
+	afterParser := d.pipelineStep()
+	byType := map[string]flow.Step{"": afterParser}
+	for _, route := range router.Routes {
+		if byType[route.SourceType] == nil {
+			byType[route.SourceType] = d.routeStep(route, afterParser)
+		}
+		d.steps = append(d.steps, byType[route.SourceType])
+	}
+	if router.Routes[router.Fallback].KeepsLabel {
+		d.steps[router.Fallback] = d.labelled(d.tagged(&d.lastTag, afterParser))
+	}
+	return d
+}
+
+func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
+	tag := routing.TagOf(route.SourceType)
+	step := d.tagged(&tag, next)
+	if route.Parser == nil {
+		return step
+	}
+	// The parser can read the tag, and cannot lose it.
+	return d.tagged(&tag, route.Parser(d.worker, step))
+}
+
+// pipelineStep makes the steps after the parsers, which count as another component's.
+func (d *decoding) pipelineStep() flow.Step {
+	w, source := d.worker, d.intake.component
+	if d.pipeline == nil {
+		return d.intake.source.Steps(w)
+	}
+	source.Precede(d.pipeline)
+	d.pipeline.Decodes = true
+	w.Component = d.pipeline
+	step := d.intake.source.Steps(w)
+	w.Component = source
+	return func(e *event.Event) {
+		before := w.Outcomes
+		d.passed.Received++
+		d.bytes += int64(len(e.JSON))
+		w.Component = d.pipeline
+		step(e)
+		w.Component = source
+		d.passed.Account(w.Outcomes - before)
+		w.Outcomes = before + 1
+	}
+}
+
+func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
+	w, field := d.worker, d.router.Tag
+	return func(e *event.Event) {
+		if e.Get(field) != *tag {
+			w.Edit(e).Put(field, *tag)
+		}
+		next(e)
+	}
+}
+
+func (d *decoding) labelled(next flow.Step) flow.Step {
+	return func(e *event.Event) {
+		if d.label != d.lastLabel {
+			d.lastLabel = strings.Clone(d.label)
+			d.lastTag = d.router.TagForLabel(d.label)
+		}
+		next(e)
+	}
+}
+
+func (d *decoding) setInput(origin *event.Origin, route int, isText bool) {
+	d.origin = origin
+	d.route = route
+	d.isText = isText
+	d.label = ""
+	d.raw = ""
+}
+
+func (d *decoding) decodePieces(chunk *batch.Batch, ticket batch.Ticket) {
+	d.worker.Begin(chunk, ticket)
+	for _, p := range d.pieces {
+		if reason, isFragment := p.decoder.(format.Rejection); isFragment {
+			d.refuse(p.line, p.text, string(reason)) // no rule may take it
+		} else {
+			p.decoder.Decode(p.text, p.line, d)
+		}
+	}
+	clear(d.pieces)
+	d.pieces = d.pieces[:0]
+	d.finish()
+}
+
+func (d *decoding) decodeMessage(m *driver.Message) {
+	d.origin = m.Origin
+	d.label = m.Label
+	d.raw = m.Raw
+	if m.Fault != "" {
+		d.refuse(0, m.Payload, m.Fault)
+		return
+	}
+	if m.Bound {
+		d.route = d.router.ForLabel(m.Label)
+	} else {
+		d.route = d.router.Resolve(d.router.ForName(&d.worker.Context, m.Origin.Meta), m.Label)
+		d.worker.Release(d.mark)
+	}
+	chosen := d.intake.formatOf(d.route, m.Format)
+	if chosen == nil {
+		d.discard(d.route)
+		return
+	}
+	_, d.isText = chosen.(format.Text)
+	if objects, isJSON := chosen.(format.Objects); isJSON && m.Spans != nil && objects.IsPlain() {
+		d.worker.Resume(&d.event, m.Payload, m.Spans)
+		d.Accept(m.Payload, max(m.Line, 1))
+		return
+	}
+	chosen.Decode(m.Payload, max(m.Line, 1), d)
+}
+
+// finish counts the input in hand, and ends it.
+func (d *decoding) finish() {
+	source := d.intake.component
+	if d.intake.source.Spooled {
+		d.tally.Received = 0 // they were counted on their way to the disk
+	}
+	if d.pipeline != nil {
+		d.tally.Sent = d.passed.Received
+		d.passed.MoveTo(&d.pipeline.Traffic)
+		source.SentBytes.Add(d.bytes)
+	}
+	d.tally.MoveTo(&source.Traffic)
+	for route, count := range d.matches {
+		if count > 0 {
+			d.router.Count(route, count)
+		}
+	}
+	clear(d.matches)
+	d.bytes = 0
+	// An idle worker must not keep its last input from the collector.
+	d.event, d.sniffed = event.Event{}, event.Event{}
+	d.setInput(nil, routing.Undecided, false)
+	d.worker.End()
+}
+
+func (d *decoding) Workspace() *event.Workspace { return &d.worker.Workspace }
+
+func (d *decoding) Event() *event.Event { return &d.event }
+
+func (d *decoding) Accept(raw string, line int64) {
+	e := &d.event
+	e.Raw = cmp.Or(d.raw, raw)
+	e.Origin = d.origin
+	e.Line = line
+	if d.route != routing.Undecided {
+		d.run(d.route, e)
+	} else {
+		d.runByContent(e, raw)
+	}
+	d.worker.Release(d.mark)
+}
+
+func (d *decoding) runByContent(e *event.Event, raw string) {
+	route := d.byContent(e)
+	isDiverted := d.divert(route, raw, e.Line)
+	if !isDiverted {
+		d.run(route, e)
+	}
+}
+
+func (d *decoding) run(route int, e *event.Event) {
+	before := d.worker.Outcomes
+	d.count(route)
+	d.steps[route](e)
+	d.tally.Account(d.worker.Outcomes - before)
+}
+
+func (d *decoding) count(route int) {
+	d.tally.Received++
+	d.matches[route]++
+	if d.origin.Receipt != nil {
+		d.origin.Receipt.Decoded.Add(1)
+	}
+}
+
+func (d *decoding) discard(route int) {
+	d.count(route)
+	d.tally.Filtered++
+}
+
+// refuse makes a dead letter of what is no event.
+func (d *decoding) refuse(line int64, raw, reason string) {
+	d.tally.Received++
+	if d.origin.Receipt != nil {
+		d.origin.Receipt.Undecodable.Add(1)
+	}
+	d.worker.RejectRecord(d.origin, line, raw, reason)
+}
+
+// byContent lets the rules look into a line of text too, if that is JSON.
+func (d *decoding) byContent(e *event.Event) int {
+	if d.isText {
+		e = d.sniff(e)
+	}
+	return d.router.Resolve(d.router.ByContent(&d.worker.Context, e), d.label)
+}
+
+// sniff gives the event that a line of text would be as JSON, or an empty one.
+func (d *decoding) sniff(line *event.Event) *event.Event {
+	d.sniffed = *line
+	e := &d.sniffed
+	if strings.HasPrefix(e.Raw, "{") {
+		if _, err := d.worker.Scan(e, e.Raw); err == nil {
+			return e
+		}
+	}
+	d.worker.AdoptUnlocated(e, "{}")
+	return e
+}
+
+func (d *decoding) Reject(raw string, line int64, reason string) {
+	isRescued := d.rescue(raw, line)
+	if !isRescued {
+		d.refuse(line, raw, reason)
+	}
+	d.worker.Release(d.mark)
+}
+
+// divert handles a record whose route discards it, or reads it in another format. It reports whether it did.
+func (d *decoding) divert(index int, raw string, line int64) bool {
+	route := &d.router.Routes[index]
+	switch {
+	case route.Discard:
+		d.discard(index)
+	case route.Format != nil:
+		outer := d.mark
+		d.route = index
+		d.mark = d.worker.Mark()
+		route.Format.Decode(raw, line, d)
+		d.route = routing.Undecided
+		d.mark = outer
+	default:
+		return false
+	}
+	return true
+}
+
+// rescue lets the rules see a record that the source's format could not read, since its text may belong
+// to another format. The default never discards one: a rule might have taken it, had it been whole.
+func (d *decoding) rescue(raw string, line int64) bool {
+	if d.route != routing.Undecided || raw == "" || len(raw) > d.worker.Limits.EventSize {
+		return false
+	}
+	e := &d.event
+	d.worker.AdoptUnlocated(e, "{}")
+	e.Raw = raw
+	e.Origin = d.origin
+	e.Line = line
+	route := d.byContent(e)
+	if route == d.router.Fallback && d.router.Routes[route].Discard {
+		return false
+	}
+	return d.divert(route, raw, line)
+}

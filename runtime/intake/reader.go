@@ -1,0 +1,117 @@
+package intake
+
+import (
+	"context"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+)
+
+// reader implements driver.Reader.
+type reader struct {
+	intake *intake
+	line   batch.Turnstile
+	// hasLetters says that some of its input has lately become dead letters.
+	hasLetters atomic.Bool
+	// workspace is for its streams, and nil before the first.
+	workspace *event.Workspace
+}
+
+func (r *reader) lineage() batch.Lineage {
+	return batch.Lineage{Account: r.intake.account, Spooled: r.intake.source.Spooled, HasLetters: &r.hasLetters}
+}
+
+// mustYield reports whether the reader adds to dead letters that are jammed.
+func (r *reader) mustYield() bool {
+	hasLetters := r.hasLetters.Load()
+	if hasLetters && r.intake.letters.IsJammed() {
+		return true
+	}
+	r.hasLetters.Store(false)
+	return false
+}
+
+// admit waits until the reader may bring in more bytes, and counts them.
+func (r *reader) admit(ctx context.Context, bytes int) error {
+	if r.mustYield() {
+		heldUp := &r.intake.component.HeldUp
+		start := heldUp.Begin()
+		r.intake.letters.AwaitRoom(ctx)
+		heldUp.End(start)
+	}
+	return r.intake.take(ctx, bytes)
+}
+
+func (r *reader) Open(origin event.Origin) driver.Stream {
+	in := r.intake
+	if r.workspace == nil {
+		r.workspace = new(in.component.Graph.NewWorkspace())
+	}
+	origin.Source = in.source.Name
+	route := in.router.ForName(&r.workspace.Context, origin.Meta)
+	r.workspace.Release(event.Mark{})
+	chosen := in.formatOf(route, nil)
+	if chosen == nil {
+		in.component.Counter("discarded_inputs").Add(1)
+		in.router.Count(route, 1)
+		return nil
+	}
+	_, isText := chosen.(format.Text)
+	return &stream{
+		reader:   r,
+		origin:   &origin,
+		route:    route,
+		isText:   isText,
+		framer:   chosen.NewFramer(r.workspace),
+		position: driver.Position{Line: 1},
+		done:     make(chan error, 1),
+	}
+}
+
+// parcel is a driver.Parcel that has been admitted.
+type parcel struct {
+	messages []driver.Message
+	root     *batch.Batch
+	ticket   batch.Ticket
+}
+
+func (r *reader) Submit(submitted driver.Parcel) {
+	in := r.intake
+	cost := in.costOf(submitted)
+	if err := r.admit(in.component.Graph.Abandoning, cost); err != nil {
+		// The program has given up, and the parcel stays unacknowledged.
+		submitted.Loan.Settle()
+		return
+	}
+	root := batch.New(r.lineage(), in.track(submitted.Ack))
+	root.Loan = submitted.Loan
+	root.Inherit(cost)
+	in.jobs <- &parcel{messages: submitted.Messages, root: root, ticket: r.line.Issue()}
+}
+
+// messageCost is what a message takes besides its payload.
+const messageCost = int(unsafe.Sizeof(driver.Message{}) + unsafe.Sizeof(event.Origin{}))
+
+func (in *intake) costOf(p driver.Parcel) int {
+	cost := messageCost * (len(p.Messages) + 1)
+	for i := range p.Messages {
+		size := len(p.Messages[i].Payload) + len(p.Messages[i].Raw)
+		cost += in.surcharge(size)
+		if p.Loan == nil {
+			cost += size
+		}
+	}
+	return cost
+}
+
+func (p *parcel) work(d *decoding) {
+	d.worker.Begin(p.root, p.ticket)
+	for i := range p.messages {
+		d.decodeMessage(&p.messages[i])
+	}
+	d.finish()
+}

@@ -1,0 +1,174 @@
+// Package intake is the core's side of a source: it admits bytes within the memory budget, decodes them, and
+// runs the first steps on the same cores.
+package intake
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+)
+
+// Source describes a source and the first stage of its pipeline.
+type Source struct {
+	Name   string
+	Driver driver.Source
+	Format format.Format
+	// FormatIsDefault says that the spec states none, so that a Message's own may apply.
+	FormatIsDefault bool
+	// Meta has the driver's fields that the spec reads.
+	Meta []string
+	// Spooled is for a source that reads the program's own disk. A sink that is down at shutdown need
+	// not take its events.
+	Spooled bool
+	// Readers is how many streams may be read at a time, where the driver has several; 1 keeps their order.
+	Readers int
+	Routing routing.Rules
+	// Pipeline is the pipeline whose metrics count Steps. If it is empty, they count as the source's.
+	Pipeline string
+	Steps    flow.Steps
+}
+
+// job is a stream that is ready for its next chunk, or a parcel. Its memory is already admitted, so a
+// worker never waits for that.
+type job interface{ work(d *decoding) }
+
+// intake implements driver.Intake.
+type intake struct {
+	source    Source
+	component *flow.Component
+	router    *routing.Router
+	account   *budget.Account
+	letters   *deadletter.Queue
+	chunkSize int
+	jobs      chan job
+	isReading atomic.Bool
+}
+
+const (
+	// descriptorsPerReader covers a file or a few connections to a broker.
+	descriptorsPerReader = 4
+	// chunksInMemory is how many chunks fit in limits.memory at least, down to smallestChunk.
+	chunksInMemory = 32
+	smallestChunk  = 256
+)
+
+// Add adds a source to a graph.
+func Add(g *flow.Graph, source Source) {
+	source.Readers = flow.WorkerCount(source.Readers)
+	var pipeline *flow.Component
+	if source.Pipeline != "" {
+		pipeline = g.Component(source.Pipeline) // components are listed from the sinks back
+	}
+	c := g.Component(source.Name)
+	c.Decodes = true
+	c.Descriptors.Reserve(descriptorsPerReader * source.Readers)
+	in := &intake{
+		source:    source,
+		component: c,
+		router:    routing.NewRouter(source.Routing, c.Component),
+		letters:   g.Letters(),
+		chunkSize: int(min(max(g.Limits.Memory/chunksInMemory, smallestChunk), batch.ChunkSize)),
+		jobs:      make(chan job, source.Readers),
+	}
+	if source.Spooled {
+		in.account = g.Memory.NewModestAccount()
+	} else {
+		in.account = g.Memory.NewAccount()
+		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
+	}
+	c.OnSourceStart(func() error { return source.Driver.Open(c.Host) })
+	for range max(source.Readers, flow.OrderedWorkers()) {
+		d := newDecoding(in, pipeline)
+		g.Go(func() {
+			defer d.worker.Close()
+			for job := range in.jobs {
+				job.work(d)
+			}
+		})
+	}
+	g.Go(in.run)
+}
+
+func (in *intake) run() {
+	defer close(in.jobs)
+	in.isReading.Store(true)
+	defer in.isReading.Store(false)
+	if err := in.source.Driver.Run(in.component.Stopping, in); err != nil {
+		in.component.Fail(err)
+	}
+}
+
+func (in *intake) Readers() int { return in.source.Readers }
+
+func (in *intake) NewReader() driver.Reader { return &reader{intake: in} }
+
+func (in *intake) NewOrigin() event.Origin { return event.Origin{Source: in.source.Name} }
+
+func (in *intake) Reads(field string) bool { return slices.Contains(in.source.Meta, field) }
+
+func (in *intake) ReadsAny() bool { return len(in.source.Meta) > 0 }
+
+func (in *intake) NewClaim(patience time.Duration, cutOff func()) *budget.Claim {
+	return in.account.NewClaim(patience, cutOff)
+}
+
+func (in *intake) AwaitRoom(ctx context.Context, size int) {
+	cost := size + in.surcharge(size)
+	if err := in.take(ctx, cost); err == nil {
+		in.account.Add(-cost)
+	}
+}
+
+// take waits until bytes may enter, and counts them.
+func (in *intake) take(ctx context.Context, bytes int) error {
+	isTaken := in.account.TryTake(bytes)
+	if isTaken {
+		return nil
+	}
+	defer in.component.HeldUp.End(in.component.HeldUp.Begin())
+	return in.account.Take(ctx, bytes)
+}
+
+// surcharge is what an input pays in advance for the copies that steps and sinks will make, if it may hold
+// a record too large for their usual buffers.
+func (in *intake) surcharge(size int) int {
+	const copies = 2
+	if size <= batch.MaxSize {
+		return 0
+	}
+	return copies * min(size, in.component.Limits.EventSize)
+}
+
+// track gives the Ack that takes the place of one, and keeps the age of the source's oldest input.
+func (in *intake) track(delivered *ack.Ack) *ack.Ack {
+	entry := in.component.Backlog.Add()
+	return ack.New(func() {
+		in.component.Backlog.Remove(entry)
+		delivered.Settle()
+	})
+}
+
+// formatOf gives the format for an input on a route, or nil if that discards it.
+func (in *intake) formatOf(route int, claimed format.Format) format.Format {
+	switch {
+	case route != routing.Undecided && in.router.Routes[route].Discard:
+		return nil
+	case route != routing.Undecided && in.router.Routes[route].Format != nil:
+		return in.router.Routes[route].Format
+	case claimed != nil && in.source.FormatIsDefault:
+		return claimed
+	}
+	return in.source.Format
+}

@@ -1,0 +1,190 @@
+// Package batch is the unit in which events travel through the core.
+package batch
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/poison"
+)
+
+const (
+	// ChunkSize is how much a source reads at once: enough to pay for a hand-over between goroutines,
+	// and little enough to stay in a core's cache.
+	ChunkSize = 512 << 10
+	// MaxSize makes a worker send early when its steps multiply their input.
+	MaxSize = 1 << 20
+)
+
+// Batch is events that travel together. It is immutable once sent. The life of its memory and its
+// acknowledgement are separate counts: a sink ends the first when it has written, the second when it has synced.
+type Batch struct {
+	event.List
+	Lineage
+	Ack *ack.Ack
+	// Chunk is set in a batch at the root, which has a source's bytes and no events.
+	Chunk []byte
+	// Loan takes the place of Chunk where those bytes are the driver's. It is settled when they are free.
+	Loan *ack.Ack
+
+	// parents hold the bytes that the events share.
+	parents []*Batch
+	refs    atomic.Int32
+	charged int
+}
+
+// Lineage is what a batch passes on to those that are made from it.
+type Lineage struct {
+	Account *budget.Account
+	// Spooled says that the events are on disk, and will come again after a restart.
+	Spooled bool
+	// Remembered says that a step has noted the events, and would drop them if they were sent again.
+	Remembered bool
+	// HasLetters, if not nil, is set when an event becomes a dead letter, to tell the reader that it came from.
+	HasLetters *atomic.Bool
+}
+
+var (
+	batches = sync.Pool{New: func() any { return new(Batch) }}
+	chunks  = sync.Pool{New: func() any { return &Batch{Chunk: make([]byte, 0, ChunkSize)} }}
+)
+
+// New returns an empty batch that shares nothing. It takes over the caller's branch of the Ack.
+func New(lineage Lineage, owed *ack.Ack) *Batch {
+	b := batches.Get().(*Batch)
+	b.refs.Store(1)
+	b.Lineage = lineage
+	b.Ack = owed
+	return b
+}
+
+// NewChunk returns a root batch with an empty Chunk of this capacity.
+func NewChunk(lineage Lineage, size int) *Batch {
+	if size != ChunkSize {
+		b := New(lineage, nil)
+		b.Chunk = make([]byte, 0, size)
+		return b
+	}
+	b := chunks.Get().(*Batch)
+	b.refs.Store(1)
+	b.Lineage = lineage
+	return b
+}
+
+// NewChild returns an empty batch whose events may share this one's bytes. It adds a branch to the Ack.
+func (b *Batch) NewChild(owed *ack.Ack) *Batch {
+	child := New(b.Lineage, owed.Retain())
+	child.parents = append(child.parents, b)
+	b.refs.Add(1)
+	return child
+}
+
+// NewPart returns a sealed batch with some of this one's events, and a new branch of its Ack.
+func (b *Batch) NewPart(events []event.Event) *Batch {
+	part := b.NewChild(b.Ack)
+	for i := range events {
+		part.Add(&events[i])
+	}
+	part.Seal()
+	return part
+}
+
+// Copy returns a sealed batch of events that keeps nothing else alive. It takes over the caller's branch of the Ack.
+func Copy(events []event.Event, lineage Lineage, owed *ack.Ack) *Batch {
+	b := New(lineage, owed)
+	var original, copied *event.Origin
+	for _, e := range events {
+		if e.Origin != original {
+			original = e.Origin
+			copied = e.Origin.Clone()
+		}
+		e.Origin = copied
+		b.AddCopy(e)
+	}
+	b.Seal()
+	return b
+}
+
+// Join returns one batch with the events of several. It takes over the caller's share of each.
+func Join(parts []*Batch) *Batch {
+	joined := New(Lineage{Account: parts[0].Account, Spooled: true}, nil)
+	joined.parents = append(joined.parents, parts...)
+	acks := make([]*ack.Ack, len(parts))
+	for i, part := range parts {
+		joined.Events = append(joined.Events, part.Events...)
+		joined.Bytes += part.Bytes
+		joined.Spooled = joined.Spooled && part.Spooled
+		joined.Remembered = joined.Remembered || part.Remembered
+		acks[i] = part.Ack
+	}
+	joined.Ack = ack.New(func() {
+		for _, each := range acks {
+			each.Settle()
+		}
+	})
+	return joined
+}
+
+// Seal counts a finished batch against the memory limit.
+func (b *Batch) Seal() { b.Charge(b.Size()) }
+
+// Charge counts bytes against the memory limit, for as long as the batch lives.
+func (b *Batch) Charge(bytes int) {
+	b.Account.Add(bytes)
+	b.Inherit(bytes)
+}
+
+// Inherit is Charge for bytes that the Account has already counted.
+func (b *Batch) Inherit(bytes int) { b.charged += bytes }
+
+// Weight is the size of the events, or a part of the input that they keep alive if they are few.
+func (b *Batch) Weight() int {
+	if len(b.parents) == 1 {
+		return max(b.Bytes, b.parents[0].charged/4)
+	}
+	return b.Bytes
+}
+
+// Share adds a consumer, who must call Finish.
+func (b *Batch) Share() {
+	b.refs.Add(1)
+	b.Ack.Retain()
+}
+
+// Finish ends a consumer's use of the batch, and its part in the delivery.
+func (b *Batch) Finish() {
+	owed := b.Ack
+	b.Release()
+	owed.Settle()
+}
+
+// Release ends a consumer's use of the batch's memory.
+func (b *Batch) Release() {
+	refs := b.refs.Add(-1)
+	if refs > 0 {
+		return
+	}
+	b.Account.Add(-b.charged)
+	for _, parent := range b.parents {
+		parent.Release()
+	}
+	b.Loan.Settle()
+	b.recycle()
+}
+
+func (b *Batch) recycle() {
+	size := b.Size()
+	poison.Spoil(b.Reset())
+	poison.Spoil(b.Chunk)
+	clear(b.parents)
+	*b = Batch{List: b.List, Chunk: b.Chunk[:0], parents: b.parents[:0]}
+	switch {
+	case cap(b.Chunk) == ChunkSize:
+		chunks.Put(b)
+	case b.Chunk == nil && size <= 2*MaxSize:
+		batches.Put(b)
+	}
+}

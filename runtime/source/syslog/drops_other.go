@@ -1,0 +1,8 @@
+//go:build !linux
+
+package syslog
+
+import "net"
+
+// droppedBy gives 0, since only Linux counts for each socket.
+func droppedBy(*net.UDPConn) uint32 { return 0 }

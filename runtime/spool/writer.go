@@ -1,0 +1,150 @@
+package spool
+
+import (
+	"context"
+	"fmt"
+	"syscall"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/retry"
+)
+
+const (
+	// A segment ends at this fraction of max_disk, or at largestSegment. Space comes back a segment at a time.
+	segmentFraction = 8
+	largestSegment  = 64 << 20
+	// headroom is what a buffer leaves of the disk, for checkpoints, dead letters and other buffers.
+	headroom = 2 << 20
+	// shortagePause is the time between two tries on a full disk.
+	shortagePause = 100 * time.Millisecond
+)
+
+// writer is the driver.Sink.
+type writer struct{ *spool }
+
+func (writer) Open(*driver.Host) error { return nil }
+
+func (s writer) Connect(out *driver.Output) driver.Writer {
+	var frame []byte
+	return func(ctx context.Context, events []event.Event) error {
+		frame = appendFrame(frame, events, &s.Carry, out.Workspace)
+		err := s.appendPatiently(ctx, frame)
+		frame = driver.Reuse(frame)
+		return err
+	}
+}
+
+// appendPatiently waits for space by itself, since that may come back at any moment.
+func (s writer) appendPatiently(ctx context.Context, frame []byte) error {
+	defer s.setWaiting(false)
+	if err := s.awaitRoom(ctx, int64(len(frame))); err != nil {
+		return err
+	}
+	for {
+		err := s.append(frame)
+		if !budget.IsShortage(err) {
+			return driver.FatalUnlessShortage(err)
+		}
+		retry.Note(s.host.Component, fmt.Errorf("the state folder's disk is full, so the buffer takes no more until it drains: %w", err))
+		s.setWaiting(true)
+		if gaveUp := retry.Sleep(ctx, shortagePause); gaveUp != nil {
+			return err
+		}
+	}
+}
+
+func (s writer) setWaiting(isWaiting bool) { s.update(func() { s.isWaiting = isWaiting }) }
+
+// awaitRoom waits until a frame fits in max_disk. At a stop it lets in what was on its way, which
+// limits.memory bounds, so that the program can drain while its destination is down.
+func (s writer) awaitRoom(ctx context.Context, size int64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isFull := func() bool { return s.used > 0 && s.used+size > s.MaxDisk && s.host.Stopping.Err() == nil }
+	if !isFull() {
+		return nil
+	}
+	defer s.wakeAfter(ctx)()
+	defer s.wakeAfter(s.host.Stopping)()
+	s.isWriting = false
+	s.changed.Broadcast()
+	for isFull() && ctx.Err() == nil {
+		s.changed.Wait()
+	}
+	return ctx.Err()
+}
+
+// append ends a segment with frames after an error. The reader can then pass it, and its space comes back.
+func (s writer) append(frame []byte) error {
+	err := s.checkHeadroom(int64(len(frame)))
+	if err == nil {
+		err = s.write(frame)
+	}
+	if err != nil {
+		s.update(func() { s.isWriting = s.isWriting && s.segments[len(s.segments)-1].size <= int64(len(versionLine)) })
+	}
+	return err
+}
+
+// checkHeadroom lets an empty buffer use the last of the disk, since nothing of its own could make room.
+func (s writer) checkHeadroom(size int64) error {
+	s.mu.Lock()
+	isEmpty := s.used <= int64(len(versionLine))
+	s.mu.Unlock()
+	if free := s.Disk.Free(); free < size || !isEmpty && free < size+headroom {
+		return syscall.ENOSPC
+	}
+	return nil
+}
+
+func (s writer) write(frame []byte) error {
+	last := s.openSegment()
+	if last.size == 0 {
+		if err := s.extend(last, []byte(versionLine)); err != nil {
+			return err
+		}
+	}
+	return s.extend(last, frame)
+}
+
+// openSegment gives the segment that takes the next frame.
+func (s writer) openSegment() (last *segment) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	number := s.delivered.segment + 1
+	if len(s.segments) > 0 {
+		last = s.segments[len(s.segments)-1]
+		number = max(number, last.number+1)
+	}
+	if s.isWriting && last.size <= max(min(s.MaxDisk/segmentFraction, largestSegment), int64(len(versionLine))) {
+		return last
+	}
+	last = &segment{number: number}
+	s.segments = append(s.segments, last)
+	s.isWriting = true
+	return last
+}
+
+func (s writer) extend(last *segment, bytes []byte) error {
+	if err := s.Disk.Append(segmentName(last.number), bytes); err != nil {
+		return err
+	}
+	s.update(func() {
+		last.size += int64(len(bytes))
+		s.used += int64(len(bytes))
+	})
+	return nil
+}
+
+func (s writer) Sync() error { return s.Disk.Sync() }
+
+func (s writer) Close() error {
+	s.update(func() {
+		s.isWriting = false
+		s.isClosed = true
+	})
+	return nil
+}
