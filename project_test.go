@@ -3,7 +3,9 @@ package pipec_test
 import (
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,5 +78,21 @@ func TestGoModHasNoReplace(t *testing.T) {
 	file, err := modfile.Parse("go.mod", content, nil)
 	if Must(t, err); len(file.Replace) > 0 {
 		t.Errorf("go.mod replaces %s", file.Replace[0].Old.Path)
+	}
+}
+
+// Drivers see the core through runtime/driver alone, so they cannot wait where the rules forbid it.
+func TestDriversDoNotImportTheCore(t *testing.T) {
+	const runtime = "github.com/pipec-dev/pipec/runtime/"
+	listed, err := exec.Command("go", "list", "-deps", "./runtime/source/...", "./runtime/sink/...", "./runtime/trial").Output()
+	Must(t, err)
+	imported := Lines(string(listed))
+	if !slices.Contains(imported, runtime+"driver") {
+		t.Fatalf("the drivers import %v", imported)
+	}
+	for _, core := range []string{"flow", "intake", "delivery", "routing", "deadletter", "internal/batch"} {
+		if slices.Contains(imported, runtime+core) {
+			t.Errorf("a driver imports %s", core)
+		}
 	}
 }

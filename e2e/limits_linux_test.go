@@ -14,11 +14,10 @@ import (
 // capped prepares a run that the system ends if it asks for more than this much memory. The race detector
 // needs too much for a cap.
 func capped(p *Program, mebibytes int) *Process {
-	run := p.Command()
-	if !Race() {
-		run.Path, run.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, mebibytes<<10), "sh"}, run.Args...)
+	if Race() {
+		return p.Command()
 	}
-	return run
+	return underUlimit(p, fmt.Sprint("-d ", mebibytes<<10))
 }
 
 // scaled shrinks a flood for the race detector.

@@ -84,7 +84,7 @@ package schema
 	depth: *256 | int & >=1 & <=10000
 	// The largest request, after decompression.
 	request_size: *128Mi | #Size
-	// The most memory for events in flight, and as much again for `summarize`.
+	// The most memory for events in flight and on their way in, and as much again for each `summarize`.
 	memory: *256Mi | #Size
 	// The most files or S3 prefixes that one sink's template may name in an hour.
 	paths: *100_000 | int & >=1

@@ -89,10 +89,11 @@ const gib = 1 << 30
 func newWorkload(spec *model.Spec, deployment *model.Deployment, options Options) (workload, error) {
 	w := workload{
 		Options: options, App: label(spec.Name), Name: label(strings.TrimSuffix(spec.Name+"-"+deployment.Name, "-")), Deployment: deployment.Name,
-		Replicas: deployment.Replicas, User: image.User, Volume: image.Volume, MemoryMiB: spec.Limits.Memory>>20*5/4 + 64, Addresses: map[string]string{},
+		Replicas: deployment.Replicas, User: image.User, Volume: image.Volume, Addresses: map[string]string{},
 	}
 	var parts []plan.Part
 	w.Needs, parts = emit.Needs(spec, deployment.Name)
+	w.MemoryMiB = memoryFor(spec.Limits, parts) >> 20
 	storage := int64(2 * gib) // the dead letters' 1 GiB, and checkpoints
 	for _, part := range parts {
 		switch part := part.(type) {

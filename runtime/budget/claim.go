@@ -188,7 +188,7 @@ func (c *Claim) stopClock() {
 
 // speed is in bytes a second.
 func (c *Claim) speed() float64 {
-	return float64(max(c.size, SmallClaim)) / (c.senderTime() + time.Millisecond).Seconds()
+	return float64(c.size) / (c.senderTime() + time.Millisecond).Seconds()
 }
 
 // cutOffSlowClaims makes room for the waiting claim with the fastest sender, from the slowest on.

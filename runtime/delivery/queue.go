@@ -27,9 +27,11 @@ type queue struct {
 }
 
 func newQueue(gatherSize int, owners ...*flow.Component) *queue {
+	g := owners[0].Graph
+	twoChunks := 2 * min(batch.ChunkSize, int(g.Limits.Memory/gatherFraction))
 	return &queue{
-		Inbox:      owners[0].Graph.NewInbox(queueDepth, owners...),
-		room:       newRoom(max(2*gatherSize, 2*batch.ChunkSize)),
+		Inbox:      g.NewInbox(queueDepth, owners...),
+		room:       newRoom(max(2*gatherSize, twoChunks, 1)),
 		gatherSize: gatherSize,
 	}
 }

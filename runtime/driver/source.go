@@ -82,7 +82,7 @@ type Parcel struct {
 // What suits one Parcel: bytes of payload, and messages.
 const (
 	ParcelSize     = 512 << 10
-	ParcelMessages = 4096
+	ParcelMessages = 1024
 )
 
 // Position is a place between two records from which a stream can resume.

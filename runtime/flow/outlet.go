@@ -13,6 +13,8 @@ type Outlet struct {
 	worker *Worker
 	target Target
 	batch  *batch.Batch
+	// lastSize is that of its last batch, which the next is likely to have too.
+	lastSize int
 	// leaves is the component that its events count as sent by, or nil if they stay inside.
 	leaves *Component
 }
@@ -40,7 +42,7 @@ func (o *Outlet) Send(e *event.Event) {
 	w := o.worker
 	w.Outcomes++
 	if o.batch == nil {
-		o.batch = w.input.NewChild(w.owed)
+		o.batch = w.input.NewChild(w.owed, o.lastSize)
 		o.batch.Remembered = w.isRemembered()
 		w.filled = append(w.filled, o)
 	}
@@ -53,6 +55,7 @@ func (o *Outlet) Send(e *event.Event) {
 func (o *Outlet) flush() {
 	b := o.batch
 	o.batch = nil
+	o.lastSize = b.Size()
 	b.Seal()
 	if o.leaves != nil {
 		o.leaves.CountSent(len(b.Events), b.Bytes)

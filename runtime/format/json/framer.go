@@ -81,6 +81,7 @@ func (f *framer) notWorthWalking(text string, walked int) bool {
 func (f *framer) walk(text string, supply format.Supply) (int, format.Decoder) {
 	start, mark := f.state, f.w.Mark()
 	f.text, f.at, f.supply = text, 0, supply
+	defer f.forgetText()
 	r := record{kind: good}
 	for r.kind == good || r.kind == bad {
 		r = f.next(&f.event)
@@ -99,6 +100,12 @@ func (f *framer) walk(text string, supply format.Supply) (int, format.Decoder) {
 		return 0, nil
 	}
 	return f.at, piece{envelope: f.envelope, start: start, closes: f.place == top}
+}
+
+// forgetText keeps an idle stream from holding on to its last chunk.
+func (f *framer) forgetText() {
+	f.text = ""
+	f.event = event.Event{}
 }
 
 func (f *framer) Preamble() (string, bool) {

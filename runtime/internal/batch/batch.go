@@ -2,8 +2,10 @@
 package batch
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/budget"
@@ -47,14 +49,28 @@ type Lineage struct {
 	HasLetters *atomic.Bool
 }
 
+// Batches are reused with their memory, which counts against the budget. So the pools keep sizes apart.
 var (
-	batches = sync.Pool{New: func() any { return new(Batch) }}
-	chunks  = sync.Pool{New: func() any { return &Batch{Chunk: make([]byte, 0, ChunkSize)} }}
+	smallBatches = sync.Pool{New: func() any { return new(Batch) }}
+	largeBatches = sync.Pool{New: func() any { return new(Batch) }}
+	chunks       = sync.Pool{New: func() any { return &Batch{Chunk: make([]byte, 0, ChunkSize)} }}
 )
 
+const smallSize = 32 << 10
+
+func poolFor(size int) *sync.Pool {
+	if size <= smallSize {
+		return &smallBatches
+	}
+	return &largeBatches
+}
+
 // New returns an empty batch that shares nothing. It takes over the caller's branch of the Ack.
-func New(lineage Lineage, owed *ack.Ack) *Batch {
-	b := batches.Get().(*Batch)
+func New(lineage Lineage, owed *ack.Ack) *Batch { return newOfSize(lineage, owed, 0) }
+
+// newOfSize takes the Size that the batch is likely to reach.
+func newOfSize(lineage Lineage, owed *ack.Ack, size int) *Batch {
+	b := poolFor(size).Get().(*Batch)
 	b.refs.Store(1)
 	b.Lineage = lineage
 	b.Ack = owed
@@ -75,8 +91,9 @@ func NewChunk(lineage Lineage, size int) *Batch {
 }
 
 // NewChild returns an empty batch whose events may share this one's bytes. It adds a branch to the Ack.
-func (b *Batch) NewChild(owed *ack.Ack) *Batch {
-	child := New(b.Lineage, owed.Retain())
+// size is the Size that it is likely to reach.
+func (b *Batch) NewChild(owed *ack.Ack, size int) *Batch {
+	child := newOfSize(b.Lineage, owed.Retain(), size)
 	child.parents = append(child.parents, b)
 	b.refs.Add(1)
 	return child
@@ -84,7 +101,7 @@ func (b *Batch) NewChild(owed *ack.Ack) *Batch {
 
 // NewPart returns a sealed batch with some of this one's events, and a new branch of its Ack.
 func (b *Batch) NewPart(events []event.Event) *Batch {
-	part := b.NewChild(b.Ack)
+	part := b.NewChild(b.Ack, 0)
 	for i := range events {
 		part.Add(&events[i])
 	}
@@ -110,7 +127,12 @@ func Copy(events []event.Event, lineage Lineage, owed *ack.Ack) *Batch {
 
 // Join returns one batch with the events of several. It takes over the caller's share of each.
 func Join(parts []*Batch) *Batch {
-	joined := New(Lineage{Account: parts[0].Account, Spooled: true}, nil)
+	count := 0
+	for _, part := range parts {
+		count += len(part.Events)
+	}
+	joined := newOfSize(Lineage{Account: parts[0].Account, Spooled: true}, nil, count*int(unsafe.Sizeof(event.Event{})))
+	joined.Events = slices.Grow(joined.Events, count)
 	joined.parents = append(joined.parents, parts...)
 	acks := make([]*ack.Ack, len(parts))
 	for i, part := range parts {
@@ -125,11 +147,12 @@ func Join(parts []*Batch) *Batch {
 			each.Settle()
 		}
 	})
+	joined.Seal()
 	return joined
 }
 
 // Seal counts a finished batch against the memory limit.
-func (b *Batch) Seal() { b.Charge(b.Size()) }
+func (b *Batch) Seal() { b.Charge(b.Footprint()) }
 
 // Charge counts bytes against the memory limit, for as long as the batch lives.
 func (b *Batch) Charge(bytes int) {
@@ -184,7 +207,7 @@ func (b *Batch) recycle() {
 	switch {
 	case cap(b.Chunk) == ChunkSize:
 		chunks.Put(b)
-	case b.Chunk == nil && size <= 2*MaxSize:
-		batches.Put(b)
+	case b.Chunk == nil && b.Footprint() <= min(4*max(size, smallSize), 3*MaxSize):
+		poolFor(max(size, b.Footprint()/4)).Put(b)
 	}
 }

@@ -1,0 +1,59 @@
+package kube
+
+import (
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+const (
+	// baseMemory covers the code, the Go runtime and client libraries.
+	baseMemory = 64 << 20
+	// bytesPerKey is the most that deduplicate takes for a key, while its tables grow.
+	bytesPerKey = 96
+)
+
+// memoryFor gives the most that a process with these parts takes, as docs/waiting.md works it out. It cannot
+// know the size of tables.
+func memoryFor(limits model.Limits, parts []plan.Part) int64 {
+	// Each source, buffer and sink may hold one largest event, whatever the limit. The limit covers the first few.
+	const copiesPerHolder, coveredHolders = 2, 8
+	var holders, state int64
+	inFlight := max(limits.Memory, 16*limits.EventSize)
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *plan.Source:
+			holders++
+			state += keyMemory(part.Stage.Ops)
+			if _, listens := part.Listener(); listens && part.Driver.Name != "syslog" {
+				inFlight = max(inFlight, 2*limits.RequestSize)
+			}
+		case *plan.Spool:
+			holders += 2 // its writer and its reader
+		case *plan.Sink, *plan.Subscription:
+			holders++
+		case *plan.Summary:
+			state += limits.Memory * 3 / 2
+		case *plan.Stage:
+			state += keyMemory(part.Ops) * int64(max(part.Jobs, 1))
+		}
+	}
+	return baseMemory + 2*inFlight + max(holders-coveredHolders, 0)*copiesPerHolder*limits.EventSize + state
+}
+
+func keyMemory(ops []plan.Op) (bytes int64) {
+	for _, op := range ops {
+		switch op := op.(type) {
+		case plan.Do:
+			if step, remembers := op.Step.(*model.Deduplicate); remembers {
+				bytes += int64(step.MaxKeys) * bytesPerKey
+			}
+		case plan.Branch:
+			bytes += keyMemory(op.Then) + keyMemory(op.Else)
+		case plan.Fork:
+			bytes += keyMemory(op.Ops)
+		case *plan.Join:
+			bytes += keyMemory(op.Ops)
+		}
+	}
+	return bytes
+}
