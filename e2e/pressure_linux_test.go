@@ -286,3 +286,33 @@ sinks: out: {driver: "aws_s3", bucket: "logs", prefix: "{n}/", endpoint: {env: "
 		}
 	}
 }
+
+func TestAStopReadsSyslogSendersThatWaitForAConnection(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "syslog", listen: "127.0.0.1:0", anonymous: true}
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	run := underUlimit(p, "-n 128").Go()
+	const senders = 200
+	for range senders {
+		fmt.Fprintln(dial(t, run.Address()), "<13>Jan  1 00:00:00 h a: hello")
+	}
+	run.Stop()
+	if got := len(p.Lines("out")); got != senders {
+		t.Errorf("%d messages of %d have arrived", got, senders)
+	}
+}
+
+func TestInputThatCannotComeAgainBecomesDeadLettersWhenTheDrainTimeIsUp(t *testing.T) {
+	t.Parallel()
+	p, sink := Build(t, `sources: in: driver: "stdin"
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "http", url: {env: "SINK"}}`), startReceiver(t)
+	p.Env = []string{"SINK=" + sink.url()}
+	sink.refuseWith(http.StatusServiceUnavailable)
+	run := p.Command("--drain-timeout=15s")
+	run.Stdin = strings.NewReader(Text(Events(0, 100)))
+	run.Go().AwaitLog("will keep trying")
+	run.Signal(syscall.SIGTERM).Expect(1, "sinks.out is stuck")
+	Equal(t, reasons(p.Lines(DeadLetters)), slices.Repeat([]string{"the program had to end before the destination took it"}, 100))
+}

@@ -45,7 +45,7 @@ func keyMemory(ops []plan.Op) (bytes int64) {
 		switch op := op.(type) {
 		case plan.Do:
 			if step, remembers := op.Step.(*model.Deduplicate); remembers {
-				bytes += int64(step.MaxKeys) * bytesPerKey
+				bytes += step.MaxKeys * bytesPerKey
 			}
 		case plan.Branch:
 			bytes += keyMemory(op.Then) + keyMemory(op.Else)

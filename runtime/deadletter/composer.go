@@ -101,8 +101,8 @@ func (c *Composer) IsFull() bool {
 	return c.bundled >= batch.MaxSize || c.batch != nil && c.batch.Size() >= batch.MaxSize
 }
 
-// Send queues the letters so far, with a new branch of an Ack. isSpooled is that of their input.
-func (c *Composer) Send(owed *ack.Ack, isSpooled bool) {
+// Send queues the letters so far, with a new branch of an Ack. input is the lineage of what they were made from.
+func (c *Composer) Send(owed *ack.Ack, input batch.Lineage) {
 	for _, b := range c.bundles {
 		b.first.Raw = lex.View(b.records)
 		c.write(b.first, b.count)
@@ -116,7 +116,8 @@ func (c *Composer) Send(owed *ack.Ack, isSpooled bool) {
 	letters := c.batch
 	c.batch = nil
 	letters.Ack = owed.Retain()
-	letters.Spooled = isSpooled
+	letters.Spooled = input.Spooled
+	letters.IsOnlyCopy = input.IsOnlyCopy
 	letters.Seal()
 	c.queue.push(letters)
 }

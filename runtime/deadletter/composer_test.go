@@ -25,10 +25,10 @@ func lettersFor(records []string) (letters []string) {
 	for i, record := range records {
 		composer.Add(deadletter.Letter{Component: component, Origin: origin, Line: int64(i + 1), Raw: record, Reason: []string{"one", "other"}[i%2]})
 		if composer.IsFull() {
-			composer.Send(nil, false)
+			composer.Send(nil, batch.Lineage{})
 		}
 	}
-	composer.Send(nil, false)
+	composer.Send(nil, batch.Lineage{})
 	composer.Close()
 	queue.Forward(func(b *batch.Batch) {
 		for _, e := range b.Events {

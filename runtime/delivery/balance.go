@@ -262,7 +262,7 @@ func (m *member) sleep(pause time.Duration) (isOver bool) {
 	case <-stopping:
 	case <-m.balancer.drained:
 		return true
-	case <-m.balancer.graph.Abandoning.Done():
+	case <-m.sink.givingUp.Done():
 		return true
 	}
 	return false

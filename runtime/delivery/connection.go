@@ -107,18 +107,33 @@ func (c *connection) finish(b *batch.Batch) {
 // errLeft is the error for events that the connection no longer tries to deliver.
 var errLeft = errors.New("the events are left for the next start")
 
-// giveUp hands events to another sink, or else leaves their batch unacknowledged.
+// giveUp hands events to another sink, or else leaves them.
 func (c *connection) giveUp(b *batch.Batch, events []event.Event, err error) {
 	if c.mustLeave(b) {
-		c.hasLeftSpool = c.hasLeftSpool || b.Spooled
-		b.Ack.Retain() // a branch that is never settled
+		c.leave(b, events)
 		return
 	}
 	isHandedBack := c.team.handBack(b, events, err)
 	if !isHandedBack {
-		b.Ack.Retain()
 		c.sink.fail(err)
+		c.leave(b, events)
 	}
+}
+
+// leave keeps a batch unacknowledged, so that it comes again. Events that cannot do so become dead letters.
+func (c *connection) leave(b *batch.Batch, events []event.Event) {
+	c.hasLeftSpool = c.hasLeftSpool || b.Spooled
+	if !b.IsOnlyCopy || c.sink.letters == nil || c.sink.failed.Load() {
+		b.Ack.Retain() // a branch that is never settled
+		return
+	}
+	_ = c.within(b, func() error {
+		for i := range events {
+			c.worker.Reject(&events[i], "the program had to end before the destination took it")
+		}
+		c.team.countReceived(len(events))
+		return nil
+	})
 }
 
 // mustLeave reports whether a batch that meets an error is not tried again.
@@ -128,11 +143,10 @@ func (c *connection) mustLeave(b *batch.Batch) bool {
 
 // retryContext ends when a batch is no longer worth a pause.
 func (c *connection) retryContext(b *batch.Batch) context.Context {
-	g := c.sink.component.Graph
 	if b.Spooled {
-		return g.Stopping
+		return c.sink.component.Stopping
 	}
-	return g.Abandoning
+	return c.sink.givingUp
 }
 
 // persist writes events until the destination has taken or refused them, or the connection must give up.
@@ -170,7 +184,7 @@ func isFatal(err error) bool {
 
 // attempt calls the Writer once, and gives the events that it has neither delivered nor rejected.
 func (c *connection) attempt(b *batch.Batch, events []event.Event) ([]event.Event, error) {
-	ctx := c.sink.component.Graph.Abandoning
+	ctx := c.sink.givingUp
 	if b.Spooled {
 		ctx = c.sink.leaving
 	}

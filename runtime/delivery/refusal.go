@@ -28,9 +28,12 @@ const (
 	doubtFraction = 16
 	// benefitOfDoubt is how many events may become dead letters without proof, between two acceptances.
 	benefitOfDoubt = 10
-	// shortDoubt is how long those wait at a destination that has worked, and longDoubt at one that has not.
-	shortDoubt = 2 * time.Second
-	longDoubt  = 10 * time.Second
+	// Of those, the first quickVerdicts wait for shortDoubt at a destination that has worked. The others wait for
+	// longDoubt, or for finalDoubt once the input has ended.
+	quickVerdicts = 3
+	shortDoubt    = 2 * time.Second
+	finalDoubt    = 10 * time.Second
+	longDoubt     = time.Minute
 )
 
 // record is what a sink's connections know of their destination.
@@ -144,7 +147,8 @@ func (c *connection) hold(b *batch.Batch, s *search) {
 		d.pauses.Reset()
 		d.due = time.Now().Add(d.pauses.NextBackOff())
 	}
-	lineage := batch.Lineage{Account: d.account, Spooled: b.Spooled, Remembered: b.Remembered}
+	lineage := b.Lineage
+	lineage.Account = d.account
 	copied := batch.Copy(s.left, lineage, b.Ack.Retain())
 	d.held = append(d.held, &doubt{batch: copied, left: copied.Events, since: s.since, began: time.Now()})
 	d.bytes += copied.Size()
@@ -196,10 +200,19 @@ func (c *connection) reviewPause() time.Duration {
 }
 
 func (c *connection) patience() time.Duration {
-	if c.sink.record.acceptances.Load() > 0 || c.team.hasHealthyPeer() {
+	record := &c.sink.record
+	switch {
+	case c.team.hasHealthyPeer() || record.acceptances.Load() > 0 && record.unproven.Load() < quickVerdicts:
 		return shortDoubt
+	case c.hasInputFinished():
+		return finalDoubt
 	}
 	return longDoubt
+}
+
+// hasInputFinished reports whether the input has come to its end by itself, and so will bring no proof.
+func (c *connection) hasInputFinished() bool {
+	return c.supply.hasEnded() && c.sink.component.Stopping.Err() == nil
 }
 
 // probe looks for a sign that the destination works, and decides on the events that have waited long enough.
@@ -239,9 +252,7 @@ func (c *connection) mayDoWithoutProof(oldest *doubt, count int) bool {
 	if int64(count)+record.unproven.Load() <= benefitOfDoubt {
 		return true
 	}
-	// Input that has come to its end by itself will bring no proof.
-	hasFinished := c.supply.hasEnded() && c.sink.component.Stopping.Err() == nil
-	return hasFinished && record.acceptances.Load() > 0 && time.Since(oldest.began) >= longDoubt
+	return c.hasInputFinished() && record.acceptances.Load() > 0 && time.Since(oldest.began) >= finalDoubt
 }
 
 // probeOne tries one held event alone. Steps of the golden ratio spread the tries evenly over all of them.

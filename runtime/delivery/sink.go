@@ -44,7 +44,8 @@ type Sink struct {
 	driver    driver.Sink
 	letters   *deadletter.Queue
 	// leaving ends when the sink should no longer wait for a reply about events that are safe on disk.
-	leaving context.Context //nolint:containedctx // it spans the sink's life, not a call
+	// givingUp ends when it should no longer wait at all.
+	leaving, givingUp context.Context //nolint:containedctx // they span the sink's life, not a call
 
 	connections sync.WaitGroup
 	mu          sync.Mutex
@@ -62,8 +63,12 @@ type Sink struct {
 // NewSink adds a sink to a graph.
 func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s := &Sink{component: g.Component(name), driver: destination, letters: g.Letters(), written: make(chan struct{}, 1)}
+	s.givingUp = g.GivingUp
+	if s.letters == nil {
+		s.givingUp = g.Abandoning // it is the dead letters' file, which takes what the others give up
+	}
 	var leave context.CancelFunc
-	s.leaving, leave = context.WithCancel(g.Abandoning)
+	s.leaving, leave = context.WithCancel(s.givingUp)
 	context.AfterFunc(g.Stopping, func() { time.AfterFunc(min(spoolGrace, g.DrainTimeout/2), leave) })
 	s.queue = s.connect()
 	s.component.OnStart(func() error { return destination.Open(s.component.Host) })

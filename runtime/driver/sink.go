@@ -73,10 +73,12 @@ func (Confirmed) Sync() error { return nil }
 // Close implements Sink.
 func (Confirmed) Close() error { return nil }
 
+// LargestReused is the size above which Reuse lets go of a buffer.
+const LargestReused = 6 << 20
+
 // Reuse empties a buffer for the next batch, and lets go of one that a very large event has grown.
 func Reuse(buffer []byte) []byte {
-	const usual = 6 << 20
-	if cap(buffer) > usual {
+	if cap(buffer) > LargestReused {
 		return nil
 	}
 	return buffer[:0]

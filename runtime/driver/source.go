@@ -22,6 +22,13 @@ type Source interface {
 	Run(ctx context.Context, in Intake) error
 }
 
+// Unrepeatable is a Source whose input cannot come again. What its sinks have not taken when the time to drain runs
+// out becomes dead letters.
+type Unrepeatable interface {
+	Source
+	IsUnrepeatable()
+}
+
 // Intake is how a Source hands its bytes to the core.
 type Intake interface {
 	// Readers is how many Readers the driver should use at a time, if it has that many streams.

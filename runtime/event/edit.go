@@ -16,10 +16,13 @@ type Edit struct {
 	json  *[]byte
 }
 
+// editRoom keeps a small addition to a large event from costing a second copy.
+const editRoom = 256
+
 // Edit begins to change e.
 func (w *Workspace) Edit(e *Event) Edit {
 	json, before := w.Buffer(), e.Spans
-	*json = append(*json, e.JSON...)
+	*json = append(slices.Grow(*json, len(e.JSON)+editRoom), e.JSON...)
 	w.newSpans(e)
 	copy(e.Spans, before)
 	e.JSON, e.ownJSON = lex.View(*json), true

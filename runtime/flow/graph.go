@@ -34,7 +34,10 @@ type Graph struct {
 	Memory *budget.Memory
 	// Stopping ends when the sources must stop, and Abandoning when the program has drained or gives up on that.
 	Stopping, Abandoning context.Context //nolint:containedctx // they span the graph's life, not a call
-	stop, abandon        context.CancelFunc
+	// GivingUp ends when sinks must stop trying. That is a little before Abandoning if there is input to rescue.
+	GivingUp              context.Context //nolint:containedctx // as above
+	stop, giveUp, abandon context.CancelFunc
+	rescueTime            time.Duration
 
 	environment *driver.Environment
 	components  []*Component
@@ -57,6 +60,7 @@ func NewGraph(options Options) *Graph {
 	g := &Graph{Options: options, Memory: budget.NewMemory(options.Limits.Memory, options.Limits.EventSize), byName: map[string]*Component{}}
 	g.Stopping, g.stop = context.WithCancel(context.Background())
 	g.Abandoning, g.abandon = context.WithCancel(context.Background())
+	g.GivingUp, g.giveUp = context.WithCancel(g.Abandoning)
 	g.environment = &driver.Environment{
 		Limits:      options.Limits,
 		Fields:      options.Fields,

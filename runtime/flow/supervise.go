@@ -20,6 +20,9 @@ type Watched interface {
 // Watch adds a part to those that are looked after.
 func (g *Graph) Watch(part Watched) { g.watched = append(g.watched, part) }
 
+// LeaveTimeForRescue keeps the end of DrainTimeout for making dead letters of input that cannot come again.
+func (g *Graph) LeaveTimeForRescue() { g.rescueTime = min(g.DrainTimeout/5, 3*time.Second) }
+
 func (g *Graph) supervise(drained <-chan struct{}) {
 	watch := time.NewTicker(WatchPeriod)
 	defer watch.Stop()
@@ -31,13 +34,18 @@ func (g *Graph) supervise(drained <-chan struct{}) {
 			return
 		case <-stopping:
 			stopping = nil
-			deadline = time.After(g.DrainTimeout)
+			deadline = time.After(g.DrainTimeout - g.rescueTime)
 		case <-watch.C:
 			for _, part := range g.watched {
 				part.Observe()
 			}
 		case <-deadline:
 			g.Fail(fmt.Errorf("could not drain within %v: %s", g.DrainTimeout, g.describeStuck()))
+			g.giveUp()
+			select {
+			case <-drained:
+			case <-time.After(g.rescueTime):
+			}
 			return
 		}
 	}

@@ -130,7 +130,7 @@ func (w *Worker) flush() {
 	}
 	w.filled = w.filled[:0]
 	if w.letters != nil {
-		w.letters.Send(w.letterOwed, w.input.Spooled)
+		w.letters.Send(w.letterOwed, w.input.Lineage)
 	}
 }
 

@@ -62,11 +62,20 @@ func (f *lineFramer) Cut(text string, supply Supply) (int, Decoder) {
 
 func (f *lineFramer) Preamble() (string, bool) { return "", f.lines.BetweenLines() }
 
+// isTooLarge also takes long text that escapes would make far larger than the limit, as control characters do.
+func isTooLarge(text string, limits value.Limits) bool {
+	const short = 64 << 10
+	if len(text) > limits.EventSize {
+		return true
+	}
+	return len(text) > max(limits.EventSize/4, short) && lex.QuotedSize(text) > limits.EventSize*3/2
+}
+
 // Records yields the lines that are not blank, or the whole text as one.
 func Records(text string, first int64, whole bool, out Output) iter.Seq2[int64, string] {
 	return func(yield func(int64, string) bool) {
 		switch limits := out.Workspace().Limits; {
-		case whole && len(text) > limits.EventSize:
+		case whole && isTooLarge(text, limits):
 			out.Reject(text, first, TooLarge(limits))
 		case whole:
 			yield(first, text)
@@ -93,7 +102,7 @@ func Lines(text string, first int64, out Output) iter.Seq2[int64, string] {
 				text = ""
 			}
 			line = strings.TrimPrefix(strings.TrimSuffix(line, "\r"), ByteOrderMark)
-			if len(line) > limits.EventSize {
+			if isTooLarge(line, limits) {
 				out.Reject(line, number, TooLarge(limits))
 			} else if line != "" && !yield(number, line) {
 				return

@@ -22,7 +22,7 @@ type reader struct {
 }
 
 func (r *reader) lineage() batch.Lineage {
-	return batch.Lineage{Account: r.intake.account, Spooled: r.intake.source.Spooled, HasLetters: &r.hasLetters}
+	return batch.Lineage{Account: r.intake.account, Spooled: r.intake.source.Spooled, IsOnlyCopy: r.intake.isUnrepeatable, HasLetters: &r.hasLetters}
 }
 
 // mustYield reports whether the reader adds to dead letters that are jammed.

@@ -54,6 +54,8 @@ type intake struct {
 	chunkSize int
 	jobs      chan job
 	isReading atomic.Bool
+	// isUnrepeatable says that the driver is.
+	isUnrepeatable bool
 }
 
 const (
@@ -88,6 +90,11 @@ func Add(g *flow.Graph, source Source) {
 		in.account = g.Memory.NewAccount()
 		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
 	}
+	_, in.isUnrepeatable = source.Driver.(driver.Unrepeatable)
+	if in.isUnrepeatable {
+		g.LeaveTimeForRescue()
+		c.OnExit(in.reportLoss)
+	}
 	c.OnSourceStart(func() error { return source.Driver.Open(c.Host) })
 	for range max(source.Readers, flow.OrderedWorkers()) {
 		d := newDecoding(in, pipeline)
@@ -108,6 +115,14 @@ func (in *intake) run() {
 	if err := in.source.Driver.Run(in.component.Stopping, in); err != nil {
 		in.component.Fail(err)
 	}
+}
+
+// reportLoss tells of input that not even the dead letters could take.
+func (in *intake) reportLoss() error {
+	if batches := in.component.Backlog.Len(); batches > 0 {
+		in.component.Lost("batches", batches, "the program ends with events that are not delivered everywhere, and their senders cannot repeat them")
+	}
+	return nil
 }
 
 func (in *intake) Readers() int { return in.source.Readers }

@@ -3,6 +3,7 @@ package lex
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -23,6 +24,9 @@ func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) 
 
 // AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 func AppendQuoted(dst []byte, s string) []byte {
+	if len(s) > cap(dst)-len(dst) {
+		dst = slices.Grow(dst, len(s)+len(s)/16+16) // in one step, where appending would take many
+	}
 	dst = append(dst, '"')
 	for whole := s; s != ""; {
 		if len(s) >= 8 {
@@ -54,6 +58,24 @@ func AppendQuoted(dst []byte, s string) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// QuotedSize gives how many bytes AppendQuoted would append.
+func QuotedSize(s string) int {
+	size := len(`""`)
+	for _, r := range s {
+		switch {
+		case r >= utf8.RuneSelf:
+			size += utf8.RuneLen(r)
+		case shortEscapes[r] != 0:
+			size += len(`\n`)
+		case r < ' ':
+			size += len(`\u0000`)
+		default:
+			size++
+		}
+	}
+	return size
 }
 
 // HasCodeEscape reports whether JSON may have a \u escape. Without one, only quotes, slashes and control

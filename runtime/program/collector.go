@@ -14,13 +14,13 @@ func boundGarbage(memory int64) {
 		return
 	}
 	const smallest = 64 << 20
-	ceiling := max(memory*3/2, smallest)
+	ceiling := max(memory*11/8, smallest)
 	debug.SetMemoryLimit(ceiling)
 	afterEachCollection(func() {
 		// Tables and the state of steps are outside limits.memory. A ceiling under them would only burn CPU.
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		debug.SetMemoryLimit(max(ceiling, int64(live[0].Value.Uint64())*4/3))
+		debug.SetMemoryLimit(max(ceiling, int64(live[0].Value.Uint64())*5/4))
 	})
 }
 

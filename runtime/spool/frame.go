@@ -3,6 +3,7 @@ package spool
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -26,7 +27,7 @@ func appendText(dst []byte, text string) []byte {
 }
 
 func appendFrame(frame []byte, events []event.Event, carry *driver.Carry, w *event.Workspace) []byte {
-	frame = append(frame, make([]byte, headerSize)...)
+	frame = append(slices.Grow(frame, likelySize(events, carry)), make([]byte, headerSize)...)
 	var origin *event.Origin
 	for i := range events {
 		e := &events[i]
@@ -36,7 +37,8 @@ func appendFrame(frame []byte, events []event.Event, carry *driver.Carry, w *eve
 			origin = e.Origin
 			frame = appendOrigin(frame, e, carry, w)
 		}
-		if frame = appendText(binary.AppendUvarint(frame, uint64(e.Line)), e.JSON); carry.Raw {
+		frame = appendText(binary.AppendUvarint(frame, uint64(e.Line)), e.JSON)
+		if carry.Raw {
 			frame = appendText(frame, e.Raw)
 		} else {
 			frame = append(frame, 0)
@@ -46,6 +48,19 @@ func appendFrame(frame []byte, events []event.Event, carry *driver.Carry, w *eve
 	binary.LittleEndian.PutUint32(frame[4:], crc32.Checksum(frame[:4], castagnoli))
 	binary.LittleEndian.PutUint32(frame[8:], crc32.Checksum(frame[headerSize:], castagnoli))
 	return frame
+}
+
+// likelySize spares a frame with a large event from growing in steps.
+func likelySize(events []event.Event, carry *driver.Carry) int {
+	const perFrame, perEvent = 512, 16
+	size := perFrame
+	for i := range events {
+		size += perEvent + len(events[i].JSON)
+		if carry.Raw {
+			size += len(events[i].Raw)
+		}
+	}
+	return size
 }
 
 func appendOrigin(frame []byte, e *event.Event, carry *driver.Carry, w *event.Workspace) []byte {

@@ -2,6 +2,7 @@ package spool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"syscall"
 	"time"
@@ -30,23 +31,41 @@ func (writer) Open(*driver.Host) error { return nil }
 func (s writer) Connect(out *driver.Output) driver.Writer {
 	var frame []byte
 	return func(ctx context.Context, events []event.Event) error {
-		frame = appendFrame(frame, events, &s.Carry, out.Workspace)
-		err := s.appendPatiently(ctx, frame)
-		frame = driver.Reuse(frame)
-		return err
+		defer s.setWaiting(false)
+		defer func() { frame = driver.Reuse(frame) }()
+		for count := len(events); len(events) > 0; {
+			part := events[:min(count, len(events))]
+			frame = appendFrame(frame[:0], part, &s.Carry, out.Workspace)
+			err := s.appendPatiently(ctx, frame, len(part) > 1)
+			if errors.Is(err, errSplit) {
+				count = len(part) / 2
+				continue
+			} else if err != nil {
+				return err
+			}
+			for i := range part {
+				out.Accept(&part[i])
+			}
+			events = events[len(part):]
+		}
+		return nil
 	}
 }
 
+var errSplit = errors.New("the disk has no room for a frame of this size, even with the buffer empty")
+
 // appendPatiently waits for space by itself, since that may come back at any moment.
-func (s writer) appendPatiently(ctx context.Context, frame []byte) error {
-	defer s.setWaiting(false)
+func (s writer) appendPatiently(ctx context.Context, frame []byte, maySplit bool) error {
 	if err := s.awaitRoom(ctx, int64(len(frame))); err != nil {
 		return err
 	}
 	for {
+		wasEmpty := s.isEmpty()
 		err := s.append(frame)
 		if !budget.IsShortage(err) {
 			return driver.FatalUnlessShortage(err)
+		} else if wasEmpty && maySplit {
+			return errSplit
 		}
 		retry.Note(s.host.Component, fmt.Errorf("the state folder's disk is full, so the buffer takes no more until it drains: %w", err))
 		s.setWaiting(true)
@@ -54,6 +73,12 @@ func (s writer) appendPatiently(ctx context.Context, frame []byte) error {
 			return err
 		}
 	}
+}
+
+func (s writer) isEmpty() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.used <= int64(len(versionLine))
 }
 
 func (s writer) setWaiting(isWaiting bool) { s.update(func() { s.isWaiting = isWaiting }) }
@@ -91,10 +116,7 @@ func (s writer) append(frame []byte) error {
 
 // checkHeadroom lets an empty buffer use the last of the disk, since nothing of its own could make room.
 func (s writer) checkHeadroom(size int64) error {
-	s.mu.Lock()
-	isEmpty := s.used <= int64(len(versionLine))
-	s.mu.Unlock()
-	if free := s.Disk.Free(); free < size || !isEmpty && free < size+headroom {
+	if free := s.Disk.Free(); free < size || !s.isEmpty() && free < size+headroom {
 		return syscall.ENOSPC
 	}
 	return nil

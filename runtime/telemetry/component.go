@@ -2,6 +2,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"log/slog"
 	"slices"
 	"sync"
@@ -31,6 +32,18 @@ type Component struct {
 // NewComponent returns a component that logs under its name.
 func NewComponent(name string, log *slog.Logger) *Component {
 	return &Component{Name: name, Log: log.With("component", name)}
+}
+
+// NewPart gives the figures for work that goes on beside the component's own, so that the success of one does
+// not end the trouble of the other. Its trouble and retries show as the component's.
+func (c *Component) NewPart() *Component {
+	part := &Component{Name: c.Name, Log: c.Log}
+	c.Report(func(status *ComponentStatus) {
+		own := part.Status()
+		status.Retries += own.Retries
+		status.Error = cmp.Or(status.Error, own.Error)
+	})
+	return part
 }
 
 // Counter counts something that a user would want to know of, and is logged when the program ends.

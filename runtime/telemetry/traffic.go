@@ -116,6 +116,13 @@ func (b *Backlog) RemoveThrough(entry BacklogEntry) {
 	b.times.Remove(entry.element)
 }
 
+// Len counts the things.
+func (b *Backlog) Len() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.times.Len()
+}
+
 // Age gives that of the oldest thing, or 0 if there is none.
 func (b *Backlog) Age() time.Duration {
 	b.mu.Lock()

@@ -2,6 +2,7 @@
 package template
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -101,14 +102,21 @@ func (w *Evaluator) Evaluate(expr *Expr, e *event.Event) (_ value.Value, ok bool
 // AppendLine appends an event's Body, a string as its text, and a line end. It appends nothing for a dead letter.
 func (w *Evaluator) AppendLine(dst []byte, body *Expr, e *event.Event) []byte {
 	if body == nil {
-		return append(append(dst, e.JSON...), '\n')
+		return appendWithLineEnd(dst, e.JSON)
 	}
 	defer w.Release(w.Mark())
 	v, ok := w.Body(body, e)
 	if ok {
-		dst = append(append(dst, w.Format(v)...), '\n')
+		dst = appendWithLineEnd(dst, w.Format(v))
 	}
 	return dst
+}
+
+// appendWithLineEnd grows the buffer once, since a line end could otherwise cost a copy of a large event.
+func appendWithLineEnd(dst []byte, text string) []byte {
+	dst = slices.Grow(dst, len(text)+1)
+	dst = append(dst, text...)
+	return append(dst, '\n')
 }
 
 // AppendSegment is an escape for Fill that percent-encodes what could change a path's shape. No value comes

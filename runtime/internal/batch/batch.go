@@ -43,6 +43,8 @@ type Lineage struct {
 	Account *budget.Account
 	// Spooled says that the events are on disk, and will come again after a restart.
 	Spooled bool
+	// IsOnlyCopy says that their sender cannot send them again.
+	IsOnlyCopy bool
 	// Remembered says that a step has noted the events, and would drop them if they were sent again.
 	Remembered bool
 	// HasLetters, if not nil, is set when an event becomes a dead letter, to tell the reader that it came from.
@@ -140,6 +142,7 @@ func Join(parts []*Batch) *Batch {
 		joined.Bytes += part.Bytes
 		joined.Spooled = joined.Spooled && part.Spooled
 		joined.Remembered = joined.Remembered || part.Remembered
+		joined.IsOnlyCopy = joined.IsOnlyCopy || part.IsOnlyCopy
 		acks[i] = part.Ack
 	}
 	joined.Ack = ack.New(func() {

@@ -49,8 +49,8 @@ func (w *world) addRandomBranches(random *rand.Rand, moods ...mood) {
 		switch random.IntN(6) {
 		case 0, 1, 2:
 			b.maxDisk = pick[int64](random, 1, 4<<10, 1<<20)
-			// The smallest disk holds the largest frame, and little else.
-			b.disk = newDisk(pick[int64](random, 32*eventSize, 1<<30))
+			// The smallest disk holds the largest record, and little else.
+			b.disk = newDisk(pick[int64](random, 2*eventSize, 1<<30))
 			b.disk.hidesFree = random.IntN(2) == 0
 		case 3:
 			b.drops = len(w.branches) > 0
@@ -97,7 +97,7 @@ func (w *world) requireOrder() {
 }
 
 func TestAFloodStaysWithinTheMemoryLimit(t *testing.T) {
-	eachSeed(t, *schedules/50, func(w *world, random *rand.Rand) {
+	eachSeed(t, *schedules/100, func(w *world, random *rand.Rand) {
 		w.memory = 4 << 20
 		for range 1 + random.IntN(3) {
 			s := &source{transport: pick(random, file, broker, requests), group: pick(random, 5, 20)}

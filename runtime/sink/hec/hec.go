@@ -4,6 +4,7 @@ package hec
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -70,6 +71,8 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, group string)
 		w.Reject(e, "the event is blank, and Splunk would refuse the whole request")
 		return dst, ""
 	}
+	const envelopeRoom = 256
+	dst = slices.Grow(dst, len(e.JSON)+envelopeRoom)
 	envelope, ok := c.appendTime(body.AppendJSON(append(dst, `{"event":`...)), e)
 	for i, field := range [...]template.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
 		if ok && field != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
 
@@ -43,6 +44,8 @@ type Sink struct {
 	stage   *stage
 	paths   template.Paths
 	uploads sync.WaitGroup
+	// These have the trouble of their part of an upload, which goes on while staging works.
+	packing, uploading *telemetry.Component
 }
 
 // New returns the sink.
@@ -55,6 +58,8 @@ func (s *Sink) Open(h *driver.Host) error {
 		return err
 	}
 	s.host = h
+	s.packing = h.NewPart()
+	s.uploading = h.NewPart()
 	s.client = awsclient.S3(loaded)
 	s.paths.Limit = h.Limits.Paths
 	if s.stage, err = openStage(h, s.config); err != nil {

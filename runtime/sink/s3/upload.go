@@ -20,6 +20,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
 func (s *Sink) uploadUntilClosed() {
@@ -45,7 +46,7 @@ type content struct {
 func (s *Sink) upload(o *staged) error {
 	path := o.file.Path
 	var packed content
-	err := s.host.Retry(context.Background(), func() (err error) {
+	err := retry.Forever(context.Background(), s.packing, func() (err error) {
 		packed, err = s.packToCopy(path)
 		if budget.IsShortage(err) {
 			packed, err = packOnDemand(path)
@@ -62,7 +63,7 @@ func (s *Sink) upload(o *staged) error {
 	}
 	defer packed.release()
 	if packed.key != "" {
-		if err := s.host.Retry(context.Background(), func() error { return s.put(packed) }); err != nil {
+		if err := retry.Forever(context.Background(), s.uploading, func() error { return s.put(packed) }); err != nil {
 			return err
 		}
 	}

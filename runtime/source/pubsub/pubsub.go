@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cloud.google.com/go/pubsub/v2"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -34,6 +35,8 @@ type Source struct {
 	client    *pubsub.Client
 	// received has the messages that wait to be gathered into a parcel.
 	received chan *pubsub.Message
+	// room bounds their bytes, since the library stops counting a message when it has handed it over.
+	room *semaphore.Weighted
 	// finished is closed when the library has sent its last acknowledgement.
 	finished chan struct{}
 	// handing is held while a message is put into received, and stopped is set under it.
@@ -41,11 +44,17 @@ type Source struct {
 	stopped bool
 }
 
-const maxOutstanding = 10_000
+const (
+	maxOutstanding = 10_000
+	// waitingBytes is the room of the messages that wait to be gathered.
+	waitingBytes = 4 * driver.ParcelSize
+)
+
+func roomFor(message *pubsub.Message) int64 { return int64(min(len(message.Data), waitingBytes)) }
 
 // New returns the source.
 func New(config Config) *Source {
-	return &Source{config: config, received: make(chan *pubsub.Message, 1024), finished: make(chan struct{})}
+	return &Source{config: config, received: make(chan *pubsub.Message, 1024), room: semaphore.NewWeighted(waitingBytes), finished: make(chan struct{})}
 }
 
 // Open implements driver.Source.
@@ -79,6 +88,9 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 			gathered = append(gathered, <-s.received)
 		}
 		s.component.Recovered()
+		for _, message := range gathered {
+			s.room.Release(roomFor(message))
+		}
 		reader.Submit(s.parcel(in, gathered))
 	}
 	return nil
@@ -88,7 +100,7 @@ var errStreamEnded = errors.New("the stream has ended")
 
 func (s *Source) receive(ctx context.Context, streams int) {
 	defer close(s.finished)
-	// The library applies its limit to each stream, and holds copies of a message while it decodes it.
+	// The service applies the limit to each stream.
 	outstandingBytes := max(int(s.component.Limits.Memory/4)/streams, 1)
 	subscriber := s.client.Subscriber(s.config.Subscription)
 	subscriber.ReceiveSettings = pubsub.ReceiveSettings{
@@ -108,9 +120,10 @@ func (s *Source) hand(_ context.Context, message *pubsub.Message) {
 	defer s.handing.RUnlock()
 	if s.stopped {
 		message.Nack()
-	} else {
-		s.received <- message
+		return
 	}
+	_ = s.room.Acquire(context.Background(), roomFor(message)) // only the context could fail it
+	s.received <- message
 }
 
 func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Parcel {
@@ -129,6 +142,7 @@ func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Par
 		origins[i] = in.NewOrigin()
 		origins[i].Place, origins[i].Meta, origins[i].Resumes = event.Object("message_id", message.ID), fields.Done(), true
 		messages[i] = driver.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
+		message.Data = nil // an acknowledgement that waits must not keep it
 	}
 	return driver.Parcel{Messages: messages, Ack: ack.New(func() {
 		for _, message := range gathered {

@@ -21,6 +21,9 @@ type Source struct{ input *os.File }
 // New returns the source.
 func New(Config) *Source { return &Source{os.Stdin} }
 
+// IsUnrepeatable implements driver.Unrepeatable.
+func (*Source) IsUnrepeatable() {}
+
 // Open implements driver.Source.
 func (*Source) Open(*driver.Host) error { return nil }
 

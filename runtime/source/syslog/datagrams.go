@@ -43,7 +43,7 @@ func (s *Source) readDatagrams(ctx context.Context, datagrams chan<- datagram) e
 			s.host.Log.Warn("senders go on, and what they send from now on is lost")
 		}
 		if err != nil && ctx.Err() != nil {
-			return nil //nolint:nilerr // the deadline is how a stop ends the reading
+			return nil // the deadline is how a stop ends the reading
 		} else if err != nil {
 			return err
 		}

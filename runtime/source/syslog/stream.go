@@ -134,6 +134,8 @@ func (c *connection) end(err error) {
 	c.collector.submit()
 	if errors.Is(err, errStillSending) {
 		c.source.host.Lost("connections", 1, "a sender went on after it was told of the stop, and what it has sent since is unread", slog.String("peer", c.peer))
+	} else if errors.Is(err, net.ErrClosed) {
+		c.source.host.Lost("connections", 1, "an idle connection was closed for a new one: a sender that does not notice loses its next message", slog.String("peer", c.peer))
 	}
 }
 

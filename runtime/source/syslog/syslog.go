@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"sync"
 	"time"
 
@@ -29,12 +30,15 @@ type Source struct {
 	config   Config
 	host     *driver.Host
 	intake   driver.Intake
-	listener net.Listener
+	listener *push.Listener
 	socket   *net.UDPConn
 }
 
 // New returns the source.
 func New(config Config) *Source { return &Source{config: config} }
+
+// IsUnrepeatable implements driver.Unrepeatable.
+func (*Source) IsUnrepeatable() {}
 
 // Open implements driver.Source.
 func (s *Source) Open(c *driver.Host) (err error) {
@@ -64,38 +68,38 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 		running.Go(func() { s.countDrops(receiving) })
 		return s.receiveDatagrams(ctx)
 	}
-	accepted := make(chan struct{}, 1)
-	defer context.AfterFunc(ctx, func() { s.closeWhenQuiet(accepted) })()
-	_ = s.host.Retry(ctx, func() error { // it ends only with ctx
-		for {
-			conn, err := s.listener.Accept()
-			if errors.Is(err, net.ErrClosed) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			select {
-			case accepted <- struct{}{}:
-			default:
-			}
-			running.Go(func() { s.receiveStream(ctx, conn) })
-		}
-	})
+	defer s.listener.Close()
+	defer context.AfterFunc(ctx, s.awaitLastSenders)()
+	_ = s.host.Retry(ctx, func() error { return s.accept(ctx, &running) }) // it fails only with ctx
 	return nil
 }
 
-// closeWhenQuiet first lets in the senders that the system has already accepted, since they may have written.
-func (s *Source) closeWhenQuiet(accepted <-chan struct{}) {
-	defer s.listener.Close()
-	for end := time.After(readingGrace); ; {
-		select {
-		case <-accepted:
-		case <-time.After(stopGrace):
-			return
-		case <-end:
-			return
+// accept goes on after a stop for the senders that the system has already let in, since they may have written.
+func (s *Source) accept(ctx context.Context, running *sync.WaitGroup) error {
+	var stopped time.Time
+	for {
+		conn, err := s.listener.Accept()
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil
+		} else if err != nil {
+			return err
 		}
+		running.Go(func() { s.receiveStream(ctx, conn) })
+		if ctx.Err() == nil {
+			continue
+		} else if stopped.IsZero() {
+			stopped = time.Now()
+		}
+		if time.Since(stopped) > readingGrace {
+			s.host.Lost("connections", 1, "senders go on connecting after the stop, and what the last ones have sent is unread")
+			return nil
+		}
+		s.awaitLastSenders()
 	}
+}
+
+func (s *Source) awaitLastSenders() {
+	_ = s.listener.SetDeadline(time.Now().Add(stopGrace)) // the next Accept tells of any error
 }
 
 // collector gathers one goroutine's messages into parcels.

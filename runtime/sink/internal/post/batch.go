@@ -120,8 +120,12 @@ func size(items []Item) (total int) {
 	return total
 }
 
-// Join gives a new body, with the items' texts between an opening and a closing.
+// Join gives a body with the items' texts between an opening and a closing. The transport may go on reading it
+// after the call, so it is a copy, unless it is so large that the Batcher will not use its memory again.
 func Join(opening string, items []Item, separator, closing string) []byte {
+	if len(items) == 1 && opening+closing == "" && len(items[0].Text) > driver.LargestReused {
+		return items[0].Text
+	}
 	body := append(make([]byte, 0, len(opening)+size(items)+len(items)*len(separator)+len(closing)), opening...)
 	for i, item := range items {
 		if i > 0 {

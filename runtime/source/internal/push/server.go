@@ -23,24 +23,38 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// Listen opens a TCP listener, with TLS if that is not nil.
-func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...string) (net.Listener, error) {
+// Listener is a TCP listener within the budget of connections.
+type Listener struct {
+	*budget.Listener
+	// tls is nil for plain connections.
+	tls *tls.Config
+}
+
+// Listen opens a Listener, with TLS if that is not nil.
+func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...string) (*Listener, error) {
 	config, err := security.Load()
 	if err != nil {
 		return nil, err
 	} else if config != nil && config.Certificates == nil {
 		return nil, errors.New("a listener's tls needs cert and key")
+	} else if config != nil {
+		config.NextProtos = protocols
 	}
 	listener, err := c.Listen(address)
 	if err != nil {
 		return nil, err
 	}
 	c.Log.Info("listening", "address", listener.Addr())
-	if config == nil {
-		return listener, nil
+	return &Listener{listener, config}, nil
+}
+
+// Accept implements net.Listener.
+func (l *Listener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil || l.tls == nil {
+		return conn, err
 	}
-	config.NextProtos = protocols
-	return tls.NewListener(listener, config), nil
+	return tls.Server(conn, l.tls), nil
 }
 
 // Socket gives the budget's side of a connection that came from Listen.
