@@ -16,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/retry"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Writes gather between syncs for a few times as long as a sync takes, since senders wait meanwhile.
@@ -71,6 +72,9 @@ func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s.leaving, leave = context.WithCancel(s.givingUp)
 	context.AfterFunc(g.Stopping, func() { time.AfterFunc(min(spoolGrace, g.DrainTimeout/2), leave) })
 	s.queue = s.connect()
+	if keeper, keepsState := destination.(state.Keeper); keepsState {
+		g.State.Claim(name, keeper.Keeps())
+	}
 	s.component.OnStart(func() error { return destination.Open(s.component.Host) })
 	g.Watch(s)
 	g.Go(s.syncUntilDrained)

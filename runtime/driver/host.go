@@ -5,13 +5,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"os"
-	"path/filepath"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/retry"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -26,8 +25,8 @@ type Environment struct {
 	Limits Limits
 	// Fields are those that the program reads or writes.
 	Fields *scan.Table
-	// StateRoot is the program's state folder, which holds every component's StateDir.
-	StateRoot   string
+	// State is the program's state folder.
+	State       *state.Folder
 	Descriptors *budget.Descriptors
 	// Connections gives the budget that all listeners share.
 	Connections func() *budget.Connections
@@ -54,7 +53,7 @@ type Host struct {
 
 // StateDir gives a folder for what the component keeps across restarts, and creates it.
 func (h *Host) StateDir() (string, error) {
-	dir := filepath.Join(h.StateRoot, url.PathEscape(h.Name))
+	dir := h.State.DirOf(h.Name)
 	return dir, os.MkdirAll(dir, 0o700)
 }
 

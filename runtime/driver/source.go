@@ -34,6 +34,8 @@ type Intake interface {
 	// Readers is how many Readers the driver should use at a time, if it has that many streams.
 	Readers() int
 	NewReader() Reader
+	// SetOrder describes what is read from now on. At first it is event.Loose.
+	SetOrder(order event.Order)
 	// NewOrigin gives an Origin of this source.
 	NewOrigin() event.Origin
 	// Reads reports whether the spec reads one of the driver's fields. If not, Origin.Meta can do without it.
@@ -72,6 +74,8 @@ type Message struct {
 	Raw string
 	// Line, if not 0, is the line of its origin that the payload starts on.
 	Line int64
+	// Shift is the Event's, for an Origin with an Input.
+	Shift uint32
 	// Fault, if not empty, makes the message a dead letter, for this reason.
 	Fault string
 }
@@ -124,6 +128,11 @@ type Stream interface {
 
 // ReadEach shares some inputs out among the Readers, and returns when all are read or ctx has ended.
 func ReadEach[T any](ctx context.Context, in Intake, inputs []T, read func(Reader, T)) {
+	if len(inputs) == 1 {
+		in.SetOrder(event.Strict)
+	} else {
+		in.SetOrder(event.Unknown)
+	}
 	var taken atomic.Int64
 	var readers sync.WaitGroup
 	for range min(in.Readers(), len(inputs)) {

@@ -21,6 +21,8 @@ type Event struct {
 	Origin *Origin
 	// Line is where the record starts in its origin, from 1; 0 if it has none.
 	Line int64
+	// Shift is how far the record is from its Origin's Start, if that has an Input.
+	Shift uint32
 
 	// These say which parts lie in a Workspace, and must be copied to outlive the step.
 	ownJSON, ownSpans bool
@@ -40,6 +42,9 @@ type Origin struct {
 	// Resumes says that after a restart the source goes on from what was acknowledged. Input that
 	// restarts from its beginning must not be checkpointed downstream.
 	Resumes bool
+	// Input, if not nil, is what the records are read from, and Start the place there of the first.
+	Input *Input
+	Start int64
 	// Receipt, if not nil, counts what becomes of a request.
 	Receipt *Receipt
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -21,7 +22,7 @@ import (
 type Options struct {
 	Fields       *scan.Table
 	Limits       driver.Limits
-	StateDir     string
+	State        *state.Folder
 	DrainTimeout time.Duration
 	// Descriptors is how many the process may have.
 	Descriptors int
@@ -64,7 +65,7 @@ func NewGraph(options Options) *Graph {
 	g.environment = &driver.Environment{
 		Limits:      options.Limits,
 		Fields:      options.Fields,
-		StateRoot:   options.StateDir,
+		State:       options.State,
 		Descriptors: budget.NewDescriptors(options.Descriptors),
 		Connections: sync.OnceValue(g.newConnections),
 		Stopping:    g.Stopping,

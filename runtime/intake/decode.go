@@ -3,12 +3,14 @@ package intake
 import (
 	"cmp"
 	"strings"
+	"unsafe"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -30,6 +32,9 @@ type decoding struct {
 	route      int
 	isText     bool
 	label, raw string
+	// chunk is where a stream's bytes start in memory, or 0 for a message, which has its own shift.
+	chunk uintptr
+	shift uint32
 
 	event, sniffed event.Event
 	// lastLabel and lastTag spare most look-ups of a label.
@@ -130,6 +135,7 @@ func (d *decoding) setInput(origin *event.Origin, route int, isText bool) {
 
 func (d *decoding) decodePieces(chunk *batch.Batch, ticket batch.Ticket) {
 	d.worker.Begin(chunk, ticket)
+	d.chunk = addressOf(lex.View(chunk.Chunk))
 	for _, p := range d.pieces {
 		if reason, isFragment := p.decoder.(format.Rejection); isFragment {
 			d.refuse(p.line, p.text, string(reason)) // no rule may take it
@@ -146,6 +152,8 @@ func (d *decoding) decodeMessage(m *driver.Message) {
 	d.origin = m.Origin
 	d.label = m.Label
 	d.raw = m.Raw
+	d.chunk = 0
+	d.shift = m.Shift
 	if m.Fault != "" {
 		d.refuse(0, m.Payload, m.Fault)
 		return
@@ -204,6 +212,10 @@ func (d *decoding) Accept(raw string, line int64) {
 	e.Raw = cmp.Or(d.raw, raw)
 	e.Origin = d.origin
 	e.Line = line
+	e.Shift = d.shift
+	if d.chunk != 0 {
+		e.Shift = uint32(addressOf(raw) - d.chunk)
+	}
 	if d.route != routing.Undecided {
 		d.run(d.route, e)
 	} else {
@@ -211,6 +223,8 @@ func (d *decoding) Accept(raw string, line int64) {
 	}
 	d.worker.Release(d.mark)
 }
+
+func addressOf(text string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(text))) }
 
 func (d *decoding) runByContent(e *event.Event, raw string) {
 	route := d.byContent(e)

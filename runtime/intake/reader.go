@@ -22,7 +22,14 @@ type reader struct {
 }
 
 func (r *reader) lineage() batch.Lineage {
-	return batch.Lineage{Account: r.intake.account, Spooled: r.intake.source.Spooled, IsOnlyCopy: r.intake.isUnrepeatable, HasLetters: &r.hasLetters}
+	in := r.intake
+	return batch.Lineage{
+		Account:    in.account,
+		Spooled:    in.source.Spooled,
+		IsOnlyCopy: in.isUnrepeatable,
+		Order:      event.Order(in.order.Load()),
+		HasLetters: &r.hasLetters,
+	}
 }
 
 // mustYield reports whether the reader adds to dead letters that are jammed.

@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -54,6 +55,7 @@ type intake struct {
 	chunkSize int
 	jobs      chan job
 	isReading atomic.Bool
+	order     atomic.Uint32
 	// isUnrepeatable says that the driver is.
 	isUnrepeatable bool
 }
@@ -95,6 +97,9 @@ func Add(g *flow.Graph, source Source) {
 		g.LeaveTimeForRescue()
 		c.OnExit(in.reportLoss)
 	}
+	if keeper, keepsState := source.Driver.(state.Keeper); keepsState {
+		g.State.Claim(c.Name, keeper.Keeps())
+	}
 	c.OnSourceStart(func() error { return source.Driver.Open(c.Host) })
 	for range max(source.Readers, flow.OrderedWorkers()) {
 		d := newDecoding(in, pipeline)
@@ -126,6 +131,8 @@ func (in *intake) reportLoss() error {
 }
 
 func (in *intake) Readers() int { return in.source.Readers }
+
+func (in *intake) SetOrder(order event.Order) { in.order.Store(uint32(order)) }
 
 func (in *intake) NewReader() driver.Reader { return &reader{intake: in} }
 

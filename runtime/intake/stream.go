@@ -166,9 +166,19 @@ func (s *stream) work(d *decoding) {
 		ticket = s.reader.line.Issue()
 		chunk.Ack = in.track(s.sequence.Next(s.progress()))
 	}
-	d.setInput(s.origin, s.route, s.isText)
+	d.setInput(s.originAt(before), s.route, s.isText)
 	s.handOn(err)
 	d.decodePieces(chunk, ticket)
+}
+
+// originAt gives the Origin of the chunk that starts at an offset.
+func (s *stream) originAt(offset int64) *event.Origin {
+	if s.origin.Input == nil {
+		return s.origin
+	}
+	origin := *s.origin
+	origin.Start = offset
+	return &origin
 }
 
 // handOn lets the stream go on in another goroutine. It never blocks, however many readers a driver uses.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/peterbourgon/ff/v3"
@@ -16,13 +17,15 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 type options struct {
 	flow.Options
-	screen            *screen
-	deployment, admin string
-	showVersion       bool
+	screen                      *screen
+	stateDir, deployment, admin string
+	discarded                   []string
+	showVersion                 bool
 }
 
 func (p Program) parseFlags(args []string) (options options, err error) {
@@ -36,13 +39,17 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 		fmt.Fprintf(os.Stderr, "Runs the pipelines of %s. Each flag can also be set as PIPEC_<FLAG>.\n\n", p.Name)
 		flags.PrintDefaults()
 	}
-	flags.StringVar(&options.StateDir, "state-dir", filepath.Join(".pipec", url.PathEscape(p.Name)), "the `folder` for checkpoints and dead letters")
+	flags.StringVar(&options.stateDir, "state-dir", filepath.Join(".pipec", url.PathEscape(p.Name)), "the `folder` for checkpoints and dead letters")
 	flags.StringVar(&options.admin, "admin", "", "serve metrics, health and the status page on this `address`, such as localhost:9090")
 	flags.DurationVar(&options.DrainTimeout, "drain-timeout", 25*time.Second, "how long to wait for the sinks after SIGTERM")
 	flags.Func("deployment", "run only the pipelines of the deployment of this `name`", func(name string) error {
 		if options.deployment = name; !slices.Contains(p.Deployments, name) {
 			return fmt.Errorf("the spec's deployments are %q", p.Deployments)
 		}
+		return nil
+	})
+	flags.Func("discard-state", "delete the state that the component of this `name` has left, if the spec no longer claims it", func(name string) error {
+		options.discarded = append(options.discarded, strings.Split(name, ",")...)
 		return nil
 	})
 	flags.BoolFunc("version", "print the version and exit", func(text string) error {
@@ -61,5 +68,6 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 	if err = ff.Parse(flags, args, ff.WithEnvVarPrefix("PIPEC")); err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("unexpected argument %q: inputs are named in the spec", flags.Arg(0))
 	}
+	options.State = state.NewFolder(options.stateDir)
 	return options, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Exit statuses, besides 0 for a full drain.
@@ -38,6 +39,8 @@ type Program struct {
 	Limits driver.Limits
 	// Deployments are the names that --deployment takes.
 	Deployments []string
+	// Renamed has the components that take over the state of others.
+	Renamed []state.Rename
 	// Wire adds the spec's components to the graph.
 	Wire func(g *flow.Graph, env *Env)
 }
@@ -65,7 +68,7 @@ func (p Program) run(args []string) int {
 
 	boundGarbage(p.Limits.Memory)
 	g := flow.NewGraph(options.Options)
-	local := deadletters.New(options.StateDir)
+	local := deadletters.New(options.stateDir)
 	if err := p.serve(ctx, g, local, options); err != nil {
 		options.Log.Error(err.Error())
 		return exitFailed
@@ -96,7 +99,7 @@ func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Si
 	if err := env.err(); err != nil {
 		return err
 	}
-	unlock, err := lockState(g.StateDir)
+	unlock, err := g.State.Open(state.Changes{Renamed: p.Renamed, Discarded: options.discarded}, g.Log)
 	if err != nil {
 		return err
 	}

@@ -64,6 +64,7 @@ func (Source) Open(*driver.Host) error {
 // Run implements driver.Source.
 func (s Source) Run(_ context.Context, in driver.Intake) error {
 	c, _ := current()
+	in.SetOrder(event.Strict)
 	reader := in.NewReader()
 	for _, input := range c.Inputs {
 		if input.Source != string(s) {

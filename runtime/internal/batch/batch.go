@@ -45,6 +45,7 @@ type Lineage struct {
 	Spooled bool
 	// IsOnlyCopy says that their sender cannot send them again.
 	IsOnlyCopy bool
+	Order      event.Order
 	// Remembered says that a step has noted the events, and would drop them if they were sent again.
 	Remembered bool
 	// HasLetters, if not nil, is set when an event becomes a dead letter, to tell the reader that it came from.

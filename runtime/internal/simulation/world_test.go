@@ -16,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/spool"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 const eventSize = 3000
@@ -113,6 +114,7 @@ func (w *world) wire() {
 	g := flow.NewGraph(flow.Options{
 		Fields:       scan.NewTable([]scan.Path{fieldFate: {"fate"}}),
 		Limits:       driver.Limits{EventSize: eventSize, Depth: 8, Memory: w.memory},
+		State:        state.NewFolder(""),
 		DrainTimeout: 25 * time.Second,
 		Log:          slog.New(slog.DiscardHandler),
 	})

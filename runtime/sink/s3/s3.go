@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
@@ -133,3 +134,6 @@ func (s *Sink) Close() error {
 	s.uploads.Wait()
 	return s.stage.pending.Sync()
 }
+
+// Keeps implements state.Keeper.
+func (*Sink) Keeps() state.Kind { return state.Staged }

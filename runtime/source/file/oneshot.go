@@ -59,7 +59,7 @@ func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[stri
 		}
 	}
 	found := false
-	finder := newFinder(o.component.StateRoot, fail)
+	finder := newFinder(o.component.State.Path, fail)
 	for _, path := range finder.expand(pattern) {
 		switch info, err := finder.inspect(path); {
 		case errors.Is(err, errInStateFolder):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -110,7 +111,7 @@ func (w *watcher) Run(ctx context.Context, in driver.Intake) error {
 // scan reports whether any file matches.
 func (w *watcher) scan() bool {
 	found := map[identity]match{}
-	finder := newFinder(w.component.StateRoot, func(folder string, err error) { w.locked(func() { w.complain(folder, err) }) })
+	finder := newFinder(w.component.State.Path, func(folder string, err error) { w.locked(func() { w.complain(folder, err) }) })
 	for _, pattern := range w.config.Path {
 		for _, path := range finder.expand(pattern) {
 			if info, err := finder.inspect(path); err == nil && info.Mode().IsRegular() && found[identify(info)].info == nil {
@@ -251,3 +252,6 @@ func (w *watcher) save() error {
 	}
 	return err
 }
+
+// Keeps implements state.Keeper.
+func (*watcher) Keeps() state.Kind { return state.Positions }

@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
 	"github.com/pipec-dev/pipec/runtime/setting"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Config is the source's keys.
@@ -115,3 +116,6 @@ func (s *Source) leave() error {
 	}
 	return nil
 }
+
+// Keeps implements state.Keeper.
+func (*Source) Keeps() state.Kind { return state.Member }

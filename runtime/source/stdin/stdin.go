@@ -29,6 +29,7 @@ func (*Source) Open(*driver.Host) error { return nil }
 
 // Run implements driver.Source.
 func (s *Source) Run(ctx context.Context, in driver.Intake) error {
+	in.SetOrder(event.Strict)
 	stream := in.NewReader().Open(event.Origin{Meta: value.JSON("{}")})
 	if stream == nil {
 		return nil

@@ -1,0 +1,56 @@
+package state
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Kind is a kind of state. A file's name tells its kind.
+type Kind string
+
+// The kinds. The first three hold acknowledged events.
+const (
+	Buffer    Kind = "a disk buffer"
+	Staged    Kind = "staged S3 objects"
+	Windows   Kind = "open summarize windows"
+	Keys      Kind = "keys of deduplicate"
+	Positions Kind = "positions in followed files"
+	// Member is the name of a Kafka consumer.
+	Member Kind = "a Kafka member's name"
+)
+
+// The endings of the files of each kind.
+const (
+	SegmentEnding   = ".spool"
+	LedgerEnding    = ".ledger"
+	StagedEnding    = ".staged"
+	WindowsEnding   = ".windows"
+	KeysEnding      = ".keys"
+	PositionsEnding = ".positions"
+	// WindowEnding is that of version 1, which had a file for each window.
+	WindowEnding = ".summary"
+)
+
+// CursorName is the file that says how far a disk buffer is delivered.
+const CursorName = "cursor"
+
+var (
+	kindByEnding = map[string]Kind{
+		SegmentEnding: Buffer, LedgerEnding: Buffer, StagedEnding: Staged, WindowsEnding: Windows, WindowEnding: Windows,
+		KeysEnding: Keys, PositionsEnding: Positions,
+	}
+	kindByName = map[string]Kind{CursorName: Buffer, "files.json": Positions, "instance": Member}
+)
+
+// kindOf gives "" for a file that holds no state.
+func kindOf(name string) Kind {
+	if strings.HasPrefix(name, unfinishedPrefix) {
+		return ""
+	} else if kind := kindByName[name]; kind != "" {
+		return kind
+	}
+	return kindByEnding[filepath.Ext(name)]
+}
+
+// Keeper is a driver that keeps state in its component's folder.
+type Keeper interface{ Keeps() Kind }

@@ -1,0 +1,5 @@
+package state
+
+import "log/slog"
+
+func (f *Folder) reconcile(Changes, *slog.Logger) error { return nil }
