@@ -51,9 +51,13 @@ func TestStoredDataOfVersion1Opens(t *testing.T) {
 	Equal(t, r.received(), append(old, `{"n":4}`))
 	Equal(t, p.Lines("replayed")[:2], old)
 	EqualUnordered(t, p.Lines("shared"), []string{`{"n":9,"file":"in"}`, `{"n":4,"file":"in"}`})
-	// The old window closes by itself, unless it is still the present one.
-	if totals := Text(p.Lines("totals")); !strings.Contains(totals, `"total":3`) && !strings.Contains(totals, `"total":7`) {
-		t.Errorf("the totals are %s", totals)
+	// The old window has closed and the new event is in another, unless it is still the present one.
+	totals := Text(p.Lines("totals"))
+	journals, _ := filepath.Glob(p.Path("state/pipelines.total/*"))
+	kept, err := os.ReadFile(journals[0])
+	Must(t, err)
+	if len(journals) != 1 || !strings.Contains(totals, `"total":3`) && !strings.Contains(string(kept), ",3,7]") {
+		t.Errorf("the totals are %s, and %v holds %q", totals, journals, kept)
 	}
 	objects, err := aws.Contents()
 	Must(t, err)

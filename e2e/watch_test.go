@@ -187,7 +187,7 @@ sinks: out: {driver: "file", path: "out"}`)
 func TestKillsLoseNeitherFollowedLinesNorTheirSummary(t *testing.T) {
 	t.Parallel()
 	p := Build(t, `sources: in: {driver: "file", path: "in*", watch: "20ms"}
-pipelines: a: [{from: "in"}, {fork: [{to: "out"}]}, {summarize: {seen: "count()"}, by: ["n"], every: "1d"}, {select: ["n"]}, {to: "summary"}]
+pipelines: a: [{from: "in"}, {fork: [{to: "out"}]}, {summarize: {seen: "count()"}, by: ["n"], every: "100ms"}, {select: ["n"]}, {to: "summary"}]
 sinks: {for name in ["out", "summary"] {(name): {driver: "file", path: name}}}`)
 	const rounds, each = 15, 2000
 	random := rand.New(rand.NewPCG(2, 2))
@@ -206,7 +206,7 @@ sinks: {for name in ["out", "summary"] {(name): {driver: "file", path: name}}}`)
 	whole := func(name string) []string {
 		return slices.DeleteFunc(Distinct(p.Lines(name)), func(line string) bool { return !strings.HasSuffix(line, "}") })
 	}
-	Await(t, "every line", func() bool { return len(whole("out")) == len(want) })
+	Await(t, "every line", func() bool { return len(whole("out")) == len(want) && len(whole("summary")) >= len(want) })
 	run.Stop()
 	EqualUnordered(t, whole("out"), want)
 	if groups := len(whole("summary")); groups != len(want) {

@@ -20,6 +20,8 @@ package schema
 	dead_letters?: #DeadLetters
 	// Bounds on sizes and memory.
 	limits?: #Limits
+	// Old names of sources, pipelines and sinks, each with its new one, which takes over its state: `"pipelines.siem": "pipelines.splunk"`.
+	renamed?: [string]: string
 	// Cases that `pipec test` runs.
 	tests?: [string]: #Test
 	// Sets of pipelines that each run as a process.

@@ -64,8 +64,10 @@ package schema
 	deduplicate: {
 		// Passes the first events for each combination of these keys, and every event with a null among them.
 		deduplicate!: [#Expr, ...#Expr]
-		// How long a key is remembered, on the clock from its first event. The default has no end.
+		// How long a key is remembered, from its first event. The default has no end.
 		within?: #Duration
+		// The time of an event, in which `within` then counts. The default is the clock.
+		time?: #Expr
 		// How many events pass for each key.
 		limit: *1 | int & >=1
 		// Past this many keys, the oldest is forgotten.
@@ -76,8 +78,12 @@ package schema
 		summarize!: [#Path]: #Expr
 		// The fields that make a group.
 		by?: [...#Path]
-		// Sends the groups this often, on the clock. It is required behind a listener, a broker or `watch`.
+		// The length of a window. It is required behind a listener, a broker or `watch`.
 		every?: #Duration
+		// The time of an event, which decides its window. Each summary then has `window: {start, end}`. The default is the clock.
+		time?: #Expr
+		// With `time`, how long a window waits for events after its end. Later ones go into a further summary, with `late: true`. The default is a minute.
+		lateness?: #Duration
 	}
 	"if": {
 		// Sends each event through one of two branches. A branch may end in an output; what leaves the others goes on.

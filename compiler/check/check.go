@@ -85,6 +85,7 @@ func checkSpec(spec *model.Spec) (*Result, diag.List) {
 		c.resolveNames(pipeline)
 	}
 	c.resolveOtherNames()
+	c.checkRenames()
 	c.typeSources()
 	c.typeInOrder(c.vertices())
 	c.typeSinks()

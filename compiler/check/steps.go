@@ -108,6 +108,7 @@ func (t *typer) deduplicate(step *model.Deduplicate, s stream) {
 		t.Type(key, s.Scope)
 		keys = append(keys, key.Root)
 	}
+	t.Expect(step.Time, s.Scope, model.String|model.Number, "time")
 	t.checkState(step, keys, s)
 }
 
@@ -132,6 +133,10 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 		event = put(event, aggregate.Target.Path, t.Aggregate(aggregate.Value, s.Scope), cause)
 	}
 	t.refuseOverlap(targets)
+	if step.Time != nil {
+		t.Expect(step.Time, s.Scope, model.String|model.Number, "time")
+		event = t.withWindow(event, targets, cause)
+	}
 	if step.Every == 0 && s.endless != nil && !t.pipeline.Broken {
 		mistake := t.errorf(diag.Schema, step.Pos, `this summarize needs the key "every": its input has no end, so it would never send anything`)
 		mistake.Help, mistake.Notes = `add every: "1m"`, []diag.Note{*s.endless}
@@ -140,4 +145,15 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
 	s.Event, s.Meta, s.Raw = event, ended, ended
 	return s.after(rewriteOf(step))
+}
+
+// withWindow adds the fields that event time gives a summary.
+func (t *typer) withWindow(event *types.Type, targets []*model.FieldPath, cause *types.Cause) *types.Type {
+	for _, target := range targets {
+		if len(target.Path) > 0 && (target.Path[0].Key == "window" || target.Path[0].Key == "late") {
+			t.errorf(diag.Schema, target.Source.Pos, "with time, summarize sets the field %q itself", target.Path[0].Key).Help = "choose another name; rename a field of by in a step before"
+		}
+	}
+	text := types.Of(model.String)
+	return event.With("window", types.Closed(cause).With("start", text).With("end", text)).With("late", types.Of(model.Bool).OrNull())
 }

@@ -14,6 +14,8 @@ import (
 type reads struct {
 	meta         []string
 	allMeta, raw bool
+	// counts says that a step counts the events.
+	counts bool
 	// globals names the tables and secrets.
 	globals []string
 }
@@ -23,7 +25,7 @@ func union(a, b []string) []string {
 }
 
 func (r *reads) add(other reads) {
-	*r = reads{union(r.meta, other.meta), r.allMeta || other.allMeta, r.raw || other.raw, union(r.globals, other.globals)}
+	*r = reads{union(r.meta, other.meta), r.allMeta || other.allMeta, r.raw || other.raw, r.counts || other.counts, union(r.globals, other.globals)}
 }
 
 // begin starts a part with what is read downstream of it.
@@ -59,8 +61,11 @@ func (g *generator) carry() jen.Code {
 }
 
 func (g *generator) spool(spool *plan.Spool) jen.Code {
-	return g.qual("spool", "New").Call(jen.Id("g"), g.qual("spool", "Config").Values(
-		keyed("Name", jen.Lit("buffers."+spool.Pipeline.Name)), keyed("MaxDisk", size(spool.MaxDisk)), keyed("Carry", g.carry())), g.member(spool.Target))
+	settings := []jen.Code{keyed("Name", jen.Lit("buffers."+spool.Pipeline.Name)), keyed("MaxDisk", size(spool.MaxDisk)), keyed("Carry", g.carry())}
+	if g.reading.counts {
+		settings = append(settings, keyed("IsCounted", jen.True()))
+	}
+	return g.qual("spool", "New").Call(jen.Id("g"), g.qual("spool", "Config").Values(settings...), g.member(spool.Target))
 }
 
 func without(settings []model.Setting, keys ...string) []model.Setting {

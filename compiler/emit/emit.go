@@ -141,6 +141,13 @@ func (g *generator) main() jen.Code {
 	if deployments != nil {
 		settings = append(settings, keyed("Deployments", jen.Index().String().Values(literals(deployments)...)))
 	}
+	var renames []jen.Code
+	for _, rename := range spec.Renamed {
+		renames = append(renames, jen.Values(keyed("Old", jen.Lit(rename.Old.Value)), keyed("New", jen.Lit(rename.New.Value))))
+	}
+	if renames != nil {
+		settings = append(settings, keyed("Renamed", jen.Index().Add(g.qual("state", "Rename"), lines(renames...))))
+	}
 	settings = append(settings, keyed("Wire", jen.Id("wire")))
 	return jen.Func().Id("main").Params().Block(
 		jen.Qual(programPackage, "Main").Call(jen.Qual(programPackage, "Program").Add(lines(settings...))))

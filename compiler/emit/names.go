@@ -22,7 +22,7 @@ type names map[string]int
 func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
-		codec core csv deduplicate delivery digest driver event flow intake ip json lines parse pattern program redact regex routing sample scan secret setting spool strings
+		codec core csv deduplicate delivery digest driver event flow intake ip json lines parse pattern program redact regex routing sample scan secret setting spool state strings
 		summarize syslog table template time times trial value vpcflow zeek`) {
 		n[taken] = 1
 	}

@@ -98,6 +98,12 @@ func (k *worker) fold(b *block, summary *plan.Summary) {
 		args = append(args, k.ranked(k.evaluate(b, argument, false, aggregate.Target.Source.Value), call.Order))
 	}
 	groups := k.keep(k.member(summary).Dot("Folder").Call(jen.Id("w")), "groups")
-	b.add(jen.Id(groups).Dot("Add").Call(jen.Id("e"),
-		jen.Line().Index().Add(valueType()).Values(by...), jen.Line().Index().Add(valueType()).Values(args...)))
+	method, arguments := "Add", []jen.Code{jen.Id("e")}
+	if when := summary.Step.Time; when != nil {
+		method = "AddAt"
+		arguments = append(arguments, k.evaluate(b, when, false, "when"))
+	}
+	arguments = append(arguments, jen.Line().Index().Add(valueType()).Values(by...), jen.Line().Index().Add(valueType()).Values(args...))
+	b.add(jen.Id(groups).Dot(method).Call(arguments...))
+	k.reading.counts = true
 }

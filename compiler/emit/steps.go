@@ -175,17 +175,28 @@ func (k *worker) sample(b *block, step *model.Sample) {
 
 func (k *worker) deduplicate(b *block, step *model.Deduplicate) {
 	b.heading(step.Pos, "deduplicate")
-	var keys, settings []jen.Code
-	for _, key := range step.Keys {
-		keys = append(keys, k.evaluate(b, key, false, "key"))
-	}
+	method, arguments := "IsRepeat", []jen.Code{jen.Id("e")}
+	var definition []string
+	var settings []jen.Code
 	if step.Within != 0 {
 		settings = append(settings, keyed("Within", duration(step.Within)))
 	}
-	settings = append(settings, keyed("Limit", integer(step.Limit)), keyed("MaxKeys", integer(step.MaxKeys)))
+	if step.Time != nil {
+		method = "IsRepeatAt"
+		arguments = append(arguments, k.evaluate(b, step.Time, false, "when"))
+		definition = append(definition, "time", withoutSpaces(step.Time))
+		settings = append(settings, keyed("ByEventTime", jen.True()))
+	}
+	for _, key := range step.Keys {
+		arguments = append(arguments, k.evaluate(b, key, false, "key"))
+		definition = append(definition, withoutSpaces(key))
+	}
+	settings = append(settings, keyed("Limit", integer(step.Limit)), keyed("MaxKeys", integer(step.MaxKeys)), keyed("ID", jen.Lit(stateID("k", definition))))
 	const folder = "step/deduplicate"
-	seen := k.keep(k.qual(folder, "New").Call(jen.Id("w"), k.qual(folder, "Config").Values(settings...)), "seen")
-	b.add(jen.If(jen.Id(seen).Dot("IsRepeat").Call(keys...)).Block(b.leave))
+	shared := k.constant(fmt.Sprintf("deduplicate %p", step), k.qual(folder, "New").Call(k.qual(folder, "Config").Values(settings...)), "deduplication")
+	seen := k.keep(shared.Dot("Seen").Call(jen.Id("w")), "seen")
+	b.add(jen.If(jen.Id(seen).Dot(method).Call(arguments...)).Block(b.leave))
+	k.reading.counts = true
 }
 
 func (k *worker) redact(b *block, step *model.Redact) {

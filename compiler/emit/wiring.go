@@ -148,7 +148,7 @@ func jobs(count int) jen.Code {
 
 func (g *generator) summary(summary *plan.Summary) jen.Code {
 	step := summary.Step
-	definition := []string{summary.Pipeline.Name}
+	var definition []string
 	var by, aggregates []jen.Code
 	for _, path := range step.By {
 		by = append(by, jen.Values(literals(keysOf(path.Path))...))
@@ -168,20 +168,41 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 			members, definition = append(members, keyed("Order", raw("["+strings.Join(call.Order, ",")+"]"))), append(definition, call.Order...)
 		}
 		aggregates = append(aggregates, jen.Values(members...))
-		definition = append(definition, aggregate.Target.Source.Value, strings.Join(strings.Fields(aggregate.Value.Source.Value), ""))
+		definition = append(definition, aggregate.Target.Source.Value, withoutSpaces(aggregate.Value))
+	}
+	if step.Time != nil {
+		definition = append(definition, "time", withoutSpaces(step.Time))
 	}
 	// The ID finds the checkpoint, so it depends on what the step computes and not on where it stands.
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q", definition))
-	settings := []jen.Code{
-		keyed("Name", componentName(summary.Pipeline)),
-		keyed("ID", jen.Lit(g.summaryIDs.fresh(fmt.Sprintf("s%x", digest[:6])))),
+	idUnder := func(pipeline string) string { return stateID("s", append([]string{pipeline}, definition...)) }
+	settings := []jen.Code{keyed("Name", componentName(summary.Pipeline)), keyed("ID", jen.Lit(g.summaryIDs.fresh(idUnder(summary.Pipeline.Name))))}
+	var formerIDs []string
+	for _, rename := range g.plan.Spec.Renamed {
+		if rename.New.Value == "pipelines."+summary.Pipeline.Name {
+			formerIDs = append(formerIDs, g.summaryIDs.fresh(idUnder(strings.TrimPrefix(rename.Old.Value, "pipelines."))))
+		}
+	}
+	if formerIDs != nil {
+		settings = append(settings, keyed("FormerIDs", jen.Index().String().Values(literals(formerIDs)...)))
 	}
 	if step.Every != 0 {
 		settings = append(settings, keyed("Every", duration(step.Every)))
+	}
+	if step.Time != nil {
+		settings = append(settings, keyed("Lateness", duration(step.Lateness)))
 	}
 	if by != nil {
 		settings = append(settings, keyed("By", jen.Index().Qual(scanPackage, "Path").Values(by...)))
 	}
 	settings = append(settings, keyed("Aggregates", jen.Index().Add(g.qual(summarizePackage, "Aggregate"), lines(aggregates...))))
 	return g.qual(summarizePackage, "New").Call(jen.Id("g"), g.qual(summarizePackage, "Config").Add(lines(settings...)), g.member(summary.Target))
+}
+
+func withoutSpaces(expr *model.Expr) string {
+	return strings.Join(strings.Fields(expr.Source.Value), "")
+}
+
+// stateID names the state of a step by its definition.
+func stateID(prefix string, definition []string) string {
+	return fmt.Sprintf("%s%.6x", prefix, sha256.Sum256(fmt.Appendf(nil, "%q", definition)))
 }

@@ -74,9 +74,9 @@ func operand(step model.Step) string {
 	case *model.Sample:
 		return fmt.Sprint("1 in ", step.Rate) + option(" by ", step.By)
 	case *model.Deduplicate:
-		return list(step.Keys, func(key *model.Expr) string { return key.Source.Value })
+		return list(step.Keys, func(key *model.Expr) string { return key.Source.Value }) + option(", at the time ", step.Time)
 	case *model.Summarize:
-		return strings.TrimSuffix(list(step.Aggregates, assignment)+" by "+list(step.By, path), " by ")
+		return strings.TrimSuffix(list(step.Aggregates, assignment)+" by "+list(step.By, path), " by ") + option(", at the time ", step.Time)
 	case *model.Parallel:
 		if step.Jobs == 0 {
 			return "on every core" + option(", routed by ", step.RouteBy)

@@ -28,6 +28,7 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	spec.Deployments = each(l, root.get("deployments"), l.deployment)
 	spec.Tests = each(l, root.get("tests"), l.test)
 	spec.DeadLetters = root.get("dead_letters").get("to").optionalText()
+	spec.Renamed = l.renamed(root.get("renamed"))
 	spec.Limits = l.limits(root)
 	if name := root.get("name"); name != nil {
 		if spec.Name = name.string(); strings.Trim(spec.Name, ".") == "" {
@@ -106,6 +107,17 @@ func (l *loader) table(n *node) *model.Table {
 func (l *loader) deployment(n *node) *model.Deployment {
 	n = l.usable(n, "Deployment")
 	return &model.Deployment{Pipelines: n.get("pipelines").texts(), Replicas: int(n.get("replicas").int())}
+}
+
+func (l *loader) renamed(section *node) (renames []model.Renaming) {
+	for _, n := range section.all() {
+		if n.kinds != model.String {
+			l.refuse(n.pos, "%s must be a component's new name", n.path()).Help = `write renamed: "pipelines.old": "pipelines.new", with the quotes`
+			continue
+		}
+		renames = append(renames, model.Renaming{Old: model.Text{Value: n.key, Pos: n.pos}, New: n.text})
+	}
+	return renames
 }
 
 func (l *loader) limits(root *node) model.Limits {

@@ -1,9 +1,11 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pipec-dev/pipec/compiler/catalog"
 	"github.com/pipec-dev/pipec/compiler/diag"
@@ -111,12 +113,19 @@ func (l *loader) step(n, operand *node) model.Step {
 		return &model.Sample{At: at, Rate: operand.int(), By: n.get("by").expr()}
 	case "deduplicate":
 		step := &model.Deduplicate{At: at, Within: n.get("within").duration(), Limit: n.get("limit").int(), MaxKeys: n.get("max_keys").int()}
+		step.Time = l.eventTime(n, "within")
 		for _, key := range operand.children {
 			step.Keys = append(step.Keys, key.expr())
 		}
 		return step
 	case "summarize":
-		return &model.Summarize{At: at, Aggregates: operand.assignments(), By: n.get("by").paths(), Every: n.get("every").duration()}
+		if n.states("lateness") && !n.states("time") {
+			l.refuse(n.get("lateness").pos, `lateness needs the key "time": on the clock, no event is late`).Help = `add time: "timestamp", with the field that has the event's time`
+		}
+		return &model.Summarize{
+			At: at, Aggregates: operand.assignments(), By: n.get("by").paths(),
+			Every: n.get("every").duration(), Time: l.eventTime(n, "every"), Lateness: cmp.Or(n.get("lateness").duration(), time.Minute),
+		}
 	case "if":
 		if n.refused != nil {
 			return &model.Invalid{At: at}
@@ -139,6 +148,14 @@ func (l *loader) step(n, operand *node) model.Step {
 	default:
 		return &model.LoadBalance{At: at, Sinks: operand.texts()}
 	}
+}
+
+// eventTime gives a step's time, which means nothing without the key that it is measured against.
+func (l *loader) eventTime(step *node, period string) *model.Expr {
+	if step.states("time") && !step.states(period) && step.refused == nil {
+		l.refuse(step.get("time").pos, "time needs the key %q", period).Help = fmt.Sprintf(`add %s: "5m", or remove time`, period)
+	}
+	return step.get("time").expr()
 }
 
 func (n *node) keyPath() model.FieldPath {

@@ -22,11 +22,15 @@ type Spec struct {
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
 	DeadLetters *Text
 	Limits      Limits
+	Renamed     []Renaming
 	// Formats has the shape of each format's events.
 	Formats map[string]*Shape
 	// Broken means that the loader could not read a whole section, so that any name may be missing.
 	Broken bool
 }
+
+// Renaming gives the state of a component to another. Both are named with their section, as in "sinks.archive".
+type Renaming struct{ Old, New Text }
 
 // Limits are in bytes, but for Depth and Paths. Defaults are filled in.
 type Limits struct {

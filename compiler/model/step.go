@@ -124,8 +124,10 @@ type (
 	// Deduplicate passes Limit events per key. A zero Within has no end.
 	Deduplicate struct {
 		At
-		Keys           []*Expr
-		Within         time.Duration
+		Keys   []*Expr
+		Within time.Duration
+		// Time is nil for the clock.
+		Time           *Expr
 		Limit, MaxKeys int64
 	}
 
@@ -135,6 +137,9 @@ type (
 		Aggregates []Assignment
 		By         []FieldPath
 		Every      time.Duration
+		// Time is nil for the clock, and Lateness then has no meaning.
+		Time     *Expr
+		Lateness time.Duration
 	}
 
 	// If branches.

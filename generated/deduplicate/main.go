@@ -39,6 +39,10 @@ var fields = []scan.Path{
 	fieldSignature: {"signature"},
 }
 
+var (
+	deduplication = deduplicate.New(deduplicate.Config{Within: 10 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: "kb04bfb71ad99"})
+)
+
 // components are the places that events are sent to.
 type components struct {
 	sinkOut     *delivery.Sink
@@ -65,11 +69,11 @@ func wire(g *flow.Graph, env *program.Env) {
 
 // pipelineMainParallel runs steps of pipelines.main (spec.cue:6).
 func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
-	seen := deduplicate.New(w, deduplicate.Config{Within: 10 * time.Minute, Limit: 1, MaxKeys: 1000000})
+	seen := deduplication.Seen(w)
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {
 		// spec.cue:8: deduplicate
-		if seen.IsRepeat(e.Get(fieldSrcIP), e.Get(fieldSignature)) {
+		if seen.IsRepeat(e, e.Get(fieldSrcIP), e.Get(fieldSignature)) {
 			return
 		}
 		toSinkOut.Send(e)

@@ -121,8 +121,9 @@ var (
 		Patterns: []*pattern.Pattern{regex2},
 		With:     "[REDACTED]",
 	}
-	networks    = ip.MustNetworks(`["192.0.2.0/24","10.0.0.0/8"]`)
-	typeNetwork = &value.Type{
+	deduplication = deduplicate.New(deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: "k2458cd7e5e2a"})
+	networks      = ip.MustNetworks(`["192.0.2.0/24","10.0.0.0/8"]`)
+	typeNetwork   = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
 			{Name: "activity_name", Optional: true, Type: value.Type{Kinds: value.KindString}},
@@ -194,7 +195,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.serialSiem = g.Serial("pipelines.siem", p.pipelineSiemSerial)
 	p.stageSiem2 = g.Stage("pipelines.siem", p.pipelineSiem2)
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem2)
-	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: driver.Carry{}}, p.subscriberSiem)
+	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: driver.Carry{}, IsCounted: true}, p.subscriberSiem)
 	p.topicNetwork = g.Topic("topics.network", p.subscriberArchive, p.bufferSiem)
 
 	// spec.cue:7
@@ -265,11 +266,11 @@ func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 
 // pipelineSiemSerial runs steps of pipelines.siem (spec.cue:18).
 func (p *components) pipelineSiemSerial(w *flow.Worker) flow.Step {
-	seen := deduplicate.New(w, deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000})
+	seen := deduplication.Seen(w)
 	toStageSiem := w.Outlet(p.stageSiem)
 	return func(e *event.Event) {
 		// spec.cue:23: deduplicate
-		if seen.IsRepeat(e.Get(fieldActivityName), e.Get(fieldSrcEndpointIP), e.Get(fieldDstEndpointIP), e.Get(fieldAlertSignature).Or(e.Get(fieldDstEndpointPort))) {
+		if seen.IsRepeat(e, e.Get(fieldActivityName), e.Get(fieldSrcEndpointIP), e.Get(fieldDstEndpointIP), e.Get(fieldAlertSignature).Or(e.Get(fieldDstEndpointPort))) {
 			return
 		}
 		toStageSiem.Send(e)

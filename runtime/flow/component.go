@@ -2,10 +2,15 @@ package flow
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -18,7 +23,9 @@ type Component struct {
 	Decodes bool
 
 	next   []*Component
-	claims []string
+	claims []claim
+	// upstream has the component and all that lead to it.
+	upstream func() []*Component
 }
 
 // Component gives the component of this name.
@@ -32,24 +39,78 @@ func (g *Graph) Component(name string) *Component {
 			status.Next = append(status.Next, next.Name)
 		}
 	})
+	c.upstream = sync.OnceValue(c.findUpstream)
 	g.byName[name] = c
 	g.components = append(g.components, c)
 	return c
 }
 
-// Claim reserves a name in the StateDir for one of the steps that share the component. A name that is taken
-// gets a number.
-func (c *Component) Claim(name string) string {
-	unique := name
-	for n := 2; slices.Contains(c.claims, unique); n++ {
-		unique = fmt.Sprintf("%s-%d", name, n)
-	}
-	c.claims = append(c.claims, unique)
-	return unique
+// claim is the state of one of the steps that share a component. Its files' names start with one of the IDs and a dot.
+type claim struct {
+	kind state.Kind
+	ids  []string
 }
 
-// Claims lists the names that Claim gave. State under any other name was left by an earlier spec.
-func (c *Component) Claims() []string { return c.claims }
+// Claim reserves state of a kind for a step, and gives its ID. One that is taken gets a number. formerIDs are those
+// that the step had before its pipeline was renamed.
+func (c *Component) Claim(kind state.Kind, id string, formerIDs ...string) string {
+	c.State.Claim(c.Name, kind)
+	suffix := ""
+	for n := 2; c.ownerOf(kind, id+suffix) != ""; n++ {
+		suffix = fmt.Sprint("-", n)
+	}
+	ids := []string{id + suffix}
+	for _, former := range formerIDs {
+		ids = append(ids, former+suffix)
+	}
+	c.claims = append(c.claims, claim{kind, ids})
+	return ids[0]
+}
+
+// ownerOf gives the ID of the step that claims an ID, or "".
+func (c *Component) ownerOf(kind state.Kind, id string) string {
+	for _, each := range c.claims {
+		if each.kind == kind && slices.Contains(each.ids, id) {
+			return each.ids[0]
+		}
+	}
+	return ""
+}
+
+// StateFiles gives the paths of a step's files. The first step of a kind also gets the strays, which were left by a
+// step that the component no longer has.
+func (c *Component) StateFiles(kind state.Kind, id string) (own, strays []string, err error) {
+	paths, err := c.State.Files(c.Name, kind)
+	first := c.claims[slices.IndexFunc(c.claims, func(each claim) bool { return each.kind == kind })]
+	for _, path := range paths {
+		prefix, _, _ := strings.Cut(filepath.Base(path), ".")
+		owner := c.ownerOf(kind, prefix)
+		if owner == id {
+			own = append(own, path)
+		} else if owner == "" && first.ids[0] == id {
+			strays = append(strays, path)
+		}
+	}
+	return own, strays, err
+}
+
+// IsHeldUp reports whether events that could reach the component are waiting for something.
+func (c *Component) IsHeldUp() bool {
+	const noticeable = 100 * time.Millisecond
+	return slices.ContainsFunc(c.upstream(), func(each *Component) bool { return each.HeldUp.Standstill() > noticeable })
+}
+
+func (c *Component) findUpstream() []*Component {
+	found := []*Component{c}
+	for i := 0; i < len(found); i++ {
+		for _, other := range c.Graph.components {
+			if slices.Contains(other.next, found[i]) && !slices.Contains(found, other) {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
 
 // OnStart runs f before any event flows. An error keeps the program from starting.
 func (c *Component) OnStart(f func() error) {

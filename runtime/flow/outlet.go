@@ -44,6 +44,7 @@ func (o *Outlet) Send(e *event.Event) {
 	if o.batch == nil {
 		o.batch = w.input.NewChild(w.owed, o.lastSize)
 		o.batch.Remembered = w.isRemembered()
+		o.batch.Order = w.Order()
 		w.filled = append(w.filled, o)
 	}
 	o.batch.Add(e)

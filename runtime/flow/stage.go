@@ -39,13 +39,18 @@ func (g *Graph) Stage(name string, steps Steps) Target {
 }
 
 // Serial runs steps on one worker, which sees every event in order.
-func (g *Graph) Serial(name string, steps Steps) Target { return g.Parallel(name, 1, steps) }
+func (g *Graph) Serial(name string, steps Steps) Target { return g.unordered(name, 1, steps, false) }
 
 // Parallel runs steps on workers that each take a batch when they are free, so a slow one gets less.
 func (g *Graph) Parallel(name string, jobs int, steps Steps) Target {
+	return g.unordered(name, WorkerCount(jobs), steps, WorkerCount(jobs) > 1)
+}
+
+func (g *Graph) unordered(name string, workers int, steps Steps, shuffles bool) Target {
 	in := g.NewInbox(inboxDepth, g.Component(name))
-	for range WorkerCount(jobs) {
-		g.work(name, steps, func() (*batch.Batch, batch.Ticket) { return <-in.Batches, batch.Ticket{} })
+	for range workers {
+		w := g.work(name, steps, func() (*batch.Batch, batch.Ticket) { return <-in.Batches, batch.Ticket{} })
+		w.shuffles = shuffles
 	}
 	return in
 }
@@ -57,12 +62,12 @@ type Lanes []Target
 func (g *Graph) Keyed(name string, jobs int, steps Steps) Lanes {
 	lanes := make(Lanes, WorkerCount(jobs))
 	for i := range lanes {
-		lanes[i] = g.Serial(name, steps)
+		lanes[i] = g.unordered(name, 1, steps, len(lanes) > 1)
 	}
 	return lanes
 }
 
-func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.Ticket)) {
+func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.Ticket)) *Worker {
 	w := g.Component(name).NewWorker()
 	step := steps(w)
 	g.Go(func() {
@@ -80,4 +85,5 @@ func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.
 			w.End()
 		}
 	})
+	return w
 }

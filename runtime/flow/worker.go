@@ -37,6 +37,8 @@ type Worker struct {
 	ticket batch.Ticket
 	tally  telemetry.Tally
 
+	// shuffles says that it is one of several that take batches in no order.
+	shuffles bool
 	byTarget map[Target]*Outlet
 	filled   []*Outlet
 	heldUp   *telemetry.Waits
@@ -81,6 +83,21 @@ func (g *Graph) NewWorkspace() event.Workspace {
 // AcknowledgeInOrder makes each input wait for everything that this worker sent before it. A step that
 // drops an event because of an earlier one needs that.
 func (w *Worker) AcknowledgeInOrder() { w.inOrder = new(ack.Sequence) }
+
+// AfterDelivery runs f once all that the worker has sent so far is delivered, with a branch of the input's Ack
+// that f must have settled. It needs AcknowledgeInOrder, and f must not block.
+func (w *Worker) AfterDelivery(f func(input *ack.Ack)) {
+	input := w.input.Ack.Retain()
+	w.inOrder.Next(func() { f(input) }).Settle()
+}
+
+// Order gives that of the input in hand.
+func (w *Worker) Order() event.Order {
+	if w.shuffles && w.input.Order == event.Strict {
+		return event.Loose
+	}
+	return w.input.Order
+}
 
 // isRemembered reports whether this worker or an earlier one would drop the event in hand, if it came again.
 func (w *Worker) isRemembered() bool { return w.inOrder != nil || w.input.Remembered }

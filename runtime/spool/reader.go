@@ -11,6 +11,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/frame"
+	"github.com/pipec-dev/pipec/runtime/internal/segment"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
@@ -33,8 +35,8 @@ func (s reader) Run(stopping context.Context, in driver.Intake) error {
 		if !ok {
 			return nil
 		}
-		if r.at.offset >= size && hasEnded {
-			r.advance(place{r.at.segment + 1, 0}, nil)
+		if r.at.Offset >= size && hasEnded {
+			r.advance(segment.Place{Segment: r.at.Segment + 1, Offset: 0}, nil, nil)
 			continue
 		}
 		err := r.readFrame(size)
@@ -53,7 +55,7 @@ type replay struct {
 	intake   driver.Intake
 	reader   driver.Reader
 	sequence ack.Sequence
-	at       place
+	at       segment.Place
 }
 
 // await moves to the next segment that has something to do, and gives its size.
@@ -61,105 +63,110 @@ func (r *replay) await(stopping context.Context) (size int64, hasEnded, ok bool)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for ; ; r.changed.Wait() {
-		i := slices.IndexFunc(r.segments, func(s *segment) bool { return s.number >= r.at.segment })
+		i := slices.IndexFunc(r.segments, func(s *file) bool { return s.number >= r.at.Segment })
 		isResting := i < 0 || stopping.Err() != nil && !r.isWaiting
 		if isResting && r.isClosed {
 			return 0, false, false
 		} else if isResting {
 			continue
 		}
-		if r.segments[i].number > r.at.segment {
-			r.at = place{r.segments[i].number, 0}
+		if r.segments[i].number > r.at.Segment {
+			r.at = segment.Place{Segment: r.segments[i].number, Offset: 0}
 		}
 		size = r.segments[i].size
 		hasEnded = i < len(r.segments)-1 || !r.isWriting
-		if size > r.at.offset || hasEnded {
+		if size > r.at.Offset || hasEnded {
 			return size, hasEnded, true
 		}
 	}
 }
 
 // advance moves on, and lets the cursor follow once the messages before are delivered.
-func (r *replay) advance(to place, messages []driver.Message) {
+func (r *replay) advance(to segment.Place, messages []driver.Message, input *event.Input) {
 	r.at = to
-	r.reader.Submit(driver.Parcel{Messages: messages, Ack: r.sequence.Next(func() { r.noteDelivered(to) })})
+	r.reader.Submit(driver.Parcel{Messages: messages, Ack: r.sequence.Next(func() { r.noteDelivered(to, input) })})
 }
 
 func (r *replay) read(offset, size int64) ([]byte, error) {
 	bytes := make([]byte, size)
-	return bytes, r.Disk.ReadAt(segmentName(r.at.segment), bytes, offset)
+	return bytes, r.Disk.ReadAt(segment.Name(r.at.Segment), bytes, offset)
 }
 
 func (r *replay) readVersion(size int64) error {
-	version, err := r.read(0, min(size, int64(len(versionLine))))
+	version, err := r.read(0, min(size, int64(len(segment.VersionLine))))
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(string(version), "pipec spool") && !strings.HasPrefix(versionLine, string(version)) {
+	if strings.HasPrefix(string(version), "pipec spool") && !strings.HasPrefix(segment.VersionLine, string(version)) {
 		return fmt.Errorf("%s has a format that this program does not know", r.path())
 	}
-	r.at.offset = int64(len(version))
+	r.at.Offset = int64(len(version))
 	return nil
 }
 
 // readFrame passes over a frame that is cut short, since that was never acknowledged.
 func (r *replay) readFrame(size int64) error {
-	if r.at.offset == 0 {
+	if r.at.Offset == 0 {
 		return r.readVersion(size)
 	}
-	start := r.at.offset + headerSize
+	start := r.at.Offset + frame.HeaderSize
 	if start > size {
-		r.at.offset = size
+		r.at.Offset = size
 		return nil
 	}
-	header, err := r.read(r.at.offset, headerSize)
-	length, isHeader := contentSize(header)
+	header, err := r.read(r.at.Offset, frame.HeaderSize)
+	length, isHeader := frame.ContentSize(header)
 	switch {
 	case err != nil:
 		return err
 	case !isHeader:
 		return r.skipDamage(size)
 	case start+length > size:
-		r.at.offset = size
+		r.at.Offset = size
 		return nil
 	}
 	r.intake.AwaitRoom(r.running, int(length))
-	frame, err := r.read(start, length)
+	content, err := r.read(start, length)
 	if err != nil {
 		return err
 	}
-	messages, ok := parseContent(frame)
-	if !ok || !isIntact(header, frame) {
-		messages = r.damaged(frame)
+	end := segment.Place{Segment: r.at.Segment, Offset: start + length}
+	records, ok := segment.Parse(content)
+	if !ok || !frame.IsIntact(header, content) {
+		r.advance(end, r.damaged(content), nil)
+		return nil
 	}
-	r.advance(place{r.at.segment, start + length}, messages)
+	var input *event.Input
+	if r.IsCounted {
+		// With its checksum, a frame is known even if the buffer is renamed, or its numbers begin anew.
+		input = r.host.State.Input(fmt.Sprint("frame ", r.at.Segment, r.at.Offset, frame.Checksum(header)))
+	}
+	messages := make([]driver.Message, len(records))
+	for i, record := range records {
+		record.Origin.Input = input
+		messages[i] = driver.Message{Payload: record.JSON, Raw: record.Raw, Origin: record.Origin, Line: record.Line, Shift: uint32(i)}
+	}
+	r.advance(end, messages, input)
 	return nil
 }
 
 // skipDamage looks for the next header.
 func (r *replay) skipDamage(size int64) error {
-	rest, err := r.read(r.at.offset, size-r.at.offset)
+	rest, err := r.read(r.at.Offset, size-r.at.Offset)
 	if err != nil {
 		return err
 	}
-	end := 1
-	for ; end < len(rest); end++ {
-		if end+headerSize <= len(rest) {
-			if _, isHeader := contentSize(rest[end:]); isHeader {
-				break
-			}
-		}
-	}
-	r.advance(place{r.at.segment, r.at.offset + int64(end)}, r.damaged(rest[:end]))
+	end := frame.NextHeader(rest)
+	r.advance(segment.Place{Segment: r.at.Segment, Offset: r.at.Offset + int64(end)}, r.damaged(rest[:end]), nil)
 	return nil
 }
 
-func (r *replay) path() string { return filepath.Join(r.dir, segmentName(r.at.segment)) }
+func (r *replay) path() string { return filepath.Join(r.dir, segment.Name(r.at.Segment)) }
 
 func (r *replay) damaged(bytes []byte) []driver.Message {
 	origin := r.intake.NewOrigin()
 	origin.Place = event.Object("path", r.path())
-	origin.Offset = r.at.offset
+	origin.Offset = r.at.Offset
 	origin.HasOffset = true
 	return []driver.Message{{Payload: lex.View(bytes), Origin: &origin, Fault: "this part of the disk buffer is damaged"}}
 }

@@ -5,18 +5,18 @@ package spool
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/delivery"
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/intake"
+	"github.com/pipec-dev/pipec/runtime/internal/segment"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Config describes a buffer.
@@ -24,12 +24,16 @@ type Config struct {
 	Name    string
 	MaxDisk int64
 	Carry   driver.Carry
+	// IsCounted says that a step behind it counts events, and so must not get one twice.
+	IsCounted bool
 	// Disk is nil for the buffer's own part of the state folder.
 	Disk Disk
 }
 
 type spool struct {
 	Config
+	// once is nil unless IsCounted.
+	once *once
 	host *driver.Host
 	dir  string
 	// running ends when the program has drained or given up.
@@ -40,41 +44,34 @@ type spool struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	// segments are those on disk, oldest first. The last takes more frames if isWriting.
-	segments  []*segment
+	segments  []*file
 	isWriting bool
 	used      int64
 	// isWaiting says that the writer waits for space, and isClosed that it has finished.
 	isWaiting, isClosed bool
 	// delivered is the place before which the subscriber has everything.
-	delivered place
+	delivered segment.Place
+	// spent has the inputs of the frames that are delivered, until the cursor is saved.
+	spent []*event.Input
 
 	saving sync.Mutex
 	// saved is the place in the cursor file.
-	saved place
+	saved segment.Place
 }
 
-type segment struct{ number, size int64 }
+// file is a segment on disk.
+type file struct{ number, size int64 }
 
-type place struct{ segment, offset int64 }
-
-const (
-	segmentEnding = ".spool"
-	cursorName    = "cursor"
-	// The cursor has a fixed width, so that it can be overwritten where it is.
-	cursorWritten = "pipec cursor 1 %019d %019d\n"
-	cursorRead    = "pipec cursor 1 %d %d\n"
-	savePeriod    = 200 * time.Millisecond
-)
+const savePeriod = 200 * time.Millisecond
 
 // New puts a buffer before a target.
 func New(g *flow.Graph, config Config, target flow.Target) flow.Target {
 	s := &spool{Config: config, running: g.Abandoning, progressed: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
 	s.changed.L = &s.mu
+	g.State.Claim(config.Name, state.Buffer)
 	intake.Add(g, intake.Source{Name: config.Name, Driver: reader{s}, Format: stored{}, Readers: 1, Spooled: true, Steps: flow.Forward(target)})
 	return delivery.NewSink(g, config.Name, writer{s})
 }
-
-func segmentName(number int64) string { return fmt.Sprintf("%016d%s", number, segmentEnding) }
 
 // update changes what the lock guards, and tells those who wait.
 func (s *spool) update(change func()) {
@@ -104,19 +101,24 @@ func (s *spool) load(h *driver.Host) error {
 		return err
 	}
 	for name, size := range sizes {
-		if number, err := strconv.ParseInt(strings.TrimSuffix(name, segmentEnding), 10, 64); err == nil {
-			s.segments = append(s.segments, &segment{number, size})
+		if number, isSegment := segment.NumberOf(name); isSegment {
+			s.segments = append(s.segments, &file{number, size})
 			s.used += size
 		}
 	}
-	slices.SortFunc(s.segments, func(a, b *segment) int { return cmp.Compare(a.number, b.number) })
-	s.delivered = s.readCursor(sizes[cursorName])
+	slices.SortFunc(s.segments, func(a, b *file) int { return cmp.Compare(a.number, b.number) })
+	s.delivered = s.readCursor(sizes[state.CursorName])
 	h.Gauge("disk_bytes", func() int64 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return s.used
 	})
 	h.OnExit(s.save)
+	if s.IsCounted {
+		if err := s.loadOnce(sizes); err != nil {
+			return err
+		}
+	}
 	// The cursor gets its space now, while there is some.
 	if err := s.writeCursor(s.delivered); err != nil && !budget.IsShortage(err) {
 		return err
@@ -124,35 +126,33 @@ func (s *spool) load(h *driver.Host) error {
 	return nil
 }
 
-// readCursor gives the start if the cursor is not whole, so that all that is on disk is sent again.
-func (s *spool) readCursor(size int64) place {
+func (s *spool) readCursor(size int64) segment.Place {
 	const longest = 128
 	cursor := make([]byte, min(size, longest))
-	if err := s.Disk.ReadAt(cursorName, cursor, 0); err != nil || !strings.HasSuffix(string(cursor), "\n") {
-		return place{}
+	if err := s.Disk.ReadAt(state.CursorName, cursor, 0); err != nil {
+		return segment.Place{}
 	}
-	var at place
-	if _, err := fmt.Sscanf(string(cursor), cursorRead, &at.segment, &at.offset); err != nil {
-		return place{}
-	}
-	return at
+	return segment.ParseCursor(cursor)
 }
 
-func (s *spool) writeCursor(at place) error {
-	err := s.Disk.Overwrite(cursorName, fmt.Appendf(nil, cursorWritten, at.segment, at.offset))
+func (s *spool) writeCursor(at segment.Place) error {
+	err := s.Disk.Overwrite(state.CursorName, at.Cursor())
 	if err == nil {
 		s.saved = at
 	}
 	return err
 }
 
-func (s *spool) noteDelivered(at place) {
+func (s *spool) noteDelivered(at segment.Place, input *event.Input) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if at.segment > s.delivered.segment {
+	if at.Segment > s.delivered.Segment {
 		wake(s.freed)
 	}
 	s.delivered = at
+	if input != nil {
+		s.spent = append(s.spent, input)
+	}
 	wake(s.progressed)
 }
 
@@ -188,7 +188,9 @@ func (s *spool) save() error {
 	defer s.saving.Unlock()
 	s.mu.Lock()
 	delivered := s.delivered
-	spent := slices.DeleteFunc(slices.Clone(s.segments), func(each *segment) bool { return each.number >= delivered.segment })
+	inputs := s.spent
+	s.spent = nil
+	passed := slices.DeleteFunc(slices.Clone(s.segments), func(each *file) bool { return each.number >= delivered.Segment })
 	s.mu.Unlock()
 	if delivered != s.saved {
 		err := s.writeCursor(delivered)
@@ -198,8 +200,13 @@ func (s *spool) save() error {
 			return err
 		}
 	}
-	for _, each := range spent {
-		if err := s.Disk.Remove(segmentName(each.number)); err != nil {
+	if delivered == s.saved {
+		for _, input := range inputs {
+			s.host.State.Forget(input)
+		}
+	}
+	for _, each := range passed {
+		if err := s.Disk.Remove(segment.Name(each.number)); err != nil {
 			return err
 		}
 		s.update(func() {

@@ -10,6 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/segment"
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
@@ -30,21 +31,23 @@ func (writer) Open(*driver.Host) error { return nil }
 
 func (s writer) Connect(out *driver.Output) driver.Writer {
 	var frame []byte
+	metaOf := func(e *event.Event) string {
+		out.Release(event.Mark{}) // the last result has been used
+		return out.Encode(s.Carry.MetaOf(&out.Context, e))
+	}
 	return func(ctx context.Context, events []event.Event) error {
 		defer s.setWaiting(false)
 		defer func() { frame = driver.Reuse(frame) }()
+		events = s.once.withoutReplays(events)
 		for count := len(events); len(events) > 0; {
 			part := events[:min(count, len(events))]
-			frame = appendFrame(frame[:0], part, &s.Carry, out.Workspace)
-			err := s.appendPatiently(ctx, frame, len(part) > 1)
+			frame = segment.Frame(frame, part, s.Carry.Raw, metaOf)
+			err := s.appendPatiently(ctx, frame, part)
 			if errors.Is(err, errSplit) {
 				count = len(part) / 2
 				continue
 			} else if err != nil {
 				return err
-			}
-			for i := range part {
-				out.Accept(&part[i])
 			}
 			events = events[len(part):]
 		}
@@ -55,16 +58,16 @@ func (s writer) Connect(out *driver.Output) driver.Writer {
 var errSplit = errors.New("the disk has no room for a frame of this size, even with the buffer empty")
 
 // appendPatiently waits for space by itself, since that may come back at any moment.
-func (s writer) appendPatiently(ctx context.Context, frame []byte, maySplit bool) error {
+func (s writer) appendPatiently(ctx context.Context, frame []byte, events []event.Event) error {
 	if err := s.awaitRoom(ctx, int64(len(frame))); err != nil {
 		return err
 	}
 	for {
 		wasEmpty := s.isEmpty()
-		err := s.append(frame)
+		err := s.append(frame, events)
 		if !budget.IsShortage(err) {
 			return driver.FatalUnlessShortage(err)
-		} else if wasEmpty && maySplit {
+		} else if wasEmpty && len(events) > 1 {
 			return errSplit
 		}
 		retry.Note(s.host.Component, fmt.Errorf("the state folder's disk is full, so the buffer takes no more until it drains: %w", err))
@@ -78,7 +81,7 @@ func (s writer) appendPatiently(ctx context.Context, frame []byte, maySplit bool
 func (s writer) isEmpty() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.used <= int64(len(versionLine))
+	return s.used <= int64(len(segment.VersionLine))
 }
 
 func (s writer) setWaiting(isWaiting bool) { s.update(func() { s.isWaiting = isWaiting }) }
@@ -103,13 +106,15 @@ func (s writer) awaitRoom(ctx context.Context, size int64) error {
 }
 
 // append ends a segment with frames after an error. The reader can then pass it, and its space comes back.
-func (s writer) append(frame []byte) error {
+func (s writer) append(frame []byte, events []event.Event) error {
 	err := s.checkHeadroom(int64(len(frame)))
 	if err == nil {
-		err = s.write(frame)
+		err = s.write(frame, events)
 	}
 	if err != nil {
-		s.update(func() { s.isWriting = s.isWriting && s.segments[len(s.segments)-1].size <= int64(len(versionLine)) })
+		s.update(func() {
+			s.isWriting = s.isWriting && s.segments[len(s.segments)-1].size <= int64(len(segment.VersionLine))
+		})
 	}
 	return err
 }
@@ -122,36 +127,37 @@ func (s writer) checkHeadroom(size int64) error {
 	return nil
 }
 
-func (s writer) write(frame []byte) error {
+func (s writer) write(frame []byte, events []event.Event) error {
 	last := s.openSegment()
 	if last.size == 0 {
-		if err := s.extend(last, []byte(versionLine)); err != nil {
+		if err := s.extend(last, []byte(segment.VersionLine)); err != nil {
 			return err
 		}
 	}
-	return s.extend(last, frame)
+	end := segment.Place{Segment: last.number, Offset: last.size + int64(len(frame))}
+	return s.once.around(events, end, func() error { return s.extend(last, frame) })
 }
 
 // openSegment gives the segment that takes the next frame.
-func (s writer) openSegment() (last *segment) {
+func (s writer) openSegment() (last *file) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	number := s.delivered.segment + 1
+	number := s.delivered.Segment + 1
 	if len(s.segments) > 0 {
 		last = s.segments[len(s.segments)-1]
 		number = max(number, last.number+1)
 	}
-	if s.isWriting && last.size <= max(min(s.MaxDisk/segmentFraction, largestSegment), int64(len(versionLine))) {
+	if s.isWriting && last.size <= max(min(s.MaxDisk/segmentFraction, largestSegment), int64(len(segment.VersionLine))) {
 		return last
 	}
-	last = &segment{number: number}
+	last = &file{number: number}
 	s.segments = append(s.segments, last)
 	s.isWriting = true
 	return last
 }
 
-func (s writer) extend(last *segment, bytes []byte) error {
-	if err := s.Disk.Append(segmentName(last.number), bytes); err != nil {
+func (s writer) extend(last *file, bytes []byte) error {
+	if err := s.Disk.Append(segment.Name(last.number), bytes); err != nil {
 		return err
 	}
 	s.update(func() {

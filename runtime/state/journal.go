@@ -47,6 +47,15 @@ func (j *Journal) Read(c *telemetry.Component, visit func(section []byte) bool) 
 	return err
 }
 
+// Reread is Read for a journal whose damage has been reported.
+func (j *Journal) Reread(visit func(section []byte)) error {
+	_, _, err := j.read(func(section []byte) bool {
+		visit(section)
+		return true
+	})
+	return err
+}
+
 func (j *Journal) read(visit func(section []byte) bool) (damaged int, isCut bool, err error) {
 	content, err := os.ReadFile(j.Path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -84,6 +93,24 @@ func (j *Journal) Append(section []byte) error {
 	}
 	j.size += int64(frame.HeaderSize + len(section))
 	return j.explain(err)
+}
+
+// AppendIf is Append for a section that announces some work. If the work fails, the section is taken back, which
+// needs no free disk.
+func (j *Journal) AppendIf(section []byte, work func() error) error {
+	before := j.size
+	err := j.Append(section)
+	if err == nil {
+		err = work()
+	}
+	if err == nil {
+		return nil
+	}
+	j.size = before
+	if undone := os.Truncate(j.Path, before); undone != nil {
+		return j.explain(errors.New(undone.Error())) // whatever the cause, it is no shortage to wait out
+	}
+	return err
 }
 
 func (j *Journal) framed(section []byte) []byte {

@@ -52,5 +52,16 @@ func kindOf(name string) Kind {
 	return kindByEnding[filepath.Ext(name)]
 }
 
+// Files gives the paths of a component's files of a kind.
+func (f *Folder) Files(component string, kind Kind) ([]string, error) {
+	held, err := f.holdingsOf(component)
+	for _, each := range held {
+		if each.kind == kind {
+			return each.files, err
+		}
+	}
+	return nil, err
+}
+
 // Keeper is a driver that keeps state in its component's folder.
 type Keeper interface{ Keeps() Kind }

@@ -71,7 +71,7 @@ type RuleStatus struct {
 
 // Status may be called at any time.
 func (c *Component) Status() ComponentStatus {
-	standstill := c.Entering.standstill()
+	standstill := c.Entering.Standstill()
 	s := ComponentStatus{
 		Name:           c.Name,
 		Received:       c.Received.Load(),
@@ -84,7 +84,7 @@ func (c *Component) Status() ComponentStatus {
 		Unacknowledged: c.Backlog.Age(),
 		Blocking:       standstill > time.Second,
 		Stalled:        c.Stalled.Load(),
-		Blocked:        c.HeldUp.standstill() > Patience,
+		Blocked:        c.HeldUp.Standstill() > Patience,
 		Counters:       map[string]int64{},
 		Gauges:         map[string]int64{},
 		Lost:           map[string]int64{},

@@ -75,8 +75,8 @@ func (w *Waits) End(start time.Duration) {
 	w.total.Add(int64(end - start))
 }
 
-// standstill gives how long somebody has waited while nobody got through.
-func (w *Waits) standstill() time.Duration {
+// Standstill gives how long somebody has waited while nobody got through.
+func (w *Waits) Standstill() time.Duration {
 	if w.waiting.Load() == 0 {
 		return 0
 	}

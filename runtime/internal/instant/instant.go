@@ -60,6 +60,18 @@ func Of(c *value.Context, v value.Value) (time.Time, bool) {
 	return FromEpoch(v, time.Second)
 }
 
+// OfEvent reads the time of an event as Unix microseconds, or says why it has none.
+func OfEvent(c *value.Context, v value.Value) (micros int64, problem string) {
+	if v.IsNull() {
+		return 0, "the event has no time"
+	}
+	t, ok := Of(c, v)
+	if !ok {
+		return 0, "the time is neither RFC 3339 nor seconds since 1970"
+	}
+	return t.UnixMicro(), ""
+}
+
 // InRecentYear moves a time that was written without a year to the latest in which it is not well in the future.
 func InRecentYear(t time.Time) time.Time {
 	horizon := time.Now().AddDate(0, 0, 7)

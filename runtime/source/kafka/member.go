@@ -30,6 +30,9 @@ type member struct {
 	intake   driver.Intake
 	reader   driver.Reader
 	parser   value.Context
+	// topicIDs tells a topic from an earlier one of its name. noted is when the commits were last looked at.
+	topicIDs map[string][16]byte
+	noted    time.Time
 	budget   *fetchBudget
 
 	mu         sync.Mutex
@@ -44,13 +47,14 @@ type partitionID struct {
 // partition is one assignment of a partition to a member.
 type partition struct {
 	place    string
+	input    *event.Input
 	sequence ack.Sequence
 	// end is the offset after its newest record, and delivered the one after the last that is delivered.
 	end, delivered atomic.Int64
 }
 
 func (s *Source) join(instance string, in driver.Intake) (m *member, err error) {
-	m = &member{source: s, instance: instance, intake: in, reader: in.NewReader(), partitions: map[partitionID]*partition{}}
+	m = &member{source: s, instance: instance, intake: in, reader: in.NewReader(), partitions: map[partitionID]*partition{}, topicIDs: map[string][16]byte{}}
 	m.parser.Limits.Depth = s.component.Limits.Depth
 	s.component.Gauge("kafka_lag", m.lag)
 	m.budget = newFetchBudget(s.component.Limits.Memory, in.Readers())
@@ -61,9 +65,9 @@ func (s *Source) join(instance string, in driver.Intake) (m *member, err error) 
 
 // run is records of one partition that make a parcel.
 type run struct {
-	records []*kgo.Record
-	place   string
-	ack     *ack.Ack
+	records   []*kgo.Record
+	partition *partition
+	ack       *ack.Ack
 }
 
 func (m *member) poll(ctx context.Context) {
@@ -75,7 +79,7 @@ func (m *member) poll(ctx context.Context) {
 			m.source.component.Recovered()
 		}
 		for i := 0; i < len(runs) && ctx.Err() == nil; i++ {
-			m.reader.Submit(driver.Parcel{Messages: m.messages(runs[i].records, runs[i].place), Ack: runs[i].ack})
+			m.reader.Submit(driver.Parcel{Messages: m.messages(runs[i].records, runs[i].partition), Ack: runs[i].ack})
 			clear(runs[i].records)
 		}
 	}
@@ -84,6 +88,8 @@ func (m *member) poll(ctx context.Context) {
 func (m *member) fetch(ctx context.Context) (runs []run) {
 	fetches := m.client.PollFetches(ctx)
 	m.budget.polled(m.client)
+	m.noteCommitted()
+	fetches.EachTopic(func(topic kgo.FetchTopic) { m.topicIDs[topic.Topic] = topic.TopicID })
 	fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
 		if err := fetched.Err; err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errFetchFull) {
 			m.source.component.Trouble(fmt.Errorf("topic %s: %w", fetched.Topic, err))
@@ -93,6 +99,20 @@ func (m *member) fetch(ctx context.Context) (runs []run) {
 		}
 	})
 	return runs
+}
+
+// noteCommitted tells the steps that count which records cannot come again.
+func (m *member) noteCommitted() {
+	if time.Since(m.noted) < time.Second {
+		return
+	}
+	m.noted = time.Now()
+	committed := m.client.CommittedOffsets()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for id, p := range m.partitions {
+		p.input.Saved(committed[id.topic][id.number].Offset)
+	}
 }
 
 func (m *member) appendRuns(runs []run, fetched kgo.FetchTopicPartition) []run {
@@ -105,7 +125,7 @@ func (m *member) appendRuns(runs []run, fetched kgo.FetchTopicPartition) []run {
 			size += len(records[count].Value) + recordCost
 		}
 		next := kgo.EpochOffset{Epoch: records[count-1].LeaderEpoch, Offset: records[count-1].Offset + 1}
-		runs = append(runs, run{records[:count], p.place, p.sequence.Next(func() { m.mark(id, p, next) })})
+		runs = append(runs, run{records[:count], p, p.sequence.Next(func() { m.mark(id, p, next) })})
 		records = records[count:]
 	}
 	return runs
@@ -117,6 +137,7 @@ func (m *member) partition(id partitionID, first *kgo.Record) *partition {
 	if !known {
 		place := event.Object("topic", id.topic)
 		p = &partition{place: fmt.Sprintf(`%s,"partition":%d}`, place[:len(place)-1], id.number)}
+		p.input = m.source.component.State.Input(fmt.Sprintf("kafka %q %q %x %d", m.source.config.Group, id.topic, m.topicIDs[id.topic], id.number))
 		m.partitions[id] = p
 	}
 	m.mu.Unlock()

@@ -18,7 +18,7 @@ import (
 const recordCost = 256
 
 // messages leaves out tombstones. The parcel's offset passes them all the same.
-func (m *member) messages(records []*kgo.Record, place string) []driver.Message {
+func (m *member) messages(records []*kgo.Record, p *partition) []driver.Message {
 	messages, origins := make([]driver.Message, 0, len(records)), make([]event.Origin, len(records))
 	fields := meta.NewWriter(m.intake)
 	for i, record := range records {
@@ -27,7 +27,12 @@ func (m *member) messages(records []*kgo.Record, place string) []driver.Message 
 		}
 		origin := &origins[i]
 		*origin = m.intake.NewOrigin()
-		origin.Place, origin.Offset, origin.HasOffset, origin.Resumes = place, record.Offset, true, true
+		origin.Place = p.place
+		origin.Offset = record.Offset
+		origin.HasOffset = true
+		origin.Resumes = true
+		origin.Input = p.input
+		origin.Start = record.Offset
 		messages = append(messages, driver.Message{Payload: lex.View(record.Value), Origin: origin})
 		if m.source.isTopic {
 			m.restore(&messages[len(messages)-1], record.Headers)

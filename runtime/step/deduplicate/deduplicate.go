@@ -2,20 +2,27 @@
 package deduplicate
 
 import (
+	"log/slog"
 	"math"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
-	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // Config is the step's options.
 type Config struct {
+	// ID names the step's keys in the state folder. It changes whenever what makes a key does.
+	ID string
 	// Within is how long a key is remembered, from its first event; 0 for no end.
 	Within time.Duration
+	// ByEventTime says that Within counts in the events' own time.
+	ByEventTime bool
 	// Limit is how many events pass for each key.
 	Limit int
 	// MaxKeys is how many keys are remembered before the oldest is forgotten.
@@ -24,107 +31,115 @@ type Config struct {
 
 // Seen is the keys that one worker remembers.
 type Seen struct {
-	context *value.Context
-	within  time.Duration
-	limit   uint32
-	maxKeys uint32
-	keys    keySet
-
-	// cohorts says when the keys expire, which they do in the order in which they came.
-	cohorts queue[cohort]
-	epoch   time.Time
-	// now is the time since epoch, read at a batch's first event unless clockRead.
-	now       time.Duration
-	clockRead bool
-
-	component *flow.Component
-	forgotten *telemetry.Counter
-	// evicted is what forgotten lacks, until the batch ends.
-	evicted int
+	step   *Step
+	lane   int
+	worker *flow.Worker
+	limit  uint32
+	memory *memory
+	marker *state.Marker
+	// passes has what the batch in hand has changed of the keys that are kept across restarts.
+	passes []pass
+	// now is the time of the batch in hand, or 0 before its first event.
+	now int64
 }
 
-// cohort is a run of keys that were first seen at the same time.
-type cohort struct {
-	seen time.Duration
-	size uint32
-}
-
-// New returns the state for one worker.
-func New(w *flow.Worker, config Config) *Seen {
+// Seen connects a worker, while the graph is being wired.
+func (st *Step) Seen(w *flow.Worker) *Seen {
+	st.join(w.Component)
 	s := &Seen{
-		context:   &w.Context,
-		within:    config.Within,
-		limit:     uint32(min(config.Limit, math.MaxInt32)),
-		maxKeys:   uint32(min(config.MaxKeys, mostKeys)),
-		epoch:     time.Now(),
-		component: w.Component,
-		forgotten: w.Component.Counter("keys_forgotten_early"),
+		step:   st,
+		lane:   len(st.lanes),
+		worker: w,
+		limit:  uint32(min(st.config.Limit, math.MaxInt32)),
+		memory: newMemory(st.config),
+		marker: st.ledger.NewMarker(),
 	}
+	st.lanes = append(st.lanes, s)
 	// A repeat is dropped on the strength of an earlier event, which may yet be lost in a crash.
 	w.AcknowledgeInOrder()
 	w.AfterBatch(s.endBatch)
 	return s
 }
 
-// IsRepeat counts an event with this key, and reports whether it is past the limit.
-func (s *Seen) IsRepeat(key ...value.Value) bool {
+func hasNull(key []value.Value) bool {
 	for _, part := range key {
 		if part.IsNull() {
-			return false
+			return true
 		}
 	}
-	if s.within > 0 && !s.clockRead {
-		s.expire()
+	return false
+}
+
+// IsRepeat counts an event with this key, and reports whether it is past the limit.
+func (s *Seen) IsRepeat(e *event.Event, key ...value.Value) bool {
+	if hasNull(key) {
+		return false
 	}
-	id := newKeyID(digest.Of(s.context, key...))
-	known := s.keys.find(id)
+	if s.now == 0 {
+		s.now = clock()
+		s.memory.expire(s.now)
+	}
+	return s.count(e, s.now, key)
+}
+
+// IsRepeatAt is IsRepeat for a step with event time. It also reports true for an event that has no time, and
+// has become a dead letter.
+func (s *Seen) IsRepeatAt(e *event.Event, when value.Value, key ...value.Value) bool {
+	at, problem := instant.OfEvent(&s.worker.Context, when)
+	if problem != "" {
+		s.worker.Reject(e, "deduplicate: "+problem)
+		return true
+	}
+	return !hasNull(key) && s.count(e, at, key)
+}
+
+func (s *Seen) count(e *event.Event, at int64, key []value.Value) (isRepeat bool) {
+	if e.Origin.Input != nil {
+		// What an earlier run has counted, it has also delivered or dropped.
+		isReplay := s.marker.IsReplay(e)
+		if isReplay {
+			return true
+		}
+		s.marker.Add(e)
+	}
+	id := newKeyID(digest.Seeded(s.step.seed, &s.worker.Context, key...))
+	known := s.memory.find(id, at)
+	change := pass{id: id}
 	switch {
 	case known == nil:
-		s.remember(id)
+		change = pass{id: id, passed: 1, at: at}
+		s.memory.remember(change)
 	case known.passed >= s.limit:
 		return true
 	default:
 		known.passed++
 	}
+	if e.Origin.Resumes {
+		s.passes = append(s.passes, change)
+	}
 	return false
 }
 
-func (s *Seen) expire() {
-	s.now, s.clockRead = time.Since(s.epoch), true
-	for s.cohorts.len() > 0 && s.now-s.cohorts.oldest().seen >= s.within {
-		s.forgetOldest()
-	}
-}
-
-func (s *Seen) remember(id keyID) {
-	if s.keys.len() >= s.maxKeys {
-		s.forgetOldest()
-		s.evicted++
-	}
-	s.keys.add(id)
-	if s.within == 0 {
-		return
-	}
-	if s.cohorts.len() == 0 || s.cohorts.newest().seen != s.now {
-		s.cohorts.push(cohort{seen: s.now})
-	}
-	s.cohorts.newest().size++
-}
-
-func (s *Seen) forgetOldest() {
-	s.keys.removeOldest()
-	if s.within == 0 {
-		return
-	}
-	oldest := s.cohorts.oldest()
-	if oldest.size--; oldest.size == 0 {
-		s.cohorts.pop()
-	}
-}
-
+// endBatch has the batch's keys saved once its events are delivered. Were they saved earlier, a kill could make
+// an event a repeat of itself.
 func (s *Seen) endBatch(*ack.Ack) {
-	if s.forgotten.Add(s.evicted) {
-		s.component.Log.Warn("deduplicate has reached max_keys: it forgets the oldest keys, so their repeats pass", "max_keys", s.maxKeys)
+	if evicted := s.memory.evicted; evicted > 0 {
+		const warning = "deduplicate has reached max_keys: it forgets the oldest keys, so their repeats pass"
+		s.worker.Component.Warn("keys_forgotten_early", evicted, warning, slog.Int("max_keys", s.step.config.MaxKeys))
 	}
-	s.clockRead, s.evicted = false, 0
+	s.memory.evicted = 0
+	s.now = 0
+	// Even a batch of repeats must wait for the keys that it was dropped for.
+	if len(s.passes) == 0 && s.marker.IsEmpty() && !s.step.isDurable.Load() {
+		return
+	}
+	s.step.isDurable.Store(true)
+	changes := commit{lane: s.lane, passes: s.passes, marks: s.marker.Take()}
+	s.passes = make([]pass, 0, len(changes.passes))
+	s.worker.AfterDelivery(func(input *ack.Ack) { s.step.commit(changes, input) })
 }
+
+var epoch = time.Now()
+
+// clock gives Unix microseconds, and never goes back within a run.
+func clock() int64 { return epoch.UnixMicro() + time.Since(epoch).Microseconds() }

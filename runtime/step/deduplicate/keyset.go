@@ -19,7 +19,8 @@ func newKeyID(d digest.Digest) keyID {
 func (id keyID) hash() uint32 { return id[0] | 1<<31 }
 
 type entry struct {
-	id     keyID
+	id keyID
+	// passed is 0 once a later entry has superseded this one.
 	passed uint32
 }
 
@@ -37,27 +38,27 @@ func (k *keySet) len() uint32 { return k.entries.len() }
 
 func (k *keySet) mask() uint32 { return uint32(len(k.slots) - 1) }
 
-func (k *keySet) find(id keyID) *entry {
+func (k *keySet) find(id keyID) *slot {
 	if k.slots == nil {
 		return nil
 	}
 	hash, mask := id.hash(), k.mask()
 	for i := hash & mask; k.slots[i].hash != 0; i = (i + 1) & mask {
 		if k.slots[i].hash == hash {
-			if e := k.entries.at(k.slots[i].position); e.id == id {
-				return e
+			if k.entries.at(k.slots[i].position).id == id {
+				return &k.slots[i]
 			}
 		}
 	}
 	return nil
 }
 
-// add takes a key that is not in the set, as passed once.
-func (k *keySet) add(id keyID) {
+// add takes a key that is not in the set.
+func (k *keySet) add(e entry) {
 	if int(k.len()) >= len(k.slots)/4*3 {
 		k.resize(max(2*len(k.slots), fewestSlots))
 	}
-	k.index(slot{id.hash(), k.entries.push(entry{id, 1})})
+	k.index(slot{e.id.hash(), k.entries.push(e)})
 }
 
 func (k *keySet) index(s slot) {
@@ -79,20 +80,36 @@ func (k *keySet) resize(size int) {
 	}
 }
 
-func (k *keySet) removeOldest() {
-	oldest, mask := slot{k.entries.oldest().id.hash(), k.entries.head}, k.mask()
-	gap := oldest.hash & mask
-	for k.slots[gap] != oldest {
+// supersede takes a key out of the set, if it is there. Its entry keeps its place in the queue.
+func (k *keySet) supersede(id keyID) {
+	if s := k.find(id); s != nil {
+		k.entries.at(s.position).passed = 0
+		k.unindex(*s)
+	}
+}
+
+func (k *keySet) unindex(s slot) {
+	mask := k.mask()
+	gap := s.hash & mask
+	for k.slots[gap] != s {
 		gap = (gap + 1) & mask
 	}
 	// Each later slot of the run moves into the gap, unless that lies before its home.
 	for i := (gap + 1) & mask; k.slots[i].hash != 0; i = (i + 1) & mask {
 		if (i-k.slots[i].hash)&mask >= (i-gap)&mask {
-			k.slots[gap], gap = k.slots[i], i
+			k.slots[gap] = k.slots[i]
+			gap = i
 		}
 	}
 	k.slots[gap] = slot{}
-	if k.entries.pop(); len(k.slots) > fewestSlots && int(k.len()) < len(k.slots)/16 {
+}
+
+func (k *keySet) removeOldest() {
+	if oldest := k.entries.oldest(); oldest.passed > 0 {
+		k.unindex(slot{oldest.id.hash(), k.entries.head})
+	}
+	k.entries.pop()
+	if len(k.slots) > fewestSlots && int(k.len()) < len(k.slots)/16 {
 		k.resize(len(k.slots) / 2)
 	}
 }

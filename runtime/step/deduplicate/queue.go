@@ -30,7 +30,8 @@ func (q *queue[T]) push(element T) (position uint32) {
 }
 
 func (q *queue[T]) pop() {
-	if q.head++; q.head%pageSize == 0 {
+	q.head++
+	if q.head%pageSize == 0 {
 		q.pages[0], q.pages = nil, q.pages[1:]
 	}
 }

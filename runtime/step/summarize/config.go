@@ -2,6 +2,7 @@
 package summarize
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/scan"
@@ -13,8 +14,12 @@ type Config struct {
 	Name string
 	// ID names the step's checkpoints. It changes whenever the definition does.
 	ID string
+	// FormerIDs are those that it had under earlier names of its pipeline.
+	FormerIDs []string
 	// Every is the length of a window; 0 for one window that ends with the input.
-	Every      time.Duration
+	Every time.Duration
+	// Lateness is 0 if windows follow the clock, and not the time that Folder.AddAt is given.
+	Lateness   time.Duration
 	By         []scan.Path
 	Aggregates []Aggregate
 }
@@ -53,15 +58,32 @@ func (f Func) keepsSet() bool { return f == CountDistinct || f == Distinct }
 
 // definition is what a checkpoint needs to be read without the spec that wrote it.
 type definition struct {
-	Every      time.Duration `json:"every_ns,omitempty"`
-	By         []scan.Path   `json:"by,omitempty"`
-	Aggregates []Aggregate   `json:"aggregates,omitempty"`
+	Every       time.Duration `json:"every_ns,omitempty"`
+	By          []scan.Path   `json:"by,omitempty"`
+	Aggregates  []Aggregate   `json:"aggregates,omitempty"`
+	ByEventTime bool          `json:"by_event_time,omitempty"`
 }
 
-// windowEnd gives the first multiple of Every after now, in Unix nanoseconds; 0 if windows have no end.
-func (d *definition) windowEnd(now time.Time) int64 {
+// isKnown reports whether this program has all its functions.
+func (d *definition) isKnown() bool {
+	return !slices.ContainsFunc(d.Aggregates, func(a Aggregate) bool { return a.Func > Distinct })
+}
+
+func (d *definition) equals(other *definition) bool {
+	return d.Every == other.Every && d.ByEventTime == other.ByEventTime && slices.EqualFunc(d.By, other.By, slices.Equal) &&
+		slices.EqualFunc(d.Aggregates, other.Aggregates, func(a, b Aggregate) bool {
+			return a.Func == b.Func && slices.Equal(a.Path, b.Path)
+		})
+}
+
+func (d *definition) everyMicros() int64 { return max(d.Every.Microseconds(), 1) }
+
+// endOfWindowAt gives the first multiple of Every after a time, in Unix microseconds; 0 if windows have no end.
+func (d *definition) endOfWindowAt(at int64) int64 {
 	if d.Every == 0 {
 		return 0
 	}
-	return (now.UnixNano()/int64(d.Every) + 1) * int64(d.Every)
+	every := d.everyMicros()
+	intoWindow := (at%every + every) % every // also before 1970
+	return at - intoWindow + every
 }

@@ -1,12 +1,13 @@
 package summarize
 
 import (
-	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -15,30 +16,55 @@ import (
 type Folder struct {
 	summary *Summary
 	worker  *flow.Worker
+	lock    *sync.Mutex
+	marker  *state.Marker
 	// blank stands in for cells that do not exist yet.
 	blank                   []cell
 	changes, durableChanges []change
 	// awaitsCheckpoint says that the batch in hand has changed durable cells.
 	awaitsCheckpoint bool
+
+	// With event time, these spare most look-ups: the last event's window, and its origin's track as of a look
+	// and a time on the clock.
+	window    *window
+	origin    *event.Origin
+	track     *track
+	trackedAt int
+	now       int64
 }
 
 // Folder connects a worker, while the graph is being wired.
 func (s *Summary) Folder(w *flow.Worker) *Folder {
+	if s.timeline == nil || len(s.locks) == 0 {
+		s.locks = append(s.locks, &new(paddedMutex).Mutex)
+	}
 	n := len(s.definition.Aggregates)
-	f := &Folder{summary: s, worker: w, blank: make([]cell, n), changes: make([]change, n), durableChanges: make([]change, n)}
-	s.folders.Add(1)
+	f := &Folder{
+		summary:        s,
+		worker:         w,
+		lock:           s.locks[len(s.locks)-1],
+		marker:         s.ledger.NewMarker(),
+		blank:          make([]cell, n),
+		changes:        make([]change, n),
+		durableChanges: make([]change, n),
+	}
+	s.folders = append(s.folders, f)
+	s.running.Add(1)
 	w.AfterBatch(f.endBatch)
-	w.OnClose(s.folders.Done)
+	w.OnClose(s.running.Done)
 	return f
 }
 
 // Add folds an event into its group, with one argument for each aggregate, or makes it a dead letter.
 func (f *Folder) Add(e *event.Event, by, arguments []value.Value) {
 	id := digest.Of(&f.worker.Context, by...)
-	lock := &f.summary.locks[shardOf(id)]
-	lock.Lock()
-	problem := f.fold(id, e.Origin.Resumes, by, arguments)
-	lock.Unlock()
+	f.lock.Lock()
+	problem := f.fold(f.summary.current, e, id, by, arguments)
+	f.lock.Unlock()
+	f.account(e, problem)
+}
+
+func (f *Folder) account(e *event.Event, problem string) {
 	if problem != "" {
 		f.worker.Reject(e, problem)
 		return
@@ -47,35 +73,72 @@ func (f *Folder) Add(e *event.Event, by, arguments []value.Value) {
 	f.awaitsCheckpoint = f.awaitsCheckpoint || e.Origin.Resumes
 }
 
-// fold changes the open window, or says why it cannot.
-func (f *Folder) fold(id digest.Digest, resumes bool, by, arguments []value.Value) (problem string) {
-	open := f.summary.open
-	shard := &open.shards[shardOf(id)]
+// fold changes an open window, or says why it cannot. An event that an earlier run has counted changes nothing.
+func (f *Folder) fold(w *window, e *event.Event, id digest.Digest, by, arguments []value.Value) (problem string) {
+	s, resumes := f.summary, e.Origin.Resumes
+	if len(s.shardLocks) > 1 {
+		lock := &s.shardLocks[w.shardOf(id)]
+		lock.Lock()
+		defer lock.Unlock()
+	}
+	shard := &w.shards[w.shardOf(id)]
 	g := shard.groups[id]
 	var label string
 	growth, known := 0, g
 	if g == nil {
 		label = f.worker.Encode(f.worker.List(by...))
-		growth, known = groupCost+len(label)+cellsSize(f.blank), &group{cells: f.blank}
+		growth = groupCost + len(label) + cellsSize(f.blank)
+		known = &group{cells: f.blank}
 	}
 	more, problem := f.planGroup(known, resumes, arguments)
 	if problem != "" {
 		return problem
 	}
-	if growth += more; growth > 0 && open.size.Add(int64(growth)) > f.summary.memory {
-		open.size.Add(-int64(growth))
-		return fmt.Sprintf("summarize: the window's groups would take more than limits.memory (%d bytes)", f.summary.memory)
+	isReplay := f.marker.IsReplay(e)
+	if isReplay {
+		return ""
+	}
+	hasRoom := s.grow(w, growth+more)
+	if !hasRoom {
+		return s.outOfMemory
 	}
 	if g == nil {
-		g = &group{by: strings.Clone(label), rank: open.created.Add(1), cells: make([]cell, len(f.blank))}
+		g = &group{by: strings.Clone(label), rank: w.created.Add(1), cells: make([]cell, len(f.blank))}
 		shard.add(id, g)
 	}
 	f.applyGroup(g, resumes)
-	if resumes && !g.unsaved {
-		g.unsaved, shard.unsaved = true, append(shard.unsaved, g)
-		open.resumes.Store(true)
-	}
+	f.note(w, shard, g, e)
 	return ""
+}
+
+// grow counts more memory for a window, unless that would pass the limit.
+func (s *Summary) grow(w *window, bytes int) bool {
+	if bytes == 0 {
+		return true
+	}
+	total := s.openSize.Add(int64(bytes))
+	if total > s.component.Limits.Memory {
+		s.openSize.Add(-int64(bytes))
+		return false
+	}
+	w.size.Add(int64(bytes))
+	return true
+}
+
+// note keeps what the next checkpoint needs to know of an event.
+func (f *Folder) note(w *window, shard *shard, g *group, e *event.Event) {
+	if !e.Origin.Resumes {
+		if !w.isRereadable.Load() {
+			w.isRereadable.Store(true)
+		}
+		return
+	}
+	w.events.Add(1)
+	f.marker.Add(e)
+	if !g.unsaved {
+		g.unsaved = true
+		shard.unsaved = append(shard.unsaved, g)
+	}
 }
 
 // planGroup works out the changes, and how many bytes they add.
@@ -133,7 +196,9 @@ func (f *Folder) apply(cells []cell, changes []change) {
 func (f *Folder) endBatch(owed *ack.Ack) {
 	if f.awaitsCheckpoint {
 		f.awaitsCheckpoint = false
-		f.summary.settleAfterCheckpoint(owed.Retain())
+		f.summary.keeper.SettleAfterSave(owed.Retain())
 	}
+	f.origin = nil
+	defer f.summary.component.HeldUp.End(f.summary.component.HeldUp.Begin())
 	f.summary.outbox.waitForRoom(f.summary.room)
 }

@@ -1,78 +1,110 @@
 package summarize
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
-	"hash/crc32"
-	"log/slog"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/frame"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-var (
-	errVersion = errors.New("it has a format that this program does not know")
-	errDamaged = errors.New("it is damaged or cut short")
-)
+// loader reads a journal.
+type loader struct {
+	// header is the step's own until the journal gives one.
+	header   header
+	shards   int
+	ledger   *state.Ledger
+	timeline *timeline
+	context  value.Context
 
-// readCheckpoint reads a window as of its last whole section.
-func readCheckpoint(path string, log *slog.Logger) (*window, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text := lex.View(content)
-	if !strings.HasPrefix(text, versionLine) && !strings.HasPrefix(versionLine, text) {
-		return nil, errVersion
-	}
-	// The first section was renamed into place, so no crash explains a fault in it.
-	section, rest, closed, intact := cutSection(text)
-	if !intact {
-		return nil, errDamaged
-	}
-	opening, section, _ := strings.Cut(section[len(versionLine):], "\n")
-	var h header
-	if json.Unmarshal([]byte(opening), &h) != nil || slices.ContainsFunc(h.Aggregates, func(a Aggregate) bool { return a.Func > Distinct }) {
-		return nil, errVersion
-	}
-	w := &window{definition: &h.definition, end: h.End, file: checkpointFile{path: path}}
-	w.resumes.Store(true)
-	c := value.Context{Limits: value.Limits{EventSize: math.MaxInt, Depth: math.MaxInt}}
-	for intact {
-		for line := range strings.Lines(section) {
-			if !w.loadGroup(&c, line) {
-				return nil, errDamaged
-			}
-			c.Release(0)
-		}
-		if w.file.closed = closed; rest == "" {
-			return w, nil
-		}
-		section, rest, closed, intact = cutSection(rest)
-	}
-	if rest != "" {
-		return nil, errDamaged
-	}
-	log.Warn("a checkpoint ends in an unfinished write, which is left out", "file", path)
-	return w, nil
+	// windows are in the order in which they closed, with the open ones anywhere among them.
+	windows []*window
+	byName  map[string]*window
+	current *window
 }
 
-// cutSection gives the lines before the next mark, and those after it.
-func cutSection(text string) (section, rest string, closed, intact bool) {
-	end := 0
-	for line := range strings.Lines(text) {
-		if closed = strings.HasPrefix(line, closedMark); closed || strings.HasPrefix(line, openMark) {
-			section = text[:end]
-			return section, text[end+len(line):], closed, line == markLine(closed, crc32.ChecksumIEEE([]byte(section)))
+func unlimited() value.Context {
+	return value.Context{Limits: value.Limits{EventSize: math.MaxInt, Depth: math.MaxInt}}
+}
+
+// section reports whether it could read all of one.
+func (l *loader) section(content []byte) bool {
+	r := frame.Reader{Rest: content}
+	r.Number()
+	for len(r.Rest) > 0 {
+		isRead := l.entry(r.Take(1)[0], &r)
+		if !isRead {
+			return false
 		}
-		end += len(line)
 	}
-	return "", "", false, false
+	return !r.IsDamaged
+}
+
+func (l *loader) entry(tag byte, r *frame.Reader) (isRead bool) {
+	switch tag {
+	case tagHeader:
+		var stored header
+		isRead = json.Unmarshal(r.Take(r.Number()), &stored) == nil && stored.isKnown()
+		if isRead {
+			l.header = stored
+		}
+		return isRead
+	case tagWindow:
+		l.window(r)
+	case tagGroup:
+		line := r.Take(uint64(bytes.IndexByte(r.Rest, '\n') + 1))
+		defer l.context.Release(0)
+		return l.current != nil && l.current.loadGroup(&l.context, lex.View(line))
+	case tagDelivered:
+		if w := l.byName[r.Text()]; w != nil {
+			w.isDelivered.Store(true)
+			w.shards = nil
+		}
+	case tagMarks:
+		l.ledger.Load(r)
+	case tagClosed:
+		l.closed(r)
+	case tagTrack:
+		t := l.timeline.trackOf(trackKey{r.Text(), r.Text()})
+		t.newest = r.Signed()
+		t.leap = r.Signed()
+		t.order = event.Order(r.Number())
+	default:
+		return false
+	}
+	return true
+}
+
+func (l *loader) window(r *frame.Reader) {
+	name := strings.Clone(r.Text())
+	key := windowKey{End: r.Signed(), IsLate: r.Number() != 0}
+	w := l.byName[name]
+	if w == nil || w.isDelivered.Load() {
+		w = newWindow(new(l.header.definition), key, l.shards)
+		w.name = name
+		l.byName[name] = w
+		l.windows = append(l.windows, w)
+	}
+	if r.Number() != 0 {
+		w.stage = closing
+	}
+	w.events.Store(int64(r.Number()))
+	l.current = w
+}
+
+func (l *loader) closed(r *frame.Reader) {
+	l.timeline.closedThrough = r.Signed()
+	clear(l.timeline.closedAhead)
+	for count := r.Number(); count > 0 && !r.IsDamaged; count-- {
+		l.timeline.closedAhead[r.Signed()] = struct{}{}
+	}
 }
 
 // loadGroup reads what appendGroup wrote, and reports whether it has that shape.
@@ -82,7 +114,7 @@ func (w *window) loadGroup(c *value.Context, line string) bool {
 		return false
 	}
 	id := digest.Of(c, slices.Collect(parts[1].Elements())...)
-	shard := &w.shards[shardOf(id)]
+	shard := &w.shards[w.shardOf(id)]
 	g := shard.groups[id]
 	if g == nil {
 		cells := make([]cell, len(w.Aggregates))
@@ -93,20 +125,25 @@ func (w *window) loadGroup(c *value.Context, line string) bool {
 		w.size.Add(int64(groupCost + len(g.by) + cellsSize(cells)))
 	}
 	for i, aggregate := range w.Aggregates {
-		cl, f, state := &g.cells[i], aggregate.Func, parts[3+2*i]
-		arguments := state.Elements()
-		if !f.keepsSet() {
-			// A cell that has seen only its own state has that state.
-			cl.count, cl.number, arguments = 0, value.Null(), slices.Values([]value.Value{state})
-		}
-		for argument := range arguments {
-			mark := c.Mark()
-			ch := cl.plan(c, f, argument)
-			w.size.Add(int64(cl.growth(f, &ch)))
-			cl.apply(f, &ch)
-			c.Release(mark)
-		}
-		cl.count, _ = parts[2+2*i].Int64()
+		w.loadCell(c, &g.cells[i], aggregate.Func, parts[3+2*i])
+		g.cells[i].count, _ = parts[2+2*i].Int64()
 	}
 	return c.TakeFailure() == ""
+}
+
+func (w *window) loadCell(c *value.Context, cl *cell, f Func, saved value.Value) {
+	arguments := saved.Elements()
+	if !f.keepsSet() {
+		// A cell that has seen only its own state has that state.
+		cl.count = 0
+		cl.number = value.Null()
+		arguments = slices.Values([]value.Value{saved})
+	}
+	for argument := range arguments {
+		mark := c.Mark()
+		ch := cl.plan(c, f, argument)
+		w.size.Add(int64(cl.growth(f, &ch)))
+		cl.apply(f, &ch)
+		c.Release(mark)
+	}
 }

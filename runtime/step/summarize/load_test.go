@@ -16,7 +16,7 @@ func FuzzAGroupThatLoadsSurvivesAnotherCheckpoint(f *testing.F) {
 	f.Add(uint8(Max), `[3,[null],1,"z"]`)
 	f.Fuzz(func(t *testing.T, function uint8, line string) {
 		load := func(line string) (*window, bool) {
-			w := &window{definition: &definition{By: []scan.Path{{"k"}}, Aggregates: []Aggregate{{Path: scan.Path{"v"}, Func: Func(function) % (Distinct + 1)}}}}
+			w := newWindow(&definition{By: []scan.Path{{"k"}}, Aggregates: []Aggregate{{Path: scan.Path{"v"}, Func: Func(function) % (Distinct + 1)}}}, windowKey{}, 1)
 			return w, w.loadGroup(&value.Context{Limits: value.Limits{EventSize: math.MaxInt, Depth: math.MaxInt}}, line)
 		}
 		first, ok := load(line)

@@ -8,8 +8,9 @@ type outbox struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	windows []*window
-	size    int64
-	ended   bool
+	// size is that of the windows here, and of those that are about to come.
+	size  int64
+	ended bool
 }
 
 func newOutbox() *outbox {
@@ -25,9 +26,10 @@ func (o *outbox) update(change func()) {
 	o.changed.Broadcast()
 }
 
-func (o *outbox) put(w *window) {
-	o.update(func() { o.windows, o.size = append(o.windows, w), o.size+windowCost+w.size.Load() })
-}
+// reserve counts a window that put will bring.
+func (o *outbox) reserve(w *window) { o.update(func() { o.size += w.size.Load() }) }
+
+func (o *outbox) put(w *window) { o.update(func() { o.windows = append(o.windows, w) }) }
 
 // end says that no window follows.
 func (o *outbox) end() { o.update(func() { o.ended = true }) }
@@ -38,7 +40,8 @@ func (o *outbox) drain(send func(w *window)) {
 		send(w)
 		o.update(func() {
 			o.windows[0] = nil
-			o.windows, o.size = o.windows[1:], o.size-windowCost-w.size.Load()
+			o.windows = o.windows[1:]
+			o.size -= w.size.Load()
 		})
 	}
 }
@@ -59,7 +62,7 @@ func (o *outbox) oldest() *window {
 func (o *outbox) waitForRoom(room func() int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for len(o.windows) > 0 && o.size > room() {
+	for o.size > 0 && o.size > room() {
 		o.changed.Wait()
 	}
 }

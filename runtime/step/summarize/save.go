@@ -1,143 +1,218 @@
 package summarize
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
-	"github.com/google/renameio/v2"
-
-	"github.com/pipec-dev/pipec/runtime/internal/durable"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/internal/frame"
 )
 
-// A checkpoint is lines of text: the version, a header, and sections of groups. Each section ends in a
-// mark with its checksum, and counts only if that is there.
+// A section of the journal is the number of events that the windows hold, and then entries, each after its tag.
 const (
-	versionLine = "pipec summary 1\n"
-	openMark    = "open "
-	closedMark  = "closed "
+	// tagHeader has the header as JSON.
+	tagHeader = 'H'
+	// tagWindow has a window's name, end, whether it is late and closed, and its events. Its groups follow.
+	tagWindow = 'W'
+	// tagGroup has a group as appendGroup writes it.
+	tagGroup = 'G'
+	// tagDelivered has the name of a window that is done with.
+	tagDelivered = 'D'
+	// tagMarks has the places of the records that were counted.
+	tagMarks = 'M'
+	// tagClosed has which windows event time has closed, and tagTrack how far an input has come.
+	tagClosed = 'C'
+	tagTrack  = 'T'
 )
 
-// rewriteSlack keeps a small checkpoint from being rewritten all the time.
-const rewriteSlack = 1 << 20
+// sectionSize is where a rewrite begins a new section, so that it needs little memory.
+const sectionSize = 256 << 10
 
 type header struct {
 	definition
-	End int64 `json:"end_ns,omitempty"`
+	// Imported names the files of version 1 whose windows are in the journal.
+	Imported []string `json:"imported,omitempty"`
 }
 
-type checkpointFile struct {
-	path   string
-	closed bool
-	// size is the file's, and wholeSize that of its first section; both 0 until this process writes it.
-	size, wholeSize int64
-}
-
-// save appends the groups that have changed. It rewrites the file once that has doubled, so the cost
-// follows the changes, however large the window is.
-func (w *window) save(locks *[shardCount]paddedMutex) error {
-	write := w.appendChanges
-	if w.file.size == 0 || w.file.size > 2*w.file.wholeSize+rewriteSlack {
-		write = w.rewrite
-	}
-	if err := write(locks); err != nil {
-		w.file.size = 0 // the changes are forgotten, so the next try writes everything
-		return fmt.Errorf("cannot write the checkpoint %s: %w", w.file.path, err)
-	}
-	return nil
-}
-
-func (w *window) appendChanges(locks *[shardCount]paddedMutex) error {
-	file, err := os.OpenFile(w.file.path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	size, err := w.writeSection(file, nil, locks)
-	w.file.size += size
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-func (w *window) rewrite(locks *[shardCount]paddedMutex) error {
-	opening, err := json.Marshal(header{*w.definition, w.end})
-	if err != nil {
-		return err
-	}
-	dir := filepath.Dir(w.file.path)
-	file, err := renameio.NewPendingFile(w.file.path, renameio.WithTempDir(dir), renameio.WithPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // the next start removes what is left
-	if w.file.size, err = w.writeSection(file, fmt.Appendf(nil, "%s%s\n", versionLine, opening), locks); err != nil {
-		return err
-	}
-	w.file.wholeSize = w.file.size
-	if err := file.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	return errors.Join(durable.SyncFolder(dir), durable.SyncFolder(filepath.Dir(dir)))
-}
-
-// writeSection writes all groups after an opening, or without one those that have changed. It holds a
-// lock only to encode one shard, never to write.
-func (w *window) writeSection(out io.Writer, opening []byte, locks *[shardCount]paddedMutex) (size int64, err error) {
-	const writeSize = 256 << 10
-	text, checksum := opening, uint32(0)
-	for i := range w.shards {
-		start := len(text)
-		if i == 0 {
-			start = 0
+// checkpoint saves what has changed, and then lets the closed windows go. It does that even if the disk is full,
+// since their delivery is what makes room.
+func (s *Summary) checkpoint() (err error) {
+	var changes []byte
+	var ready, done []*window
+	var holdsNothing bool
+	s.exclusively(func() {
+		done = s.takeDelivered()
+		holdsNothing = s.heldEvents() == 0
+		s.isDurable = s.isDurable || !holdsNothing
+		if s.isDurable && s.journal.NeedsRewrite() {
+			err = s.journal.Rewrite(s.addEverything)
+		} else if s.isDurable {
+			changes = s.appendChanges(done)
 		}
-		locks[i].Lock()
-		text = w.appendShard(text, &w.shards[i], opening != nil)
-		locks[i].Unlock()
-		checksum = crc32.Update(checksum, crc32.IEEETable, text[start:])
-		if len(text) >= writeSize {
-			if _, err := out.Write(text); err != nil {
-				return 0, err
+		ready = s.takeClosing()
+	})
+	if changes != nil {
+		err = s.journal.Append(changes)
+	}
+	if err != nil && holdsNothing {
+		err = s.journal.Remove()
+	}
+	for _, w := range ready {
+		w.provenance = s.provenanceOf(w, err == nil)
+		s.outbox.put(w)
+	}
+	if err != nil {
+		return err
+	}
+	for _, w := range done {
+		s.component.State.Forget(w.provenance.Input)
+	}
+	return s.removeImported()
+}
+
+// provenanceOf lets later steps know a window's summaries, if a kill makes them come again.
+func (s *Summary) provenanceOf(w *window, isSaved bool) flow.Provenance {
+	from := flow.Provenance{Resumes: w.events.Load() > 0}
+	if from.Resumes && isSaved && !w.isRereadable.Load() {
+		from.IsOnDisk = true
+		from.Input = s.component.State.Input("window " + w.name)
+	}
+	return from
+}
+
+func (s *Summary) removeImported() (err error) {
+	for _, name := range s.imported {
+		if removeErr := os.Remove(filepath.Join(filepath.Dir(s.journal.Path), name)); !os.IsNotExist(removeErr) {
+			err = errors.Join(err, removeErr)
+		}
+	}
+	if err == nil {
+		s.imported = nil
+	}
+	return err
+}
+
+func (s *Summary) takeDelivered() (done []*window) {
+	s.closed = slices.DeleteFunc(s.closed, func(w *window) bool {
+		isDelivered := w.isDelivered.Load()
+		if isDelivered {
+			done = append(done, w)
+		}
+		return isDelivered
+	})
+	return done
+}
+
+func (s *Summary) takeClosing() (ready []*window) {
+	for _, w := range s.closed {
+		if w.stage == closing {
+			w.stage = leaving
+			ready = append(ready, w)
+		}
+	}
+	return ready
+}
+
+// windows gives those that are not delivered, with the closed ones in their order.
+func (s *Summary) windows() []*window {
+	return slices.AppendSeq(slices.Clone(s.closed), maps.Values(s.open))
+}
+
+func (s *Summary) heldEvents() (events int64) {
+	for _, w := range s.windows() {
+		events += w.events.Load()
+	}
+	return events
+}
+
+func (s *Summary) beginSection() []byte { return binary.AppendUvarint(nil, uint64(s.heldEvents())) }
+
+// appendChanges gives nil if there are none.
+func (s *Summary) appendChanges(done []*window) []byte {
+	section := s.beginSection()
+	empty := len(section)
+	for _, w := range done {
+		section = frame.AppendText(append(section, tagDelivered), w.name)
+	}
+	for _, w := range s.windows() {
+		changed := w.takeUnsaved()
+		if len(changed) > 0 || w.stage == closing && w.events.Load() > 0 {
+			section = w.appendEntry(section)
+		}
+		for _, g := range changed {
+			section = w.appendGroupEntry(section, g, false)
+		}
+	}
+	for _, f := range s.folders {
+		if !f.marker.IsEmpty() {
+			section = f.marker.Append(append(section, tagMarks))
+			s.ledger.Add(f.marker.Take())
+		}
+	}
+	section = s.timeline.appendEntries(section, false)
+	if len(section) == empty {
+		return nil
+	}
+	return section
+}
+
+func (s *Summary) addEverything(add func(section []byte)) {
+	opening := s.beginSection()
+	for _, f := range s.folders {
+		s.ledger.Add(f.marker.Take())
+	}
+	described, _ := json.Marshal(header{*s.definition, s.imported}) // it always encodes
+	section := frame.AppendText(append(slices.Clone(opening), tagHeader), string(described))
+	section = s.ledger.Append(append(section, tagMarks))
+	add(s.timeline.appendEntries(section, true))
+	for _, w := range s.windows() {
+		w.takeUnsaved()
+		start := w.appendEntry(slices.Clone(opening))
+		section = append(section[:0], start...)
+		for g := range w.durableGroups() {
+			section = w.appendGroupEntry(section, g, true)
+			if len(section) >= sectionSize {
+				add(section)
+				section = append(section[:0], start...)
 			}
-			size, text = size+int64(len(text)), text[:0]
+		}
+		if len(section) > len(start) {
+			add(section)
 		}
 	}
-	n, err := out.Write(append(text, markLine(w.file.closed, checksum)...))
-	return size + int64(n), err
 }
 
-func markLine(closed bool, checksum uint32) string {
-	mark := openMark
-	if closed {
-		mark = closedMark
+func appendFlag(section []byte, isSet bool) []byte {
+	if isSet {
+		return append(section, 1)
 	}
-	return fmt.Sprintf("%s%08x\n", mark, checksum)
+	return append(section, 0)
 }
 
-func (w *window) appendShard(dst []byte, s *shard, whole bool) []byte {
-	for _, g := range s.unsaved {
-		if g.unsaved = false; !whole {
-			dst = w.appendGroup(dst, g, false)
-		}
-	}
-	s.unsaved = s.unsaved[:0]
-	if !whole {
-		return dst
-	}
-	for _, g := range s.groups {
-		if g.durable != nil {
-			dst = w.appendGroup(dst, g, true)
-		}
-	}
-	return dst
+func (w *window) appendEntry(section []byte) []byte {
+	section = frame.AppendText(append(section, tagWindow), w.name)
+	section = binary.AppendVarint(section, w.End)
+	section = appendFlag(section, w.IsLate)
+	section = appendFlag(section, w.stage != filling)
+	return binary.AppendUvarint(section, uint64(w.events.Load()))
+}
+
+// appendGroupEntry ends the group with a line end, since its length is not known in advance.
+func (w *window) appendGroupEntry(section []byte, g *group, whole bool) []byte {
+	return w.appendGroup(append(section, tagGroup), g, whole)
 }
 
 // appendGroup writes [rank, by, count, state, count, state, ...]. Unless whole, a set's state has only
 // its new members.
 func (w *window) appendGroup(dst []byte, g *group, whole bool) []byte {
-	dst = append(append(strconv.AppendInt(append(dst, '['), g.rank, 10), ','), g.by...)
+	dst = strconv.AppendInt(append(dst, '['), g.rank, 10)
+	dst = append(append(dst, ','), g.by...)
 	for i := range g.durable {
 		cl := &g.durable[i]
 		dst = append(strconv.AppendInt(append(dst, ','), cl.count, 10), ',')
@@ -150,8 +225,35 @@ func (w *window) appendGroup(dst []byte, g *group, whole bool) []byte {
 			if whole {
 				kept.saved = 0
 			}
-			dst, kept.saved = appendList(dst, cl.json()[kept.saved:]), len(kept.json)
+			dst = appendList(dst, cl.json()[kept.saved:])
+			kept.saved = len(kept.json)
 		}
 	}
 	return append(dst, "]\n"...)
+}
+
+// appendEntries appends the timeline, or unless whole what has changed of it. A nil one has none.
+func (tl *timeline) appendEntries(section []byte, whole bool) []byte {
+	if tl == nil {
+		return section
+	}
+	if whole || tl.isUnsaved {
+		tl.isUnsaved = false
+		section = binary.AppendVarint(append(section, tagClosed), tl.closedThrough)
+		section = binary.AppendUvarint(section, uint64(len(tl.closedAhead)))
+		for end := range tl.closedAhead {
+			section = binary.AppendVarint(section, end)
+		}
+	}
+	for key, t := range tl.tracks {
+		if whole || t.isUnsaved {
+			t.isUnsaved = false
+			section = frame.AppendText(append(section, tagTrack), key.source)
+			section = frame.AppendText(section, key.place)
+			section = binary.AppendVarint(section, t.newest)
+			section = binary.AppendVarint(section, t.leap)
+			section = binary.AppendUvarint(section, uint64(t.order))
+		}
+	}
+	return section
 }

@@ -1,44 +1,54 @@
 package summarize
 
 import (
-	"errors"
-	"os"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
-	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
-	"github.com/pipec-dev/pipec/runtime/retry"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
+	"github.com/pipec-dev/pipec/runtime/step/internal/keeper"
 )
-
-// checkpointPause lets events gather between checkpoints, under load. After a silence there is no wait.
-const checkpointPause = 20 * time.Millisecond
 
 // Summary is one summarize step, shared by the workers that run it.
 type Summary struct {
+	config     Config
 	definition *definition
 	component  *flow.Component
-	memory     int64
 	feed       *flow.Feed
 	outbox     *outbox
-	store      store
-	folders    sync.WaitGroup
+	keeper     *keeper.Keeper
+	journal    *state.Journal
+	ledger     *state.Ledger
+	folders    []*Folder
+	running    sync.WaitGroup
+	// outOfMemory is the reason for an event that has no room.
+	outOfMemory string
+	// openSize is the memory of the open windows.
+	openSize atomic.Int64
 
-	// Each lock guards one shard of the open window. Only keep replaces that, and takes them all to do so.
-	locks [shardCount]paddedMutex
-	open  *window
-	// failed says that a checkpoint could not be written, after which nothing is acknowledged.
-	failed bool
-	// unsavedWindows counts the closed windows that the disk had no room for, until they are delivered.
-	unsavedWindows atomic.Int32
-
-	mu      sync.Mutex
-	unsaved []*ack.Ack
-	// changed has a token while there are unsaved Acks.
-	changed chan struct{}
+	// Each Folder holds one of the locks while it adds an event. With event time, they all share one. The
+	// fields below change only while all are held.
+	locks []*sync.Mutex
+	// shardLocks guard the groups, where several Folders add at the same time.
+	shardLocks []paddedMutex
+	// current is the window of the clock, and nil with event time.
+	current *window
+	// timeline is nil without event time.
+	timeline *timeline
+	open     map[windowKey]*window
+	// closed has the windows that are not yet recorded as delivered, in the order in which they are sent.
+	closed []*window
+	// imported has the files of version 1 whose windows are now the journal's.
+	imported []string
+	// isDurable says that there is a journal, or must be one.
+	isDurable bool
 }
 
 // paddedMutex has a cache line to itself.
@@ -50,25 +60,23 @@ type paddedMutex struct {
 // New adds a step that sends its summaries to target.
 func New(g *flow.Graph, config Config, target flow.Target) *Summary {
 	c := g.Component(config.Name)
+	config.ID = c.Claim(state.Windows, config.ID, config.FormerIDs...)
 	s := &Summary{
-		definition: &definition{config.Every, config.By, config.Aggregates},
+		config:     config,
+		definition: &definition{Every: config.Every, By: config.By, Aggregates: config.Aggregates, ByEventTime: config.Lateness > 0},
 		component:  c,
-		memory:     g.Limits.Memory,
 		feed:       c.Feed(target),
 		outbox:     newOutbox(),
-		store:      store{component: c, id: c.Claim(config.ID)},
-		changed:    make(chan struct{}, 1),
+		ledger:     g.State.NewLedger(),
+		open:       map[windowKey]*window{},
 	}
-	ended := make(chan struct{})
+	s.outOfMemory = fmt.Sprintf("summarize: the window's groups would take more than limits.memory (%d bytes)", g.Limits.Memory)
+	s.keeper = keeper.New(c, s.checkpoint)
+	if s.definition.ByEventTime {
+		s.timeline = newTimeline(config.Every, config.Lateness)
+	}
 	c.OnStart(s.restore)
-	g.Go(func() {
-		s.folders.Wait()
-		close(ended)
-	})
-	g.Go(func() {
-		defer s.outbox.end()
-		s.keep(ended)
-	})
+	g.Go(s.closeWindowsOnTime)
 	g.Go(func() {
 		defer s.feed.Close()
 		s.outbox.drain(s.send)
@@ -76,165 +84,114 @@ func New(g *flow.Graph, config Config, target flow.Target) *Summary {
 	return s
 }
 
-// restore goes on with the window that was open at a crash, if its time is not up, and sends the others.
-func (s *Summary) restore() error {
-	windows, err := s.store.load(s.definition)
-	if err != nil {
-		return err
+// exclusively runs f while no Folder is adding.
+func (s *Summary) exclusively(f func()) {
+	for _, lock := range s.locks {
+		lock.Lock()
+		defer lock.Unlock()
 	}
-	s.open = s.newWindow()
-	for i, w := range windows {
-		if i == len(windows)-1 && !w.obsolete && !w.file.closed && w.end == s.open.end {
-			s.open = w
-		} else {
-			s.outbox.put(w)
+	f()
+}
+
+// openWindow adds an empty window.
+func (s *Summary) openWindow(key windowKey) *window {
+	w := newWindow(s.definition, key, len(s.shardLocks))
+	s.adopt(w)
+	return w
+}
+
+func (s *Summary) adopt(w *window) {
+	s.open[w.windowKey] = w
+	s.openSize.Add(w.size.Load())
+}
+
+// close ends the open windows that pass a test, oldest first. They are sent once that is saved.
+func (s *Summary) close(isDue func(*window) bool) {
+	due := slices.DeleteFunc(slices.Collect(maps.Values(s.open)), func(w *window) bool { return !isDue(w) })
+	slices.SortFunc(due, func(a, b *window) int { return cmp.Compare(a.End, b.End) })
+	for _, w := range due {
+		w.stage = closing
+		delete(s.open, w.windowKey)
+		s.openSize.Add(-w.size.Load())
+		if s.timeline != nil && !w.IsLate {
+			s.timeline.noteClosed(w.End)
+		}
+		if w.created.Load() > 0 {
+			s.queue(w)
 		}
 	}
-	return nil
 }
 
-func (s *Summary) newWindow() *window {
-	return &window{definition: s.definition, end: s.definition.windowEnd(time.Now()), file: s.store.nextFile()}
+func (s *Summary) queue(w *window) {
+	w.stage = closing
+	s.closed = append(s.closed, w)
+	s.outbox.reserve(w)
+	s.keeper.Wake()
 }
 
-// keep writes the checkpoints and closes the windows, until the input has ended.
-func (s *Summary) keep(ended <-chan struct{}) {
-	changed := s.changed
-	var rested <-chan time.Time
-	for due := s.due(); ; {
+// closeWindowsOnTime runs until the input has ended.
+func (s *Summary) closeWindowsOnTime() {
+	ended := make(chan struct{})
+	go func() {
+		s.running.Wait()
+		close(ended)
+	}()
+	for {
 		select {
-		case <-changed:
-			s.checkpoint()
-			changed, rested = nil, time.After(checkpointPause)
-		case <-rested:
-			changed = s.changed
-		case <-due:
-			// A timer runs on the monotonic clock, and may be early by the wall's.
-			if time.Now().UnixNano() >= s.open.end {
-				s.closeWindow()
-			}
-			due = s.due()
+		case <-s.nextLook():
+			s.exclusively(s.look)
 		case <-ended:
-			s.addEmptyTotal()
-			s.closeWindow()
-			s.checkpoint()
-			s.settleAfterUnsavedWindows()
+			s.exclusively(s.finish)
+			s.keeper.Save()
+			s.outbox.end()
 			return
 		}
 	}
 }
 
-// settleAfterUnsavedWindows lets delivery take the place of the last checkpoint, if the disk had no room for that.
-func (s *Summary) settleAfterUnsavedWindows() {
-	for s.unsavedWindows.Load() > 0 && !s.failed {
-		if err := retry.Sleep(s.component.Graph.Abandoning, checkpointPause); err != nil {
-			return
-		}
-	}
-	s.checkpoint()
-}
-
-func (s *Summary) due() <-chan time.Time {
-	if s.open.end == 0 {
+func (s *Summary) nextLook() <-chan time.Time {
+	switch {
+	case s.timeline != nil:
+		return time.After(s.timeline.period)
+	case s.definition.Every == 0:
 		return nil
 	}
-	return time.After(time.Until(time.Unix(0, s.open.end)))
+	return time.After(time.Until(time.UnixMicro(s.current.End)))
 }
 
-// addEmptyTotal makes a count of no input 0, rather than no answer.
-func (s *Summary) addEmptyTotal() {
-	if w := s.open; w.Every == 0 && len(w.By) == 0 && w.created.Load() == 0 {
+func (s *Summary) look() {
+	if s.timeline != nil {
+		s.lookAtEventTime()
+		return
+	}
+	// A timer runs on the monotonic clock, and may be early by the wall's.
+	if now := time.Now().UnixMicro(); now >= s.current.End {
+		s.close(func(*window) bool { return true })
+		s.current = s.openWindow(windowKey{End: s.definition.endOfWindowAt(now)})
+	}
+}
+
+// finish sends everything if the input has ended by itself. At a stop it keeps the windows that the next start
+// can go on with.
+func (s *Summary) finish() {
+	if w := s.current; s.definition.Every == 0 && len(s.definition.By) == 0 && w.created.Load() == 0 {
+		// A count of no input is 0, rather than no answer.
 		w.shards[0].add(digest.Digest{}, &group{by: "[]", rank: w.created.Add(1), cells: make([]cell, len(w.Aggregates))})
 	}
+	isStopping := s.component.Stopping.Err() != nil
+	s.close(func(w *window) bool { return !isStopping || w.Every == 0 || w.isRereadable.Load() })
 }
 
-func (s *Summary) closeWindow() {
-	closed, next := s.open, s.newWindow()
-	for i := range s.locks {
-		s.locks[i].Lock()
-	}
-	s.open = next
-	for i := range s.locks {
-		s.locks[i].Unlock()
-	}
-	if closed.created.Load() > 0 {
-		closed.file.closed = true
-		if err := s.save(closed); err != nil {
-			closed.isUnsaved = true
-			s.unsavedWindows.Add(1)
-		}
-		s.outbox.put(closed)
-	}
-}
-
-// room is how much of the memory limit the open window leaves to the closed ones.
-func (s *Summary) room() int64 {
-	s.locks[0].Lock()
-	defer s.locks[0].Unlock()
-	return s.memory - s.open.size.Load()
-}
-
-func (s *Summary) settleAfterCheckpoint(owed *ack.Ack) {
-	s.mu.Lock()
-	s.unsaved = append(s.unsaved, owed)
-	s.mu.Unlock()
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
-}
-
-// checkpoint takes the Acks first: their events are then in the open window, or were saved with a closed one.
-func (s *Summary) checkpoint() {
-	s.mu.Lock()
-	acks := s.unsaved
-	s.unsaved = nil
-	s.mu.Unlock()
-	err := s.save(s.open)
-	isSafe := err == nil && s.unsavedWindows.Load() == 0
-	for _, owed := range acks {
-		if isSafe {
-			owed.Settle()
-		} else if !s.failed {
-			s.settleAfterCheckpoint(owed)
-		}
-	}
-}
-
-var errFailed = errors.New("an earlier checkpoint has failed")
-
-func (s *Summary) save(w *window) error {
-	if s.failed {
-		return errFailed
-	} else if !w.resumes.Load() {
-		return nil
-	}
-	err := w.save(&s.locks)
-	if err == nil {
-		s.component.Recovered()
-		return nil
-	}
-	s.failed = !budget.IsShortage(err)
-	s.component.FailUnlessShortage(err)
-	return err
-}
+// room is how much of the memory limit the open windows leave to the closed ones.
+func (s *Summary) room() int64 { return s.component.Limits.Memory - s.openSize.Load() }
 
 func (s *Summary) send(w *window) {
-	path, resumes := w.file.path, w.resumes.Load()
-	delivered := ack.New(func() {
-		if w.isUnsaved {
-			s.unsavedWindows.Add(-1)
-		}
-		if !resumes {
-			return
-		}
-		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
-			s.component.Fail(err)
-		}
-	})
-	if w.obsolete {
-		s.feed.Reject(w.summaries(), "summarize: this summary was checkpointed under an earlier definition of the step", delivered)
-	} else {
-		s.feed.Send(w.summaries(), resumes, delivered)
+	if w.discard != nil {
+		s.feed.Reject(w.summaries(), "summarize: this summary was checkpointed under an earlier definition of the step", w.discard)
+		return
 	}
+	s.feed.Send(w.summaries(), w.provenance, ack.New(func() {
+		w.isDelivered.Store(true)
+		s.keeper.Wake()
+	}))
 }

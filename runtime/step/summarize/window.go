@@ -2,37 +2,72 @@ package summarize
 
 import (
 	"cmp"
+	"crypto/rand"
 	"iter"
 	"slices"
 	"sync/atomic"
+	"time"
 
+	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/step/internal/digest"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// shardCount is enough for workers to seldom meet, and for a checkpoint to hold each lock only briefly.
+// shardCount is enough for workers to seldom meet.
 const shardCount = 64
 
-// windowCost is what a window takes before it has groups, in bytes.
-const windowCost = 4 << 10
+// windowCost and shardCost are what a window takes before it has groups, in bytes.
+const (
+	windowCost = 512
+	shardCost  = 64
+)
+
+// windowKey tells the open windows apart.
+type windowKey struct {
+	// End is in Unix microseconds; 0 for none.
+	End int64
+	// IsLate says that it has the events that came after the window of that time had closed.
+	IsLate bool
+}
+
+// stage is how far a window has come.
+type stage uint8
+
+const (
+	filling stage = iota
+	// A window is closing until a checkpoint has said so, and then leaving.
+	closing
+	leaving
+)
 
 // window is the groups of one period.
 type window struct {
 	*definition
-	// end is in Unix nanoseconds; 0 for none.
-	end    int64
-	shards [shardCount]shard
-	// created counts the groups, and size their bytes.
-	created, size atomic.Int64
-	// resumes says that some of the input will not come again after a restart.
-	resumes atomic.Bool
-	// obsolete says that the step's definition has changed since the window was checkpointed.
-	obsolete bool
-	// isUnsaved says that the disk had no room for it when it closed.
-	isUnsaved bool
-	file      checkpointFile
+	windowKey
+	// name is its own, among all windows there ever are.
+	name   string
+	stage  stage
+	shards []shard
+	// created counts the groups, and size their bytes. events counts those that will not come again after a restart.
+	created, size, events atomic.Int64
+	// isRereadable says that it also has events of input that restarts from its beginning.
+	isRereadable atomic.Bool
+	// opened is the timeline's look at which it began, and lastEvent the number of its latest event there.
+	opened, lastEvent int
+
+	provenance  flow.Provenance
+	isDelivered atomic.Bool
+	// discard, if not nil, says that its step has changed, and is settled when its summaries are dead letters.
+	discard *ack.Ack
+}
+
+func newWindow(d *definition, key windowKey, shards int) *window {
+	w := &window{definition: d, windowKey: key, name: rand.Text(), shards: make([]shard, shards)}
+	w.size.Store(int64(windowCost + shards*shardCost))
+	return w
 }
 
 type shard struct {
@@ -55,7 +90,32 @@ type group struct {
 	unsaved    bool
 }
 
-func shardOf(id digest.Digest) int { return int(id.Hi % shardCount) }
+// shardOf relies on the number of shards being a power of two.
+func (w *window) shardOf(id digest.Digest) int { return int(id.Hi) & (len(w.shards) - 1) }
+
+// takeUnsaved gives the groups that have changed since it was last called.
+func (w *window) takeUnsaved() (changed []*group) {
+	for i := range w.shards {
+		changed = append(changed, w.shards[i].unsaved...)
+		w.shards[i].unsaved = w.shards[i].unsaved[:0]
+	}
+	for _, g := range changed {
+		g.unsaved = false
+	}
+	return changed
+}
+
+func (w *window) durableGroups() iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		for i := range w.shards {
+			for _, g := range w.shards[i].groups {
+				if g.durable != nil && !yield(g) {
+					return
+				}
+			}
+		}
+	}
+}
 
 func (s *shard) add(id digest.Digest, g *group) {
 	if s.groups == nil {
@@ -71,14 +131,24 @@ func (w *window) summaries() iter.Seq[string] {
 		for _, aggregate := range w.Aggregates {
 			paths = append(paths, aggregate.Path)
 		}
-		space := event.Workspace{Table: scan.NewTable(paths)}
+		paths = append(paths, scan.Path{"window"}, scan.Path{"late"})
+		space, bounds := event.Workspace{Table: scan.NewTable(paths)}, w.bounds()
 		for _, g := range w.ranked() {
-			if !yield(w.summary(&space, g.group)) {
+			if !yield(w.summary(&space, g.group, bounds)) {
 				return
 			}
 			space.Release(event.Mark{})
 		}
 	}
+}
+
+// bounds gives the field window, which is null without event time.
+func (w *window) bounds() value.Value {
+	if !w.ByEventTime {
+		return value.Null()
+	}
+	spell := func(at int64) string { return time.UnixMicro(at).UTC().Format(time.RFC3339Nano) }
+	return value.JSON(event.Object("start", spell(w.End-w.everyMicros()), "end", spell(w.End)))
 }
 
 // rankedGroup has the rank beside the pointer, so that sorting follows none.
@@ -102,7 +172,7 @@ func (w *window) ranked() []rankedGroup {
 	return groups
 }
 
-func (w *window) summary(space *event.Workspace, g *group) string {
+func (w *window) summary(space *event.Workspace, g *group, bounds value.Value) string {
 	var e event.Event
 	edit, index := space.Rebuild(&e), scan.Field(0)
 	put := func(v value.Value) {
@@ -120,6 +190,10 @@ func (w *window) summary(space *event.Workspace, g *group) string {
 			result = space.Member(value.JSON(aggregate.Order), result)
 		}
 		put(result)
+	}
+	put(bounds)
+	if w.IsLate {
+		put(value.Bool(true))
 	}
 	return e.JSON
 }

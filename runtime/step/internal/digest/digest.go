@@ -9,14 +9,17 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Digest is the same for equal values. It is never stored, since it holds for one process only.
+// Digest is the same for equal values.
 type Digest = xxh3.Uint128
 
-// seed keeps a sender from preparing values that collide.
-var seed = rand.Uint64() //nolint:gosec // the runtime seeds this generator from the system's entropy
+// processSeed keeps a sender from preparing values that collide.
+var processSeed = rand.Uint64() //nolint:gosec // the runtime seeds this generator from the system's entropy
 
-// Of digests a tuple of values.
-func Of(c *value.Context, values ...value.Value) Digest {
+// Of digests a tuple of values. The result holds for one process only.
+func Of(c *value.Context, values ...value.Value) Digest { return Seeded(processSeed, c, values...) }
+
+// Seeded is Of for digests that are stored, with their seed.
+func Seeded(seed uint64, c *value.Context, values ...value.Value) Digest {
 	mark, identity := c.Mark(), c.Buffer()
 	for _, v := range values {
 		*identity = c.AppendIdentity(*identity, v)
