@@ -266,6 +266,9 @@ sinks: out: {driver: "file", path: "out"}`)
 // onePartition is a Kafka topic that keeps the order of all its records.
 func onePartition(t *testing.T) upstream {
 	kafka := startKafka(t)
+	client, err := kgo.NewClient(kgo.SeedBrokers(kafka.Address()))
+	Must(t, err)
+	t.Cleanup(client.Close)
 	return upstream{
 		source: `{driver: "kafka", brokers: [{env: "PEER"}], topics: ["in"], group: "g", source_type: "x"}`,
 		env:    []string{"PEER=" + kafka.Address()},
@@ -274,7 +277,7 @@ func onePartition(t *testing.T) upstream {
 			for _, event := range events {
 				records = append(records, &kgo.Record{Topic: "in", Key: []byte("one"), Value: []byte(event)})
 			}
-			Must(t, kafka.Produce(records...))
+			Must(t, client.ProduceSync(t.Context(), records...).FirstErr())
 		},
 	}
 }
