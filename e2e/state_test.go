@@ -138,6 +138,25 @@ sinks: {for name in ["out", "totals"] {(name): {driver: "file", path: name}}}`)
 sinks: out: driver: "discard"`).Start().Expect(1, "has 200 in open summarize windows")
 }
 
+func TestStepsThatAreAlikeKeepTheirOwnState(t *testing.T) {
+	t.Parallel()
+	const (
+		few  = `{fork: [{where: "n < 2"}, {deduplicate: ["n % 2"]}, {set: kind: 1}, {to: "out"}]}, `
+		many = `{fork: [{where: "n >= 2"}, {deduplicate: ["n % 2"]}, {set: kind: 2}, {to: "out"}]}, `
+	)
+	spec := func(forks string) string {
+		return httpSource + `pipelines: a: [{from: "in"}, {select: ["n"]}, ` + forks + `{to: "rest"}]
+sinks: {out: {driver: "file", path: "out"}, rest: driver: "discard"}`
+	}
+	p := Build(t, spec(many))
+	for _, program := range []*Program{p, redeploy(t, p, spec(few+many)), redeploy(t, p, spec(many+few))} {
+		run := program.Start()
+		post(t, run, Events(0, 4))
+		run.Stop()
+	}
+	Equal(t, p.Lines("out"), []string{`{"n":2,"kind":2}`, `{"n":3,"kind":2}`, `{"n":0,"kind":1}`, `{"n":1,"kind":1}`})
+}
+
 func TestEventTimeClosesWindowsAndNeverDropsAnEvent(t *testing.T) {
 	t.Parallel()
 	p := Build(t, `sources: in: driver: "stdin"
@@ -157,7 +176,7 @@ sinks: out: driver: "stdout"`)
 		`{"start":"2026-01-01T00:00:00Z","n":3}`, `{"start":"2026-01-01T00:00:00Z","n":2,"late":true}`, `{"start":"2026-01-01T00:05:00Z","n":2}`,
 		`{"start":"2026-06-01T00:00:00Z","n":1}`, `{"start":"2999-01-01T00:00:00Z","n":2}`, `{"start":"1969-12-31T23:55:00Z","n":1,"late":true}`,
 	})
-	Equal(t, reasons(p.Lines(DeadLetters)), []string{"summarize: the time is neither RFC 3339 nor seconds since 1970", "summarize: the event has no time"})
+	Equal(t, reasons(p.Lines(DeadLetters)), []string{"summarize: the time is neither RFC 3339 nor seconds since 1970 (from_epoch reads other units)", "summarize: the event has no time"})
 }
 
 // timed gives events with a time each second, a little out of order.

@@ -51,7 +51,7 @@ type generator struct {
 	functions     []jen.Code
 	parsers       map[string]*model.Parser
 	parserNames   map[*model.Parser]string
-	summaryIDs    names
+	identities    map[model.Step]*identity
 	// reads has what the code of each part, and all downstream of it, reads besides the event. reading is
 	// that of the part in hand.
 	reads       map[plan.Part]reads
@@ -76,9 +76,10 @@ func Program(spec *model.Spec) ([]byte, error) { return newGenerator(spec).rende
 func newGenerator(spec *model.Spec) *generator {
 	g := &generator{
 		plan: plan.New(spec), file: jen.NewFile("main"), names: localNames(), usedLocals: map[string]bool{}, members: map[plan.Part]string{},
-		fieldNames: map[string]string{}, constantNames: map[string]string{}, summaryIDs: names{},
+		fieldNames: map[string]string{}, constantNames: map[string]string{},
 		reads: map[plan.Part]reads{}, parserReads: map[*model.Parser]reads{}, parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
 	}
+	g.identities = identities(g.plan)
 	for _, parser := range spec.Parsers {
 		g.parsers[parser.Name] = parser
 	}

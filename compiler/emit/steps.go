@@ -176,7 +176,6 @@ func (k *worker) sample(b *block, step *model.Sample) {
 func (k *worker) deduplicate(b *block, step *model.Deduplicate) {
 	b.heading(step.Pos, "deduplicate")
 	method, arguments := "IsRepeat", []jen.Code{jen.Id("e")}
-	var definition []string
 	var settings []jen.Code
 	if step.Within != 0 {
 		settings = append(settings, keyed("Within", duration(step.Within)))
@@ -184,14 +183,12 @@ func (k *worker) deduplicate(b *block, step *model.Deduplicate) {
 	if step.Time != nil {
 		method = "IsRepeatAt"
 		arguments = append(arguments, k.evaluate(b, step.Time, false, "when"))
-		definition = append(definition, "time", withoutSpaces(step.Time))
 		settings = append(settings, keyed("ByEventTime", jen.True()))
 	}
 	for _, key := range step.Keys {
 		arguments = append(arguments, k.evaluate(b, key, false, "key"))
-		definition = append(definition, withoutSpaces(key))
 	}
-	settings = append(settings, keyed("Limit", integer(step.Limit)), keyed("MaxKeys", integer(step.MaxKeys)), keyed("ID", jen.Lit(stateID("k", definition))))
+	settings = append(settings, keyed("Limit", integer(step.Limit)), keyed("MaxKeys", integer(step.MaxKeys)), keyed("ID", k.stepID(step)))
 	const folder = "step/deduplicate"
 	shared := k.constant(fmt.Sprintf("deduplicate %p", step), k.qual(folder, "New").Call(k.qual(folder, "Config").Values(settings...)), "deduplication")
 	seen := k.keep(shared.Dot("Seen").Call(jen.Id("w")), "seen")

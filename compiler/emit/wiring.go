@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -148,11 +147,9 @@ func jobs(count int) jen.Code {
 
 func (g *generator) summary(summary *plan.Summary) jen.Code {
 	step := summary.Step
-	var definition []string
 	var by, aggregates []jen.Code
 	for _, path := range step.By {
 		by = append(by, jen.Values(literals(keysOf(path.Path))...))
-		definition = append(definition, path.Source.Value)
 	}
 	for _, aggregate := range step.Aggregates {
 		call := aggregate.Value.Root.(model.Call)
@@ -165,26 +162,11 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 			keyed("Func", g.qual(summarizePackage, symbol)),
 		}
 		if call.Order != nil {
-			members, definition = append(members, keyed("Order", raw("["+strings.Join(call.Order, ",")+"]"))), append(definition, call.Order...)
+			members = append(members, keyed("Order", raw("["+strings.Join(call.Order, ",")+"]")))
 		}
 		aggregates = append(aggregates, jen.Values(members...))
-		definition = append(definition, aggregate.Target.Source.Value, withoutSpaces(aggregate.Value))
 	}
-	if step.Time != nil {
-		definition = append(definition, "time", withoutSpaces(step.Time))
-	}
-	// The ID finds the checkpoint, so it depends on what the step computes and not on where it stands.
-	idUnder := func(pipeline string) string { return stateID("s", append([]string{pipeline}, definition...)) }
-	settings := []jen.Code{keyed("Name", componentName(summary.Pipeline)), keyed("ID", jen.Lit(g.summaryIDs.fresh(idUnder(summary.Pipeline.Name))))}
-	var formerIDs []string
-	for _, rename := range g.plan.Spec.Renamed {
-		if rename.New.Value == "pipelines."+summary.Pipeline.Name {
-			formerIDs = append(formerIDs, g.summaryIDs.fresh(idUnder(strings.TrimPrefix(rename.Old.Value, "pipelines."))))
-		}
-	}
-	if formerIDs != nil {
-		settings = append(settings, keyed("FormerIDs", jen.Index().String().Values(literals(formerIDs)...)))
-	}
+	settings := []jen.Code{keyed("Name", componentName(summary.Pipeline)), keyed("ID", g.stepID(step))}
 	if step.Every != 0 {
 		settings = append(settings, keyed("Every", duration(step.Every)))
 	}
@@ -196,13 +178,4 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 	}
 	settings = append(settings, keyed("Aggregates", jen.Index().Add(g.qual(summarizePackage, "Aggregate"), lines(aggregates...))))
 	return g.qual(summarizePackage, "New").Call(jen.Id("g"), g.qual(summarizePackage, "Config").Add(lines(settings...)), g.member(summary.Target))
-}
-
-func withoutSpaces(expr *model.Expr) string {
-	return strings.Join(strings.Fields(expr.Source.Value), "")
-}
-
-// stateID names the state of a step by its definition.
-func stateID(prefix string, definition []string) string {
-	return fmt.Sprintf("%s%.6x", prefix, sha256.Sum256(fmt.Appendf(nil, "%q", definition)))
 }

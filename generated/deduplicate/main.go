@@ -16,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scan"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/deduplicate"
 )
 
@@ -40,7 +41,7 @@ var fields = []scan.Path{
 }
 
 var (
-	deduplication = deduplicate.New(deduplicate.Config{Within: 10 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: "kb04bfb71ad99"})
+	deduplication = deduplicate.New(deduplicate.Config{Within: 10 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: state.StepID{Definitions: []string{"kb04bfb71ad99"}, Way: "4f53cda18c2b"}})
 )
 
 // components are the places that events are sent to.

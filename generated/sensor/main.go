@@ -24,6 +24,7 @@ import (
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
 	"github.com/pipec-dev/pipec/runtime/spool"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/deduplicate"
 	"github.com/pipec-dev/pipec/runtime/step/redact"
 	"github.com/pipec-dev/pipec/runtime/template"
@@ -121,7 +122,7 @@ var (
 		Patterns: []*pattern.Pattern{regex2},
 		With:     "[REDACTED]",
 	}
-	deduplication = deduplicate.New(deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: "k2458cd7e5e2a"})
+	deduplication = deduplicate.New(deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: state.StepID{Definitions: []string{"k2458cd7e5e2a"}, Way: "4f53cda18c2b"}})
 	networks      = ip.MustNetworks(`["192.0.2.0/24","10.0.0.0/8"]`)
 	typeNetwork   = &value.Type{
 		Kinds: value.KindRecord,

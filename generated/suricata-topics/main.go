@@ -15,6 +15,7 @@ import (
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
+	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/step/summarize"
 	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -77,7 +78,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.sinkNames = delivery.NewSink(g, "sinks.names", filesink.New(filesink.Config{Path: template.Text("out/dns-names.ndjson")}))
 	p.summaryNames = summarize.New(g, summarize.Config{
 		Name: "pipelines.names",
-		ID:   "s3d5a5b796c79",
+		ID:   state.StepID{Definitions: []string{"s3d5a5b796c79"}, Way: "4f53cda18c2b"},
 		By:   []scan.Path{{"dns", "rrname"}},
 		Aggregates: []summarize.Aggregate{
 			{Path: scan.Path{"queries"}, Func: summarize.CountEvents},

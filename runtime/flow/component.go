@@ -1,10 +1,7 @@
 package flow
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -45,49 +42,28 @@ func (g *Graph) Component(name string) *Component {
 	return c
 }
 
-// claim is the state of one of the steps that share a component. Its files' names start with one of the IDs and a dot.
+// claim is the state of one of the steps that share a component.
 type claim struct {
 	kind state.Kind
-	ids  []string
+	id   state.StepID
 }
 
-// Claim reserves state of a kind for a step, and gives its ID. One that is taken gets a number. formerIDs are those
-// that the step had before its pipeline was renamed.
-func (c *Component) Claim(kind state.Kind, id string, formerIDs ...string) string {
+// Claim reserves state of a kind for a step.
+func (c *Component) Claim(kind state.Kind, id state.StepID) {
 	c.State.Claim(c.Name, kind)
-	suffix := ""
-	for n := 2; c.ownerOf(kind, id+suffix) != ""; n++ {
-		suffix = fmt.Sprint("-", n)
-	}
-	ids := []string{id + suffix}
-	for _, former := range formerIDs {
-		ids = append(ids, former+suffix)
-	}
-	c.claims = append(c.claims, claim{kind, ids})
-	return ids[0]
+	c.claims = append(c.claims, claim{kind, id})
 }
 
-// ownerOf gives the ID of the step that claims an ID, or "".
-func (c *Component) ownerOf(kind state.Kind, id string) string {
-	for _, each := range c.claims {
-		if each.kind == kind && slices.Contains(each.ids, id) {
-			return each.ids[0]
-		}
-	}
-	return ""
-}
-
-// StateFiles gives the paths of a step's files. The first step of a kind also gets the strays, which were left by a
-// step that the component no longer has.
-func (c *Component) StateFiles(kind state.Kind, id string) (own, strays []string, err error) {
+// StateFiles gives the files of a step that has made a Claim. The first such step also gets the strays, which no
+// step owns.
+func (c *Component) StateFiles(kind state.Kind, id state.StepID) (own, strays []string, err error) {
 	paths, err := c.State.Files(c.Name, kind)
-	first := c.claims[slices.IndexFunc(c.claims, func(each claim) bool { return each.kind == kind })]
+	steps := slices.DeleteFunc(slices.Clone(c.claims), func(each claim) bool { return each.kind != kind })
 	for _, path := range paths {
-		prefix, _, _ := strings.Cut(filepath.Base(path), ".")
-		owner := c.ownerOf(kind, prefix)
-		if owner == id {
+		isOwned := slices.ContainsFunc(steps, func(each claim) bool { return each.id.Owns(path) })
+		if id.Owns(path) {
 			own = append(own, path)
-		} else if owner == "" && first.ids[0] == id {
+		} else if !isOwned && steps[0].id.Name() == id.Name() {
 			strays = append(strays, path)
 		}
 	}

@@ -48,6 +48,12 @@ func (f *Folder) reconcile(changes Changes, log *slog.Logger) error {
 			return err
 		}
 	}
+	for _, name := range changes.Discarded {
+		isNamed := func(old found) bool { return name == old.component || name == specName(old.component) }
+		if !slices.ContainsFunc(all, isNamed) {
+			log.Warn("--discard-state names a component that has no state", "component", name)
+		}
+	}
 	if stranded != nil {
 		return fmt.Errorf("the state folder %s holds acknowledged events that nothing in this program claims: %s", f.Path, strings.Join(stranded, ". "))
 	}

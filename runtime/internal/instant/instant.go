@@ -67,7 +67,7 @@ func OfEvent(c *value.Context, v value.Value) (micros int64, problem string) {
 	}
 	t, ok := Of(c, v)
 	if !ok {
-		return 0, "the time is neither RFC 3339 nor seconds since 1970"
+		return 0, "the time is neither RFC 3339 nor seconds since 1970 (from_epoch reads other units)"
 	}
 	return t.UnixMicro(), ""
 }

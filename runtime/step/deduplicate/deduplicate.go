@@ -17,8 +17,7 @@ import (
 
 // Config is the step's options.
 type Config struct {
-	// ID names the step's keys in the state folder. It changes whenever what makes a key does.
-	ID string
+	ID state.StepID
 	// Within is how long a key is remembered, from its first event; 0 for no end.
 	Within time.Duration
 	// ByEventTime says that Within counts in the events' own time.

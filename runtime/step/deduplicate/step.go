@@ -55,15 +55,18 @@ func (st *Step) join(c *flow.Component) {
 		return
 	}
 	st.component = c
-	st.config.ID = c.Claim(state.Keys, st.config.ID)
-	st.journal = state.NewJournal(filepath.Join(c.State.DirOf(c.Name), st.config.ID+state.KeysEnding), "keys", 1)
+	c.Claim(state.Keys, st.config.ID)
+	st.journal = state.NewJournal(filepath.Join(c.State.DirOf(c.Name), st.config.ID.Name()+state.KeysEnding), "keys", 1)
 	st.ledger = c.State.NewLedger()
 	st.keeper = keeper.New(c, st.save)
 	c.OnStart(st.restore)
 }
 
 func (st *Step) restore() error {
-	_, strays, err := st.component.StateFiles(state.Keys, st.config.ID)
+	own, strays, err := st.component.StateFiles(state.Keys, st.config.ID)
+	for _, path := range own {
+		err = errors.Join(err, os.Rename(path, st.journal.Path)) // its name follows the spec
+	}
 	for _, path := range strays {
 		st.component.Log.Warn("the keys of deduplicate have changed, so it begins anew", "file", path)
 		err = errors.Join(err, os.Remove(path))

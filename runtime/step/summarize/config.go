@@ -6,16 +6,14 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Config is the step's definition.
 type Config struct {
 	// Name is the component that the step belongs to.
 	Name string
-	// ID names the step's checkpoints. It changes whenever the definition does.
-	ID string
-	// FormerIDs are those that it had under earlier names of its pipeline.
-	FormerIDs []string
+	ID   state.StepID
 	// Every is the length of a window; 0 for one window that ends with the input.
 	Every time.Duration
 	// Lateness is 0 if windows follow the clock, and not the time that Folder.AddAt is given.

@@ -20,7 +20,7 @@ func (s *Summary) restore() error {
 	if len(s.locks) > 1 {
 		s.shardLocks = make([]paddedMutex, shardCount)
 	}
-	s.journal = state.NewWindowsJournal(filepath.Join(s.component.State.DirOf(s.component.Name), s.config.ID+state.WindowsEnding))
+	s.journal = state.NewWindowsJournal(filepath.Join(s.component.State.DirOf(s.component.Name), s.config.ID.Name()+state.WindowsEnding))
 	own, strays, err := s.component.StateFiles(state.Windows, s.config.ID)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (s *Summary) restoreFile(path string, isOwn bool) error {
 	for _, w := range l.windows {
 		s.resume(w)
 	}
-	return os.Rename(path, s.journal.Path) // it has another name if the pipeline had one
+	return os.Rename(path, s.journal.Path) // its name follows the spec
 }
 
 func (s *Summary) restoreVersion1(path string, isOwn bool) error {

@@ -60,7 +60,7 @@ type paddedMutex struct {
 // New adds a step that sends its summaries to target.
 func New(g *flow.Graph, config Config, target flow.Target) *Summary {
 	c := g.Component(config.Name)
-	config.ID = c.Claim(state.Windows, config.ID, config.FormerIDs...)
+	c.Claim(state.Windows, config.ID)
 	s := &Summary{
 		config:     config,
 		definition: &definition{Every: config.Every, By: config.By, Aggregates: config.Aggregates, ByEventTime: config.Lateness > 0},

@@ -1,0 +1,172 @@
+package emit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// identity is what a state.StepID says of a summarize or a deduplicate step.
+type identity struct {
+	pipeline   *model.Pipeline
+	definition []string
+	way        string
+	twin       int
+}
+
+// identities gives that of each step with state.
+func identities(p *plan.Plan) map[model.Step]*identity {
+	all := map[model.Step]*identity{}
+	var order []model.Step
+	for _, part := range p.Parts {
+		// Version 1 of the windows numbers twins in this order.
+		if summary, isSummary := part.(*plan.Summary); isSummary {
+			order = append(order, summary.Step)
+		}
+	}
+	for _, pipeline := range p.Spec.Pipelines {
+		walkWays(pipeline.Steps, nil, func(step model.Step, way []string) {
+			switch step := step.(type) {
+			case *model.Summarize:
+				all[step] = &identity{pipeline: pipeline, definition: summaryDefinition(step), way: digestOf(way)}
+			case *model.Deduplicate:
+				all[step] = &identity{pipeline: pipeline, definition: keysDefinition(step), way: digestOf(way)}
+				order = append(order, step)
+			}
+		})
+	}
+	twins := map[string][]*identity{}
+	for _, step := range order {
+		id := all[step]
+		key := fmt.Sprintf("%T %q %q", step, id.pipeline.Name, id.definition)
+		twins[key] = append(twins[key], id)
+	}
+	for _, group := range twins {
+		numberTwins(group)
+	}
+	return all
+}
+
+func numberTwins(group []*identity) {
+	if len(group) == 1 {
+		return
+	}
+	ways := map[string]int{}
+	for i, id := range group {
+		id.twin = i + 1
+		ways[id.way]++
+		if ways[id.way] > 1 {
+			id.way = fmt.Sprint(id.way, "-", ways[id.way])
+		}
+	}
+}
+
+// walkWays visits each step with what comes before it in the forks and branches around it. way is nil outside those.
+func walkWays(steps []model.Step, way []string, visit func(model.Step, []string)) {
+	for _, step := range steps {
+		visit(step, way)
+		switch step := step.(type) {
+		case *model.If:
+			walkWays(step.Then, slices.Concat(way, []string{"if", withoutSpaces(step.Condition)}), visit)
+			walkWays(step.Else, slices.Concat(way, []string{"else", withoutSpaces(step.Condition)}), visit)
+		case *model.Fork:
+			walkWays(step.Steps, slices.Concat(way, []string{"fork"}), visit)
+		case *model.Parallel:
+			walkWays(step.Steps, way, visit)
+		}
+		if way != nil {
+			way = slices.Concat(way, wordsOf(step))
+		}
+	}
+}
+
+// wordsOf describes a step that decides which events come after it, or with which values.
+func wordsOf(step model.Step) (words []string) {
+	var assignments []model.Assignment
+	switch step := step.(type) {
+	case *model.Where:
+		words = append(words, withoutSpaces(step.Condition))
+	case *model.Merge:
+		words = append(words, withoutSpaces(step.Record))
+	case *model.Unroll:
+		words = append(words, step.Path.Source.Value)
+	case *model.Rename:
+		for _, move := range step.Moves {
+			words = append(words, move.To.Source.Value, move.From.Source.Value)
+		}
+	case *model.Set:
+		assignments = step.Fields
+	case *model.Select:
+		assignments = step.Fields
+	}
+	for _, assignment := range assignments {
+		words = append(words, assignment.Target.Source.Value, withoutSpaces(assignment.Value))
+	}
+	return words
+}
+
+func summaryDefinition(step *model.Summarize) (definition []string) {
+	for _, path := range step.By {
+		definition = append(definition, path.Source.Value)
+	}
+	for _, aggregate := range step.Aggregates {
+		definition = append(definition, aggregate.Value.Root.(model.Call).Order...)
+		definition = append(definition, aggregate.Target.Source.Value, withoutSpaces(aggregate.Value))
+	}
+	if step.Time != nil {
+		definition = append(definition, "time", withoutSpaces(step.Time))
+	}
+	return definition
+}
+
+func keysDefinition(step *model.Deduplicate) (definition []string) {
+	if step.Time != nil {
+		definition = append(definition, "time", withoutSpaces(step.Time))
+	}
+	for _, key := range step.Keys {
+		definition = append(definition, withoutSpaces(key))
+	}
+	return definition
+}
+
+func withoutSpaces(expr *model.Expr) string {
+	return strings.Join(strings.Fields(expr.Source.Value), "")
+}
+
+func digestOf(words []string) string {
+	return fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", words)))
+}
+
+// stepID gives the state.StepID of a step.
+func (g *generator) stepID(step model.Step) jen.Code {
+	id := g.identities[step]
+	definitions := []string{"k" + digestOf(id.definition)}
+	if _, isSummary := step.(*model.Summarize); isSummary {
+		definitions = nil
+		for _, name := range g.namesOf(id.pipeline) {
+			definitions = append(definitions, "s"+digestOf(append([]string{name}, id.definition...)))
+		}
+	}
+	members := []jen.Code{keyed("Definitions", jen.Index().String().Values(literals(definitions)...)), keyed("Way", jen.Lit(id.way))}
+	if id.twin > 0 {
+		members = append(members, keyed("Twin", jen.Lit(id.twin)))
+	}
+	return g.qual("state", "StepID").Values(members...)
+}
+
+// namesOf gives a pipeline's name, and then those that it had.
+func (g *generator) namesOf(pipeline *model.Pipeline) []string {
+	names := []string{pipeline.Name}
+	for _, rename := range g.plan.Spec.Renamed {
+		if rename.New.Value == "pipelines."+pipeline.Name {
+			names = append(names, strings.TrimPrefix(rename.Old.Value, "pipelines."))
+		}
+	}
+	return names
+}
