@@ -164,7 +164,7 @@ func (f *faultTrial) faults() map[string]func() {
 	faults := map[string]func(){
 		"kill -9":           func() { f.restart(syscall.SIGKILL, func() {}) },
 		"SIGTERM":           func() { f.restart(syscall.SIGTERM, func() {}) },
-		"cut checkpoints":   f.cut(false, "files.json", "cursor"),
+		"cut checkpoints":   f.cut(false, "files.json", "*.positions", "cursor"),
 		"cut stored events": f.cut(true, "*.spool", "*.staged"),
 		"sink refuses":      outage(f.to.outage.SetDown),
 		"full disk": func() {

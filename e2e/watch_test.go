@@ -147,7 +147,7 @@ var followScenarios = map[string]func(f *following){
 	"a checkpoint that is cut short": func(f *following) {
 		f.write("a.log", "again")
 		f.once()
-		Must(f.t, os.Truncate(f.Path("state/sources.in/files.json"), 20))
+		Must(f.t, os.Truncate(f.Path("state/sources.in/files.positions"), 20))
 		f.want = append(f.want, "again")
 		f.once()
 	},

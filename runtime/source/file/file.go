@@ -2,13 +2,12 @@
 package file
 
 import (
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/follow"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -23,19 +22,11 @@ type Config struct {
 // New returns the source.
 func New(config Config) driver.Source {
 	if config.Watch > 0 {
-		return &watcher{config: config, followers: map[identity]*follower{}}
+		return follow.New(config.Path, config.Watch, originOf)
 	}
 	return &oneShot{patterns: config.Path}
 }
 
-func originOf(path string, resumes bool) event.Origin {
-	return event.Origin{Place: event.Object("path", path), Meta: value.JSON(event.Object("path", path, "name", filepath.Base(path))), Resumes: resumes}
-}
-
-// cause strips the operation and the path from an error, for a message that names the file itself.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
+func originOf(path string) event.Origin {
+	return event.Origin{Place: event.Object("path", path), Meta: value.JSON(event.Object("path", path, "name", filepath.Base(path)))}
 }

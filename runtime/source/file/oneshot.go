@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
 	"github.com/pipec-dev/pipec/runtime/source/internal/live"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
@@ -34,10 +35,10 @@ type input struct {
 
 func (o *oneShot) Open(c *driver.Host) error {
 	o.component = c
-	listed, failed := map[identity]bool{}, map[string]bool{}
+	listed, failed := map[content.Identity]bool{}, map[string]bool{}
 	var problems []error
 	for _, pattern := range o.patterns {
-		err := checkPattern(pattern)
+		err := find.CheckPattern(pattern)
 		if err == nil {
 			err = o.list(pattern, listed, failed)
 		}
@@ -49,26 +50,26 @@ func (o *oneShot) Open(c *driver.Host) error {
 }
 
 // list adds a pattern's files to the inputs. It is an error if there are none.
-func (o *oneShot) list(pattern string, listed map[identity]bool, failed map[string]bool) error {
+func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed map[string]bool) error {
 	noMatch := fmt.Errorf("no file matches %q", pattern)
 	problem := noMatch
 	fail := func(path string, err error) {
-		problem = fmt.Errorf("%w: %s: %w", noMatch, path, cause(err))
+		problem = fmt.Errorf("%w: %s: %w", noMatch, path, find.Cause(err))
 		if !failed[path] {
 			failed[path], o.inputs = true, append(o.inputs, input{path: path, err: err})
 		}
 	}
 	found := false
-	finder := newFinder(o.component.State.Path, fail)
-	for _, path := range finder.expand(pattern) {
-		switch info, err := finder.inspect(path); {
-		case errors.Is(err, errInStateFolder):
+	finder := find.New(o.component.State.Path, fail)
+	for _, path := range finder.Expand(pattern) {
+		switch info, err := finder.Inspect(path); {
+		case errors.Is(err, find.ErrInStateFolder):
 			problem = fmt.Errorf("%w: %s %w", noMatch, path, err)
 		case err != nil:
 			fail(path, err)
 		case path == pattern || info.Mode().IsRegular() || info.Mode()&fs.ModeNamedPipe != 0:
-			if found = true; !listed[identify(info)] {
-				listed[identify(info)], o.size = true, o.size+info.Size()
+			if found = true; !listed[content.Identify(info)] {
+				listed[content.Identify(info)], o.size = true, o.size+info.Size()
 				o.inputs = append(o.inputs, input{path: path, isRegular: info.Mode().IsRegular()})
 			}
 		}
@@ -86,7 +87,7 @@ func (o *oneShot) Run(ctx context.Context, in driver.Intake) error {
 
 // read makes a dead letter of a file that fails, so that the others go on and the exit status tells.
 func (o *oneShot) read(ctx context.Context, reader driver.Reader, in input) {
-	stream := reader.Open(originOf(in.path, false))
+	stream := reader.Open(originOf(in.path))
 	if stream == nil {
 		return
 	}
@@ -101,13 +102,13 @@ func (o *oneShot) read(ctx context.Context, reader driver.Reader, in input) {
 	if damage, damaged := errors.AsType[*unpack.DamageError](err); damaged {
 		stream.Abort(damage.Error())
 	} else if err != nil && !errors.Is(err, ctx.Err()) {
-		o.component.Log.Error("cannot read a file", "path", in.path, "error", cause(err))
-		stream.Abort("cannot be read: " + cause(err).Error())
+		o.component.Log.Error("cannot read a file", "path", in.path, "error", find.Cause(err))
+		stream.Abort("cannot be read: " + find.Cause(err).Error())
 	}
 }
 
 func (o *oneShot) readRegular(ctx context.Context, stream driver.Stream, path string) error {
-	file, err := openBlocking(path)
+	file, err := content.OpenBlocking(path)
 	if err != nil {
 		return err
 	}
@@ -126,7 +127,7 @@ func readLive(ctx context.Context, stream driver.Stream, path string) error {
 	opened := make(chan error)
 	go func() {
 		var err error
-		file, err = openBlocking(path)
+		file, err = content.OpenBlocking(path)
 		select {
 		case opened <- err:
 		case <-ctx.Done():
@@ -145,15 +146,14 @@ func readLive(ctx context.Context, stream driver.Stream, path string) error {
 	return live.Read(ctx, stream, file)
 }
 
-// openBlocking is os.Open without the poller, which costs several system calls and sets the blocking mode.
-func openBlocking(path string) (*os.File, error) {
-	for {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
-		if err == nil {
-			return os.NewFile(uintptr(fd), path), nil
-		}
-		if !errors.Is(err, unix.EINTR) {
-			return nil, err
-		}
-	}
+// counting adds what is read to a count.
+type counting struct {
+	io.Reader
+	count *atomic.Int64
+}
+
+func (c counting) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
 }

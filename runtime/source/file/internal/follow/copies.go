@@ -1,0 +1,150 @@
+package follow
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+)
+
+// originals has the members that a new file may be a copy of.
+type originals struct {
+	*shortlist[*follower]
+	// live is nil if there is no such member.
+	live *follower
+}
+
+func (e *examination) originals() *originals {
+	o := &originals{shortlist: newShortlist[*follower]()}
+	for f := range e.members {
+		if f.where != missing {
+			o.add(f)
+		}
+	}
+	return o
+}
+
+func (o *originals) add(f *follower) {
+	if f.isLive() && f.where == atPath {
+		o.live = f
+	}
+	if f.Role != positions.Copy || !f.IsPacked() {
+		o.shortlist.add(f, f.Path, f.FirstLine)
+	}
+}
+
+// isCopy reports whether a file so far holds nothing but what a member has. It is asked again if the file grows.
+func (e *examination) isCopy(c candidate, o *originals) (bool, error) {
+	switch {
+	case c.path == e.home:
+		return false, nil
+	case c.size == 0:
+		return c.parsed.IsArchive || o.live != nil, nil
+	case !c.parsed.IsArchive && !c.print.IsPacked():
+		return e.isPlainCopy(c, o)
+	}
+	file, err := content.Open(c.path, c.id)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	text, isAll, err := content.Sample(file, c.size)
+	if err != nil {
+		return false, err
+	}
+	isBeginning := c.size < 4 || len(text) == 0 && !isAll
+	if isBeginning && len(o.all) > 0 && time.Since(c.modified) < lately {
+		return true, nil
+	}
+	for _, f := range o.like(c.path, c.print.FirstLine) {
+		isTwin, err := e.isArchiveOf(f, c, text, isAll)
+		if isTwin || err != nil {
+			return isTwin, err
+		}
+	}
+	return false, nil
+}
+
+// isPlainCopy compares a plain file with the live one, and with those of its own name in other folders. Other
+// generations that happen to be equal are no copies.
+func (e *examination) isPlainCopy(c candidate, o *originals) (bool, error) {
+	suspects := o.byName[rotation.Unpacked(c.path)]
+	if o.live != nil {
+		suspects = append([]*follower{o.live}, suspects...)
+	}
+	for _, f := range suspects {
+		var likeness content.Likeness
+		err := e.withFile(f, func(file *os.File) error {
+			info, err := file.Stat()
+			if err != nil {
+				return err
+			}
+			now := f.Print
+			if !f.IsPacked() {
+				now.Text.Size = info.Size()
+			}
+			likeness, err = now.Compare(e.ctx, file, c.print.Text)
+			return err
+		})
+		switch {
+		case err != nil:
+			return false, err
+		case likeness != content.Equal && likeness != content.Longer:
+		case !f.IsPacked() && c.size > f.Size():
+			return false, content.ErrChanged // the original must be known that far, or it would not be missed
+		default:
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// isArchiveOf reports whether an archive, whose text starts with a sample, is made of a member.
+func (e *examination) isArchiveOf(f *follower, c candidate, sample []byte, isAll bool) (bool, error) {
+	isNamesake := rotation.Unpacked(f.Path) == rotation.Unpacked(c.path)
+	if f.IsPacked() && !isNamesake && f.Packed != c.print.Packed && rotation.Parse(f.Path).IsArchive {
+		return false, nil
+	}
+	var text []byte
+	err := e.withFile(f, func(file *os.File) (err error) {
+		text, _, err = content.Sample(file, f.Size())
+		return err
+	})
+	if err != nil || len(sample) == 0 || !bytes.HasPrefix(text, sample) {
+		return false, err
+	}
+	isKnown := !e.admitted[f]
+	if !isAll || isNamesake || isKnown && (f.isLive() || f.where == onlyOpen) {
+		return true, nil
+	}
+	// Short generations may well be equal, as when each has only a header.
+	return len(text) == len(sample) && (len(text) >= content.Telling || isKnown && !f.IsPacked()), nil
+}
+
+// withFile runs use on a member's file, and gives content.ErrChanged if that no longer holds the member's content.
+// It does nothing with a file that the program may not read.
+func (e *examination) withFile(f *follower, use func(*os.File) error) error {
+	if e.ctx.Err() != nil {
+		return e.ctx.Err()
+	}
+	file := f.file
+	if file == nil {
+		opened, err := content.Open(f.Path, f.Identity)
+		if errors.Is(err, os.ErrPermission) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		defer opened.Close()
+		file = opened
+	}
+	err := use(file)
+	if err != nil {
+		return err
+	}
+	return f.Stored().Check(file)
+}

@@ -1,0 +1,121 @@
+package follow
+
+import (
+	"context"
+	"os"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+)
+
+// lane is one reader, with the turns that wait for it. A file and its generations keep their lane, and so their order.
+type lane struct {
+	watcher *watcher
+	reader  driver.Reader
+	turns   *mailbox[turn]
+	// suspended has the readings with a decoder.
+	suspended map[*reading]bool
+}
+
+// turn is an order to read a file as far as its Print goes, so that a busy one does not starve the others.
+type turn struct {
+	// follower is only for the messages to the watcher.
+	follower *follower
+	reading  *reading
+	// path is "" for content that is gone, whose stream is only ended.
+	path string
+	id   content.Identity
+	// file is nil unless the watcher keeps it open.
+	file  *os.File
+	print content.Print
+	// isLast says that no more is expected.
+	isLast bool
+}
+
+// reading is a lane's state for one content.
+type reading struct {
+	origin event.Origin
+	start  driver.Position
+	stream driver.Stream
+	// taken is how much unpacked text the stream has been given.
+	taken int64
+	// unpacked is the packed file that a turn has read before. If it is read again, it is growing.
+	unpacked content.Identity
+	decoder  *content.Growing
+	// isCutShort says that the last turn did not come to the proper end of a packed file.
+	isCutShort bool
+}
+
+func (l *lane) serve(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case <-l.turns.wake:
+		case <-ctx.Done():
+		}
+		for _, t := range l.turns.take() {
+			if ctx.Err() == nil {
+				l.do(ctx, t)
+			}
+		}
+	}
+	for r := range l.suspended {
+		l.dropDecoder(r)
+	}
+}
+
+func (l *lane) do(ctx context.Context, t turn) {
+	w, f, r := l.watcher, t.follower, t.reading
+	if r.stream == nil {
+		r.stream = l.reader.Open(r.origin)
+		if r.stream == nil {
+			w.inbox.put(func() {
+				w.noteSettled(f, 0)
+				w.noteOutcome(f, t, outcome{isIgnored: true})
+			})
+			return
+		}
+		r.stream.Resume(r.start, func(at driver.Position) { w.inbox.put(func() { w.noteDelivered(f, at) }) })
+	}
+	err := l.read(ctx, t)
+	forgotten := r.stream.Pause()
+	r.taken -= int64(forgotten)
+	if forgotten > 0 || err != nil {
+		l.dropDecoder(r)
+	}
+	var wholeAt int64
+	if err == nil && t.print.IsPacked() && !r.isCutShort {
+		wholeAt = t.print.Size()
+	}
+	result := outcome{err: err, size: t.print.Size(), taken: r.taken}
+	result.isOpenEnded = r.isCutShort || forgotten > 0 || r.stream.HoldsFragment()
+	if ctx.Err() == nil {
+		w.inbox.put(func() { w.noteOutcome(f, t, result) })
+	}
+	r.stream.AfterDelivery(func() { w.inbox.put(func() { w.noteSettled(f, wholeAt) }) })
+}
+
+func (l *lane) read(ctx context.Context, t turn) error {
+	r := t.reading
+	if t.path == "" {
+		l.dropDecoder(r)
+		r.isCutShort = false
+		r.stream.Finish()
+		return nil
+	}
+	if t.file == nil {
+		file, err := content.Open(t.path, t.id)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		t.file = file
+	}
+	l.watcher.inbox.put(func() { l.watcher.noteBegun(t.follower) })
+	if t.print.IsPacked() {
+		return l.readPacked(ctx, t)
+	}
+	l.dropDecoder(r)
+	r.isCutShort = false
+	return readPlain(ctx, t)
+}

@@ -1,0 +1,193 @@
+package follow
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+)
+
+// relocateAll looks for the members that are not at their paths.
+func (e *examination) relocateAll() error {
+	var lost []*follower
+	for f := range e.members {
+		if f.where == atPath || e.ctx.Err() != nil {
+			continue
+		}
+		e.hasRotated = e.hasRotated || f.isLive()
+		e.relocateByInode(f)
+		if f.where == missing && f.Size() == 0 {
+			e.forget(f) // whatever it got since is in a file that counts as new
+		} else if f.where == missing && (f.Missed.IsZero() || len(e.strangers[e.home]) > 0) {
+			lost = append(lost, f)
+		}
+	}
+	if len(lost) == 0 {
+		return e.ctx.Err()
+	}
+	// The more is known of a content, the surer the match. So a bare header cannot take the file of another.
+	slices.SortFunc(lost, func(a, b *follower) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(b.Text.Size, a.Text.Size), a.modified.Compare(b.modified))
+	})
+	err := e.relocateAmong(lost, e.strangers[e.home], e.nearby())
+	if err == nil && slices.ContainsFunc(lost, func(f *follower) bool { return f.where == missing && f.Role == positions.Followed }) {
+		err = e.relocateAmong(lost, nil, e.index.Around(e.home))
+	}
+	for _, f := range lost {
+		if err == nil && f.where == missing {
+			err = e.relocateToHome(f)
+		}
+		if err == nil && f.where == missing && f.Missed.IsZero() {
+			f.misses++
+			e.wantsScan = true
+		}
+	}
+	return err
+}
+
+// relocateByInode finds a file that was only renamed, even to a name that says nothing.
+func (e *examination) relocateByInode(f *follower) {
+	if f.isOverwritten && f.misses == 0 && f.isLive() {
+		isFirst := e.truncations.Add(1)
+		if isFirst {
+			e.host.Log.Info("a file was truncated or replaced, so it is read from its start", "path", f.Name)
+		}
+	}
+	if f.isOverwritten || !f.Missed.IsZero() {
+		return
+	}
+	at, exists := e.look(e.index.ByInode(filepath.Dir(f.Path), f.Inode))
+	holder := e.located[at.id]
+	if exists && at.id.Inode == f.Inode && (holder == nil && f.file == nil || holder == f) {
+		e.recognise(f, at)
+	}
+}
+
+// relocateAmong finds the lost members whose content has been copied or compressed to one of some files.
+func (e *examination) relocateAmong(lost []*follower, known []sighting, paths []string) error {
+	found, err := e.candidates(known, paths)
+	if err != nil {
+		return err
+	}
+	// While a file is being compressed, only the plain one is whole.
+	plain := map[string]bool{}
+	for _, c := range found {
+		plain[filepath.Base(c.path)] = !c.parsed.IsArchive
+	}
+	list := newShortlist[candidate]()
+	for _, c := range found {
+		if c.path != e.home && (!c.parsed.IsArchive || !plain[rotation.Unpacked(c.path)]) {
+			list.add(c, c.path, c.print.FirstLine)
+		}
+	}
+	for _, f := range lost {
+		if f.where == missing && err == nil {
+			err = e.relocateTo(f, list.like(f.Path, f.FirstLine))
+		}
+	}
+	return err
+}
+
+func (e *examination) relocateTo(f *follower, candidates []candidate) error {
+	var best *candidate
+	for _, c := range candidates {
+		holder := e.located[c.id]
+		// Of several copies that were made as a file grew, the last has the most.
+		if holder != nil && holder.Role != positions.Copy || best != nil && holder == nil {
+			continue
+		}
+		likeness, err := e.compare(c, f, f.Text)
+		if err != nil {
+			return err
+		}
+		switch {
+		case likeness == content.Equal || likeness == content.Longer && f.Role == positions.Followed:
+			best = &c
+		case likeness == content.Unfinished && f.Role == positions.Followed && time.Since(c.modified) < lately:
+			e.deferred[c.id] = true
+			e.isDirty = true
+			f.misses = 0
+		}
+	}
+	if best != nil {
+		e.takeOver(f, *best)
+		return nil
+	}
+	return e.relocateToShortCopy(f, candidates)
+}
+
+// relocateToShortCopy is for a file that got more lines between its copying and its truncation or deletion.
+func (e *examination) relocateToShortCopy(f *follower, candidates []candidate) error {
+	if f.Role != positions.Followed || f.Most.Size < content.Telling {
+		return nil
+	}
+	for _, c := range candidates {
+		holder := e.located[c.id]
+		if holder != nil && holder.Role != positions.Copy || e.deferred[c.id] || !c.print.IsPacked() && c.size >= f.Size() {
+			continue
+		}
+		likeness, err := e.compare(c, f, f.Most)
+		if err != nil {
+			return err
+		}
+		if likeness != content.Equal && likeness != content.Longer {
+			continue
+		}
+		if f.hasBacklog() && !f.isInTurn {
+			var bytes int64
+			if !c.print.IsPacked() {
+				bytes = f.Size() - max(f.taken, c.size)
+			}
+			e.lose(f.Name, "a file got more lines after it was copied, and was gone before they were read", bytes)
+		}
+		e.takeOver(f, c)
+		return nil
+	}
+	return nil
+}
+
+// relocateToHome is for a live file that has been restored from a backup, or whose device has a new number.
+func (e *examination) relocateToHome(f *follower) error {
+	at, exists := e.look(f.Path)
+	isTelling := f.Size() >= content.Telling || at.id.Inode == f.Inode
+	if !exists || !isTelling || f.isOverwritten || f.wasFound || e.located[at.id] != nil {
+		return nil
+	}
+	found, err := e.candidates([]sighting{at}, nil)
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	likeness, err := e.compare(found[0], f, f.Text)
+	if likeness == content.Equal || likeness == content.Longer {
+		e.takeOver(f, found[0])
+	}
+	return err
+}
+
+// compare looks for a mark of a member's text in a candidate.
+func (e *examination) compare(c candidate, f *follower, mark content.Mark) (content.Likeness, error) {
+	if f.IsPacked() && f.Packed == c.print.Packed {
+		return content.Equal, nil
+	} else if mark.Size == 0 || e.ctx.Err() != nil {
+		return content.Different, e.ctx.Err()
+	}
+	file, err := content.Open(c.path, c.id)
+	if err != nil {
+		return content.Different, err
+	}
+	defer file.Close()
+	return c.print.Compare(e.ctx, file, mark)
+}
+
+func (e *examination) takeOver(f *follower, c candidate) {
+	holder := e.located[c.id]
+	if holder != nil {
+		e.forget(holder)
+	}
+	delete(e.deferred, c.id)
+	e.place(f, c.sighting, c.print)
+}

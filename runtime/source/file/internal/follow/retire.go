@@ -1,0 +1,77 @@
+package follow
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+)
+
+const (
+	// missesBeforeLoss allows for a search that ran in the middle of a rotation.
+	missesBeforeLoss = 3
+	// forgetAfter is how long a file that is missing after a start keeps its place, as on a volume that is
+	// not mounted yet.
+	forgetAfter = 7 * 24 * time.Hour
+)
+
+// retire lets go of what a follower no longer needs: its descriptor, or its record.
+func (w *watcher) retire(f *follower) {
+	if f.where == missing {
+		w.retireMissing(f)
+		return
+	}
+	if f.file == nil || f.isInTurn || f.hasBacklog() {
+		return
+	}
+	quiet := time.Since(f.changed)
+	switch {
+	case f.where == onlyOpen:
+		if quiet > rotationGrace && !f.isOpenEnded && f.undelivered == 0 {
+			w.forget(f)
+		}
+	case w.isCrowded && (!f.hasGrown || quiet > rotationGrace), !f.isLive() && quiet > lately:
+		w.closeKept(f)
+	}
+}
+
+func (w *watcher) retireMissing(f *follower) {
+	switch {
+	case !f.Missed.IsZero():
+		if time.Since(f.Missed) > forgetAfter {
+			w.forget(f)
+		}
+	case f.misses < missesBeforeLoss || f.isInTurn:
+	case f.isOpenEnded:
+		w.startTurn(f, turn{isLast: true})
+	case f.undelivered == 0:
+		w.reportLoss(f)
+		if f.wasFound || f.isOverwritten || f.Role != positions.Followed {
+			w.forget(f)
+			return
+		}
+		f.Missed = time.Now()
+		w.unsaved[f] = true
+		w.release(f)
+	}
+}
+
+// reportLoss tells of content that is gone, unless nothing suggests that it had more than was read.
+func (w *watcher) reportLoss(f *follower) {
+	switch {
+	case f.hasBacklog() && !f.IsPacked():
+		w.lose(f.Name, "a file was deleted or truncated before it was read to its end", f.Size()-f.taken)
+	case f.hasBacklog():
+		w.lose(f.Name, "a packed file was deleted or truncated before it was read to its end", 0)
+	case f.isOvertaken && !f.isIgnored:
+		w.lose(f.Name, "a rotated file cannot be found, so any lines that it got after it was last read are lost", 0)
+	}
+}
+
+// lose counts a file, and its unread bytes if their number is known.
+func (w *watcher) lose(name, message string, bytes int64) {
+	w.host.Lost("files", 1, message, slog.String("path", name))
+	if bytes > 0 {
+		w.host.Lost("bytes", int(bytes), message, slog.String("path", name))
+	}
+}

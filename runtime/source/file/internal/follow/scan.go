@@ -1,0 +1,260 @@
+package follow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+)
+
+// survey is one scan.
+type survey struct {
+	*watcher
+	ctx    context.Context //nolint:containedctx // a survey lasts for one call
+	finder *find.Finder
+	index  *rotation.Index
+	// matched has the files that the patterns match. strangers has those without a follower, by their homes.
+	matched   map[content.Identity]sighting
+	strangers map[string][]sighting
+	// prints has those that were taken of files without a follower.
+	prints map[content.Identity]content.Print
+}
+
+// scan brings the followers up to date with the files, and gives turns to those with something to read.
+func (w *watcher) scan(ctx context.Context) {
+	began := time.Now()
+	w.wantsScan = false
+	s := &survey{
+		watcher: w, ctx: ctx, finder: find.New(w.host.State.Path, w.complain), index: rotation.NewIndex(ctx),
+		matched: make(map[content.Identity]sighting, len(w.located)), strangers: map[string][]sighting{}, prints: map[content.Identity]content.Print{},
+	}
+	s.match()
+	s.confirmAll()
+	s.noteStrangers()
+	s.examineAll()
+	if ctx.Err() != nil {
+		return
+	}
+	if w.scans == 0 && len(s.matched) == 0 {
+		w.host.Log.Warn("no file matches yet", "path", w.patterns)
+	}
+	w.scans++
+	w.review()
+	// Scans that come ahead of time get at most a fifth of the time.
+	w.rested = time.Now().Add(4 * time.Since(began))
+}
+
+func (s *survey) match() {
+	for _, pattern := range s.patterns {
+		for _, name := range s.finder.Expand(pattern) {
+			if s.ctx.Err() != nil {
+				return
+			}
+			path, info, err := s.finder.Resolve(name)
+			if err != nil && !find.IsAbsence(err) && !errors.Is(err, find.ErrInStateFolder) {
+				s.complain(name, err)
+			}
+			if err == nil && info.Mode().IsRegular() && s.matched[content.Identify(info)].name == "" {
+				at := sightingOf(path, info)
+				at.name = name
+				s.matched[at.id] = at
+			}
+		}
+	}
+}
+
+// look gives the regular file at a path, if there is one that may be read.
+func (s *survey) look(path string) (at sighting, exists bool) {
+	info, err := s.finder.Inspect(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return sighting{}, false
+	}
+	at = sightingOf(path, info)
+	at.name = s.matched[at.id].name
+	return at, true
+}
+
+func (s *survey) confirmAll() {
+	for _, family := range slices.Collect(maps.Values(s.families)) {
+		for f := range family.members {
+			if s.ctx.Err() != nil {
+				return
+			}
+			isUntouched := s.confirm(f)
+			family.isDirty = family.isDirty || !isUntouched
+		}
+	}
+}
+
+// confirm checks that a follower's content is still in the same file, under whatever name.
+func (s *survey) confirm(f *follower) (isUntouched bool) {
+	at, isSeen := s.matched[f.Identity]
+	if !isSeen && f.Missed.IsZero() {
+		at, isSeen = s.look(f.Path)
+		isSeen = isSeen && at.id == f.Identity
+	}
+	switch {
+	case isSeen && f.where == missing && s.located[at.id] != nil:
+		return !f.Missed.IsZero()
+	case isSeen && f.Role == positions.Old && at.name != "", isSeen && f.Role == positions.Copy && at.size != f.Size():
+		s.forget(f) // it is judged anew
+		return false
+	case isSeen && f.where == atPath && !f.differsFrom(at) && !f.isStalled:
+		return true
+	case isSeen:
+		s.recognise(f, at)
+	case f.file != nil:
+		s.confirmOpen(f)
+	default:
+		s.detach(f)
+	}
+	return !f.Missed.IsZero()
+}
+
+// recognise places a follower in a file that has its inode, if that still holds its content.
+func (s *survey) recognise(f *follower, at sighting) {
+	// Nothing tells an empty file from another one that has been given its inode.
+	if f.Size() == 0 && f.file == nil && at.path != f.Path {
+		s.detach(f)
+		return
+	}
+	err := s.refresh(f, at)
+	switch {
+	case errors.Is(err, content.ErrChanged):
+		s.detach(f)
+	case err != nil:
+		s.complain(at.path, err)
+		s.place(f, at, f.Print)
+		f.isStalled = true
+	default:
+		f.where = atPath
+		s.rehome(f, at)
+	}
+}
+
+// rehome moves a follower to another family, if it has been renamed to a matching name that is no rotation.
+func (s *survey) rehome(f *follower, at sighting) {
+	if at.name == "" || f.isLive() || rotation.Parse(at.path).Live != filepath.Base(at.path) {
+		return
+	}
+	delete(s.families[f.Home].members, f)
+	f.Home = at.path
+	s.familyAt(f.Home).members[f] = true
+	s.unsaved[f] = true
+}
+
+// confirmOpen is confirm for a file that has lost its name but is still open.
+func (s *survey) confirmOpen(f *follower) {
+	if f.where == atPath {
+		f.where = onlyOpen
+		f.changed = time.Now()
+	}
+	info, err := f.file.Stat()
+	if err == nil && (f.isStalled || f.differsFrom(sightingOf(f.Path, info))) {
+		err = s.refresh(f, sightingOf(f.Path, info))
+	}
+	if err != nil {
+		s.detach(f)
+	}
+}
+
+func (s *survey) noteStrangers() {
+	hasRotated := false
+	for id, at := range s.matched {
+		if s.located[id] != nil || s.ctx.Err() != nil {
+			continue
+		}
+		home := rotation.LivePath(at.path)
+		s.strangers[home] = append(s.strangers[home], at)
+		family := s.familyAt(home)
+		family.isDirty = true
+		if home == at.path {
+			family.name = at.name
+		} else {
+			hasRotated = true
+		}
+	}
+	// A rotated file may belong to a family in another folder.
+	for _, family := range s.families {
+		family.isDirty = family.isDirty || hasRotated && family.name != ""
+	}
+}
+
+// examineAll looks into the dirty families. Those with a followed live file get the first pick of the rotated files,
+// in the order of their paths, so that app.log comes before app.log.bak.
+func (s *survey) examineAll() {
+	var named, others []string
+	for home, family := range s.families {
+		if family.name != "" && (family.isDirty || s.lacksLive(home)) {
+			named = append(named, home)
+		} else if family.isDirty {
+			others = append(others, home)
+		}
+	}
+	slices.Sort(named)
+	for _, home := range append(named, others...) {
+		if s.ctx.Err() == nil {
+			s.examine(home)
+		}
+	}
+}
+
+// lacksLive reports whether a family has no live file, so that one could come and go between two scans.
+func (s *survey) lacksLive(home string) bool {
+	isParked := true
+	for f := range s.families[home].members {
+		if f.isLive() && f.where == atPath {
+			return false
+		}
+		isParked = isParked && !f.Missed.IsZero()
+	}
+	if !isParked {
+		return true
+	}
+	_, err := os.Lstat(filepath.Dir(home))
+	return err == nil
+}
+
+// review follows a scan. It lets go of what is done with, saves, and gives out turns.
+func (w *watcher) review() {
+	var due []*follower
+	for home, family := range w.families {
+		for f := range family.members {
+			w.retire(f)
+			if f.hasBacklog() || f.isOpenEnded || f.isUnbegun {
+				due = append(due, f)
+			}
+		}
+		if len(family.members) == 0 && !family.isDirty {
+			delete(w.families, home)
+		}
+	}
+	w.isCrowded = false
+	// All backlogs are counted before the first turn, which must already know of the others.
+	for _, f := range due {
+		w.setUnbegun(f, f.where == atPath && !f.hasBegun && f.hasBacklog())
+	}
+	if slices.ContainsFunc(due, func(f *follower) bool { return !f.isDurable }) {
+		w.saveAndGoOn()
+	}
+	for _, f := range byAge(due) {
+		w.schedule(f)
+	}
+}
+
+// byAge sorts followers by the times of their files, oldest first.
+func byAge(followers []*follower) []*follower {
+	slices.SortFunc(followers, func(a, b *follower) int {
+		return cmp.Or(a.modified.Compare(b.modified), cmp.Compare(a.Path, b.Path))
+	})
+	return followers
+}

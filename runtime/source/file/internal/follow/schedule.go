@@ -1,0 +1,209 @@
+package follow
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+)
+
+// progress is the watcher's view of how far a follower is read.
+type progress struct {
+	lane *lane
+	// reading belongs to the lane.
+	reading *reading
+	// after is the generation whose backlog comes first, and next is the one that waits for this.
+	after, next *follower
+	// readSize is the size of the file at the last turn that succeeded. taken is how much text has been read.
+	readSize, taken int64
+	// undelivered counts the turns whose events are not all delivered, with any that has not been done yet.
+	undelivered int
+	isInTurn    bool
+	// isOpenEnded says that a record or an archive has been read in part.
+	isOpenEnded bool
+	// isStalled says that a turn has failed, so that the next waits for a scan.
+	isStalled bool
+	// isIgnored says that routing discards the file.
+	isIgnored bool
+	// isUnbegun says that it is counted in the watcher's unbegun, and hasBegun that it never will be again.
+	isUnbegun, hasBegun bool
+}
+
+func (f *follower) hasBacklog() bool {
+	return f.Role == positions.Followed && !f.isIgnored && f.readSize < f.Size()
+}
+
+// hasEnded reports whether a file has been quiet for so long that no more is expected: after it was rotated
+// away, or while it is an archive without its end.
+func (f *follower) hasEnded() bool {
+	quiet := time.Since(f.changed)
+	if f.IsPacked() && rotation.Parse(f.Path).IsArchive {
+		return quiet > lately && f.isOpenEnded
+	}
+	isRotated := f.where == onlyOpen || !f.isLive() && f.isRenamed()
+	return quiet > rotationGrace && isRotated
+}
+
+// isRenamed tells a rotated file from one that is written under a name that only looks so.
+func (f *follower) isRenamed() bool {
+	return rotation.Unpacked(f.Path) != rotation.Unpacked(f.Name) && f.Path != find.Target(f.Name)
+}
+
+// schedule gives a follower a turn, if it needs one and may have it.
+func (w *watcher) schedule(f *follower) {
+	isReachable := f.where == atPath || f.where == onlyOpen
+	w.setUnbegun(f, isReachable && !f.hasBegun && f.hasBacklog())
+	if !isReachable || f.isInTurn || f.isStalled || !f.isDurable || f.after != nil && f.after.holdsUpNext() {
+		return
+	}
+	if f.hasBacklog() || f.isOpenEnded && f.hasEnded() {
+		w.startTurn(f, turn{path: f.Path, id: f.Identity, file: f.file, print: f.Print, isLast: f.hasEnded()})
+	}
+}
+
+// holdsUpNext reports whether the next generation has to wait for this one.
+func (f *follower) holdsUpNext() bool {
+	if f.where == missing {
+		return f.Missed.IsZero() && f.misses < missesBeforeLoss && f.hasBacklog()
+	}
+	return f.where != forgotten && (f.hasBacklog() || f.after != nil && f.after.holdsUpNext())
+}
+
+func (w *watcher) setUnbegun(f *follower, isUnbegun bool) {
+	if isUnbegun && !f.isUnbegun {
+		w.unbegun++
+	} else if !isUnbegun && f.isUnbegun {
+		w.unbegun--
+	}
+	f.isUnbegun = isUnbegun
+}
+
+func (w *watcher) startTurn(f *follower, t turn) {
+	if f.reading == nil {
+		origin := w.originOf(f.Name)
+		origin.Resumes = true
+		origin.Input = f.input
+		start := driver.Position{Offset: f.Offset, Line: max(f.Line, 1), Preamble: string(f.Preamble)}
+		f.reading = &reading{origin: origin, start: start, taken: f.Offset}
+	}
+	if f.lane == nil {
+		f.lane = w.nextLane()
+	}
+	t.follower = f
+	t.reading = f.reading
+	f.isInTurn = true
+	f.undelivered++
+	w.updateOrder()
+	f.lane.turns.put(t)
+}
+
+func (w *watcher) nextLane() *lane {
+	w.assigned++
+	return w.lanes[w.assigned%len(w.lanes)]
+}
+
+// outcome is what a lane tells of a turn.
+type outcome struct {
+	err                    error
+	size, taken            int64
+	isOpenEnded, isIgnored bool
+}
+
+func (w *watcher) noteBegun(f *follower) {
+	f.hasBegun = true
+	w.setUnbegun(f, false)
+}
+
+func (w *watcher) noteOutcome(f *follower, t turn, result outcome) {
+	f.isInTurn = false
+	f.taken = result.taken
+	f.isOpenEnded = result.isOpenEnded
+	f.isIgnored = result.isIgnored
+	isElsewhere := t.id != f.Identity || t.path != f.Path || t.file != f.file
+	switch {
+	case result.err == nil:
+		if t.id == f.Identity {
+			f.readSize = result.size
+		}
+		f.after = nil
+		w.release(f)
+	case isElsewhere: // the next turn is at the new place
+	case errors.Is(result.err, content.ErrChanged) || errors.Is(result.err, os.ErrClosed):
+		f.isStalled = true
+		w.wantsScan = true
+	default:
+		f.isStalled = true
+		w.complain(f.Path, result.err)
+		w.noteBegun(f)
+		w.release(f)
+	}
+	if f.isIgnored {
+		w.closeKept(f)
+	}
+	w.schedule(f)
+}
+
+// release lets the next generation go ahead.
+func (w *watcher) release(f *follower) {
+	if f.where == forgotten {
+		w.setUnbegun(f, false)
+	}
+	next := f.next
+	f.next = nil
+	if next != nil && next.after == f {
+		next.after = f.after
+		w.schedule(next)
+		if !next.hasBacklog() && next.after == nil {
+			w.release(next)
+		}
+	}
+}
+
+func (w *watcher) noteDelivered(f *follower, at driver.Position) {
+	f.Offset = at.Offset
+	f.Line = at.Line
+	f.Preamble = []byte(at.Preamble)
+	w.unsaved[f] = true
+}
+
+// noteSettled hears that a turn is delivered. wholeAt is the size of a packed file that it read to its end, or 0.
+func (w *watcher) noteSettled(f *follower, wholeAt int64) {
+	f.undelivered--
+	if wholeAt > 0 {
+		f.WholeAt = wholeAt
+		w.unsaved[f] = true
+	}
+}
+
+// pollsPerPeriod bounds how many files that have not been seen to grow are polled at a time.
+const pollsPerPeriod = 512
+
+// poll looks for growth in the open files that have changed lately.
+func (w *watcher) poll() {
+	w.polls++
+	rounds := uint64(len(w.kept)/pollsPerPeriod + 1)
+	for f := range w.kept {
+		isItsRound := (f.Inode+uint64(w.polls))%rounds == 0
+		if (f.hasGrown || isItsRound) && time.Since(f.changed) < lately {
+			w.pollOne(f)
+		}
+	}
+}
+
+func (w *watcher) pollOne(f *follower) {
+	info, err := f.file.Stat()
+	if err == nil && f.differsFrom(sightingOf(f.Path, info)) {
+		w.families[f.Home].isDirty = true
+		err = w.refresh(f, sightingOf(f.Path, info))
+	}
+	if err != nil {
+		w.wantsScan = true
+		return
+	}
+	w.schedule(f)
+}

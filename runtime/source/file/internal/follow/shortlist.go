@@ -1,0 +1,43 @@
+package follow
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+)
+
+// maxComparisons keeps the cost of a search in proportion to the number of files, even if they all start alike.
+const maxComparisons = 64
+
+// shortlist picks, among many files, the few that may have the same content as another.
+type shortlist[T any] struct {
+	all    []T
+	byName map[string][]T
+	byLine map[uint64][]T
+}
+
+func newShortlist[T any]() *shortlist[T] {
+	return &shortlist[T]{byName: map[string][]T{}, byLine: map[uint64][]T{}}
+}
+
+func (s *shortlist[T]) add(item T, path string, firstLine uint64) {
+	name := rotation.Unpacked(path)
+	s.all = append(s.all, item)
+	s.byName[name] = append(s.byName[name], item)
+	s.byLine[firstLine] = append(s.byLine[firstLine], item)
+}
+
+// like gives the items that may start with a line, which is 0 if it is unknown, in the order of their adding. If those
+// are too many, it gives the first ones, after those whose name differs from a path's only by compression.
+func (s *shortlist[T]) like(path string, firstLine uint64) []T {
+	alike := s.all
+	if firstLine != 0 {
+		alike = s.byLine[firstLine]
+		unknown := s.byLine[0]
+		alike = slices.Concat(alike[:min(len(alike), maxComparisons+1)], unknown[:min(len(unknown), maxComparisons)])
+	}
+	if len(alike) <= maxComparisons {
+		return alike
+	}
+	return slices.Concat(s.byName[rotation.Unpacked(path)], alike[:maxComparisons])
+}

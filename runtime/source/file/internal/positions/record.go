@@ -1,0 +1,45 @@
+// Package positions stores how far the followed files are delivered.
+package positions
+
+import (
+	"crypto/rand"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+)
+
+// Role says whether a file is read.
+type Role string
+
+// The roles.
+const (
+	Followed Role = ""
+	// Old is a generation from before the very first start, which no pattern matches.
+	Old Role = "old"
+	// Copy is a file that holds nothing but what another one has.
+	Copy Role = "copy"
+)
+
+// Record is what is known of one content, which rotation may pass from file to file.
+type Record struct {
+	ID   string `json:"id"`
+	Role Role   `json:"role,omitempty"`
+	// Name is the followed path, which decides the routing. Home is the live file of which this is a generation,
+	// behind any link. Path and Identity say where the content was last.
+	Name string `json:"name"`
+	Home string `json:"home"`
+	Path string `json:"path"`
+	content.Identity
+	content.Print
+	// Offset, Line and Preamble are the driver.Position that is delivered, in the unpacked text.
+	Offset   int64  `json:"offset,omitzero"`
+	Line     int64  `json:"line,omitzero"`
+	Preamble []byte `json:"preamble,omitempty"`
+	// WholeAt is the size at which a packed file was delivered to its end.
+	WholeAt int64 `json:"whole_at,omitzero"`
+	// Missed is when the search for the content was given up.
+	Missed time.Time `json:"missed,omitzero"`
+}
+
+// NewID gives the ID for a new Record.
+func NewID() string { return rand.Text() }
