@@ -20,7 +20,7 @@ func (e *examination) chain() {
 	for f := range e.members {
 		if f.Role == positions.Followed && f.Missed.IsZero() {
 			generations = append(generations, f)
-			names[f] = rotation.Parse(f.Path)
+			names[f] = e.parse(f.Path)
 		}
 	}
 	// Content that has lost its name is older than what has a name now.
@@ -76,7 +76,7 @@ func (e *examination) noteGaps(generations []*follower, names map[*follower]rota
 		}
 	}
 	for _, f := range generations {
-		f.isOvertaken = f.isOvertaken || hasNewGeneration && f.where == missing && f.isLive()
+		f.isOvertaken = f.isOvertaken || hasNewGeneration && f.where == missing && f.isLive() && !f.isSpent
 	}
 }
 

@@ -79,10 +79,10 @@ func (e *examination) candidates(known []sighting, paths []string) ([]candidate,
 		if errors.Is(err, content.ErrChanged) || budget.IsShortage(err) || e.ctx.Err() != nil {
 			return nil, cmp.Or(err, e.ctx.Err())
 		} else if err != nil {
-			e.noteUnreadable(at, err)
+			e.noteRefused(at, err)
 			continue
 		}
-		found = append(found, candidate{at, rotation.Parse(at.path), print})
+		found = append(found, candidate{at, e.parse(at.path), print})
 	}
 	slices.SortFunc(found, func(a, b candidate) int {
 		return cmp.Or(rotation.Compare(a.parsed, b.parsed), a.modified.Compare(b.modified))
@@ -90,8 +90,16 @@ func (e *examination) candidates(known []sighting, paths []string) ([]candidate,
 	return found, nil
 }
 
-// noteUnreadable complains of a file, unless it is an old generation that nobody has asked for.
-func (e *examination) noteUnreadable(at sighting, err error) {
+// parse is rotation.Parse, but knows that the live file has no stamp, whatever its name looks like.
+func (e *examination) parse(path string) rotation.Name {
+	if path == e.home {
+		return rotation.Name{Live: filepath.Base(path)}
+	}
+	return rotation.Parse(path)
+}
+
+// noteRefused complains of a file, unless it is an old generation that nobody has asked for.
+func (e *examination) noteRefused(at sighting, err error) {
 	if at.name != "" || at.modified.After(e.store.Began) {
 		e.complain(at.path, err)
 		e.isDirty = true

@@ -45,6 +45,8 @@ type follower struct {
 	isOverwritten bool
 	// isOvertaken says that it went missing as the live file, and later generations have been found.
 	isOvertaken bool
+	// isSpent says that it was read to its end after its file was deleted, so that it cannot have got longer.
+	isSpent bool
 
 	progress
 }

@@ -57,13 +57,19 @@ func (e *examination) relocateByInode(f *follower) {
 			e.host.Log.Info("a file was truncated or replaced, so it is read from its start", "path", f.Name)
 		}
 	}
-	if f.isOverwritten || !f.Missed.IsZero() {
+	if f.isOverwritten || f.isSpent || !f.Missed.IsZero() {
 		return
 	}
-	at, exists := e.look(e.index.ByInode(filepath.Dir(f.Path), f.Inode))
-	holder := e.located[at.id]
-	if exists && at.id.Inode == f.Inode && (holder == nil && f.file == nil || holder == f) {
-		e.recognise(f, at)
+	paths := []string{e.index.ByInode(filepath.Dir(f.Path), f.Inode)}
+	if paths[0] == "" && f.where == onlyOpen {
+		paths = e.index.Around(e.home)
+	}
+	for _, path := range paths {
+		at, exists := e.look(path)
+		holder := e.located[at.id]
+		if exists && at.id.Inode == f.Inode && (holder == nil && f.file == nil || holder == f) {
+			e.recognise(f, at)
+		}
 	}
 }
 
@@ -105,7 +111,7 @@ func (e *examination) relocateTo(f *follower, candidates []candidate) error {
 			return err
 		}
 		switch {
-		case likeness == content.Equal || likeness == content.Longer && f.Role == positions.Followed:
+		case e.mayContinue(f, c, likeness):
 			best = &c
 		case likeness == content.Unfinished && f.Role == positions.Followed && time.Since(c.modified) < lately:
 			e.deferred[c.id] = true
@@ -120,9 +126,24 @@ func (e *examination) relocateTo(f *follower, candidates []candidate) error {
 	return e.relocateToShortCopy(f, candidates)
 }
 
+// mayContinue reports whether a candidate that starts with a member's text is that member's content.
+func (e *examination) mayContinue(f *follower, c candidate, likeness content.Likeness) bool {
+	if likeness != content.Equal && likeness != content.Longer {
+		return false
+	}
+	if rotation.Unpacked(f.Path) == rotation.Unpacked(c.path) && f.Role == positions.Followed {
+		return true
+	}
+	// Without a live file, names such as day-20260101.log are more likely written one after the other than rotated.
+	if e.name == "" {
+		return likeness == content.Equal && c.parsed.IsArchive
+	}
+	return likeness == content.Equal || f.Role == positions.Followed && !f.isSpent && f.Missed.IsZero()
+}
+
 // relocateToShortCopy is for a file that got more lines between its copying and its truncation or deletion.
 func (e *examination) relocateToShortCopy(f *follower, candidates []candidate) error {
-	if f.Role != positions.Followed || f.Most.Size < content.Telling {
+	if f.Role != positions.Followed || e.name == "" || !f.isLive() || !f.Missed.IsZero() || f.Most.Size < content.Telling {
 		return nil
 	}
 	for _, c := range candidates {

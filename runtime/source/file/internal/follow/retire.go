@@ -28,7 +28,9 @@ func (w *watcher) retire(f *follower) {
 	switch {
 	case f.where == onlyOpen:
 		if quiet > rotationGrace && !f.isOpenEnded && f.undelivered == 0 {
-			w.forget(f)
+			// A copy may remain, which must be found so that it never passes for a new generation.
+			f.isSpent = true
+			w.detach(f)
 		}
 	case w.isCrowded && (!f.hasGrown || quiet > rotationGrace), !f.isLive() && quiet > lately:
 		w.closeKept(f)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
 )
 
@@ -83,90 +81,6 @@ func (s *survey) look(path string) (at sighting, exists bool) {
 	return at, true
 }
 
-func (s *survey) confirmAll() {
-	for _, family := range slices.Collect(maps.Values(s.families)) {
-		for f := range family.members {
-			if s.ctx.Err() != nil {
-				return
-			}
-			isUntouched := s.confirm(f)
-			family.isDirty = family.isDirty || !isUntouched
-		}
-	}
-}
-
-// confirm checks that a follower's content is still in the same file, under whatever name.
-func (s *survey) confirm(f *follower) (isUntouched bool) {
-	at, isSeen := s.matched[f.Identity]
-	if !isSeen && f.Missed.IsZero() {
-		at, isSeen = s.look(f.Path)
-		isSeen = isSeen && at.id == f.Identity
-	}
-	switch {
-	case isSeen && f.where == missing && s.located[at.id] != nil:
-		return !f.Missed.IsZero()
-	case isSeen && f.Role == positions.Old && at.name != "", isSeen && f.Role == positions.Copy && at.size != f.Size():
-		s.forget(f) // it is judged anew
-		return false
-	case isSeen && f.where == atPath && !f.differsFrom(at) && !f.isStalled:
-		return true
-	case isSeen:
-		s.recognise(f, at)
-	case f.file != nil:
-		s.confirmOpen(f)
-	default:
-		s.detach(f)
-	}
-	return !f.Missed.IsZero()
-}
-
-// recognise places a follower in a file that has its inode, if that still holds its content.
-func (s *survey) recognise(f *follower, at sighting) {
-	// Nothing tells an empty file from another one that has been given its inode.
-	if f.Size() == 0 && f.file == nil && at.path != f.Path {
-		s.detach(f)
-		return
-	}
-	err := s.refresh(f, at)
-	switch {
-	case errors.Is(err, content.ErrChanged):
-		s.detach(f)
-	case err != nil:
-		s.complain(at.path, err)
-		s.place(f, at, f.Print)
-		f.isStalled = true
-	default:
-		f.where = atPath
-		s.rehome(f, at)
-	}
-}
-
-// rehome moves a follower to another family, if it has been renamed to a matching name that is no rotation.
-func (s *survey) rehome(f *follower, at sighting) {
-	if at.name == "" || f.isLive() || rotation.Parse(at.path).Live != filepath.Base(at.path) {
-		return
-	}
-	delete(s.families[f.Home].members, f)
-	f.Home = at.path
-	s.familyAt(f.Home).members[f] = true
-	s.unsaved[f] = true
-}
-
-// confirmOpen is confirm for a file that has lost its name but is still open.
-func (s *survey) confirmOpen(f *follower) {
-	if f.where == atPath {
-		f.where = onlyOpen
-		f.changed = time.Now()
-	}
-	info, err := f.file.Stat()
-	if err == nil && (f.isStalled || f.differsFrom(sightingOf(f.Path, info))) {
-		err = s.refresh(f, sightingOf(f.Path, info))
-	}
-	if err != nil {
-		s.detach(f)
-	}
-}
-
 func (s *survey) noteStrangers() {
 	hasRotated := false
 	for id, at := range s.matched {
@@ -174,6 +88,9 @@ func (s *survey) noteStrangers() {
 			continue
 		}
 		home := rotation.LivePath(at.path)
+		if home != at.path && s.hasGenerations(at.path) {
+			home = at.path
+		}
 		s.strangers[home] = append(s.strangers[home], at)
 		family := s.familyAt(home)
 		family.isDirty = true

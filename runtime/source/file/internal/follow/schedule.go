@@ -28,6 +28,8 @@ type progress struct {
 	isOpenEnded bool
 	// isStalled says that a turn has failed, so that the next waits for a scan.
 	isStalled bool
+	// isUnreadable says that the last attempt failed for a reason that may last, so that others do not wait for it.
+	isUnreadable bool
 	// isIgnored says that routing discards the file.
 	isIgnored bool
 	// isUnbegun says that it is counted in the watcher's unbegun, and hasBegun that it never will be again.
@@ -71,7 +73,7 @@ func (f *follower) holdsUpNext() bool {
 	if f.where == missing {
 		return f.Missed.IsZero() && f.misses < missesBeforeLoss && f.hasBacklog()
 	}
-	return f.where != forgotten && (f.hasBacklog() || f.after != nil && f.after.holdsUpNext())
+	return f.where != forgotten && (f.hasBacklog() && !f.isUnreadable || f.after != nil && f.after.holdsUpNext())
 }
 
 func (w *watcher) setUnbegun(f *follower, isUnbegun bool) {
@@ -130,6 +132,7 @@ func (w *watcher) noteOutcome(f *follower, t turn, result outcome) {
 		if t.id == f.Identity {
 			f.readSize = result.size
 		}
+		f.isUnreadable = false
 		f.after = nil
 		w.release(f)
 	case isElsewhere: // the next turn is at the new place
@@ -137,15 +140,20 @@ func (w *watcher) noteOutcome(f *follower, t turn, result outcome) {
 		f.isStalled = true
 		w.wantsScan = true
 	default:
-		f.isStalled = true
-		w.complain(f.Path, result.err)
-		w.noteBegun(f)
-		w.release(f)
+		w.noteUnreadable(f, result.err)
 	}
 	if f.isIgnored {
 		w.closeKept(f)
 	}
 	w.schedule(f)
+}
+
+func (w *watcher) noteUnreadable(f *follower, err error) {
+	f.isStalled = true
+	f.isUnreadable = true
+	w.complain(f.Path, err)
+	w.noteBegun(f)
+	w.release(f)
 }
 
 // release lets the next generation go ahead.
