@@ -138,6 +138,16 @@ var followScenarios = map[string]func(f *following){
 		f.write("b.log", "plain")
 		f.once()
 	},
+	"an archive that grows while it is read": func(f *following) {
+		defer f.Start().Stop()
+		f.want = numbered("packed", 200_000)
+		packed := gzipped(strings.Join(f.want, "\n"))
+		for part := range 4 {
+			f.Append("logs/a.log.gz", packed[part*len(packed)/4:(part+1)*len(packed)/4])
+			f.AwaitLines("out", part*50_000+10_000)
+		}
+		f.catchUp()
+	},
 	"a line over the limit": func(f *following) {
 		f.Append("logs/a.log", strings.Repeat("x", 2<<20)+"\n")
 		f.write("a.log", "next")
