@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
@@ -77,7 +78,7 @@ func (s *survey) recognise(f *follower, at sighting) {
 
 // rehome moves a follower to another family, if it has been renamed to a matching name that is no rotation.
 func (s *survey) rehome(f *follower, at sighting) {
-	if at.name == "" || f.isLive() || rotation.Parse(at.path).Live != filepath.Base(at.path) {
+	if at.name == "" || strings.HasPrefix(at.path, f.Home) || rotation.Parse(at.path).Live != filepath.Base(at.path) {
 		return
 	}
 	s.moveToFamily(f, at.path)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
@@ -14,12 +15,15 @@ import (
 // originals has the members that a new file may be a copy of.
 type originals struct {
 	*shortlist[*follower]
-	// live is nil if there is no such member.
-	live *follower
+	// unstamped has those that were last seen without a number or a date: the live file, and any on their way
+	// from it to a rotated name.
+	unstamped []*follower
+	// parse is the examination's.
+	parse func(path string) rotation.Name
 }
 
 func (e *examination) originals() *originals {
-	o := &originals{shortlist: newShortlist[*follower]()}
+	o := &originals{shortlist: newShortlist[*follower](), parse: e.parse}
 	for f := range e.members {
 		if f.where != missing {
 			o.add(f)
@@ -29,8 +33,8 @@ func (e *examination) originals() *originals {
 }
 
 func (o *originals) add(f *follower) {
-	if f.isLive() && f.where == atPath {
-		o.live = f
+	if f.Role == positions.Followed && o.parse(f.Path).Stamp == "" {
+		o.unstamped = append(o.unstamped, f)
 	}
 	if f.Role != positions.Copy || !f.IsPacked() {
 		o.shortlist.add(f, f.Path, f.FirstLine)
@@ -43,7 +47,7 @@ func (e *examination) isCopy(c candidate, o *originals) (bool, error) {
 	case c.path == e.home:
 		return false, nil
 	case c.size == 0:
-		return c.parsed.IsArchive || o.live != nil, nil
+		return c.parsed.IsArchive || len(o.unstamped) > 0, nil
 	case !c.parsed.IsArchive && !c.print.IsPacked():
 		return e.isPlainCopy(c, o)
 	}
@@ -69,14 +73,10 @@ func (e *examination) isCopy(c candidate, o *originals) (bool, error) {
 	return false, nil
 }
 
-// isPlainCopy compares a plain file with the live one, and with those of its own name in other folders. Other
-// generations that happen to be equal are no copies.
+// isPlainCopy compares a plain file with the unstamped ones, and with those of its own name in other folders.
+// Other generations that happen to be equal are no copies.
 func (e *examination) isPlainCopy(c candidate, o *originals) (bool, error) {
-	suspects := o.byName[rotation.Unpacked(c.path)]
-	if o.live != nil {
-		suspects = append([]*follower{o.live}, suspects...)
-	}
-	for _, f := range suspects {
+	for _, f := range slices.Concat(o.unstamped, o.byName[rotation.Unpacked(c.path)]) {
 		var likeness content.Likeness
 		err := e.withFile(f, func(file *os.File) error {
 			info, err := file.Stat()

@@ -169,7 +169,7 @@ func (e *examination) admitAll() error {
 		switch {
 		case isCopy:
 			role = positions.Copy
-		case c.parsed.Live != filepath.Base(e.home):
+		case c.parsed.Live != filepath.Base(e.home) && (c.name == "" || c.path != e.home+inTransit):
 			continue // its name only starts alike, so it is no generation
 		case c.name == "" && (e.store.IsNew && e.scans == 0 || c.modified.Before(oldBefore)):
 			role = positions.Old
@@ -185,10 +185,12 @@ func (e *examination) derivation(c candidate) int {
 	switch {
 	case c.path == e.home:
 		return 0
-	case !c.parsed.IsArchive:
+	case c.path == e.home+inTransit:
 		return 1
+	case !c.parsed.IsArchive:
+		return 2
 	}
-	return 2
+	return 3
 }
 
 // oldBefore gives the time before which an unknown generation is from before the very first start.

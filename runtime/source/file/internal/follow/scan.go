@@ -7,12 +7,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
 	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
 )
+
+// inTransit ends the name that logrotate's renamecopy gives a live file, while it copies that to a rotated name.
+const inTransit = ".tmp"
 
 // survey is one scan.
 type survey struct {
@@ -90,6 +94,10 @@ func (s *survey) noteStrangers() {
 		home := rotation.LivePath(at.path)
 		if home != at.path && s.hasGenerations(at.path) {
 			home = at.path
+		}
+		before := s.families[strings.TrimSuffix(at.path, inTransit)]
+		if before != nil && before.name != "" {
+			home = strings.TrimSuffix(at.path, inTransit)
 		}
 		s.strangers[home] = append(s.strangers[home], at)
 		family := s.familyAt(home)
