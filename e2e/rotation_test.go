@@ -123,6 +123,20 @@ var rotationScenarios = map[string]func(f *following){
 		run.Stop()
 		f.quietly()
 	},
+	"a bare header whose inode goes to the next copy": func(f *following) {
+		f.write("a.log", "header")
+		f.quietly()
+		f.Append("logs/a.log.1", "header\n")
+		f.truncate("a.log")
+		f.quietly()
+		f.write("a.log", "header", "second")
+		f.quietly()
+		f.Append("logs/a.log.2.gz", gzipped("header\n"))
+		f.Append("logs/a.log.1", "second\n")
+		f.truncate("a.log")
+		f.write("a.log", "live")
+		f.quietly()
+	},
 	"behind a link": func(f *following) {
 		f.write("../pods/0.log", "first")
 		Must(f.t, os.MkdirAll(f.Path("logs"), 0o700))
@@ -134,6 +148,17 @@ var rotationScenarios = map[string]func(f *following){
 		f.compress("../pods/0.log", "../pods/0.log.20260101-120000.gz")
 		f.write("../pods/0.log.20260101-130000", "between")
 		f.write("../pods/0.log", "live")
+		f.quietly()
+	},
+	"a link that moves on to the next dated file": func(f *following) {
+		f.write("a.log.20260101", "first")
+		Must(f.t, os.Symlink("a.log.20260101", f.Path("logs/a.log")))
+		f.quietly()
+		f.write("a.log", "unread")
+		f.write("a.log.20260102", "between")
+		f.write("a.log.20260103", "live")
+		f.remove("a.log")
+		Must(f.t, os.Symlink("a.log.20260103", f.Path("logs/a.log")))
 		f.quietly()
 	},
 	"a live name that looks rotated": func(f *following) {

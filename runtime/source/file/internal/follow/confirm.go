@@ -59,7 +59,7 @@ func (s *survey) confirm(f *follower) (isUntouched bool) {
 // recognise places a follower in a file that has its inode, if that still holds its content.
 func (s *survey) recognise(f *follower, at sighting) {
 	// Nothing tells an empty file from another one that has been given its inode.
-	if f.Size() == 0 && f.file == nil && at.path != f.Path {
+	if f.Size() == 0 && f.file == nil && at.path != f.Path || s.isInDoubt(f, at) {
 		s.detach(f)
 		return
 	}
@@ -74,6 +74,17 @@ func (s *survey) recognise(f *follower, at sighting) {
 		f.where = atPath
 		s.rehome(f, at)
 	}
+}
+
+// isInDoubt reports whether a rotated file seems to have grown, but may be a later generation that has the inode and
+// the header of an earlier one. The search by content then decides, which prefers the oldest file that fits.
+func (s *survey) isInDoubt(f *follower, at sighting) bool {
+	if f.file != nil || f.isLive() || at.size <= f.Size() || s.families[f.Home].name == "" {
+		return false
+	}
+	name := rotation.Parse(at.path)
+	isGeneration := name.Stamp != "" && name.Live == filepath.Base(f.Home) && filepath.Dir(at.path) == filepath.Dir(f.Path)
+	return isGeneration && !name.IsArchive && f.Role == positions.Followed && f.isRenamed()
 }
 
 // rehome moves a follower to another family, if it has been renamed to a matching name that is no rotation.

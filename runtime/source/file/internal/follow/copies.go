@@ -2,6 +2,7 @@ package follow
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -41,41 +42,49 @@ func (o *originals) add(f *follower) {
 	}
 }
 
-// isCopy reports whether a file so far holds nothing but what a member has. It is asked again if the file grows.
-func (e *examination) isCopy(c candidate, o *originals) (bool, error) {
+// verdict says whether a file is a copy, and of which content if that can be told.
+type verdict struct {
+	isCopy     bool
+	originalID string
+}
+
+func copyOf(f *follower) verdict { return verdict{true, cmp.Or(f.CopyOf, f.ID)} }
+
+// judge decides whether a file so far holds nothing but what a member has. It is asked again if the file grows.
+func (e *examination) judge(c candidate, o *originals) (verdict, error) {
 	switch {
 	case c.path == e.home:
-		return false, nil
+		return verdict{}, nil
 	case c.size == 0:
-		return c.parsed.IsArchive || len(o.unstamped) > 0, nil
+		return verdict{isCopy: c.parsed.IsArchive || len(o.unstamped) > 0}, nil
 	case !c.parsed.IsArchive && !c.print.IsPacked():
-		return e.isPlainCopy(c, o)
+		return e.judgePlain(c, o)
 	}
 	file, err := content.Open(c.path, c.id)
 	if err != nil {
-		return false, err
+		return verdict{}, err
 	}
 	defer file.Close()
 	text, isAll, err := content.Sample(file, c.size)
 	if err != nil {
-		return false, err
+		return verdict{}, err
 	}
 	isBeginning := c.size < 4 || len(text) == 0 && !isAll
 	if isBeginning && len(o.all) > 0 && time.Since(c.modified) < lately {
-		return true, nil
+		return verdict{isCopy: true}, nil
 	}
 	for _, f := range o.like(c.path, c.print.FirstLine) {
 		isTwin, err := e.isArchiveOf(f, c, text, isAll)
 		if isTwin || err != nil {
-			return isTwin, err
+			return copyOf(f), err
 		}
 	}
-	return false, nil
+	return verdict{}, nil
 }
 
-// isPlainCopy compares a plain file with the unstamped ones, and with those of its own name in other folders.
+// judgePlain compares a plain file with the unstamped ones, and with those of its own name in other folders.
 // Other generations that happen to be equal are no copies.
-func (e *examination) isPlainCopy(c candidate, o *originals) (bool, error) {
+func (e *examination) judgePlain(c candidate, o *originals) (verdict, error) {
 	for _, f := range slices.Concat(o.unstamped, o.byName[rotation.Unpacked(c.path)]) {
 		var likeness content.Likeness
 		err := e.withFile(f, func(file *os.File) error {
@@ -92,15 +101,15 @@ func (e *examination) isPlainCopy(c candidate, o *originals) (bool, error) {
 		})
 		switch {
 		case err != nil:
-			return false, err
+			return verdict{}, err
 		case likeness != content.Equal && likeness != content.Longer:
 		case !f.IsPacked() && c.size > f.Size():
-			return false, content.ErrChanged // the original must be known that far, or it would not be missed
+			return verdict{}, content.ErrChanged // the original must be known that far, or it would not be missed
 		default:
-			return true, nil
+			return copyOf(f), nil
 		}
 	}
-	return false, nil
+	return verdict{}, nil
 }
 
 // isArchiveOf reports whether an archive, whose text starts with a sample, is made of a member.

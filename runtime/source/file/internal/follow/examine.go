@@ -161,13 +161,13 @@ func (e *examination) admitAll() error {
 		if e.located[c.id] != nil || e.deferred[c.id] {
 			continue
 		}
-		isCopy, err := e.isCopy(c, originals)
+		verdict, err := e.judge(c, originals)
 		if err != nil {
 			return err
 		}
 		role := positions.Followed
 		switch {
-		case isCopy:
+		case verdict.isCopy:
 			role = positions.Copy
 		case c.parsed.Live != filepath.Base(e.home) && (c.name == "" || c.path != e.home+inTransit):
 			continue // its name only starts alike, so it is no generation
@@ -175,6 +175,7 @@ func (e *examination) admitAll() error {
 			role = positions.Old
 		}
 		f := e.admit(c, role)
+		f.CopyOf = verdict.originalID
 		originals.add(f)
 	}
 	return nil
@@ -197,7 +198,7 @@ func (e *examination) derivation(c candidate) int {
 func (e *examination) oldBefore() time.Time {
 	limit := e.store.Began
 	for f := range e.members {
-		if f.Role == positions.Followed && f.where == atPath && f.modified.Before(limit) {
+		if f.Role == positions.Followed && f.where == atPath && f.Size() > 0 && f.modified.Before(limit) {
 			limit = f.modified
 		}
 	}

@@ -149,7 +149,10 @@ func (w *watcher) detach(f *follower) {
 
 func (w *watcher) countFollowed(f *follower, change int) {
 	if f.Role == positions.Followed {
-		w.followed += change
+		w.followed[f.Name] += change
+	}
+	if w.followed[f.Name] == 0 {
+		delete(w.followed, f.Name)
 	}
 }
 

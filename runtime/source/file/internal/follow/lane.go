@@ -43,7 +43,7 @@ type reading struct {
 	// unpacked is the packed file that a turn has read before. If it is read again, it is growing.
 	unpacked content.Identity
 	decoder  *content.Growing
-	// isCutShort says that the last turn did not come to the proper end of a packed file.
+	// isCutShort says that the last turn did not come to the proper end of an archive.
 	isCutShort bool
 }
 
@@ -83,12 +83,12 @@ func (l *lane) do(ctx context.Context, t turn) {
 	if forgotten > 0 || err != nil {
 		l.dropDecoder(r)
 	}
-	var wholeAt int64
-	if err == nil && t.print.IsPacked() && !r.isCutShort {
-		wholeAt = t.print.Size()
-	}
 	result := outcome{err: err, size: t.print.Size(), taken: r.taken}
 	result.isOpenEnded = r.isCutShort || forgotten > 0 || r.stream.HoldsFragment()
+	var wholeAt int64
+	if err == nil && t.print.IsPacked() && !result.isOpenEnded {
+		wholeAt = t.print.Size()
+	}
 	if ctx.Err() == nil {
 		w.inbox.put(func() { w.noteOutcome(f, t, result) })
 	}

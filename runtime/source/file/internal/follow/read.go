@@ -90,6 +90,7 @@ func (l *lane) readPacked(ctx context.Context, t turn) error {
 	case isDamaged:
 		r.stream.Abort(damage.Error())
 	case err != nil || !isAtEnd:
+		r.isCutShort = kindOf(t).IsCompressed()
 		return err
 	default:
 		r.stream.Finish()

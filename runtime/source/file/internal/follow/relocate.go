@@ -131,6 +131,10 @@ func (e *examination) mayContinue(f *follower, c candidate, likeness content.Lik
 	if likeness != content.Equal && likeness != content.Longer {
 		return false
 	}
+	holder := e.located[c.id]
+	if holder != nil && holder.CopyOf != f.ID {
+		return likeness == content.Equal
+	}
 	if rotation.Unpacked(f.Path) == rotation.Unpacked(c.path) && f.Role == positions.Followed {
 		return true
 	}
@@ -148,7 +152,7 @@ func (e *examination) relocateToShortCopy(f *follower, candidates []candidate) e
 	}
 	for _, c := range candidates {
 		holder := e.located[c.id]
-		if holder != nil && holder.Role != positions.Copy || e.deferred[c.id] || !c.print.IsPacked() && c.size >= f.Size() {
+		if holder != nil && holder.CopyOf != f.ID || e.deferred[c.id] || !c.print.IsPacked() && c.size >= f.Size() {
 			continue
 		}
 		likeness, err := e.compare(c, f, f.Most)

@@ -61,11 +61,12 @@ func (w *watcher) retireMissing(f *follower) {
 // reportLoss tells of content that is gone, unless nothing suggests that it had more than was read.
 func (w *watcher) reportLoss(f *follower) {
 	switch {
-	case f.hasBacklog() && !f.IsPacked():
+	case f.Role != positions.Followed || f.isIgnored:
+	case !f.IsPacked() && f.taken < f.Size():
 		w.lose(f.Name, "a file was deleted or truncated before it was read to its end", f.Size()-f.taken)
 	case f.hasBacklog():
 		w.lose(f.Name, "a packed file was deleted or truncated before it was read to its end", 0)
-	case f.isOvertaken && !f.isIgnored:
+	case f.isOvertaken:
 		w.lose(f.Name, "a rotated file cannot be found, so any lines that it got after it was last read are lost", 0)
 	}
 }

@@ -1,13 +1,16 @@
 package follow
 
-import "github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+import (
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+)
 
 // restore makes followers of the stored records.
 func (w *watcher) restore() {
 	for _, record := range w.loaded {
 		f := w.add(*record)
 		f.input.Saved(f.Offset)
-		if f.isLive() && f.Role == positions.Followed {
+		if f.Role == positions.Followed && (f.isLive() || namesLive(f.Name, f.Home) || find.Target(f.Name) == f.Home) {
 			w.families[f.Home].name = f.Name
 		}
 	}

@@ -102,7 +102,7 @@ func (s *survey) noteStrangers() {
 		s.strangers[home] = append(s.strangers[home], at)
 		family := s.familyAt(home)
 		family.isDirty = true
-		if home == at.path {
+		if home == at.path || namesLive(at.name, home) {
 			family.name = at.name
 		} else {
 			hasRotated = true
@@ -113,6 +113,10 @@ func (s *survey) noteStrangers() {
 		family.isDirty = family.isDirty || hasRotated && family.name != ""
 	}
 }
+
+// namesLive reports whether a matched path has the name of a live file. So has a link that leads to the newest of
+// some dated files, as app.log to app.log.20260101.
+func namesLive(name, home string) bool { return filepath.Base(name) == filepath.Base(home) }
 
 // examineAll looks into the dirty families. Those with a followed live file get the first pick of the rotated files,
 // in the order of their paths, so that app.log comes before app.log.bak.

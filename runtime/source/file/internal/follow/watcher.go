@@ -63,9 +63,11 @@ type watcher struct {
 
 	lanes    []*lane
 	assigned int
-	// followed counts the followers that are read. unbegun counts those with a backlog that no turn has begun on.
-	followed, unbegun int
-	order             event.Order
+	// followed counts the files that are read by their followed names, since generations come one after the other.
+	followed map[string]int
+	// unbegun counts the followers with a backlog that no turn has begun on.
+	unbegun int
+	order   event.Order
 
 	scans, polls int
 	// wantsScan asks for a scan ahead of time, which comes no sooner than rested.
@@ -78,7 +80,7 @@ type watcher struct {
 func New(patterns []string, period time.Duration, originOf func(path string) event.Origin) driver.Source {
 	return &watcher{
 		patterns: patterns, period: period, originOf: originOf, inbox: newMailbox[func()](),
-		families: map[string]*family{}, located: map[content.Identity]*follower{},
+		families: map[string]*family{}, located: map[content.Identity]*follower{}, followed: map[string]int{},
 		kept: map[*follower]bool{}, unsaved: map[*follower]bool{}, complained: map[string]bool{},
 	}
 }
@@ -156,7 +158,7 @@ func (w *watcher) updateOrder() {
 	order := event.Loose
 	if w.unbegun > 0 {
 		order = event.Unknown
-	} else if w.followed == 1 {
+	} else if len(w.followed) == 1 {
 		order = event.Strict
 	}
 	if order != w.order {

@@ -1,30 +1,27 @@
 package positions
 
-import (
-	"encoding/json"
-	"strconv"
-)
+import "strconv"
 
-// plainRecord is a Record without its methods.
-type plainRecord Record
+func (r *Record) paths() [3]*string { return [3]*string{&r.Name, &r.Home, &r.Path} }
 
-// MarshalJSON escapes the paths, since they need not be UTF-8 and JSON must.
-func (r *Record) MarshalJSON() ([]byte, error) {
-	escaped := plainRecord(*r)
-	for _, path := range []*string{&escaped.Name, &escaped.Home, &escaped.Path} {
+// escaped gives the Record as it is stored. Its paths are escaped, since they need not be UTF-8 and JSON must.
+func (r *Record) escaped() *Record {
+	stored := *r
+	for _, path := range stored.paths() {
 		quoted := strconv.Quote(*path)
 		*path = quoted[1 : len(quoted)-1]
 	}
-	return json.Marshal(&escaped)
+	return &stored
 }
 
-// UnmarshalJSON is the opposite of MarshalJSON.
-func (r *Record) UnmarshalJSON(bytes []byte) error {
-	err := json.Unmarshal(bytes, (*plainRecord)(r))
-	for _, path := range []*string{&r.Name, &r.Home, &r.Path} {
-		if err == nil {
-			*path, err = strconv.Unquote(`"` + *path + `"`)
+// unescape is the opposite of escaped.
+func (r *Record) unescape() error {
+	for _, path := range r.paths() {
+		plain, err := strconv.Unquote(`"` + *path + `"`)
+		if err != nil {
+			return err
 		}
+		*path = plain
 	}
-	return err
+	return nil
 }

@@ -24,6 +24,8 @@ const (
 type Record struct {
 	ID   string `json:"id"`
 	Role Role   `json:"role,omitempty"`
+	// CopyOf is, for a Copy, the ID of the content that it is made of, if it has enough text to tell.
+	CopyOf string `json:"copy_of,omitempty"`
 	// Name is the followed path, which decides the routing. Home is the live file of which this is a generation,
 	// behind any link. Path and Identity say where the content was last.
 	Name string `json:"name"`

@@ -63,6 +63,10 @@ func (s *Store) apply(bytes []byte, byID map[string]*Record) (makesSense bool) {
 	}
 	s.Began = stored.Began
 	for _, record := range stored.Changed {
+		err = record.unescape()
+		if err != nil {
+			return false
+		}
 		byID[record.ID] = record
 	}
 	for _, id := range stored.Removed {
@@ -74,7 +78,11 @@ func (s *Store) apply(bytes []byte, byID map[string]*Record) (makesSense bool) {
 // Save makes changes durable, all or none. It asks for all the records when the journal is due to be rewritten.
 func (s *Store) Save(changed []*Record, removed []string, all iter.Seq[*Record]) error {
 	if !s.journal.NeedsRewrite() {
-		return s.journal.Append(s.encode(changed, removed))
+		err := s.journal.Append(s.encode(changed, removed))
+		// The changes that have doubled the journal pay for its rewriting, and not the next, which may be tiny.
+		if err != nil || !s.journal.NeedsRewrite() {
+			return err
+		}
 	}
 	err := s.journal.Rewrite(func(add func([]byte)) {
 		add(s.encode(nil, nil)) // Began is kept even without records
@@ -94,6 +102,10 @@ func (s *Store) Save(changed []*Record, removed []string, all iter.Seq[*Record])
 }
 
 func (s *Store) encode(changed []*Record, removed []string) []byte {
-	bytes, _ := json.Marshal(section{s.Began, changed, removed}) // none of the types can fail
+	stored := section{Began: s.Began, Removed: removed}
+	for _, record := range changed {
+		stored.Changed = append(stored.Changed, record.escaped())
+	}
+	bytes, _ := json.Marshal(stored) // none of the types can fail
 	return bytes
 }
