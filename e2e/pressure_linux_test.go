@@ -33,8 +33,8 @@ func requirePeak(t *testing.T, run *Process, limitMiB int) {
 }
 
 // underUlimit prepares a run with a shell's limit, such as "-n 256".
-func underUlimit(p *Program, limit string, flags ...string) *Process {
-	run := p.Command(flags...)
+func underUlimit(p *Program, limit string) *Process {
+	run := p.Command()
 	run.Path = "/bin/sh"
 	run.Args = append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, run.Args...)
 	return run

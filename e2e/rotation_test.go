@@ -19,7 +19,7 @@ func (f *following) text(name string) string {
 
 func (f *following) remove(name string) { Must(f.t, os.Remove(f.Path("logs/"+name))) }
 
-func (f *following) truncate(name string) { Must(f.t, os.Truncate(f.Path("logs/"+name), 0)) }
+func (f *following) truncateLive() { Must(f.t, os.Truncate(f.Path("logs/a.log"), 0)) }
 
 // compress does what gzip does, but gives the archive any name.
 func (f *following) compress(from, to string) {
@@ -88,7 +88,7 @@ var rotationScenarios = map[string]func(f *following){
 		for _, archive := range []string{"a.log.2.gz", "a.log.1.gz"} {
 			f.write("a.log", "in "+archive)
 			f.Append("logs/"+archive, gzipped(f.text("a.log")))
-			f.truncate("a.log")
+			f.truncateLive()
 		}
 		f.write("a.log", "live")
 		f.quietly()
@@ -99,7 +99,7 @@ var rotationScenarios = map[string]func(f *following){
 		f.write("a.log", "late")
 		f.quietly()
 		f.Append("logs/a.log.1", copied)
-		f.truncate("a.log")
+		f.truncateLive()
 		f.write("a.log", "live")
 		f.quietly()
 	},
@@ -115,7 +115,7 @@ var rotationScenarios = map[string]func(f *following){
 			}
 		}
 		inParts("a.log.1", text)
-		f.truncate("a.log")
+		f.truncateLive()
 		inParts("a.log.1.gz", gzipped(text))
 		f.remove("a.log.1")
 		f.write("a.log", "live")
@@ -127,13 +127,13 @@ var rotationScenarios = map[string]func(f *following){
 		f.write("a.log", "header")
 		f.quietly()
 		f.Append("logs/a.log.1", "header\n")
-		f.truncate("a.log")
+		f.truncateLive()
 		f.quietly()
 		f.write("a.log", "header", "second")
 		f.quietly()
 		f.Append("logs/a.log.2.gz", gzipped("header\n"))
 		f.Append("logs/a.log.1", "second\n")
-		f.truncate("a.log")
+		f.truncateLive()
 		f.write("a.log", "live")
 		f.quietly()
 	},
@@ -196,6 +196,15 @@ var rotationScenarios = map[string]func(f *following){
 		run.Stop()
 		run.Expect(0, "lost_files=1")
 		f.quietly()
+	},
+	"a generation that cannot be unpacked": func(f *following) {
+		f.write("a.log", "first")
+		f.quietly()
+		f.Append("logs/a.log.1.xz", "\xfd7zXZ") // it has no line end, so a pattern that matches it gets no event
+		f.remove("a.log")
+		run := f.Start()
+		run.AwaitLog("lost_files=1")
+		run.Stop()
 	},
 	"a generation that is gone": func(f *following) {
 		f.write("a.log", "first")

@@ -42,11 +42,23 @@ func (e *examination) relocateAll() error {
 			err = e.relocateToHome(f)
 		}
 		if err == nil && f.where == missing && f.Missed.IsZero() {
+			f.isOvertaken = f.isOvertaken || f.isLive() && !f.isSpent && e.hasOpaqueGeneration()
 			f.misses++
 			e.wantsScan = true
 		}
 	}
 	return err
+}
+
+// hasOpaqueGeneration reports whether rotation has compressed a file in a way that the program cannot undo.
+func (e *examination) hasOpaqueGeneration() bool {
+	return slices.ContainsFunc(e.index.Alike(e.home), func(path string) bool {
+		if !slices.Contains([]string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"}, filepath.Ext(path)) {
+			return false
+		}
+		at, exists := e.look(path)
+		return exists && at.modified.After(e.store.Began)
+	})
 }
 
 // relocateByInode finds a file that was only renamed, even to a name that says nothing.
