@@ -52,13 +52,16 @@ func (e *examination) relocateAll() error {
 
 // hasOpaqueGeneration reports whether rotation has compressed a file in a way that the program cannot undo.
 func (e *examination) hasOpaqueGeneration() bool {
-	return slices.ContainsFunc(e.index.Alike(e.home), func(path string) bool {
-		if !slices.Contains([]string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"}, filepath.Ext(path)) {
-			return false
+	for _, ending := range []string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"} {
+		// By its name, app.log.1.xz is a generation of app.log.xz.
+		for _, path := range e.index.In(filepath.Dir(e.home), e.home+ending) {
+			at, exists := e.look(path)
+			if exists && !at.modified.Before(e.store.Began) {
+				return true
+			}
 		}
-		at, exists := e.look(path)
-		return exists && at.modified.After(e.store.Began)
-	})
+	}
+	return false
 }
 
 // relocateByInode finds a file that was only renamed, even to a name that says nothing.
