@@ -137,6 +137,17 @@ var rotationScenarios = map[string]func(f *following){
 		f.write("a.log", "live")
 		f.quietly()
 	},
+	"an old generation whose inode goes to the live file": func(f *following) {
+		f.write("a.log", "first")
+		f.Append("logs/old/a.log.1", "from before the first start\n")
+		f.quietly()
+		f.Append("logs/old/a.log.2.gz", gzipped(f.text("old/a.log.1")))
+		f.rename("a.log", "a.log.1")
+		f.rename("old/a.log.1", "a.log")
+		f.truncateLive()
+		f.write("a.log", "live")
+		f.quietly()
+	},
 	"behind a link": func(f *following) {
 		f.write("../pods/0.log", "first")
 		Must(f.t, os.MkdirAll(f.Path("logs"), 0o700))

@@ -42,7 +42,11 @@ func (s *survey) confirm(f *follower) (isUntouched bool) {
 	case isSeen && f.where == missing && s.located[at.id] != nil:
 		return !f.Missed.IsZero()
 	case isSeen && f.Role == positions.Old && at.name != "", isSeen && f.Role == positions.Copy && at.size != f.Size():
-		s.forget(f) // it is judged anew
+		// It is judged anew, unless its inode has only been reused, and its content is elsewhere.
+		s.recognise(f, at)
+		if f.where == atPath {
+			s.forget(f)
+		}
 		return false
 	case isSeen && f.where == atPath && !f.differsFrom(at) && !f.isStalled:
 		return true
