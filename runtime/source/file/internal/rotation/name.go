@@ -28,7 +28,8 @@ func Parse(path string) Name {
 	base := filepath.Base(path)
 	name := Name{Live: Unpacked(base)}
 	name.IsArchive = name.Live != base
-	parts := stamped.FindStringSubmatch(name.Live)
+	// If the writer makes the new file before logrotate does, logrotate moves it aside, to app.log-2026010112.backup.
+	parts := stamped.FindStringSubmatch(strings.TrimSuffix(name.Live, ".backup"))
 	if parts != nil {
 		name.Live = parts[1] + parts[4]
 		name.Stamp = parts[2] + parts[3]

@@ -12,7 +12,8 @@ func TestParseFindsTheLiveName(t *testing.T) {
 		"app.log": "app.log", "app.log.1": "app.log", "app.log.12.gz": "app.log", "app.1.log.zst": "app.log",
 		"app.log-20260101": "app.log", "app-2026-01-01.log.gz": "app.log", "app.log.2026-01-01_12": "app.log",
 		"0.log.20260101-120000.gz": "0.log", "app-2026-01-01T10-00-00.000.log": "app.log", "syslog.2.gz": "syslog",
-		"worker-1.log": "worker-1.log", "app.log.bak": "app.log.bak", "10.0.0.1.log.1": "10.0.0.1.log",
+		"app.log-2026010112.backup": "app.log",
+		"worker-1.log":              "worker-1.log", "app.log.bak": "app.log.bak", "10.0.0.1.log.1": "10.0.0.1.log",
 	} {
 		if got := Parse("logs/" + name).Live; got != want {
 			t.Errorf("%s is a generation of %s, want %s", name, got, want)
