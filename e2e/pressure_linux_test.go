@@ -158,9 +158,11 @@ func TestAFullDiskIsWaitedOutWithoutLossOrRepeats(t *testing.T) {
 	p.Env = []string{"SINK=" + sink.url()}
 	events := Events(0, 5000)
 	run := p.Start()
-	run.AwaitLog("no file matches yet")
+	// A new file is not read until it is on record, which takes disk too.
+	p.Append("in", Text(events[:1]))
+	p.AwaitLines("archive", 1)
 	Must(t, unix.Prlimit(run.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 20, Max: unix.RLIM_INFINITY}, nil))
-	p.Append("in", Text(events))
+	p.Append("in", Text(events[1:]))
 	run.AwaitLog("component=buffers.siem")
 	run.AwaitLog("component=sinks.archive")
 	Must(t, unix.Prlimit(run.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil))

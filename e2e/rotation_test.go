@@ -82,6 +82,15 @@ var rotationScenarios = map[string]func(f *following){
 		f.compress("a.log", "a.1.log.gz")
 		f.quietly()
 	},
+	"an empty file that is filled and moved out of its folder": func(f *following) {
+		f.write("a.log")
+		f.quietly()
+		f.write("a.log", "unseen")
+		Must(f.t, os.Mkdir(f.Path("old"), 0o700))
+		Must(f.t, os.Rename(f.Path("logs/a.log"), f.Path("old/a.log.1")))
+		f.write("a.log", "live")
+		f.quietly()
+	},
 	"copytruncate with compression": func(f *following) {
 		f.write("a.log", "first")
 		f.quietly()

@@ -21,6 +21,8 @@ type examination struct {
 	home string
 	// hasRotated says that the content of the live file has left it.
 	hasRotated bool
+	// distant has the paths in and below the parent folder to which an empty file has been moved.
+	distant []string
 	// deferred has the files that cannot be judged yet.
 	deferred map[content.Identity]bool
 	// admitted has the members that are new.
@@ -140,7 +142,7 @@ func (e *examination) nearby() []string {
 			paths = append(paths, path)
 		}
 	}
-	return append(paths, e.index.Alike(e.home)...)
+	return slices.Concat(paths, e.distant, e.index.Alike(e.home))
 }
 
 // admitAll gives a record to each file of the family that has none.

@@ -21,7 +21,7 @@ func (e *examination) relocateAll() error {
 		e.hasRotated = e.hasRotated || f.isLive()
 		e.relocateByInode(f)
 		if f.where == missing && f.Size() == 0 {
-			e.forget(f) // whatever it got since is in a file that counts as new
+			e.forgetEmpty(f)
 		} else if f.where == missing && (f.Missed.IsZero() || len(e.strangers[e.home]) > 0) {
 			lost = append(lost, f)
 		}
@@ -42,7 +42,7 @@ func (e *examination) relocateAll() error {
 			err = e.relocateToHome(f)
 		}
 		if err == nil && f.where == missing && f.Missed.IsZero() {
-			f.isOvertaken = f.isOvertaken || f.isLive() && !f.isSpent && e.hasOpaqueGeneration()
+			f.isOvertaken = f.isOvertaken || f.isLive() && !f.isSpent && e.hasOpaqueGeneration(e.store.Began)
 			f.misses++
 			e.wantsScan = true
 		}
@@ -50,13 +50,38 @@ func (e *examination) relocateAll() error {
 	return err
 }
 
-// hasOpaqueGeneration reports whether rotation has compressed a file in a way that the program cannot undo.
-func (e *examination) hasOpaqueGeneration() bool {
-	for _, ending := range []string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"} {
+// forgetEmpty drops a file that was empty when it was last seen. Whatever it got since is in a file that counts as new.
+func (e *examination) forgetEmpty(f *follower) {
+	e.forget(f)
+	if !f.isLive() {
+		return
+	}
+	// No content can lead the search to the parent folder, so the inode must.
+	for _, path := range e.index.Around(e.home) {
+		at, exists := e.look(path)
+		if exists && at.id.Inode == f.Inode {
+			e.distant = append(e.distant, path)
+		}
+	}
+	since := e.store.Began
+	if f.modified.After(since) {
+		since = f.modified.Add(time.Millisecond)
+	}
+	if e.hasOpaqueGeneration(since) {
+		e.lose(f.Name, "a rotated file is compressed in a format that cannot be read, so its lines are lost", 0)
+	}
+}
+
+// opaqueEndings are those of the archives that the program cannot unpack.
+var opaqueEndings = []string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"}
+
+// hasOpaqueGeneration reports whether one of those has lines from after some time.
+func (e *examination) hasOpaqueGeneration(since time.Time) bool {
+	for _, ending := range opaqueEndings {
 		// By its name, app.log.1.xz is a generation of app.log.xz.
 		for _, path := range e.index.In(filepath.Dir(e.home), e.home+ending) {
 			at, exists := e.look(path)
-			if exists && !at.modified.Before(e.store.Began) {
+			if exists && !at.modified.Before(since) {
 				return true
 			}
 		}

@@ -18,6 +18,8 @@ import (
 // inTransit ends the name that logrotate's renamecopy gives a live file, while it copies that to a rotated name.
 const inTransit = ".tmp"
 
+var errOpaque = errors.New("only gzip and zstd can be unpacked")
+
 // survey is one scan.
 type survey struct {
 	*watcher
@@ -60,6 +62,10 @@ func (s *survey) match() {
 		for _, name := range s.finder.Expand(pattern) {
 			if s.ctx.Err() != nil {
 				return
+			}
+			if slices.Contains(opaqueEndings, filepath.Ext(name)) {
+				s.complain(name, errOpaque)
+				continue
 			}
 			path, info, err := s.finder.Resolve(name)
 			if err != nil && !find.IsAbsence(err) && !errors.Is(err, find.ErrInStateFolder) {

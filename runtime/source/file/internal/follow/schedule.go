@@ -204,12 +204,14 @@ func (w *watcher) poll() {
 }
 
 func (w *watcher) pollOne(f *follower) {
+	wasEmpty := f.Size() == 0
 	info, err := f.file.Stat()
 	if err == nil && f.differsFrom(sightingOf(f.Path, info)) {
 		w.families[f.Home].isDirty = true
 		err = w.refresh(f, sightingOf(f.Path, info))
 	}
-	if err != nil {
+	// An empty file shows no sign of a copytruncate, so only a scan can tell whether a generation comes first.
+	if err != nil || wasEmpty && f.Size() > 0 {
 		w.wantsScan = true
 		return
 	}
