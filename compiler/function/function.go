@@ -65,6 +65,17 @@ type Function struct {
 	Example, Gives string
 	// Package is the folder under runtime/ that declares Symbol; empty for an aggregate, and for secret.
 	Package, Symbol string
+	// Picker is nil unless parts of the result can be had without building it.
+	Picker *Picker
+}
+
+// Picker describes the other way to run a parse function. Its Constructor, in the function's package, takes what is
+// wanted and then the function's arguments after the first, which are constants. It gives one worker's picker,
+// whose Pick(c, text) fails as the function would, and gives a value for each wanted part until the next Pick.
+type Picker struct {
+	Constructor string
+	// Depth is the most keys that a wanted scan.Path may have. If it is 0, what is wanted are indexes from 0.
+	Depth int
 }
 
 // ReturnsBool reports whether the Go function returns a bool instead of a value.
