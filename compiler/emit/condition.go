@@ -5,7 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/ir"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -37,29 +37,13 @@ func (c condition) under(operator string) jen.Code {
 	return jen.Parens(c.code)
 }
 
-func isCondition(node model.Node) bool {
-	switch node := node.(type) {
-	case model.Unary:
-		return node.Op == "not"
-	case model.Binary:
-		return node.Op != "??" && arithmetic[node.Op] == ""
-	case model.Call:
-		row, _ := function.Lookup(node.Name)
-		return row.ReturnsBool()
-	}
-	return false
-}
-
-func (s *scope) conditionOf(expr *model.Expr) condition {
-	s.pos = expr.Source.Pos
-	return s.condition(expr.Root)
-}
-
 func (s *scope) condition(node model.Node) condition {
-	if !isCondition(node) {
+	if !ir.IsCondition(node) {
 		return condition{code: s.value(node).Dot("IsTrue").Call()}
 	}
 	switch node := node.(type) {
+	case ir.Ref:
+		return condition{code: jen.Id(s.nameOf(node.Local))}
 	case model.Unary:
 		return s.condition(node.X).not()
 	case model.Binary:

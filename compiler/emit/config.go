@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/compiler/ir"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -94,7 +95,7 @@ func (g *generator) configExpr(expr *model.Expr) jen.Code {
 	s := g.newScope()
 	return jen.Op("&").Qual(templatePackage, "Expr").Values(
 		keyed("At", jen.Lit(at(expr.Source.Pos))),
-		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Block(jen.Return(s.valueOf(expr)))))
+		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Add(s.lambda(ir.Expression(expr), ir.Value))))
 }
 
 func (g *generator) template(template *model.Template) jen.Code {

@@ -1,28 +1,15 @@
 package emit
 
 import (
-	"encoding/json"
+	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/ir"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
-
-// scope translates expressions for one Go function, in which c is the value.Context and e the event.
-type scope struct {
-	*generator
-	// pos is where the expression in hand stands.
-	pos         diag.Pos
-	usesContext bool
-	// canFail is set by code that can fail at run time, until someone handles that.
-	canFail bool
-}
-
-func (g *generator) newScope() *scope { return &scope{generator: g} }
 
 func contextParam() jen.Code { return jen.Id("c").Op("*").Qual(valuePackage, "Context") }
 
@@ -43,16 +30,10 @@ func (s *scope) call(method string, args ...jen.Code) *jen.Statement {
 	return s.context().Dot(method).Call(args...)
 }
 
-func (s *scope) valueOf(expr *model.Expr) *jen.Statement {
-	s.pos = expr.Source.Pos
-	return s.value(expr.Root)
-}
-
 var arithmetic = map[string]string{"+": "Add", "-": "Subtract", "*": "Multiply", "/": "Divide", "%": "Remainder", "**": "Power"}
 
-// value gives Go code of type value.Value.
 func (s *scope) value(node model.Node) *jen.Statement {
-	if isCondition(node) {
+	if ir.IsCondition(node) {
 		return jen.Qual(valuePackage, "Bool").Call(s.condition(node).code)
 	}
 	switch node := node.(type) {
@@ -61,21 +42,16 @@ func (s *scope) value(node model.Node) *jen.Statement {
 	case model.Field:
 		return s.fieldValue(node)
 	case model.Member:
-		if key, ok := constantText(node.Key); ok {
-			return s.value(node.Of).Dot("Field").Call(jen.Lit(key))
-		}
 		return s.call("Member", s.value(node.Of), s.value(node.Key))
 	case model.Unary:
-		s.canFail = true
 		return s.call("Negate", s.value(node.X))
 	case model.Binary:
 		if node.Op == "??" {
-			return s.coalesce(node)
+			return s.value(node.Left).Dot("Or").Call(s.value(node.Right))
 		}
-		s.canFail = true
 		return s.call(arithmetic[node.Op], s.value(node.Left), s.value(node.Right))
 	case model.Conditional:
-		return s.conditional(node)
+		return jen.Qual(valuePackage, "If").Call(s.condition(node.If).code, s.value(node.Then), s.value(node.Else))
 	case model.ListOf:
 		return s.call("List", s.values(node.Elements)...)
 	case model.RecordOf:
@@ -84,9 +60,39 @@ func (s *scope) value(node model.Node) *jen.Statement {
 			record.Dot("Put").Call(jen.Lit(key), s.value(node.Values[i]))
 		}
 		return record.Dot("Done").Call()
+	case model.Call:
+		return s.function(node)
 	default:
-		return s.function(node.(model.Call))
+		return s.extension(node)
 	}
+}
+
+// extension is value for the nodes of package ir.
+func (s *scope) extension(node model.Node) *jen.Statement {
+	switch node := node.(type) {
+	case ir.Ref:
+		return jen.Id(s.nameOf(node.Local))
+	case ir.Drafted:
+		return s.onDraft("Get", s.slot(node.Path))
+	case ir.Part:
+		return navigate(s.value(node.Of), node.Path)
+	case ir.Picked:
+		return jen.Id(s.nameOf(node.Pick.Local)).Index(jen.Id(s.pickIndexes[node.Pick][node.Index]))
+	case ir.Narrowed:
+		if node.Keeps {
+			return s.call("Only", s.value(node.Of), s.selection(node.Paths))
+		}
+		return s.call("Without", s.value(node.Of), s.selection(node.Paths))
+	case ir.Repaired:
+		return s.call("Repaired", s.value(node.Of))
+	case ir.Computed:
+		return s.value(node.Of)
+	case ir.Suspend:
+		return s.call("TakeFailure")
+	case ir.Recovered:
+		return s.call("Recover", s.value(node.Of), jen.Id(s.nameOf(node.Suspended)))
+	}
+	panic(fmt.Sprintf("emit: an operand has a %T", node))
 }
 
 func (s *scope) values(nodes []model.Node) []jen.Code {
@@ -114,16 +120,12 @@ func constant(text string) *jen.Statement {
 	return construct("JSON", raw(text))
 }
 
-func constantText(node model.Node) (text string, ok bool) {
-	literal, ok := node.(model.Const)
-	ok = ok && strings.HasPrefix(literal.JSON, `"`) && json.Unmarshal([]byte(literal.JSON), &text) == nil
-	return text, ok
-}
+func constantText(node model.Node) (text string, ok bool) { return model.TextOf(node) }
 
 func (s *scope) fieldValue(node model.Field) *jen.Statement {
 	switch node.Root {
 	case model.Meta:
-		s.reading.add(reads{meta: keysOf(node.Path[:min(1, len(node.Path))]), allMeta: len(node.Path) == 0})
+		s.reading.add(reads{meta: node.Path[:min(1, len(node.Path))].Keys(), allMeta: len(node.Path) == 0})
 		return navigate(jen.Id("e").Dot("Meta").Call(), node.Path)
 	case model.Raw:
 		s.reading.raw = true
@@ -137,7 +139,7 @@ func (s *scope) fieldValue(node model.Field) *jen.Statement {
 
 // read gives a path of the event: by its span as far as that reaches, and from there by searching.
 func (g *generator) read(path model.Path) *jen.Statement {
-	keys, rest := splitKeys(path)
+	keys, rest := path.SplitKeys()
 	if len(keys) == 0 {
 		return navigate(jen.Id("e").Dot("This").Call(), rest)
 	}
@@ -155,55 +157,24 @@ func navigate(from *jen.Statement, path model.Path) *jen.Statement {
 	return from
 }
 
-// isTrivial reports whether a node may be evaluated even when its value is not needed.
-func isTrivial(node model.Node) bool {
-	switch node.(type) {
-	case model.Const, model.Field:
-		return true
-	}
-	return false
-}
-
-func deferred(v jen.Code) *jen.Statement {
-	return jen.Func().Params().Add(valueType()).Block(jen.Return(v))
-}
-
-func (s *scope) coalesce(node model.Binary) *jen.Statement {
-	earlier := s.canFail
-	s.canFail = false
-	left := s.value(node.Left)
-	if s.canFail {
-		left = s.call("Try", deferred(left))
-	}
-	if s.canFail = earlier; isTrivial(node.Right) {
-		return left.Dot("Or").Call(s.value(node.Right))
-	}
-	return left.Dot("OrElse").Call(deferred(s.value(node.Right)))
-}
-
-func (s *scope) conditional(node model.Conditional) *jen.Statement {
-	condition, then, otherwise := s.condition(node.If).code, s.value(node.Then), s.value(node.Else)
-	if isTrivial(node.Then) && isTrivial(node.Else) {
-		return jen.Qual(valuePackage, "If").Call(condition, then, otherwise)
-	}
-	return jen.Func().Params().Add(valueType()).Block(jen.If(condition).Block(jen.Return(then)), jen.Return(otherwise)).Call()
-}
-
 func (s *scope) function(node model.Call) *jen.Statement {
 	row, _ := function.Lookup(node.Name)
 	if node.Name == "now" && s.isTrial {
 		return s.qual("trial", "Now").Call(s.context(), s.qual(row.Package, row.Symbol))
 	}
-	args := []jen.Code{s.context()}
-	for i, param := range row.Params {
-		if i < len(node.Args) {
-			args = append(args, s.argument(param, node.Args[i]))
+	return s.qual(row.Package, row.Symbol).Call(append([]jen.Code{s.context()}, s.arguments(row.Params, node.Args)...)...)
+}
+
+// arguments gives null for those that are omitted.
+func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []jen.Code) {
+	for i, param := range params {
+		if i < len(nodes) {
+			args = append(args, s.argument(param, nodes[i]))
 		} else {
 			args = append(args, constant("null"))
 		}
 	}
-	s.canFail = s.canFail || row.Fails
-	return s.qual(row.Package, row.Symbol).Call(args...)
+	return args
 }
 
 func (s *scope) argument(param function.Param, node model.Node) jen.Code {
@@ -221,13 +192,13 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 		}
 		return s.qual("fn/ip", "NetworksOf").Call(s.context(), s.value(node))
 	}
-	predicate, ok := node.(model.Predicate)
+	predicate, ok := node.(ir.Lambda)
 	if !ok {
 		return s.value(node)
 	}
 	closure := jen.Func().Params(jen.Id("element").Add(valueType()))
 	if param.Kinds == model.Bool {
-		return closure.Bool().Block(jen.Return(s.condition(predicate.Body).code))
+		return closure.Bool().Add(s.lambda(predicate, ir.Bool))
 	}
-	return closure.Add(valueType()).Block(jen.Return(s.value(predicate.Body)))
+	return closure.Add(valueType(), s.lambda(predicate, ir.Value))
 }

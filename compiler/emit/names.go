@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -29,6 +30,9 @@ func localNames() names {
 	return n
 }
 
+// importAlias matches the names that qual gives to packages, such as filesink.
+var importAlias = regexp.MustCompile(`^[a-z0-9]+(source|sink|fn)$`)
+
 // fresh makes an unexported identifier from the words of some texts.
 func (n names) fresh(texts ...string) string {
 	name := camel(texts...)
@@ -37,7 +41,7 @@ func (n names) fresh(texts ...string) string {
 	}
 	end := max(1, strings.IndexFunc(name+"a", func(r rune) bool { return !unicode.IsUpper(r) }))
 	name = strings.ToLower(name[:end]) + name[end:]
-	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil {
+	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil || importAlias.MatchString(name) {
 		name += "Value"
 	}
 	for base := name; n[name] > 0; {

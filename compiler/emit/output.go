@@ -3,57 +3,60 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/compiler/ir"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
 
-// output writes an op that takes the event out of the code in hand.
-func (k *worker) output(b *block, op plan.Op) {
-	switch op := op.(type) {
+// effect writes a statement that hands the event to the runtime.
+func (s *scope) effect(b *block, effect *ir.Effect) {
+	args := s.values(effect.Args)
+	switch op := effect.Op.(type) {
+	case plan.Do:
+		s.step(b, op.Step, args)
 	case plan.Send:
-		b.add(k.send(op.Target))
+		b.add(s.send(op.Target))
 	case plan.Route:
-		b.heading(op.Key.Source.Pos, "route_by "+op.Key.Source.Value)
-		key := k.evaluate(b, op.Key, false, "key")
-		b.add(jen.Id(k.outlet(op.Stage, onWorker("Router", k.member(op.Stage)))).Dot("Send").Call(jen.Id("e"), key))
+		b.add(jen.Id(s.outlet(op.Stage, onWorker("Router", s.member(op.Stage)))).Dot("Send").Call(jen.Id("e"), args[0]))
 	case plan.Publish:
-		k.publish(b, op)
+		s.publish(b, op, args)
 	case plan.Fold:
-		k.fold(b, op.Summary)
+		s.fold(b, op.Summary, args)
+	case plan.Fork:
+		b.add(jen.Id(s.keep(jen.Qual(flowPackage, "Fork").Call(s.closure(effect.Function)), "fork")).Call(jen.Id("e")))
 	case *plan.Join:
-		if k.joins[op] == "" {
-			k.joins[op] = k.keep(k.closure(op.Ops), "after if")
+		if s.joins[effect.Function] == "" {
+			s.joins[effect.Function] = s.keep(s.closure(effect.Function), "after if")
 		}
-		b.add(jen.Id(k.joins[op]).Call(jen.Id("e")))
+		b.add(jen.Id(s.joins[effect.Function]).Call(jen.Id("e")))
 	case plan.Next:
 		b.add(jen.Id("next").Call(jen.Id("e")))
 	}
 }
 
-func (k *worker) outlet(target plan.Part, initializer jen.Code) string {
-	if k.outlets[target] == "" {
-		k.outlets[target] = k.keep(initializer, "to", k.members[target])
+func (s *scope) outlet(target plan.Part, initializer jen.Code) string {
+	if s.outlets[target] == "" {
+		s.outlets[target] = s.keep(initializer, "to", s.members[target])
 	}
-	return k.outlets[target]
+	return s.outlets[target]
 }
 
-func (k *worker) send(target plan.Part) *jen.Statement {
-	member := k.member(target)
-	if _, isSink := target.(*plan.Sink); isSink && k.ownConnections {
+func (s *scope) send(target plan.Part) *jen.Statement {
+	member := s.member(target)
+	if _, isSink := target.(*plan.Sink); isSink && s.ownConnections {
 		member.Dot("Connection").Call()
 	}
-	return jen.Id(k.outlet(target, onWorker("Outlet", member))).Dot("Send").Call(jen.Id("e"))
+	return jen.Id(s.outlet(target, onWorker("Outlet", member))).Dot("Send").Call(jen.Id("e"))
 }
 
-func (k *worker) publish(b *block, op plan.Publish) {
+func (s *scope) publish(b *block, op plan.Publish, args []jen.Code) {
 	step := op.Step
-	b.heading(step.Pos, "publish "+step.Topic.Source.Value)
 	guarded := func(guard model.Guard) jen.Code {
-		send := k.send(op.Topics[guard.Topic])
+		send := s.send(op.Topics[guard.Topic])
 		if guard.Shape == nil {
 			return send
 		}
-		return jen.If(onWorker("Admits", jen.Id("e"), jen.Lit(guard.Topic), k.eventType(op.Topics[guard.Topic].Topic, guard.Shape))).Block(send)
+		return jen.If(onWorker("Admits", jen.Id("e"), jen.Lit(guard.Topic), s.eventType(op.Topics[guard.Topic].Topic, guard.Shape))).Block(send)
 	}
 	if !step.Topic.HasExpr() {
 		b.add(guarded(step.Targets[0]))
@@ -63,7 +66,8 @@ func (k *worker) publish(b *block, op plan.Publish) {
 	var parts, cases []jen.Code
 	for _, part := range step.Topic.Parts {
 		if part.Expr != nil {
-			parts = append(parts, k.evaluate(b, part.Expr, false, "part"))
+			parts = append(parts, args[0])
+			args = args[1:]
 		} else {
 			parts = append(parts, jen.Qual(valuePackage, "String").Call(jen.Lit(part.Text)))
 		}
@@ -76,34 +80,27 @@ func (k *worker) publish(b *block, op plan.Publish) {
 	case step.Fallback != nil:
 		otherwise = guarded(*step.Fallback)
 	case step.Otherwise != nil:
-		otherwise = jen.Id(k.keep(jen.Id("w").Dot("Component").Dot("Counter").Call(jen.Lit("discarded_events")), "discarded")).Dot("Add").Call(jen.Lit(1))
+		otherwise = jen.Id(s.keep(jen.Id("w").Dot("Component").Dot("Counter").Call(jen.Lit("discarded_events")), "discarded")).Dot("Add").Call(jen.Lit(1))
 	default:
 		otherwise = onWorker("Reject", jen.Id("e"), jen.Lit(at(step.Pos)+": no declared topic has the event's name"))
 	}
-	b.add(jen.Switch(k.call("Spell", parts...)).Block(append(cases, jen.Default().Block(otherwise))...))
+	b.add(jen.Switch(s.call("Spell", parts...)).Block(append(cases, jen.Default().Block(otherwise))...))
 }
 
-func (k *worker) fold(b *block, summary *plan.Summary) {
-	b.heading(summary.Step.Pos, "summarize")
-	var by, args []jen.Code
-	for _, path := range summary.Step.By {
-		by = append(by, k.read(path.Path))
+func (s *scope) fold(b *block, summary *plan.Summary, args []jen.Code) {
+	step := summary.Step
+	by, args := args[:len(step.By)], args[len(step.By):]
+	var aggregated []jen.Code
+	for i, aggregate := range step.Aggregates {
+		aggregated = append(aggregated, s.ranked(args[i], aggregate.Value.Root.(model.Call).Order))
 	}
-	for _, aggregate := range summary.Step.Aggregates {
-		argument := &model.Expr{Source: aggregate.Value.Source, Root: model.Const{JSON: "null"}}
-		call := aggregate.Value.Root.(model.Call)
-		if len(call.Args) > 0 {
-			argument.Root = call.Args[0]
-		}
-		args = append(args, k.ranked(k.evaluate(b, argument, false, aggregate.Target.Source.Value), call.Order))
-	}
-	groups := k.keep(k.member(summary).Dot("Folder").Call(jen.Id("w")), "groups")
+	groups := s.keep(s.member(summary).Dot("Folder").Call(jen.Id("w")), "groups")
 	method, arguments := "Add", []jen.Code{jen.Id("e")}
-	if when := summary.Step.Time; when != nil {
+	if step.Time != nil {
 		method = "AddAt"
-		arguments = append(arguments, k.evaluate(b, when, false, "when"))
+		arguments = append(arguments, args[len(args)-1])
 	}
-	arguments = append(arguments, jen.Line().Index().Add(valueType()).Values(by...), jen.Line().Index().Add(valueType()).Values(args...))
+	arguments = append(arguments, jen.Line().Index().Add(valueType()).Values(by...), jen.Line().Index().Add(valueType()).Values(aggregated...))
 	b.add(jen.Id(groups).Dot(method).Call(arguments...))
-	k.reading.counts = true
+	s.reading.counts = true
 }

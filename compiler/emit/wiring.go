@@ -149,7 +149,7 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 	step := summary.Step
 	var by, aggregates []jen.Code
 	for _, path := range step.By {
-		by = append(by, jen.Values(literals(keysOf(path.Path))...))
+		by = append(by, jen.Values(literals(path.Path.Keys())...))
 	}
 	for _, aggregate := range step.Aggregates {
 		call := aggregate.Value.Root.(model.Call)
@@ -158,7 +158,7 @@ func (g *generator) summary(summary *plan.Summary) jen.Code {
 			symbol = "CountEvents"
 		}
 		members := []jen.Code{
-			keyed("Path", jen.Qual(scanPackage, "Path").Values(literals(keysOf(aggregate.Target.Path))...)),
+			keyed("Path", jen.Qual(scanPackage, "Path").Values(literals(aggregate.Target.Path.Keys())...)),
 			keyed("Func", g.qual(summarizePackage, symbol)),
 		}
 		if call.Order != nil {

@@ -58,6 +58,10 @@ type Function struct {
 	Fails bool
 	// Volatile is set when equal arguments can give different results.
 	Volatile bool
+	// SeesAbsence is set for a function that tells an absent field from null.
+	SeesAbsence bool
+	// GivesBytes is set for a function whose text need not be UTF-8.
+	GivesBytes bool
 	// Aggregate is set for a function that is only valid as the whole of a summarize entry.
 	Aggregate bool
 	Doc       string
@@ -76,6 +80,8 @@ type Picker struct {
 	Constructor string
 	// Depth is the most keys that a wanted scan.Path may have. If it is 0, what is wanted are indexes from 0.
 	Depth int
+	// PicksGroups says that the result's fields are the named groups of the second argument, a Pattern.
+	PicksGroups bool
 }
 
 // ReturnsBool reports whether the Go function returns a bool instead of a value.

@@ -34,7 +34,7 @@ var table = append(functions, aggregates...)
 var functions = []Function{
 	{
 		Name: "has", Params: []Param{takes("field", model.Any)},
-		Result: model.Bool, NeverNull: true, Package: corePackage, Symbol: "Has",
+		Result: model.Bool, NeverNull: true, SeesAbsence: true, Package: corePackage, Symbol: "Has",
 		Doc:     "Whether the field is present, even if it is null.",
 		Example: `has(({a: null}).a)`, Gives: `true`,
 	},
@@ -280,7 +280,7 @@ var functions = []Function{
 	},
 	{
 		Name: "decode_base64", Params: []Param{text("s")},
-		Result: model.String, Fails: true, Package: "fn/codec", Symbol: "Decode",
+		Result: model.String, Fails: true, GivesBytes: true, Package: "fn/codec", Symbol: "Decode",
 		Doc:     "Decodes Base64, in either alphabet, with or without padding.",
 		Example: `decode_base64('aGk=')`, Gives: `"hi"`,
 	},

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
@@ -44,6 +46,24 @@ type FieldPath struct {
 
 // Path leads into a value.
 type Path []Segment
+
+// Keys gives the keys of a path that has no other segments.
+func (p Path) Keys() []string {
+	keys := make([]string, len(p))
+	for i, segment := range p {
+		keys[i] = segment.Key
+	}
+	return keys
+}
+
+// SplitKeys splits a path after its leading keys, which is as far as a span reaches.
+func (p Path) SplitKeys() (keys, rest Path) {
+	n := slices.IndexFunc(p, func(s Segment) bool { return s.Kind != Key })
+	if n < 0 {
+		return p, nil
+	}
+	return p[:n], p[n:]
+}
 
 // SegmentKind says what a Segment selects.
 type SegmentKind uint8
@@ -130,3 +150,18 @@ func (Call) node()        {}
 func (Predicate) node()   {}
 func (ListOf) node()      {}
 func (RecordOf) node()    {}
+
+// Extension is embedded by the nodes that later phases add.
+type Extension struct{}
+
+func (Extension) node() {}
+
+// TextOf gives the text of a constant string.
+func TextOf(node Node) (text string, isText bool) {
+	literal, _ := node.(Const)
+	if !strings.HasPrefix(literal.JSON, `"`) {
+		return "", false
+	}
+	err := json.Unmarshal([]byte(literal.JSON), &text)
+	return text, err == nil
+}

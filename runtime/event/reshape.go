@@ -1,6 +1,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -14,9 +15,16 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 		w.Mistyped("merge", record, "a record")
 		return
 	}
-	members := w.Encode(record)
-	if surelyDisjoint(e.JSON, members) {
-		w.Edit(e).extend(members)
+	limit := max(w.Limits.EventSize, len(e.JSON))
+	w.merge(e, w.Encode(record))
+	if len(e.JSON) > limit {
+		w.Fail(tooLarge)
+	}
+}
+
+func (w *Workspace) merge(e *Event, members string) {
+	if surelyDisjoint(e.JSON, members) || surelyDisjoint(members, e.JSON) {
+		w.extend(e, members)
 		return
 	}
 	// A small map lives on the stack.
@@ -42,6 +50,28 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 	w.Adopt(e, lex.View(*buffer))
 }
 
+// extend adds the members of a record, none of whose keys the event has.
+func (w *Workspace) extend(e *Event, record string) {
+	if record == "{}" {
+		return
+	}
+	buffer, before := w.Buffer(), e.Spans
+	*buffer = slices.Grow(*buffer, len(e.JSON)+len(record))
+	*buffer = lex.Separate(append(*buffer, e.JSON[:len(e.JSON)-1]...))
+	// Behind the byte that stands for its brace, the record can be searched where it is.
+	start := len(*buffer) - 1
+	separator := (*buffer)[start]
+	*buffer = append((*buffer)[:start], record...)
+	w.newSpans(e)
+	copy(e.Spans, before)
+	if len(e.Spans) > 0 {
+		w.Table.Root.Locate(lex.View(*buffer), start, e.Spans)
+	}
+	(*buffer)[start] = separator
+	e.JSON = lex.View(*buffer)
+	e.ownJSON = true
+}
+
 // surelyDisjoint searches the text, which for a few keys is quicker than going through the event's members.
 func surelyDisjoint(event, record string) bool {
 	const mostSearches = 12
@@ -55,11 +85,11 @@ func surelyDisjoint(event, record string) bool {
 	return !lex.HasCodeEscape(event)
 }
 
-// Unrolling turns an event into one after another, each with one element in place of a list.
-type Unrolling struct {
+// Unroller turns an event into one after another, each with one element in place of a list.
+type Unroller struct {
 	w     *Workspace
+	draft *Draft
 	event *Event
-	field scan.Field
 	// rest is the event without the list, which keeps the work linear in the list's length.
 	rest Event
 	list string
@@ -67,30 +97,48 @@ type Unrolling struct {
 	mark Mark
 }
 
-// Unroll begins to unroll a field of e. With no element there, e comes once, as it is.
-func (w *Workspace) Unroll(e *Event, field scan.Field) Unrolling {
-	u := Unrolling{w: w, event: e, field: field}
-	if list := e.Get(field); list.Index(0).Exists() {
-		u.list, u.next = w.Encode(list), 1
-		w.Edit(e).Put(field, value.Int(0))
-		u.rest, u.mark = *e, w.Mark()
+// listSlot is the only one of an Unroller's Draft.
+const listSlot Slot = 0
+
+// NewUnroller returns an Unroller of the list at a path.
+func (w *Workspace) NewUnroller(path scan.Path) *Unroller {
+	return &Unroller{w: w, draft: w.NewUnlimitedDraft([]scan.Path{path})}
+}
+
+// Begin starts on an event. With no element in the list, that comes once, as it is.
+func (u *Unroller) Begin(e *Event) {
+	u.event = e
+	u.next = 0
+	u.draft.Begin(e)
+	list := u.draft.Get(listSlot)
+	if !list.Index(0).Exists() {
+		return
 	}
-	return u
+	u.list = u.w.Encode(list)
+	u.next = 1
+	u.draft.Put(listSlot, value.Int(0))
+	u.draft.Write()
+	u.rest = *e
+	u.mark = u.w.Mark()
 }
 
 // Next makes the event the next one, or reports that there is none.
-func (u *Unrolling) Next() bool {
+func (u *Unroller) Next() bool {
 	if u.list == "" {
 		u.next++
 		return u.next == 1
 	}
 	if u.next == len(u.list) {
+		u.list = ""
+		u.rest = Event{}
 		return false
 	}
 	end := lex.ValueEnd(u.list, u.next)
 	u.w.Release(u.mark)
 	*u.event = u.rest
-	u.w.Edit(u.event).Put(u.field, value.JSON(u.list[u.next:end]))
+	u.draft.Begin(u.event)
+	u.draft.Put(listSlot, value.JSON(u.list[u.next:end]))
+	u.draft.Write()
 	u.next = end + 1
 	return true
 }

@@ -14,6 +14,12 @@ type Workspace struct {
 
 	spans   []scan.Span
 	scanner *scan.Scanner
+	// drafts has those that have had an event since the last Shrink.
+	drafts []*Draft
+	// line and lineTag are those of the event that IsLine.
+	line      string
+	lineTag   value.Value
+	lineDraft *Draft
 }
 
 // Mark is how much of a Workspace is in use.
@@ -31,15 +37,31 @@ func (w *Workspace) Release(mark Mark) {
 	w.spans = w.spans[:mark.spans]
 }
 
-// newSpans points e at fresh spans, with leftovers in them.
-func (w *Workspace) newSpans(e *Event) {
+// Shrink lets go of the events so far, and of what an unusually large one has needed.
+func (w *Workspace) Shrink() {
+	w.Context.Shrink()
+	for _, d := range w.drafts {
+		d.root.forget()
+		d.event = nil
+	}
+	w.drafts = w.drafts[:0]
+	w.line = ""
+}
+
+// takeSpans gives fresh spans, with leftovers in them.
+func (w *Workspace) takeSpans() []scan.Span {
 	start := len(w.spans)
 	end := start + w.Table.Len()
 	if end > cap(w.spans) {
 		w.spans = make([]scan.Span, start, 2*end) // events in hand keep the old array
 	}
 	w.spans = w.spans[:end]
-	e.Spans, e.ownSpans = w.spans[start:end:end], true
+	return w.spans[start:end:end]
+}
+
+func (w *Workspace) newSpans(e *Event) {
+	e.Spans = w.takeSpans()
+	e.ownSpans = true
 }
 
 // Scan makes e the JSON value at the start of text, and gives its length there. The text must live as

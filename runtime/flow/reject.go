@@ -44,14 +44,12 @@ func (g *Graph) DeadLetterCount() (count int64) {
 	return count
 }
 
-// Failed reports whether an expression has failed since it was last asked, and if so makes the event a
-// dead letter. at is the expression's place in the spec.
 func (w *Worker) Failed(e *event.Event, at string) bool {
-	reason := w.TakeFailure()
-	if reason != "" {
-		w.Reject(e, at+": "+reason)
+	if !w.HasFailed() {
+		return false
 	}
-	return reason != ""
+	w.Reject(e, at+": "+w.TakeFailure())
+	return true
 }
 
 // Admits reports whether an event fits a topic's type, and makes it a dead letter if not.

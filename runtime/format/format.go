@@ -73,7 +73,7 @@ type Decoder interface {
 type Output interface {
 	// Workspace is where events are made.
 	Workspace() *event.Workspace
-	// Event is the one event that a Decoder fills for each record, with the Workspace's Scan or Adopt.
+	// Event is the one event that a Decoder fills for each record, with the Workspace's Scan, Adopt or AdoptLine.
 	Event() *event.Event
 	// Accept passes the Event on. raw must be a part of the Decoder's text.
 	Accept(raw string, line int64)

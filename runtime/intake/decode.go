@@ -12,6 +12,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -58,7 +59,7 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 		lastTag:  router.TagForLabel(""),
 		matches:  make([]int64, len(router.Routes)),
 	}
-	afterParser := d.pipelineStep()
+	afterParser := d.writingLines(d.pipelineStep(), in.source.TakesLines)
 	byType := map[string]flow.Step{"": afterParser}
 	for _, route := range router.Routes {
 		if byType[route.SourceType] == nil {
@@ -79,7 +80,21 @@ func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 		return step
 	}
 	// The parser can read the tag, and cannot lose it.
-	return d.tagged(&tag, route.Parser(d.worker, step))
+	return d.tagged(&tag, d.writingLines(route.Parser(d.worker, step), route.TakesLines))
+}
+
+// writingLines gives a step only events whose JSON is written, unless it takes lines.
+func (d *decoding) writingLines(step flow.Step, takesLines bool) flow.Step {
+	if takesLines {
+		return step
+	}
+	w := d.worker
+	return func(e *event.Event) {
+		if e.IsLine() {
+			w.WriteLine(e)
+		}
+		step(e)
+	}
 }
 
 // pipelineStep makes the steps after the parsers, which count as another component's.
@@ -96,7 +111,7 @@ func (d *decoding) pipelineStep() flow.Step {
 	return func(e *event.Event) {
 		before := w.Outcomes
 		d.passed.Received++
-		d.bytes += int64(len(e.JSON))
+		d.bytes += int64(w.Size(e))
 		w.Component = d.pipeline
 		step(e)
 		w.Component = source
@@ -107,9 +122,15 @@ func (d *decoding) pipelineStep() flow.Step {
 
 func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
 	w, field := d.worker, d.router.Tag
+	const tagSlot event.Slot = 0
+	draft := w.NewUnlimitedDraft([]scan.Path{{"source_type"}})
 	return func(e *event.Event) {
-		if e.Get(field) != *tag {
-			w.Edit(e).Put(field, *tag)
+		if e.IsLine() {
+			w.TagLine(*tag)
+		} else if e.Get(field) != *tag {
+			draft.Begin(e)
+			draft.Put(tagSlot, *tag)
+			draft.Write()
 		}
 		next(e)
 	}

@@ -39,6 +39,8 @@ type Source struct {
 	// Pipeline is the pipeline whose metrics count Steps. If it is empty, they count as the source's.
 	Pipeline string
 	Steps    flow.Steps
+	// TakesLines says that the Steps may be given an event that IsLine.
+	TakesLines bool
 }
 
 // job is a stream that is ready for its next chunk, or a parcel. Its memory is already admitted, so a

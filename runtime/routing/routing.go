@@ -47,6 +47,8 @@ type Route struct {
 	Format format.Format
 	// Parser, if not nil, makes the steps that run before next.
 	Parser func(w *flow.Worker, next flow.Step) flow.Step
+	// TakesLines says that the parser may be given an event that IsLine.
+	TakesLines bool
 }
 
 // A sender's label may end up in the name of a file or an index, so there are only so many.

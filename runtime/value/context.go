@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
@@ -82,10 +83,8 @@ func (c *Context) TakeFailure() string {
 	return reason
 }
 
-// Try evaluates the left side of ??, where a failure is null.
-func (c *Context) Try(evaluate func() Value) Value {
-	earlier := c.TakeFailure()
-	v := evaluate()
+// Recover ends the left side of ??, where a failure is null. earlier is what TakeFailure gave before that side.
+func (c *Context) Recover(v Value, earlier string) Value {
 	if c.failure != "" {
 		v = Value{}
 	}
@@ -93,12 +92,15 @@ func (c *Context) Try(evaluate func() Value) Value {
 	return v
 }
 
-// OrElse gives v, and evaluates the fallback only if v is null.
-func (v Value) OrElse(fallback func() Value) Value {
-	if v.IsNull() {
-		return fallback()
+// HasFailed reports whether TakeFailure would give a reason.
+func (c *Context) HasFailed() bool { return c.failure != "" }
+
+// Repaired gives a value as it would read back from an event, where each byte of invalid UTF-8 is U+FFFD.
+func (c *Context) Repaired(v Value) Value {
+	if v.form != plainText || utf8.ValidString(v.text) {
+		return v
 	}
-	return v
+	return JSON(c.Encode(v))
 }
 
 // Finite wraps a float, or fails for one that JSON cannot hold.

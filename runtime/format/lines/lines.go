@@ -4,7 +4,6 @@ package lines
 import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // Format is the lines format.
@@ -24,19 +23,7 @@ func (Format) NewFramer(w *event.Workspace) format.Framer {
 // Decode implements format.Decoder.
 func (f Format) Decode(text string, first int64, out format.Output) {
 	for number, line := range format.Records(text, first, f.Whole, out) {
-		accept(line, number, out)
+		out.Workspace().AdoptLine(out.Event(), line)
+		out.Accept(line, number)
 	}
-}
-
-func accept(line string, number int64, out format.Output) {
-	const opening = `{"message":`
-	w, e := out.Workspace(), out.Event()
-	json := w.Buffer()
-	*json = append(lex.AppendQuoted(append(*json, opening...), line), '}')
-	w.AdoptUnlocated(e, lex.View(*json))
-	if message := w.Table.Root.Child("message"); message != nil {
-		span := &e.Spans[message.Field]
-		span.Start, span.End = uint32(len(opening)), uint32(len(*json)-1)
-	}
-	out.Accept(line, number)
 }

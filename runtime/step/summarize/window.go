@@ -132,9 +132,10 @@ func (w *window) summaries() iter.Seq[string] {
 			paths = append(paths, aggregate.Path)
 		}
 		paths = append(paths, scan.Path{"window"}, scan.Path{"late"})
-		space, bounds := event.Workspace{Table: scan.NewTable(paths)}, w.bounds()
+		space, bounds := event.Workspace{Table: scan.NewTable(nil)}, w.bounds()
+		draft := space.NewUnlimitedDraft(paths)
 		for _, g := range w.ranked() {
-			if !yield(w.summary(&space, g.group, bounds)) {
+			if !yield(w.summary(&space, draft, g.group, bounds)) {
 				return
 			}
 			space.Release(event.Mark{})
@@ -172,12 +173,12 @@ func (w *window) ranked() []rankedGroup {
 	return groups
 }
 
-func (w *window) summary(space *event.Workspace, g *group, bounds value.Value) string {
-	var e event.Event
-	edit, index := space.Rebuild(&e), scan.Field(0)
+func (w *window) summary(space *event.Workspace, draft *event.Draft, g *group, bounds value.Value) string {
+	e, index := event.Event{JSON: "{}"}, event.Slot(0)
+	draft.Begin(&e)
 	put := func(v value.Value) {
 		if !v.IsNull() {
-			edit.Put(space.Table.Node(index).Field, v) // a path that is listed twice has one field
+			draft.Put(index, v)
 		}
 		index++
 	}
@@ -195,5 +196,6 @@ func (w *window) summary(space *event.Workspace, g *group, bounds value.Value) s
 	if w.IsLate {
 		put(value.Bool(true))
 	}
+	draft.Write()
 	return e.JSON
 }

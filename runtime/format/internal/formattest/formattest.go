@@ -32,6 +32,7 @@ func (o *output) Workspace() *event.Workspace { return o.workspace }
 func (o *output) Event() *event.Event { return &o.event }
 
 func (o *output) Accept(_ string, line int64) {
+	o.workspace.WriteLine(&o.event)
 	var fresh event.Event
 	if _, err := o.workspace.Scan(&fresh, o.event.JSON); err != nil || fresh.JSON != o.event.JSON || !slices.Equal(fresh.Spans, o.event.Spans) {
 		o.t.Fatalf("%q is not in an event's form: spans %v, fresh %v (%v)", o.event.JSON, o.event.Spans, fresh.Spans, err)

@@ -1,0 +1,87 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/ir"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// draft has the names of an event.Draft and its slots.
+type draft struct {
+	name  string
+	slots []string
+	// byPath finds a slot, and paths has the entries of the Draft's list.
+	byPath map[string]string
+	paths  []jen.Code
+}
+
+func (s *scope) onDraft(method string, args ...jen.Code) *jen.Statement {
+	return jen.Id(s.currentDraft().name).Dot(method).Call(args...)
+}
+
+func (s *scope) currentDraft() *draft {
+	if s.draft == nil {
+		s.draft = &draft{name: s.local("draft"), byPath: map[string]string{}}
+	}
+	return s.draft
+}
+
+func (s *scope) slot(path model.Path) jen.Code {
+	d, id := s.currentDraft(), fmt.Sprintf("%q", path.Keys())
+	if d.byPath[id] == "" {
+		name := s.local(append([]string{"slot"}, path.Keys()...)...)
+		d.byPath[id] = name
+		d.slots = append(d.slots, name)
+		d.paths = append(d.paths, keyed(name, jen.Values(literals(path.Keys())...)))
+	}
+	return jen.Id(d.byPath[id])
+}
+
+func (s *scope) declareDraft() {
+	paths := jen.Nil()
+	if len(s.draft.slots) > 0 {
+		s.setup = append(s.setup, enumeration(s.draft.slots, jen.Qual(eventPackage, "Slot")))
+		paths = jen.Index().Qual(scanPackage, "Path").Add(lines(s.draft.paths...))
+	}
+	s.setup = append(s.setup, jen.Id(s.draft.name).Op(":=").Add(onWorker("NewDraft", paths)))
+}
+
+// enumeration numbers some constants from 0.
+func enumeration(names []string, goType jen.Code) jen.Code {
+	constants := []jen.Code{jen.Id(names[0]).Add(goType).Op("=").Iota()}
+	for _, name := range names[1:] {
+		constants = append(constants, jen.Id(name))
+	}
+	return jen.Const().Defs(constants...)
+}
+
+// pick gives the call of a worker's picker.
+func (s *scope) pick(pick *ir.Pick) jen.Code {
+	row, _ := function.Lookup(pick.Function)
+	var names []string
+	var entries []jen.Code
+	for _, path := range pick.Wanted {
+		words, entry := path.Keys(), jen.Values(literals(path.Keys())...)
+		if row.Picker.Depth == 0 {
+			words, entry = []string{"column", strconv.Itoa(path[0].Index)}, jen.Lit(path[0].Index)
+		}
+		name := s.local(append([]string{s.nameOf(pick.Local)}, words...)...)
+		names = append(names, name)
+		entries = append(entries, keyed(name, entry))
+	}
+	s.pickIndexes[pick] = names
+	s.setup = append(s.setup, enumeration(names, jen.Null()))
+
+	wanted := jen.Index().Qual(scanPackage, "Path")
+	if row.Picker.Depth == 0 {
+		wanted = jen.Index().Int()
+	}
+	arguments := append([]jen.Code{wanted.Add(lines(entries...))}, s.arguments(row.Params[1:], pick.Settings)...)
+	picker := s.keep(s.qual(row.Package, row.Picker.Constructor).Call(arguments...), s.nameOf(pick.Local), "picker")
+	return jen.Id(picker).Dot("Pick").Call(s.context(), s.value(pick.Text))
+}

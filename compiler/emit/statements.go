@@ -1,0 +1,168 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/ir"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// block is statements being written. leave is the statement that is done with the event in hand.
+type block struct {
+	statements []jen.Code
+	leave      jen.Code
+}
+
+func (b *block) add(statements ...jen.Code) { b.statements = append(b.statements, statements...) }
+
+// statements prints a block. isLast says that no code follows it in its function or loop.
+func (s *scope) statements(statements ir.Block, leave jen.Code, isLast bool) []jen.Code {
+	b := &block{leave: leave}
+	for i, statement := range statements {
+		rest := statements[i+1:]
+		switch statement := statement.(type) {
+		case *ir.Leave:
+			if !isLast {
+				b.add(leave)
+			}
+		case *ir.If:
+			b.add(s.branch(statement, leave, isLast && len(rest) == 0 && !onlyLeaves(statement.Then)))
+		case *ir.Unroll:
+			s.unroll(b, statement)
+		case *ir.Effect:
+			s.effect(b, statement)
+		case *ir.Heading:
+			b.heading(statement, rest)
+		default:
+			b.add(s.simple(statement, leave))
+		}
+	}
+	return b.statements
+}
+
+func onlyLeaves(b ir.Block) bool {
+	if len(b) != 1 {
+		return false
+	}
+	_, isLeave := b[0].(*ir.Leave)
+	return isLeave
+}
+
+// heading starts a step's code with its place in the spec, unless the passes have left it none.
+func (b *block) heading(heading *ir.Heading, rest ir.Block) {
+	if len(rest) == 0 {
+		return
+	}
+	if _, isEmpty := rest[0].(*ir.Heading); isEmpty {
+		return
+	}
+	text := comment("%s: %s", at(heading.Pos), heading.Text)
+	if len(b.statements) > 0 {
+		text = jen.Line().Add(text)
+	}
+	b.add(text)
+}
+
+func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
+	switch statement := statement.(type) {
+	case *ir.Let:
+		return s.let(statement)
+	case *ir.Assign:
+		return jen.Id(s.nameOf(statement.Local)).Op("=").Add(s.typed(statement.Value, statement.Local.Type))
+	case *ir.Pick:
+		return jen.Id(s.nameOf(statement.Local)).Op(":=").Add(s.pick(statement))
+	case *ir.Check:
+		place := at(statement.Pos)
+		if statement.Step != "" {
+			place += ": " + statement.Step
+		}
+		return jen.If(onWorker("Failed", jen.Id("e"), jen.Lit(place))).Block(leave)
+	case *ir.Store:
+		if statement.KeepsNull {
+			return s.onDraft("Put", s.slot(statement.Path), s.value(statement.Value))
+		}
+		return s.onDraft("Set", s.slot(statement.Path), s.value(statement.Value))
+	case *ir.Remove:
+		return s.onDraft("Drop", s.slot(statement.Path))
+	case *ir.Clear:
+		return s.onDraft("Clear")
+	case *ir.Begin:
+		return s.onDraft("Begin", jen.Id("e"))
+	default:
+		return s.onDraft("Write")
+	}
+}
+
+func (s *scope) nameOf(local *ir.Local) string {
+	if s.localNames[local] == "" {
+		s.localNames[local] = s.local(local.Words...)
+	}
+	return s.localNames[local]
+}
+
+func (s *scope) let(let *ir.Let) jen.Code {
+	switch {
+	case let.Local == nil:
+		return jen.Id("_").Op("=").Add(s.value(let.Value))
+	case let.Value == nil:
+		return jen.Var().Id(s.nameOf(let.Local)).Add(valueType())
+	}
+	return jen.Id(s.nameOf(let.Local)).Op(":=").Add(s.typed(let.Value, let.Local.Type))
+}
+
+func (s *scope) typed(node model.Node, t ir.Type) jen.Code {
+	if t == ir.Bool {
+		return s.condition(node).code
+	}
+	return s.value(node)
+}
+
+// chained gives the If that is all of a block, or nil.
+func chained(b ir.Block) *ir.If {
+	if len(b) != 1 {
+		return nil
+	}
+	next, _ := b[0].(*ir.If)
+	return next
+}
+
+func (s *scope) branch(statement *ir.If, leave jen.Code, isLast bool) jen.Code {
+	if chained(statement.Else) != nil {
+		return s.chain(statement, leave, isLast)
+	}
+	test := s.condition(statement.Test)
+	then, otherwise := s.statements(statement.Then, leave, isLast), s.statements(statement.Else, leave, isLast)
+	switch {
+	case len(otherwise) == 0:
+		return jen.If(test.code).Block(then...)
+	case len(then) == 0:
+		return jen.If(test.not().code).Block(otherwise...)
+	}
+	return jen.If(test.code).Block(then...).Else().Block(otherwise...)
+}
+
+// chain prints Ifs that each are the Else of the one before as one switch.
+func (s *scope) chain(first *ir.If, leave jen.Code, isLast bool) jen.Code {
+	var cases []jen.Code
+	var otherwise ir.Block
+	for link := first; link != nil; link = chained(link.Else) {
+		cases = append(cases, jen.Case(s.condition(link.Test).code).Block(s.statements(link.Then, leave, isLast)...))
+		otherwise = link.Else
+	}
+	if len(otherwise) > 0 {
+		cases = append(cases, jen.Default().Block(s.statements(otherwise, leave, isLast)...))
+	}
+	return jen.Switch().Block(cases...)
+}
+
+func (s *scope) unroll(b *block, unroll *ir.Unroll) {
+	unroller := s.keep(onWorker("NewUnroller", jen.Qual(scanPackage, "Path").Values(literals(unroll.Path.Keys())...)), "elements")
+	b.add(jen.Id(unroller).Dot("Begin").Call(jen.Id("e")))
+	b.add(jen.For(jen.Id(unroller).Dot("Next").Call()).Block(s.statements(unroll.Body, jen.Continue(), true)...))
+}
+
+// lambda prints the body of a function that gives an operand.
+func (s *scope) lambda(lambda ir.Lambda, t ir.Type) *jen.Statement {
+	statements := s.statements(lambda.Body, nil, false)
+	return jen.Block(append(statements, jen.Return(s.typed(lambda.Result, t)))...)
+}

@@ -1,0 +1,94 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// The methods here add the reads of a step to the block, and give its changes, which must come after all of those.
+
+func (b *builder) assignments(assignments []model.Assignment, step string) (changes Block) {
+	for _, a := range assignments {
+		node := a.Value.Root
+		if mayBeInvalidText(node) {
+			node = Repaired{Of: node}
+		}
+		stored := b.let(node, Value, a.Target.Path.Keys()...)
+		b.check(a.Value, step+" "+a.Target.Source.Value)
+		changes = append(changes, &Store{Path: a.Target.Path, Value: stored})
+	}
+	return changes
+}
+
+// mayBeInvalidText reports whether an operand can be a string that is not UTF-8.
+func mayBeInvalidText(root model.Node) bool {
+	return rowOf(root).Picker == nil && slices.ContainsFunc(nodesIn(root), func(node model.Node) bool {
+		field, _ := node.(model.Field)
+		return field.Root == model.Raw || rowOf(node).GivesBytes
+	})
+}
+
+// copyOf gives a Store of a field's value, which tells null from absent.
+func (b *builder) copyOf(node model.Node, from, to model.Path) *Store {
+	return &Store{Path: to, Value: b.let(node, Value, from.Keys()...), KeepsNull: true}
+}
+
+func (b *builder) moves(moves []model.Move) Block {
+	var removes, stores Block
+	for _, move := range moves {
+		removes = append(removes, &Remove{move.From.Path})
+		stores = append(stores, b.copyOf(model.Field{Path: move.From.Path}, move.From.Path, move.To.Path))
+	}
+	return append(removes, stores...)
+}
+
+func (b *builder) selected(paths []model.FieldPath) (changes Block) {
+	for _, group := range groupByKeys(paths) {
+		var node model.Node = model.Field{Path: group.keys}
+		if !group.isWhole {
+			node = Narrowed{Of: node, Paths: group.rests, Keeps: true}
+		}
+		changes = append(changes, b.copyOf(node, group.keys, group.keys))
+	}
+	return changes
+}
+
+func (b *builder) dropped(paths []model.FieldPath) Block {
+	groups := groupByKeys(paths)
+	// Each store has a value from before the step, so an outer one must not come after an inner one.
+	slices.SortStableFunc(groups, func(a, b *pathGroup) int { return cmp.Compare(len(a.keys), len(b.keys)) })
+	var stores, removes Block
+	for _, group := range groups {
+		if group.isWhole {
+			removes = append(removes, &Remove{group.keys})
+			continue
+		}
+		stores = append(stores, b.copyOf(Narrowed{Of: model.Field{Path: group.keys}, Paths: group.rests}, group.keys, group.keys))
+	}
+	return append(stores, removes...)
+}
+
+// pathGroup is the paths that start with the same keys, and go on into a list unless they take it whole.
+type pathGroup struct {
+	keys    model.Path
+	rests   []model.Path
+	isWhole bool
+}
+
+func groupByKeys(paths []model.FieldPath) (groups []*pathGroup) {
+	byKeys := map[string]*pathGroup{}
+	for _, path := range paths {
+		keys, rest := path.Path.SplitKeys()
+		id := pathText(keys)
+		if byKeys[id] == nil {
+			byKeys[id] = &pathGroup{keys: keys}
+			groups = append(groups, byKeys[id])
+		}
+		group := byKeys[id]
+		group.rests = append(group.rests, rest)
+		group.isWhole = group.isWhole || len(rest) == 0
+	}
+	return groups
+}

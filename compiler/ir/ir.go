@@ -1,0 +1,213 @@
+// Package ir is the form between a checked spec and Go: for each run of steps, a block of statements over typed
+// locals, with explicit failure edges. Passes simplify it, and emit prints it.
+//
+// An operand is a tree of model.Node, with the nodes of this package among them. Evaluating one changes nothing,
+// except that it may note a failure, which the next Check acts on.
+package ir
+
+import (
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+)
+
+// Function handles one event.
+type Function struct {
+	Body Block
+	// TakesLines says that the event may be a line of text whose JSON is not written yet.
+	TakesLines bool
+	// depth is how many conditions an event must meet to come here.
+	depth int
+	// wishes has the paths of the incoming event that it would like spans for.
+	wishes []*wish
+}
+
+// Type is that of a Local.
+type Type uint8
+
+// The types.
+const (
+	// Value is any JSON value.
+	Value Type = iota
+	Bool
+	// Parts is what a Pick gives.
+	Parts
+	// Failure is what Suspend gives.
+	Failure
+)
+
+// Local is a variable.
+type Local struct {
+	// Words say what it holds, for its name.
+	Words []string
+	Type  Type
+}
+
+// Block is statements in order.
+type Block []Statement
+
+// Statement is a pointer to one of the types below.
+type Statement interface{ statement() }
+
+type (
+	// Heading starts the statements of a step.
+	Heading struct {
+		Pos  diag.Pos
+		Text string
+	}
+
+	// Let defines a Local. Without one, it evaluates an operand only for its failure. Without a Value, an Assign follows.
+	Let struct {
+		Local *Local
+		Value model.Node
+	}
+
+	// Assign changes a Local. Only the last pass makes any.
+	Assign struct {
+		Local *Local
+		Value model.Node
+	}
+
+	// Pick runs a parse function for some parts of its result.
+	Pick struct {
+		Local    *Local
+		Function string
+		Text     model.Node
+		// Settings are the function's other arguments.
+		Settings []model.Node
+		Wanted   []model.Path
+	}
+
+	// Check is a failure edge: if anything has failed since the last one, the event is a dead letter.
+	Check struct {
+		Pos diag.Pos
+		// Step says what was being done, such as "set amount".
+		Step string
+	}
+
+	// Store gives a field of the draft a value. Null drops the field, unless KeepsNull; then an absent value does nothing.
+	Store struct {
+		Path      model.Path
+		Value     model.Node
+		KeepsNull bool
+	}
+
+	// Remove drops a field of the draft.
+	Remove struct{ Path model.Path }
+
+	// Clear drops all fields of the draft.
+	Clear struct{}
+
+	// Begin starts a draft of the event as it is.
+	Begin struct{}
+
+	// Write makes the draft the event. It can fail.
+	Write struct{}
+
+	// If runs one of two blocks.
+	If struct {
+		Test       model.Node
+		Then, Else Block
+	}
+
+	// Leave is done with the event in hand.
+	Leave struct{}
+
+	// Unroll runs its body for each element of a list. Nothing follows it.
+	Unroll struct {
+		Path model.Path
+		Body Block
+	}
+
+	// Effect hands the event to the runtime: to an output, or to a step that has code of its own there.
+	Effect struct {
+		Op plan.Op
+		// Args are the values of the op's expressions.
+		Args []model.Node
+		// Function is that of a fork or a join.
+		Function *Function
+		// Edits says that any field may be different afterwards.
+		Edits bool
+	}
+)
+
+func (*Heading) statement() {}
+func (*Let) statement()     {}
+func (*Assign) statement()  {}
+func (*Pick) statement()    {}
+func (*Check) statement()   {}
+func (*Store) statement()   {}
+func (*Remove) statement()  {}
+func (*Clear) statement()   {}
+func (*Begin) statement()   {}
+func (*Write) statement()   {}
+func (*If) statement()      {}
+func (*Leave) statement()   {}
+func (*Unroll) statement()  {}
+func (*Effect) statement()  {}
+
+type (
+	// Ref reads a Local.
+	Ref struct {
+		model.Extension
+		Local *Local
+	}
+
+	// Drafted reads a path of keys from the draft, where a model.Field reads the event by its span.
+	Drafted struct {
+		model.Extension
+		Path model.Path
+	}
+
+	// Part reads a constant path of a value.
+	Part struct {
+		model.Extension
+		Of   model.Node
+		Path model.Path
+	}
+
+	// Picked reads one of the parts that a Pick has found.
+	Picked struct {
+		model.Extension
+		Pick  *Pick
+		Index int
+	}
+
+	// Narrowed is a value with only some paths, or without them.
+	Narrowed struct {
+		model.Extension
+		Of    model.Node
+		Paths []model.Path
+		Keeps bool
+	}
+
+	// Repaired is a value as it reads back from an event, whose text is always valid UTF-8.
+	Repaired struct {
+		model.Extension
+		Of model.Node
+	}
+
+	// Computed is an argument that must be checked at run time even if it turns out constant, since the checker has
+	// not seen it as one.
+	Computed struct {
+		model.Extension
+		Of model.Node
+	}
+
+	// Suspend puts aside any failure so far, for the left side of ??.
+	Suspend struct{ model.Extension }
+
+	// Recovered is null if anything has failed since a Suspend, whose failure it brings back.
+	Recovered struct {
+		model.Extension
+		Of        model.Node
+		Suspended *Local
+	}
+
+	// Lambda is an operand with statements of its own: a predicate, or an expression outside any step.
+	Lambda struct {
+		model.Extension
+		Body   Block
+		Result model.Node
+	}
+)

@@ -1,0 +1,122 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// Program has the functions of a plan.
+type Program struct {
+	Stages  map[*plan.Stage]*Function
+	Parsers map[*model.Parser]*Function
+	// Spans has the paths that the scan of an event finds for them.
+	Spans []model.Path
+}
+
+type pass struct {
+	name string
+	run  func(*Function)
+}
+
+// passes are those that need to see only one function, in order.
+var passes = []pass{
+	{"forward", forward},
+	{"fold", fold},
+	{"share", share},
+	{"fold", fold},
+	{"stores", dropDeadStores},
+	{"prune", prune},
+	{"pick", pick},
+	{"writes", placeWrites},
+}
+
+// fewParsers is how many a spec may have for each to count as run by all events.
+const fewParsers = 2
+
+// New lowers a plan, and runs all passes.
+func New(p *plan.Plan) *Program { return build(p, func(string, *Function) {}) }
+
+// build tells an observer of each function after each pass.
+func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
+	program, functions := lower(p)
+	for _, f := range functions {
+		observe("lower", f)
+		for _, pass := range passes {
+			pass.run(f)
+			observe(pass.name, f)
+		}
+	}
+	granted := grantSpans(functions)
+	program.Spans = granted.paths
+	for _, f := range functions {
+		placeBegins(f, granted)
+		observe("spans", f)
+		flatten(f)
+		observe("flatten", f)
+	}
+	return program
+}
+
+func lower(p *plan.Plan) (*Program, []*Function) {
+	program := &Program{Stages: map[*plan.Stage]*Function{}, Parsers: map[*model.Parser]*Function{}}
+	l := &lowering{joins: map[*plan.Join]*Function{}}
+	hasLines := false
+	for _, part := range p.Parts {
+		switch part := part.(type) {
+		case *plan.Stage:
+			program.Stages[part] = l.function(part.Ops, 0)
+		case *plan.Source:
+			f := l.function(part.Stage.Ops, 0)
+			f.TakesLines = part.Format.Value == "lines" && startsWithStep(part.Stage.Ops)
+			program.Stages[part.Stage] = f
+			hasLines = hasLines || part.Format.Value == "lines"
+		}
+	}
+	depth := 0
+	if len(p.Spec.Parsers) > fewParsers {
+		depth = 1
+	}
+	for _, parser := range p.Spec.Parsers {
+		f := l.function(plan.Parser(parser), depth)
+		f.TakesLines = parser.Format == nil && hasLines || parser.Format != nil && parser.Format.Value == "lines"
+		restoreTag(f, parser)
+		program.Parsers[parser] = f
+	}
+	return program, l.functions
+}
+
+func startsWithStep(ops []plan.Op) bool {
+	switch ops[0].(type) {
+	case plan.Do, plan.Branch:
+		return true
+	}
+	return false
+}
+
+// restoreTag has a parser that selects put the source type back itself. Its source would, at the cost of a copy.
+func restoreTag(f *Function, parser *model.Parser) {
+	selects := slices.ContainsFunc(f.Body, func(s Statement) bool {
+		_, isClear := s.(*Clear)
+		return isClear
+	})
+	next := slices.IndexFunc(f.Body, func(s Statement) bool {
+		effect, isEffect := s.(*Effect)
+		if !isEffect {
+			return false
+		}
+		_, isNext := effect.Op.(plan.Next)
+		return isNext
+	})
+	if selects && next >= 0 {
+		tag := &Store{Path: model.Path{{Key: "source_type"}}, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
+		f.Body = slices.Insert(f.Body, next, Block{&Heading{parser.Pos, "the source type"}, tag}...)
+	}
+}
+
+// Expression gives the form of an expression that is not part of a step. It reads the event by spans.
+func Expression(expr *model.Expr) Lambda {
+	return lambdaOf(rewrite(rewrite(expr.Root, markComputed), foldNode))
+}

@@ -1,0 +1,63 @@
+package ir
+
+import "slices"
+
+// prune removes the Locals that nothing reads, and the Checks that nothing can fail before.
+func prune(f *Function) { f.Body = withoutIdleChecks(liveLocals(f.Body, map[*Local]bool{})) }
+
+// liveLocals goes through a block backwards, and adds the Locals that it reads to a set.
+func liveLocals(b Block, isRead map[*Local]bool) (kept Block) {
+	for _, s := range slices.Backward(b) {
+		for _, inner := range blocksOf(s) {
+			*inner = liveLocals(*inner, isRead)
+		}
+		switch s := s.(type) {
+		case *Let:
+			if !isRead[s.Local] && !canFail(s.Value) {
+				continue
+			} else if !isRead[s.Local] {
+				s.Local = nil
+			}
+		case *If:
+			if isIdle(s.Then) && isIdle(s.Else) {
+				continue
+			}
+		}
+		for _, node := range nodesOf(s) {
+			ref, _ := node.(Ref)
+			isRead[ref.Local] = true
+		}
+		kept = append(kept, s)
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+func isIdle(b Block) bool {
+	return !slices.ContainsFunc(b, func(s Statement) bool {
+		_, isHeading := s.(*Heading)
+		return !isHeading
+	})
+}
+
+func withoutIdleChecks(b Block) (kept Block) {
+	mayHaveFailed := false
+	for _, s := range b {
+		for _, inner := range blocksOf(s) {
+			*inner = withoutIdleChecks(*inner)
+		}
+		switch s := s.(type) {
+		case *Let:
+			mayHaveFailed = mayHaveFailed || canFail(s.Value)
+		case *Effect:
+			mayHaveFailed = true
+		case *Check:
+			if !mayHaveFailed {
+				continue
+			}
+			mayHaveFailed = false
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}

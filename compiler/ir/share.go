@@ -1,0 +1,139 @@
+package ir
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// share evaluates a call once, for as long as the fields that it reads stay the same. It also gives each call of a
+// parse function a Local, which pick needs.
+func share(f *Function) {
+	pass := &sharing{names: newNamer(), counts: map[string]int{}}
+	for s := range f.Body.all() {
+		for _, node := range nodesOf(s) {
+			if isShareable(node) {
+				pass.counts[pass.names.operand(node)]++
+			}
+		}
+	}
+	f.Body = pass.block(f.Body, available{})
+}
+
+type sharing struct {
+	names *namer
+	// counts says how often each call is written.
+	counts map[string]int
+}
+
+// available has the calls that have been evaluated, by their text.
+type available map[string]result
+
+type result struct {
+	local *Local
+	// reads has the paths that the call depends on.
+	reads []model.Path
+}
+
+// change forgets the calls whose values a statement may alter.
+func (calls available) change(s Statement) {
+	var path model.Path // all paths start with this one
+	switch s := s.(type) {
+	case *Store:
+		path = s.Path
+	case *Remove:
+		path = s.Path
+	case *Clear, *Unroll:
+	case *Effect:
+		if !s.Edits {
+			return
+		}
+	default:
+		return
+	}
+	maps.DeleteFunc(calls, func(_ string, call result) bool {
+		return slices.ContainsFunc(call.reads, func(read model.Path) bool { return hasPrefix(read, path) || hasPrefix(path, read) })
+	})
+}
+
+func isShareable(node model.Node) bool {
+	if rowOf(node).Symbol == "" || IsCondition(node) {
+		return false
+	}
+	return !slices.ContainsFunc(nodesIn(node), func(inner model.Node) bool {
+		field, _ := inner.(model.Field)
+		return field.Root == model.Element || rowOf(inner).Volatile
+	})
+}
+
+func (p *sharing) block(b Block, calls available) (shared Block) {
+	for _, s := range b {
+		for _, operand := range operandsOf(s) {
+			*operand = p.operand(*operand, calls, &shared, s)
+		}
+		calls.change(s)
+		for _, inner := range blocksOf(s) {
+			*inner = p.block(*inner, maps.Clone(calls))
+		}
+		for inner := range (Block{s}).all() {
+			calls.change(inner)
+		}
+		shared = append(shared, s)
+	}
+	return shared
+}
+
+// operand shares the calls in a tree. It adds Lets to before, which is nil where the tree may not be evaluated at
+// all, or its failure be ignored. user is the statement that the tree is the whole operand of, or nil.
+func (p *sharing) operand(node model.Node, calls available, before *Block, user Statement) model.Node {
+	if !isShareable(node) {
+		return p.children(node, calls, before)
+	}
+	text := p.names.operand(node)
+	if known, isKnown := calls[text]; isKnown {
+		return Ref{Local: known.local}
+	}
+	call := result{local: &Local{Words: []string{rowOf(node).Name, "result"}}}
+	for _, inner := range nodesIn(node) {
+		if keys, isRead := readOf(inner); isRead {
+			call.reads = append(call.reads, keys)
+		}
+	}
+	node = p.children(node, calls, before)
+	if before == nil || p.counts[text] < 2 && rowOf(node).Picker == nil {
+		return node
+	}
+	if let, isLet := user.(*Let); isLet && let.Local.Type == Value {
+		call.local = let.Local
+		calls[text] = call
+		return node
+	}
+	calls[text] = call
+	*before = append(*before, &Let{call.local, node})
+	return Ref{Local: call.local}
+}
+
+func (p *sharing) children(node model.Node, calls available, before *Block) model.Node {
+	position := 0
+	return withChildren(node, func(child model.Node) model.Node {
+		position++
+		if isStrict(node, position) {
+			return p.operand(child, calls, before, nil)
+		}
+		return p.operand(child, calls, nil, nil)
+	})
+}
+
+// isStrict reports whether a node's child, counted from 1, is always evaluated, once, and fails the node if it fails.
+func isStrict(node model.Node, position int) bool {
+	switch node := node.(type) {
+	case model.Binary:
+		return node.Op != "??" && (position == 1 || node.Op != "and" && node.Op != "or")
+	case model.Conditional:
+		return position == 1
+	case model.Predicate:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,115 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// The scan of an event finds the fields that have spans at no extra cost, but each span costs every event a little. So
+// code that all events run may have many, and code that only some do has them only while there are few. Any other
+// field is found by its draft, at the cost of the events that get there.
+const (
+	maxSpans            = 256
+	maxConditionalSpans = 48
+	// maxDeepChanges bounds the spans for changes inside records, which help only if the input has those records.
+	maxDeepChanges = 16
+)
+
+// wish is paths that are only worth their spans together, since one without makes the draft search their record.
+type wish struct {
+	paths  []model.Path
+	listed map[string]bool
+	depth  int
+	most   int
+}
+
+// blockWishes are those of one block.
+type blockWishes struct{ reads, firstKeys, changes *wish }
+
+func (f *Function) wishesAt(depth int) blockWishes {
+	newWish := func(most int) *wish {
+		w := &wish{listed: map[string]bool{}, depth: depth, most: most}
+		f.wishes = append(f.wishes, w)
+		return w
+	}
+	return blockWishes{reads: newWish(maxSpans), firstKeys: newWish(maxSpans), changes: newWish(maxDeepChanges)}
+}
+
+func (w *wish) add(path model.Path) {
+	if !w.listed[pathText(path)] {
+		w.listed[pathText(path)] = true
+		w.paths = append(w.paths, path)
+	}
+}
+
+// grantSpans gives the paths that get spans.
+func grantSpans(functions []*Function) *wish {
+	var wishes []*wish
+	for _, f := range functions {
+		wishes = append(wishes, f.wishes...)
+	}
+	slices.SortStableFunc(wishes, func(a, b *wish) int { return cmp.Compare(a.depth, b.depth) })
+	granted := &wish{listed: map[string]bool{}}
+	room := map[bool]int{false: maxSpans, true: maxConditionalSpans}
+	for _, w := range wishes {
+		isConditional := w.depth > 0
+		missing := slices.DeleteFunc(slices.Clone(w.paths), func(path model.Path) bool { return granted.listed[pathText(path)] })
+		if len(missing) > min(w.most, room[isConditional]) {
+			continue
+		}
+		room[isConditional] -= len(missing)
+		for _, path := range missing {
+			granted.add(path)
+		}
+	}
+	return granted
+}
+
+// placeBegins sends the reads of fields without a span to the draft, and begins the draft wherever the event is new.
+func placeBegins(f *Function, granted *wish) {
+	usesDraft := false
+	for s := range f.Body.all() {
+		rewriteOperands(s, func(node model.Node) model.Node {
+			keys, _ := readOf(node)
+			if len(keys) > 0 && !granted.listed[pathText(keys)] {
+				return drafted(node.(model.Field))
+			}
+			return node
+		})
+		usesDraft = usesDraft || needsDraft(s)
+	}
+	if usesDraft {
+		f.Body = append(Block{&Begin{}}, withBegins(f.Body)...)
+	}
+}
+
+func needsDraft(s Statement) bool {
+	switch s.(type) {
+	case *Store, *Remove, *Clear, *Write:
+		return true
+	}
+	return slices.ContainsFunc(nodesOf(s), func(node model.Node) bool {
+		_, isDrafted := node.(Drafted)
+		return isDrafted
+	})
+}
+
+func withBegins(b Block) (begun Block) {
+	for _, s := range b {
+		for _, inner := range blocksOf(s) {
+			*inner = withBegins(*inner)
+		}
+		begun = append(begun, s)
+		switch s := s.(type) {
+		case *Unroll:
+			s.Body = append(Block{&Begin{}}, s.Body...)
+		case *Effect:
+			if s.Edits {
+				begun = append(begun, &Begin{})
+			}
+		}
+	}
+	return begun
+}

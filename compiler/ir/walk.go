@@ -1,0 +1,215 @@
+package ir
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// operandsOf gives the places of a statement's own operands.
+func operandsOf(s Statement) (operands []*model.Node) {
+	switch s := s.(type) {
+	case *Let:
+		if s.Value != nil {
+			operands = append(operands, &s.Value)
+		}
+	case *Assign:
+		operands = append(operands, &s.Value)
+	case *Pick:
+		operands = append(operands, &s.Text)
+	case *Store:
+		operands = append(operands, &s.Value)
+	case *If:
+		operands = append(operands, &s.Test)
+	case *Effect:
+		for i := range s.Args {
+			operands = append(operands, &s.Args[i])
+		}
+	}
+	return operands
+}
+
+// blocksOf gives the places of the blocks directly inside a statement.
+func blocksOf(s Statement) []*Block {
+	switch s := s.(type) {
+	case *If:
+		return []*Block{&s.Then, &s.Else}
+	case *Unroll:
+		return []*Block{&s.Body}
+	}
+	return nil
+}
+
+// all yields each statement in order, with those inside it.
+func (b Block) all() iter.Seq[Statement] {
+	return slices.Values(b.appendAll(nil))
+}
+
+func (b Block) appendAll(all []Statement) []Statement {
+	for _, s := range b {
+		all = append(all, s)
+		for _, inner := range blocksOf(s) {
+			all = inner.appendAll(all)
+		}
+	}
+	return all
+}
+
+// leaves reports whether no event runs past the end of a block.
+func (b Block) leaves() bool {
+	if len(b) == 0 {
+		return false
+	}
+	switch last := b[len(b)-1].(type) {
+	case *Leave:
+		return true
+	case *If:
+		return last.Then.leaves() && last.Else.leaves()
+	}
+	return false
+}
+
+// withChildren gives a node whose children are what change makes of them, in the order of their evaluation.
+func withChildren(node model.Node, change func(model.Node) model.Node) model.Node {
+	each := func(nodes []model.Node) []model.Node {
+		changed := make([]model.Node, len(nodes))
+		for i, node := range nodes {
+			changed[i] = change(node)
+		}
+		return changed
+	}
+	switch node := node.(type) {
+	case model.Member:
+		return model.Member{Of: change(node.Of), Key: change(node.Key)}
+	case model.Unary:
+		return model.Unary{Op: node.Op, X: change(node.X)}
+	case model.Binary:
+		node.Left = change(node.Left)
+		node.Right = change(node.Right)
+		return node
+	case model.Conditional:
+		return model.Conditional{If: change(node.If), Then: change(node.Then), Else: change(node.Else)}
+	case model.Call:
+		node.Args = each(node.Args)
+		return node
+	case model.Predicate:
+		return model.Predicate{Body: change(node.Body)}
+	case model.ListOf:
+		return model.ListOf{Elements: each(node.Elements)}
+	case model.RecordOf:
+		return model.RecordOf{Keys: node.Keys, Values: each(node.Values)}
+	case Part:
+		return Part{Of: change(node.Of), Path: node.Path}
+	case Narrowed:
+		node.Of = change(node.Of)
+		return node
+	case Computed:
+		return Computed{Of: change(node.Of)}
+	case Repaired:
+		return Repaired{Of: change(node.Of)}
+	}
+	return node
+}
+
+// rewrite changes each node of a tree, from the leaves up.
+func rewrite(node model.Node, change func(model.Node) model.Node) model.Node {
+	return change(withChildren(node, func(child model.Node) model.Node { return rewrite(child, change) }))
+}
+
+// rewriteOperands is rewrite for each operand of a statement.
+func rewriteOperands(s Statement, change func(model.Node) model.Node) {
+	for _, operand := range operandsOf(s) {
+		*operand = rewrite(*operand, change)
+	}
+}
+
+// nodesOf gives all nodes in a statement's own operands.
+func nodesOf(s Statement) (nodes []model.Node) {
+	for _, operand := range operandsOf(s) {
+		nodes = append(nodes, nodesIn(*operand)...)
+	}
+	return nodes
+}
+
+func nodesIn(root model.Node) (nodes []model.Node) {
+	rewrite(root, func(node model.Node) model.Node {
+		nodes = append(nodes, node)
+		return node
+	})
+	return nodes
+}
+
+// readOf gives the leading keys of a node that reads the event. There are none if it reads the event as a whole.
+func readOf(node model.Node) (keys model.Path, isRead bool) {
+	field, isField := node.(model.Field)
+	if !isField || field.Root != model.Event {
+		return nil, false
+	}
+	keys, _ = field.Path.SplitKeys()
+	return keys, true
+}
+
+// partOf reads a path of a value.
+func partOf(node model.Node, path model.Path) model.Node {
+	inner, isPart := node.(Part)
+	switch {
+	case len(path) == 0:
+		return node
+	case isPart:
+		return Part{Of: inner.Of, Path: slices.Concat(inner.Path, path)}
+	}
+	return Part{Of: node, Path: path}
+}
+
+func hasPrefix(path, prefix model.Path) bool {
+	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
+}
+
+// rowOf gives the function that a node calls, or the zero row.
+func rowOf(node model.Node) function.Function {
+	call, isCall := node.(model.Call)
+	if !isCall {
+		return function.Function{}
+	}
+	row, _ := function.Lookup(call.Name)
+	return row
+}
+
+var arithmetic = []string{"+", "-", "*", "/", "%", "**"}
+
+// canFail reports whether evaluating an operand can note a failure.
+func canFail(node model.Node) (fails bool) {
+	switch node := node.(type) {
+	case model.Unary:
+		fails = node.Op == "-"
+	case model.Binary:
+		if node.Op == "??" {
+			return canFail(node.Right)
+		}
+		fails = slices.Contains(arithmetic, node.Op)
+	case model.Call:
+		fails = rowOf(node).Fails
+	}
+	withChildren(node, func(child model.Node) model.Node {
+		fails = fails || canFail(child)
+		return child
+	})
+	return fails
+}
+
+// IsCondition reports whether an operand is computed as a Bool.
+func IsCondition(node model.Node) bool {
+	switch node := node.(type) {
+	case model.Unary:
+		return node.Op == "not"
+	case model.Binary:
+		return node.Op != "??" && !slices.Contains(arithmetic, node.Op)
+	case model.Call:
+		return rowOf(node).ReturnsBool()
+	case Ref:
+		return node.Local.Type == Bool
+	}
+	return false
+}

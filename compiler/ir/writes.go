@@ -1,0 +1,115 @@
+package ir
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// placeWrites writes the event as late as possible: before an Effect, or a read of all of it. Until then, the reads of
+// fields that may have changed go to the draft.
+func placeWrites(f *Function) {
+	start := &draft{changed: map[string]bool{}, isAllChanged: f.TakesLines}
+	f.Body = start.block(f, f.Body, f.depth)
+}
+
+// draft is what is known of the changes that are not written yet.
+type draft struct {
+	// changed has the first keys of the fields that may have changed.
+	changed      map[string]bool
+	isAllChanged bool
+	// isCleared says that the draft surely has no fields but those in changed.
+	isCleared bool
+	// step is the one in hand, and lastEdit the one that a Write's failure is blamed on.
+	step, lastEdit diag.Pos
+}
+
+func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
+	wishes := f.wishesAt(depth)
+	for _, s := range b {
+		if needsEvent(s) && (d.isAllChanged || len(d.changed) > 0) {
+			placed = append(placed, &Write{}, &Check{Pos: d.lastEdit})
+			*d = draft{changed: map[string]bool{}, step: d.step}
+		}
+		rewriteOperands(s, func(node model.Node) model.Node { return d.read(node, wishes) })
+		switch s := s.(type) {
+		case *Heading:
+			d.step = s.Pos
+		case *Store:
+			d.change(s.Path, wishes)
+		case *Remove:
+			if d.isCleared && !d.changed[s.Path[0].Key] {
+				continue
+			}
+			d.change(s.Path, wishes)
+		case *Clear:
+			*d = draft{changed: map[string]bool{}, isAllChanged: true, isCleared: true, step: d.step, lastEdit: d.step}
+		case *Unroll:
+			s.Body = d.block(f, s.Body, depth)
+		case *If:
+			d.branches(f, s, depth+1)
+		}
+		placed = append(placed, s)
+	}
+	return placed
+}
+
+func needsEvent(s Statement) bool {
+	switch s.(type) {
+	case *Effect, *Unroll:
+		return true
+	}
+	return slices.ContainsFunc(nodesOf(s), func(node model.Node) bool {
+		keys, isRead := readOf(node)
+		return isRead && len(keys) == 0
+	})
+}
+
+func (d *draft) read(node model.Node, wishes blockWishes) model.Node {
+	keys, _ := readOf(node)
+	if len(keys) == 0 {
+		return node
+	}
+	if !d.isCleared {
+		wishes.reads.add(keys)
+	}
+	if d.isAllChanged || d.changed[keys[0].Key] {
+		return drafted(node.(model.Field))
+	}
+	return node
+}
+
+func drafted(field model.Field) model.Node {
+	keys, rest := field.Path.SplitKeys()
+	return partOf(Drafted{Path: keys}, rest)
+}
+
+func (d *draft) change(path model.Path, wishes blockWishes) {
+	d.changed[path[0].Key] = true
+	d.lastEdit = d.step
+	if !d.isCleared {
+		wishes.firstKeys.add(path[:1])
+		wishes.changes.add(path)
+	}
+}
+
+func (d *draft) branches(f *Function, s *If, depth int) {
+	joined := draft{changed: map[string]bool{}, isCleared: true, step: d.step, lastEdit: d.lastEdit}
+	for _, branch := range blocksOf(s) {
+		inner := *d
+		inner.changed = maps.Clone(d.changed)
+		*branch = inner.block(f, *branch, depth)
+		if branch.leaves() {
+			continue
+		}
+		maps.Copy(joined.changed, inner.changed)
+		joined.isAllChanged = joined.isAllChanged || inner.isAllChanged
+		joined.isCleared = joined.isCleared && inner.isCleared
+		if inner.lastEdit != d.lastEdit {
+			joined.lastEdit = inner.lastEdit
+		}
+	}
+	*d = joined
+}

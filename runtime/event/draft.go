@@ -1,0 +1,205 @@
+package event
+
+import (
+	"math"
+
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Draft collects the changes that a run of steps makes to an event, and then writes the event once. A change costs
+// the same whatever the event's size, and an event pays only for the slots that it uses.
+type Draft struct {
+	w     *Workspace
+	paths []scan.Path
+	// slots is by Slot. It is made for the first event.
+	slots []*slot
+	root  slot
+	// message and tag are the fields of an event that is still a line.
+	message, tag Slot
+	isLimited    bool
+
+	event *Event
+	// clock hands out versions and eras. An era ends when an edited record is replaced or dropped.
+	clock, era uint64
+	// limit is the size that the event in hand may be written at.
+	limit int
+	// spans are those of the event that is being written, and nil while only a field is.
+	spans []scan.Span
+}
+
+// NewDraft returns a Draft whose Slots are the indexes of some paths.
+func (w *Workspace) NewDraft(paths []scan.Path) *Draft {
+	d := w.NewUnlimitedDraft(paths)
+	d.isLimited = true
+	return d
+}
+
+// NewUnlimitedDraft is NewDraft for the program's own changes, which limits.event_size does not apply to.
+func (w *Workspace) NewUnlimitedDraft(paths []scan.Path) *Draft { return &Draft{w: w, paths: paths} }
+
+func (d *Draft) makeSlots() {
+	d.root.node = &d.w.Table.Root
+	for _, path := range d.paths {
+		s := &d.root
+		for _, key := range path {
+			s = s.child(key)
+		}
+		d.slots = append(d.slots, s)
+	}
+	d.message = Slot(len(d.slots))
+	d.tag = d.message + 1
+	d.slots = append(d.slots, d.root.child(messageKey), d.root.child(tagKey))
+}
+
+func (d *Draft) tick() uint64 {
+	d.clock++
+	return d.clock
+}
+
+// Begin starts on an event, with no changes. The event itself stays as it is until Write.
+func (d *Draft) Begin(e *Event) {
+	if d.event == nil {
+		d.join()
+	}
+	d.event = e
+	d.limit = math.MaxInt
+	if d.isLimited {
+		d.limit = max(d.w.Limits.EventSize, len(e.JSON))
+	}
+	if e.IsLine() {
+		d.beginLine()
+		return
+	}
+	d.era = d.tick()
+	d.root.content = content{version: d.era, value: value.JSON(e.JSON), isOriginal: true}
+}
+
+// join comes before the first event, and the first after each Shrink.
+func (d *Draft) join() {
+	if d.slots == nil {
+		d.makeSlots()
+	}
+	d.w.drafts = append(d.w.drafts, d)
+}
+
+func (d *Draft) beginLine() {
+	d.limit = d.w.roomForLine(d.limit)
+	d.Clear()
+	d.Put(d.message, d.w.Repaired(value.String(d.w.line)))
+	d.Put(d.tag, d.w.lineTag)
+}
+
+var emptyRecord = value.JSON("{}")
+
+// Clear drops all fields.
+func (d *Draft) Clear() {
+	d.era = d.tick()
+	d.root.content = content{version: d.era, value: emptyRecord, isSearched: true}
+	d.open(&d.root)
+}
+
+// Get gives a field's value, with the changes so far.
+func (d *Draft) Get(field Slot) value.Value {
+	s := d.slots[field]
+	d.refresh(s)
+	if !s.isEdited {
+		return s.value
+	}
+	return d.record(s)
+}
+
+// Set is Put, but null drops the field.
+func (d *Draft) Set(field Slot, v value.Value) {
+	if v.IsNull() {
+		d.Drop(field)
+		return
+	}
+	d.put(d.slots[field], v)
+}
+
+// Put gives a field a value, unless that is absent. A new field goes last. Parents are created, and take the place
+// of whatever is not a record.
+func (d *Draft) Put(field Slot, v value.Value) {
+	if v.Exists() {
+		d.put(d.slots[field], v)
+	}
+}
+
+func (d *Draft) put(s *slot, v value.Value) {
+	parent := s.parent
+	if parent.era != d.era {
+		d.open(parent)
+	}
+	if s.stamp != parent.version && parent.isSearched {
+		// The common case: a field that is known to be new.
+		s.content = content{stamp: parent.version, version: d.tick(), position: uint32(len(parent.added)), isAdded: true}
+		s.value = v
+		parent.added = append(parent.added, s)
+		return
+	}
+	if s.stamp != parent.version {
+		d.load(s)
+	}
+	s.attach()
+	d.replace(s, v)
+}
+
+// Drop removes a field.
+func (d *Draft) Drop(field Slot) {
+	s := d.slots[field]
+	d.refresh(s)
+	if !s.value.Exists() {
+		return
+	}
+	if s.parent.era != d.era {
+		d.open(s.parent)
+	}
+	if s.isAdded {
+		s.parent.added[s.position] = nil
+		s.isAdded = false
+	} else {
+		s.attach()
+		s.isCut = true
+	}
+	d.replace(s, value.Null())
+}
+
+// replace gives a slot another value, which outdates those under it.
+func (d *Draft) replace(s *slot, v value.Value) {
+	if s.isEdited {
+		d.era = d.tick()
+	}
+	s.value = v
+	s.version = d.tick()
+	s.isOriginal = false
+	s.isEdited = false
+	s.isSearched = false
+}
+
+// open makes a slot an edited record within the event.
+func (d *Draft) open(s *slot) {
+	if s.parent != nil {
+		d.openField(s)
+	}
+	if !s.isEdited {
+		s.isEdited = true
+		s.changed = s.changed[:0]
+		s.added = s.added[:0]
+	}
+	s.era = d.era
+}
+
+func (d *Draft) openField(s *slot) {
+	if s.parent.era != d.era {
+		d.open(s.parent)
+	}
+	if s.stamp != s.parent.version {
+		d.load(s)
+	}
+	s.attach()
+	if s.value.Kind() != value.KindRecord {
+		d.replace(s, emptyRecord)
+		s.isSearched = true
+	}
+}

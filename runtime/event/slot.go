@@ -1,0 +1,140 @@
+package event
+
+import (
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Slot numbers a path of a Draft.
+type Slot int
+
+// slot is a field in a Draft's tree of keys, or the event itself.
+type slot struct {
+	content
+	parent *slot
+	// label is the key as it is written, between a comma and a colon.
+	label string
+	// node is nil unless events have a span for the field.
+	node *scan.Node
+	// era is the Draft's era when the slot was last found to be an edited record within the event.
+	era uint64
+	// For an edited record, changed has the fields in its text that differ now, and added the fields that follow
+	// its text. One that was added and then dropped leaves a nil.
+	changed, added []*slot
+	children       map[string]*slot
+}
+
+// content is what a slot holds for one event. Nothing is cleared between events: a content counts only while its
+// stamp is the parent's version, and is loaded anew otherwise.
+type content struct {
+	stamp, version uint64
+	value          value.Value
+	// span is where the field lies in its parent's text, if it is there.
+	span scan.Span
+	// offset is where the value starts in the event's JSON, if isOriginal.
+	offset uint32
+	// position is the index in the parent's added, if isAdded.
+	position uint32
+
+	isOriginal, isAdded bool
+	// isChanged says that it is in the parent's changed, and isCut that it has been dropped from the parent's text.
+	isChanged, isCut bool
+	// isEdited says that it is a record with changes inside.
+	isEdited bool
+	// isSearched says that all fields in its text have been loaded.
+	isSearched bool
+}
+
+func (s *slot) child(key string) *slot {
+	if s.children[key] != nil {
+		return s.children[key]
+	}
+	child := &slot{parent: s, label: string(lex.AppendQuoted([]byte{','}, key)) + ":"}
+	if s.node != nil {
+		child.node = s.node.Child(key)
+	}
+	if s.children == nil {
+		s.children = map[string]*slot{}
+	}
+	s.children[key] = child
+	return child
+}
+
+// attach lists a slot among the changes of its parent, which is open.
+func (s *slot) attach() {
+	parent := s.parent
+	switch {
+	case s.isAdded:
+	case s.span.End == 0 || s.isCut:
+		s.isAdded = true
+		s.position = uint32(len(parent.added))
+		parent.added = append(parent.added, s)
+	case !s.isChanged:
+		s.isChanged = true
+		parent.changed = append(parent.changed, s)
+	}
+}
+
+// forget lets go of the events that a slot and those under it point into.
+func (s *slot) forget() {
+	s.content = content{}
+	for _, child := range s.children {
+		child.forget()
+	}
+}
+
+// refresh brings a slot and those above it up to date.
+func (d *Draft) refresh(s *slot) {
+	if s.parent == nil {
+		return
+	}
+	if s.parent.era != d.era {
+		d.refresh(s.parent)
+	}
+	if s.stamp != s.parent.version {
+		d.load(s)
+	}
+}
+
+// load finds a field in its parent's text: by its span if there is one, and otherwise by a search.
+func (d *Draft) load(s *slot) {
+	parent := s.parent
+	s.content = content{stamp: parent.version, version: d.tick()}
+	switch {
+	case parent.isSearched || parent.value.Kind() != value.KindRecord:
+	case parent.isOriginal && s.node != nil:
+		span := d.event.Spans[s.node.Field]
+		if span.End != 0 {
+			d.find(s, scan.Span{Start: span.Start - parent.offset, End: span.End - parent.offset})
+		}
+	default:
+		s.stamp = 0
+		d.search(parent)
+		s.stamp = parent.version
+	}
+}
+
+// search loads all of a record's fields in one pass, so that its cost does not grow with the number of slots.
+func (d *Draft) search(record *slot) {
+	record.isSearched = true
+	text := d.w.Encode(record.value)
+	for i := 1; i < len(text)-1; {
+		colon := lex.StringEnd(text, i)
+		end := lex.ValueEnd(text, colon+1)
+		child := record.children[lex.KeyText(text[i:colon])]
+		if child != nil && child.stamp != record.version {
+			child.content = content{stamp: record.version, version: d.tick()}
+			d.find(child, scan.Span{Start: uint32(colon + 1), End: uint32(end)})
+		}
+		i = end + 1
+	}
+}
+
+// find gives a slot the value at a span of its parent's text.
+func (d *Draft) find(s *slot, span scan.Span) {
+	s.span = span
+	s.value = value.JSON(d.w.Encode(s.parent.value)[span.Start:span.End])
+	s.offset = s.parent.offset + span.Start
+	s.isOriginal = s.parent.isOriginal
+}

@@ -1,0 +1,138 @@
+package event
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// editRoom keeps a small addition to a large event from costing a second copy.
+const editRoom = 256
+
+const tooLarge = "the event is larger than limits.event_size"
+
+// Write gives the event its changes, and begins on it again. Values that were read before stay good. It fails, as an
+// expression does, if the event has grown past limits.event_size.
+func (d *Draft) Write() {
+	if !d.root.isEdited {
+		return
+	}
+	e, buffer := d.event, d.w.Buffer()
+	if d.root.isOriginal {
+		*buffer = slices.Grow(*buffer, len(e.JSON)+editRoom)
+	}
+	d.spans = d.w.takeSpans()
+	clear(d.spans)
+	*buffer = d.appendRecord(*buffer, &d.root)
+	if len(*buffer) > d.limit {
+		d.w.Fail(tooLarge)
+		return
+	}
+	e.JSON = lex.View(*buffer)
+	e.Spans = d.spans
+	e.ownJSON = true
+	e.ownSpans = true
+	d.Begin(e)
+}
+
+// record gives an edited field as a value.
+func (d *Draft) record(s *slot) value.Value {
+	buffer := d.w.Buffer()
+	limit := d.limit
+	d.limit = math.MaxInt // the field may yet be cut down
+	d.spans = nil
+	*buffer = d.appendRecord(*buffer, s)
+	d.limit = limit
+	return value.JSON(lex.View(*buffer))
+}
+
+// appendRecord writes an edited record, and gives up once that is past the limit. Each field is written with the
+// byte before it, and the first of those then becomes the brace.
+func (d *Draft) appendRecord(json []byte, s *slot) []byte {
+	start := len(json)
+	text := d.w.Encode(s.value)
+	if len(text) > len("{}") {
+		json = d.appendText(json, s, text)
+	}
+	for _, field := range s.added {
+		if field == nil || len(json) > d.limit {
+			continue
+		}
+		json = append(json, field.label...)
+		if field.isEdited || field.node != nil {
+			json = d.appendField(json, field)
+		} else {
+			json = field.value.AppendJSON(json)
+		}
+	}
+	if len(json) == start {
+		return append(json, "{}"...)
+	}
+	json[start] = '{'
+	return append(json, '}')
+}
+
+// appendText writes the fields that a record had, with each untouched stretch as one copy.
+func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
+	if len(s.changed) > 1 {
+		slices.SortFunc(s.changed, func(a, b *slot) int { return cmp.Compare(a.span.Start, b.span.Start) })
+	}
+	copied := uint32(0)
+	for _, field := range s.changed {
+		if field.isCut {
+			json = d.appendStretch(json, s, text[:separatorBefore(text, field.span.Start)], copied)
+		} else if len(json) <= d.limit {
+			json = d.appendStretch(json, s, text[:field.span.Start], copied)
+			json = d.appendField(json, field)
+		}
+		copied = field.span.End
+	}
+	return d.appendStretch(json, s, text[:len(text)-1], copied)
+}
+
+// separatorBefore gives the place of the comma or the brace before the key of a value.
+func separatorBefore(text string, valueStart uint32) uint32 {
+	// The key opens at the nearest quote before its closing one that is not escaped.
+	i := valueStart - uint32(len(`"":`))
+	for text[i] != '"' || text[i-1] == '\\' {
+		i--
+	}
+	return i - 1
+}
+
+// appendStretch copies text[from:] of a record, and moves the spans that lie in it.
+func (d *Draft) appendStretch(json []byte, s *slot, text string, from uint32) []byte {
+	if s.isOriginal && s.node != nil && d.spans != nil {
+		start, end := s.offset+from, s.offset+uint32(len(text))
+		shift := uint32(len(json)) - start
+		for i, span := range d.event.Spans {
+			if span.Start > start && span.End <= end {
+				d.spans[i] = scan.Span{Start: span.Start + shift, End: span.End + shift}
+			}
+		}
+	}
+	return append(json, text[from:]...)
+}
+
+// appendField writes a field's value, and sets its span and those inside it.
+func (d *Draft) appendField(json []byte, s *slot) []byte {
+	start := len(json)
+	if s.isEdited {
+		json = d.appendRecord(json, s)
+	} else {
+		json = s.value.AppendJSON(json)
+	}
+	if s.node == nil || d.spans == nil || len(json) > d.limit {
+		return json
+	}
+	d.spans[s.node.Field] = scan.Span{Start: uint32(start), End: uint32(len(json))}
+	isLocated := s.isEdited && (s.isOriginal || s.value == emptyRecord)
+	if len(s.node.Children) > 0 && !isLocated {
+		s.node.Locate(lex.View(json), start, d.spans)
+	}
+	return json
+}
