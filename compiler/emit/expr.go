@@ -198,6 +198,8 @@ func (s *scope) function(node model.Call) *jen.Statement {
 	for i, param := range row.Params {
 		if i < len(node.Args) {
 			args = append(args, s.argument(param, node.Args[i]))
+		} else if param.Form == function.TimeFormat {
+			args = append(args, jen.Nil())
 		} else {
 			args = append(args, constant("null"))
 		}
@@ -210,6 +212,8 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	switch text, _ := constantText(node); param.Form {
 	case function.Pattern:
 		return s.pattern(text)
+	case function.TimeFormat:
+		return s.timeFormat(text)
 	case function.Table:
 		return s.table(text)
 	case function.Secret:

@@ -23,7 +23,7 @@ const (
 	Predicate
 	// Pattern is a constant regular expression.
 	Pattern
-	// Constant is a constant string, such as a time format.
+	// Constant is a constant string, such as a unit.
 	Constant
 	// Networks is one network or a list, which is prepared once if it is constant.
 	Networks
@@ -31,6 +31,8 @@ const (
 	Table
 	// Secret is a call of secret.
 	Secret
+	// TimeFormat is a constant strftime format to read times with. If it is omitted or empty, it is passed as nil.
+	TimeFormat
 )
 
 // Param is one parameter.

@@ -231,7 +231,7 @@ var functions = []Function{
 		Example: `now() > '2026-01-01'`, Gives: `true`,
 	},
 	{
-		Name: "parse_time", Params: []Param{text("s"), optional(constant("format", Constant)), optional(text("zone"))},
+		Name: "parse_time", Params: []Param{text("s"), optional(constant("format", TimeFormat)), optional(text("zone"))},
 		Result: model.String, Fails: true, Package: "fn/times", Symbol: "Parse",
 		Doc:     "Reads RFC 3339, or a strftime format. The zone, UTC by default, applies to text without an offset. Text without a year is in the last twelve months.",
 		Example: `parse_time('01.07.2026 12:00', '%d.%m.%Y %H:%M', 'Europe/Berlin')`, Gives: `"2026-07-01T10:00:00Z"`,

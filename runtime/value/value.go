@@ -23,10 +23,21 @@ const (
 )
 
 func (k Kind) String() string {
-	return map[Kind]string{
-		KindNull: "null", KindBool: "a boolean", KindNumber: "a number",
-		KindString: "a string", KindList: "a list", KindRecord: "a record",
-	}[k]
+	switch k {
+	case KindNull:
+		return "null"
+	case KindBool:
+		return "a boolean"
+	case KindNumber:
+		return "a number"
+	case KindString:
+		return "a string"
+	case KindList:
+		return "a list"
+	case KindRecord:
+		return "a record"
+	}
+	return ""
 }
 
 // form is how a Value is held.

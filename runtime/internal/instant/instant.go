@@ -1,4 +1,4 @@
-// Package instant reads times as logs write them.
+// Package instant reads times as logs write them, and writes them in RFC 3339.
 package instant
 
 import (
@@ -72,11 +72,15 @@ func OfEvent(c *value.Context, v value.Value) (micros int64, problem string) {
 	return t.UnixMicro(), ""
 }
 
+// daysAhead is how far in the future a time without a year may be.
+const daysAhead = 7
+
 // InRecentYear moves a time that was written without a year to the latest in which it is not well in the future.
 func InRecentYear(t time.Time) time.Time {
-	horizon := time.Now().AddDate(0, 0, 7)
-	if moved := t.AddDate(horizon.Year()-t.Year(), 0, 0); !moved.After(horizon) {
+	horizon, year := Horizon(time.Now())
+	moved := t.AddDate(year-t.Year(), 0, 0)
+	if !moved.After(horizon) {
 		return moved
 	}
-	return t.AddDate(horizon.Year()-1-t.Year(), 0, 0)
+	return t.AddDate(year-1-t.Year(), 0, 0)
 }
