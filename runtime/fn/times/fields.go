@@ -4,16 +4,24 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Fields are the parts of a time as a text spells them. Any of them may be Invalid.
+// Fields are the parts of a time as a text spells them. Any of them may be Invalid. They fill four words, with at
+// most four to a struct, so that the compiler keeps them in registers.
 type Fields struct {
-	// Day may lie past the end of Month, and then runs on into the months after it.
-	Year, Month, Day                 int
-	Hour, Minute, Second, Nanosecond int
+	Date
+	Clock
 	// Offset is in seconds ahead of UTC.
-	Offset int
+	Offset int32
 }
+
+// Date is a day of the calendar. Day may lie past the end of Month, and then runs on into the months after it.
+type Date struct{ Year, Month, Day int32 }
+
+// Clock is a time of day.
+type Clock struct{ Hour, Minute, Second, Nanosecond int32 }
 
 // The values of fields that a text does not give.
 const (
@@ -25,42 +33,66 @@ const (
 	NoOffset = 1 << 30
 )
 
-// The Unix times at which NoYear starts and ends.
-const (
-	startOfNoYear = -2208988800
-	endOfNoYear   = startOfNoYear + 365*instant.SecondsPerDay
-)
+// daysInMonth is for a year without a leap day.
+var daysInMonth = [...]int32{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
-func (f *Fields) valid() bool {
+// isPlain reports whether the day is one that its month has in every year.
+func (d Date) isPlain() bool { return 1 <= d.Day && d.Day <= daysInMonth[d.Month] }
+
+func (d Date) midnight() int64 { return instant.Midnight(int(d.Year), int(d.Month), int(d.Day)) }
+
+// normalized moves a day past the end of its month into the month where it falls.
+func (d Date) normalized() Date {
+	if d.isPlain() {
+		return d
+	}
+	year, month, day, _ := instant.Split(d.midnight())
+	return Date{int32(year), int32(month), int32(day)}
+}
+
+func (c Clock) seconds() int32 { return c.Hour*3600 + c.Minute*60 + c.Second }
+
+func (f Fields) valid() bool {
 	// Only an offset can be negative and valid.
 	return f.Year|f.Month|f.Day|f.Hour|f.Minute|f.Second|f.Nanosecond >= 0 && f.Offset != Invalid
 }
 
-// isInMonth reports whether the month has such a day.
-func (f *Fields) isInMonth() bool {
-	return f.Day <= 28 || instant.Midnight(f.Year, f.Month, f.Day) < instant.Midnight(f.Year, f.Month+1, 1)
-}
-
-// wall gives the time as it reads on the clock: the Unix time that it would be in UTC.
-func (f *Fields) wall() int64 {
-	return instant.Midnight(f.Year, f.Month, f.Day) + int64(f.Hour*3600+f.Minute*60+f.Second)
-}
-
-// unix turns a wall time into a Unix time, by the text's own offset if it has one.
-func (f *Fields) unix(wall int64, in *instant.Zone) int64 {
+// unix gives the Unix time, by the text's own offset if it has one.
+func (f Fields) unix(in *instant.Zone) int64 {
+	wall := f.midnight() + int64(f.seconds())
 	if f.Offset == NoOffset {
 		return in.Unix(wall)
 	}
 	return wall - int64(f.Offset)
 }
 
-// inRecentYear gives the Unix time that instant.InRecentYear gives, for a wall time in NoYear.
-func (f *Fields) inRecentYear(wall int64, in *instant.Zone) int64 {
+// recentYear gives the year that instant.InRecentYear chooses for a plain date.
+func (f Fields) recentYear(in *instant.Zone) int32 {
 	horizon, year := instant.Horizon(time.Now())
-	_, month, day, seconds := instant.Split(wall)
-	moved := f.unix(instant.Midnight(year, month, day)+int64(seconds), in)
-	if moved < horizon.Unix() || moved == horizon.Unix() && f.Nanosecond <= horizon.Nanosecond() {
-		return moved
+	f.Year = int32(year)
+	if time.Unix(f.unix(in), int64(f.Nanosecond)).After(horizon) {
+		return f.Year - 1
 	}
-	return f.unix(instant.Midnight(year-1, month, day)+int64(seconds), in)
+	return f.Year
+}
+
+// written gives the time as a value. Most times stay in their month on the way to UTC, and need no calendar.
+func (f Fields) written(c *value.Context, in *instant.Zone) value.Value {
+	offset := f.Offset
+	switch {
+	case offset == NoOffset && in == instant.UTC:
+		offset = 0
+	case offset == NoOffset:
+		wall := f.midnight() + int64(f.seconds())
+		offset = int32(wall - in.Unix(wall))
+	}
+	// An offset is less than a day, so this is not negative.
+	sinceEve := uint32(instant.SecondsPerDay + f.seconds() - offset)
+	date := Date{f.Year, f.Month, f.Day - 1 + int32(sinceEve/instant.SecondsPerDay)}
+	if !date.isPlain() {
+		return written(c, f.unix(in), int(f.Nanosecond))
+	}
+	buffer := c.Buffer()
+	*buffer = instant.AppendJSON(*buffer, int(date.Year), int(date.Month), int(date.Day), int(sinceEve%instant.SecondsPerDay), int(f.Nanosecond))
+	return value.JSON(lex.View(*buffer))
 }

@@ -30,17 +30,17 @@ var monthsBySlot = func() (slots [32]monthName) {
 }()
 
 // ShortMonth reads the three letters of %b.
-func ShortMonth(text string) int {
+func ShortMonth(text string) int32 {
 	name := abbreviation(text)
 	candidate := monthsBySlot[monthSlot(name)]
 	if candidate.abbreviation != name {
 		return Invalid
 	}
-	return int(candidate.month)
+	return candidate.month
 }
 
 // LongMonth reads %B.
-func LongMonth(text string) (month int, rest string) {
+func LongMonth(text string) (month int32, rest string) {
 	if len(text) < 3 {
 		return Invalid, text
 	}
@@ -82,7 +82,7 @@ func SkipSpace(text string) (rest string, ok bool) {
 }
 
 // HalfOfDay reads the two letters of %p, and moves an hour before or after noon as they say.
-func HalfOfDay(text string, hour int) int {
+func HalfOfDay(text string, hour int32) int32 {
 	switch {
 	case hour == Invalid || text[1]|lowerCase != 'm':
 		return Invalid
@@ -95,7 +95,7 @@ func HalfOfDay(text string, hour int) int {
 }
 
 // ZoneName reads %Z if it is UTC. What other names mean depends on parse_time's zone.
-func ZoneName(text string) (offset int, rest string) {
+func ZoneName(text string) (offset int32, rest string) {
 	rest, ok := strings.CutPrefix(text, "UTC")
 	if !ok || rest != "" && 'A' <= rest[0] && rest[0] <= 'Z' {
 		return Invalid, text

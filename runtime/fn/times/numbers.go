@@ -7,10 +7,10 @@ import "github.com/pipec-dev/pipec/runtime/internal/instant"
 // that they do not know, and otherwise what timefmt-go gives.
 
 // TwoDigits reads a number from least to most.
-func TwoDigits(text string, least, most int) int {
+func TwoDigits(text string, least, most int32) int32 {
 	ones := text[1] - '0'
 	// A first byte that is no digit makes 100 or more.
-	n := int(text[0]-'0')*10 + int(ones)
+	n := int32(text[0]-'0')*10 + int32(ones)
 	if ones > 9 || n < least || n > most {
 		return Invalid
 	}
@@ -18,16 +18,16 @@ func TwoDigits(text string, least, most int) int {
 }
 
 // FourDigits reads %Y.
-func FourDigits(text string) int {
+func FourDigits(text string) int32 {
 	a, b, c, d := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0'
 	if a > 9 || b > 9 || c > 9 || d > 9 {
 		return Invalid
 	}
-	return int(a)*1000 + int(b)*100 + int(c)*10 + int(d)
+	return int32(a)*1000 + int32(b)*100 + int32(c)*10 + int32(d)
 }
 
 // ShortYear reads %y, as a year from 1969 to 2068.
-func ShortYear(text string) int {
+func ShortYear(text string) int32 {
 	year := TwoDigits(text, 0, 99)
 	if year == Invalid {
 		return Invalid
@@ -36,16 +36,16 @@ func ShortYear(text string) int {
 }
 
 // DayOfYear reads the three digits of %j.
-func DayOfYear(text string) int {
+func DayOfYear(text string) int32 {
 	day, rest := digits(text, 3)
 	if rest != "" || day < 1 || day > 366 {
 		return Invalid
 	}
-	return int(day)
+	return int32(day)
 }
 
 // Hour12 reads the two digits of %I, as an hour before noon.
-func Hour12(text string) int {
+func Hour12(text string) int32 {
 	hour := TwoDigits(text, 1, 12)
 	if hour == 12 {
 		return 0
@@ -66,19 +66,19 @@ func digits(text string, limit int) (n int64, rest string) {
 }
 
 // Padded reads a number from least to most, of one or two digits, that a space may precede: %e and %k.
-func Padded(text string, least, most int) (n int, rest string) {
+func Padded(text string, least, most int32) (n int32, rest string) {
 	if text != "" && text[0] == ' ' {
 		text = text[1:]
 	}
 	number, rest := digits(text, 2)
-	if int(number) < least || int(number) > most {
+	if int32(number) < least || int32(number) > most {
 		return Invalid, rest
 	}
-	return int(number), rest
+	return int32(number), rest
 }
 
 // PaddedHour12 reads %l, as an hour before noon.
-func PaddedHour12(text string) (hour int, rest string) {
+func PaddedHour12(text string) (hour int32, rest string) {
 	hour, rest = Padded(text, 1, 12)
 	if hour == 12 {
 		return 0, rest
@@ -90,9 +90,9 @@ func PaddedHour12(text string) (hour int, rest string) {
 var lastDigitWorth = [...]int64{1, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1}
 
 // Fraction reads the digits after a second's point, up to a limit of at most 9.
-func Fraction(text string, limit int) (nanosecond int, rest string) {
+func Fraction(text string, limit int) (nanosecond int32, rest string) {
 	n, rest := digits(text, limit)
-	return int(n * lastDigitWorth[len(text)-len(rest)]), rest
+	return int32(n * lastDigitWorth[len(text)-len(rest)]), rest
 }
 
 // Epoch reads %s, from 1970 until the year 5138. It sets the date and Offset, and puts the whole time of day in Second.
@@ -102,13 +102,15 @@ func (f *Fields) Epoch(text string) (rest string) {
 		f.Year = Invalid
 		return rest
 	}
-	f.Year, f.Month, f.Day, f.Second = instant.Split(unix)
+	year, month, day, seconds := instant.Split(unix)
+	f.Date = Date{int32(year), int32(month), int32(day)}
+	f.Second = int32(seconds)
 	f.Offset = 0
 	return rest
 }
 
 // Offset reads %z: Z, +0100, +01:00, or +01 at the end of the text.
-func Offset(text string) (seconds int, rest string) {
+func Offset(text string) (seconds int32, rest string) {
 	switch {
 	case text != "" && text[0] == 'Z':
 		return 0, text[1:]
@@ -123,7 +125,7 @@ func Offset(text string) (seconds int, rest string) {
 }
 
 // ColonOffset reads %:z: Z or +01:00.
-func ColonOffset(text string) (seconds int, rest string) {
+func ColonOffset(text string) (seconds int32, rest string) {
 	switch {
 	case text != "" && text[0] == 'Z':
 		return 0, text[1:]
@@ -133,7 +135,7 @@ func ColonOffset(text string) (seconds int, rest string) {
 	return Invalid, text
 }
 
-func signedOffset(sign byte, hours, minutes int) int {
+func signedOffset(sign byte, hours, minutes int32) int32 {
 	switch {
 	case hours == Invalid || minutes == Invalid:
 		return Invalid

@@ -2,7 +2,6 @@ package times
 
 import (
 	"strings"
-	"time"
 
 	"github.com/itchyny/timefmt-go"
 
@@ -33,11 +32,7 @@ func Parse(c *value.Context, v value.Value, layout *Layout, zoneName value.Value
 	}
 	text = strings.TrimSpace(text)
 	if layout == nil {
-		t, ok := parseRFC3339(text, in.offsets)
-		if !ok {
-			return c.Fail("parse_time: the text is not RFC 3339, and there is no format")
-		}
-		return written(c, t.Unix(), t.Nanosecond())
+		return parseRFC3339(c, text, in.offsets)
 	}
 	if layout.Read == nil {
 		return interpret(c, text, layout.Format, in)
@@ -46,14 +41,18 @@ func Parse(c *value.Context, v value.Value, layout *Layout, zoneName value.Value
 	if !ok || !fields.valid() {
 		return interpret(c, text, layout.Format, in)
 	}
-	wall := fields.wall()
-	if wall < startOfNoYear || wall >= endOfNoYear || spellsNoYear(text) {
-		return written(c, fields.unix(wall, in.offsets), fields.Nanosecond)
+	if fields.Year > NoYear {
+		return fields.written(c, in.offsets)
+	}
+	fields.Date = fields.normalized()
+	if fields.Year != NoYear || spellsNoYear(text) {
+		return fields.written(c, in.offsets)
 	}
 	if in.shiftsInNoYear {
 		return interpret(c, text, layout.Format, in)
 	}
-	return written(c, fields.inRecentYear(wall, in.offsets), fields.Nanosecond)
+	fields.Year = fields.recentYear(in.offsets)
+	return fields.written(c, in.offsets)
 }
 
 // interpret reads any spelling of any format.
@@ -71,16 +70,21 @@ func interpret(c *value.Context, text, format string, in *zone) value.Value {
 // spellsNoYear tells a time that is really in 1900 from one without a year.
 func spellsNoYear(text string) bool { return strings.Contains(text, "1900") }
 
-// parseRFC3339 gives the time that instant.Parse gives, in any location. It is quicker for the usual spellings.
-func parseRFC3339(text string, in *instant.Zone) (time.Time, bool) {
+// parseRFC3339 is parse_time without a format.
+func parseRFC3339(c *value.Context, text string, in *instant.Zone) value.Value {
 	fields, ok := readRFC3339(text)
-	if !ok || !fields.valid() || !fields.isInMonth() {
-		return instant.Parse(text, in.Location())
+	if ok {
+		return fields.written(c, in)
 	}
-	return time.Unix(fields.unix(fields.wall(), in), int64(fields.Nanosecond)), true
+	t, ok := instant.Parse(text, in.Location())
+	if !ok {
+		return c.Fail("parse_time: the text is not RFC 3339, and there is no format")
+	}
+	return written(c, t.Unix(), t.Nanosecond())
 }
 
-// readRFC3339 reads a date, a T or a space, and a time of day. A fraction and an offset may follow.
+// readRFC3339 reads a plain date, a T or a space, and a time of day. A fraction and an offset may follow.
+// Any other text is for instant.Parse to decide.
 func readRFC3339(text string) (t Fields, ok bool) {
 	if len(text) < 19 || text[4] != '-' || text[7] != '-' || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
 		return t, false
@@ -101,5 +105,5 @@ func readRFC3339(text string) (t Fields, ok bool) {
 	case len("Z"), len("+0100"), len("+01:00"):
 		t.Offset, text = Offset(text)
 	}
-	return t, text == ""
+	return t, text == "" && t.valid() && t.isPlain()
 }

@@ -17,8 +17,9 @@ func written(c *value.Context, unix int64, nanosecond int) value.Value {
 	if !instant.Writable(unix) {
 		return c.Fail("the time is out of range")
 	}
+	year, month, day, seconds := instant.Split(unix)
 	buffer := c.Buffer()
-	*buffer = instant.AppendJSON(*buffer, unix, nanosecond)
+	*buffer = instant.AppendJSON(*buffer, year, month, day, seconds, nanosecond)
 	return value.JSON(lex.View(*buffer))
 }
 
@@ -28,7 +29,11 @@ func read(c *value.Context, function string, v value.Value) (time.Time, bool) {
 	if !ok {
 		return time.Time{}, false
 	}
-	t, ok := parseRFC3339(text, instant.UTC)
+	fields, ok := readRFC3339(text)
+	if ok {
+		return time.Unix(fields.unix(instant.UTC), int64(fields.Nanosecond)), true
+	}
+	t, ok := instant.Parse(text, time.UTC)
 	if !ok {
 		c.Fail(function + " needs a time in RFC 3339: read other text with parse_time")
 	}

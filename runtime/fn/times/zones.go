@@ -60,9 +60,9 @@ func loadZone(name string) *zone {
 	location, err := time.LoadLocation(loaded.name)
 	if err == nil {
 		const margin = 2 * instant.SecondsPerDay // more than any offset
-		_, shift := time.Unix(startOfNoYear-margin, 0).In(location).ZoneBounds()
+		_, shift := time.Unix(instant.Midnight(NoYear, 1, 1)-margin, 0).In(location).ZoneBounds()
 		loaded.offsets = instant.NewZone(location)
-		loaded.shiftsInNoYear = !shift.IsZero() && shift.Unix() < endOfNoYear+margin
+		loaded.shiftsInNoYear = !shift.IsZero() && shift.Unix() < instant.Midnight(NoYear+1, 1, 1)+margin
 	}
 	loadedZones.Add(loaded.name, loaded)
 	return loaded

@@ -32,7 +32,8 @@ func TestTimesAreWrittenAsTheTimePackageWritesThem(t *testing.T) {
 		nanosecond := random.IntN(1e9)
 		nanosecond -= nanosecond % []int{1, 10, 1e3, 1e6, 1e8, 1e9}[random.IntN(6)]
 		want := time.Unix(unix, int64(nanosecond)).UTC().Format(`["` + time.RFC3339Nano + `"`)
-		got := string(instant.AppendJSON([]byte("["), unix, nanosecond))
+		year, month, day, seconds := instant.Split(unix)
+		got := string(instant.AppendJSON([]byte("["), year, month, day, seconds, nanosecond))
 		if got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}

@@ -21,8 +21,9 @@ var digitPairs = func() (pairs [256][2]byte) {
 
 func putPair(dst []byte, n uint32) { *(*[2]byte)(dst) = digitPairs[uint8(n)] }
 
-// AppendJSON appends a Writable time as a JSON string, spelled as time.RFC3339Nano spells it in UTC.
-func AppendJSON(dst []byte, unix int64, nanosecond int) []byte {
+// AppendJSON appends a Writable time, in the parts that Split gives, as a JSON string that is
+// spelled as time.RFC3339Nano spells it in UTC.
+func AppendJSON(dst []byte, year, month, day, seconds, nanosecond int) []byte {
 	const (
 		blank    = `"0000-00-00T00:00:00.000000000Z"`
 		fraction = len(`"0000-00-00T00:00:00`)
@@ -32,7 +33,6 @@ func AppendJSON(dst []byte, unix int64, nanosecond int) []byte {
 	text := (*[len(blank)]byte)(dst[start : start+len(blank)])
 	copy(text[:], blank)
 
-	year, month, day, seconds := Split(unix)
 	putPair(text[1:], uint32(year)/100)
 	putPair(text[3:], uint32(year)%100)
 	putPair(text[6:], uint32(month))
