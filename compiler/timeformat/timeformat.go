@@ -107,11 +107,11 @@ func readFixed(pieces []piece, wrongLength string) []jen.Code {
 func readVarying(p piece, rest jen.Code) []jen.Code {
 	call := jen.Qual(Runtime, p.reader).Call(p.arguments(rest)...).Comment(p.text)
 	switch p.shape {
+	case assigns, adjusts:
+		return []jen.Code{jen.List(field(p.field), text()).Op("=").Add(call)}
 	case checks:
 		return []jen.Code{jen.List(text(), jen.Id("ok")).Op("=").Add(call), giveUpIf(jen.Op("!").Id("ok"))}
-	case fills:
-		return []jen.Code{text().Op("=").Id("t").Dot(p.reader).Call(rest).Comment(p.text)}
 	default:
-		return []jen.Code{jen.List(field(p.field), text()).Op("=").Add(call)}
+		return []jen.Code{text().Op("=").Id("t").Dot(p.reader).Call(rest).Comment(p.text)}
 	}
 }
