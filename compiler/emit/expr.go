@@ -170,6 +170,8 @@ func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []j
 	for i, param := range params {
 		if i < len(nodes) {
 			args = append(args, s.argument(param, nodes[i]))
+		} else if param.Form == function.TimeFormat {
+			args = append(args, jen.Nil())
 		} else {
 			args = append(args, constant("null"))
 		}
@@ -181,6 +183,8 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	switch text, _ := constantText(node); param.Form {
 	case function.Pattern:
 		return s.pattern(text)
+	case function.TimeFormat:
+		return s.timeFormat(text)
 	case function.Table:
 		return s.table(text)
 	case function.Secret:

@@ -161,9 +161,11 @@ func (b *branch) wire(g *flow.Graph, name string) flow.Target {
 
 func (b *branch) wireSteps(g *flow.Graph, name string, target flow.Target) flow.Target {
 	editing := func(w *flow.Worker) flow.Step {
-		out := w.Outlet(target)
+		out, draft := w.Outlet(target), w.NewUnlimitedDraft([]scan.Path{{"fate"}})
 		return func(e *event.Event) {
-			w.Edit(e)
+			draft.Begin(e)
+			draft.Put(0, e.Get(fieldFate))
+			draft.Write()
 			out.Send(e)
 		}
 	}

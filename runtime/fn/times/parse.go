@@ -1,0 +1,109 @@
+package times
+
+import (
+	"strings"
+
+	"github.com/itchyny/timefmt-go"
+
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Layout is a strftime format, prepared for parse_time.
+type Layout struct {
+	Format string
+	// Read is the format as compiler/timeformat compiles it, or nil. It takes only the usual spelling of a time.
+	// If it reports false, or gives an Invalid field, timefmt-go decides.
+	Read func(text string) (Fields, bool)
+}
+
+// Parse is parse_time. A nil layout stands for RFC 3339.
+func Parse(c *value.Context, v value.Value, layout *Layout, zoneName value.Value) value.Value {
+	text, ok := c.Need("parse_time", v)
+	if !ok {
+		return value.Null()
+	}
+	in := utc
+	if zoneName.Exists() {
+		in = zoneOf(c, zoneName)
+	}
+	if in == nil {
+		return value.Null()
+	}
+	text = strings.TrimSpace(text)
+	if layout == nil {
+		return parseRFC3339(c, text, in.offsets)
+	}
+	if layout.Read == nil {
+		return interpret(c, text, layout.Format, in)
+	}
+	fields, ok := layout.Read(text)
+	if !ok || !fields.valid() {
+		return interpret(c, text, layout.Format, in)
+	}
+	if fields.Year > NoYear {
+		return fields.written(c, in.offsets)
+	}
+	fields.Date = fields.normalized()
+	if fields.Year != NoYear || spellsNoYear(text) {
+		return fields.written(c, in.offsets)
+	}
+	if in.shiftsInNoYear {
+		return interpret(c, text, layout.Format, in)
+	}
+	fields.Year = fields.recentYear(in.offsets)
+	return fields.written(c, in.offsets)
+}
+
+// interpret reads any spelling of any format.
+func interpret(c *value.Context, text, format string, in *zone) value.Value {
+	t, err := timefmt.ParseInLocation(text, format, in.offsets.Location())
+	if err != nil {
+		return c.Fail("parse_time: the text does not fit the format")
+	}
+	if t.Year() == NoYear && !spellsNoYear(text) {
+		t = instant.InRecentYear(t)
+	}
+	return written(c, t.Unix(), t.Nanosecond())
+}
+
+// spellsNoYear tells a time that is really in 1900 from one without a year.
+func spellsNoYear(text string) bool { return strings.Contains(text, "1900") }
+
+// parseRFC3339 is parse_time without a format.
+func parseRFC3339(c *value.Context, text string, in *instant.Zone) value.Value {
+	fields, ok := readRFC3339(text)
+	if ok {
+		return fields.written(c, in)
+	}
+	t, ok := instant.Parse(text, in.Location())
+	if !ok {
+		return c.Fail("parse_time: the text is not RFC 3339, and there is no format")
+	}
+	return written(c, t.Unix(), t.Nanosecond())
+}
+
+// readRFC3339 reads a plain date, a T or a space, and a time of day. A fraction and an offset may follow.
+// Any other text is for instant.Parse to decide.
+func readRFC3339(text string) (t Fields, ok bool) {
+	if len(text) < 19 || text[4] != '-' || text[7] != '-' || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+		return t, false
+	}
+	t.Year = FourDigits(text[0:4])
+	t.Month = TwoDigits(text[5:7], 1, 12)
+	t.Day = TwoDigits(text[8:10], 1, 31)
+	t.Hour = TwoDigits(text[11:13], 0, 23)
+	t.Minute = TwoDigits(text[14:16], 0, 59)
+	t.Second = TwoDigits(text[17:19], 0, 59)
+	text = text[19:]
+	if text != "" && text[0] == '.' {
+		t.Nanosecond, text = Fraction(text[1:], 9)
+	}
+	switch len(text) {
+	case 0:
+		t.Offset = NoOffset
+	case len("Z"), len("+0100"), len("+01:00"):
+		t.Offset, text = Offset(text)
+	}
+	return t, text == "" && t.valid() && t.isPlain()
+}
