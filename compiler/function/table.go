@@ -191,6 +191,7 @@ var functions = []Function{
 	{
 		Name: "parse_kv", Params: []Param{text("s")},
 		Result: model.Record, Holds: model.String, Fails: true, Package: "fn/parse", Symbol: "KV",
+		Picker:  &Picker{Constructor: "NewKVPicker", Depth: 1},
 		Doc:     "The key=value pairs, as strings. Values may be quoted; words without a = are left out.",
 		Example: `parse_kv('user=kim action="log in"')`, Gives: `{"user":"kim","action":"log in"}`,
 	},

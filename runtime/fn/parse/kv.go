@@ -1,43 +1,15 @@
-// Package parse has the functions that take a line of text apart.
 package parse
 
 import (
+	"math/bits"
 	"strings"
 
-	"github.com/pipec-dev/pipec/runtime/format/csv"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// pairs builds a record in which the last value of a repeated key counts.
-type pairs struct {
-	context *value.Context
-	record  value.Builder
-	// seen has a bit for each key so far, which tells when to look for repeats.
-	seen      [8]uint64
-	mayRepeat bool
-}
-
-func newPairs(c *value.Context) pairs { return pairs{context: c, record: c.NewRecord()} }
-
-func (p *pairs) put(key, text string) {
-	bit := uint(len(key))
-	for i := range len(key) {
-		// All bytes of invalid UTF-8 become one character, so none beyond ASCII may count.
-		bit, p.mayRepeat = bit*31+uint(key[i]), p.mayRepeat || key[i] >= 0x80
-	}
-	word := &p.seen[bit/64%8]
-	p.mayRepeat, *word = p.mayRepeat || *word&(1<<(bit%64)) != 0, *word|1<<(bit%64)
-	p.record.Put(key, value.String(text))
-}
-
-func (p *pairs) done() value.Value {
-	record := p.record.Done()
-	if p.mayRepeat {
-		return p.context.Sniff(p.context.Encode(record))
-	}
-	return record
-}
+// A text of pairs is a lead, a value, a lead, a value and so on. A lead is all from the end of one value
+// through the next =, such as ` user=`.
 
 // KV is parse_kv. Words without a = are left out.
 func KV(c *value.Context, v value.Value) value.Value {
@@ -46,60 +18,117 @@ func KV(c *value.Context, v value.Value) value.Value {
 		return value.Null()
 	}
 	record := newPairs(c)
-	for {
-		equals := strings.IndexByte(text, '=')
-		if equals < 0 {
+	for at := 0; ; {
+		lead := leadAt(text, at)
+		if lead == "" {
 			return record.done()
 		}
-		start := equals
-		for start > 0 && text[start-1] > ' ' && text[start-1] != ',' && text[start-1] != ';' {
-			start--
-		}
-		key := strings.Trim(text[start:equals], `"`)
 		var member string
-		if member, text = cutValue(c, text[equals+1:]); key != "" {
+		member, at = valueAt(c, text, at+len(lead))
+		key := keyOf(lead)
+		if key != "" {
 			record.put(key, member)
 		}
 	}
 }
 
-// cutValue ends a value at its closing quote, or at white space. A comma or a semicolon before that is a separator.
-func cutValue(c *value.Context, text string) (member, rest string) {
-	if text == "" || text[0] != '"' && text[0] != '\'' {
-		end := 0
-		for end < len(text) && text[end] > ' ' {
-			end++
-		}
-		if end > 0 && end < len(text) && (text[end-1] == ',' || text[end-1] == ';') {
-			return text[:end-1], text[end:]
-		}
-		return text[:end], text[end:]
-	}
-	buffer := c.Buffer()
-	i := 1
-	for ; i < len(text) && text[i] != text[0]; i++ {
-		if text[i] == '\\' && i+1 < len(text) && (text[i+1] == text[0] || text[i+1] == '\\') {
-			i++
-		}
-		*buffer = append(*buffer, text[i])
-	}
-	return lex.View(*buffer), text[min(i+1, len(text)):]
+// leadAt gives the lead that starts at text[at], or "" if no pair is left.
+func leadAt(text string, at int) string {
+	rest := text[at:]
+	return rest[:strings.IndexByte(rest, '=')+1]
 }
 
-// CSV is parse_csv.
-func CSV(c *value.Context, v, separator value.Value) value.Value {
-	text, ok := c.Need("parse_csv", v)
-	if !ok {
-		return value.Null()
+// keyOf gives the last word of a lead, without quotes. A pair whose key is "" is left out.
+func keyOf(lead string) string {
+	end := len(lead) - 1
+	start := end
+	for start > 0 && lead[start-1] > ' ' && !isSeparator(lead[start-1]) {
+		start--
 	}
-	between, _ := c.Text(separator.Or(value.String(",")))
-	cells, length, isClosed := csv.Split(make([]string, 0, 64), text, between[0])
-	if !isClosed || length < len(strings.TrimRight(text, "\r\n")) {
-		return c.Fail("parse_csv: the text has a quote that is not closed, or several rows")
+	for start < end && lead[start] == '"' {
+		start++
 	}
-	list := c.NewList()
-	for _, cell := range cells {
-		list.Add(value.String(cell))
+	for start < end && lead[end-1] == '"' {
+		end--
 	}
-	return list.Done()
+	return lead[start:end]
+}
+
+func isSeparator(b byte) bool { return b == ',' || b == ';' }
+
+// valueAt gives the value that starts at text[at], and where the next lead starts. A value ends at its closing
+// quote, or at white space. A comma or a semicolon before that white space is a separator.
+func valueAt(c *value.Context, text string, at int) (member string, next int) {
+	if at == len(text) {
+		return "", at
+	}
+	quote := text[at]
+	if quote == '"' || quote == '\'' {
+		end := indexEither(text, at+1, quote, '\\')
+		if end < len(text) && text[end] == quote {
+			return text[at+1 : end], end + 1
+		}
+		return escapedValueAt(c, text, at)
+	}
+	end := indexBlank(text, at)
+	if end > at && end < len(text) && isSeparator(text[end-1]) {
+		return text[at : end-1], end
+	}
+	return text[at:end], end
+}
+
+// escapedValueAt is valueAt for a quoted value that has a backslash or is not closed.
+func escapedValueAt(c *value.Context, text string, at int) (member string, next int) {
+	quote := text[at]
+	buffer := c.Buffer()
+	for at++; ; at++ {
+		end := indexEither(text, at, quote, '\\')
+		*buffer = append(*buffer, text[at:end]...)
+		if end == len(text) || text[end] == quote {
+			return lex.View(*buffer), min(end+1, len(text))
+		}
+		at = end
+		if at+1 < len(text) && (text[at+1] == quote || text[at+1] == '\\') {
+			at++
+		}
+		*buffer = append(*buffer, text[at])
+	}
+}
+
+// Searches read a word of eight bytes at a time. In (word - n*ones) &^ word & highs, the lowest bit
+// that is set lies in the first byte below n.
+const (
+	wordSize = 8
+	ones     = 0x0101010101010101
+	highs    = 0x8080808080808080
+)
+
+// indexEither gives the place of the first a or b from text[at], or len(text). Both are ASCII.
+func indexEither(text string, at int, a, b byte) int {
+	for ; at+wordSize <= len(text); at += wordSize {
+		word := lex.Word(text[at : at+wordSize])
+		found := ((word ^ ones*uint64(a) - ones) | (word ^ ones*uint64(b) - ones)) &^ word & highs
+		if found != 0 {
+			return at + bits.TrailingZeros64(found)>>3
+		}
+	}
+	for at < len(text) && text[at] != a && text[at] != b {
+		at++
+	}
+	return at
+}
+
+// indexBlank gives the place of the first space or control character from text[at], or len(text).
+func indexBlank(text string, at int) int {
+	for ; at+wordSize <= len(text); at += wordSize {
+		word := lex.Word(text[at : at+wordSize])
+		found := (word - ones*(' '+1)) &^ word & highs
+		if found != 0 {
+			return at + bits.TrailingZeros64(found)>>3
+		}
+	}
+	for at < len(text) && text[at] > ' ' {
+		at++
+	}
+	return at
 }
