@@ -179,6 +179,7 @@ var functions = []Function{
 	{
 		Name: "parse_json", Params: []Param{text("s")},
 		Result: model.Any, Fails: true, Package: corePackage, Symbol: "ParseJSON",
+		Picker:  &Picker{Constructor: "NewJSONPicker", Depth: 64},
 		Doc:     "The value that the JSON text holds.",
 		Example: `parse_json('{"a": [1]}')`, Gives: `{"a":[1]}`,
 	},
@@ -204,6 +205,7 @@ var functions = []Function{
 	{
 		Name: "parse_csv", Params: []Param{text("s"), {Name: "separator", Kinds: model.String, Form: Constant, Optional: true, Choices: []string{",", ";", "\t", "|", " "}}},
 		Result: model.List, Holds: model.String, Fails: true, Package: "fn/parse", Symbol: "CSV",
+		Picker:  &Picker{Constructor: "NewCSVPicker"},
 		Doc:     "The values of one CSV row. The separator is a comma, unless one is given.",
 		Example: `parse_csv('a,"b,c"')`, Gives: `["a","b,c"]`,
 	},
@@ -216,6 +218,7 @@ var functions = []Function{
 	{
 		Name: "parse_cef", Params: []Param{text("s")},
 		Result: model.Record, Fails: true, Package: "fn/parse", Symbol: "CEF",
+		Picker:  &Picker{Constructor: "NewCEFPicker", Depth: 2},
 		Doc:     "The header and the extension of a CEF message, as strings. Text before CEF: is left out.",
 		Example: `parse_cef('CEF:0|V|P|1|7|Scan|5|msg=a b spt=1')`, Gives: `{"cef_version":"0","device_vendor":"V","device_product":"P","device_version":"1","signature_id":"7","name":"Scan","severity":"5","extension":{"msg":"a b","spt":"1"}}`,
 	},

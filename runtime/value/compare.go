@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -12,6 +13,12 @@ import (
 
 // Equal is ==. It compares values, not spellings: 1 equals 1.0, and key order does not count.
 func (c *Context) Equal(a, b Value) bool {
+	switch {
+	case bothSigned(a, b):
+		return a.bits == b.bits
+	case a.form == plainText && b.form == plainText:
+		return a.text == b.text
+	}
 	kind := a.Kind()
 	if kind != b.Kind() {
 		return false
@@ -36,7 +43,17 @@ func (c *Context) Equal(a, b Value) bool {
 
 // Is reports whether v is this string.
 func (c *Context) Is(v Value, text string) bool {
-	own, ok := c.Text(v)
+	if v.form == plainText {
+		return v.text == text
+	}
+	return c.decodedIs(v, text)
+}
+
+// decodedIs is Is for any form but plain text. It is apart so that Is can be inlined.
+//
+//go:noinline
+func (c *Context) decodedIs(v Value, text string) bool {
+	own, ok := c.decodedText(v)
 	return ok && own == text
 }
 
@@ -84,6 +101,9 @@ func (c *Context) appendRecordIdentity(dst []byte, record Value) []byte {
 
 // Order compares two numbers or two strings; false for anything else.
 func (c *Context) Order(a, b Value) (int, bool) {
+	if bothSigned(a, b) {
+		return cmp.Compare(int64(a.bits), int64(b.bits)), true
+	}
 	if x, ok := a.Number(); ok {
 		y, ok := b.Number()
 		return compareNumbers(x, y), ok
@@ -103,12 +123,18 @@ func (c *Context) order(a, b Value, at string) (int, bool) {
 
 // Less is <, written at this place in the spec.
 func (c *Context) Less(a, b Value, at string) bool {
+	if bothSigned(a, b) {
+		return int64(a.bits) < int64(b.bits)
+	}
 	order, ok := c.order(a, b, at)
 	return ok && order < 0
 }
 
 // AtMost is <=.
 func (c *Context) AtMost(a, b Value, at string) bool {
+	if bothSigned(a, b) {
+		return int64(a.bits) <= int64(b.bits)
+	}
 	order, ok := c.order(a, b, at)
 	return ok && order <= 0
 }

@@ -119,9 +119,18 @@ func (c *Context) Fits(size int) bool {
 }
 
 // Text gives a string's text; false for any other kind.
-func (c *Context) Text(v Value) (string, bool) {
+func (c *Context) Text(v Value) (text string, ok bool) {
+	if v.form == plainText {
+		return v.text, true
+	}
+	text, ok = c.decodedText(v)
+	return text, ok
+}
+
+// decodedText is Text for any form but plain text. It is apart so that Text can be inlined.
+func (c *Context) decodedText(v Value) (string, bool) {
 	if v.form != encoded || v.text[0] != '"' {
-		return v.text, v.form == plainText
+		return v.text, false
 	}
 	body := v.text[1 : len(v.text)-1]
 	if strings.IndexByte(body, '\\') < 0 {

@@ -68,6 +68,9 @@ func (v Value) IsInteger() bool { return v.form == signed || v.form == unsigned 
 
 // Int64 gives v as an int64; false unless it is a whole number that fits.
 func (v Value) Int64() (int64, bool) {
+	if v.form == signed {
+		return int64(v.bits), true
+	}
 	n, _ := v.Number()
 	return int64(n.bits), n.form == signed
 }
@@ -131,8 +134,25 @@ func (c *Context) integer(negative bool, size, overflow uint64) Value {
 	return n
 }
 
+func bothSigned(a, b Value) bool { return a.form == signed && b.form == signed }
+
+// bothFit reports whether a and b are signed integers that need no more than this many bits.
+func bothFit(a, b Value, width uint) bool {
+	half := uint64(1) << (width - 1)
+	return bothSigned(a, b) && ((a.bits+half)|(b.bits+half))>>width == 0
+}
+
+// Integers of these widths cannot overflow an int64 in a sum, and in a product.
+const (
+	summandWidth = 63
+	factorWidth  = 32
+)
+
 // Add is +, which adds numbers and joins strings.
 func (c *Context) Add(a, b Value) Value {
+	if bothFit(a, b, summandWidth) {
+		return Int(int64(a.bits) + int64(b.bits))
+	}
 	if a.Kind() == KindString && b.Kind() == KindString {
 		return c.Concat(c.Format(a), c.Format(b))
 	}
@@ -140,7 +160,12 @@ func (c *Context) Add(a, b Value) Value {
 }
 
 // Subtract is -.
-func (c *Context) Subtract(a, b Value) Value { return c.sum("-", a, b, true) }
+func (c *Context) Subtract(a, b Value) Value {
+	if bothFit(a, b, summandWidth) {
+		return Int(int64(a.bits) - int64(b.bits))
+	}
+	return c.sum("-", a, b, true)
+}
 
 // Negate is unary -.
 func (c *Context) Negate(v Value) Value {
@@ -171,6 +196,9 @@ func (c *Context) sum(operator string, a, b Value, subtract bool) Value {
 
 // Multiply is *.
 func (c *Context) Multiply(a, b Value) Value {
+	if bothFit(a, b, factorWidth) {
+		return Int(int64(a.bits) * int64(b.bits))
+	}
 	x, y, ok := c.operands("*", a, b)
 	switch {
 	case !ok:

@@ -33,7 +33,28 @@ func TypeOf(_ *value.Context, v value.Value) value.Value {
 
 // Int is int. It drops a fraction.
 func Int(c *value.Context, v value.Value) value.Value {
+	text, isText := c.Text(v)
+	n, isShort := shortDigits(text)
+	if isText && isShort {
+		return value.Int(n)
+	}
 	return whole(c, "int", toNumber(c, "int", v), math.Trunc)
+}
+
+// shortDigits reads text that is only digits, and too few of them to overflow.
+func shortDigits(text string) (n int64, ok bool) {
+	const safeDigits = 18
+	if text == "" || len(text) > safeDigits {
+		return 0, false
+	}
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
+	}
+	return n, true
 }
 
 // Float is float.
@@ -122,7 +143,7 @@ func ParseJSON(c *value.Context, v value.Value) value.Value {
 	}
 	parsed, err := c.Parse(text)
 	if err != nil {
-		return c.Fail("parse_json: " + err.Error())
+		return failJSON(c, err)
 	}
 	return parsed
 }

@@ -3,79 +3,204 @@ package parse
 import (
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-var (
-	cefHeader = [...]string{"cef_version", "device_vendor", "device_product", "device_version", "signature_id", "name", "severity"}
+const extensionKey = "extension"
 
-	unescapeHeader    = strings.NewReplacer(`\|`, "|", `\\`, `\`)
-	unescapeExtension = strings.NewReplacer(`\=`, "=", `\\`, `\`, `\n`, "\n", `\r`, "\r", `\|`, "|")
+var cefHeader = [...]string{"cef_version", "device_vendor", "device_product", "device_version", "signature_id", "name", "severity"}
+
+// escapes gives what each byte stands for after a backslash, or 0 if the two stand for themselves.
+type escapes [256]byte
+
+var (
+	headerEscapes    = escapes{'|': '|', '\\': '\\'}
+	extensionEscapes = escapes{'|': '|', '\\': '\\', '=': '=', 'n': '\n', 'r': '\r'}
 )
 
-func unescaped(text string, escapes *strings.Replacer) string {
+func (e *escapes) decode(c *value.Context, text string) value.Value {
 	if strings.IndexByte(text, '\\') < 0 {
-		return text
+		return value.String(text)
 	}
-	return escapes.Replace(text)
-}
-
-// indexUnescaped is strings.IndexByte from a place, but passes over what has a backslash before it.
-func indexUnescaped(text string, from int, wanted byte) int {
-	for i := from; i < len(text); i++ {
-		switch text[i] {
-		case wanted:
-			return i
-		case '\\':
+	buffer := c.Buffer()
+	out := *buffer
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		if b == '\\' && i+1 < len(text) && e[text[i+1]] != 0 {
 			i++
+			b = e[text[i]]
 		}
+		out = append(out, b)
 	}
-	return -1
+	*buffer = out
+	return value.String(lex.View(out))
 }
 
-// CEF is parse_cef. What stands before "CEF:", such as a syslog header, is left out.
-func CEF(c *value.Context, v value.Value) value.Value {
-	text, ok := c.Need("parse_cef", v)
-	if !ok {
-		return value.Null()
+// indexUnescaped is strings.IndexByte from a place, but passes over what a backslash escapes.
+func indexUnescaped(text string, from int, wanted byte) int {
+	for {
+		distance := strings.IndexByte(text[from:], wanted)
+		if distance < 0 {
+			return -1
+		}
+		found := from + distance
+		backslashes := 0
+		for backslashes < distance && text[found-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return found
+		}
+		from = found + 1
 	}
+}
+
+// cefMessage is a message cut into its parts, which still have their escapes.
+type cefMessage struct {
+	header    [len(cefHeader)]string
+	extension string
+}
+
+// cut fails, and reports false, if text has no header. What stands before "CEF:", such as a syslog header, is left out.
+func (m *cefMessage) cut(c *value.Context, text string) bool {
 	_, text, _ = strings.Cut(text, "CEF:")
-	record := c.NewRecord()
-	for i, name := range cefHeader {
+	for i := range m.header {
 		end := indexUnescaped(text, 0, '|')
-		if end < 0 && i < len(cefHeader)-1 {
-			return c.Fail("parse_cef: the text has no CEF header of seven fields")
-		} else if end < 0 {
+		if end < 0 && i < len(m.header)-1 {
+			c.Fail("parse_cef: the text has no CEF header of seven fields")
+			return false
+		}
+		if end < 0 {
 			end = len(text)
 		}
-		record.Put(name, value.String(unescaped(strings.TrimSpace(text[:end]), unescapeHeader)))
+		m.header[i] = text[:end]
 		text = text[min(end+1, len(text)):]
 	}
-	return record.Put("extension", extension(c, text)).Done()
+	m.extension = text
+	return true
 }
 
-// extension ends a value only at the next key, since values have spaces, and often a = that is not escaped.
-func extension(c *value.Context, text string) value.Value {
-	record, key, valueStart := newPairs(c), "", 0
-	for equals := indexUnescaped(text, 0, '='); equals >= 0; equals = indexUnescaped(text, equals+1, '=') {
+func (m *cefMessage) headerField(c *value.Context, i int) value.Value {
+	return headerEscapes.decode(c, strings.TrimSpace(m.header[i]))
+}
+
+// pairs yields each key of the extension, and its value with the escapes still in it. A value ends only at
+// the next key, since values have spaces, and often a = that is not escaped.
+func (m *cefMessage) pairs(yield func(key, escaped string) bool) {
+	text := m.extension
+	key, valueStart := "", 0
+	for from := 0; ; {
+		// An escaped = needs no test: the backslash before it is no part of a key.
+		distance := strings.IndexByte(text[from:], '=')
+		if distance < 0 {
+			break
+		}
+		equals := from + distance
+		from = equals + 1
 		start := equals
-		for start > 0 && isKeyByte(text[start-1]) {
+		for start > 0 && isKeyByte[text[start-1]] {
 			start--
 		}
 		if start == equals || start > 0 && text[start-1] != ' ' {
 			continue
 		}
 		if key != "" {
-			record.put(key, unescaped(text[valueStart:start-1], unescapeExtension))
+			wantsMore := yield(key, text[valueStart:start-1])
+			if !wantsMore {
+				return
+			}
 		}
-		key, valueStart = text[start:equals], equals+1
+		key, valueStart = text[start:equals], from
 	}
 	if key != "" {
-		record.put(key, unescaped(strings.TrimRight(text[valueStart:], " \r\n"), unescapeExtension))
+		yield(key, strings.TrimRight(text[valueStart:], " \r\n"))
+	}
+}
+
+var isKeyByte = func() (table [256]bool) {
+	for _, b := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-[]" {
+		table[b] = true
+	}
+	return table
+}()
+
+func (m *cefMessage) extensionRecord(c *value.Context) value.Value {
+	record := newPairs(c)
+	for key, escaped := range m.pairs {
+		record.put(key, extensionEscapes.decode(c, escaped))
 	}
 	return record.done()
 }
 
-func isKeyByte(b byte) bool {
-	return b|0x20-'a' < 26 || b-'0' < 10 || strings.IndexByte("_.-[]", b) >= 0
+// CEF is parse_cef.
+func CEF(c *value.Context, v value.Value) value.Value {
+	text, ok := c.Need("parse_cef", v)
+	if !ok {
+		return value.Null()
+	}
+	var message cefMessage
+	ok = message.cut(c, text)
+	if !ok {
+		return value.Null()
+	}
+	record := c.NewRecord()
+	for i, name := range cefHeader {
+		record.Put(name, message.headerField(c, i))
+	}
+	record.Put(extensionKey, message.extensionRecord(c))
+	return record.Done()
+}
+
+// CEFPicker gives some fields of parse_cef's result without building it. It serves one goroutine.
+type CEFPicker struct {
+	values []value.Value
+	// header has the slot of each header field, and wholeExtension that of the extension as a record.
+	header         [len(cefHeader)]int
+	wholeExtension int
+	extension      keySlots
+}
+
+// NewCEFPicker returns a picker for distinct paths of one or two keys.
+func NewCEFPicker(wanted []scan.Path) *CEFPicker {
+	p := &CEFPicker{values: make([]value.Value, len(wanted)), extension: newKeySlots(wanted, extensionKey)}
+	top := newKeySlots(wanted)
+	for i, name := range cefHeader {
+		p.header[i] = top.of(name)
+	}
+	p.wholeExtension = top.of(extensionKey)
+	return p
+}
+
+// Pick gives a value for each wanted path, good until the next Pick. It fails as CEF does.
+func (p *CEFPicker) Pick(c *value.Context, v value.Value) []value.Value {
+	clear(p.values)
+	text, ok := c.Need("parse_cef", v)
+	if !ok {
+		return p.values
+	}
+	var message cefMessage
+	ok = message.cut(c, validText(c, text))
+	if !ok {
+		return p.values
+	}
+	for i, slot := range p.header {
+		if slot != unwanted {
+			p.values[slot] = message.headerField(c, i)
+		}
+	}
+	if p.wholeExtension != unwanted {
+		p.values[p.wholeExtension] = message.extensionRecord(c)
+	}
+	if p.extension.isEmpty() {
+		return p.values
+	}
+	for key, escaped := range message.pairs {
+		slot := p.extension.of(key)
+		if slot != unwanted {
+			p.values[slot] = extensionEscapes.decode(c, escaped)
+		}
+	}
+	return p.values
 }

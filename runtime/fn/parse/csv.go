@@ -2,6 +2,7 @@ package parse
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/format/csv"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -13,14 +14,74 @@ func CSV(c *value.Context, v, separator value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
-	between, _ := c.Text(separator.Or(value.String(",")))
-	cells, length, isClosed := csv.Split(make([]string, 0, 64), text, between[0])
-	if !isClosed || length < len(strings.TrimRight(text, "\r\n")) {
-		return c.Fail("parse_csv: the text has a quote that is not closed, or several rows")
+	cells, ok := splitRow(c, make([]string, 0, 64), text, separatorByte(c, separator))
+	if !ok {
+		return value.Null()
 	}
 	list := c.NewList()
 	for _, cell := range cells {
 		list.Add(value.String(cell))
 	}
 	return list.Done()
+}
+
+func separatorByte(c *value.Context, separator value.Value) byte {
+	text, _ := c.Text(separator.Or(value.String(",")))
+	return text[0]
+}
+
+// splitRow appends the cells of text. It fails, and reports false, unless text is one whole row.
+func splitRow(c *value.Context, cells []string, text string, separator byte) ([]string, bool) {
+	cells, length, isClosed := csv.SplitInto(cells, c.Buffer(), text, separator)
+	if !isClosed || length < len(strings.TrimRight(text, "\r\n")) {
+		c.Fail("parse_csv: the text has a quote that is not closed, or several rows")
+		return cells, false
+	}
+	return cells, true
+}
+
+// CSVPicker gives some elements of parse_csv's result without building it. It serves one goroutine.
+type CSVPicker struct {
+	wanted    []int
+	separator byte
+	cells     []string
+	values    []value.Value
+}
+
+// NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma.
+func NewCSVPicker(wanted []int, separator value.Value) *CSVPicker {
+	return &CSVPicker{
+		wanted:    wanted,
+		separator: separatorByte(new(value.Context), separator),
+		values:    make([]value.Value, len(wanted)),
+	}
+}
+
+// Pick gives a value for each wanted index, good until the next Pick. It fails as CSV does.
+func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
+	clear(p.values)
+	text, ok := c.Need("parse_csv", v)
+	if !ok {
+		return p.values
+	}
+	cells, ok := splitRow(c, p.cells[:0], text, p.separator)
+	const mostCellsKept = 4096
+	if cap(cells) <= mostCellsKept {
+		p.cells = cells
+	}
+	if !ok {
+		return p.values
+	}
+	// Removing a quote can join two invalid bytes into a character, so cells are mended, not the row.
+	isValid := utf8.ValidString(text)
+	for slot, index := range p.wanted {
+		switch {
+		case index >= len(cells):
+		case isValid:
+			p.values[slot] = value.String(cells[index])
+		default:
+			p.values[slot] = value.String(validText(c, cells[index]))
+		}
+	}
+	return p.values
 }

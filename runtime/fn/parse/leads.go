@@ -1,37 +1,72 @@
 package parse
 
-import "github.com/pipec-dev/pipec/runtime/lex"
+import "strings"
+
+// A lead is all from the end of one value through the next =, such as ` user=`. Its key is its last word,
+// without quotes.
 
 const (
-	// longestLead is the most bytes of a lead that is remembered.
+	// longestLead is the most bytes of a lead that is remembered. Most leads end within headSize.
 	longestLead = 4 * wordSize
-	leadBits    = 9
+	headSize    = 2 * wordSize
+	leadBits    = 10
 	leadProbes  = 4
 )
 
+// leadWords are a lead's bytes and then zeros. Since a lead ends with =, no two leads have the same.
+type leadWords [longestLead / wordSize]uint64
+
+// leadMasks has, for each length, ones in the bytes that a lead of that length fills.
+var leadMasks = func() (masks [longestLead + 1]leadWords) {
+	for i := range longestLead {
+		masks[i+1] = masks[i]
+		masks[i+1][i/wordSize] |= 0xff << (i % wordSize * 8)
+	}
+	return masks
+}()
+
 // knownLead is a lead that has been seen, with what it means.
 type knownLead struct {
-	// words hold the lead's bytes and then zeros. masks have ones for those bytes.
-	words, masks [longestLead / wordSize]uint64
-	length       int
-	slot         int
 	// next is the lead that last followed this one. It is only a guess, and never nil.
-	next *knownLead
+	next         *knownLead
+	length, slot int
+	words, masks leadWords
+	// keyStart and keyEnd count back from the lead's end.
+	keyStart, keyEnd int
 }
 
-// isAt reports whether the lead starts at text[at]. It may miss one near the end of the text.
-func (l *knownLead) isAt(text string, at int) bool {
-	if len(text)-at < 2*wordSize {
-		return false
+func (l *knownLead) headIsAt(source padded, at int) bool {
+	return source.word(at, 0)&l.masks[0] == l.words[0] && source.word(at, 1)&l.masks[1] == l.words[1]
+}
+
+func (l *knownLead) tailIsAt(source padded, at int) bool {
+	return source.word(at, 2)&l.masks[2] == l.words[2] && source.word(at, 3)&l.masks[3] == l.words[3]
+}
+
+// describe finds the lead's key, and the slot of that key.
+func (l *knownLead) describe(lead string, slots keySlots) {
+	end := len(lead) - 1
+	start := end
+	for start > 0 && lead[start-1] > ' ' && !isSeparator(lead[start-1]) {
+		start--
 	}
-	head := text[at : at+2*wordSize]
-	return lex.Word(head)&l.masks[0] == l.words[0] && lex.Word(head[wordSize:])&l.masks[1] == l.words[1] && l.length <= 2*wordSize
+	for start < end && lead[start] == '"' {
+		start++
+	}
+	for start < end && lead[end-1] == '"' {
+		end--
+	}
+	l.length = len(lead)
+	l.slot = slots.of(lead[start:end])
+	l.keyStart = len(lead) - start
+	l.keyEnd = len(lead) - end
 }
 
 // leadMemory remembers which lead followed which. Devices write their keys in a steady order, so most keys
 // then cost one comparison. It has a fixed size: a new lead may take the place of an old one.
 type leadMemory struct {
 	slots keySlots
+	// table is made for the first text, so that a picker that is never used costs little.
 	table *[1 << leadBits]knownLead
 	// first stands before each text, and long for any lead that is too long to remember. Neither matches a text.
 	first, long knownLead
@@ -41,56 +76,50 @@ type leadMemory struct {
 func (m *leadMemory) start() *knownLead {
 	if m.table == nil {
 		m.table = new([1 << leadBits]knownLead)
-		m.long = knownLead{words: [4]uint64{1}, next: &m.long}
+		m.long = knownLead{words: leadWords{1}, next: &m.long}
 		m.first = m.long
 	}
 	return &m.first
 }
 
 // after gives the lead at text[at], or nil if no pair is left. It notes that this lead followed previous.
-func (m *leadMemory) after(previous *knownLead, text string, at int) *knownLead {
-	lead := leadAt(text, at)
-	if lead == "" {
+func (m *leadMemory) after(previous *knownLead, text string, source padded, at int) *knownLead {
+	length := strings.IndexByte(text[at:], '=') + 1
+	switch {
+	case length == 0:
 		return nil
-	}
-	if len(lead) > longestLead {
-		m.long.length = len(lead)
-		m.long.slot = m.slots.of(keyOf(lead))
+	case length > longestLead:
+		m.long.describe(text[at:at+length], m.slots)
 		return &m.long
 	}
-	previous.next = m.find(lead)
-	return previous.next
+	masks := &leadMasks[length]
+	words := leadWords{
+		source.word(at, 0) & masks[0], source.word(at, 1) & masks[1],
+		source.word(at, 2) & masks[2], source.word(at, 3) & masks[3],
+	}
+	entry, isKnown := m.find(&words)
+	if !isKnown {
+		*entry = knownLead{words: words, masks: *masks, next: &m.long}
+		entry.describe(text[at:at+length], m.slots)
+	}
+	previous.next = entry
+	return entry
 }
 
-// find gives a lead's entry in the table, which it makes if there is none.
-func (m *leadMemory) find(lead string) *knownLead {
+// find gives a lead's entry in the table, or else the entry to overwrite with it.
+func (m *leadMemory) find(words *leadWords) (entry *knownLead, isKnown bool) {
 	const golden = 0x9e3779b97f4a7c15
-	words := wordsOf(lead)
-	hash := (((words[0]*golden^words[1])*golden^words[2])*golden ^ words[3]) * golden
-	home := hash >> (64 - leadBits)
-	var entry *knownLead
+	hash := (words[0]*golden ^ words[1]) + (words[2]*golden^words[3])>>1
+	home := (hash ^ hash>>32) * golden >> (64 - leadBits)
 	for probe := range uint64(leadProbes) {
 		entry = &m.table[(home+probe)%uint64(len(m.table))]
-		if entry.words == words {
-			return entry
+		own := &entry.words
+		if own[0] == words[0] && own[1] == words[1] && own[2] == words[2] && own[3] == words[3] {
+			return entry, true
 		}
 		if entry.length == 0 {
 			break
 		}
 	}
-	const allBits = "\xff\xff\xff\xff\xff\xff\xff\xff"
-	masks := wordsOf((allBits + allBits + allBits + allBits)[:len(lead)])
-	*entry = knownLead{words: words, masks: masks, length: len(lead), slot: m.slots.of(keyOf(lead)), next: &m.long}
-	return entry
-}
-
-// wordsOf pads a lead with zeros. Since a lead ends with =, different leads give different words.
-func wordsOf(lead string) [longestLead / wordSize]uint64 {
-	var padded [longestLead]byte
-	copy(padded[:], lead)
-	var words [longestLead / wordSize]uint64
-	for i := range words {
-		words[i] = lex.Word(lex.View(padded[i*wordSize:]))
-	}
-	return words
+	return entry, false
 }

@@ -14,7 +14,11 @@ type pairs struct {
 
 func newPairs(c *value.Context) pairs { return pairs{context: c, record: c.NewRecord()} }
 
-func (p *pairs) put(key, text string) {
+// put leaves out a pair whose key is "".
+func (p *pairs) put(key string, member value.Value) {
+	if key == "" {
+		return
+	}
 	bit := uint(len(key))
 	for i := range len(key) {
 		// All bytes of invalid UTF-8 become one character, so none beyond ASCII may count.
@@ -22,7 +26,7 @@ func (p *pairs) put(key, text string) {
 	}
 	word := &p.seen[bit/64%8]
 	p.mayRepeat, *word = p.mayRepeat || *word&(1<<(bit%64)) != 0, *word|1<<(bit%64)
-	p.record.Put(key, value.String(text))
+	p.record.Put(key, member)
 }
 
 func (p *pairs) done() value.Value {

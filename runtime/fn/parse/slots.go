@@ -1,9 +1,12 @@
 package parse
 
 import (
+	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -11,14 +14,47 @@ import (
 const unwanted = -1
 
 // keySlots says which of a picker's values each wanted key fills.
-type keySlots map[string]int
+type keySlots struct {
+	// byBucket groups the keys by length and outer bytes, which is quicker than hashing all of a key.
+	byBucket [][]keySlot
+}
+
+type keySlot struct {
+	key  string
+	slot int
+}
+
+// newKeySlots takes the wanted paths that lie directly under parent. No parser gives the key "".
+func newKeySlots(wanted []scan.Path, parent ...string) keySlots {
+	var k keySlots
+	for slot, path := range wanted {
+		if len(path) != len(parent)+1 || !slices.Equal(path[:len(parent)], parent) || path[len(parent)] == "" {
+			continue
+		}
+		if k.isEmpty() {
+			k.byBucket = make([][]keySlot, math.MaxUint8+1)
+		}
+		key := path[len(parent)]
+		bucket := &k.byBucket[bucketOf(key)]
+		*bucket = append(*bucket, keySlot{key, slot})
+	}
+	return k
+}
+
+func bucketOf(key string) uint8 { return uint8(len(key))*37 + key[0]*11 + key[len(key)-1] }
+
+func (k keySlots) isEmpty() bool { return k.byBucket == nil }
 
 func (k keySlots) of(key string) int {
-	slot, isWanted := k[key]
-	if !isWanted {
+	if key == "" || k.isEmpty() {
 		return unwanted
 	}
-	return slot
+	for _, entry := range k.byBucket[bucketOf(key)] {
+		if entry.key == key {
+			return entry.slot
+		}
+	}
+	return unwanted
 }
 
 // validText gives text as it reads after being written as JSON: with U+FFFD for each byte of invalid UTF-8.

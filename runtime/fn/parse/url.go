@@ -31,7 +31,7 @@ func URL(c *value.Context, v value.Value) value.Value {
 		query := newPairs(c)
 		for pair := range strings.SplitSeq(parsed.RawQuery, "&") {
 			if key, text, _ := strings.Cut(pair, "="); key != "" {
-				query.put(unescapeQuery(key), unescapeQuery(text))
+				query.put(unescapeQuery(key), value.String(unescapeQuery(text)))
 			}
 		}
 		record.Put("query", query.done())

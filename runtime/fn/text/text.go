@@ -26,9 +26,16 @@ func recase(c *value.Context, function string, v value.Value, first byte, change
 	if !ok {
 		return value.Null()
 	}
+	same := 0
+	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-first >= 26 {
+		same++
+	}
+	if same == len(s) {
+		return value.String(s)
+	}
 	buffer := c.Buffer()
-	out := *buffer
-	for _, r := range s {
+	out := append(*buffer, s[:same]...)
+	for _, r := range s[same:] {
 		switch b := byte(r); {
 		case r >= utf8.RuneSelf:
 			out = utf8.AppendRune(out, change(r))

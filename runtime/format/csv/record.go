@@ -1,14 +1,26 @@
 package csv
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
 
 // Split appends the cells of the record that starts the text, and gives its length with its line end.
 // isClosed is false if a quote is still open at the end of the text.
 //
 // encoding/csv cannot be used on part of a stream, nor say where a record ends.
 func Split(cells []string, text string, separator byte) (_ []string, length int, isClosed bool) {
+	var rewritten []byte
+	return SplitInto(cells, &rewritten, text, separator)
+}
+
+// SplitInto is Split with a buffer, to which it appends the cells that are not slices of the text.
+func SplitInto(cells []string, rewritten *[]byte, text string, separator byte) (_ []string, length int, isClosed bool) {
 	for i := 0; ; i++ {
-		quoted := ""
+		// A cell is an optional space, an optional quoted part, and a bare part.
+		var space, quoted string
 		open := i
 		if i > 0 && separator != ' ' && strings.HasPrefix(text[i:], ` "`) {
 			open++
@@ -18,23 +30,51 @@ func Split(cells []string, text string, separator byte) (_ []string, length int,
 			if end < 0 {
 				return cells, len(text), false
 			}
-			quoted, i = text[i:open]+strings.ReplaceAll(strings.ReplaceAll(text[open+1:end], `""`, `"`), "\r\n", "\n"), end+1
+			space, quoted = text[i:open], text[open+1:end]
+			i = end + 1
 		}
 		start := i
-		for i < len(text) && text[i] != separator && text[i] != '\n' {
-			i++
-		}
-		cell, isLast := text[start:i], i == len(text) || text[i] == '\n'
+		i = bareEnd(text, i, separator)
+		cell := text[start:i]
+		isLast := i == len(text) || text[i] == '\n'
 		if isLast {
 			cell = strings.TrimSuffix(cell, "\r")
 		}
-		if quoted != "" {
-			cell = quoted + cell
+		if space != "" || quoted != "" {
+			cell = joinCell(rewritten, space, quoted, cell)
 		}
-		if cells = append(cells, cell); isLast {
+		cells = append(cells, cell)
+		if isLast {
 			return cells, min(i+1, len(text)), true
 		}
 	}
+}
+
+// bareEnd gives the place of the next separator or line feed, or the text's length.
+func bareEnd(text string, i int, separator byte) int {
+	for i < len(text) && text[i] != separator && text[i] != '\n' {
+		i++
+	}
+	return i
+}
+
+// joinCell puts a cell's parts together. In the quoted part, "" stands for a quote and CR LF for a line feed.
+func joinCell(rewritten *[]byte, space, quoted, bare string) string {
+	if space == "" && bare == "" && strings.IndexByte(quoted, '"') < 0 && strings.IndexByte(quoted, '\r') < 0 {
+		return quoted
+	}
+	out := slices.Grow(*rewritten, len(space)+len(quoted)+len(bare))
+	start := len(out)
+	out = append(out, space...)
+	for i := 0; i < len(quoted); i++ {
+		if quoted[i] == '"' || strings.HasPrefix(quoted[i:], "\r\n") {
+			i++
+		}
+		out = append(out, quoted[i])
+	}
+	out = append(out, bare...)
+	*rewritten = out
+	return lex.View(out[start:])
 }
 
 func closingQuote(text string, from int) int {
