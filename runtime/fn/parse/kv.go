@@ -1,10 +1,9 @@
 package parse
 
 import (
-	"strings"
 	"sync"
+	"unicode/utf8"
 
-	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -41,74 +40,37 @@ func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 	clear(p.values)
 	text, ok := c.Need("parse_kv", v)
 	if ok {
-		p.read(c, validText(c, text), nil)
+		p.read(c, text, nil)
 	}
 	return p.values
 }
 
 // read takes text apart as a lead, a value, a lead, a value and so on. Wanted values go to their slots, and
-// all others to the record, if there is one.
-//
-// A value ends at its closing quote, or at white space. A comma or a semicolon before that white space is a
-// separator. The usual pair takes no call, which is why this is one loop.
+// every pair to the record, if there is one.
 func (p *KVPicker) read(c *value.Context, text string, record *pairs) {
-	source := pad(c, text)
-	lead := p.leads.start()
-	for at := 0; at < len(text); {
-		previous := lead
-		lead = previous.next
-		if !lead.headIsAt(source, at) || lead.length > headSize && !lead.tailIsAt(source, at) {
-			lead = p.leads.after(previous, text, source, at)
-			if lead == nil {
-				return
-			}
+	source, isASCII := pad(c, text)
+	if !isASCII && !utf8.ValidString(text) {
+		text = validText(c, text)
+		source, _ = pad(c, text)
+	}
+	cursor := kvCursor{text: text, source: source, lead: p.leads.start(), limit: len(text)}
+	if record != nil {
+		cursor.limit = 0
+	}
+	for cursor.at < len(text) {
+		cursor.lead = p.leads.after(cursor.lead, text, source, cursor.at)
+		if cursor.lead == nil {
+			return
 		}
-		start := at + lead.length
-		var member string
-		switch source.byte(start) {
-		case '"':
-			end := source.quoteOrBackslash(start + 1)
-			if source.byte(end) == '"' {
-				member = text[start+1 : end]
-				at = end + 1
-				break
-			}
-			fallthrough
-		case '\'':
-			member, at = quotedValue(c, text, start)
-		default:
-			at = source.blank(start)
-			member = text[start:at]
-			if isSeparator(source.byte(at-1)) && at < len(text) {
-				member = text[start : at-1]
-			}
+		cursor.at += cursor.lead.length
+		key := cursor.lead.key(text[:cursor.at])
+		member, isPlain := cursor.readPlain(p.values)
+		if !isPlain {
+			member, cursor.at = quotedValue(c, text, cursor.at)
+			cursor.lead.fill(p.values, member)
 		}
-		if lead.slot != unwanted {
-			p.values[lead.slot] = value.String(member)
-		} else if record != nil {
-			record.put(text[start-lead.keyStart:start-lead.keyEnd], value.String(member))
+		if record != nil {
+			record.put(key, value.String(member))
 		}
 	}
-}
-
-func isSeparator(b byte) bool { return b == ',' || b == ';' }
-
-// quotedValue reads any quoted value, also one that has escapes or is not closed, and gives the place after it.
-func quotedValue(c *value.Context, text string, at int) (member string, next int) {
-	quote := text[at]
-	at++
-	member, _, _ = strings.Cut(text[at:], text[at-1:at])
-	if strings.IndexByte(member, '\\') < 0 {
-		return member, at + len(member) + 1
-	}
-	buffer := c.Buffer()
-	out := *buffer
-	for ; at < len(text) && text[at] != quote; at++ {
-		if text[at] == '\\' && at+1 < len(text) && (text[at+1] == quote || text[at+1] == '\\') {
-			at++
-		}
-		out = append(out, text[at])
-	}
-	*buffer = out
-	return lex.View(out), at + 1
 }

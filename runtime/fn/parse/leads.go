@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
 
 // A lead is all from the end of one value through the next =, such as ` user=`. Its key is its last word,
 // without quotes.
@@ -41,6 +45,16 @@ func (l *knownLead) headIsAt(source padded, at int) bool {
 
 func (l *knownLead) tailIsAt(source padded, at int) bool {
 	return source.word(at, 2)&l.masks[2] == l.words[2] && source.word(at, 3)&l.masks[3] == l.words[3]
+}
+
+// key gives the lead's key, from a text that ends with the lead.
+func (l *knownLead) key(text string) string { return text[len(text)-l.keyStart : len(text)-l.keyEnd] }
+
+// fill puts the lead's value in its slot, if it is wanted.
+func (l *knownLead) fill(values []value.Value, member string) {
+	if uint(l.slot) < uint(len(values)) {
+		values[l.slot] = value.String(member)
+	}
 }
 
 // describe finds the lead's key, and the slot of that key.
@@ -84,6 +98,10 @@ func (m *leadMemory) start() *knownLead {
 
 // after gives the lead at text[at], or nil if no pair is left. It notes that this lead followed previous.
 func (m *leadMemory) after(previous *knownLead, text string, source padded, at int) *knownLead {
+	guess := previous.next
+	if guess.headIsAt(source, at) && guess.tailIsAt(source, at) {
+		return guess
+	}
 	length := strings.IndexByte(text[at:], '=') + 1
 	switch {
 	case length == 0:

@@ -8,7 +8,7 @@ type pairs struct {
 	context *value.Context
 	record  value.Builder
 	// seen has a bit for each key so far, which tells when to look for repeats.
-	seen      [8]uint64
+	seen      [64]uint64
 	mayRepeat bool
 }
 
@@ -20,12 +20,16 @@ func (p *pairs) put(key string, member value.Value) {
 		return
 	}
 	bit := uint(len(key))
+	var allBytes byte
 	for i := range len(key) {
-		// All bytes of invalid UTF-8 become one character, so none beyond ASCII may count.
-		bit, p.mayRepeat = bit*31+uint(key[i]), p.mayRepeat || key[i] >= 0x80
+		bit = bit*31 + uint(key[i])
+		allBytes |= key[i]
 	}
-	word := &p.seen[bit/64%8]
-	p.mayRepeat, *word = p.mayRepeat || *word&(1<<(bit%64)) != 0, *word|1<<(bit%64)
+	word := &p.seen[bit/64%uint(len(p.seen))]
+	mask := uint64(1) << (bit % 64)
+	// All bytes of invalid UTF-8 become one character, so keys beyond ASCII may be equal whatever their bits.
+	p.mayRepeat = p.mayRepeat || *word&mask != 0 || allBytes >= 0x80
+	*word |= mask
 	p.record.Put(key, member)
 }
 

@@ -1,0 +1,52 @@
+//go:build !purego
+
+#include "textflag.h"
+
+#define SPACES      Y8
+#define QUOTES      Y9
+#define BACKSLASHES Y10
+#define ALL_BITS    Y11
+
+#define BROADCAST(byte, X, Y) \
+	MOVL         $byte, AX; \
+	VMOVD        AX, X;     \
+	VPBROADCASTB X, Y
+
+// func classifyVectors(text, blanks, quotes []byte) bool
+TEXT ·classifyVectors(SB), NOSPLIT, $0-73
+	MOVQ  text_base+0(FP), SI
+	MOVQ  text_len+8(FP), CX
+	MOVQ  blanks_base+24(FP), R8
+	MOVQ  quotes_base+48(FP), R9
+	SHRQ  $3, CX                       // the size of a bitmap
+	XORL  DX, DX                       // the place in the bitmaps
+	BROADCAST(0x20, X8, SPACES)
+	BROADCAST(0x22, X9, QUOTES)
+	BROADCAST(0x5c, X10, BACKSLASHES)
+	VPXOR ALL_BITS, ALL_BITS, ALL_BITS
+
+block:
+	VMOVDQU (SI)(DX*8), Y0
+	VPOR    Y0, ALL_BITS, ALL_BITS
+
+	// A byte is blank if the larger of it and a space is the space.
+	VPMAXUB   Y0, SPACES, Y1
+	VPCMPEQB  Y1, SPACES, Y1
+	VPMOVMSKB Y1, AX
+	MOVL      AX, (R8)(DX*1)
+
+	VPCMPEQB  Y0, QUOTES, Y1
+	VPCMPEQB  Y0, BACKSLASHES, Y2
+	VPOR      Y1, Y2, Y1
+	VPMOVMSKB Y1, AX
+	MOVL      AX, (R9)(DX*1)
+
+	ADDQ $4, DX
+	CMPQ DX, CX
+	JB   block
+
+	VPMOVMSKB ALL_BITS, AX
+	TESTL     AX, AX
+	SETEQ     ret+72(FP)
+	VZEROUPPER
+	RET

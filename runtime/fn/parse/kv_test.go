@@ -1,0 +1,46 @@
+package parse
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+func TestKV(t *testing.T) {
+	long := strings.Repeat("x", 200)
+	for text, want := range map[string]string{
+		``:                                 `{}`,
+		`word a=1, b=2; c=3,`:              `{"a":"1","b":"2","c":"3,"}`,
+		`a= b="" c=`:                       `{"a":"","b":"","c":""}`,
+		`"a"="x y",b='it\'s'`:              `{"a":"x y","b":"it's"}`,
+		`a="\"\\\n" b="open`:               `{"a":"\"\\\\n","b":"open"}`,
+		`a=1 =2 b=c=d a=3`:                 `{"a":"3","b":"c=d"}`,
+		"\xff=1 \xfe=\xc3":                 "{\"\ufffd\":\"\ufffd\"}",
+		long + `="` + long + `" a=` + long: `{"` + long + `":"` + long + `","a":"` + long + `"}`,
+	} {
+		c := newContext()
+		got := c.Encode(KV(c, value.String(text)))
+		if got != want {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestClassifyAgreesWithItsDefinition(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for round := range 2000 {
+		text := make([]byte, blockSize*(1+round%5))
+		for i := range text {
+			text[i] = byte(random.IntN(128 << (round % 2)))
+		}
+		got, want := make([]byte, len(text)/4), make([]byte, len(text)/4)
+		gotASCII := classify(text, got, got[len(got)/2:])
+		wantASCII := classifyWords(text, want, want[len(want)/2:])
+		if gotASCII != wantASCII || !bytes.Equal(got, want) {
+			t.Fatalf("%q gives %x and %t, want %x and %t", text, got, gotASCII, want, wantASCII)
+		}
+	}
+}
