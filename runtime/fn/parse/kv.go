@@ -1,43 +1,15 @@
-// Package parse has the functions that take a line of text apart.
 package parse
 
 import (
-	"strings"
+	"sync"
+	"unicode/utf8"
 
-	"github.com/pipec-dev/pipec/runtime/format/csv"
-	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// pairs builds a record in which the last value of a repeated key counts.
-type pairs struct {
-	context *value.Context
-	record  value.Builder
-	// seen has a bit for each key so far, which tells when to look for repeats.
-	seen      [8]uint64
-	mayRepeat bool
-}
-
-func newPairs(c *value.Context) pairs { return pairs{context: c, record: c.NewRecord()} }
-
-func (p *pairs) put(key, text string) {
-	bit := uint(len(key))
-	for i := range len(key) {
-		// All bytes of invalid UTF-8 become one character, so none beyond ASCII may count.
-		bit, p.mayRepeat = bit*31+uint(key[i]), p.mayRepeat || key[i] >= 0x80
-	}
-	word := &p.seen[bit/64%8]
-	p.mayRepeat, *word = p.mayRepeat || *word&(1<<(bit%64)) != 0, *word|1<<(bit%64)
-	p.record.Put(key, value.String(text))
-}
-
-func (p *pairs) done() value.Value {
-	record := p.record.Done()
-	if p.mayRepeat {
-		return p.context.Sniff(p.context.Encode(record))
-	}
-	return record
-}
+// recordReaders keep what KV has learned about the order of keys from one call to the next.
+var recordReaders = sync.Pool{New: func() any { return NewKVPicker(nil) }}
 
 // KV is parse_kv. Words without a = are left out.
 func KV(c *value.Context, v value.Value) value.Value {
@@ -46,60 +18,59 @@ func KV(c *value.Context, v value.Value) value.Value {
 		return value.Null()
 	}
 	record := newPairs(c)
-	for {
-		equals := strings.IndexByte(text, '=')
-		if equals < 0 {
-			return record.done()
-		}
-		start := equals
-		for start > 0 && text[start-1] > ' ' && text[start-1] != ',' && text[start-1] != ';' {
-			start--
-		}
-		key := strings.Trim(text[start:equals], `"`)
-		var member string
-		if member, text = cutValue(c, text[equals+1:]); key != "" {
-			record.put(key, member)
-		}
-	}
+	reader := recordReaders.Get().(*KVPicker)
+	reader.read(c, text, &record)
+	recordReaders.Put(reader)
+	return record.done()
 }
 
-// cutValue ends a value at its closing quote, or at white space. A comma or a semicolon before that is a separator.
-func cutValue(c *value.Context, text string) (member, rest string) {
-	if text == "" || text[0] != '"' && text[0] != '\'' {
-		end := 0
-		for end < len(text) && text[end] > ' ' {
-			end++
-		}
-		if end > 0 && end < len(text) && (text[end-1] == ',' || text[end-1] == ';') {
-			return text[:end-1], text[end:]
-		}
-		return text[:end], text[end:]
-	}
-	buffer := c.Buffer()
-	i := 1
-	for ; i < len(text) && text[i] != text[0]; i++ {
-		if text[i] == '\\' && i+1 < len(text) && (text[i+1] == text[0] || text[i+1] == '\\') {
-			i++
-		}
-		*buffer = append(*buffer, text[i])
-	}
-	return lex.View(*buffer), text[min(i+1, len(text)):]
+// KVPicker gives some fields of parse_kv's result without building it. It serves one goroutine.
+type KVPicker struct {
+	values []value.Value
+	leads  leadMemory
 }
 
-// CSV is parse_csv.
-func CSV(c *value.Context, v, separator value.Value) value.Value {
-	text, ok := c.Need("parse_csv", v)
-	if !ok {
-		return value.Null()
+// NewKVPicker returns a picker for distinct paths of one key each.
+func NewKVPicker(wanted []scan.Path) *KVPicker {
+	return &KVPicker{values: make([]value.Value, len(wanted)), leads: leadMemory{slots: newKeySlots(wanted)}}
+}
+
+// Pick gives a value for each wanted path, good until the next Pick. It fails as KV does.
+func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
+	clear(p.values)
+	text, ok := c.Need("parse_kv", v)
+	if ok {
+		p.read(c, text, nil)
 	}
-	between, _ := c.Text(separator.Or(value.String(",")))
-	cells, length, isClosed := csv.Split(make([]string, 0, 64), text, between[0])
-	if !isClosed || length < len(strings.TrimRight(text, "\r\n")) {
-		return c.Fail("parse_csv: the text has a quote that is not closed, or several rows")
+	return p.values
+}
+
+// read takes text apart as a lead, a value, a lead, a value and so on. Wanted values go to their slots, and
+// every pair to the record, if there is one.
+func (p *KVPicker) read(c *value.Context, text string, record *pairs) {
+	source, isASCII := pad(c, text)
+	if !isASCII && !utf8.ValidString(text) {
+		text = validText(c, text)
+		source, _ = pad(c, text)
 	}
-	list := c.NewList()
-	for _, cell := range cells {
-		list.Add(value.String(cell))
+	cursor := kvCursor{text: text, source: source, lead: p.leads.start(), limit: len(text)}
+	if record != nil {
+		cursor.limit = 0
 	}
-	return list.Done()
+	for cursor.at < len(text) {
+		cursor.lead = p.leads.after(cursor.lead, text, source, cursor.at)
+		if cursor.lead == nil {
+			return
+		}
+		cursor.at += cursor.lead.length
+		key := cursor.lead.key(text[:cursor.at])
+		member, isPlain := cursor.readPlain(p.values)
+		if !isPlain {
+			member, cursor.at = quotedValue(c, text, cursor.at)
+			cursor.lead.fill(p.values, member)
+		}
+		if record != nil {
+			record.put(key, value.String(member))
+		}
+	}
 }
