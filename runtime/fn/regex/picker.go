@@ -1,0 +1,50 @@
+package regex
+
+import (
+	"github.com/pipec-dev/pipec/runtime/pattern"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Picker gives some fields of parse_regex's result without building the record. It is for one worker.
+type Picker struct {
+	regex *pattern.Pattern
+	// groups has, for each wanted field, the numbers of the groups that bear its name.
+	groups [][]int
+	picked []value.Value
+}
+
+// NewPicker takes paths of one key each: the name of a group, which need not exist.
+func NewPicker(wanted []scan.Path, regex *pattern.Pattern) *Picker {
+	p := &Picker{regex: regex, groups: make([][]int, len(wanted)), picked: make([]value.Value, len(wanted))}
+	for i, path := range wanted {
+		for group, name := range regex.SubexpNames() {
+			if name != "" && name == path[0] {
+				p.groups[i] = append(p.groups[i], group)
+			}
+		}
+	}
+	return p
+}
+
+// Pick gives a value for each wanted field, good until the next call. It fails as Parse does.
+func (p *Picker) Pick(c *value.Context, v value.Value) []value.Value {
+	clear(p.picked)
+	s, ok := c.Need("parse_regex", v)
+	if !ok {
+		return p.picked
+	}
+	match := p.regex.FindStringSubmatchIndex(s)
+	if match == nil {
+		return p.picked
+	}
+	for i, groups := range p.groups {
+		for _, group := range groups {
+			if match[2*group] >= 0 {
+				p.picked[i] = value.String(s[match[2*group]:match[2*group+1]])
+				break
+			}
+		}
+	}
+	return p.picked
+}
