@@ -207,10 +207,6 @@ func (g *generator) constant(identity string, initializer jen.Code, words ...str
 	return jen.Id(g.constantNames[identity])
 }
 
-func (g *generator) pattern(source string) *jen.Statement {
-	return g.constant("pattern "+source, g.qual("pattern", "MustCompile").Call(raw(source)), "regex")
-}
-
 func (g *generator) variables() []jen.Code {
 	if g.constants == nil {
 		return nil

@@ -10,13 +10,14 @@ import (
 type Picker struct {
 	regex *pattern.Pattern
 	// groups has, for each wanted field, the numbers of the groups that bear its name.
-	groups [][]int
-	picked []value.Value
+	groups  [][]int
+	offsets []int
+	picked  []value.Value
 }
 
 // NewPicker takes paths of one key each: the name of a group, which need not exist.
 func NewPicker(wanted []scan.Path, regex *pattern.Pattern) *Picker {
-	p := &Picker{regex: regex, groups: make([][]int, len(wanted)), picked: make([]value.Value, len(wanted))}
+	p := &Picker{regex: regex, offsets: regex.NewOffsets(), groups: make([][]int, len(wanted)), picked: make([]value.Value, len(wanted))}
 	for i, path := range wanted {
 		for group, name := range regex.SubexpNames() {
 			if name != "" && name == path[0] {
@@ -34,8 +35,9 @@ func (p *Picker) Pick(c *value.Context, v value.Value) []value.Value {
 	if !ok {
 		return p.picked
 	}
-	match := p.regex.FindStringSubmatchIndex(s)
-	if match == nil {
+	match := p.offsets
+	found := p.regex.Find(s, match)
+	if !found {
 		return p.picked
 	}
 	for i, groups := range p.groups {

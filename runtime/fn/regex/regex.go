@@ -16,19 +16,22 @@ func Replace(c *value.Context, v value.Value, regex *pattern.Pattern, with value
 	if !ok || !templateOK {
 		return value.Null()
 	}
-	if !regex.MayMatch(s) {
-		return v
-	}
-	matches := regex.FindAllStringSubmatchIndex(s, -1)
-	if matches == nil {
-		return v
-	}
-	out, copied := c.Buffer(), 0
-	for _, match := range matches {
-		*out, copied = regex.ExpandString(append(*out, s[copied:match[0]]...), template, s, match), match[1]
-		if !c.Fits(len(*out)) {
+	var out *[]byte
+	copied := 0
+	for match := range regex.All(s) {
+		if out == nil {
+			out = c.Buffer()
+		}
+		*out = append(*out, s[copied:match[0]]...)
+		*out = regex.Expand(*out, template, s, match)
+		copied = match[1]
+		fits := c.Fits(len(*out))
+		if !fits {
 			return value.Null()
 		}
+	}
+	if out == nil {
+		return v
 	}
 	*out = append(*out, s[copied:]...)
 	return value.String(lex.View(*out))
@@ -37,13 +40,16 @@ func Replace(c *value.Context, v value.Value, regex *pattern.Pattern, with value
 // Parse is parse_regex. A group that took no part in the match is left out.
 func Parse(c *value.Context, v value.Value, regex *pattern.Pattern) value.Value {
 	s, ok := c.Need("parse_regex", v)
-	if !ok || !regex.MayMatch(s) {
+	if !ok {
 		return value.Null()
 	}
-	match := regex.FindStringSubmatchIndex(s)
-	if match == nil {
-		return value.Null()
+	for match := range regex.First(s) {
+		return groups(c, regex, s, match)
 	}
+	return value.Null()
+}
+
+func groups(c *value.Context, regex *pattern.Pattern, s string, match []int) value.Value {
 	// Alternatives may use a name again; the first that matched counts.
 	record, taken := c.NewRecord(), make([]string, 0, 32)
 	for i, name := range regex.SubexpNames() {

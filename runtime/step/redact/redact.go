@@ -73,26 +73,34 @@ func (p *pass) value(i int, inside *value.Selection) int {
 	return i + 2
 }
 
+// span is where a match lies in a string.
+type span struct{ start, end int }
+
+// usualMatches is how many matches one string can have before they need the heap.
+const usualMatches = 16
+
 // text matches on the decoded string, so that no escape can hide anything. Overlapping matches become one.
 func (p *pass) text(start, end int) {
 	defer p.workspace.Release(p.workspace.Mark())
 	text, _ := p.workspace.Text(value.JSON(p.json[start:end]))
-	var matches [][]int
+	matches := make([]span, 0, usualMatches)
 	for _, each := range p.Patterns {
-		if each.MayMatch(text) {
-			matches = append(matches, each.FindAllStringIndex(text, -1)...)
+		for match := range each.All(text) {
+			if match[0] < match[1] {
+				matches = append(matches, span{match[0], match[1]})
+			}
 		}
 	}
-	if matches = slices.DeleteFunc(matches, func(match []int) bool { return match[0] == match[1] }); len(matches) == 0 {
+	if len(matches) == 0 {
 		return
 	}
-	slices.SortFunc(matches, func(a, b []int) int { return a[0] - b[0] })
+	slices.SortFunc(matches, func(a, b span) int { return a.start - b.start })
 	redacted, done := p.workspace.Buffer(), 0
 	for _, match := range matches {
-		if match[0] >= done {
-			*redacted = append(append(*redacted, text[done:match[0]]...), p.With...)
+		if match.start >= done {
+			*redacted = append(append(*redacted, text[done:match.start]...), p.With...)
 		}
-		done = max(done, match[1])
+		done = max(done, match.end)
 	}
 	*redacted = append(*redacted, text[done:]...)
 	*p.out, p.copied = lex.AppendQuoted(append(*p.out, p.json[p.copied:start]...), lex.View(*redacted)), end

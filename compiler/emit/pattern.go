@@ -1,0 +1,24 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/matcher"
+)
+
+// pattern names a *pattern.Pattern, and writes its matcher unless the expression is left to regexp.
+func (g *generator) pattern(source string) *jen.Statement {
+	identity := "pattern " + source
+	if g.constantNames[identity] != "" {
+		return jen.Id(g.constantNames[identity])
+	}
+	compiled := matcher.New(source)
+	if compiled == nil {
+		return g.constant(identity, g.qual("pattern", "MustCompile").Call(raw(source)), "regex")
+	}
+	name := g.global("find", "regex")
+	g.functions = append(g.functions, compiled.Function(name, func(identity string, initializer jen.Code) *jen.Statement {
+		return g.constant(identity, initializer, "class")
+	}))
+	return g.constant(identity, g.qual("pattern", "Compiled").Call(raw(source), jen.Id(name)), "regex")
+}

@@ -1,0 +1,135 @@
+package matcher
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// The sizes of the stack, in ints: what fits without allocating, and where the function gives up.
+const (
+	usualStack   = 96
+	deepestStack = 1 << 16
+)
+
+// round is the code for one round of a loop.
+type round struct {
+	number
+	code []jen.Code
+	// undo is where the round jumps when it has no way left, and retry is where its next way is tried.
+	undo, retry label
+	// variables say how the round matched. They go on the stack before the next round overwrites them.
+	variables []variable
+}
+
+func (w *writer) loop(l loop, follow byteSet, fail label) label {
+	r := round{number: w.number()}
+	r.undo = r.label("undo")
+	known := len(w.variables)
+	r.code = w.capture(func() { r.retry = w.sequence(l.body, l.first(follow), r.undo) })
+	r.variables = slices.Clone(w.variables[known:])
+	first := l.body.first(follow)
+	switch {
+	case r.retry == r.undo && !first.overlaps(follow):
+		w.decisiveLoop(r, first, fail)
+		return fail
+	case l.isLazy:
+		return w.lazyLoop(r, fail)
+	}
+	return w.greedyLoop(r, first, fail)
+}
+
+// decisiveLoop is for a body with one way to match, where the next byte says whether another round comes.
+func (w *writer) decisiveLoop(r round, first byteSet, fail label) {
+	again, done := r.label("again"), r.label("done")
+	w.label(again)
+	w.require(first, done)
+	if w.isLive(giveUp) {
+		w.add(work().Op("--"))
+	}
+	w.add(r.code...)
+	w.jump(again)
+	w.label(done)
+	w.aside(r.undo, func() { w.jump(fail) })
+}
+
+// greedyLoop goes round while it can. A retry goes back into the last round, which may end by undoing it.
+func (w *writer) greedyLoop(r round, first byteSet, fail label) label {
+	again, done, retry := r.label("again"), r.label("done"), r.label("fewer")
+	rounds, from := r.variable("rounds"), r.variable("from")
+	frame := append(r.variables, "i")
+	canRetry := w.isLive(retry)
+	if canRetry {
+		w.keep(rounds, jen.Lit(0))
+	}
+	w.label(again)
+	w.require(first, done)
+	w.spend()
+	if canRetry {
+		w.push(frame, rounds)
+	} else if w.isLive(r.undo) {
+		w.keep(from, position())
+	}
+	w.add(r.code...)
+	w.jump(again)
+	w.label(done)
+	w.aside(r.undo, func() {
+		if canRetry {
+			w.pop(frame, rounds)
+		} else {
+			w.add(assign(position(), from.id()))
+		}
+		w.jump(done)
+	})
+	w.aside(retry, func() { w.reenter(r, rounds, fail) })
+	return retry
+}
+
+// lazyLoop goes round once for each retry.
+func (w *writer) lazyLoop(r round, fail label) label {
+	done, retry := r.label("done"), r.label("more")
+	rounds, end := r.variable("rounds"), r.variable("end")
+	// The body is written even if nothing retries, since its labels and variables exist.
+	w.keep(rounds, jen.Lit(0))
+	w.jump(done)
+	w.label(retry)
+	w.spend()
+	w.add(assign(position(), end.id()))
+	w.push(r.variables, rounds)
+	w.add(r.code...)
+	w.label(done)
+	w.keep(end, position())
+	w.aside(r.undo, func() {
+		w.pop(r.variables, rounds)
+		w.reenter(r, rounds, fail)
+	})
+	return retry
+}
+
+// reenter tries the next way of the last round, if there was one.
+func (w *writer) reenter(r round, rounds variable, fail label) {
+	w.jumpIf(rounds.id().Op("==").Lit(0), fail)
+	w.jump(r.retry)
+}
+
+func (w *writer) push(frame []variable, rounds variable) {
+	w.add(rounds.id().Op("++"))
+	if len(frame) == 0 {
+		return
+	}
+	w.hasStack = true
+	w.jumpIf(jen.Len(stack()).Op(">").Lit(deepestStack), giveUp)
+	w.add(assign(stack(), jen.Append(append([]jen.Code{stack()}, identifiers(frame)...)...)))
+}
+
+func (w *writer) pop(frame []variable, rounds variable) {
+	w.add(rounds.id().Op("--"))
+	if len(frame) == 0 {
+		return
+	}
+	fromTop := func(depth int) *jen.Statement { return jen.Len(stack()).Op("-").Lit(depth) }
+	for i, v := range frame {
+		w.add(assign(v.id(), stack().Index(fromTop(len(frame)-i))))
+	}
+	w.add(assign(stack(), stack().Index(jen.Op(":").Add(fromTop(len(frame))))))
+}

@@ -1,0 +1,150 @@
+// Package matcher turns a regular expression into a Go function that finds what package regexp finds.
+//
+// The function backtracks. Each part of the expression becomes a few statements that move the position i forward,
+// or else jump to the latest place that has another way to try. A part with no other useful way, such as \d+ before
+// a space, leaves no such place, so most log patterns become straight code. Going back is charged to a budget that
+// is linear in the input; when that is spent, runtime/pattern asks regexp instead.
+package matcher
+
+import (
+	"maps"
+	"regexp/syntax"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+)
+
+const patternPackage = "github.com/pipec-dev/pipec/runtime/pattern"
+
+// Declare makes a variable of the generated package and gives its name. Equal identities may share one.
+type Declare func(identity string, initializer jen.Code) *jen.Statement
+
+// Matcher is an expression that can be written as Go.
+type Matcher struct {
+	source string
+	parts  sequence
+	groups int
+}
+
+// New gives nil for an expression that is left to regexp: one that is invalid, is too large, or repeats without
+// limit something that can be empty.
+func New(source string) *Matcher {
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return nil
+	}
+	var l lowering
+	parts := l.lower(tree, place{})
+	if l.isRefused() {
+		return nil
+	}
+	return &Matcher{source: source, parts: parts, groups: tree.MaxCap()}
+}
+
+// Function declares a pattern.Finder of this name.
+func (m *Matcher) Function(name string, declare Declare) *jen.Statement {
+	w := newWriter(m.liveLabels(), declare)
+	body := w.function(m)
+	parameters := []jen.Code{text().String(), jen.List(start(), work()).Int(), jen.Id("at").Index().Int()}
+	results := []jen.Code{jen.Id("left").Int(), jen.Id("found").Bool()}
+	return comment(name + " finds " + m.source).Line().Func().Id(name).Params(parameters...).Params(results...).Block(body...)
+}
+
+// liveLabels gives the labels that something jumps to, since Go refuses any other. Leaving out a label's code can
+// orphan further labels, so it writes drafts until nothing changes.
+func (m *Matcher) liveLabels() map[label]bool {
+	var live map[label]bool
+	for {
+		draft := newWriter(live, func(string, jen.Code) *jen.Statement { return jen.Null() })
+		draft.function(m)
+		if live != nil && maps.Equal(live, draft.targets) {
+			return live
+		}
+		live = draft.targets
+	}
+}
+
+// function writes the whole body: the search for a place to start, the parts, and the ways back.
+func (w *writer) function(m *Matcher) []jen.Code {
+	fail := noMatch
+	if !m.parts.isAnchored() {
+		fail = w.search(m.parts)
+		w.leader = m.parts.leadingRun()
+	}
+	w.add(assign(position(), start()))
+	w.sequence(m.parts, anything(), fail)
+	w.add(jen.List(offset(0), offset(1)).Op("=").List(start(), position()))
+	w.add(jen.Copy(jen.Id("at"), jen.Id("offsets").Index(jen.Op(":"))))
+	w.add(jen.Return(work(), jen.True()))
+	if fail != noMatch {
+		w.restart(m.parts)
+	}
+	w.aside(noMatch, func() { w.add(jen.Return(work(), jen.False())) })
+	w.aside(giveUp, func() { w.add(jen.Return(jen.Lit(-1), jen.False())) })
+	return slices.Concat(w.declarations(m.groups), w.code, w.asides)
+}
+
+// declarations come first, because a goto may not jump over one.
+func (w *writer) declarations(groups int) []jen.Code {
+	variables := []jen.Code{position()}
+	if w.hasCovered {
+		variables = append(variables, covered())
+	}
+	variables = append(variables, identifiers(w.variables)...)
+	code := []jen.Code{jen.Var().List(variables...).Int()}
+	var unset []jen.Code
+	for _, slot := range w.unsetSlots(groups) {
+		unset = append(unset, jen.Lit(slot).Op(":").Lit(-1))
+	}
+	code = append(code, jen.Id("offsets").Op(":=").Index(jen.Lit(2*groups+2)).Int().Values(unset...))
+	if w.hasStack {
+		code = append(code, stack().Op(":=").Make(jen.Index().Int(), jen.Lit(0), jen.Lit(usualStack)))
+	}
+	return code
+}
+
+// unsetSlots gives the offsets that a match may leave as they were.
+func (w *writer) unsetSlots(groups int) []int {
+	var slots []int
+	for slot := 2; slot < 2*groups+2; slot++ {
+		if !w.certainSlots[slot] {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// search moves start to the next place where a match can begin.
+func (w *writer) search(parts sequence) label {
+	w.label(attempt)
+	prefix, first := parts.prefix(), parts.first(anything())
+	switch {
+	case prefix != "":
+		w.add(assign(position(), jen.Qual("strings", "Index").Call(text().Index(start().Op(":")), jen.Lit(prefix))))
+		w.jumpIf(position().Op("<").Lit(0), noMatch)
+		w.add(start().Op("+=").Add(position()))
+	case !first.isFull():
+		w.skip(start, first.complement())
+		if !first.atEnd {
+			w.jumpIf(start().Op("==").Len(text()), noMatch)
+		}
+	}
+	return nextStart
+}
+
+// restart tries again one character later, or past what the leading run has ruled out.
+func (w *writer) restart(parts sequence) {
+	w.aside(nextStart, func() {
+		w.jumpIf(start().Op(">=").Len(text()), noMatch)
+		w.spend()
+		next := start().Op("+").Lit(1)
+		if parts.first(anything()).hasHigh {
+			next = runtime("Next", text(), start())
+		}
+		if w.hasCovered {
+			next = jen.Max(next, covered())
+		}
+		w.add(assign(start(), next))
+		w.jump(attempt)
+	})
+}

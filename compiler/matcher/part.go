@@ -1,0 +1,138 @@
+package matcher
+
+import (
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// part is a piece of an expression, in the form that code is written from.
+type part interface {
+	// first gives what can stand where the part begins, given what can stand where it ends.
+	first(follow byteSet) byteSet
+}
+
+type (
+	// sequence is parts that match one after the other.
+	sequence []part
+	// literal is valid UTF-8 that matches byte for byte.
+	literal string
+	// assertion is one of ^ $ \A \z \b \B.
+	assertion syntax.Op
+	// choice is alternatives, the preferred one first.
+	choice []sequence
+
+	// run is from least to most characters of one class. A lazy run has no least and no most.
+	run struct {
+		class       class
+		least, most int
+		isLazy      bool
+		source      string
+	}
+	// loop is any number of rounds of a body that is never empty.
+	loop struct {
+		body   sequence
+		isLazy bool
+	}
+	// mark notes the position as the start or the end of a group.
+	mark struct {
+		place
+		slot int
+		name string
+	}
+)
+
+// unlimited is the most of a repeat that has none, as in package syntax.
+const unlimited = -1
+
+// place says how often one match can pass a part.
+type place struct{ isOptional, isRepeated bool }
+
+func (s sequence) first(follow byteSet) byteSet {
+	for _, each := range slices.Backward(s) {
+		follow = each.first(follow)
+	}
+	return follow
+}
+
+func (l literal) first(byteSet) byteSet {
+	r, _ := utf8.DecodeRuneInString(string(l))
+	return class{r, r}.bytes()
+}
+
+func (a assertion) first(follow byteSet) byteSet {
+	switch syntax.Op(a) {
+	case syntax.OpEndText:
+		return byteSet{atEnd: follow.atEnd}
+	case syntax.OpEndLine:
+		set := byteSet{atEnd: follow.atEnd}
+		set.ascii['\n'] = follow.ascii['\n']
+		return set
+	case syntax.OpWordBoundary:
+		follow.needsBoundary = true
+	}
+	return follow
+}
+
+func (c choice) first(follow byteSet) byteSet {
+	set := c[0].first(follow)
+	for _, branch := range c[1:] {
+		set = set.union(branch.first(follow))
+	}
+	return set
+}
+
+func (r *run) first(follow byteSet) byteSet {
+	if r.least > 0 {
+		return r.class.bytes()
+	}
+	return r.class.bytes().union(follow)
+}
+
+func (l loop) first(follow byteSet) byteSet { return l.body.first(follow).union(follow) }
+
+func (mark) first(follow byteSet) byteSet { return follow }
+
+// isAnchored says that a match can begin only where the text does.
+func (s sequence) isAnchored() bool {
+	for _, each := range s {
+		switch each := each.(type) {
+		case mark:
+			continue
+		case assertion:
+			return syntax.Op(each) == syntax.OpBeginText
+		case choice:
+			return !slices.ContainsFunc(each, func(branch sequence) bool { return !branch.isAnchored() })
+		}
+		break
+	}
+	return false
+}
+
+// leader gives the first part that takes any text, or nil.
+func (s sequence) leader() part {
+	for _, each := range s {
+		switch each.(type) {
+		case mark, assertion:
+		default:
+			return each
+		}
+	}
+	return nil
+}
+
+// prefix gives text that every match begins with.
+func (s sequence) prefix() string {
+	prefix, _ := s.leader().(literal)
+	return string(prefix)
+}
+
+// leadingRun gives the unlimited run that every match begins with, or nil. If no match begins at its first
+// character then none begins inside it, because the rest would be tried at the same places again.
+func (s sequence) leadingRun() *run {
+	leader, isRun := s.leader().(*run)
+	if !isRun || leader.most != unlimited {
+		return nil
+	}
+	return leader
+}

@@ -1,0 +1,115 @@
+package pattern
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Class is a set of characters. An invalid byte counts as U+FFFD, as it does for regexp.
+type Class struct {
+	bytes  [256]bool
+	bounds []rune
+}
+
+// NewClass takes the first and the last character of each range, in order.
+func NewClass(bounds ...rune) Class {
+	c := Class{bounds: bounds}
+	for pair := range slices.Chunk(bounds, 2) {
+		for r := pair[0]; r <= min(pair[1], 0xff); r++ {
+			c.bytes[r] = true
+		}
+	}
+	return c
+}
+
+// Has tests a byte. It is for a class that has all or none of what lies beyond ASCII.
+func (c *Class) Has(b byte) bool { return c.bytes[b] }
+
+// Take gives the position after count characters of the class, or -1 if there are fewer at i.
+func (c *Class) Take(s string, i, count int) int {
+	end, passed := c.pass(s, i, count)
+	if passed < count {
+		return -1
+	}
+	return end
+}
+
+// Skip gives the position after the characters of the class at i, of which it passes no more than most.
+func (c *Class) Skip(s string, i, most int) int {
+	end, _ := c.pass(s, i, most)
+	return end
+}
+
+func (c *Class) pass(s string, i, most int) (end, passed int) {
+	for ; passed < most && i < len(s); passed++ {
+		has, size := c.bytes[s[i]], 1
+		if s[i] >= utf8.RuneSelf {
+			has, size = c.decode(s[i:])
+		}
+		if !has {
+			break
+		}
+		i += size
+	}
+	return i, passed
+}
+
+// decode tests the first character of s.
+func (c *Class) decode(s string) (has bool, size int) {
+	r, size := utf8.DecodeRuneInString(s)
+	index, isBound := slices.BinarySearch(c.bounds, r)
+	return isBound || index%2 == 1, size
+}
+
+// Next gives the position after the character at i, or i+1 at the end.
+func Next(s string, i int) int {
+	if i >= len(s) || s[i] < utf8.RuneSelf {
+		return i + 1
+	}
+	_, size := utf8.DecodeRuneInString(s[i:])
+	return i + size
+}
+
+// Previous gives the position of the character that ends at i, or -1 at the start.
+func Previous(s string, i int) int {
+	_, size := utf8.DecodeLastRuneInString(s[:i])
+	return i - max(size, 1)
+}
+
+// Until gives the position of the first stop from i on, or the end.
+func Until(s string, i int, stop byte) int {
+	distance := strings.IndexByte(s[i:], stop)
+	if distance < 0 {
+		return len(s)
+	}
+	return i + distance
+}
+
+// UntilEither is Until for two stops. It tests eight bytes at a time.
+func UntilEither(s string, i int, one, other byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(s); i += 8 {
+		b := s[i : i+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// A stop becomes a zero byte, and the lowest zero byte is the first to borrow in the subtraction.
+		x, y := word^ones*uint64(one), word^ones*uint64(other)
+		stops := ((x-ones)&^x | (y-ones)&^y) & highs
+		if stops != 0 {
+			return i + bits.TrailingZeros64(stops)/8
+		}
+	}
+	for i < len(s) && s[i] != one && s[i] != other {
+		i++
+	}
+	return i
+}
+
+var word = NewClass('0', '9', 'A', 'Z', '_', '_', 'a', 'z')
+
+// IsBoundary is \b.
+func IsBoundary(s string, i int) bool {
+	return (i > 0 && word.bytes[s[i-1]]) != (i < len(s) && word.bytes[s[i]])
+}
