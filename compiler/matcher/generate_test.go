@@ -95,7 +95,7 @@ func TestSamplesAreCurrent(t *testing.T) {
 }
 
 func TestWhatIsLeftToRegexp(t *testing.T) {
-	for _, source := range []string{`(a*)*`, `(?:a|\b)+`, `(?:ab|cd){1000}`, `((ab){30}c){30}`, `\x{d800}`, `(`} {
+	for _, source := range []string{`(a*)*`, `(?:a|\b)+`, `(?:a?b?){1000}`, `(?:ab|cd){1,900}?`, strings.Repeat(`(\d+) `, 300), `\x{d800}`, `(`} {
 		if matcher.New(source) != nil {
 			t.Errorf("%#q compiles", source)
 		}
@@ -150,6 +150,9 @@ func TestRandomExpressionsMatchAsRegexpDoes(t *testing.T) {
 	var expressions []expression
 	for len(expressions) < 300 {
 		source := randomExpression(random, 1+random.IntN(5))
+		if random.IntN(5) == 0 {
+			source += "(?:~~){0,90}" // too long to write out, so that all the counted repeats become loops
+		}
 		if matcher.New(source) != nil {
 			expressions = append(expressions, expression{fmt.Sprint("find", len(expressions)), source})
 		}

@@ -15,6 +15,7 @@ const (
 // round is the code for one round of a loop.
 type round struct {
 	number
+	loop
 	code []jen.Code
 	// undo is where the round jumps when it has no way left, and retry is where its next way is tried.
 	undo, retry label
@@ -23,12 +24,12 @@ type round struct {
 }
 
 func (w *writer) loop(l loop, follow byteSet, fail label) label {
-	r := round{number: w.number()}
+	r := round{number: w.number(), loop: l}
 	r.undo = r.label("undo")
 	known := len(w.variables)
-	r.code = w.capture(func() { r.retry = w.sequence(l.body, l.first(follow), r.undo) })
-	r.variables = slices.Clone(w.variables[known:])
 	first := l.body.first(follow)
+	r.code = w.capture(func() { r.retry = w.sequence(l.body, first.union(follow), r.undo) })
+	r.variables = slices.Clone(w.variables[known:])
 	switch {
 	case r.retry == r.undo && !first.overlaps(follow):
 		w.decisiveLoop(r, first, fail)
@@ -42,15 +43,66 @@ func (w *writer) loop(l loop, follow byteSet, fail label) label {
 // decisiveLoop is for a body with one way to match, where the next byte says whether another round comes.
 func (w *writer) decisiveLoop(r round, first byteSet, fail label) {
 	again, done := r.label("again"), r.label("done")
+	rounds := r.variable("rounds")
+	if r.isCounted() {
+		w.keep(rounds, jen.Lit(0))
+	}
 	w.label(again)
+	w.skipPlainRounds(r)
+	w.requireRoom(r, rounds, done)
 	w.require(first, done)
 	if w.isLive(giveUp) {
 		w.add(work().Op("--"))
 	}
+	if r.isCounted() {
+		w.add(rounds.id().Op("++"))
+	}
 	w.add(r.code...)
 	w.jump(again)
 	w.label(done)
+	w.requireEnough(r, rounds, fail)
 	w.aside(r.undo, func() { w.jump(fail) })
+}
+
+// skipPlainRounds passes the rounds that take just one character as a run, such as the first branch of
+// (?:[^"\\]|\\.)*. The loop is decisive, so no other branch could take those characters.
+func (w *writer) skipPlainRounds(r round) {
+	branches, isChoice := r.body[0].(choice)
+	if !isChoice || len(r.body) > 1 || r.isCounted() {
+		return
+	}
+	var plain byteSet
+	for _, branch := range branches {
+		only, isRun := branch.leader().(*run)
+		if isRun && len(branch) == 1 && only.least == 1 && only.most == 1 && only.class.isBytewise() {
+			plain = plain.union(only.class.bytes())
+		}
+	}
+	if plain.isEmpty() {
+		return
+	}
+	from := r.variable("from")
+	if w.isLive(giveUp) {
+		w.keep(from, position())
+	}
+	w.skip(position, plain)
+	w.charge(from)
+}
+
+func (l loop) isCounted() bool { return l.least > 0 || l.most != unlimited }
+
+// requireRoom jumps if the loop may have no more rounds.
+func (w *writer) requireRoom(r round, rounds variable, otherwise label) {
+	if r.most != unlimited {
+		w.jumpIf(rounds.id().Op("==").Lit(r.most), otherwise)
+	}
+}
+
+// requireEnough jumps if the loop has had too few rounds.
+func (w *writer) requireEnough(r round, rounds variable, otherwise label) {
+	if r.least > 0 {
+		w.jumpIf(rounds.id().Op("<").Lit(r.least), otherwise)
+	}
 }
 
 // greedyLoop goes round while it can. A retry goes back into the last round, which may end by undoing it.
@@ -58,11 +110,12 @@ func (w *writer) greedyLoop(r round, first byteSet, fail label) label {
 	again, done, retry := r.label("again"), r.label("done"), r.label("fewer")
 	rounds, from := r.variable("rounds"), r.variable("from")
 	frame := append(r.variables, "i")
-	canRetry := w.isLive(retry)
+	canRetry := w.isLive(retry) || r.isCounted()
 	if canRetry {
 		w.keep(rounds, jen.Lit(0))
 	}
 	w.label(again)
+	w.requireRoom(r, rounds, done)
 	w.require(first, done)
 	w.spend()
 	if canRetry {
@@ -73,6 +126,7 @@ func (w *writer) greedyLoop(r round, first byteSet, fail label) label {
 	w.add(r.code...)
 	w.jump(again)
 	w.label(done)
+	w.requireEnough(r, rounds, retry)
 	w.aside(r.undo, func() {
 		if canRetry {
 			w.pop(frame, rounds)

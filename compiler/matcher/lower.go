@@ -7,11 +7,29 @@ import (
 	"unicode/utf8"
 )
 
-// largest bounds the code for one expression. It counts parts, each of which is about ten lines.
-const largest = 600
+// Sizes count parts, each of which is about ten lines of code.
+const (
+	// largestUnrolled is the size up to which counted repeats are written out, which is quicker than counting.
+	largestUnrolled = 150
+	// largest bounds the code for one expression.
+	largest = 800
+)
 
-// lowering turns a syntax tree into parts. It writes counted repeats out, unless they repeat one class.
+// lower gives the parts of an expression, or false if it is left to regexp.
+func lower(tree *syntax.Regexp) (sequence, bool) {
+	var l lowering
+	parts := l.lower(tree, place{})
+	if l.size > largestUnrolled {
+		l = lowering{isCompact: true}
+		parts = l.lower(tree, place{})
+	}
+	return parts, !l.isRefused()
+}
+
+// lowering turns a syntax tree into parts.
 type lowering struct {
+	// isCompact makes loops of counted repeats, where it can.
+	isCompact     bool
 	size          int
 	isUnsupported bool
 }
@@ -137,6 +155,9 @@ func (l *lowering) repeat(tree *syntax.Regexp, least, most int, at place) sequen
 		// What regexp captures in an empty round depends on how its machine is built.
 		l.isUnsupported = true
 		return nil
+	case l.isCompact && most != 1 && !isLazy && !canBeEmpty(body):
+		rounds := l.lower(body, place{isOptional: true, isRepeated: true})
+		return sequence{loop{body: rounds, least: least, most: most}}
 	}
 	at.isRepeated = at.isRepeated || most != 1
 	var parts sequence
@@ -145,7 +166,7 @@ func (l *lowering) repeat(tree *syntax.Regexp, least, most int, at place) sequen
 	}
 	at.isOptional = true
 	if most == unlimited {
-		return append(parts, loop{l.lower(body, at), isLazy})
+		return append(parts, loop{body: l.lower(body, at), most: unlimited, isLazy: isLazy})
 	}
 	// x{0,3} is (x(x(x)?)?)?, built from the inside.
 	var optional sequence

@@ -33,9 +33,8 @@ func New(source string) *Matcher {
 	if err != nil {
 		return nil
 	}
-	var l lowering
-	parts := l.lower(tree, place{})
-	if l.isRefused() {
+	parts, ok := lower(tree)
+	if !ok {
 		return nil
 	}
 	return &Matcher{source: source, parts: parts, groups: tree.MaxCap()}

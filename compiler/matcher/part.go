@@ -29,10 +29,11 @@ type (
 		isLazy      bool
 		source      string
 	}
-	// loop is any number of rounds of a body that is never empty.
+	// loop is from least to most rounds of a body that is never empty. A lazy loop has no least and no most.
 	loop struct {
-		body   sequence
-		isLazy bool
+		body        sequence
+		least, most int
+		isLazy      bool
 	}
 	// mark notes the position as the start or the end of a group.
 	mark struct {
@@ -89,7 +90,12 @@ func (r *run) first(follow byteSet) byteSet {
 	return r.class.bytes().union(follow)
 }
 
-func (l loop) first(follow byteSet) byteSet { return l.body.first(follow).union(follow) }
+func (l loop) first(follow byteSet) byteSet {
+	if l.least > 0 {
+		return l.body.first(follow)
+	}
+	return l.body.first(follow).union(follow)
+}
 
 func (mark) first(follow byteSet) byteSet { return follow }
 

@@ -1798,7 +1798,7 @@ var class26 = pattern.NewClass('\x00', '!', '#', '[', ']', 0x10ffff)
 
 // quoted finds "((?:[^"\\]|\\.)*)"
 func quoted(s string, start, work int, at []int) (left int, found bool) {
-	var i int
+	var i, from1 int
 	offsets := [4]int{}
 attempt:
 	i = strings.Index(s[start:], "\"")
@@ -1813,6 +1813,9 @@ attempt:
 	i++
 	offsets[2] = i
 again1:
+	from1 = i
+	i = pattern.UntilEither(s, i, '"', '\\')
+	work -= i - from1
 	if i >= len(s) || s[i] == '"' {
 		goto done1
 	}
@@ -3288,12 +3291,273 @@ giveUp:
 	return -1, false
 }
 
+var class33 = pattern.NewClass('\x00', '/', ';', '`', 'g', 0x10ffff)
+var class34 = pattern.NewClass('0', '9', 'a', 'f')
+var class35 = pattern.NewClass('0', '9', 'x', 'x')
+
+// counted finds ((?:[0-9a-f]{1,4}:){1,7}|:)(?:(\d+|x)\.?){2,40}(?:-(a|b)){0,30}$
+func counted(s string, start, work int, at []int) (left int, found bool) {
+	var i, from4, rounds3, branch1, earlier6, from9, end9, branch7, earlier10, from11, rounds5, earlier13, earlier14, rounds12 int
+	offsets := [8]int{4: -1, 5: -1, 6: -1, 7: -1}
+	stack := make([]int, 0, 96)
+attempt:
+	for start < len(s) && class33.Has(s[start]) {
+		start++
+	}
+	if start == len(s) {
+		goto noMatch
+	}
+	i = start
+	offsets[2] = i
+	if i >= len(s) || !class34.Has(s[i]) {
+		goto or2
+	}
+	rounds3 = 0
+again3:
+	if rounds3 == 7 {
+		goto done3
+	}
+	if i >= len(s) || !class34.Has(s[i]) {
+		goto done3
+	}
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	rounds3++
+	if len(stack) > 65536 {
+		goto giveUp
+	}
+	stack = append(stack, from4, i)
+	// [0-9a-f]{1,4}
+	from4 = i
+	for i < min(len(s), from4+4) && class34.Has(s[i]) {
+		i++
+	}
+	if i < from4+1 {
+		goto undo3
+	}
+	if i >= len(s) || s[i] != ':' {
+		goto undo3
+	}
+	i++
+	goto again3
+done3:
+	if rounds3 < 1 {
+		goto fewer3
+	}
+	branch1 = 0
+	goto join1
+or2:
+	if i >= len(s) || s[i] != ':' {
+		goto nextStart
+	}
+	i++
+	branch1 = 1
+join1:
+	offsets[3] = i
+	rounds5 = 0
+again5:
+	if rounds5 == 40 {
+		goto done5
+	}
+	if i >= len(s) || !class35.Has(s[i]) {
+		goto done5
+	}
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	rounds5++
+	if len(stack) > 65536 {
+		goto giveUp
+	}
+	stack = append(stack, earlier6, from9, end9, branch7, earlier10, from11, i)
+	earlier6 = offsets[4]
+	offsets[4] = i
+	if i >= len(s) || s[i]-'0' > '9'-'0' {
+		goto or8
+	}
+	// [0-9]+
+	from9 = i
+	for i < len(s) && s[i]-'0' <= '9'-'0' {
+		i++
+	}
+	work -= i - from9
+	if i < from9+1 {
+		goto unmark6
+	}
+after9:
+	end9 = i
+	branch7 = 0
+	goto join7
+or8:
+	if i >= len(s) || s[i] != 'x' {
+		goto unmark6
+	}
+	i++
+	branch7 = 1
+join7:
+	earlier10 = offsets[5]
+	offsets[5] = i
+	// \.?
+	from11 = i
+	for i < min(len(s), from11+1) && s[i] == '.' {
+		i++
+	}
+	goto again5
+done5:
+	if rounds5 < 2 {
+		goto fewer5
+	}
+	rounds12 = 0
+again12:
+	if rounds12 == 30 {
+		goto done12
+	}
+	if i >= len(s) || s[i] != '-' {
+		goto done12
+	}
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	rounds12++
+	if len(stack) > 65536 {
+		goto giveUp
+	}
+	stack = append(stack, earlier13, earlier14, i)
+	if i >= len(s) || s[i] != '-' {
+		goto undo12
+	}
+	i++
+	earlier13 = offsets[6]
+	offsets[6] = i
+	// [ab]
+	if i >= len(s) || s[i]-'a' > 'b'-'a' {
+		goto unmark13
+	}
+	i++
+	earlier14 = offsets[7]
+	offsets[7] = i
+	goto again12
+done12:
+	if i < len(s) {
+		goto fewer12
+	}
+	offsets[0], offsets[1] = start, i
+	copy(at, offsets[:])
+	return work, true
+
+undo3:
+	rounds3--
+	from4 = stack[len(stack)-2]
+	i = stack[len(stack)-1]
+	stack = stack[:len(stack)-2]
+	goto done3
+
+fewer3:
+	if rounds3 == 0 {
+		goto nextStart
+	}
+	goto undo3
+
+reenter1:
+	if branch1 == 0 {
+		goto fewer3
+	}
+	goto nextStart
+
+unmark6:
+	offsets[4] = earlier6
+	goto undo5
+
+shorter9:
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	i = end9 - 1
+	if i < from9+1 {
+		goto unmark6
+	}
+	goto after9
+
+reenter7:
+	if branch7 == 0 {
+		goto shorter9
+	}
+	goto unmark6
+
+unmark10:
+	offsets[5] = earlier10
+	goto reenter7
+
+undo5:
+	rounds5--
+	earlier6 = stack[len(stack)-7]
+	from9 = stack[len(stack)-6]
+	end9 = stack[len(stack)-5]
+	branch7 = stack[len(stack)-4]
+	earlier10 = stack[len(stack)-3]
+	from11 = stack[len(stack)-2]
+	i = stack[len(stack)-1]
+	stack = stack[:len(stack)-7]
+	goto done5
+
+fewer5:
+	if rounds5 == 0 {
+		goto reenter1
+	}
+	goto unmark10
+
+unmark13:
+	offsets[6] = earlier13
+	goto undo12
+
+unmark14:
+	offsets[7] = earlier14
+	goto unmark13
+
+undo12:
+	rounds12--
+	earlier13 = stack[len(stack)-3]
+	earlier14 = stack[len(stack)-2]
+	i = stack[len(stack)-1]
+	stack = stack[:len(stack)-3]
+	goto done12
+
+fewer12:
+	if rounds12 == 0 {
+		goto fewer5
+	}
+	goto unmark14
+
+nextStart:
+	if start >= len(s) {
+		goto noMatch
+	}
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	start = start + 1
+	goto attempt
+
+noMatch:
+	return work, false
+
+giveUp:
+	return -1, false
+}
+
 var Cases = map[string]*oracle.Case{
 	"access":  oracle.New("^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \\[(?P<time>[^\\]]+)\\] \"(?P<method>[A-Z]+) (?P<path>[^ ]+) (?P<protocol>[^\"]+)\" (?P<status>\\d+) (?P<bytes>\\d+) \"(?P<referrer>[^\"]*)\" \"(?P<agent>[^\"]*)\"$", access),
 	"asa":     oracle.New("%ASA-(?P<level>\\d)-(?P<id>\\d{6}): (?P<action>Built|Teardown) (?:(?P<direction>inbound|outbound) )?(?P<protocol>TCP|UDP) connection (?P<connection>\\d+) for (?P<zone>[^:]+):(?P<src>[\\d.]+)/(?P<sport>\\d+).* to (?P<dzone>[^:]+):(?P<dst>[\\d.]+)/(?P<dport>\\d+)", asa),
 	"beyond":  oracle.New("([é-ü世]{1,3})(.{2,4}?)([^a]*)é|\\x{fffd}+(?i:kſ)\\B", beyond),
 	"card":    oracle.New("\\b(?:\\d[ -]?){13,16}\\b", card),
 	"choices": oracle.New("(a|aa|ab?)*c", choices),
+	"counted": oracle.New("((?:[0-9a-f]{1,4}:){1,7}|:)(?:(\\d+|x)\\.?){2,40}(?:-(a|b)){0,30}$", counted),
 	"email":   oracle.New("[A-Za-z0-9._%+-]+@[A-Za-z0-9.-]+\\.[A-Za-z]{2,}", email),
 	"empty":   oracle.New("a*|\\b", empty),
 	"greedy":  oracle.New("(.*)=(.*);", greedy),
