@@ -1,202 +1,136 @@
 package e2e_test
 
 import (
+	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/internal/oracle"
 	. "github.com/pipec-dev/pipec/internal/programtest"
 )
 
-// The reference works on plain maps, with nil, bool, int, string and record as its values.
-type record = map[string]any
+var (
+	differentialSeed  = flag.Uint64("differential.seed", 0, "the seed of the differential test's first spec; 0 takes a fresh one")
+	differentialSpecs = flag.Uint64("differential.specs", 2, "how many specs the differential test builds, with seeds that count up")
+)
 
-// failure is what the reference panics with where the program makes a dead letter.
-type failure struct{}
+const (
+	casesPerSpec  = 40
+	inputsPerCase = 60
+)
 
-type expression struct {
-	text string
-	on   func(record) any
-}
-
-type step struct {
-	text string
-	// on edits the event, and reports whether it goes on.
-	on func(record) bool
-}
-
-type dice struct{ *rand.Rand }
-
-func (d dice) path() string { return []string{"a", "b", "c", "r.a", "r.b", "s.a"}[d.IntN(6)] }
-
-func (d dice) scalar() any {
-	return []any{nil, 0, 1, -7, 12, "", "x", "Éa\"", "12", true, false}[d.IntN(11)]
-}
-
-func (d dice) event(depth int) record {
-	event := record{}
-	for _, key := range []string{"a", "b", "c", "r", "s"} {
-		if roll := d.IntN(6); key > "c" && roll < 4 && depth > 0 {
-			event[key] = d.event(depth - 1)
-		} else if roll < 5 {
-			event[key] = d.scalar()
-		}
-	}
-	return event
-}
-
-// place gives the record that holds a path's last key, which is nil if there is none.
-func place(event record, path string) (record, string) {
-	parent, key, isNested := strings.Cut(path, ".")
-	if !isNested {
-		return event, path
-	}
-	inner, _ := event[parent].(record)
-	return inner, key
-}
-
-func field(path string) expression {
-	return expression{path, func(event record) any { holder, key := place(event, path); return holder[key] }}
-}
-
-func need[T any](v any) T {
-	typed, ok := v.(T)
-	if !ok {
-		panic(failure{})
-	}
-	return typed
-}
-
-func attempt[T any](f func() T) (result T, ok bool) {
-	defer func() {
-		if cause := recover(); cause != nil && cause != (failure{}) {
-			panic(cause)
-		}
-	}()
-	return f(), true
-}
-
-func (d dice) value(depth int) expression {
-	if depth == 0 {
-		return field(d.path())
-	}
-	x, y, p, test := d.value(depth-1), d.value(depth-1), field(d.path()), d.condition(depth-1)
-	unlessNull := func(f func(v any) any) func(record) any {
-		return func(e record) any {
-			if v := p.on(e); v != nil {
-				return f(v)
-			}
-			return nil
-		}
-	}
-	return []expression{
-		x, test,
-		{"(" + p.text + " * 3 - 1)", unlessNull(func(v any) any { return need[int](v)*3 - 1 })},
-		{"lower(" + p.text + ")", unlessNull(func(v any) any { return strings.ToLower(need[string](v)) })},
-		{"(" + test.text + " ? " + x.text + " : " + y.text + ")", func(e record) any { return map[any]expression{true: x, false: y}[test.on(e)].on(e) }},
-		{"(" + x.text + " ?? " + y.text + ")", func(e record) any {
-			if v, _ := attempt(func() any { return x.on(e) }); v != nil {
-				return v
-			}
-			return y.on(e)
-		}},
-	}[d.IntN(6)]
-}
-
-func (d dice) condition(depth int) expression {
-	path := d.path()
-	p, q := field(path), field(d.path())
-	choices := []expression{
-		{p.text + " == " + q.text, func(e record) any { return encoded(p.on(e)) == encoded(q.on(e)) }},
-		{p.text + " < 5", func(e record) any { n, ok := p.on(e).(int); return ok && n < 5 }},
-		{p.text + " in [1, 'x']", func(e record) any { return p.on(e) == 1 || p.on(e) == "x" }},
-		{p.text + " startsWith 'É'", func(e record) any { s, _ := p.on(e).(string); return strings.HasPrefix(s, "É") }},
-		{"has(" + path + ")", func(e record) any { holder, key := place(e, path); _, has := holder[key]; return has }},
-	}
-	if depth > 0 {
-		x, y := d.condition(depth-1), d.condition(depth-1)
-		choices = append(choices,
-			expression{x.text + " or " + y.text, func(e record) any { return x.on(e) == true || y.on(e) == true }},
-			expression{"not " + x.text + " and " + y.text, func(e record) any { return x.on(e) == false && y.on(e) == true }})
-	}
-	chosen := choices[d.IntN(len(choices))]
-	return expression{"(" + chosen.text + ")", chosen.on}
-}
-
-func put(event record, path string, v any) {
-	if holder, key := place(event, path); v == nil {
-		delete(holder, key)
-	} else if holder != nil {
-		holder[key] = v
-	} else {
-		event[path[:1]] = record{key: v}
-	}
-}
-
-func (d dice) step() step {
-	path, test, x, y := d.path(), d.condition(2), d.value(2), d.value(1)
-	return []step{
-		{fmt.Sprintf(`{where: "not %s or not has(c)"}`, test.text), func(e record) bool { _, has := e["c"]; return test.on(e) == false || !has }},
-		{fmt.Sprintf(`{drop: [%q]}`, path), func(e record) bool { put(e, path, nil); return true }},
-		{fmt.Sprintf(`{set: {%q: %q, z: %q}}`, path, x.text, y.text), func(e record) bool {
-			first, second := x.on(e), y.on(e)
-			put(e, path, first)
-			put(e, "z", second)
-			return true
-		}},
-		{fmt.Sprintf(`{if: %q, then: [{set: %q: %q}]}`, test.text, path, y.text), func(e record) bool {
-			if test.on(e) == true {
-				put(e, path, y.on(e))
-			}
-			return true
-		}},
-	}[d.IntN(4)]
-}
-
-func encoded(v any) string {
-	text, _ := json.Marshal(v)
-	return string(text)
-}
-
+// TestGeneratedCodeAgreesWithAPlainReference builds random specs, and requires the bytes that a plain
+// interpreter gives.
 func TestGeneratedCodeAgreesWithAPlainReference(t *testing.T) {
 	t.Parallel()
-	const pipelines, events = 150, 200
-	d, head := dice{rand.New(rand.NewPCG(1, 0))}, `sources: in: driver: "stdin"
-sinks: out: driver: "stdout"
-pipelines: a: [{from: "in"}, %s {to: "out"}]`
-	var forks string
-	var input, want []string
-	for i := range events {
-		input = append(input, encoded(dice{rand.New(rand.NewPCG(2, uint64(i)))}.event(1)))
+	first := cmp.Or(*differentialSeed, 1+rand.Uint64N(1e9))
+	// Two builds at a time keep a long run from filling the memory.
+	builders := make(chan struct{}, 2)
+	for seed := first; seed < first+*differentialSpecs; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			builders <- struct{}{}
+			defer func() { <-builders }()
+			t.Logf("repeat with -differential.seed=%d -differential.specs=1", seed)
+			compareWithOracle(t, validSpec(t, seed))
+		})
 	}
-	want, failures := append(want, input...), 0
-	for id := 0; id < pipelines; {
-		steps := []step{d.step(), d.step(), d.step()}
-		fork := fmt.Sprintf(`{fork: [%s, %s, %s, {set: id: %d}, {to: "out"}]},`+"\n", steps[0].text, steps[1].text, steps[2].text, id)
-		if !IsValid(t, fmt.Sprintf(head, fork)) {
-			continue
-		}
-		for i := range events {
-			e := dice{rand.New(rand.NewPCG(2, uint64(i)))}.event(1)
-			if passes, ok := attempt(func() bool { return steps[0].on(e) && steps[1].on(e) && steps[2].on(e) }); !ok {
-				failures++
-			} else if e["id"] = id; passes {
-				want = append(want, encoded(e))
+}
+
+// validSpec makes a spec, and replaces the steps that the checker refuses. After some rounds it removes them.
+func validSpec(t *testing.T, seed uint64) *oracle.Spec {
+	const replacingRounds, allRounds = 4, 40
+	spec := oracle.NewSpec(seed, casesPerSpec)
+	for round := range allRounds {
+		_, diags, err := check.Path(SpecFile(t, spec.String()), nil)
+		Must(t, err)
+		var refused []int
+		for _, d := range diags {
+			if d.Severity == diag.Error {
+				refused = append(refused, d.Pos.Line)
 			}
 		}
-		forks, id = forks+fork, id+1
+		switch {
+		case refused == nil:
+			return spec
+		case round < replacingRounds:
+			spec.Replace(refused)
+		default:
+			spec.Remove(refused)
+		}
 	}
-	p := Build(t, fmt.Sprintf(head, forks))
-	run := p.Run(strings.NewReader(Text(input)))
-	got := run.Lines()
-	for i, line := range got {
-		var event record
-		Must(t, json.Unmarshal([]byte(line), &event))
-		got[i] = encoded(event)
+	return spec // building it shows what is still wrong
+}
+
+func compareWithOracle(t *testing.T, spec *oracle.Spec) {
+	p := Build(t, spec.String())
+	expectations := make([]oracle.Expectation, len(spec.Cases))
+	for i, c := range spec.Cases {
+		expectations[i] = c.Expect(inputsPerCase)
+		p.Append(c.Name(), Text(expectations[i].Inputs))
 	}
-	if EqualUnordered(t, got, want); len(p.Lines(DeadLetters)) != failures || failures == 0 {
-		t.Errorf("got %d dead letters, want %d", len(p.Lines(DeadLetters)), failures)
+	p.Run(nil)
+	deadLetters := deadLettersBySource(t, p)
+	var lines, failures int
+	for i, c := range spec.Cases {
+		want := expectations[i]
+		var differences []string
+		for sink, wantLines := range want.Outputs {
+			lines += len(wantLines)
+			difference := firstDifference(p.Lines(sink), wantLines)
+			if difference != "" {
+				differences = append(differences, "sinks."+sink+": "+difference)
+			}
+		}
+		failures += want.DeadLetters
+		got := deadLetters["sources."+c.Name()]
+		if got != want.DeadLetters {
+			differences = append(differences, fmt.Sprintf("got %d dead letters, want %d", got, want.DeadLetters))
+		}
+		if differences != nil {
+			t.Errorf("\n%s%s", c, Text(differences))
+		}
 	}
+	t.Logf("%d lines of spec, %d of output, %d dead letters", len(Lines(spec.String())), lines, failures)
+	if lines < casesPerSpec*inputsPerCase/4 {
+		t.Error("too few events reach a sink to show much")
+	}
+}
+
+func deadLettersBySource(t *testing.T, p *Program) map[string]int {
+	counts := map[string]int{}
+	for _, line := range p.Lines(DeadLetters) {
+		var letter struct{ Origin struct{ Source string } }
+		Must(t, json.Unmarshal([]byte(line), &letter))
+		counts[letter.Origin.Source]++
+	}
+	return counts
+}
+
+// firstDifference describes the first line that is not as wanted, or gives "".
+func firstDifference(got []string, want []oracle.Line) string {
+	areSummaries := len(want) > 0 && want[0].Input == ""
+	if areSummaries {
+		slices.Sort(got)
+		slices.SortFunc(want, func(a, b oracle.Line) int { return strings.Compare(a.Text, b.Text) })
+	}
+	for i, line := range want {
+		if i == len(got) {
+			return fmt.Sprintf("line %d is missing\ninput %#q\nwant  %s", i+1, line.Input, line.Text)
+		}
+		if got[i] != line.Text {
+			return fmt.Sprintf("line %d differs\ninput %#q\nwant  %s\ngot   %s", i+1, line.Input, line.Text, got[i])
+		}
+	}
+	if len(got) > len(want) {
+		return fmt.Sprintf("line %d is one too many\ngot   %s", len(want)+1, got[len(want)])
+	}
+	return ""
 }

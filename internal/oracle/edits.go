@@ -1,0 +1,163 @@
+package oracle
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// quote gives a CUE string. JSON's escapes are valid there.
+func quote(text string) string { return string(textOf(text)) }
+
+func pathList(paths []path) string {
+	return "[" + strings.Join(mapped(paths, func(p path) string { return quote(p.String()) }), ", ") + "]"
+}
+
+// edit gives a step that makes one event of each.
+func edit(text string, change func(event value) value) *step {
+	return &step{text: text, apply: func(_ *outcome, event value) []value { return []value{change(event)} }}
+}
+
+// assign gives a set, or the map form of select. Every expression sees the event before the step.
+func (g *generator) assign(operator string, targets []path, values []expression) *step {
+	entries := make([]string, len(targets))
+	for i, target := range targets {
+		entries[i] = quote(target.String()) + ": " + quote(values[i].text)
+	}
+	g.written = append(g.written, targets...)
+	return edit(fmt.Sprintf("%s: {%s}", operator, strings.Join(entries, ", ")), func(before value) value {
+		after := before
+		if operator == "select" {
+			after = emptyRecord
+		}
+		for i, target := range targets {
+			after = after.set(target, values[i].on(before))
+		}
+		return after
+	})
+}
+
+func (g *generator) assignAtRandom(operator string, most int) *step {
+	targets := g.apart(most)
+	return g.assign(operator, targets, mapped(targets, func(path) expression { return g.value(g.IntN(3)) }))
+}
+
+// selectList gives the list form of select. Fields come in the order of the list.
+func (g *generator) selectList() *step {
+	paths := g.apart(12)
+	list := path{"l"}
+	var inside []path
+	if !slices.ContainsFunc(paths, list.overlaps) {
+		inside = pick(g, nil, []path{{every, "a"}}, []path{{every, "b"}, {every, "a"}})
+	}
+	all := slices.Concat(paths, mapped(inside, func(p path) path { return list.child(p...) }))
+	g.written = append(g.written, paths...)
+	return edit("select: "+pathList(all), func(before value) value {
+		after := emptyRecord
+		for _, p := range paths {
+			after = after.put(p, before.get(p))
+		}
+		return after.put(list, before.get(list).only(inside))
+	})
+}
+
+func drop(paths ...path) *step {
+	return edit("drop: "+pathList(paths), func(event value) value { return event.without(paths) })
+}
+
+func (g *generator) dropAtRandom() *step {
+	paths := several(g, 1, 3, func() path {
+		if g.chance(35) {
+			return g.listPath().child(pick(g, path{"[0]"}, path{"[-1]"}, path{every, "a"}, path{every, "b"}, path{"[1]", "c"})...)
+		}
+		p := g.path()
+		g.written = append(g.written, p)
+		return p
+	})
+	return drop(paths...)
+}
+
+// rename takes all the old fields out, and then puts the new ones in.
+func (g *generator) rename() *step {
+	targets, sources := g.apart(3), g.apart(3)
+	count := min(len(targets), len(sources))
+	entries := make([]string, count)
+	for i := range count {
+		entries[i] = quote(targets[i].String()) + ": " + quote(sources[i].String())
+		g.written = append(g.written, sources[i], targets[i])
+	}
+	return edit("rename: {"+strings.Join(entries, ", ")+"}", func(before value) value {
+		after := before.without(sources[:count])
+		for i := range count {
+			after = after.put(targets[i], before.get(sources[i]))
+		}
+		return after
+	})
+}
+
+func merge(record expression) *step {
+	return edit("merge: "+quote(record.text), func(event value) value {
+		incoming := record.on(event)
+		if !incoming.isNull() && !incoming.isRecord() {
+			panic(failure)
+		}
+		for _, m := range incoming.members() {
+			event = event.with(m.key, m.value)
+		}
+		return event
+	})
+}
+
+func (g *generator) mergeAtRandom() *step {
+	return merge(pick(g, field(path{"r"}), g.recordLiteral(g.value(1), g.value(0)), g.recordLiteral(g.value(0), g.value(0)), g.guardedParse()))
+}
+
+// guardedParse most often gives null where the text cannot be parsed.
+func (g *generator) guardedParse() expression {
+	parse := g.parse()
+	return pick(g, parse, orElse(parse, constant("null", null)))
+}
+
+func (g *generator) redact() *step {
+	pattern := regexp.MustCompile(pick(g, `x+`, `\d\d`, `É|"`))
+	with := pick(g, "[REDACTED]", `"\`, "")
+	text := fmt.Sprintf("redact: [%s], with: %s", quote(pattern.String()), quote(with))
+	inside := []path{nil}
+	if g.chance(65) {
+		inside = append(g.apart(2), g.listPath().child(every, "a"))
+		text += ", fields: " + pathList(inside)
+	}
+	return edit(text, func(event value) value { return event.redacted(inside, pattern, with) })
+}
+
+// mapping gives the steps of a typical parser: store what a parse function gives, read its members, and
+// then drop, keep or merge it.
+func (g *generator) mapping(where place) []*step {
+	holder := pick(g, path{"p"}, path{"p"}, path{"r"}, path{"n", "r"})
+	steps := []*step{g.assign(pick(g, "set", "set", "select"), []path{holder}, []expression{g.guardedParse()})}
+	read := func(path) expression {
+		member := field(holder.child(pick(g, g.dialect.members...)))
+		return pick(g, member, g.guarded(call(pick(g, functions...), member)))
+	}
+	for range 1 + g.IntN(3) {
+		targets := g.apart(4)
+		reading := g.assign("set", targets, mapped(targets, read))
+		if g.chance(30) {
+			member := holder.child(pick(g, g.dialect.members...))
+			has := test("has("+member.String()+")", func(e value) bool { return e.get(member) != absent })
+			reading = branch(has, []*step{reading}, nil)
+		}
+		steps = append(steps, reading)
+		if g.chance(25) {
+			steps = append(steps, g.step(where))
+		}
+	}
+	switch g.IntN(6) {
+	case 0:
+		return steps
+	case 1:
+		steps = append(steps, merge(field(holder)))
+	}
+	return append(steps, drop(holder))
+}

@@ -1,0 +1,207 @@
+package oracle
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// interruption is what the interpretation panics with.
+type interruption int
+
+const (
+	// failure is where the program makes a dead letter, unless a ?? catches it.
+	failure interruption = iota
+	// unmodelled is where the oracle does not know the result. The input is then left out of the test.
+	unmodelled
+)
+
+// completes runs work, and reports whether it ended without this interruption.
+func completes(kind interruption, work func()) (completed bool) {
+	defer func() {
+		cause := recover()
+		if cause != nil && cause != kind {
+			panic(cause)
+		}
+	}()
+	work()
+	return true
+}
+
+// function is a function or an operator with one variable argument, which is not null.
+type function struct {
+	// format has a %s for the argument.
+	format string
+	apply  func(value) value
+}
+
+var functions = []function{
+	{"(%s * 3 - 1)", func(v value) value { return numberOf(v.number()*3 - 1) }},
+	{"int(%s)", toInt},
+	{"int(%s)", toInt},
+	{"lower(%s)", changeText(strings.ToLower)},
+	{"upper(%s)", changeText(strings.ToUpper)},
+	{"string(%s)", toString},
+	{"to_json(%s)", func(v value) value { return textOf(string(v)) }},
+	{"len(%s)", length},
+	{"keys(%s)", keys},
+	{"slice(%s, 1, 3)", secondAndThird},
+	{"split(%s, ' ')", func(v value) value { return listOf(mapped(strings.Split(v.text(), " "), textOf)) }},
+}
+
+func changeText(change func(string) string) func(value) value {
+	return func(v value) value { return textOf(change(v.text())) }
+}
+
+func toInt(v value) value {
+	switch {
+	case v == "true":
+		return "1"
+	case v == "false":
+		return "0"
+	case !v.isText():
+		return numberOf(math.Trunc(v.number()))
+	}
+	text := strings.TrimSpace(v.text())
+	if strings.HasPrefix(strings.ToLower(text), "0x") {
+		panic(unmodelled)
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		panic(failure)
+	}
+	return numberOf(math.Trunc(n))
+}
+
+func toString(v value) value {
+	if v.isText() {
+		return v
+	}
+	return textOf(string(v))
+}
+
+func length(v value) value {
+	if v.isList() || v.isRecord() {
+		return numberOf(float64(len(v.elements()) + len(v.members())))
+	}
+	return numberOf(float64(utf8.RuneCountInString(v.text())))
+}
+
+func keys(v value) value {
+	if !v.isRecord() {
+		panic(failure)
+	}
+	return listOf(mapped(v.members(), func(m member) value { return m.key }))
+}
+
+func secondAndThird(v value) value {
+	if v.isList() {
+		elements := v.elements()
+		return listOf(elements[min(1, len(elements)):min(3, len(elements))])
+	}
+	runes := []rune(v.text())
+	return textOf(string(runes[min(1, len(runes)):min(3, len(runes))]))
+}
+
+func add(a, b value) value {
+	switch {
+	case a.isNull() || b.isNull():
+		return absent
+	case a.isText():
+		return textOf(a.text() + b.text())
+	}
+	return numberOf(a.number() + b.number())
+}
+
+var (
+	kvKey  = regexp.MustCompile(`([^\x00- ,;=]*)=`)
+	kvBare = regexp.MustCompile(`^[^\x00- ]*`)
+	// kvQuoted has the pattern of a value for each opening quote. The closing one may be missing.
+	kvQuoted = map[string]*regexp.Regexp{
+		`"`: regexp.MustCompile(`^"((?:\\["\\]|[^"])*)"?`),
+		`'`: regexp.MustCompile(`^'((?:\\['\\]|[^'])*)'?`),
+	}
+	csvQuoted = regexp.MustCompile(`^"((?:""|[^"])*)("?)`)
+)
+
+func parseKV(v value) value {
+	record, rest := emptyRecord, v.text()
+	for strings.Contains(rest, "=") {
+		match := kvKey.FindStringSubmatchIndex(rest)
+		key := strings.Trim(rest[match[2]:match[3]], `"`)
+		var content string
+		content, rest = cutKVValue(rest[match[1]:])
+		if key != "" {
+			record = record.with(textOf(key), textOf(content))
+		}
+	}
+	return record
+}
+
+func cutKVValue(text string) (content, rest string) {
+	quote := text[:min(1, len(text))]
+	if kvQuoted[quote] != nil {
+		match := kvQuoted[quote].FindStringSubmatch(text)
+		return strings.NewReplacer(`\`+quote, quote, `\\`, `\`).Replace(match[1]), text[len(match[0]):]
+	}
+	content = kvBare.FindString(text)
+	rest = text[len(content):]
+	if rest != "" && (strings.HasSuffix(content, ",") || strings.HasSuffix(content, ";")) {
+		return content[:len(content)-1], rest
+	}
+	return content, rest
+}
+
+func parseCSV(v value) value {
+	rest := v.text()
+	if strings.ContainsAny(rest, "\r\n") || strings.Contains(rest, `, "`) {
+		panic(unmodelled)
+	}
+	var cells []value
+	for hasMore := true; hasMore; {
+		var quoted, bare string
+		match := csvQuoted.FindStringSubmatch(rest)
+		if match != nil {
+			if match[2] == "" {
+				panic(failure)
+			}
+			quoted = strings.ReplaceAll(match[1], `""`, `"`)
+			rest = rest[len(match[0]):]
+		}
+		bare, rest, hasMore = strings.Cut(rest, ",")
+		cells = append(cells, textOf(quoted+bare))
+	}
+	return listOf(cells)
+}
+
+func parseJSON(v value) value {
+	var compact bytes.Buffer
+	err := json.Compact(&compact, []byte(v.text()))
+	if err != nil {
+		panic(failure)
+	}
+	return value(compact.String()).withoutRepeats()
+}
+
+// parseRegex gives the function for a pattern. A group that took no part in the match is left out.
+func parseRegex(source string) function {
+	pattern := regexp.MustCompile(source)
+	return function{"parse_regex(%s, `" + source + "`)", func(v value) value {
+		text := v.text()
+		match := pattern.FindStringSubmatchIndex(text)
+		if match == nil {
+			return absent
+		}
+		record := emptyRecord
+		for i, name := range pattern.SubexpNames() {
+			if name != "" && match[2*i] >= 0 && record.field(name) == absent {
+				record = record.with(textOf(name), textOf(text[match[2*i]:match[2*i+1]]))
+			}
+		}
+		return record
+	}}
+}

@@ -1,0 +1,148 @@
+package oracle
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// path leads into an event. A segment is a key, an index such as [-1], or every.
+type path []string
+
+const every = "[*]"
+
+var plainKey = regexp.MustCompile(`^[a-z_][a-z_0-9]*$`)
+
+func isIndex(segment string) bool { return strings.HasPrefix(segment, "[") }
+
+// picks reports whether a segment names element i of a list that has count elements.
+func picks(segment string, i, count int) bool {
+	return segment == every || segment == "["+strconv.Itoa(i)+"]" || segment == "["+strconv.Itoa(i-count)+"]"
+}
+
+// String gives the path as a spec writes it.
+func (p path) String() string {
+	text := "this"
+	for _, segment := range p {
+		switch {
+		case isIndex(segment):
+			text += segment
+		case plainKey.MatchString(segment):
+			text += "." + segment
+		default:
+			text += "[" + strconv.Quote(segment) + "]"
+		}
+	}
+	return strings.TrimPrefix(text, "this.")
+}
+
+func (p path) child(segments ...string) path { return slices.Concat(p, segments) }
+
+// overlaps reports whether one path holds the other.
+func (p path) overlaps(other path) bool {
+	shorter := min(len(p), len(other))
+	return slices.Equal(p[:shorter], other[:shorter])
+}
+
+func (v value) get(p path) value {
+	if len(p) == 0 {
+		return v
+	}
+	if !isIndex(p[0]) {
+		return v.field(p[0]).get(p[1:])
+	}
+	elements := v.elements()
+	for i, element := range elements {
+		if picks(p[0], i, len(elements)) {
+			return element.get(p[1:])
+		}
+	}
+	return absent
+}
+
+// put writes at a path of keys, unless content is absent. A parent that is no record is replaced by one.
+func (v value) put(p path, content value) value {
+	if content == absent {
+		return v
+	}
+	if len(p) == 0 {
+		return content
+	}
+	return v.with(textOf(p[0]), v.field(p[0]).put(p[1:], content))
+}
+
+// set is put, except that null removes the field.
+func (v value) set(p path, content value) value {
+	if content.isNull() {
+		return v.without([]path{p})
+	}
+	return v.put(p, content)
+}
+
+// rewrite gives a list or a record with each child changed, or removed where change gives absent.
+// change gets the rest of each path that leads into the child.
+func (v value) rewrite(paths []path, change func(child value, rests []path) value) value {
+	rests := func(leadsIn func(segment string) bool) []path {
+		var found []path
+		for _, p := range paths {
+			if leadsIn(p[0]) {
+				found = append(found, p[1:])
+			}
+		}
+		return found
+	}
+	switch {
+	case v.isRecord():
+		members := v.members()
+		for i, m := range members {
+			members[i].value = change(m.value, rests(func(segment string) bool { return segment == m.key.text() }))
+		}
+		return recordOf(slices.DeleteFunc(members, func(m member) bool { return m.value == absent }))
+	case v.isList():
+		elements := v.elements()
+		for i, element := range elements {
+			elements[i] = change(element, rests(func(segment string) bool { return picks(segment, i, len(elements)) }))
+		}
+		return listOf(slices.DeleteFunc(elements, func(element value) bool { return element == absent }))
+	}
+	return v
+}
+
+// anyEndsHere reports whether one of the paths names the value in hand.
+func anyEndsHere(paths []path) bool {
+	return slices.ContainsFunc(paths, func(p path) bool { return len(p) == 0 })
+}
+
+// without removes what the paths name. Indexes count in the lists as they were.
+func (v value) without(paths []path) value {
+	switch {
+	case len(paths) == 0:
+		return v
+	case anyEndsHere(paths):
+		return absent
+	}
+	return v.rewrite(paths, value.without)
+}
+
+// only keeps what the paths name. It gives absent if v is not the container that they lead into.
+func (v value) only(paths []path) value {
+	switch {
+	case anyEndsHere(paths):
+		return v
+	case len(paths) > 0 && (v.isList() && isIndex(paths[0][0]) || v.isRecord() && !isIndex(paths[0][0])):
+		return v.rewrite(paths, value.only)
+	}
+	return absent
+}
+
+// redacted replaces the matches in every string inside the paths. A string without one keeps its spelling.
+func (v value) redacted(paths []path, pattern *regexp.Regexp, with string) value {
+	if anyEndsHere(paths) {
+		if v.isText() && pattern.MatchString(v.text()) {
+			return textOf(pattern.ReplaceAllLiteralString(v.text(), with))
+		}
+		return v.rewrite(nil, func(child value, _ []path) value { return child.redacted(paths, pattern, with) })
+	}
+	return v.rewrite(paths, func(child value, rests []path) value { return child.redacted(rests, pattern, with) })
+}
