@@ -18,7 +18,7 @@ import (
 
 var (
 	differentialSeed  = flag.Uint64("differential.seed", 0, "the seed of the differential test's first spec; 0 takes a fresh one")
-	differentialSpecs = flag.Uint64("differential.specs", 2, "how many specs the differential test builds, with seeds that count up")
+	differentialSpecs = flag.Uint64("differential.specs", 3, "how many specs the differential test builds, with seeds that count up")
 )
 
 const (
@@ -46,7 +46,7 @@ func TestGeneratedCodeAgreesWithAPlainReference(t *testing.T) {
 
 // validSpec makes a spec, and replaces the steps that the checker refuses. After some rounds it removes them.
 func validSpec(t *testing.T, seed uint64) *oracle.Spec {
-	const replacingRounds, allRounds = 4, 40
+	const replacingRounds, allRounds = 12, 50
 	spec := oracle.NewSpec(seed, casesPerSpec)
 	for round := range allRounds {
 		_, diags, err := check.Path(SpecFile(t, spec.String()), nil)
@@ -107,9 +107,13 @@ func compareWithOracle(t *testing.T, spec *oracle.Spec) {
 func deadLettersBySource(t *testing.T, p *Program) map[string]int {
 	counts := map[string]int{}
 	for _, line := range p.Lines(DeadLetters) {
-		var letter struct{ Origin struct{ Source string } }
+		var letter struct {
+			Origin struct{ Source string }
+			// Count is there only if the line stands for several.
+			Count int
+		}
 		Must(t, json.Unmarshal([]byte(line), &letter))
-		counts[letter.Origin.Source]++
+		counts[letter.Origin.Source] += max(letter.Count, 1)
 	}
 	return counts
 }

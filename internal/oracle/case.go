@@ -57,7 +57,7 @@ func newOutcome() *outcome {
 func newCase(random *rand.Rand, name string, isWide bool) *Case {
 	g := &generator{Rand: random, name: name}
 	g.isLines = !isWide && g.chance(40)
-	g.dialect = pick(g, dialects[0], pick(g, dialects...), pick(g, dialects...))
+	g.dialect = pick(g, dialects...)
 	steps := g.opening(isWide)
 	c := &Case{generator: g}
 	if g.chance(45) {
@@ -78,9 +78,9 @@ func (g *generator) opening(isWide bool) []*step {
 	switch {
 	case isWide:
 		return g.widen()
-	case g.isLines && g.chance(50):
+	case g.isLines && g.chance(40):
 		return []*step{merge(g.guardedParse())}
-	case g.isLines || g.chance(20):
+	case g.isLines || g.chance(35):
 		return g.mapping(place{inParser: true})
 	}
 	return nil

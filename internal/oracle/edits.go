@@ -26,7 +26,7 @@ func (g *generator) assign(operator string, targets []path, values []expression)
 		entries[i] = quote(target.String()) + ": " + quote(values[i].text)
 	}
 	g.written = append(g.written, targets...)
-	return edit(fmt.Sprintf("%s: {%s}", operator, strings.Join(entries, ", ")), func(before value) value {
+	s := edit(fmt.Sprintf("%s: {%s}", operator, strings.Join(entries, ", ")), func(before value) value {
 		after := before
 		if operator == "select" {
 			after = emptyRecord
@@ -36,6 +36,8 @@ func (g *generator) assign(operator string, targets []path, values []expression)
 		}
 		return after
 	})
+	s.targets = targets
+	return s
 }
 
 func (g *generator) assignAtRandom(operator string, most int) *step {
@@ -135,13 +137,16 @@ func (g *generator) redact() *step {
 // then drop, keep or merge it.
 func (g *generator) mapping(where place) []*step {
 	holder := pick(g, path{"p"}, path{"p"}, path{"r"}, path{"n", "r"})
-	steps := []*step{g.assign(pick(g, "set", "set", "select"), []path{holder}, []expression{g.guardedParse()})}
+	steps := []*step{g.assign(pick(g, "set", "set", "set", "select"), []path{holder}, []expression{g.guardedParse()})}
 	read := func(path) expression {
 		member := field(holder.child(pick(g, g.dialect.members...)))
 		return pick(g, member, g.guarded(call(pick(g, functions...), member)))
 	}
 	for range 1 + g.IntN(3) {
 		targets := g.apart(4)
+		if g.chance(85) {
+			targets = append(slices.DeleteFunc(targets, holder.overlaps), path{"m", pick(g, memberKeys...)})
+		}
 		reading := g.assign("set", targets, mapped(targets, read))
 		if g.chance(30) {
 			member := holder.child(pick(g, g.dialect.members...))

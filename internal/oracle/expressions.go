@@ -141,9 +141,9 @@ func (g *generator) fallible(depth int) expression {
 	case 0:
 		x, y := g.field(), g.value(0)
 		made = expression{"(" + x.text + " + " + y.text + ")", func(event value) value { return add(x.on(event), y.on(event)) }}
-	case 1:
+	case 1, 2:
 		made = g.predicate()
-	case 2:
+	case 3:
 		made = memberOf(g.parse(), pick(g, g.dialect.members...))
 	default:
 		made = call(pick(g, functions...), g.value(depth-1-g.IntN(2)))

@@ -15,8 +15,10 @@ type generator struct {
 	// extraPaths widen the pool of paths.
 	extraPaths []path
 	written    []path
-	calls      []expression
-	sinks      int
+	// isRepairing says that the checker refused a step, most likely for a field that cannot be there.
+	isRepairing bool
+	calls       []expression
+	sinks       int
 }
 
 // awkwardKey needs escaping in JSON, in Go and in a path.
@@ -52,6 +54,8 @@ func latest[T any](items []T) []T { return items[max(0, len(items)-5):] }
 // path gives a path of keys, often at or next to one that was just written.
 func (g *generator) path() path {
 	switch {
+	case len(g.written) > 0 && g.isRepairing && g.chance(60):
+		return pick(g, latest(g.written)...)
 	case len(g.written) > 0 && g.chance(45):
 		recent := pick(g, latest(g.written)...)
 		parent := recent[:max(1, len(recent)-1)]

@@ -100,9 +100,17 @@ func (s *Spec) Remove(lineNumbers []int) {
 func (s *Spec) change(lineNumbers []int, substitute func(*Case, place) []*step) {
 	number := 0
 	for _, c := range s.Cases {
+		// A new step works on what the steps before it write.
+		c.isRepairing = true
+		c.written = nil
+		c.calls = nil
 		for _, line := range c.lines() {
 			number++
-			if line.step == nil || line.step.sink != "" || !slices.Contains(lineNumbers, number) {
+			if line.step == nil || line.step.sink != "" {
+				continue
+			}
+			if !slices.Contains(lineNumbers, number) {
+				c.written = append(c.written, line.step.targets...)
 				continue
 			}
 			// An if has two lines, and may have gone at the first.

@@ -15,6 +15,8 @@ type step struct {
 	blocks []*block
 	// sink is the name of the sink that the step writes to, if any.
 	sink string
+	// targets are the paths that a set or a select writes.
+	targets []path
 	// apply gives the events that go on.
 	apply func(o *outcome, event value) []value
 	// finish gives the events that a step holds back until its input ends. It is nil for most.
@@ -77,7 +79,7 @@ func (g *generator) steps(where place, count int) []*step {
 func (g *generator) step(where place) *step {
 	inner := place{inParser: where.inParser, depth: where.depth + 1}
 	switch roll := g.IntN(100); {
-	case roll < 11:
+	case roll < 11 && !g.isRepairing: // a drop is never refused, so repairs would fill the spec with them
 		return g.dropAtRandom()
 	case roll < 20:
 		return g.rename()
@@ -99,7 +101,7 @@ func (g *generator) step(where place) *step {
 		return g.branchAtRandom(inner)
 	case roll < 61 && where.depth < 2 && !where.inParser:
 		return fork(append(g.steps(inner, g.IntN(4)), g.output()))
-	case roll < 63 && where == place{}:
+	case roll < 64 && where == place{}:
 		return deduplicate(g.value(1), g.field())
 	}
 	return g.assignAtRandom("set", 4)
