@@ -31,6 +31,7 @@ const (
 // shape is how events are written. Its zero value is one file of compact JSON.
 type shape struct {
 	format                                   string
+	text                                     textLog
 	size                                     size
 	isShuffled, isSpaced, isNonASCII, isGzip bool
 	isTrickle                                bool
@@ -52,6 +53,8 @@ func generate(s shape, o options) (*dataset, error) {
 	switch {
 	case s.isTrickle:
 		count = min(count, trickleEvents)
+	case s.text == accessText:
+		count *= 3
 	case s.size == large:
 		count /= 30
 	case s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog":

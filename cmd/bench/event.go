@@ -78,6 +78,13 @@ var headers = map[string]string{
 
 // line gives the event in the shape's format.
 func (e event) line(s shape) string {
+	switch s.text {
+	case accessText:
+		return e.accessLine()
+	case firewallText:
+		return e.firewallLine()
+	case noText:
+	}
 	switch s.format {
 	case "zeek_tsv":
 		return fmt.Sprintf("%.6f\tC%x\t%s\t%s\t%d\t%s\t%.6f\t%d\tShADadFf", float64(e.time.UnixMicro())/1e6, e.id, e.source, e.target, e.port, e.kind, e.Float64(), e.IntN(1<<20))
