@@ -199,7 +199,7 @@ var functions = []Function{
 	{
 		Name: "parse_regex", Params: []Param{text("s"), constant("pattern", Pattern)},
 		Result: model.Record | model.Null, Holds: model.String, Fails: true, Package: regexPackage, Symbol: "Parse",
-		Picker:  &Picker{Constructor: "NewPicker", Depth: 1},
+		Picker:  &Picker{Constructor: "NewPicker", Depth: 1, PicksGroups: true},
 		Doc:     "The named groups of the first match, or null.",
 		Example: `parse_regex('port 22', 'port (?P<port>[0-9]+)')`, Gives: `{"port":"22"}`,
 	},

@@ -4,6 +4,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/pipec-dev/pipec/runtime/delivery"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -30,25 +32,38 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldMessage scan.Field = iota
 	fieldTime
 	fieldStatus
 	fieldBytes
 	fieldClient
+	fieldUser
+	fieldMethod
+	fieldPath
+	fieldProtocol
+	fieldReferrer
+	fieldAgent
 )
 
 var fields = []scan.Path{
-	fieldMessage: {"message"},
-	fieldTime:    {"time"},
-	fieldStatus:  {"status"},
-	fieldBytes:   {"bytes"},
-	fieldClient:  {"client"},
+	fieldMessage:  {"message"},
+	fieldTime:     {"time"},
+	fieldStatus:   {"status"},
+	fieldBytes:    {"bytes"},
+	fieldClient:   {"client"},
+	fieldUser:     {"user"},
+	fieldMethod:   {"method"},
+	fieldPath:     {"path"},
+	fieldProtocol: {"protocol"},
+	fieldReferrer: {"referrer"},
+	fieldAgent:    {"agent"},
 }
 
 var (
-	regex2 = pattern.MustCompile(`^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (?P<protocol>[^"]+)" (?P<status>\d+) (?P<bytes>\d+) "(?P<referrer>[^"]*)" "(?P<agent>[^"]*)"$`)
+	regex2     = pattern.Compiled(`^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (?P<protocol>[^"]+)" (?P<status>\d+) (?P<bytes>\d+) "(?P<referrer>[^"]*)" "(?P<agent>[^"]*)"$`, findRegex)
+	timeLayout = &times.Layout{Format: "%d/%b/%Y:%H:%M:%S %z", Read: readTime}
 )
 
 // components are the places that events are sent to.
@@ -64,52 +79,276 @@ func wire(g *flow.Graph, env *program.Env) {
 
 	// spec.cue:4
 	intake.Add(g, intake.Source{
-		Name:     "sources.web",
-		Driver:   filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/access-log/access.log")}}),
-		Format:   lines.Format{},
-		Readers:  1,
-		Pipeline: "pipelines.main",
-		Steps:    p.pipelineMain,
+		Name:       "sources.web",
+		Driver:     filesource.New(filesource.Config{Path: []string{env.GetOr("LOGS", "examples/access-log/access.log")}}),
+		Format:     lines.Format{},
+		Readers:    1,
+		Pipeline:   "pipelines.main",
+		Steps:      p.pipelineMain,
+		TakesLines: true,
 	})
+}
+
+// findRegex finds ^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (?P<protocol>[^"]+)" (?P<s…
+func findRegex(s string, start, work int, at []int) (left int, found bool) {
+	var i, from1, from2, from3, from4, from5, from6, from7, from8, from9 int
+	offsets := [22]int{}
+	i = start
+	if i > 0 {
+		goto noMatch
+	}
+	offsets[2] = i // client
+	// [^ ]+
+	from1 = i
+	i = pattern.Until(s, i, ' ')
+	if i < from1+1 {
+		goto noMatch
+	}
+	offsets[3] = i
+	if i >= len(s) || s[i] != ' ' {
+		goto noMatch
+	}
+	i++
+	// [^ ]+
+	from2 = i
+	i = pattern.Until(s, i, ' ')
+	if i < from2+1 {
+		goto noMatch
+	}
+	if i >= len(s) || s[i] != ' ' {
+		goto noMatch
+	}
+	i++
+	offsets[4] = i // user
+	// [^ ]+
+	from3 = i
+	i = pattern.Until(s, i, ' ')
+	if i < from3+1 {
+		goto noMatch
+	}
+	offsets[5] = i
+	if !strings.HasPrefix(s[i:], " [") {
+		goto noMatch
+	}
+	i += 2
+	offsets[6] = i // time
+	// [^\]]+
+	from4 = i
+	i = pattern.Until(s, i, ']')
+	if i < from4+1 {
+		goto noMatch
+	}
+	offsets[7] = i
+	if !strings.HasPrefix(s[i:], "] \"") {
+		goto noMatch
+	}
+	i += 3
+	offsets[8] = i // method
+	// [A-Z]+
+	from5 = i
+	for i < len(s) && s[i]-'A' <= 'Z'-'A' {
+		i++
+	}
+	if i < from5+1 {
+		goto noMatch
+	}
+	offsets[9] = i
+	if i >= len(s) || s[i] != ' ' {
+		goto noMatch
+	}
+	i++
+	offsets[10] = i // path
+	// [^ ]+
+	from6 = i
+	i = pattern.Until(s, i, ' ')
+	if i < from6+1 {
+		goto noMatch
+	}
+	offsets[11] = i
+	if i >= len(s) || s[i] != ' ' {
+		goto noMatch
+	}
+	i++
+	offsets[12] = i // protocol
+	// [^"]+
+	from7 = i
+	i = pattern.Until(s, i, '"')
+	if i < from7+1 {
+		goto noMatch
+	}
+	offsets[13] = i
+	if !strings.HasPrefix(s[i:], "\" ") {
+		goto noMatch
+	}
+	i += 2
+	offsets[14] = i // status
+	// [0-9]+
+	from8 = i
+	for i < len(s) && s[i]-'0' <= '9'-'0' {
+		i++
+	}
+	if i < from8+1 {
+		goto noMatch
+	}
+	offsets[15] = i
+	if i >= len(s) || s[i] != ' ' {
+		goto noMatch
+	}
+	i++
+	offsets[16] = i // bytes
+	// [0-9]+
+	from9 = i
+	for i < len(s) && s[i]-'0' <= '9'-'0' {
+		i++
+	}
+	if i < from9+1 {
+		goto noMatch
+	}
+	offsets[17] = i
+	if !strings.HasPrefix(s[i:], " \"") {
+		goto noMatch
+	}
+	i += 2
+	offsets[18] = i // referrer
+	// [^"]*
+	i = pattern.Until(s, i, '"')
+	offsets[19] = i
+	if !strings.HasPrefix(s[i:], "\" \"") {
+		goto noMatch
+	}
+	i += 3
+	offsets[20] = i // agent
+	// [^"]*
+	i = pattern.Until(s, i, '"')
+	offsets[21] = i
+	if i >= len(s) || s[i] != '"' {
+		goto noMatch
+	}
+	i++
+	if i < len(s) {
+		goto noMatch
+	}
+	offsets[0], offsets[1] = start, i
+	copy(at, offsets[:])
+	return work, true
+
+noMatch:
+	return work, false
+}
+
+// readTime reads the usual spelling of "%d/%b/%Y:%H:%M:%S %z".
+func readTime(text string) (t times.Fields, ok bool) {
+	if len(text) < 21 || text[2] != '/' || text[6] != '/' || text[11] != ':' || text[14] != ':' || text[17] != ':' || text[20] != ' ' {
+		return t, false
+	}
+	t.Day = times.TwoDigits(text[0:2], 1, 31)      // %d
+	t.Month = times.ShortMonth(text[3:6])          // %b
+	t.Year = times.FourDigits(text[7:11])          // %Y
+	t.Hour = times.TwoDigits(text[12:14], 0, 23)   // %H
+	t.Minute = times.TwoDigits(text[15:17], 0, 59) // %M
+	t.Second = times.TwoDigits(text[18:20], 0, 59) // %S
+	t.Offset, text = times.Offset(text[21:])       // %z
+	return t, text == ""
 }
 
 // pipelineMain runs steps of pipelines.main (spec.cue:8).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	c := &w.Context
+	const (
+		groupClient = iota
+		groupUser
+		groupTime
+		groupMethod
+		groupPath
+		groupProtocol
+		groupStatus
+		groupBytes
+		groupReferrer
+		groupAgent
+	)
+	groupPicker := regex.NewPicker([]scan.Path{
+		groupClient:   {"client"},
+		groupUser:     {"user"},
+		groupTime:     {"time"},
+		groupMethod:   {"method"},
+		groupPath:     {"path"},
+		groupProtocol: {"protocol"},
+		groupStatus:   {"status"},
+		groupBytes:    {"bytes"},
+		groupReferrer: {"referrer"},
+		groupAgent:    {"agent"},
+	}, regex2)
 	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotMessage event.Slot = iota
+		slotClient
+		slotUser
+		slotTime
+		slotMethod
+		slotPath
+		slotProtocol
+		slotStatus
+		slotBytes
+		slotReferrer
+		slotAgent
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotMessage:  {"message"},
+		slotClient:   {"client"},
+		slotUser:     {"user"},
+		slotTime:     {"time"},
+		slotMethod:   {"method"},
+		slotPath:     {"path"},
+		slotProtocol: {"protocol"},
+		slotStatus:   {"status"},
+		slotBytes:    {"bytes"},
+		slotReferrer: {"referrer"},
+		slotAgent:    {"agent"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:10: merge parse_regex(message, `^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (…
-		record := regex.Parse(c, e.Get(fieldMessage), regex2)
-		if w.Failed(e, "spec.cue:10") {
+		group := groupPicker.Pick(c, draft.Get(slotMessage))
+		if w.Failed(e, "spec.cue:10: merge") {
 			return
 		}
-		w.Merge(e, record)
-		if w.Failed(e, "spec.cue:10") {
-			return
-		}
+		draft.Put(slotClient, group[groupClient])
+		draft.Put(slotUser, group[groupUser])
+		draft.Put(slotTime, group[groupTime])
+		draft.Put(slotMethod, group[groupMethod])
+		draft.Put(slotPath, group[groupPath])
+		draft.Put(slotProtocol, group[groupProtocol])
+		draft.Put(slotStatus, group[groupStatus])
+		draft.Put(slotBytes, group[groupBytes])
+		draft.Put(slotReferrer, group[groupReferrer])
+		draft.Put(slotAgent, group[groupAgent])
 
 		// spec.cue:11: set
-		time2 := times.Parse(c, e.Get(fieldTime), value.String("%d/%b/%Y:%H:%M:%S %z"), value.Null())
-		if w.Failed(e, "spec.cue:11") {
+		time2 := times.Parse(c, draft.Get(slotTime), timeLayout, value.Null())
+		if w.Failed(e, "spec.cue:11: set time") {
 			return
 		}
-		status := core.Int(c, e.Get(fieldStatus))
-		if w.Failed(e, "spec.cue:11") {
+		status := core.Int(c, draft.Get(slotStatus))
+		if w.Failed(e, "spec.cue:11: set status") {
 			return
 		}
-		bytes := core.Int(c, e.Get(fieldBytes))
-		if w.Failed(e, "spec.cue:11") {
+		bytes := core.Int(c, draft.Get(slotBytes))
+		if w.Failed(e, "spec.cue:11: set bytes") {
 			return
 		}
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldStatus, status)
-		edit.Set(fieldBytes, bytes)
+		draft.Set(slotTime, time2)
+		draft.Set(slotStatus, status)
+		draft.Set(slotBytes, bytes)
 
 		// spec.cue:13: if has(client)
-		if core.Has(c, e.Get(fieldClient)) {
+		if core.Has(c, draft.Get(slotClient)) {
 			// spec.cue:13: drop
-			w.Edit(e).Drop(fieldMessage)
+			draft.Drop(slotMessage)
+		}
+		draft.Write()
+		if w.Failed(e, "spec.cue:13") {
+			return
 		}
 		toSinkOut.Send(e)
 	}

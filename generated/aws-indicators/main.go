@@ -37,71 +37,71 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldSrcEndpointIP scan.Field = iota
 	fieldDstEndpointIP
-	fieldThreat
 	fieldSourceType
 	fieldActivityName
+	fieldThreat
 	fieldEventTime
-	fieldTime
 	fieldEventName
 	fieldSourceIPAddress
 	fieldEventSource
-	fieldDstEndpointHostname
 	fieldUserIdentityUserName
 	fieldUserIdentitySessionContextSessionIssuerUserName
 	fieldUserIdentityARN
 	fieldUserIdentityInvokedBy
+	fieldTime
+	fieldSrcEndpoint
+	fieldDstEndpoint
+	fieldActor
+	fieldDstEndpointHostname
 	fieldActorUserName
 	fieldStart
 	fieldAction
 	fieldSrcaddr
 	fieldSrcport
-	fieldSrcEndpointPort
 	fieldDstaddr
 	fieldDstport
+	fieldSrcEndpointPort
 	fieldDstEndpointPort
 	fieldTimestamp
 	fieldHttpRequestClientIp
 	fieldHttpRequestHeaders
-	fieldSrcEndpoint
-	fieldDstEndpoint
-	fieldActor
 )
 
 var fields = []scan.Path{
 	fieldSrcEndpointIP:        {"src_endpoint", "ip"},
 	fieldDstEndpointIP:        {"dst_endpoint", "ip"},
-	fieldThreat:               {"threat"},
 	fieldSourceType:           {"source_type"},
 	fieldActivityName:         {"activity_name"},
+	fieldThreat:               {"threat"},
 	fieldEventTime:            {"eventTime"},
-	fieldTime:                 {"time"},
 	fieldEventName:            {"eventName"},
 	fieldSourceIPAddress:      {"sourceIPAddress"},
 	fieldEventSource:          {"eventSource"},
-	fieldDstEndpointHostname:  {"dst_endpoint", "hostname"},
 	fieldUserIdentityUserName: {"userIdentity", "userName"},
 	fieldUserIdentitySessionContextSessionIssuerUserName: {"userIdentity", "sessionContext", "sessionIssuer", "userName"},
 	fieldUserIdentityARN:       {"userIdentity", "arn"},
 	fieldUserIdentityInvokedBy: {"userIdentity", "invokedBy"},
+	fieldTime:                  {"time"},
+	fieldSrcEndpoint:           {"src_endpoint"},
+	fieldDstEndpoint:           {"dst_endpoint"},
+	fieldActor:                 {"actor"},
+	fieldDstEndpointHostname:   {"dst_endpoint", "hostname"},
 	fieldActorUserName:         {"actor", "user", "name"},
 	fieldStart:                 {"start"},
 	fieldAction:                {"action"},
 	fieldSrcaddr:               {"srcaddr"},
 	fieldSrcport:               {"srcport"},
-	fieldSrcEndpointPort:       {"src_endpoint", "port"},
 	fieldDstaddr:               {"dstaddr"},
 	fieldDstport:               {"dstport"},
+	fieldSrcEndpointPort:       {"src_endpoint", "port"},
 	fieldDstEndpointPort:       {"dst_endpoint", "port"},
 	fieldTimestamp:             {"timestamp"},
 	fieldHttpRequestClientIp:   {"httpRequest", "clientIp"},
 	fieldHttpRequestHeaders:    {"httpRequest", "headers"},
-	fieldSrcEndpoint:           {"src_endpoint"},
-	fieldDstEndpoint:           {"dst_endpoint"},
-	fieldActor:                 {"actor"},
 }
 
 var (
@@ -198,26 +198,44 @@ func wire(g *flow.Graph, env *program.Env) {
 func (p *components) pipelineMatches(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotThreat event.Slot = iota
+		slotSourceType
+		slotActivityName
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotThreat:       {"threat"},
+		slotSourceType:   {"source_type"},
+		slotActivityName: {"activity_name"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:26: set
-		threat := table.Lookup(c, tableIndicators, e.Get(fieldSrcEndpointIP)).OrElse(func() value.Value {
-			return table.Lookup(c, tableIndicators, e.Get(fieldDstEndpointIP))
-		}).Field("threat")
-		w.Edit(e).Set(fieldThreat, threat)
+		choice := table.Lookup(c, tableIndicators, e.Get(fieldSrcEndpointIP))
+		if choice.IsNull() {
+			choice = table.Lookup(c, tableIndicators, e.Get(fieldDstEndpointIP))
+		}
+		threat := choice.Field("threat")
+		draft.Set(slotThreat, threat)
 
 		// spec.cue:27: where threat != null
-		if e.Get(fieldThreat).IsNull() {
+		if threat.IsNull() {
 			return
 		}
 
 		// spec.cue:28: select
 		sourceType := e.Get(fieldSourceType)
 		activityName := e.Get(fieldActivityName)
-		threat2 := e.Get(fieldThreat)
-		edit := w.Rebuild(e)
-		edit.Put(fieldSourceType, sourceType)
-		edit.Put(fieldActivityName, activityName)
-		edit.Put(fieldThreat, threat2)
+		threat2 := draft.Get(slotThreat)
+		draft.Clear()
+		draft.Put(slotSourceType, sourceType)
+		draft.Put(slotActivityName, activityName)
+		draft.Put(slotThreat, threat2)
+		draft.Write()
+		if w.Failed(e, "spec.cue:28") {
+			return
+		}
 		toSinkOut.Send(e)
 	}
 }
@@ -225,24 +243,43 @@ func (p *components) pipelineMatches(w *flow.Worker) flow.Step {
 // parseAwsCloudtrail runs the steps of parsers.aws_cloudtrail (spec.cue:15).
 func parseAwsCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		slotTime event.Slot = iota
+		slotActivityName
+		slotSrcEndpointIP
+		slotDstEndpointHostname
+		slotActorUserName
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTime:                {"time"},
+		slotActivityName:        {"activity_name"},
+		slotSrcEndpointIP:       {"src_endpoint", "ip"},
+		slotDstEndpointHostname: {"dst_endpoint", "hostname"},
+		slotActorUserName:       {"actor", "user", "name"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// aws.cue:5: set
-		time2 := c.Try(func() value.Value {
-			return times.ToEpoch(c, e.Get(fieldEventTime), value.String("ms"))
-		}).Or(value.Null())
+		earlier := c.TakeFailure()
+		tried := c.Recover(times.ToEpoch(c, e.Get(fieldEventTime), value.String("ms")), earlier)
+		time2 := tried.Or(value.Null())
 		activityName := e.Get(fieldEventName)
 		srcEndpointIP := value.If(ip.InCIDR(c, e.Get(fieldSourceIPAddress), networks), e.Get(fieldSourceIPAddress), value.Null())
-		if w.Failed(e, "aws.cue:8") {
+		if w.Failed(e, "aws.cue:8: set src_endpoint.ip") {
 			return
 		}
 		dstEndpointHostname := e.Get(fieldEventSource)
 		actorUserName := e.Get(fieldUserIdentityUserName).Or(e.Get(fieldUserIdentitySessionContextSessionIssuerUserName)).Or(e.Get(fieldUserIdentityARN)).Or(e.Get(fieldUserIdentityInvokedBy))
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldActivityName, activityName)
-		edit.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit.Set(fieldDstEndpointHostname, dstEndpointHostname)
-		edit.Set(fieldActorUserName, actorUserName)
+		draft.Set(slotTime, time2)
+		draft.Set(slotActivityName, activityName)
+		draft.Set(slotSrcEndpointIP, srcEndpointIP)
+		draft.Set(slotDstEndpointHostname, dstEndpointHostname)
+		draft.Set(slotActorUserName, actorUserName)
+		draft.Write()
+		if w.Failed(e, "aws.cue:5") {
+			return
+		}
 		next(e)
 	}
 }
@@ -250,23 +287,44 @@ func parseAwsCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
 // parseAwsVpcFlow runs the steps of parsers.aws_vpc_flow (spec.cue:15).
 func parseAwsVpcFlow(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		slotTime event.Slot = iota
+		slotActivityName
+		slotSrcEndpointIP
+		slotSrcEndpointPort
+		slotDstEndpointIP
+		slotDstEndpointPort
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTime:            {"time"},
+		slotActivityName:    {"activity_name"},
+		slotSrcEndpointIP:   {"src_endpoint", "ip"},
+		slotSrcEndpointPort: {"src_endpoint", "port"},
+		slotDstEndpointIP:   {"dst_endpoint", "ip"},
+		slotDstEndpointPort: {"dst_endpoint", "port"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// aws.cue:21: set
-		time2 := c.Try(func() value.Value {
-			return c.Multiply(e.Get(fieldStart), value.Int(1000))
-		}).Or(value.Null())
+		earlier := c.TakeFailure()
+		tried := c.Recover(c.Multiply(e.Get(fieldStart), value.Int(1000)), earlier)
+		time2 := tried.Or(value.Null())
 		activityName := e.Get(fieldAction)
 		srcEndpointIP := e.Get(fieldSrcaddr)
 		srcEndpointPort := e.Get(fieldSrcport)
 		dstEndpointIP := e.Get(fieldDstaddr)
 		dstEndpointPort := e.Get(fieldDstport)
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldActivityName, activityName)
-		edit.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit.Set(fieldSrcEndpointPort, srcEndpointPort)
-		edit.Set(fieldDstEndpointIP, dstEndpointIP)
-		edit.Set(fieldDstEndpointPort, dstEndpointPort)
+		draft.Set(slotTime, time2)
+		draft.Set(slotActivityName, activityName)
+		draft.Set(slotSrcEndpointIP, srcEndpointIP)
+		draft.Set(slotSrcEndpointPort, srcEndpointPort)
+		draft.Set(slotDstEndpointIP, dstEndpointIP)
+		draft.Set(slotDstEndpointPort, dstEndpointPort)
+		draft.Write()
+		if w.Failed(e, "aws.cue:21") {
+			return
+		}
 		next(e)
 	}
 }
@@ -274,23 +332,40 @@ func parseAwsVpcFlow(w *flow.Worker, next flow.Step) flow.Step {
 // parseAwsWaf runs the steps of parsers.aws_waf (spec.cue:15).
 func parseAwsWaf(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		slotTime event.Slot = iota
+		slotActivityName
+		slotSrcEndpointIP
+		slotDstEndpointHostname
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTime:                {"time"},
+		slotActivityName:        {"activity_name"},
+		slotSrcEndpointIP:       {"src_endpoint", "ip"},
+		slotDstEndpointHostname: {"dst_endpoint", "hostname"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// aws.cue:39: set
-		time2 := c.Try(func() value.Value {
-			return core.Int(c, e.Get(fieldTimestamp))
-		}).Or(value.Null())
+		earlier := c.TakeFailure()
+		tried := c.Recover(core.Int(c, e.Get(fieldTimestamp)), earlier)
+		time2 := tried.Or(value.Null())
 		activityName := e.Get(fieldAction)
 		srcEndpointIP := e.Get(fieldHttpRequestClientIp)
-		dstEndpointHostname := c.Try(func() value.Value {
-			return c.Member(core.Filter(c, e.Get(fieldHttpRequestHeaders), func(element value.Value) bool {
-				return c.Is(text.Lower(c, element.Field("name")), "host")
-			}), value.Int(0)).Field("value")
-		}).Or(value.Null())
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldActivityName, activityName)
-		edit.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit.Set(fieldDstEndpointHostname, dstEndpointHostname)
+		earlier2 := c.TakeFailure()
+		tried2 := c.Recover(core.Filter(c, e.Get(fieldHttpRequestHeaders), func(element value.Value) bool {
+			return c.Is(text.Lower(c, element.Field("name")), "host")
+		}).Index(0).Field("value"), earlier2)
+		dstEndpointHostname := tried2.Or(value.Null())
+		draft.Set(slotTime, time2)
+		draft.Set(slotActivityName, activityName)
+		draft.Set(slotSrcEndpointIP, srcEndpointIP)
+		draft.Set(slotDstEndpointHostname, dstEndpointHostname)
+		draft.Write()
+		if w.Failed(e, "aws.cue:39") {
+			return
+		}
 		next(e)
 	}
 }

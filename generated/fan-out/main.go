@@ -31,16 +31,14 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldSeverity scan.Field = iota
 	fieldSession
 	fieldEventType
 	fieldOutcome
 	fieldUser
-	fieldAlert
 	fieldSrcIP
-	fieldFrom
 )
 
 var fields = []scan.Path{
@@ -49,9 +47,7 @@ var fields = []scan.Path{
 	fieldEventType: {"event_type"},
 	fieldOutcome:   {"outcome"},
 	fieldUser:      {"user"},
-	fieldAlert:     {"alert"},
 	fieldSrcIP:     {"src_ip"},
-	fieldFrom:      {"from"},
 }
 
 var (
@@ -114,14 +110,26 @@ func wire(g *flow.Graph, env *program.Env) {
 func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkSiem := w.Outlet(p.sinkSiem)
+	const (
+		slotSession event.Slot = iota
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotSession: {"session"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:15: where severity >= 'high'
 		if !c.AtLeast(c.Rank(e.Get(fieldSeverity), order), c.Rank(value.String("high"), order), "spec.cue:15") {
 			return
 		}
 
 		// spec.cue:15: drop
-		w.Edit(e).Drop(fieldSession)
+		draft.Drop(slotSession)
+		draft.Write()
+		if w.Failed(e, "spec.cue:15") {
+			return
+		}
 		toSinkSiem.Send(e)
 	}
 }
@@ -130,7 +138,17 @@ func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
+	const (
+		slotAlert event.Slot = iota
+		slotFrom
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotAlert: {"alert"},
+		slotFrom:  {"from"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:18: where event_type == 'auth' and outcome == 'failure'
 		if !c.Is(e.Get(fieldEventType), "auth") || !c.Is(e.Get(fieldOutcome), "failure") {
 			return
@@ -138,13 +156,17 @@ func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 
 		// spec.cue:19: select
 		alert := c.Add(value.String("failed login for "), e.Get(fieldUser))
-		if w.Failed(e, "spec.cue:19") {
+		if w.Failed(e, "spec.cue:19: select alert") {
 			return
 		}
 		from := e.Get(fieldSrcIP)
-		edit := w.Rebuild(e)
-		edit.Set(fieldAlert, alert)
-		edit.Set(fieldFrom, from)
+		draft.Clear()
+		draft.Set(slotAlert, alert)
+		draft.Set(slotFrom, from)
+		draft.Write()
+		if w.Failed(e, "spec.cue:19") {
+			return
+		}
 		toSinkAlerts.Send(e)
 	}
 }

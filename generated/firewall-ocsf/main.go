@@ -30,153 +30,15 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldMessage scan.Field = iota
-	fieldFw
-	fieldClassUid
-	fieldCategoryUid
-	fieldFwEventtime
-	fieldTime
-	fieldFwAction
-	fieldActivityID
-	fieldTypeUid
-	fieldFwLevel
-	fieldSeverityID
-	fieldActionID
-	fieldAction
-	fieldFwSrcip
-	fieldSrcEndpointIP
-	fieldFwSrcport
-	fieldSrcEndpointPort
-	fieldFwSrcintf
-	fieldSrcEndpointInterfaceName
-	fieldFwSrcintfrole
-	fieldSrcEndpointZone
-	fieldFwDstip
-	fieldDstEndpointIP
-	fieldFwDstport
-	fieldDstEndpointPort
-	fieldFwDstintf
-	fieldDstEndpointInterfaceName
-	fieldFwDstintfrole
-	fieldDstEndpointZone
-	fieldFwService
-	fieldDstEndpointSvcName
-	fieldFwDstcountry
-	fieldDstEndpointLocationCountry
-	fieldFwUser
-	fieldSrcEndpointOwnerName
-	fieldFwTransip
-	fieldSrcEndpointProxyEndpointIP
-	fieldFwTransport
-	fieldSrcEndpointProxyEndpointPort
-	fieldFwSessionid
-	fieldConnectionInfoUid
-	fieldFwProto
-	fieldConnectionInfoProtocolNum
-	fieldConnectionInfoProtocolName
-	fieldConnectionInfoDirectionID
-	fieldFwSentbyte
-	fieldTrafficBytesOut
-	fieldFwRcvdbyte
-	fieldTrafficBytesIn
-	fieldFwSentpkt
-	fieldTrafficPacketsOut
-	fieldFwRcvdpkt
-	fieldTrafficPacketsIn
-	fieldFwDuration
-	fieldDuration
-	fieldTrafficBytes
-	fieldTrafficPackets
-	fieldFwPoluuid
-	fieldFirewallRuleUid
-	fieldFwPolicyname
-	fieldFirewallRuleName
-	fieldFwDevname
-	fieldDeviceHostname
-	fieldFwDevid
-	fieldDeviceUid
-	fieldMetadataVersion
-	fieldMetadataProductName
-	fieldFwLogid
-	fieldMetadataEventCode
-	fieldMetadataLogLevel
 	fieldSourceType
 )
 
 var fields = []scan.Path{
-	fieldMessage:                      {"message"},
-	fieldFw:                           {"fw"},
-	fieldClassUid:                     {"class_uid"},
-	fieldCategoryUid:                  {"category_uid"},
-	fieldFwEventtime:                  {"fw", "eventtime"},
-	fieldTime:                         {"time"},
-	fieldFwAction:                     {"fw", "action"},
-	fieldActivityID:                   {"activity_id"},
-	fieldTypeUid:                      {"type_uid"},
-	fieldFwLevel:                      {"fw", "level"},
-	fieldSeverityID:                   {"severity_id"},
-	fieldActionID:                     {"action_id"},
-	fieldAction:                       {"action"},
-	fieldFwSrcip:                      {"fw", "srcip"},
-	fieldSrcEndpointIP:                {"src_endpoint", "ip"},
-	fieldFwSrcport:                    {"fw", "srcport"},
-	fieldSrcEndpointPort:              {"src_endpoint", "port"},
-	fieldFwSrcintf:                    {"fw", "srcintf"},
-	fieldSrcEndpointInterfaceName:     {"src_endpoint", "interface_name"},
-	fieldFwSrcintfrole:                {"fw", "srcintfrole"},
-	fieldSrcEndpointZone:              {"src_endpoint", "zone"},
-	fieldFwDstip:                      {"fw", "dstip"},
-	fieldDstEndpointIP:                {"dst_endpoint", "ip"},
-	fieldFwDstport:                    {"fw", "dstport"},
-	fieldDstEndpointPort:              {"dst_endpoint", "port"},
-	fieldFwDstintf:                    {"fw", "dstintf"},
-	fieldDstEndpointInterfaceName:     {"dst_endpoint", "interface_name"},
-	fieldFwDstintfrole:                {"fw", "dstintfrole"},
-	fieldDstEndpointZone:              {"dst_endpoint", "zone"},
-	fieldFwService:                    {"fw", "service"},
-	fieldDstEndpointSvcName:           {"dst_endpoint", "svc_name"},
-	fieldFwDstcountry:                 {"fw", "dstcountry"},
-	fieldDstEndpointLocationCountry:   {"dst_endpoint", "location", "country"},
-	fieldFwUser:                       {"fw", "user"},
-	fieldSrcEndpointOwnerName:         {"src_endpoint", "owner", "name"},
-	fieldFwTransip:                    {"fw", "transip"},
-	fieldSrcEndpointProxyEndpointIP:   {"src_endpoint", "proxy_endpoint", "ip"},
-	fieldFwTransport:                  {"fw", "transport"},
-	fieldSrcEndpointProxyEndpointPort: {"src_endpoint", "proxy_endpoint", "port"},
-	fieldFwSessionid:                  {"fw", "sessionid"},
-	fieldConnectionInfoUid:            {"connection_info", "uid"},
-	fieldFwProto:                      {"fw", "proto"},
-	fieldConnectionInfoProtocolNum:    {"connection_info", "protocol_num"},
-	fieldConnectionInfoProtocolName:   {"connection_info", "protocol_name"},
-	fieldConnectionInfoDirectionID:    {"connection_info", "direction_id"},
-	fieldFwSentbyte:                   {"fw", "sentbyte"},
-	fieldTrafficBytesOut:              {"traffic", "bytes_out"},
-	fieldFwRcvdbyte:                   {"fw", "rcvdbyte"},
-	fieldTrafficBytesIn:               {"traffic", "bytes_in"},
-	fieldFwSentpkt:                    {"fw", "sentpkt"},
-	fieldTrafficPacketsOut:            {"traffic", "packets_out"},
-	fieldFwRcvdpkt:                    {"fw", "rcvdpkt"},
-	fieldTrafficPacketsIn:             {"traffic", "packets_in"},
-	fieldFwDuration:                   {"fw", "duration"},
-	fieldDuration:                     {"duration"},
-	fieldTrafficBytes:                 {"traffic", "bytes"},
-	fieldTrafficPackets:               {"traffic", "packets"},
-	fieldFwPoluuid:                    {"fw", "poluuid"},
-	fieldFirewallRuleUid:              {"firewall_rule", "uid"},
-	fieldFwPolicyname:                 {"fw", "policyname"},
-	fieldFirewallRuleName:             {"firewall_rule", "name"},
-	fieldFwDevname:                    {"fw", "devname"},
-	fieldDeviceHostname:               {"device", "hostname"},
-	fieldFwDevid:                      {"fw", "devid"},
-	fieldDeviceUid:                    {"device", "uid"},
-	fieldMetadataVersion:              {"metadata", "version"},
-	fieldMetadataProductName:          {"metadata", "product", "name"},
-	fieldFwLogid:                      {"fw", "logid"},
-	fieldMetadataEventCode:            {"metadata", "event_code"},
-	fieldMetadataLogLevel:             {"metadata", "log_level"},
-	fieldSourceType:                   {"source_type"},
+	fieldMessage:    {"message"},
+	fieldSourceType: {"source_type"},
 }
 
 // components are the places that events are sent to.
@@ -199,7 +61,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Routing: routing.Rules{
 			Tag: fieldSourceType,
 			Routes: []routing.Route{
-				0: {SourceType: "firewall", Parser: parseFirewall},
+				0: {SourceType: "firewall", Parser: parseFirewall, TakesLines: true},
 			},
 		},
 		Pipeline: "pipelines.main",
@@ -210,201 +72,335 @@ func wire(g *flow.Graph, env *program.Env) {
 // parseFirewall runs the steps of parsers.firewall (spec.cue:11).
 func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		fwEventtime = iota
+		fwAction
+		fwLevel
+		fwSrcport
+		fwDstport
+		fwService
+		fwSrcip
+		fwSrcintf
+		fwSrcintfrole
+		fwDstip
+		fwDstintf
+		fwDstintfrole
+		fwDstcountry
+		fwUser
+		fwTransip
+		fwTransport
+		fwProto
+		fwSessionid
+		fwSentbyte
+		fwRcvdbyte
+		fwSentpkt
+		fwRcvdpkt
+		fwDuration
+		fwPoluuid
+		fwPolicyname
+		fwDevname
+		fwDevid
+		fwLogid
+	)
+	fwPicker := parse.NewKVPicker([]scan.Path{
+		fwEventtime:   {"eventtime"},
+		fwAction:      {"action"},
+		fwLevel:       {"level"},
+		fwSrcport:     {"srcport"},
+		fwDstport:     {"dstport"},
+		fwService:     {"service"},
+		fwSrcip:       {"srcip"},
+		fwSrcintf:     {"srcintf"},
+		fwSrcintfrole: {"srcintfrole"},
+		fwDstip:       {"dstip"},
+		fwDstintf:     {"dstintf"},
+		fwDstintfrole: {"dstintfrole"},
+		fwDstcountry:  {"dstcountry"},
+		fwUser:        {"user"},
+		fwTransip:     {"transip"},
+		fwTransport:   {"transport"},
+		fwProto:       {"proto"},
+		fwSessionid:   {"sessionid"},
+		fwSentbyte:    {"sentbyte"},
+		fwRcvdbyte:    {"rcvdbyte"},
+		fwSentpkt:     {"sentpkt"},
+		fwRcvdpkt:     {"rcvdpkt"},
+		fwDuration:    {"duration"},
+		fwPoluuid:     {"poluuid"},
+		fwPolicyname:  {"policyname"},
+		fwDevname:     {"devname"},
+		fwDevid:       {"devid"},
+		fwLogid:       {"logid"},
+	})
+	const (
+		slotMessage event.Slot = iota
+		slotClassUid
+		slotCategoryUid
+		slotTime
+		slotActivityID
+		slotTypeUid
+		slotSeverityID
+		slotActionID
+		slotAction
+		slotSrcEndpointIP
+		slotSrcEndpointPort
+		slotSrcEndpointInterfaceName
+		slotSrcEndpointZone
+		slotDstEndpointIP
+		slotDstEndpointPort
+		slotDstEndpointInterfaceName
+		slotDstEndpointZone
+		slotDstEndpointSvcName
+		slotDstEndpointLocationCountry
+		slotSrcEndpointOwnerName
+		slotSrcEndpointProxyEndpointIP
+		slotSrcEndpointProxyEndpointPort
+		slotConnectionInfoUid
+		slotConnectionInfoProtocolNum
+		slotConnectionInfoProtocolName
+		slotConnectionInfoDirectionID
+		slotTrafficBytesOut
+		slotTrafficBytesIn
+		slotTrafficPacketsOut
+		slotTrafficPacketsIn
+		slotDuration
+		slotTrafficBytes
+		slotTrafficPackets
+		slotFirewallRuleUid
+		slotFirewallRuleName
+		slotDeviceHostname
+		slotDeviceUid
+		slotMetadataVersion
+		slotMetadataProductName
+		slotMetadataEventCode
+		slotMetadataLogLevel
+		slotSourceType
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotMessage:                      {"message"},
+		slotClassUid:                     {"class_uid"},
+		slotCategoryUid:                  {"category_uid"},
+		slotTime:                         {"time"},
+		slotActivityID:                   {"activity_id"},
+		slotTypeUid:                      {"type_uid"},
+		slotSeverityID:                   {"severity_id"},
+		slotActionID:                     {"action_id"},
+		slotAction:                       {"action"},
+		slotSrcEndpointIP:                {"src_endpoint", "ip"},
+		slotSrcEndpointPort:              {"src_endpoint", "port"},
+		slotSrcEndpointInterfaceName:     {"src_endpoint", "interface_name"},
+		slotSrcEndpointZone:              {"src_endpoint", "zone"},
+		slotDstEndpointIP:                {"dst_endpoint", "ip"},
+		slotDstEndpointPort:              {"dst_endpoint", "port"},
+		slotDstEndpointInterfaceName:     {"dst_endpoint", "interface_name"},
+		slotDstEndpointZone:              {"dst_endpoint", "zone"},
+		slotDstEndpointSvcName:           {"dst_endpoint", "svc_name"},
+		slotDstEndpointLocationCountry:   {"dst_endpoint", "location", "country"},
+		slotSrcEndpointOwnerName:         {"src_endpoint", "owner", "name"},
+		slotSrcEndpointProxyEndpointIP:   {"src_endpoint", "proxy_endpoint", "ip"},
+		slotSrcEndpointProxyEndpointPort: {"src_endpoint", "proxy_endpoint", "port"},
+		slotConnectionInfoUid:            {"connection_info", "uid"},
+		slotConnectionInfoProtocolNum:    {"connection_info", "protocol_num"},
+		slotConnectionInfoProtocolName:   {"connection_info", "protocol_name"},
+		slotConnectionInfoDirectionID:    {"connection_info", "direction_id"},
+		slotTrafficBytesOut:              {"traffic", "bytes_out"},
+		slotTrafficBytesIn:               {"traffic", "bytes_in"},
+		slotTrafficPacketsOut:            {"traffic", "packets_out"},
+		slotTrafficPacketsIn:             {"traffic", "packets_in"},
+		slotDuration:                     {"duration"},
+		slotTrafficBytes:                 {"traffic", "bytes"},
+		slotTrafficPackets:               {"traffic", "packets"},
+		slotFirewallRuleUid:              {"firewall_rule", "uid"},
+		slotFirewallRuleName:             {"firewall_rule", "name"},
+		slotDeviceHostname:               {"device", "hostname"},
+		slotDeviceUid:                    {"device", "uid"},
+		slotMetadataVersion:              {"metadata", "version"},
+		slotMetadataProductName:          {"metadata", "product", "name"},
+		slotMetadataEventCode:            {"metadata", "event_code"},
+		slotMetadataLogLevel:             {"metadata", "log_level"},
+		slotSourceType:                   {"source_type"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:12: select
-		fw := parse.KV(c, e.Get(fieldMessage))
-		if w.Failed(e, "spec.cue:12") {
+		fw := fwPicker.Pick(c, draft.Get(slotMessage))
+		if w.Failed(e, "spec.cue:12: select fw") {
 			return
 		}
-		w.Rebuild(e).Set(fieldFw, fw)
+		draft.Clear()
 
 		// spec.cue:13: set
-		time2 := core.Int(c, text.Slice(c, e.Get(fieldFwEventtime), value.Int(0), value.Int(13)))
-		if w.Failed(e, "spec.cue:13") {
+		time2 := core.Int(c, text.Slice(c, fw[fwEventtime], value.Int(0), value.Int(13)))
+		if w.Failed(e, "spec.cue:13: set time") {
 			return
 		}
-		edit := w.Edit(e)
-		edit.Set(fieldClassUid, value.Int(4001))
-		edit.Set(fieldCategoryUid, value.Int(4))
-		edit.Set(fieldTime, time2)
+		draft.Set(slotClassUid, value.Int(4001))
+		draft.Set(slotCategoryUid, value.Int(4))
+		draft.Set(slotTime, time2)
 
 		// spec.cue:14: set
-		activityID := func() value.Value {
-			if c.Is(e.Get(fieldFwAction), "deny") {
-				return value.Int(5)
-			}
-			return func() value.Value {
-				if c.Is(e.Get(fieldFwAction), "close") {
-					return value.Int(2)
-				}
-				return value.If(c.Is(e.Get(fieldFwAction), "client-rst"), value.Int(3), value.Int(6))
-			}()
-		}()
-		w.Edit(e).Set(fieldActivityID, activityID)
+		var activityID value.Value
+		switch {
+		case c.Is(fw[fwAction], "deny"):
+			activityID = value.Int(5)
+		case c.Is(fw[fwAction], "close"):
+			activityID = value.Int(2)
+		case c.Is(fw[fwAction], "client-rst"):
+			activityID = value.Int(3)
+		default:
+			activityID = value.Int(6)
+		}
+		draft.Set(slotActivityID, activityID)
 
 		// spec.cue:15: set
-		typeUid := c.Add(c.Multiply(e.Get(fieldClassUid), value.Int(100)), e.Get(fieldActivityID))
-		if w.Failed(e, "spec.cue:15") {
+		typeUid := c.Add(value.Int(400100), activityID)
+		if w.Failed(e, "spec.cue:15: set type_uid") {
 			return
 		}
-		w.Edit(e).Set(fieldTypeUid, typeUid)
+		draft.Set(slotTypeUid, typeUid)
 
 		// spec.cue:16: set
-		severityID := func() value.Value {
-			if c.Is(e.Get(fieldFwLevel), "alert") {
-				return value.Int(4)
-			}
-			return value.If(c.Is(e.Get(fieldFwLevel), "warning"), value.Int(2), value.Int(1))
-		}()
-		w.Edit(e).Set(fieldSeverityID, severityID)
+		var severityID value.Value
+		switch {
+		case c.Is(fw[fwLevel], "alert"):
+			severityID = value.Int(4)
+		case c.Is(fw[fwLevel], "warning"):
+			severityID = value.Int(2)
+		default:
+			severityID = value.Int(1)
+		}
+		draft.Set(slotSeverityID, severityID)
 
 		// spec.cue:17: if fw.action == 'deny'
-		if c.Is(e.Get(fieldFwAction), "deny") {
+		if c.Is(fw[fwAction], "deny") {
 			// spec.cue:17: set
-			edit2 := w.Edit(e)
-			edit2.Set(fieldActionID, value.Int(2))
-			edit2.Set(fieldAction, value.String("Denied"))
+			draft.Set(slotActionID, value.Int(2))
+			draft.Set(slotAction, value.String("Denied"))
 		} else {
 			// spec.cue:17: set
-			edit3 := w.Edit(e)
-			edit3.Set(fieldActionID, value.Int(1))
-			edit3.Set(fieldAction, value.String("Allowed"))
+			draft.Set(slotActionID, value.Int(1))
+			draft.Set(slotAction, value.String("Allowed"))
 		}
 
 		// spec.cue:18: set
-		srcEndpointIP := e.Get(fieldFwSrcip)
-		srcEndpointPort := core.Int(c, e.Get(fieldFwSrcport))
-		if w.Failed(e, "spec.cue:20") {
+		srcEndpointPort := core.Int(c, fw[fwSrcport])
+		if w.Failed(e, "spec.cue:20: set src_endpoint.port") {
 			return
 		}
-		srcEndpointInterfaceName := e.Get(fieldFwSrcintf)
-		srcEndpointZone := e.Get(fieldFwSrcintfrole)
-		dstEndpointIP := e.Get(fieldFwDstip)
-		dstEndpointPort := core.Int(c, e.Get(fieldFwDstport))
-		if w.Failed(e, "spec.cue:24") {
+		dstEndpointPort := core.Int(c, fw[fwDstport])
+		if w.Failed(e, "spec.cue:24: set dst_endpoint.port") {
 			return
 		}
-		dstEndpointInterfaceName := e.Get(fieldFwDstintf)
-		dstEndpointZone := e.Get(fieldFwDstintfrole)
-		dstEndpointSvcName := text.Lower(c, e.Get(fieldFwService))
-		if w.Failed(e, "spec.cue:27") {
+		dstEndpointSvcName := text.Lower(c, fw[fwService])
+		if w.Failed(e, "spec.cue:27: set dst_endpoint.svc_name") {
 			return
 		}
-		dstEndpointLocationCountry := e.Get(fieldFwDstcountry)
-		edit4 := w.Edit(e)
-		edit4.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit4.Set(fieldSrcEndpointPort, srcEndpointPort)
-		edit4.Set(fieldSrcEndpointInterfaceName, srcEndpointInterfaceName)
-		edit4.Set(fieldSrcEndpointZone, srcEndpointZone)
-		edit4.Set(fieldDstEndpointIP, dstEndpointIP)
-		edit4.Set(fieldDstEndpointPort, dstEndpointPort)
-		edit4.Set(fieldDstEndpointInterfaceName, dstEndpointInterfaceName)
-		edit4.Set(fieldDstEndpointZone, dstEndpointZone)
-		edit4.Set(fieldDstEndpointSvcName, dstEndpointSvcName)
-		edit4.Set(fieldDstEndpointLocationCountry, dstEndpointLocationCountry)
+		draft.Set(slotSrcEndpointIP, fw[fwSrcip])
+		draft.Set(slotSrcEndpointPort, srcEndpointPort)
+		draft.Set(slotSrcEndpointInterfaceName, fw[fwSrcintf])
+		draft.Set(slotSrcEndpointZone, fw[fwSrcintfrole])
+		draft.Set(slotDstEndpointIP, fw[fwDstip])
+		draft.Set(slotDstEndpointPort, dstEndpointPort)
+		draft.Set(slotDstEndpointInterfaceName, fw[fwDstintf])
+		draft.Set(slotDstEndpointZone, fw[fwDstintfrole])
+		draft.Set(slotDstEndpointSvcName, dstEndpointSvcName)
+		draft.Set(slotDstEndpointLocationCountry, fw[fwDstcountry])
 
 		// spec.cue:30: if has(fw.user)
-		if core.Has(c, e.Get(fieldFwUser)) {
+		if core.Has(c, fw[fwUser]) {
 			// spec.cue:30: set
-			srcEndpointOwnerName := e.Get(fieldFwUser)
-			w.Edit(e).Set(fieldSrcEndpointOwnerName, srcEndpointOwnerName)
+			draft.Set(slotSrcEndpointOwnerName, fw[fwUser])
 		}
 
 		// spec.cue:31: if has(fw.transip)
-		if core.Has(c, e.Get(fieldFwTransip)) {
+		if core.Has(c, fw[fwTransip]) {
 			// spec.cue:31: set
-			srcEndpointProxyEndpointIP := e.Get(fieldFwTransip)
-			srcEndpointProxyEndpointPort := core.Int(c, e.Get(fieldFwTransport))
-			if w.Failed(e, "spec.cue:31") {
+			srcEndpointProxyEndpointPort := core.Int(c, fw[fwTransport])
+			if w.Failed(e, "spec.cue:31: set src_endpoint.proxy_endpoint.port") {
 				return
 			}
-			edit5 := w.Edit(e)
-			edit5.Set(fieldSrcEndpointProxyEndpointIP, srcEndpointProxyEndpointIP)
-			edit5.Set(fieldSrcEndpointProxyEndpointPort, srcEndpointProxyEndpointPort)
+			draft.Set(slotSrcEndpointProxyEndpointIP, fw[fwTransip])
+			draft.Set(slotSrcEndpointProxyEndpointPort, srcEndpointProxyEndpointPort)
 		}
 
 		// spec.cue:32: set
-		connectionInfoUid := e.Get(fieldFwSessionid)
-		connectionInfoProtocolNum := core.Int(c, e.Get(fieldFwProto))
-		if w.Failed(e, "spec.cue:34") {
+		connectionInfoProtocolNum := core.Int(c, fw[fwProto])
+		if w.Failed(e, "spec.cue:34: set connection_info.protocol_num") {
 			return
 		}
-		connectionInfoProtocolName := func() value.Value {
-			if c.Is(e.Get(fieldFwProto), "6") {
-				return value.String("tcp")
-			}
-			return value.If(c.Is(e.Get(fieldFwProto), "17"), value.String("udp"), value.String("icmp"))
-		}()
-		connectionInfoDirectionID := value.If(c.Is(e.Get(fieldFwDstintfrole), "wan"), value.Int(2), value.Int(1))
-		edit6 := w.Edit(e)
-		edit6.Set(fieldConnectionInfoUid, connectionInfoUid)
-		edit6.Set(fieldConnectionInfoProtocolNum, connectionInfoProtocolNum)
-		edit6.Set(fieldConnectionInfoProtocolName, connectionInfoProtocolName)
-		edit6.Set(fieldConnectionInfoDirectionID, connectionInfoDirectionID)
+		var connectionInfoProtocolName value.Value
+		switch {
+		case c.Is(fw[fwProto], "6"):
+			connectionInfoProtocolName = value.String("tcp")
+		case c.Is(fw[fwProto], "17"):
+			connectionInfoProtocolName = value.String("udp")
+		default:
+			connectionInfoProtocolName = value.String("icmp")
+		}
+		connectionInfoDirectionID := value.If(c.Is(fw[fwDstintfrole], "wan"), value.Int(2), value.Int(1))
+		draft.Set(slotConnectionInfoUid, fw[fwSessionid])
+		draft.Set(slotConnectionInfoProtocolNum, connectionInfoProtocolNum)
+		draft.Set(slotConnectionInfoProtocolName, connectionInfoProtocolName)
+		draft.Set(slotConnectionInfoDirectionID, connectionInfoDirectionID)
 
 		// spec.cue:38: set
-		trafficBytesOut := core.Int(c, e.Get(fieldFwSentbyte))
-		if w.Failed(e, "spec.cue:39") {
+		trafficBytesOut := core.Int(c, fw[fwSentbyte])
+		if w.Failed(e, "spec.cue:39: set traffic.bytes_out") {
 			return
 		}
-		trafficBytesIn := core.Int(c, e.Get(fieldFwRcvdbyte))
-		if w.Failed(e, "spec.cue:40") {
+		trafficBytesIn := core.Int(c, fw[fwRcvdbyte])
+		if w.Failed(e, "spec.cue:40: set traffic.bytes_in") {
 			return
 		}
-		trafficPacketsOut := core.Int(c, e.Get(fieldFwSentpkt))
-		if w.Failed(e, "spec.cue:41") {
+		trafficPacketsOut := core.Int(c, fw[fwSentpkt])
+		if w.Failed(e, "spec.cue:41: set traffic.packets_out") {
 			return
 		}
-		trafficPacketsIn := core.Int(c, e.Get(fieldFwRcvdpkt))
-		if w.Failed(e, "spec.cue:42") {
+		trafficPacketsIn := core.Int(c, fw[fwRcvdpkt])
+		if w.Failed(e, "spec.cue:42: set traffic.packets_in") {
 			return
 		}
-		duration := c.Multiply(core.Int(c, e.Get(fieldFwDuration)), value.Int(1000))
-		if w.Failed(e, "spec.cue:43") {
+		duration := c.Multiply(core.Int(c, fw[fwDuration]), value.Int(1000))
+		if w.Failed(e, "spec.cue:43: set duration") {
 			return
 		}
-		edit7 := w.Edit(e)
-		edit7.Set(fieldTrafficBytesOut, trafficBytesOut)
-		edit7.Set(fieldTrafficBytesIn, trafficBytesIn)
-		edit7.Set(fieldTrafficPacketsOut, trafficPacketsOut)
-		edit7.Set(fieldTrafficPacketsIn, trafficPacketsIn)
-		edit7.Set(fieldDuration, duration)
+		draft.Set(slotTrafficBytesOut, trafficBytesOut)
+		draft.Set(slotTrafficBytesIn, trafficBytesIn)
+		draft.Set(slotTrafficPacketsOut, trafficPacketsOut)
+		draft.Set(slotTrafficPacketsIn, trafficPacketsIn)
+		draft.Set(slotDuration, duration)
 
 		// spec.cue:45: set
-		trafficBytes := c.Add(e.Get(fieldTrafficBytesIn), e.Get(fieldTrafficBytesOut))
-		if w.Failed(e, "spec.cue:45") {
+		trafficBytes := c.Add(trafficBytesIn, trafficBytesOut)
+		if w.Failed(e, "spec.cue:45: set traffic.bytes") {
 			return
 		}
-		trafficPackets := c.Add(e.Get(fieldTrafficPacketsIn), e.Get(fieldTrafficPacketsOut))
-		if w.Failed(e, "spec.cue:45") {
+		trafficPackets := c.Add(trafficPacketsIn, trafficPacketsOut)
+		if w.Failed(e, "spec.cue:45: set traffic.packets") {
 			return
 		}
-		edit8 := w.Edit(e)
-		edit8.Set(fieldTrafficBytes, trafficBytes)
-		edit8.Set(fieldTrafficPackets, trafficPackets)
+		draft.Set(slotTrafficBytes, trafficBytes)
+		draft.Set(slotTrafficPackets, trafficPackets)
 
 		// spec.cue:46: set
-		firewallRuleUid := e.Get(fieldFwPoluuid)
-		firewallRuleName := e.Get(fieldFwPolicyname)
-		deviceHostname := e.Get(fieldFwDevname)
-		deviceUid := e.Get(fieldFwDevid)
-		edit9 := w.Edit(e)
-		edit9.Set(fieldFirewallRuleUid, firewallRuleUid)
-		edit9.Set(fieldFirewallRuleName, firewallRuleName)
-		edit9.Set(fieldDeviceHostname, deviceHostname)
-		edit9.Set(fieldDeviceUid, deviceUid)
+		draft.Set(slotFirewallRuleUid, fw[fwPoluuid])
+		draft.Set(slotFirewallRuleName, fw[fwPolicyname])
+		draft.Set(slotDeviceHostname, fw[fwDevname])
+		draft.Set(slotDeviceUid, fw[fwDevid])
 
 		// spec.cue:47: set
-		metadataEventCode := e.Get(fieldFwLogid)
-		metadataLogLevel := e.Get(fieldFwLevel)
-		edit10 := w.Edit(e)
-		edit10.Set(fieldMetadataVersion, value.String("1.6.0"))
-		edit10.Set(fieldMetadataProductName, value.String("Firewall"))
-		edit10.Set(fieldMetadataEventCode, metadataEventCode)
-		edit10.Set(fieldMetadataLogLevel, metadataLogLevel)
+		draft.Set(slotMetadataVersion, value.String("1.6.0"))
+		draft.Set(slotMetadataProductName, value.String("Firewall"))
+		draft.Set(slotMetadataEventCode, fw[fwLogid])
+		draft.Set(slotMetadataLogLevel, fw[fwLevel])
 
-		// spec.cue:48: drop
-		w.Edit(e).Drop(fieldFw)
+		// spec.cue:11: the source type
+		draft.Set(slotSourceType, value.String("firewall"))
+		draft.Write()
+		if w.Failed(e, "spec.cue:11") {
+			return
+		}
 		next(e)
 	}
 }

@@ -28,21 +28,23 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldStatus scan.Field = iota
 	fieldHeaders
+	fieldHTTP
 	fieldHTTPStatus
 )
 
 var fields = []scan.Path{
 	fieldStatus:     {"status"},
 	fieldHeaders:    {"headers"},
+	fieldHTTP:       {"http"},
 	fieldHTTPStatus: {"http", "status"},
 }
 
 var (
-	insideHeaders = &value.Selection{Every: &value.Selection{Fields: map[string]*value.Selection{"value": {}}}}
+	selection = &value.Selection{Every: &value.Selection{Fields: map[string]*value.Selection{"value": {}}}}
 )
 
 // components are the places that events are sent to.
@@ -79,7 +81,19 @@ func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 		toSinkOriginals.Send(e)
 	})
 	toSinkErrors := w.Outlet(p.sinkErrors)
+	const (
+		slotHeaders event.Slot = iota
+		slotStatus
+		slotHTTPStatus
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotHeaders:    {"headers"},
+		slotStatus:     {"status"},
+		slotHTTPStatus: {"http", "status"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:8: fork
 		fork(e)
 
@@ -89,14 +103,17 @@ func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 		}
 
 		// spec.cue:10: drop
-		headers := c.Without(e.Get(fieldHeaders), insideHeaders)
-		w.Edit(e).Put(fieldHeaders, headers)
+		headers := c.Without(e.Get(fieldHeaders), selection)
+		draft.Put(slotHeaders, headers)
 
 		// spec.cue:11: rename
 		status := e.Get(fieldStatus)
-		edit := w.Edit(e)
-		edit.Drop(fieldStatus)
-		edit.Put(fieldHTTPStatus, status)
+		draft.Drop(slotStatus)
+		draft.Put(slotHTTPStatus, status)
+		draft.Write()
+		if w.Failed(e, "spec.cue:11") {
+			return
+		}
 		toSinkErrors.Send(e)
 	}
 }

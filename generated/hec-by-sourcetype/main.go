@@ -30,15 +30,15 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
-	fieldSourceType scan.Field = iota
-	fieldHost
+	fieldHost scan.Field = iota
+	fieldSourceType
 )
 
 var fields = []scan.Path{
-	fieldSourceType: {"source_type"},
 	fieldHost:       {"host"},
+	fieldSourceType: {"source_type"},
 }
 
 // components are the places that events are sent to.
@@ -94,10 +94,22 @@ func routeHecByName(c *value.Context, meta value.Value) int {
 // pipelineMain runs steps of pipelines.main (spec.cue:14).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotHost event.Slot = iota
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotHost: {"host"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:14: set
 		host := e.Meta().Field("host")
-		w.Edit(e).Set(fieldHost, host)
+		draft.Set(slotHost, host)
+		draft.Write()
+		if w.Failed(e, "spec.cue:14") {
+			return
+		}
 		toSinkOut.Send(e)
 	}
 }

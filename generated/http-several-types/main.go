@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/setting"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	httpsource "github.com/pipec-dev/pipec/runtime/source/http"
+	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 func main() {
@@ -28,17 +29,17 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
-	fieldSourceType scan.Field = iota
-	fieldAction
+	fieldAction scan.Field = iota
 	fieldSenderLogin
+	fieldSourceType
 )
 
 var fields = []scan.Path{
-	fieldSourceType:  {"source_type"},
 	fieldAction:      {"action"},
 	fieldSenderLogin: {"sender", "login"},
+	fieldSourceType:  {"source_type"},
 }
 
 // components are the places that events are sent to.
@@ -83,13 +84,32 @@ func wire(g *flow.Graph, env *program.Env) {
 
 // parseGithub runs the steps of parsers.github (spec.cue:11).
 func parseGithub(w *flow.Worker, next flow.Step) flow.Step {
+	const (
+		slotAction event.Slot = iota
+		slotSenderLogin
+		slotSourceType
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotAction:      {"action"},
+		slotSenderLogin: {"sender", "login"},
+		slotSourceType:  {"source_type"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:11: select
 		action := e.Get(fieldAction)
 		senderLogin := e.Get(fieldSenderLogin)
-		edit := w.Rebuild(e)
-		edit.Put(fieldAction, action)
-		edit.Put(fieldSenderLogin, senderLogin)
+		draft.Clear()
+		draft.Put(slotAction, action)
+		draft.Put(slotSenderLogin, senderLogin)
+
+		// spec.cue:11: the source type
+		draft.Set(slotSourceType, value.String("github"))
+		draft.Write()
+		if w.Failed(e, "spec.cue:11") {
+			return
+		}
 		next(e)
 	}
 }

@@ -29,15 +29,15 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
-	fieldSourceType scan.Field = iota
-	fieldTopic
+	fieldTopic scan.Field = iota
+	fieldSourceType
 )
 
 var fields = []scan.Path{
-	fieldSourceType: {"source_type"},
 	fieldTopic:      {"topic"},
+	fieldSourceType: {"source_type"},
 }
 
 // components are the places that events are sent to.
@@ -93,10 +93,22 @@ func routeEventsByName(c *value.Context, meta value.Value) int {
 // pipelineMain runs steps of pipelines.main (spec.cue:16).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotTopic event.Slot = iota
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTopic: {"topic"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:16: set
 		topic := e.Meta().Field("topic")
-		w.Edit(e).Set(fieldTopic, topic)
+		draft.Set(slotTopic, topic)
+		draft.Write()
+		if w.Failed(e, "spec.cue:16") {
+			return
+		}
 		toSinkOut.Send(e)
 	}
 }

@@ -28,7 +28,7 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldLog scan.Field = iota
 	fieldFile
@@ -67,27 +67,43 @@ func wire(g *flow.Graph, env *program.Env) {
 func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotFile event.Slot = iota
+		slotLog
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotFile: {"file"},
+		slotLog:  {"log"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:9: merge parse_json(log) ?? {message: trim(log)}
-		record := c.Try(func() value.Value {
-			return core.ParseJSON(c, e.Get(fieldLog))
-		}).OrElse(func() value.Value {
-			return c.NewRecord().Put("message", text.Trim(c, e.Get(fieldLog), value.Null())).Done()
-		})
-		if w.Failed(e, "spec.cue:9") {
+		earlier := c.TakeFailure()
+		tried := c.Recover(core.ParseJSON(c, e.Get(fieldLog)), earlier)
+		operand := tried
+		if operand.IsNull() {
+			operand = c.NewRecord().Put("message", text.Trim(c, e.Get(fieldLog), value.Null())).Done()
+		}
+		if w.Failed(e, "spec.cue:9: merge") {
 			return
 		}
-		w.Merge(e, record)
-		if w.Failed(e, "spec.cue:9") {
+		w.Merge(e, operand)
+		draft.Begin(e)
+		if w.Failed(e, "spec.cue:9: merge") {
 			return
 		}
 
 		// spec.cue:10: set
 		file := e.Meta().Field("name")
-		w.Edit(e).Set(fieldFile, file)
+		draft.Set(slotFile, file)
 
 		// spec.cue:11: drop
-		w.Edit(e).Drop(fieldLog)
+		draft.Drop(slotLog)
+		draft.Write()
+		if w.Failed(e, "spec.cue:11") {
+			return
+		}
 		toSinkOut.Send(e)
 	}
 }

@@ -27,7 +27,7 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldSourceType scan.Field = iota
 	fieldRoutingEventType

@@ -29,7 +29,7 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldTs scan.Field = iota
 )

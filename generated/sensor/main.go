@@ -40,10 +40,10 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
-	fieldTime scan.Field = iota
-	fieldActorUserName
+	fieldActorUserName scan.Field = iota
+	fieldActor
 	fieldUser
 	fieldUsername
 	fieldPassword
@@ -62,14 +62,14 @@ const (
 	fieldIDOrigH2
 	fieldIDOrigP
 	fieldIDOrigP2
-	fieldSrcEndpointPort
 	fieldIDRespH
 	fieldIDRespH2
 	fieldIDRespP
 	fieldIDRespP2
+	fieldTime
 	fieldSrcEndpoint
 	fieldDstEndpoint
-	fieldActor
+	fieldSrcEndpointPort
 	fieldTimestamp
 	fieldEventType
 	fieldSrcIP
@@ -79,8 +79,8 @@ const (
 )
 
 var fields = []scan.Path{
-	fieldTime:             {"time"},
 	fieldActorUserName:    {"actor", "user", "name"},
+	fieldActor:            {"actor"},
 	fieldUser:             {"user"},
 	fieldUsername:         {"username"},
 	fieldPassword:         {"password"},
@@ -99,14 +99,14 @@ var fields = []scan.Path{
 	fieldIDOrigH2:         {"id.orig_h"},
 	fieldIDOrigP:          {"id", "orig_p"},
 	fieldIDOrigP2:         {"id.orig_p"},
-	fieldSrcEndpointPort:  {"src_endpoint", "port"},
 	fieldIDRespH:          {"id", "resp_h"},
 	fieldIDRespH2:         {"id.resp_h"},
 	fieldIDRespP:          {"id", "resp_p"},
 	fieldIDRespP2:         {"id.resp_p"},
+	fieldTime:             {"time"},
 	fieldSrcEndpoint:      {"src_endpoint"},
 	fieldDstEndpoint:      {"dst_endpoint"},
-	fieldActor:            {"actor"},
+	fieldSrcEndpointPort:  {"src_endpoint", "port"},
 	fieldTimestamp:        {"timestamp"},
 	fieldEventType:        {"event_type"},
 	fieldSrcIP:            {"src_ip"},
@@ -117,7 +117,11 @@ var fields = []scan.Path{
 
 var (
 	keyPSEUDONYMKEY *digest.Key
-	regex2          = pattern.MustCompile(`[\w.+-]+@[\w-]+\.[\w.]+`)
+	class           = pattern.NewClass('\x00', '*', ',', ',', '/', '/', ':', '@', '[', '^', '`', '`', '{', 0x10ffff)
+	class2          = pattern.NewClass('+', '+', '-', '.', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
+	class3          = pattern.NewClass('-', '-', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
+	class4          = pattern.NewClass('.', '.', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
+	regex2          = pattern.Compiled(`[\w.+-]+@[\w-]+\.[\w.]+`, findRegex)
 	redaction       = &redact.Rules{
 		Patterns: []*pattern.Pattern{regex2},
 		With:     "[REDACTED]",
@@ -238,29 +242,123 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// findRegex finds [\w.+-]+@[\w-]+\.[\w.]+
+func findRegex(s string, start, work int, at []int) (left int, found bool) {
+	var i, covered, from1, from2, from3 int
+	offsets := [2]int{}
+attempt:
+	for start < len(s) && class.Has(s[start]) {
+		start++
+	}
+	if start == len(s) {
+		goto noMatch
+	}
+	i = start
+	// [\+\-\.0-9A-Z_a-z]+
+	from1 = i
+	for i < len(s) && class2.Has(s[i]) {
+		i++
+	}
+	work -= i - from1
+	covered = i
+	if i < from1+1 {
+		goto nextStart
+	}
+	if i >= len(s) || s[i] != '@' {
+		goto nextStart
+	}
+	i++
+	// [\-0-9A-Z_a-z]+
+	from2 = i
+	for i < len(s) && class3.Has(s[i]) {
+		i++
+	}
+	work -= i - from2
+	if i < from2+1 {
+		goto nextStart
+	}
+	if i >= len(s) || s[i] != '.' {
+		goto nextStart
+	}
+	i++
+	// [\.0-9A-Z_a-z]+
+	from3 = i
+	for i < len(s) && class4.Has(s[i]) {
+		i++
+	}
+	work -= i - from3
+	if i < from3+1 {
+		goto nextStart
+	}
+	offsets[0], offsets[1] = start, i
+	copy(at, offsets[:])
+	return work, true
+
+nextStart:
+	if start >= len(s) {
+		goto noMatch
+	}
+	work--
+	if work < 0 {
+		goto giveUp
+	}
+	start = max(start+1, covered)
+	goto attempt
+
+noMatch:
+	return work, false
+
+giveUp:
+	return -1, false
+}
+
 // pipelineSiem runs steps of pipelines.siem (spec.cue:18).
 func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkSplunk := w.Outlet(p.sinkSplunk)
+	const (
+		slotActorUserName event.Slot = iota
+		slotUser
+		slotUsername
+		slotPassword
+		slotPayload
+		slotPayloadPrintable
+		slotPacket
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotActorUserName:    {"actor", "user", "name"},
+		slotUser:             {"user"},
+		slotUsername:         {"username"},
+		slotPassword:         {"password"},
+		slotPayload:          {"payload"},
+		slotPayloadPrintable: {"payload_printable"},
+		slotPacket:           {"packet"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:24: set
 		actorUserName := digest.HMAC(c, e.Get(fieldActorUserName), keyPSEUDONYMKEY)
-		if w.Failed(e, "spec.cue:24") {
+		if w.Failed(e, "spec.cue:24: set actor.user.name") {
 			return
 		}
-		w.Edit(e).Set(fieldActorUserName, actorUserName)
+		draft.Set(slotActorUserName, actorUserName)
 
 		// spec.cue:25: drop
-		edit := w.Edit(e)
-		edit.Drop(fieldUser)
-		edit.Drop(fieldUsername)
-		edit.Drop(fieldPassword)
-		edit.Drop(fieldPayload)
-		edit.Drop(fieldPayloadPrintable)
-		edit.Drop(fieldPacket)
+		draft.Drop(slotUser)
+		draft.Drop(slotUsername)
+		draft.Drop(slotPassword)
+		draft.Drop(slotPayload)
+		draft.Drop(slotPayloadPrintable)
+		draft.Drop(slotPacket)
 
 		// spec.cue:26: redact
+		draft.Write()
+		if w.Failed(e, "spec.cue:25") {
+			return
+		}
 		redaction.Apply(&w.Workspace, e)
+		draft.Begin(e)
 		toSinkSplunk.Send(e)
 	}
 }
@@ -290,7 +388,7 @@ func (p *components) pipelineSiem2(w *flow.Worker) flow.Step {
 
 		// spec.cue:22: where activity_name == 'alert' or not (in_cidr(src_endpoint.ip, ['192.0.2.0/24', '10.0.0.0/8']) and in_cidr(dst_endpoint.ip, ['…
 		holds := c.Is(e.Get(fieldActivityName), "alert") || !ip.InCIDR(c, e.Get(fieldSrcEndpointIP), networks) || !ip.InCIDR(c, e.Get(fieldDstEndpointIP), networks)
-		if w.Failed(e, "spec.cue:22") {
+		if w.Failed(e, "spec.cue:22: where") {
 			return
 		}
 		if !holds {
@@ -303,29 +401,54 @@ func (p *components) pipelineSiem2(w *flow.Worker) flow.Step {
 // parseZeek runs the steps of parsers.zeek (spec.cue:11).
 func parseZeek(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		slotTime event.Slot = iota
+		slotActivityName
+		slotSrcEndpointIP
+		slotSrcEndpointPort
+		slotDstEndpointIP
+		slotDstEndpointPort
+		slotActorUserName
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTime:            {"time"},
+		slotActivityName:    {"activity_name"},
+		slotSrcEndpointIP:   {"src_endpoint", "ip"},
+		slotSrcEndpointPort: {"src_endpoint", "port"},
+		slotDstEndpointIP:   {"dst_endpoint", "ip"},
+		slotDstEndpointPort: {"dst_endpoint", "port"},
+		slotActorUserName:   {"actor", "user", "name"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// sensors.cue:6: set
-		time2 := c.Try(func() value.Value {
-			return c.Try(func() value.Value {
-				return times.ToEpoch(c, times.FromEpoch(c, e.Get(fieldTs), value.String("s")), value.String("ms"))
-			}).OrElse(func() value.Value {
-				return times.ToEpoch(c, e.Get(fieldTs), value.String("ms"))
-			})
-		}).Or(value.Null())
+		earlier := c.TakeFailure()
+		earlier2 := c.TakeFailure()
+		tried := c.Recover(times.ToEpoch(c, times.FromEpoch(c, e.Get(fieldTs), value.String("s")), value.String("ms")), earlier2)
+		choice := tried
+		if choice.IsNull() {
+			choice = times.ToEpoch(c, e.Get(fieldTs), value.String("ms"))
+		}
+		tried2 := c.Recover(choice, earlier)
+		time2 := tried2.Or(value.Null())
 		activityName := e.Get(fieldPath)
 		srcEndpointIP := e.Get(fieldIDOrigH).Or(e.Get(fieldIDOrigH2))
 		srcEndpointPort := e.Get(fieldIDOrigP).Or(e.Get(fieldIDOrigP2))
 		dstEndpointIP := e.Get(fieldIDRespH).Or(e.Get(fieldIDRespH2))
 		dstEndpointPort := e.Get(fieldIDRespP).Or(e.Get(fieldIDRespP2))
 		actorUserName := e.Get(fieldUser).Or(e.Get(fieldUsername))
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldActivityName, activityName)
-		edit.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit.Set(fieldSrcEndpointPort, srcEndpointPort)
-		edit.Set(fieldDstEndpointIP, dstEndpointIP)
-		edit.Set(fieldDstEndpointPort, dstEndpointPort)
-		edit.Set(fieldActorUserName, actorUserName)
+		draft.Set(slotTime, time2)
+		draft.Set(slotActivityName, activityName)
+		draft.Set(slotSrcEndpointIP, srcEndpointIP)
+		draft.Set(slotSrcEndpointPort, srcEndpointPort)
+		draft.Set(slotDstEndpointIP, dstEndpointIP)
+		draft.Set(slotDstEndpointPort, dstEndpointPort)
+		draft.Set(slotActorUserName, actorUserName)
+		draft.Write()
+		if w.Failed(e, "sensors.cue:6") {
+			return
+		}
 		next(e)
 	}
 }
@@ -344,23 +467,44 @@ func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
 // parseSuricata runs the steps of parsers.suricata (spec.cue:11).
 func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
+	const (
+		slotTime event.Slot = iota
+		slotActivityName
+		slotSrcEndpointIP
+		slotSrcEndpointPort
+		slotDstEndpointIP
+		slotDstEndpointPort
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotTime:            {"time"},
+		slotActivityName:    {"activity_name"},
+		slotSrcEndpointIP:   {"src_endpoint", "ip"},
+		slotSrcEndpointPort: {"src_endpoint", "port"},
+		slotDstEndpointIP:   {"dst_endpoint", "ip"},
+		slotDstEndpointPort: {"dst_endpoint", "port"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// sensors.cue:25: set
-		time2 := c.Try(func() value.Value {
-			return times.ToEpoch(c, e.Get(fieldTimestamp), value.String("ms"))
-		}).Or(value.Null())
+		earlier := c.TakeFailure()
+		tried := c.Recover(times.ToEpoch(c, e.Get(fieldTimestamp), value.String("ms")), earlier)
+		time2 := tried.Or(value.Null())
 		activityName := e.Get(fieldEventType)
 		srcEndpointIP := e.Get(fieldSrcIP)
 		srcEndpointPort := e.Get(fieldSrcPort)
 		dstEndpointIP := e.Get(fieldDestIP)
 		dstEndpointPort := e.Get(fieldDestPort)
-		edit := w.Edit(e)
-		edit.Set(fieldTime, time2)
-		edit.Set(fieldActivityName, activityName)
-		edit.Set(fieldSrcEndpointIP, srcEndpointIP)
-		edit.Set(fieldSrcEndpointPort, srcEndpointPort)
-		edit.Set(fieldDstEndpointIP, dstEndpointIP)
-		edit.Set(fieldDstEndpointPort, dstEndpointPort)
+		draft.Set(slotTime, time2)
+		draft.Set(slotActivityName, activityName)
+		draft.Set(slotSrcEndpointIP, srcEndpointIP)
+		draft.Set(slotSrcEndpointPort, srcEndpointPort)
+		draft.Set(slotDstEndpointIP, dstEndpointIP)
+		draft.Set(slotDstEndpointPort, dstEndpointPort)
+		draft.Write()
+		if w.Failed(e, "sensors.cue:25") {
+			return
+		}
 		next(e)
 	}
 }

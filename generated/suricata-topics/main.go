@@ -30,7 +30,7 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldAlertSeverity scan.Field = iota
 	fieldSrcIP
@@ -114,7 +114,19 @@ func wire(g *flow.Graph, env *program.Env) {
 func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
+	const (
+		slotSrcIP event.Slot = iota
+		slotDestIP
+		slotAlertSignature
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotSrcIP:          {"src_ip"},
+		slotDestIP:         {"dest_ip"},
+		slotAlertSignature: {"alert", "signature"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:10: where alert.severity <= 2
 		if !c.AtMost(e.Get(fieldAlertSeverity), value.Int(2), "spec.cue:10") {
 			return
@@ -124,10 +136,14 @@ func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 		srcIP := e.Get(fieldSrcIP)
 		destIP := e.Get(fieldDestIP)
 		alertSignature := e.Get(fieldAlertSignature)
-		edit := w.Rebuild(e)
-		edit.Put(fieldSrcIP, srcIP)
-		edit.Put(fieldDestIP, destIP)
-		edit.Put(fieldAlertSignature, alertSignature)
+		draft.Clear()
+		draft.Put(slotSrcIP, srcIP)
+		draft.Put(slotDestIP, destIP)
+		draft.Put(slotAlertSignature, alertSignature)
+		draft.Write()
+		if w.Failed(e, "spec.cue:10") {
+			return
+		}
 		toSinkAlerts.Send(e)
 	}
 }

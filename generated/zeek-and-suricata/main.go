@@ -28,37 +28,37 @@ func main() {
 	})
 }
 
-// The fields that the spec reads or writes. One scan of each event finds them all.
+// The fields that the scan of each event finds.
 const (
 	fieldPort scan.Field = iota
 	fieldIDOrigH
-	fieldSrc
 	fieldIDRespH
-	fieldDst
 	fieldIDRespP
 	fieldService
-	fieldWhat
-	fieldSourceType
 	fieldSrcIP
 	fieldDestIP
 	fieldDestPort
 	fieldAlertSignature
+	fieldSourceType
+	fieldSrc
+	fieldDst
+	fieldWhat
 )
 
 var fields = []scan.Path{
 	fieldPort:           {"port"},
 	fieldIDOrigH:        {"id", "orig_h"},
-	fieldSrc:            {"src"},
 	fieldIDRespH:        {"id", "resp_h"},
-	fieldDst:            {"dst"},
 	fieldIDRespP:        {"id", "resp_p"},
 	fieldService:        {"service"},
-	fieldWhat:           {"what"},
-	fieldSourceType:     {"source_type"},
 	fieldSrcIP:          {"src_ip"},
 	fieldDestIP:         {"dest_ip"},
 	fieldDestPort:       {"dest_port"},
 	fieldAlertSignature: {"alert", "signature"},
+	fieldSourceType:     {"source_type"},
+	fieldSrc:            {"src"},
+	fieldDst:            {"dst"},
+	fieldWhat:           {"what"},
 }
 
 var (
@@ -138,17 +138,40 @@ func (p *components) pipelineSsh(w *flow.Worker) flow.Step {
 
 // parseZeek runs the steps of parsers.zeek (spec.cue:10).
 func parseZeek(w *flow.Worker, next flow.Step) flow.Step {
+	const (
+		slotSrc event.Slot = iota
+		slotDst
+		slotPort
+		slotWhat
+		slotSourceType
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotSrc:        {"src"},
+		slotDst:        {"dst"},
+		slotPort:       {"port"},
+		slotWhat:       {"what"},
+		slotSourceType: {"source_type"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:10: select
 		src := e.Get(fieldIDOrigH)
 		dst := e.Get(fieldIDRespH)
 		port := e.Get(fieldIDRespP)
 		what := e.Get(fieldService)
-		edit := w.Rebuild(e)
-		edit.Set(fieldSrc, src)
-		edit.Set(fieldDst, dst)
-		edit.Set(fieldPort, port)
-		edit.Set(fieldWhat, what)
+		draft.Clear()
+		draft.Set(slotSrc, src)
+		draft.Set(slotDst, dst)
+		draft.Set(slotPort, port)
+		draft.Set(slotWhat, what)
+
+		// spec.cue:10: the source type
+		draft.Set(slotSourceType, value.String("zeek"))
+		draft.Write()
+		if w.Failed(e, "spec.cue:10") {
+			return
+		}
 		next(e)
 	}
 }
@@ -166,17 +189,40 @@ func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
 
 // parseSuricata runs the steps of parsers.suricata (spec.cue:11).
 func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
+	const (
+		slotSrc event.Slot = iota
+		slotDst
+		slotPort
+		slotWhat
+		slotSourceType
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotSrc:        {"src"},
+		slotDst:        {"dst"},
+		slotPort:       {"port"},
+		slotWhat:       {"what"},
+		slotSourceType: {"source_type"},
+	})
 	return func(e *event.Event) {
+		draft.Begin(e)
+
 		// spec.cue:11: select
 		src := e.Get(fieldSrcIP)
 		dst := e.Get(fieldDestIP)
 		port := e.Get(fieldDestPort)
 		what := e.Get(fieldAlertSignature)
-		edit := w.Rebuild(e)
-		edit.Set(fieldSrc, src)
-		edit.Set(fieldDst, dst)
-		edit.Set(fieldPort, port)
-		edit.Set(fieldWhat, what)
+		draft.Clear()
+		draft.Set(slotSrc, src)
+		draft.Set(slotDst, dst)
+		draft.Set(slotPort, port)
+		draft.Set(slotWhat, what)
+
+		// spec.cue:11: the source type
+		draft.Set(slotSourceType, value.String("suricata"))
+		draft.Write()
+		if w.Failed(e, "spec.cue:11") {
+			return
+		}
 		next(e)
 	}
 }

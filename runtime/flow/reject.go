@@ -45,9 +45,11 @@ func (g *Graph) DeadLetterCount() (count int64) {
 }
 
 func (w *Worker) Failed(e *event.Event, at string) bool {
-	if !w.HasFailed() {
-		return false
-	}
+	return w.HasFailed() && w.rejectFailure(e, at)
+}
+
+// rejectFailure is apart from Failed so that that is inlined. It gives true.
+func (w *Worker) rejectFailure(e *event.Event, at string) bool {
 	w.Reject(e, at+": "+w.TakeFailure())
 	return true
 }

@@ -175,20 +175,8 @@ func (c *Context) Parse(text string) (Value, error) {
 	if c.parser == nil {
 		c.parser = scan.NewScanner(scan.NewTable(nil), c.Limits.Depth)
 	}
-	text = strings.TrimPrefix(text, "\ufeff")
-	end, quirks, err := c.parser.Scan(text, nil)
-	if err != nil {
-		return Value{}, err
-	}
-	if rest := lex.SkipSpace(text, end); rest < len(text) {
-		return Value{}, &scan.SyntaxError{Offset: rest, Expected: "the end"}
-	}
-	if quirks == 0 {
-		return JSON(text[:end]), nil
-	}
-	buffer := c.Buffer()
-	*buffer = scan.Tidy(*buffer, text[:end], quirks)
-	return JSON(lex.View(*buffer)), nil
+	json, err := c.Scan(c.parser, text, nil)
+	return JSON(json), err
 }
 
 // Sniff reads text as JSON, and gives null if it is not.
