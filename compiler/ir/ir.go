@@ -16,6 +16,8 @@ type Function struct {
 	Body Block
 	// TakesLines says that the event may be a line of text whose JSON is not written yet.
 	TakesLines bool
+	// expectsLines says that it always is, so that spans are of no use until the event is written.
+	expectsLines bool
 	// depth is how many conditions an event must meet to come here.
 	depth int
 	// wishes has the paths of the incoming event that it would like spans for.

@@ -63,7 +63,7 @@ func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
 func lower(p *plan.Plan) (*Program, []*Function) {
 	program := &Program{Stages: map[*plan.Stage]*Function{}, Parsers: map[*model.Parser]*Function{}}
 	l := &lowering{joins: map[*plan.Join]*Function{}}
-	hasLines := false
+	hasLines, hasOnlyLines := false, true
 	for _, part := range p.Parts {
 		switch part := part.(type) {
 		case *plan.Stage:
@@ -71,7 +71,9 @@ func lower(p *plan.Plan) (*Program, []*Function) {
 		case *plan.Source:
 			f := l.function(part.Stage.Ops, 0)
 			f.TakesLines = part.Format.Value == "lines" && startsWithStep(part.Stage.Ops)
+			f.expectsLines = f.TakesLines && len(p.Spec.Parsers) == 0
 			program.Stages[part.Stage] = f
+			hasOnlyLines = hasOnlyLines && part.Format.Value == "lines"
 			hasLines = hasLines || part.Format.Value == "lines"
 		}
 	}
@@ -82,6 +84,7 @@ func lower(p *plan.Plan) (*Program, []*Function) {
 	for _, parser := range p.Spec.Parsers {
 		f := l.function(plan.Parser(parser), depth)
 		f.TakesLines = parser.Format == nil && hasLines || parser.Format != nil && parser.Format.Value == "lines"
+		f.expectsLines = f.TakesLines && (parser.Format != nil || hasOnlyLines)
 		restoreTag(f, parser)
 		program.Parsers[parser] = f
 	}

@@ -11,7 +11,7 @@ import (
 // placeWrites writes the event as late as possible: before an Effect, or a read of all of it. Until then, the reads of
 // fields that may have changed go to the draft.
 func placeWrites(f *Function) {
-	start := &draft{changed: map[string]bool{}, isAllChanged: f.TakesLines}
+	start := &draft{changed: map[string]bool{}, isAllChanged: f.TakesLines, isLine: f.expectsLines}
 	f.Body = start.block(f, f.Body, f.depth)
 }
 
@@ -22,6 +22,8 @@ type draft struct {
 	isAllChanged bool
 	// isCleared says that the draft surely has no fields but those in changed.
 	isCleared bool
+	// isLine says that the event has no JSON yet.
+	isLine bool
 	// step is the one in hand, and lastEdit the one that a Write's failure is blamed on.
 	step, lastEdit diag.Pos
 }
@@ -72,7 +74,7 @@ func (d *draft) read(node model.Node, wishes blockWishes) model.Node {
 	if len(keys) == 0 {
 		return node
 	}
-	if !d.isCleared {
+	if !d.isCleared && !d.isLine {
 		wishes.reads.add(keys)
 	}
 	if d.isAllChanged || d.changed[keys[0].Key] {
@@ -89,14 +91,14 @@ func drafted(field model.Field) model.Node {
 func (d *draft) change(path model.Path, wishes blockWishes) {
 	d.changed[path[0].Key] = true
 	d.lastEdit = d.step
-	if !d.isCleared {
+	if !d.isCleared && !d.isLine {
 		wishes.firstKeys.add(path[:1])
 		wishes.changes.add(path)
 	}
 }
 
 func (d *draft) branches(f *Function, s *If, depth int) {
-	joined := draft{changed: map[string]bool{}, isCleared: true, step: d.step, lastEdit: d.lastEdit}
+	joined := draft{changed: map[string]bool{}, isCleared: true, isLine: true, step: d.step, lastEdit: d.lastEdit}
 	for _, branch := range blocksOf(s) {
 		inner := *d
 		inner.changed = maps.Clone(d.changed)
@@ -107,6 +109,7 @@ func (d *draft) branches(f *Function, s *If, depth int) {
 		maps.Copy(joined.changed, inner.changed)
 		joined.isAllChanged = joined.isAllChanged || inner.isAllChanged
 		joined.isCleared = joined.isCleared && inner.isCleared
+		joined.isLine = joined.isLine && inner.isLine
 		if inner.lastEdit != d.lastEdit {
 			joined.lastEdit = inner.lastEdit
 		}

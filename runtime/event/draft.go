@@ -71,8 +71,16 @@ func (d *Draft) Begin(e *Event) {
 		d.beginLine()
 		return
 	}
+	d.restart(value.JSON(e.JSON))
+	d.root.isOriginal = true
+}
+
+// restart outdates all slots.
+func (d *Draft) restart(record value.Value) {
 	d.era = d.tick()
-	d.root.content = content{version: d.era, value: value.JSON(e.JSON), isOriginal: true}
+	d.root.version = d.era
+	d.root.value = record
+	d.root.place = place{}
 }
 
 // join comes before the first event, and the first after each Shrink.
@@ -94,8 +102,8 @@ var emptyRecord = value.JSON("{}")
 
 // Clear drops all fields.
 func (d *Draft) Clear() {
-	d.era = d.tick()
-	d.root.content = content{version: d.era, value: emptyRecord, isSearched: true}
+	d.restart(emptyRecord)
+	d.root.isSearched = true
 	d.open(&d.root)
 }
 
@@ -111,11 +119,15 @@ func (d *Draft) Get(field Slot) value.Value {
 
 // Set is Put, but null drops the field.
 func (d *Draft) Set(field Slot, v value.Value) {
-	if v.IsNull() {
+	s := d.slots[field]
+	switch {
+	case v.IsNull():
 		d.Drop(field)
-		return
+	case s.parent.era == d.era && s.isSurelyAbsent():
+		d.add(s, v)
+	default:
+		d.put(s, v)
 	}
-	d.put(d.slots[field], v)
 }
 
 // Put gives a field a value, unless that is absent. A new field goes last. Parents are created, and take the place
@@ -131,11 +143,8 @@ func (d *Draft) put(s *slot, v value.Value) {
 	if parent.era != d.era {
 		d.open(parent)
 	}
-	if s.stamp != parent.version && parent.isSearched {
-		// The common case: a field that is known to be new.
-		s.content = content{stamp: parent.version, version: d.tick(), position: uint32(len(parent.added)), isAdded: true}
-		s.value = v
-		parent.added = append(parent.added, s)
+	if s.isSurelyAbsent() {
+		d.add(s, v)
 		return
 	}
 	if s.stamp != parent.version {
@@ -143,6 +152,18 @@ func (d *Draft) put(s *slot, v value.Value) {
 	}
 	s.attach()
 	d.replace(s, v)
+}
+
+// add gives a value to a field that its parent, which is open, does not have.
+func (d *Draft) add(s *slot, v value.Value) {
+	parent := s.parent
+	s.stamp = parent.version
+	s.version = d.tick()
+	s.value = v
+	s.place = place{}
+	s.position = uint32(len(parent.added))
+	s.isAdded = true
+	parent.added = append(parent.added, s)
 }
 
 // Drop removes a field.
@@ -193,6 +214,11 @@ func (d *Draft) open(s *slot) {
 func (d *Draft) openField(s *slot) {
 	if s.parent.era != d.era {
 		d.open(s.parent)
+	}
+	if s.isSurelyAbsent() {
+		d.add(s, emptyRecord)
+		s.isSearched = true
+		return
 	}
 	if s.stamp != s.parent.version {
 		d.load(s)

@@ -13,8 +13,7 @@ type Slot int
 type slot struct {
 	content
 	parent *slot
-	// label is the key as it is written, between a comma and a colon.
-	label string
+	label  lex.Label
 	// node is nil unless events have a span for the field.
 	node *scan.Node
 	// era is the Draft's era when the slot was last found to be an edited record within the event.
@@ -30,6 +29,11 @@ type slot struct {
 type content struct {
 	stamp, version uint64
 	value          value.Value
+	place
+}
+
+// place says how a field stands to the text of its parent.
+type place struct {
 	// span is where the field lies in its parent's text, if it is there.
 	span scan.Span
 	// offset is where the value starts in the event's JSON, if isOriginal.
@@ -50,7 +54,7 @@ func (s *slot) child(key string) *slot {
 	if s.children[key] != nil {
 		return s.children[key]
 	}
-	child := &slot{parent: s, label: string(lex.AppendQuoted([]byte{','}, key)) + ":"}
+	child := &slot{parent: s, label: lex.NewLabel(key)}
 	if s.node != nil {
 		child.node = s.node.Child(key)
 	}
@@ -60,6 +64,10 @@ func (s *slot) child(key string) *slot {
 	s.children[key] = child
 	return child
 }
+
+// isSurelyAbsent reports whether a field is known to be absent without a look at the text of its parent, which is up
+// to date.
+func (s *slot) isSurelyAbsent() bool { return s.stamp != s.parent.version && s.parent.isSearched }
 
 // attach lists a slot among the changes of its parent, which is open.
 func (s *slot) attach() {
@@ -97,10 +105,18 @@ func (d *Draft) refresh(s *slot) {
 	}
 }
 
+// empty brings a slot up to date as an absent field.
+func (d *Draft) empty(s *slot) {
+	s.stamp = s.parent.version
+	s.version = d.tick()
+	s.value = value.Null()
+	s.place = place{}
+}
+
 // load finds a field in its parent's text: by its span if there is one, and otherwise by a search.
 func (d *Draft) load(s *slot) {
 	parent := s.parent
-	s.content = content{stamp: parent.version, version: d.tick()}
+	d.empty(s)
 	switch {
 	case parent.isSearched || parent.value.Kind() != value.KindRecord:
 	case parent.isOriginal && s.node != nil:
@@ -124,7 +140,7 @@ func (d *Draft) search(record *slot) {
 		end := lex.ValueEnd(text, colon+1)
 		child := record.children[lex.KeyText(text[i:colon])]
 		if child != nil && child.stamp != record.version {
-			child.content = content{stamp: record.version, version: d.tick()}
+			d.empty(child)
 			d.find(child, scan.Span{Start: uint32(colon + 1), End: uint32(end)})
 		}
 		i = end + 1

@@ -62,7 +62,7 @@ func (d *Draft) appendRecord(json []byte, s *slot) []byte {
 		if field == nil || len(json) > d.limit {
 			continue
 		}
-		json = append(json, field.label...)
+		json = field.label.Append(json)
 		if field.isEdited || field.node != nil {
 			json = d.appendField(json, field)
 		} else {

@@ -13,8 +13,8 @@ type Outlet struct {
 	worker *Worker
 	target Target
 	batch  *batch.Batch
-	// lastSize is that of its last batch, which the next is likely to have too.
-	lastSize int
+	// usualSize is that of its larger recent batches. Where an input gives several, the last is only a remainder.
+	usualSize int
 	// leaves is the component that its events count as sent by, or nil if they stay inside.
 	leaves *Component
 }
@@ -42,7 +42,7 @@ func (o *Outlet) Send(e *event.Event) {
 	w := o.worker
 	w.Outcomes++
 	if o.batch == nil {
-		o.batch = w.input.NewChild(w.owed, o.lastSize)
+		o.batch = w.input.NewChild(w.owed, o.usualSize)
 		o.batch.Remembered = w.isRemembered()
 		o.batch.Order = w.Order()
 		w.filled = append(w.filled, o)
@@ -56,7 +56,7 @@ func (o *Outlet) Send(e *event.Event) {
 func (o *Outlet) flush() {
 	b := o.batch
 	o.batch = nil
-	o.lastSize = b.Size()
+	o.usualSize = max(b.Size(), o.usualSize*3/4)
 	b.Seal()
 	if o.leaves != nil {
 		o.leaves.CountSent(len(b.Events), b.Bytes)

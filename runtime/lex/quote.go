@@ -3,7 +3,6 @@ package lex
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -22,11 +21,8 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // Bytes is the opposite of View, for a callee that only reads.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
-func AppendQuoted(dst []byte, s string) []byte {
-	if len(s) > cap(dst)-len(dst) {
-		dst = slices.Grow(dst, len(s)+len(s)/16+16) // in one step, where appending would take many
-	}
+// appendEscaped is AppendQuoted for any text.
+func appendEscaped(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for whole := s; s != ""; {
 		if len(s) >= 8 {

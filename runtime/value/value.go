@@ -151,7 +151,7 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	case plainText:
 		return lex.AppendQuoted(dst, v.text)
 	case signed:
-		return strconv.AppendInt(dst, int64(v.bits), 10)
+		return lex.AppendInt(dst, int64(v.bits))
 	case unsigned:
 		return strconv.AppendUint(dst, v.bits, 10)
 	case floating:

@@ -36,6 +36,8 @@ type Batch struct {
 	parents []*Batch
 	refs    atomic.Int32
 	charged int
+	// expected is the Size that it was thought likely to reach.
+	expected int
 }
 
 // Lineage is what a batch passes on to those that are made from it.
@@ -77,6 +79,7 @@ func newOfSize(lineage Lineage, owed *ack.Ack, size int) *Batch {
 	b.refs.Store(1)
 	b.Lineage = lineage
 	b.Ack = owed
+	b.expected = size
 	return b
 }
 
@@ -203,7 +206,7 @@ func (b *Batch) Release() {
 }
 
 func (b *Batch) recycle() {
-	size := b.Size()
+	size := max(b.Size(), b.expected)
 	poison.Spoil(b.Reset())
 	poison.Spoil(b.Chunk)
 	clear(b.parents)

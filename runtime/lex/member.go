@@ -1,0 +1,69 @@
+package lex
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// Label is a key as it is written in front of a value: between a comma and a colon.
+type Label struct {
+	// start is copied whole, which is quicker than a copy of the right length.
+	start [32]byte
+	text  string
+}
+
+// NewLabel returns the Label of a key.
+func NewLabel(key string) Label {
+	label := Label{text: string(AppendQuoted([]byte{','}, key)) + ":"}
+	copy(label.start[:], label.text)
+	return label
+}
+
+// Append appends the label.
+func (l *Label) Append(dst []byte) []byte {
+	if len(l.text) > len(l.start) || cap(dst)-len(dst) < len(l.start) {
+		return append(dst, l.text...)
+	}
+	*(*[32]byte)(dst[len(dst):cap(dst)]) = l.start
+	return dst[:len(dst)+len(l.text)]
+}
+
+// AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
+func AppendQuoted(dst []byte, s string) []byte {
+	size := len(s) + len(`""`)
+	if cap(dst)-len(dst) < size {
+		dst = slices.Grow(dst, size+len(s)/16+16) // in one step, where appending would take many
+	}
+	quoted := dst[len(dst) : len(dst)+size]
+	body := quoted[1:]
+	// Most text needs no escapes. It is checked as it is copied, in words of which the last may overlap the one before.
+	var unplain uint64
+	switch {
+	case len(s) >= 8:
+		last := len(s) - 8
+		for i := 0; i < last && unplain == 0; i += 8 {
+			word := Word(s[i : i+8])
+			binary.LittleEndian.PutUint64(body[i:i+8], word)
+			unplain = unplainBytes(word)
+		}
+		word := Word(s[last:])
+		binary.LittleEndian.PutUint64(body[last:], word)
+		unplain |= unplainBytes(word)
+	case len(s) >= 4:
+		first, last := binary.LittleEndian.Uint32(Bytes(s)), binary.LittleEndian.Uint32(Bytes(s[len(s)-4:]))
+		binary.LittleEndian.PutUint32(body, first)
+		binary.LittleEndian.PutUint32(body[len(s)-4:], last)
+		unplain = unplainBytes(uint64(first)<<32 | uint64(last))
+	default:
+		for i := range len(s) {
+			body[i] = s[i]
+			unplain |= unplainBytes(ones * uint64(s[i]))
+		}
+	}
+	if unplain != 0 {
+		return appendEscaped(dst, s)
+	}
+	quoted[0] = '"'
+	quoted[size-1] = '"'
+	return dst[:len(dst)+size]
+}
