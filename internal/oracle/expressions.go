@@ -125,7 +125,7 @@ func (g *generator) container(depth int) expression {
 }
 
 func (g *generator) recordLiteral(x, y expression) expression {
-	first, second := pick(g, "b", "r", awkwardKey), pick(g, "a", "n")
+	first, second := pick(g, "b", "r", awkwardKey, topKey, topKey), pick(g, "a", "n")
 	return expression{fmt.Sprintf("({%q: %s, %s: %s})", first, x.text, second, y.text), func(event value) value {
 		return recordOf([]member{{textOf(first), x.on(event)}, {textOf(second), y.on(event)}})
 	}}

@@ -24,13 +24,19 @@ type generator struct {
 // awkwardKey needs escaping in JSON, in Go and in a path.
 const awkwardKey = `é"\k`
 
+// topKey is in an input only at the top, and often escaped, so that a search of the text does not find it.
+const (
+	topKey              = "top"
+	escapedTopKey value = `"t\u006fp"`
+)
+
 var (
 	messagePath = path{"message"}
 	tagPath     = path{"source_type"}
 
 	// pool is small and overlaps itself, so that steps often meet at a field, its parent or its child.
 	pool = []path{
-		{"a"}, {"a"}, {"b"}, {"b"}, {"c"}, {"r"}, {"s"}, {"l"}, {"n"}, {awkwardKey},
+		{"a"}, {"a"}, {"b"}, {"b"}, {"c"}, {"r"}, {"s"}, {"l"}, {"n"}, {awkwardKey}, {topKey},
 		{"r", "a"}, {"r", "b"}, {"r", "r"}, {"r", "r", "a"}, {"r", "r", "b"}, {"r", "l"}, {"r", awkwardKey},
 		{"s", "a"}, {"s", "c"}, {"a", "b"}, {"n", "a"}, {"n", "r", "a"},
 	}

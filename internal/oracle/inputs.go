@@ -135,6 +135,9 @@ func (g *generator) input() (line string, event value) {
 		return message, emptyRecord.put(messagePath, textOf(message))
 	}
 	event = g.record(2).put(messagePath, textOf(message))
+	if g.chance(50) {
+		event = event.with(pick(g, textOf(topKey), escapedTopKey), g.scalar())
+	}
 	for _, p := range g.extraPaths {
 		if g.chance(30) {
 			event = event.put(p, g.scalar())
