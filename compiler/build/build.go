@@ -104,9 +104,19 @@ func Version(source []byte) string {
 }
 
 func writeOverlay(scratch string, source []byte) (string, error) {
-	main, overlay := filepath.Join(scratch, "main.go"), filepath.Join(scratch, "overlay.json")
-	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(mainPackage, "main.go"): main}})
-	return overlay, errors.Join(err, os.WriteFile(main, source, 0o600), os.WriteFile(overlay, mapping, 0o600))
+	files, err := split(source)
+	if err != nil {
+		return "", err
+	}
+	replacements := map[string]string{}
+	for name, text := range files {
+		file := filepath.Join(scratch, fmt.Sprint(len(replacements), ".go"))
+		replacements[filepath.FromSlash(name)] = file
+		err = errors.Join(err, os.WriteFile(file, []byte(text), 0o600))
+	}
+	overlay := filepath.Join(scratch, "overlay.json")
+	mapping, encodingErr := json.Marshal(map[string]map[string]string{"Replace": replacements})
+	return overlay, errors.Join(err, encodingErr, os.WriteFile(overlay, mapping, 0o600))
 }
 
 // run tells the go command's progress from its complaints.

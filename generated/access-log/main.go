@@ -27,38 +27,8 @@ func main() {
 	program.Main(program.Program{
 		Name:   "access-log",
 		Limits: driver.Limits{EventSize: 16 << 20, Depth: 256, RequestSize: 128 << 20, Memory: 256 << 20, Paths: 100000},
-		Fields: fields,
 		Wire:   wire,
 	})
-}
-
-// The fields that the scan of each event finds.
-const (
-	fieldMessage scan.Field = iota
-	fieldTime
-	fieldStatus
-	fieldBytes
-	fieldClient
-	fieldUser
-	fieldMethod
-	fieldPath
-	fieldProtocol
-	fieldReferrer
-	fieldAgent
-)
-
-var fields = []scan.Path{
-	fieldMessage:  {"message"},
-	fieldTime:     {"time"},
-	fieldStatus:   {"status"},
-	fieldBytes:    {"bytes"},
-	fieldClient:   {"client"},
-	fieldUser:     {"user"},
-	fieldMethod:   {"method"},
-	fieldPath:     {"path"},
-	fieldProtocol: {"protocol"},
-	fieldReferrer: {"referrer"},
-	fieldAgent:    {"agent"},
 }
 
 var (

@@ -32,12 +32,10 @@ func main() {
 
 // The fields that the scan of each event finds.
 const (
-	fieldMessage scan.Field = iota
-	fieldSourceType
+	fieldSourceType scan.Field = iota
 )
 
 var fields = []scan.Path{
-	fieldMessage:    {"message"},
 	fieldSourceType: {"source_type"},
 }
 
