@@ -133,8 +133,13 @@ func (d *Draft) Set(field Slot, v value.Value) {
 // Put gives a field a value, unless that is absent. A new field goes last. Parents are created, and take the place
 // of whatever is not a record.
 func (d *Draft) Put(field Slot, v value.Value) {
-	if v.Exists() {
-		d.put(d.slots[field], v)
+	s := d.slots[field]
+	switch {
+	case !v.Exists():
+	case s.parent.era == d.era && s.isSurelyAbsent():
+		d.add(s, v)
+	default:
+		d.put(s, v)
 	}
 }
 

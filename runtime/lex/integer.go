@@ -9,6 +9,9 @@ import (
 // AppendInt is strconv.AppendInt in base 10. It makes up to 16 digits a word at a time.
 func AppendInt(dst []byte, n int64) []byte {
 	const wordLimit = 100_000_000
+	if uint64(n) < 10 {
+		return append(dst, '0'+byte(n))
+	}
 	if uint64(n) >= wordLimit*wordLimit || cap(dst)-len(dst) < 16 {
 		return strconv.AppendInt(dst, n, 10)
 	}
