@@ -136,14 +136,14 @@ func (w *writer) restart(parts sequence) {
 	w.aside(nextStart, func() {
 		w.jumpIf(start().Op(">=").Len(text()), noMatch)
 		w.spend()
-		next := start().Op("+").Lit(1)
 		if parts.first(anything()).hasHigh {
-			next = runtime("Next", text(), start())
+			w.add(assign(start(), runtime("Next", text(), start())))
+		} else {
+			w.add(start().Op("++"))
 		}
 		if w.hasCovered {
-			next = jen.Max(next, covered())
+			w.add(assign(start(), jen.Max(start(), covered())))
 		}
-		w.add(assign(start(), next))
 		w.jump(attempt)
 	})
 }

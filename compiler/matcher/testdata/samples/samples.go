@@ -298,7 +298,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -860,7 +860,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -1223,7 +1223,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -1528,7 +1528,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -1619,7 +1619,8 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = max(start+1, covered)
+	start++
+	start = max(start, covered)
 	goto attempt
 
 noMatch:
@@ -1862,7 +1863,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -1978,7 +1979,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -2127,7 +2128,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -2214,7 +2215,8 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = max(pattern.Next(s, start), covered)
+	start = pattern.Next(s, start)
+	start = max(start, covered)
 	goto attempt
 
 noMatch:
@@ -2479,7 +2481,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -2782,7 +2784,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -2882,7 +2884,8 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = max(pattern.Next(s, start), covered)
+	start = pattern.Next(s, start)
+	start = max(start, covered)
 	goto attempt
 
 noMatch:
@@ -3178,7 +3181,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -3281,7 +3284,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
@@ -3541,7 +3544,7 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = start + 1
+	start++
 	goto attempt
 
 noMatch:
