@@ -95,7 +95,7 @@ func TestSamplesAreCurrent(t *testing.T) {
 }
 
 func TestWhatIsLeftToRegexp(t *testing.T) {
-	for _, source := range []string{`(a*)*`, `(?:a|\b)+`, `(?:a?b?){1000}`, `(?:ab|cd){1,900}?`, strings.Repeat(`(\d+) `, 300), `\x{d800}`, `(`} {
+	for _, source := range []string{`(a*)*`, `(?:a|\b)+`, `(?:a?b?){1000}`, `(?:ab|cd){1,900}?`, strings.Repeat(`(\d+) `, 900), `\x{d800}`, `(`} {
 		if matcher.New(source) != nil {
 			t.Errorf("%#q compiles", source)
 		}

@@ -7,12 +7,12 @@ import (
 	"unicode/utf8"
 )
 
-// Sizes count parts, each of which is about ten lines of code.
+// Sizes count parts, each of which is about six lines of code.
 const (
 	// largestUnrolled is the size up to which counted repeats are written out, which is quicker than counting.
 	largestUnrolled = 150
 	// largest bounds the code for one expression.
-	largest = 800
+	largest = 2000
 )
 
 // lower gives the parts of an expression, or false if it is left to regexp.
