@@ -78,7 +78,7 @@ func (s *scope) binaryCondition(node model.Binary) condition {
 			return condition{code: set.Dot("Has").Call(s.context(), s.value(node.Left))}
 		}
 	case "matches":
-		source, _ := constantText(node.Right)
+		source, _ := model.TextOf(node.Right)
 		return condition{code: s.call("Matches", s.value(node.Left), s.pattern(source))}
 	}
 	return condition{code: s.call(camel(node.Op), s.value(node.Left), s.value(node.Right))}
@@ -88,7 +88,7 @@ func (s *scope) equality(left, right model.Node) condition {
 	if _, ok := left.(model.Const); ok {
 		left, right = right, left
 	}
-	if text, ok := constantText(right); ok {
+	if text, ok := model.TextOf(right); ok {
 		return condition{code: s.call("Is", s.value(left), raw(text))}
 	}
 	if literal, ok := right.(model.Const); ok && literal.JSON == "null" {

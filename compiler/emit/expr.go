@@ -105,7 +105,7 @@ func (s *scope) values(nodes []model.Node) []jen.Code {
 
 func constant(text string) *jen.Statement {
 	construct := func(name string, args ...jen.Code) *jen.Statement { return jen.Qual(valuePackage, name).Call(args...) }
-	if unquoted, ok := constantText(model.Const{JSON: text}); ok {
+	if unquoted, ok := model.TextOf(model.Const{JSON: text}); ok {
 		return construct("String", raw(unquoted))
 	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
@@ -119,8 +119,6 @@ func constant(text string) *jen.Statement {
 	}
 	return construct("JSON", raw(text))
 }
-
-func constantText(node model.Node) (text string, ok bool) { return model.TextOf(node) }
 
 func (s *scope) fieldValue(node model.Field) *jen.Statement {
 	switch node.Root {
@@ -180,7 +178,7 @@ func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []j
 }
 
 func (s *scope) argument(param function.Param, node model.Node) jen.Code {
-	switch text, _ := constantText(node); param.Form {
+	switch text, _ := model.TextOf(node); param.Form {
 	case function.Pattern:
 		return s.pattern(text)
 	case function.TimeFormat:
@@ -188,7 +186,7 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	case function.Table:
 		return s.table(text)
 	case function.Secret:
-		name, _ := constantText(node.(model.Call).Args[0])
+		name, _ := model.TextOf(node.(model.Call).Args[0])
 		return s.key(name)
 	case function.Networks:
 		if list, ok := node.(model.Const); ok {

@@ -51,7 +51,7 @@ func (g *generator) typeMembers(shape *model.Shape) []jen.Code {
 	var bounds, fields []jen.Code
 	for _, bound := range shape.Bounds {
 		settings := []jen.Code{keyed("Op", jen.Lit(bound.Op)), keyed("Operand", constant(bound.Operand))}
-		if source, _ := constantText(model.Const{JSON: bound.Operand}); bound.Op == "=~" || bound.Op == "!~" {
+		if source, _ := model.TextOf(model.Const{JSON: bound.Operand}); bound.Op == "=~" || bound.Op == "!~" {
 			settings = append(settings, keyed("Pattern", g.pattern(source)))
 		}
 		bounds = append(bounds, jen.Values(settings...))

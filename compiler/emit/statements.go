@@ -117,15 +117,6 @@ func (s *scope) typed(node model.Node, t ir.Type) jen.Code {
 	return s.value(node)
 }
 
-// chained gives the If that is all of a block, or nil.
-func chained(b ir.Block) *ir.If {
-	if len(b) != 1 {
-		return nil
-	}
-	next, _ := b[0].(*ir.If)
-	return next
-}
-
 func (s *scope) branch(statement *ir.If, leave jen.Code, isLast bool) jen.Code {
 	if chained(statement.Else) != nil {
 		return s.chain(statement, leave, isLast)
@@ -139,20 +130,6 @@ func (s *scope) branch(statement *ir.If, leave jen.Code, isLast bool) jen.Code {
 		return jen.If(test.not().code).Block(otherwise...)
 	}
 	return jen.If(test.code).Block(then...).Else().Block(otherwise...)
-}
-
-// chain prints Ifs that each are the Else of the one before as one switch.
-func (s *scope) chain(first *ir.If, leave jen.Code, isLast bool) jen.Code {
-	var cases []jen.Code
-	var otherwise ir.Block
-	for link := first; link != nil; link = chained(link.Else) {
-		cases = append(cases, jen.Case(s.condition(link.Test).code).Block(s.statements(link.Then, leave, isLast)...))
-		otherwise = link.Else
-	}
-	if len(otherwise) > 0 {
-		cases = append(cases, jen.Default().Block(s.statements(otherwise, leave, isLast)...))
-	}
-	return jen.Switch().Block(cases...)
 }
 
 func (s *scope) unroll(b *block, unroll *ir.Unroll) {

@@ -38,6 +38,17 @@ func isTrivial(node model.Node) bool {
 	return false
 }
 
+// IsRead reports whether an operand only reads a value that is there, and so always gives the same within a statement.
+func IsRead(node model.Node) bool {
+	switch node := node.(type) {
+	case Part:
+		return IsRead(node.Of)
+	case Drafted:
+		return true
+	}
+	return isTrivial(node)
+}
+
 // isChoice reports whether an operand takes an If.
 func isChoice(node model.Node) bool {
 	switch node := node.(type) {

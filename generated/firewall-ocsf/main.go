@@ -132,11 +132,11 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 	})
 	const (
 		slotMessage event.Slot = iota
-		slotClassUid
-		slotCategoryUid
+		slotClassUID
+		slotCategoryUID
 		slotTime
 		slotActivityID
-		slotTypeUid
+		slotTypeUID
 		slotSeverityID
 		slotActionID
 		slotAction
@@ -153,7 +153,7 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		slotSrcEndpointOwnerName
 		slotSrcEndpointProxyEndpointIP
 		slotSrcEndpointProxyEndpointPort
-		slotConnectionInfoUid
+		slotConnectionInfoUID
 		slotConnectionInfoProtocolNum
 		slotConnectionInfoProtocolName
 		slotConnectionInfoDirectionID
@@ -164,10 +164,10 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		slotDuration
 		slotTrafficBytes
 		slotTrafficPackets
-		slotFirewallRuleUid
+		slotFirewallRuleUID
 		slotFirewallRuleName
 		slotDeviceHostname
-		slotDeviceUid
+		slotDeviceUID
 		slotMetadataVersion
 		slotMetadataProductName
 		slotMetadataEventCode
@@ -176,11 +176,11 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 	)
 	draft := w.NewDraft([]scan.Path{
 		slotMessage:                      {"message"},
-		slotClassUid:                     {"class_uid"},
-		slotCategoryUid:                  {"category_uid"},
+		slotClassUID:                     {"class_uid"},
+		slotCategoryUID:                  {"category_uid"},
 		slotTime:                         {"time"},
 		slotActivityID:                   {"activity_id"},
-		slotTypeUid:                      {"type_uid"},
+		slotTypeUID:                      {"type_uid"},
 		slotSeverityID:                   {"severity_id"},
 		slotActionID:                     {"action_id"},
 		slotAction:                       {"action"},
@@ -197,7 +197,7 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		slotSrcEndpointOwnerName:         {"src_endpoint", "owner", "name"},
 		slotSrcEndpointProxyEndpointIP:   {"src_endpoint", "proxy_endpoint", "ip"},
 		slotSrcEndpointProxyEndpointPort: {"src_endpoint", "proxy_endpoint", "port"},
-		slotConnectionInfoUid:            {"connection_info", "uid"},
+		slotConnectionInfoUID:            {"connection_info", "uid"},
 		slotConnectionInfoProtocolNum:    {"connection_info", "protocol_num"},
 		slotConnectionInfoProtocolName:   {"connection_info", "protocol_name"},
 		slotConnectionInfoDirectionID:    {"connection_info", "direction_id"},
@@ -208,10 +208,10 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		slotDuration:                     {"duration"},
 		slotTrafficBytes:                 {"traffic", "bytes"},
 		slotTrafficPackets:               {"traffic", "packets"},
-		slotFirewallRuleUid:              {"firewall_rule", "uid"},
+		slotFirewallRuleUID:              {"firewall_rule", "uid"},
 		slotFirewallRuleName:             {"firewall_rule", "name"},
 		slotDeviceHostname:               {"device", "hostname"},
-		slotDeviceUid:                    {"device", "uid"},
+		slotDeviceUID:                    {"device", "uid"},
 		slotMetadataVersion:              {"metadata", "version"},
 		slotMetadataProductName:          {"metadata", "product", "name"},
 		slotMetadataEventCode:            {"metadata", "event_code"},
@@ -233,18 +233,18 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		if w.Failed(e, "spec.cue:13: set time") {
 			return
 		}
-		draft.Set(slotClassUid, value.Int(4001))
-		draft.Set(slotCategoryUid, value.Int(4))
+		draft.Set(slotClassUID, value.Int(4001))
+		draft.Set(slotCategoryUID, value.Int(4))
 		draft.Set(slotTime, time2)
 
 		// spec.cue:14: set
 		var activityID value.Value
-		switch {
-		case c.Is(fw[fwAction], "deny"):
+		switch c.TextCase(fw[fwAction]) {
+		case "deny":
 			activityID = value.Int(5)
-		case c.Is(fw[fwAction], "close"):
+		case "close":
 			activityID = value.Int(2)
-		case c.Is(fw[fwAction], "client-rst"):
+		case "client-rst":
 			activityID = value.Int(3)
 		default:
 			activityID = value.Int(6)
@@ -252,18 +252,18 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		draft.Set(slotActivityID, activityID)
 
 		// spec.cue:15: set
-		typeUid := c.Add(value.Int(400100), activityID)
+		typeUID := c.Add(value.Int(400100), activityID)
 		if w.Failed(e, "spec.cue:15: set type_uid") {
 			return
 		}
-		draft.Set(slotTypeUid, typeUid)
+		draft.Set(slotTypeUID, typeUID)
 
 		// spec.cue:16: set
 		var severityID value.Value
-		switch {
-		case c.Is(fw[fwLevel], "alert"):
+		switch c.TextCase(fw[fwLevel]) {
+		case "alert":
 			severityID = value.Int(4)
-		case c.Is(fw[fwLevel], "warning"):
+		case "warning":
 			severityID = value.Int(2)
 		default:
 			severityID = value.Int(1)
@@ -328,16 +328,16 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 			return
 		}
 		var connectionInfoProtocolName value.Value
-		switch {
-		case c.Is(fw[fwProto], "6"):
+		switch c.TextCase(fw[fwProto]) {
+		case "6":
 			connectionInfoProtocolName = value.String("tcp")
-		case c.Is(fw[fwProto], "17"):
+		case "17":
 			connectionInfoProtocolName = value.String("udp")
 		default:
 			connectionInfoProtocolName = value.String("icmp")
 		}
 		connectionInfoDirectionID := value.If(c.Is(fw[fwDstintfrole], "wan"), value.Int(2), value.Int(1))
-		draft.Set(slotConnectionInfoUid, fw[fwSessionid])
+		draft.Set(slotConnectionInfoUID, fw[fwSessionid])
 		draft.Set(slotConnectionInfoProtocolNum, connectionInfoProtocolNum)
 		draft.Set(slotConnectionInfoProtocolName, connectionInfoProtocolName)
 		draft.Set(slotConnectionInfoDirectionID, connectionInfoDirectionID)
@@ -382,10 +382,10 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		draft.Set(slotTrafficPackets, trafficPackets)
 
 		// spec.cue:46: set
-		draft.Set(slotFirewallRuleUid, fw[fwPoluuid])
+		draft.Set(slotFirewallRuleUID, fw[fwPoluuid])
 		draft.Set(slotFirewallRuleName, fw[fwPolicyname])
 		draft.Set(slotDeviceHostname, fw[fwDevname])
-		draft.Set(slotDeviceUid, fw[fwDevid])
+		draft.Set(slotDeviceUID, fw[fwDevid])
 
 		// spec.cue:47: set
 		draft.Set(slotMetadataVersion, value.String("1.6.0"))

@@ -302,7 +302,8 @@ nextStart:
 	if work < 0 {
 		goto giveUp
 	}
-	start = max(start+1, covered)
+	start++
+	start = max(start, covered)
 	goto attempt
 
 noMatch:

@@ -76,7 +76,7 @@ func toNumber(c *value.Context, function string, v value.Value) value.Value {
 		if n := readNumber(strings.TrimSpace(c.Format(v))); n.Exists() {
 			return n
 		}
-		return c.Fail("the text is not a number")
+		return c.Fail(function + ": the text is not a number")
 	default:
 		return c.Mistyped(function, v, "a number, a string or a boolean")
 	}
@@ -129,7 +129,7 @@ func Bool(c *value.Context, v value.Value) value.Value {
 				return value.Bool(i%2 == 0)
 			}
 		}
-		return c.Fail("the text is not a boolean")
+		return c.Fail("bool: the text is not a boolean")
 	default:
 		return c.Mistyped("bool", v, "a boolean, a number or a string")
 	}
