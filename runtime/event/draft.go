@@ -110,7 +110,9 @@ func (d *Draft) Clear() {
 // Get gives a field's value, with the changes so far.
 func (d *Draft) Get(field Slot) value.Value {
 	s := d.slots[field]
-	d.refresh(s)
+	if !d.isFresh(s) {
+		d.refresh(s)
+	}
 	if !s.isEdited {
 		return s.value
 	}
@@ -174,7 +176,9 @@ func (d *Draft) add(s *slot, v value.Value) {
 // Drop removes a field.
 func (d *Draft) Drop(field Slot) {
 	s := d.slots[field]
-	d.refresh(s)
+	if !d.isFresh(s) {
+		d.refresh(s)
+	}
 	if !s.value.Exists() {
 		return
 	}

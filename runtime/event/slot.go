@@ -13,9 +13,9 @@ type Slot int
 type slot struct {
 	content
 	parent *slot
-	label  lex.Label
 	// node is nil unless events have a span for the field.
-	node *scan.Node
+	node  *scan.Node
+	label lex.Label
 	// era is the Draft's era when the slot was last found to be an edited record within the event.
 	era uint64
 	// For an edited record, changed has the fields in its text that differ now, and added the fields that follow
@@ -91,6 +91,9 @@ func (s *slot) forget() {
 		child.forget()
 	}
 }
+
+// isFresh reports whether a slot is known to be up to date.
+func (d *Draft) isFresh(s *slot) bool { return s.parent.era == d.era && s.stamp == s.parent.version }
 
 // refresh brings a slot and those above it up to date.
 func (d *Draft) refresh(s *slot) {

@@ -27,6 +27,9 @@ func TestACharacterIsEscapedWhereverItStands(t *testing.T) {
 		for size := range 40 {
 			for place := range size + 1 {
 				text := strings.Repeat("a", place) + special + strings.Repeat("b", size-place)
+				if lex.IsUTF8(text) != (special != "\xff") {
+					t.Fatalf("IsUTF8 is wrong about %q", text)
+				}
 				label := lex.NewLabel(text)
 				object := lex.AppendQuoted(label.Append(make([]byte, 0, 2*size)), text)
 				object[0] = '{'

@@ -3,7 +3,6 @@ package value
 import (
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
@@ -97,7 +96,7 @@ func (c *Context) HasFailed() bool { return c.failure != "" }
 
 // Repaired gives a value as it would read back from an event, where each byte of invalid UTF-8 is U+FFFD.
 func (c *Context) Repaired(v Value) Value {
-	if v.form != plainText || utf8.ValidString(v.text) {
+	if v.form != plainText || lex.IsUTF8(v.text) {
 		return v
 	}
 	return JSON(c.Encode(v))

@@ -3,6 +3,7 @@ package lex
 import (
 	"encoding/binary"
 	"slices"
+	"unicode/utf8"
 )
 
 // Label is a key as it is written in front of a value: between a comma and a colon.
@@ -28,6 +29,12 @@ func (l *Label) Append(dst []byte) []byte {
 	return dst[:len(dst)+len(l.text)]
 }
 
+// longText is the length from which text is handled in vectors.
+const longText = 16
+
+// IsUTF8 is utf8.ValidString, and quicker for ASCII.
+func IsUTF8(s string) bool { return len(s) >= longText && isLongASCII(s) || utf8.ValidString(s) }
+
 // AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 func AppendQuoted(dst []byte, s string) []byte {
 	size := len(s) + len(`""`)
@@ -39,16 +46,16 @@ func AppendQuoted(dst []byte, s string) []byte {
 	// Most text needs no escapes. It is checked as it is copied, in words of which the last may overlap the one before.
 	var unplain uint64
 	switch {
-	case len(s) >= 8:
-		last := len(s) - 8
-		for i := 0; i < last && unplain == 0; i += 8 {
-			word := Word(s[i : i+8])
-			binary.LittleEndian.PutUint64(body[i:i+8], word)
-			unplain = unplainBytes(word)
+	case len(s) >= longText:
+		isPlain := copyLong(body, s)
+		if !isPlain {
+			return appendEscaped(dst, s)
 		}
-		word := Word(s[last:])
-		binary.LittleEndian.PutUint64(body[last:], word)
-		unplain |= unplainBytes(word)
+	case len(s) >= 8:
+		first, last := Word(s), Word(s[len(s)-8:])
+		binary.LittleEndian.PutUint64(body, first)
+		binary.LittleEndian.PutUint64(body[len(s)-8:], last)
+		unplain = unplainBytes(first) | unplainBytes(last)
 	case len(s) >= 4:
 		first, last := binary.LittleEndian.Uint32(Bytes(s)), binary.LittleEndian.Uint32(Bytes(s[len(s)-4:]))
 		binary.LittleEndian.PutUint32(body, first)
