@@ -166,11 +166,12 @@ func (s *scope) function(node model.Call) *jen.Statement {
 // arguments gives null for those that are omitted.
 func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []jen.Code) {
 	for i, param := range params {
-		if i < len(nodes) {
+		switch {
+		case i < len(nodes):
 			args = append(args, s.argument(param, nodes[i]))
-		} else if param.Form == function.TimeFormat {
+		case param.Form == function.TimeFormat:
 			args = append(args, jen.Nil())
-		} else {
+		default:
 			args = append(args, constant("null"))
 		}
 	}

@@ -57,7 +57,7 @@ func (n *namer) operand(node model.Node) string {
 		children = append(children, n.operand(child))
 		return child
 	})
-	head := ""
+	var head string
 	switch node := node.(type) {
 	case model.Const:
 		return node.JSON

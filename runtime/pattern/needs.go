@@ -28,7 +28,8 @@ func needs(tree *syntax.Regexp) (literal string, shortest int) {
 	case syntax.OpConcat:
 		for _, part := range tree.Sub {
 			text, length := needs(part)
-			if shortest += length; len(text) > len(literal) {
+			shortest += length
+			if len(text) > len(literal) {
 				literal = text
 			}
 		}

@@ -35,7 +35,8 @@ func readVersion1(path string, shards int) (w *window, isDamaged bool, err error
 	}
 	lines := strings.SplitN(text, "\n", 3)
 	var h header1
-	if len(lines) < 3 || json.Unmarshal([]byte(lines[1]), &h) != nil || !h.isKnown() {
+	hasHeader := len(lines) == 3 && json.Unmarshal([]byte(lines[1]), &h) == nil
+	if !hasHeader || !h.isKnown() {
 		return nil, true, nil
 	}
 	w = newWindow(&h.definition, windowKey{End: h.End / 1000}, shards)

@@ -35,9 +35,11 @@ func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...
 	config, err := security.Load()
 	if err != nil {
 		return nil, err
-	} else if config != nil && config.Certificates == nil {
+	}
+	if config != nil && config.Certificates == nil {
 		return nil, errors.New("a listener's tls needs cert and key")
-	} else if config != nil {
+	}
+	if config != nil {
 		config.NextProtos = protocols
 	}
 	listener, err := c.Listen(address)
