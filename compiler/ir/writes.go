@@ -49,6 +49,7 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 		case *Clear:
 			*d = draft{changed: map[string]bool{}, isAllChanged: true, isCleared: true, step: d.step, lastEdit: d.step}
 		case *Unroll:
+			wishes.reads.add(s.Path)
 			s.Body = d.block(f, s.Body, depth)
 		case *If:
 			d.branches(f, s, depth+1)

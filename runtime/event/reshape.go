@@ -23,7 +23,11 @@ func (w *Workspace) Merge(e *Event, record value.Value) {
 }
 
 func (w *Workspace) merge(e *Event, members string) {
-	if surelyDisjoint(e.JSON, members) || surelyDisjoint(members, e.JSON) {
+	searched, sought := e.JSON, members
+	if hasFewMembers(e.JSON) {
+		searched, sought = sought, searched
+	}
+	if surelyDisjoint(searched, sought) {
 		w.extend(e, members)
 		return
 	}
@@ -72,17 +76,32 @@ func (w *Workspace) extend(e *Event, record string) {
 	e.ownJSON = true
 }
 
-// surelyDisjoint searches the text, which for a few keys is quicker than going through the event's members.
-func surelyDisjoint(event, record string) bool {
-	const mostSearches = 12
-	searches := 0
-	for key := range lex.Members(record) {
-		// Quotes are too common for the search to start with one.
-		if searches++; searches > mostSearches || strings.ContainsAny(key, `\/`) || strings.Contains(event, key[1:]) {
+// hasFewMembers is true of an event that only wraps a message, whose keys are quicker to seek than those parsed from it.
+func hasFewMembers(object string) bool {
+	const few = 4
+	count := 0
+	for range lex.Members(object) {
+		count++
+		if count > few {
 			return false
 		}
 	}
-	return !lex.HasCodeEscape(event)
+	return true
+}
+
+// surelyDisjoint searches one object's text for the keys of another. For a few keys that is quicker than going
+// through its members.
+func surelyDisjoint(searched, sought string) bool {
+	const mostSearches = 12
+	searches := 0
+	for key := range lex.Members(sought) {
+		searches++
+		// Quotes are too common for the search to start with one.
+		if searches > mostSearches || strings.ContainsAny(key, `\/`) || strings.Contains(searched, key[1:]) {
+			return false
+		}
+	}
+	return !lex.HasCodeEscape(searched)
 }
 
 // Unroller turns an event into one after another, each with one element in place of a list.
