@@ -109,7 +109,7 @@ type Unroller struct {
 	w     *Workspace
 	draft *Draft
 	event *Event
-	// rest is the event without the list, which keeps the work linear in the list's length.
+	// rest is the event that each element is put into.
 	rest Event
 	list string
 	next int
@@ -135,8 +135,11 @@ func (u *Unroller) Begin(e *Event) {
 	}
 	u.list = u.w.Encode(list)
 	u.next = 1
-	u.draft.Put(listSlot, value.Int(0))
-	u.draft.Write()
+	if u.draft.slots[listSlot].node == nil {
+		// Without a span, each element's search would go through the whole list.
+		u.draft.Put(listSlot, value.Int(0))
+		u.draft.Write()
+	}
 	u.rest = *e
 	u.mark = u.w.Mark()
 }
