@@ -76,6 +76,8 @@ package schema
 #DeadLetters: {
 	// A sink that serves nothing else.
 	to!: #Name
+	// Send every record, even one that shows what the steps hide. Otherwise that stays in the state folder.
+	raw: *false | bool
 }
 
 // Past a limit, the answer is back pressure, a dead letter or a refusal that names it.

@@ -91,10 +91,11 @@ func declaredType(topic *model.Topic) *types.Type {
 }
 
 var deadLetterType = func() *types.Type {
-	text := types.Of(model.String)
+	text, flag := types.Of(model.String), types.Of(model.Bool).OrNull()
 	return types.Closed(&types.Cause{Reason: "a dead letter has no such field"}).
 		With("time", text).With("component", text).With("reason", text).With("origin", types.OpenRecord).
-		With("raw", text.OrNull()).With("raw_base64", text.OrNull())
+		With("raw", text.OrNull()).With("raw_base64", text.OrNull()).
+		With("raw_withheld", flag).With("decoded", flag).With("source_type", text.OrNull()).With("meta", types.OpenRecord.OrNull())
 }()
 
 func (c *checker) typeSinks() {

@@ -62,6 +62,7 @@ func (g *generator) carry() jen.Code {
 
 func (g *generator) spool(spool *plan.Spool) jen.Code {
 	settings := []jen.Code{keyed("Name", jen.Lit("buffers."+spool.Pipeline.Name)), keyed("MaxDisk", size(spool.MaxDisk)), keyed("Carry", g.carry())}
+	settings = append(settings, g.undecodedSetting(spool.Pipeline.Steps)...)
 	if g.reading.counts {
 		settings = append(settings, keyed("IsCounted", jen.True()))
 	}
@@ -84,10 +85,13 @@ func (g *generator) subscription(s *plan.Subscription) jen.Code {
 	group := url.PathEscape(g.plan.Spec.Name) + "." + url.PathEscape(s.Topic.Name) + "." + url.PathEscape(s.Pipeline.Name)
 	config := g.qual(folder, "Config").Add(g.structBody(without(s.Topic.Kafka, "topic", "key"),
 		keyed("Topics", jen.Index().String().Values(g.config(model.Lookup(s.Topic.Kafka, "topic")))), keyed("Group", jen.Lit(group))))
-	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(
+	settings := []jen.Code{
 		keyed("Name", jen.Lit("subscriptions."+s.Topic.Name+"."+s.Pipeline.Name)),
 		keyed("Driver", g.qual(folder, "NewSubscriber").Call(config)),
 		keyed("Format", g.format(model.Text{Value: "json"})),
 		keyed("Readers", jen.Lit(1)),
-		keyed("Steps", jen.Qual(flowPackage, "Forward").Call(g.member(s.Target))))))
+		keyed("Steps", jen.Qual(flowPackage, "Forward").Call(g.member(s.Target))),
+	}
+	settings = append(settings, g.undecodedSetting(s.Pipeline.Steps)...)
+	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(settings...)))
 }

@@ -45,6 +45,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 		settings = append(settings, keyed("Routing", g.routing(source.Source)))
 	}
 	settings = append(settings, keyed("Pipeline", componentName(source.Stage.Pipeline)), keyed("Steps", g.stage(source.Stage)))
+	settings = append(settings, g.sourceScrubbing(source)...)
 	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}
@@ -119,6 +120,7 @@ func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {
 		}
 		if len(parser.Steps) > 0 {
 			settings = append(settings, keyed("Parser", g.parser(parser)))
+			settings = append(settings, g.parserScrubbing(parser)...)
 		}
 	}
 	return jen.Values(settings...)

@@ -125,7 +125,7 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 }
 
 func (g *generator) constructStage(stage *plan.Stage) (name string, goType, constructor jen.Code) {
-	component, steps, target := componentName(stage.Pipeline), g.stage(stage), jen.Qual(flowPackage, "Target")
+	component, steps, target := componentName(stage.Pipeline), g.scrubbed(stage, g.stage(stage)), jen.Qual(flowPackage, "Target")
 	switch stage.Mode {
 	case plan.Serial:
 		return g.global("serial", stage.Pipeline.Name), target, graph("Serial", component, steps)

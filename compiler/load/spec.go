@@ -28,6 +28,7 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	spec.Deployments = each(l, root.get("deployments"), l.deployment)
 	spec.Tests = each(l, root.get("tests"), l.test)
 	spec.DeadLetters = root.get("dead_letters").get("to").optionalText()
+	spec.SendsRawLetters = root.get("dead_letters").get("raw").isTrue()
 	spec.Renamed = l.renamed(root.get("renamed"))
 	spec.Limits = l.limits(root)
 	if name := root.get("name"); name != nil {

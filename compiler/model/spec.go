@@ -21,8 +21,10 @@ type Spec struct {
 	Tests       []*Test
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
 	DeadLetters *Text
-	Limits      Limits
-	Renamed     []Renaming
+	// SendsRawLetters says that nothing is withheld from that sink.
+	SendsRawLetters bool
+	Limits          Limits
+	Renamed         []Renaming
 	// Formats has the shape of each format's events.
 	Formats map[string]*Shape
 	// Broken means that the loader could not read a whole section, so that any name may be missing.

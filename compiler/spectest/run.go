@@ -77,9 +77,18 @@ func runOne(ctx context.Context, spec *model.Spec, test *model.Test, binary stri
 	stored, _ := os.ReadFile(filepath.Join(state, "dead-letters.ndjson")) // it exists only if there are some
 	letters := slices.Collect(strings.Lines(string(stored)))
 	if spec.DeadLetters != nil {
-		letters = append(letters, got[spec.DeadLetters.Value]...)
+		letters = append(letters, slices.DeleteFunc(got[spec.DeadLetters.Value], isWithheld)...)
 	}
 	return append(problems, compareDeadLetters(test.DeadLetters, letters)...), nil
+}
+
+// isWithheld reports whether a letter only stands for one in the state folder.
+func isWithheld(text string) bool {
+	var letter struct {
+		IsWithheld bool `json:"raw_withheld"`
+	}
+	_ = json.Unmarshal([]byte(text), &letter) // a sink's body may have made anything of it
+	return letter.IsWithheld
 }
 
 func caseOf(spec *model.Spec, test *model.Test) ([]byte, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -20,9 +21,14 @@ type Letter struct {
 	Component *telemetry.Component
 	Origin    *event.Origin
 	Line      int64
-	Raw       string
+	scrub.Record
 	// Reason must not quote the record's values.
 	Reason string
+
+	// meta is the Origin's as JSON, or empty if it has no fields.
+	meta string
+	// isCopy says that another queue counts the letter, and omitsRecord that another has its record.
+	isCopy, omitsRecord bool
 }
 
 // envelopeSize is about what a letter's keys and time take.
@@ -30,7 +36,7 @@ const envelopeSize = 120
 
 // overhead is about how many bytes the letter takes besides its record.
 func (l *Letter) overhead() int {
-	return envelopeSize + len(l.Component.Name) + len(l.Reason) + len(l.Origin.Source) + len(l.Origin.Place)
+	return envelopeSize + len(l.Component.Name) + len(l.Reason) + len(l.Origin.Source) + len(l.Origin.Place) + len(l.Tag) + len(l.meta)
 }
 
 // Composer collects one worker's letters for one batch at a time.
@@ -48,6 +54,8 @@ type Composer struct {
 type kind struct {
 	component             *telemetry.Component
 	source, place, reason string
+	tag, meta             string
+	isDecoded, isCopy     bool
 	lineEnds              int
 }
 
@@ -69,8 +77,10 @@ func (c *Composer) Close() { c.queue.Detach() }
 
 // Add takes a letter, and copies what it needs of it.
 func (c *Composer) Add(letter Letter) {
-	letter.Raw = truncate(letter.Raw, c.workspace.Limits.EventSize)
-	standsAlone := c.queue.affords(letter.overhead() - len(letter.Raw))
+	defer c.workspace.Release(c.workspace.Mark())
+	letter.meta = c.describeMeta(letter.Origin)
+	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
+	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
 	if standsAlone {
 		c.write(letter, 1)
 	} else {
@@ -78,22 +88,53 @@ func (c *Composer) Add(letter Letter) {
 	}
 }
 
+// AddWithoutRecord is Add for a letter that only says that its record is withheld. The queue must not bundle.
+func (c *Composer) AddWithoutRecord(letter Letter) {
+	letter.omitsRecord = true
+	c.Add(letter)
+}
+
+// AddCopy is Add for a letter that another queue has counted.
+func (c *Composer) AddCopy(letter Letter) {
+	letter.isCopy = true
+	c.Add(letter)
+}
+
+func (c *Composer) describeMeta(origin *event.Origin) string {
+	if origin.Meta.Kind() != value.KindRecord {
+		return ""
+	}
+	meta := c.workspace.Encode(origin.Meta)
+	if meta == "{}" {
+		return ""
+	}
+	return meta
+}
+
 func (c *Composer) addToBundle(letter Letter) {
-	key := kind{letter.Component, letter.Origin.Source, letter.Origin.Place, letter.Reason, strings.Count(letter.Raw, "\n")}
+	key := kind{
+		component: letter.Component, source: letter.Origin.Source, place: letter.Origin.Place, reason: letter.Reason,
+		tag: letter.Tag, meta: letter.meta, isDecoded: letter.IsDecoded, isCopy: letter.isCopy,
+		lineEnds: strings.Count(letter.Text, "\n"),
+	}
 	b := c.byKind[key]
 	if b == nil {
 		key.reason = strings.Clone(letter.Reason)
+		key.tag = strings.Clone(letter.Tag)
+		key.meta = strings.Clone(letter.meta)
 		b = &bundle{first: letter}
 		b.first.Reason = key.reason
+		b.first.Tag = key.tag
+		b.first.meta = key.meta
 		c.byKind[key] = b
 		c.bundles = append(c.bundles, b)
 		c.bundled += letter.overhead()
 	} else {
 		b.records = append(b.records, '\n')
 	}
-	b.records = append(b.records, letter.Raw...)
+	b.records = append(b.records, letter.Text...)
 	b.count++
-	c.bundled += len(letter.Raw) + 1
+	c.bundled += len(letter.Text) + 1
 }
 
 // IsFull reports whether it is time to Send.
@@ -104,7 +145,7 @@ func (c *Composer) IsFull() bool {
 // Send queues the letters so far, with a new branch of an Ack. input is the lineage of what they were made from.
 func (c *Composer) Send(owed *ack.Ack, input batch.Lineage) {
 	for _, b := range c.bundles {
-		b.first.Raw = lex.View(b.records)
+		b.first.Text = lex.View(b.records)
 		c.write(b.first, b.count)
 	}
 	c.bundles = nil
@@ -128,23 +169,33 @@ func (c *Composer) write(letter Letter, count int) {
 	defer w.Release(w.Mark())
 	now := time.Now()
 	origin := c.describeOrigin(letter)
-	c.queue.Reasons.Add(letter.Component.Name, letter.Reason, count, now)
-	areFirst := letter.Component.Counter(telemetry.DeadLetters).Add(count)
-	if areFirst {
-		letter.Component.Log.Warn("first dead letter", "reason", letter.Reason, "origin", strings.Clone(w.Encode(origin)))
+	if !letter.isCopy {
+		c.report(letter, origin, count, now)
 	}
 	record := w.NewRecord().
 		Put("time", value.String(now.UTC().Format(time.RFC3339Nano))).
 		Put("component", value.String(letter.Component.Name)).
 		Put("reason", value.String(letter.Reason)).
 		Put("origin", origin)
+	if letter.Tag != "" {
+		record.Put("source_type", value.JSON(letter.Tag))
+	}
+	if letter.meta != "" {
+		record.Put("meta", value.JSON(letter.meta))
+	}
+	if letter.IsDecoded && !letter.omitsRecord {
+		record.Put("decoded", value.Bool(true))
+	}
 	if count > 1 {
 		record.Put("count", value.Int(int64(count)))
 	}
-	if isText(letter.Raw) {
-		record.Put("raw", value.String(letter.Raw))
-	} else {
-		record.Put("raw_base64", value.String(base64.StdEncoding.EncodeToString(lex.Bytes(letter.Raw))))
+	switch {
+	case letter.omitsRecord:
+		record.Put("raw_withheld", value.Bool(true))
+	case isText(letter.Text):
+		record.Put("raw", value.String(letter.Text))
+	default:
+		record.Put("raw_base64", value.String(base64.StdEncoding.EncodeToString(lex.Bytes(letter.Text))))
 	}
 	e := event.Event{Origin: letter.Origin, Line: letter.Line}
 	w.Adopt(&e, w.Encode(record.Done()))
@@ -152,6 +203,15 @@ func (c *Composer) write(letter Letter, count int) {
 		c.batch = batch.New(batch.Lineage{Account: c.queue.Account}, nil)
 	}
 	c.batch.Add(&e)
+}
+
+// report counts a letter's records, and logs the first of its component.
+func (c *Composer) report(letter Letter, origin value.Value, count int, now time.Time) {
+	c.queue.Reasons.Add(letter.Component.Name, letter.Reason, count, now)
+	areFirst := letter.Component.Counter(telemetry.DeadLetters).Add(count)
+	if areFirst {
+		letter.Component.Log.Warn("first dead letter", "reason", letter.Reason, "origin", strings.Clone(c.workspace.Encode(origin)))
+	}
 }
 
 func (c *Composer) describeOrigin(letter Letter) value.Value {

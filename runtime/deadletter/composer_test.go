@@ -12,6 +12,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
@@ -23,7 +24,7 @@ func lettersFor(records []string) (letters []string) {
 	composer := queue.NewComposer(&workspace)
 	component, origin := telemetry.NewComponent("sources.in", slog.New(slog.DiscardHandler)), &event.Origin{Source: "sources.in"}
 	for i, record := range records {
-		composer.Add(deadletter.Letter{Component: component, Origin: origin, Line: int64(i + 1), Raw: record, Reason: []string{"one", "other"}[i%2]})
+		composer.Add(deadletter.Letter{Component: component, Origin: origin, Line: int64(i + 1), Record: scrub.Record{Text: record}, Reason: []string{"one", "other"}[i%2]})
 		if composer.IsFull() {
 			composer.Send(nil, batch.Lineage{})
 		}

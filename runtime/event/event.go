@@ -16,7 +16,7 @@ import (
 type Event struct {
 	JSON  string
 	Spans []scan.Span
-	// Raw is the record as it arrived; empty for an event that the program made.
+	// Raw is the record as it arrived, but for what is redacted; empty for an event that the program made.
 	Raw    string
 	Origin *Origin
 	// Line is where the record starts in its origin, from 1; 0 if it has none.
@@ -25,7 +25,7 @@ type Event struct {
 	Shift uint32
 
 	// These say which parts lie in a Workspace, and must be copied to outlive the step.
-	ownJSON, ownSpans bool
+	ownJSON, ownSpans, ownRaw bool
 }
 
 // Origin is a file, an object, a request or a message.
@@ -92,6 +92,18 @@ func (e *Event) Payload() value.Value {
 		return value.Null()
 	}
 	return value.String(e.Raw)
+}
+
+// SetRaw gives the event a record that lives as long as its batch.
+func (e *Event) SetRaw(raw string) {
+	e.Raw = raw
+	e.ownRaw = false
+}
+
+// ReplaceRaw is SetRaw for a record that lies in a Workspace.
+func (e *Event) ReplaceRaw(raw string) {
+	e.Raw = raw
+	e.ownRaw = true
 }
 
 // IsVerbatim reports whether the event's JSON is still the very text that was scanned.

@@ -29,8 +29,12 @@ func (l *List) Add(e *Event) {
 	l.Bytes += len(e.JSON)
 	added := &l.Events[len(l.Events)-1]
 	if e.ownJSON {
-		added.JSON = l.store(e.JSON)
+		added.JSON = l.Store(e.JSON)
 		added.ownJSON = false
+	}
+	if e.ownRaw {
+		added.Raw = l.Store(e.Raw)
+		added.ownRaw = false
 	}
 	if e.ownSpans {
 		added.Spans = l.storeSpans(e.Spans)
@@ -40,13 +44,14 @@ func (l *List) Add(e *Event) {
 
 // AddCopy appends an event that shares nothing with the batch that it came in.
 func (l *List) AddCopy(e Event) {
-	e.Raw = l.store(e.Raw)
+	e.ownRaw = true
 	e.ownJSON = true
 	e.ownSpans = true
 	l.Add(&e)
 }
 
-func (l *List) store(text string) string {
+// Store gives a copy of a text that lives as long as the events.
+func (l *List) Store(text string) string {
 	if len(l.text)+len(text) > cap(l.text) {
 		l.outgrown += cap(l.text)
 		l.text = make([]byte, 0, max(2*cap(l.text), len(text)))

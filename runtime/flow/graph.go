@@ -44,8 +44,9 @@ type Graph struct {
 	components  []*Component
 	byName      map[string]*Component
 	watched     []Watched
-	letters     *deadletter.Queue
-	held        []holdable
+	// letters is where dead letters go now. fileLetters is the queue of the state folder's file.
+	letters, fileLetters *deadletter.Queue
+	held                 []holdable
 
 	sourceStarters, starters, finishers []func() error
 	tasks                               []func()

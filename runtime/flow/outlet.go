@@ -17,6 +17,8 @@ type Outlet struct {
 	lastSize int
 	// leaves is the component that its events count as sent by, or nil if they stay inside.
 	leaves *Component
+	// lastEntry is the number of the worker's entry that it last sent.
+	lastEntry uint64
 }
 
 // Outlet connects the worker to a target.
@@ -48,6 +50,9 @@ func (o *Outlet) Send(e *event.Event) {
 		w.filled = append(w.filled, o)
 	}
 	o.batch.Add(e)
+	if o.leaves == nil && w.entries > 0 {
+		o.addEntry()
+	}
 	if o.batch.Size() >= batch.MaxSize {
 		w.flush()
 	}

@@ -3,6 +3,7 @@ package flow
 import (
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -11,7 +12,10 @@ import (
 const letterFraction = 16
 
 // DeadLetterFile sends the dead letters of the components that are added after it to the state folder's file.
-func (g *Graph) DeadLetterFile(file Target) { g.sendLettersTo(file, true) }
+func (g *Graph) DeadLetterFile(file Target) {
+	g.sendLettersTo(file, true)
+	g.fileLetters = g.letters
+}
 
 // DeadLetters sends the dead letters of the components that are added after it to a sink. What that sink
 // rejects goes where dead letters went before.
@@ -63,27 +67,30 @@ func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
 	return violation == ""
 }
 
-// Reject makes an event, as edited so far, a dead letter. The reason must not quote its values.
+// Reject makes the event in hand a dead letter, as it entered. The reason must not quote its values.
 func (w *Worker) Reject(e *event.Event, reason string) {
 	// A step may drop later events on the strength of this one, so they must wait for its letter.
 	w.letterOwed = w.owed
-	w.addLetter(deadletter.Letter{Origin: e.Origin, Line: e.Line, Raw: e.JSON, Reason: reason}, w.isRemembered())
+	defer w.Release(w.Mark())
+	w.addLetter(deadletter.Letter{Origin: e.Origin, Line: e.Line, Record: w.recordOf(e), Reason: reason}, w.isRemembered())
 }
 
 // RejectRecord makes a dead letter of input that never became an event.
-func (w *Worker) RejectRecord(origin *event.Origin, line int64, raw, reason string) {
-	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Raw: raw, Reason: reason}, false)
+func (w *Worker) RejectRecord(origin *event.Origin, line int64, record scrub.Record, reason string) {
+	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Record: record, Reason: reason}, false)
 }
 
 // addLetter leaves a record with its sender while the letters are jammed, if that can be told to try again.
 // Other input is slowed down instead, through the batch's HasLetters.
 func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 	w.Outcomes++
+	isSplit := letter.IsWithheld && w.withheld != nil
+	isJammed := w.letterQueue.IsJammed() || isSplit && w.Component.Graph.fileLetters.IsJammed()
 	receipt := letter.Origin.Receipt
 	if receipt != nil {
 		receipt.DeadLetters.Add(1)
 	}
-	if receipt != nil && !isRemembered && w.letterQueue.IsJammed() {
+	if receipt != nil && !isRemembered && isJammed {
 		receipt.Refused.Store(true)
 		return
 	}
@@ -91,8 +98,13 @@ func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 		w.input.HasLetters.Store(true)
 	}
 	letter.Component = w.Component.Component
-	w.letters.Add(letter)
-	if w.letters.IsFull() {
+	if isSplit {
+		w.letters.AddWithoutRecord(letter)
+		w.withheld.AddCopy(letter)
+	} else {
+		w.letters.Add(letter)
+	}
+	if w.letters.IsFull() || isSplit && w.withheld.IsFull() {
 		w.flush()
 	}
 }

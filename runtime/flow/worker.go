@@ -5,6 +5,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -37,13 +38,22 @@ type Worker struct {
 	ticket batch.Ticket
 	tally  telemetry.Tally
 
+	// entry is the event in hand as it entered, and entries counts those so far. scrub has the rules for the
+	// events that enter their pipeline at this worker's stage.
+	entry   scrub.Entry
+	entries uint64
+	scrub   *scrub.Rules
+
 	// shuffles says that it is one of several that take batches in no order.
 	shuffles bool
 	byTarget map[Target]*Outlet
 	filled   []*Outlet
 	heldUp   *telemetry.Waits
 	letters  *deadletter.Composer
-	// letterQueue is where those go, and letterOwed the Ack that they hold up.
+	// withheld takes the whole letters to the state folder whose records the sink of letters must not get.
+	// It is nil if letters go there anyway.
+	withheld *deadletter.Composer
+	// letterQueue is where letters go, and letterOwed the Ack that they hold up.
 	letterQueue *deadletter.Queue
 	letterOwed  *ack.Ack
 	inOrder     *ack.Sequence
@@ -59,6 +69,9 @@ func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 	w := &Worker{Workspace: c.Graph.NewWorkspace(), Component: c, byTarget: map[Target]*Outlet{}, heldUp: &c.HeldUp, letterQueue: letters}
 	if letters != nil {
 		w.letters = letters.NewComposer(&w.Workspace)
+	}
+	if letters != nil && letters != c.Graph.fileLetters {
+		w.withheld = c.Graph.fileLetters.NewComposer(&w.Workspace)
 	}
 	counters := map[string]*telemetry.Counter{}
 	w.OnMismatch = func(at string) {
@@ -133,6 +146,7 @@ func (w *Worker) End() {
 	w.tally.MoveTo(&w.Component.Traffic)
 	w.flush()
 	w.ticket.Leave()
+	w.entry = scrub.Entry{} // an idle worker must not keep its last input from the collector
 	w.input.Release()
 	w.Release(event.Mark{})
 	w.Shrink()
@@ -149,6 +163,9 @@ func (w *Worker) flush() {
 	if w.letters != nil {
 		w.letters.Send(w.letterOwed, w.input.Lineage)
 	}
+	if w.withheld != nil {
+		w.withheld.Send(w.letterOwed, w.input.Lineage)
+	}
 }
 
 // Close says that the worker sends nothing more.
@@ -161,5 +178,8 @@ func (w *Worker) Close() {
 	}
 	if w.letters != nil {
 		w.letters.Close()
+	}
+	if w.withheld != nil {
+		w.withheld.Close()
 	}
 }

@@ -24,8 +24,9 @@ type decoding struct {
 	// pipeline is nil if the steps count as the source's.
 	pipeline *flow.Component
 	// steps has, for each route, all that happens to an event: the tag, the parser and the pipeline.
-	steps  []flow.Step
-	pieces []piece
+	steps     []flow.Step
+	entrances []entrance
+	pieces    []piece
 
 	// These describe the input in hand. isText says that its events only wrap its lines.
 	origin     *event.Origin
@@ -51,12 +52,13 @@ type decoding struct {
 func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 	router := in.router
 	d := &decoding{
-		worker:   in.component.NewWorker(),
-		intake:   in,
-		router:   router,
-		pipeline: pipeline,
-		lastTag:  router.TagForLabel(""),
-		matches:  make([]int64, len(router.Routes)),
+		worker:    in.component.NewWorker(),
+		intake:    in,
+		router:    router,
+		pipeline:  pipeline,
+		entrances: in.entrances(),
+		lastTag:   router.TagForLabel(""),
+		matches:   make([]int64, len(router.Routes)),
 	}
 	afterParser := d.pipelineStep()
 	byType := map[string]flow.Step{"": afterParser}
@@ -79,7 +81,7 @@ func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 		return step
 	}
 	// The parser can read the tag, and cannot lose it.
-	return d.tagged(&tag, route.Parser(d.worker, step))
+	return d.tagged(&tag, route.Parser(d.worker, d.afterParser(step)))
 }
 
 // pipelineStep makes the steps after the parsers, which count as another component's.
@@ -121,6 +123,7 @@ func (d *decoding) labelled(next flow.Step) flow.Step {
 			d.lastLabel = strings.Clone(d.label)
 			d.lastTag = d.router.TagForLabel(d.label)
 		}
+		d.worker.Entry().Tag = d.worker.Encode(d.lastTag)
 		next(e)
 	}
 }
@@ -155,6 +158,7 @@ func (d *decoding) decodeMessage(m *driver.Message) {
 	d.chunk = 0
 	d.shift = m.Shift
 	if m.Fault != "" {
+		d.route = routing.Undecided
 		d.refuse(0, m.Payload, m.Fault)
 		return
 	}
@@ -209,7 +213,7 @@ func (d *decoding) Event() *event.Event { return &d.event }
 
 func (d *decoding) Accept(raw string, line int64) {
 	e := &d.event
-	e.Raw = cmp.Or(d.raw, raw)
+	e.SetRaw(cmp.Or(d.raw, raw))
 	e.Origin = d.origin
 	e.Line = line
 	e.Shift = d.shift
@@ -237,6 +241,7 @@ func (d *decoding) runByContent(e *event.Event, raw string) {
 func (d *decoding) run(route int, e *event.Event) {
 	before := d.worker.Outcomes
 	d.count(route)
+	d.enter(route, e)
 	d.steps[route](e)
 	d.tally.Account(d.worker.Outcomes - before)
 }
@@ -260,7 +265,7 @@ func (d *decoding) refuse(line int64, raw, reason string) {
 	if d.origin.Receipt != nil {
 		d.origin.Receipt.Undecodable.Add(1)
 	}
-	d.worker.RejectRecord(d.origin, line, raw, reason)
+	d.worker.RejectRecord(d.origin, line, d.undecoded(raw), reason)
 }
 
 // byContent lets the rules look into a line of text too, if that is JSON.

@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
@@ -39,6 +40,10 @@ type Source struct {
 	// Pipeline is the pipeline whose metrics count Steps. If it is empty, they count as the source's.
 	Pipeline string
 	Steps    flow.Steps
+	// Scrub is for the dead letters of Steps.
+	Scrub *scrub.Rules
+	// WithholdsUndecoded keeps a record that cannot be decoded, and so not scrubbed, from the dead letters' sink.
+	WithholdsUndecoded bool
 }
 
 // job is a stream that is ready for its next chunk, or a parcel. Its memory is already admitted, so a

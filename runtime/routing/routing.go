@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -47,6 +48,8 @@ type Route struct {
 	Format format.Format
 	// Parser, if not nil, makes the steps that run before next.
 	Parser func(w *flow.Worker, next flow.Step) flow.Step
+	// Scrub is for the dead letters of the Parser.
+	Scrub *scrub.Rules
 }
 
 // A sender's label may end up in the name of a file or an index, so there are only so many.

@@ -26,6 +26,8 @@ type Config struct {
 	Carry   driver.Carry
 	// IsCounted says that a step behind it counts events, and so must not get one twice.
 	IsCounted bool
+	// WithholdsUndecoded keeps the bytes of a damaged part from the dead letters' sink.
+	WithholdsUndecoded bool
 	// Disk is nil for the buffer's own part of the state folder.
 	Disk Disk
 }
@@ -69,7 +71,10 @@ func New(g *flow.Graph, config Config, target flow.Target) flow.Target {
 	s := &spool{Config: config, running: g.Abandoning, progressed: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
 	s.changed.L = &s.mu
 	g.State.Claim(config.Name, state.Buffer)
-	intake.Add(g, intake.Source{Name: config.Name, Driver: reader{s}, Format: stored{}, Readers: 1, Spooled: true, Steps: flow.Forward(target)})
+	intake.Add(g, intake.Source{
+		Name: config.Name, Driver: reader{s}, Format: stored{}, Readers: 1, Spooled: true, Steps: flow.Forward(target),
+		WithholdsUndecoded: config.WithholdsUndecoded,
+	})
 	return delivery.NewSink(g, config.Name, writer{s})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/poison"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
 const (
@@ -27,6 +28,8 @@ type Batch struct {
 	event.List
 	Lineage
 	Ack *ack.Ack
+	// Entries has each event as it entered its pipeline, in a batch between two stages of that. Otherwise it is empty.
+	Entries []scrub.Entry
 	// Chunk is set in a batch at the root, which has a source's bytes and no events.
 	Chunk []byte
 	// Loan takes the place of Chunk where those bytes are the driver's. It is settled when they are free.
@@ -155,6 +158,14 @@ func Join(parts []*Batch) *Batch {
 	return joined
 }
 
+const entrySize = int(unsafe.Sizeof(scrub.Entry{}))
+
+// Size is about how many bytes the batch has stored.
+func (b *Batch) Size() int { return b.List.Size() + len(b.Entries)*entrySize }
+
+// Footprint is how much memory the batch holds, used or not.
+func (b *Batch) Footprint() int { return b.List.Footprint() + cap(b.Entries)*entrySize }
+
 // Seal counts a finished batch against the memory limit.
 func (b *Batch) Seal() { b.Charge(b.Footprint()) }
 
@@ -207,7 +218,8 @@ func (b *Batch) recycle() {
 	poison.Spoil(b.Reset())
 	poison.Spoil(b.Chunk)
 	clear(b.parents)
-	*b = Batch{List: b.List, Chunk: b.Chunk[:0], parents: b.parents[:0]}
+	clear(b.Entries)
+	*b = Batch{List: b.List, Entries: b.Entries[:0], Chunk: b.Chunk[:0], parents: b.parents[:0]}
 	switch {
 	case cap(b.Chunk) == ChunkSize:
 		chunks.Put(b)

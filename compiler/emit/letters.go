@@ -1,0 +1,161 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/plan"
+	"github.com/pipec-dev/pipec/compiler/scrub"
+)
+
+// mayWithhold reports whether dead letters go to a sink that must not get every record.
+func (g *generator) mayWithhold() bool {
+	return g.plan.Spec.DeadLetters != nil && !g.plan.Spec.SendsRawLetters
+}
+
+// sourceScrubbing gives the settings of an intake.Source for its dead letters.
+func (g *generator) sourceScrubbing(source *plan.Source) []jen.Code {
+	pipeline := source.Stage.Pipeline
+	steps := slices.Clone(pipeline.Steps)
+	for _, parser := range g.parsersOf(source.Source) {
+		steps = append(steps, parser.Steps...)
+	}
+	return append(g.scrubSetting(pipeline.Steps, pipeline.Name), g.undecodedSetting(steps)...)
+}
+
+// parsersOf gives the parsers that a source may choose.
+func (g *generator) parsersOf(source *model.Source) []*model.Parser {
+	names := source.BoundTypes()
+	keepsLabels := source.Driver.Arrival == model.Push
+	if source.SourceType != nil {
+		names = append(names, source.SourceType.Value)
+		keepsLabels = false
+	} else if source.Routing != nil {
+		for _, rule := range source.Routing.Rules {
+			names = append(names, rule.SourceType.Value)
+		}
+		keepsLabels = source.Routing.Default == nil
+		if !keepsLabels {
+			names = append(names, source.Routing.Default.Value)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(g.plan.Spec.Parsers), func(parser *model.Parser) bool {
+		return !keepsLabels && !slices.Contains(names, parser.Name)
+	})
+}
+
+// parserScrubbing gives the setting of a routing.Route for the dead letters of its parser, in the source in hand.
+func (g *generator) parserScrubbing(parser *model.Parser) []jen.Code {
+	pipeline := g.part.(*plan.Source).Stage.Pipeline
+	return g.scrubSetting(slices.Concat(parser.Steps, pipeline.Steps), parser.Name)
+}
+
+// undecodedSetting gives the setting that withholds what cannot be decoded, if it was on its way to steps that hide something.
+func (g *generator) undecodedSetting(steps []model.Step) []jen.Code {
+	if !g.mayWithhold() || !scrub.Hides(steps) {
+		return nil
+	}
+	return []jen.Code{keyed("WithholdsUndecoded", jen.True())}
+}
+
+func (g *generator) scrubSetting(steps []model.Step, name string) []jen.Code {
+	rules := g.scrubRules(steps, name)
+	if rules == nil {
+		return nil
+	}
+	return []jen.Code{keyed("Scrub", rules)}
+}
+
+// scrubbed adds the rules for dead letters to a stage's flow.Steps, if that is where its events enter.
+func (g *generator) scrubbed(stage *plan.Stage, steps jen.Code) jen.Code {
+	rules := g.scrubRules(g.stepsEnteredAt(stage), stage.Pipeline.Name)
+	if rules == nil {
+		return steps
+	}
+	return jen.Qual(flowPackage, "Scrubbed").Call(rules, steps)
+}
+
+// stepsEnteredAt gives the steps ahead of the events that a stage gets from a topic or a summarize, or nil.
+func (g *generator) stepsEnteredAt(stage *plan.Stage) []model.Step {
+	for _, part := range g.plan.Parts {
+		switch part := part.(type) {
+		case *plan.Subscriber:
+			if part.Target == plan.Part(stage) {
+				return part.Pipeline.Steps
+			}
+		case *plan.Summary:
+			if part.Target == plan.Part(stage) {
+				return scrub.After(part.Step, part.Pipeline.Steps)
+			}
+		}
+	}
+	return nil
+}
+
+// scrubRules names the scrub.Rules for a record that enters some steps, or gives nil if they would do nothing.
+func (g *generator) scrubRules(steps []model.Step, name string) jen.Code {
+	rules := scrub.Of(steps)
+	var members, redactions []jen.Code
+	if rules.Selects {
+		members = append(members, keyed("Only", fieldSelection(rules.Only)))
+	}
+	if len(rules.Without) > 0 {
+		members = append(members, keyed("Without", fieldSelection(rules.Without)))
+	}
+	for _, step := range rules.Redactions {
+		redactions = append(redactions, g.redaction(step, step.Fields))
+	}
+	if redactions != nil {
+		members = append(members, keyed("Redactions", jen.Index().Add(g.qual("scrub", "Redaction")).Values(redactions...)))
+	}
+	if rules.Withholds && g.mayWithhold() {
+		members = append(members, keyed("Withholds", jen.True()))
+	}
+	if members == nil {
+		return nil
+	}
+	literal := jen.Op("&").Add(g.qual("scrub", "Rules"), lines(members...))
+	return g.constant(fmt.Sprintf("scrub %#v", literal), literal, "letters of", name)
+}
+
+// fieldSelection gives the value.Selection of some paths of an event. Without paths it selects nothing.
+func fieldSelection(paths []model.Path) jen.Code {
+	selection := jen.Op("&").Qual(valuePackage, "Selection")
+	if len(paths) == 0 {
+		return selection.Values(keyed("Fields", jen.Map(jen.String()).Op("*").Qual(valuePackage, "Selection").Values()))
+	}
+	return selection.Add(selectionBody(paths))
+}
+
+// redaction names the redact.Rules with a step's patterns for some fields, or for the whole event if there are none.
+func (g *generator) redaction(step *model.Redact, fields []model.FieldPath) jen.Code {
+	var patterns []jen.Code
+	for _, text := range step.Patterns {
+		patterns = append(patterns, g.pattern(text.Value))
+	}
+	members := []jen.Code{
+		keyed("Patterns", jen.Index().Op("*").Add(g.qual("pattern", "Pattern")).Values(patterns...)),
+		keyed("With", jen.Lit(step.With)),
+	}
+	var paths []model.Path
+	for _, field := range fields {
+		paths = append(paths, field.Path)
+	}
+	if paths != nil {
+		members = append(members, keyed("Inside", fieldSelection(paths)))
+	}
+	rules := jen.Op("&").Add(g.qual("step/redact", "Rules"), lines(members...))
+	return g.constant(fmt.Sprintf("redact %#v", rules), rules, "redaction")
+}
+
+// rawRedaction gives the statements that go before a redact step's own, so that $raw does not go round it. The
+// step's fields may have any place in the record as it arrived, so all of that is redacted.
+func (g *generator) rawRedaction(step *model.Redact) []jen.Code {
+	if !scrub.ReadsRaw(g.plan.Spec) {
+		return nil
+	}
+	return []jen.Code{onWorker("RedactRaw", g.redaction(step, nil), jen.Id("e"))}
+}

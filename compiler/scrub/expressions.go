@@ -1,0 +1,124 @@
+package scrub
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// ReadsRaw reports whether any step, topic or sink of a spec reads $raw.
+func ReadsRaw(spec *model.Spec) bool {
+	var steps []model.Step
+	for _, parser := range spec.Parsers {
+		steps = append(steps, parser.Steps...)
+	}
+	for _, pipeline := range spec.Pipelines {
+		steps = append(steps, pipeline.Steps...)
+	}
+	var exprs []*model.Expr
+	for _, step := range model.Flatten(steps) {
+		exprs = append(exprs, expressionsOf(step)...)
+	}
+	for _, topic := range spec.Topics {
+		exprs = append(exprs, inSettings(topic.Kafka)...)
+	}
+	for _, sink := range spec.Sinks {
+		exprs = append(exprs, inSettings(sink.Config)...)
+	}
+	return slices.ContainsFunc(nodesOf(exprs), func(node model.Node) bool {
+		field, isField := node.(model.Field)
+		return isField && field.Root == model.Raw
+	})
+}
+
+// expressionsOf gives those of a step, without those of the steps inside it. An optional one may be nil.
+func expressionsOf(step model.Step) []*model.Expr {
+	switch step := step.(type) {
+	case *model.Where:
+		return []*model.Expr{step.Condition}
+	case *model.If:
+		return []*model.Expr{step.Condition}
+	case *model.Set:
+		return inAssignments(step.Fields)
+	case *model.Select:
+		return inAssignments(step.Fields)
+	case *model.Merge:
+		return []*model.Expr{step.Record}
+	case *model.Sample:
+		return []*model.Expr{step.By}
+	case *model.Deduplicate:
+		return append([]*model.Expr{step.Time}, step.Keys...)
+	case *model.Summarize:
+		return append(inAssignments(step.Aggregates), step.Time)
+	case *model.Parallel:
+		return []*model.Expr{step.RouteBy}
+	case *model.Publish:
+		return inTemplate(step.Topic)
+	}
+	return nil
+}
+
+func inAssignments(assignments []model.Assignment) (exprs []*model.Expr) {
+	for _, assignment := range assignments {
+		exprs = append(exprs, assignment.Value)
+	}
+	return exprs
+}
+
+func inTemplate(template *model.Template) (exprs []*model.Expr) {
+	for _, part := range template.Parts {
+		exprs = append(exprs, part.Expr)
+	}
+	return exprs
+}
+
+func inSettings(settings []model.Setting) (exprs []*model.Expr) {
+	for _, setting := range settings {
+		switch value := setting.Value.(type) {
+		case *model.Expr:
+			exprs = append(exprs, value)
+		case *model.Template:
+			exprs = append(exprs, inTemplate(value)...)
+		case model.ConfigMap:
+			for _, entry := range value {
+				exprs = append(exprs, inSettings([]model.Setting{{Value: entry.Value}})...)
+			}
+		}
+	}
+	return exprs
+}
+
+// nodesOf gives all the nodes of some expressions.
+func nodesOf(exprs []*model.Expr) (nodes []model.Node) {
+	for _, expr := range exprs {
+		if expr != nil {
+			nodes = append(nodes, expr.Root)
+		}
+	}
+	for i := 0; i < len(nodes); i++ {
+		nodes = append(nodes, operandsOf(nodes[i])...)
+	}
+	return nodes
+}
+
+func operandsOf(node model.Node) []model.Node {
+	switch node := node.(type) {
+	case model.Member:
+		return []model.Node{node.Of, node.Key}
+	case model.Unary:
+		return []model.Node{node.X}
+	case model.Binary:
+		return []model.Node{node.Left, node.Right}
+	case model.Conditional:
+		return []model.Node{node.If, node.Then, node.Else}
+	case model.Call:
+		return node.Args
+	case model.Predicate:
+		return []model.Node{node.Body}
+	case model.ListOf:
+		return node.Elements
+	case model.RecordOf:
+		return node.Values
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+// Package scrub finds what a dead letter must not show, given the steps that its event was on the way through.
+//
+// A letter holds its record as it entered, so that it can be sent in again. What the steps remove and nothing
+// reads is not needed for that, and is removed from the letter. What they remove though something reads it has
+// to stay, and the record is then withheld from the dead letters' sink. An output reads all that reaches it.
+package scrub
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Rules say how to scrub a record that has entered some steps.
+type Rules struct {
+	// Selects says that only the paths in Only stay.
+	Selects bool
+	Only    []model.Path
+	// Without has paths to remove.
+	Without    []model.Path
+	Redactions []*model.Redact
+	// Withholds says that the scrubbed record still shows something that the steps hide.
+	Withholds bool
+}
+
+// Of gives the rules for a record that enters a run of steps.
+func Of(steps []model.Step) Rules {
+	var w way
+	w.steps(steps, view{})
+	rules := Rules{Redactions: w.redactions, Withholds: w.exposes && Hides(steps)}
+	for _, path := range w.drops {
+		isRemovable := !w.isRead(path) && !hasIndex(path) // dropping by index again would take another element
+		if isRemovable {
+			rules.Without = append(rules.Without, path)
+		} else if !isTag(path) {
+			rules.Withholds = true
+		}
+	}
+	for _, selected := range w.selections {
+		isExposed := slices.ContainsFunc(w.reads, func(r read) bool { return !isTag(r.path) && !anyCovers(selected, r.path) })
+		rules.Withholds = rules.Withholds || isExposed
+	}
+	isReadWhole := slices.ContainsFunc(w.reads, func(r read) bool { return len(r.path) == 0 })
+	rules.Selects = len(w.selections) > 0 && !isReadWhole
+	if rules.Selects {
+		for _, r := range w.reads {
+			rules.Only = append(rules.Only, r.path)
+		}
+	}
+	return rules
+}
+
+// Hides reports whether any of some steps removes something or uses a secret. If none does, nothing is withheld.
+func Hides(steps []model.Step) bool { return slices.ContainsFunc(model.Flatten(steps), hides) }
+
+func hides(step model.Step) bool {
+	switch step := step.(type) {
+	case *model.Drop, *model.Select, *model.Redact:
+		return true
+	case *model.Set:
+		if slices.ContainsFunc(step.Fields, isRemoval) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(nodesOf(expressionsOf(step)), func(node model.Node) bool {
+		call, isCall := node.(model.Call)
+		return isCall && call.Name == "secret"
+	})
+}
+
+// isRemoval reports whether an assignment is of null, which drops its field.
+func isRemoval(assignment model.Assignment) bool {
+	constant, isConstant := assignment.Value.Root.(model.Const)
+	return isConstant && constant.JSON == "null"
+}
+
+// After gives the steps that the summaries of a summarize go through. It is one of steps, or inside one.
+func After(summarize *model.Summarize, steps []model.Step) []model.Step {
+	for i, step := range steps {
+		if step == model.Step(summarize) {
+			return steps[i+1:]
+		}
+		for _, nested := range model.Nested(step) {
+			if slices.Contains(model.Flatten(nested), model.Step(summarize)) {
+				// A fork ends in an output, so the steps behind it are never reached.
+				return slices.Concat(After(summarize, nested), steps[i+1:])
+			}
+		}
+	}
+	return nil
+}
+
+// isTag reports whether a path is the source type, which a letter shows anyway.
+func isTag(path model.Path) bool { return len(path) == 1 && path[0].Key == "source_type" }

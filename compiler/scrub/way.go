@@ -1,0 +1,174 @@
+package scrub
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// way collects what steps do to the entered record, on any of their branches.
+type way struct {
+	reads []read
+	drops []model.Path
+	// selections has the paths that each select keeps.
+	selections [][]model.Path
+	// redactions has those before the first output.
+	redactions []*model.Redact
+	hasOutput  bool
+	// exposes says that a value which must stay in the letter is overwritten or redacted later.
+	exposes bool
+}
+
+// read is a use of a part of the entered record.
+type read struct {
+	path model.Path
+	// gone has what was no longer there by then.
+	gone     []model.Path
+	isOutput bool
+}
+
+func (r read) sees(path model.Path) bool { return overlap(r.path, path) && !anyCovers(r.gone, path) }
+
+func (w *way) isRead(path model.Path) bool {
+	return slices.ContainsFunc(w.reads, func(r read) bool { return r.sees(path) })
+}
+
+func (w *way) steps(steps []model.Step, v view) view {
+	for _, step := range steps {
+		if v.hasEnded {
+			break
+		}
+		w.expressions(step, v)
+		v = w.step(step, v)
+	}
+	return v
+}
+
+// step gives the view after a step whose expressions have been noted.
+func (w *way) step(step model.Step, v view) view {
+	switch step := step.(type) {
+	case *model.Set:
+		return w.set(step, v)
+	case *model.Select:
+		return w.selection(step, v)
+	case *model.Drop:
+		for _, field := range step.Paths {
+			v = w.drop(field.Path, v)
+		}
+	case *model.Rename:
+		return w.rename(step, v)
+	case *model.Merge:
+		literal, _ := step.Record.Root.(model.RecordOf)
+		for _, key := range literal.Keys {
+			w.overwrite(model.Path{{Key: key}})
+		}
+	case *model.Unroll:
+		// Later paths lead into an element, so they do not say what to remove from the list.
+		w.read(step.Path.Path, v)
+		w.overwrite(step.Path.Path)
+	case *model.Redact:
+		w.redact(step)
+	case *model.If:
+		then := w.steps(step.Then, v)
+		otherwise := w.steps(step.Else, v)
+		return either(then, otherwise)
+	case *model.Fork:
+		w.steps(step.Steps, v)
+	case *model.Parallel:
+		return w.steps(step.Steps, v)
+	case *model.To, *model.LoadBalance, *model.Publish, *model.Summarize:
+		w.output(v)
+		v.hasEnded = true
+	}
+	return v
+}
+
+func (w *way) expressions(step model.Step, v view) {
+	for _, node := range nodesOf(expressionsOf(step)) {
+		field, isField := node.(model.Field)
+		if isField && field.Root == model.Event {
+			w.read(leadingKeys(field.Path), v)
+		}
+		if isField && field.Root == model.Raw {
+			w.read(nil, view{}) // $raw still has what the steps have dropped
+		}
+	}
+}
+
+func (w *way) read(path model.Path, v view) {
+	for _, part := range v.visible(path) {
+		w.reads = append(w.reads, read{path: part, gone: v.gone})
+	}
+}
+
+func (w *way) output(v view) {
+	w.hasOutput = true
+	for _, part := range v.visible(nil) {
+		w.reads = append(w.reads, read{path: part, gone: v.gone, isOutput: true})
+	}
+}
+
+func (w *way) overwrite(path model.Path) {
+	wasRead := slices.ContainsFunc(w.reads, func(r read) bool { return !r.isOutput && r.sees(path) })
+	w.exposes = w.exposes || wasRead && !isTag(path)
+}
+
+func (w *way) drop(path model.Path, v view) view {
+	w.drops = append(w.drops, path)
+	return v.without(path)
+}
+
+func (w *way) set(step *model.Set, v view) view {
+	for _, field := range step.Fields {
+		if isRemoval(field) {
+			v = w.drop(field.Target.Path, v)
+			continue
+		}
+		w.overwrite(field.Target.Path)
+		v = v.without(field.Target.Path)
+	}
+	return v
+}
+
+func (w *way) rename(step *model.Rename, v view) view {
+	for _, move := range step.Moves {
+		w.read(move.From.Path, v)
+	}
+	// A target keeps its value if there is nothing to move, so it is not surely gone.
+	for _, move := range step.Moves {
+		w.overwrite(move.From.Path)
+		w.overwrite(move.To.Path)
+		v = v.without(move.From.Path)
+	}
+	return v
+}
+
+func (w *way) selection(step *model.Select, v view) view {
+	var kept []model.Path
+	for _, field := range step.Paths {
+		kept = append(kept, v.visible(field.Path)...)
+	}
+	for _, field := range step.Fields {
+		if isCopyInPlace(field) {
+			kept = append(kept, v.visible(field.Target.Path)...)
+		}
+	}
+	w.selections = append(w.selections, kept)
+	v.isSelected = true
+	v.only = kept
+	return v
+}
+
+// isCopyInPlace reports whether an assignment is like `a: "a"`.
+func isCopyInPlace(assignment model.Assignment) bool {
+	field, isField := assignment.Value.Root.(model.Field)
+	return isField && field.Root == model.Event && slices.Equal(field.Path, assignment.Target.Path)
+}
+
+func (w *way) redact(step *model.Redact) {
+	if w.hasOutput {
+		w.exposes = true
+		return
+	}
+	w.redactions = append(w.redactions, step)
+}

@@ -1,0 +1,104 @@
+package scrub
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Entry is an event as it entered a source or a pipeline, kept in case it fails there. It only refers to the bytes.
+type Entry struct {
+	// JSON is empty for a line of text that is not yet written as an event. Raw is the record as it arrived, and
+	// may be read only for such a line, or AtSource.
+	JSON, Raw string
+	// Tag is the source type that the source chose, as JSON, or empty.
+	Tag   string
+	Rules *Rules
+	// AtSource says that the event has entered a parser, so that its record is the one that arrived.
+	AtSource bool
+	// InWorkspace says that JSON must be copied to outlive the step.
+	InWorkspace bool
+}
+
+// Record is what a dead letter holds of an event.
+type Record struct {
+	Text string
+	// IsDecoded says that Text is the event made of a record that was not JSON, in place of that record.
+	IsDecoded bool
+	// IsWithheld says that Text must stay in the state folder.
+	IsWithheld bool
+	// Tag is the source type as JSON, or empty.
+	Tag string
+}
+
+// Record gives the scrubbed record, which may lie in the Workspace.
+func (en *Entry) Record(w *event.Workspace) Record {
+	json := en.json(w)
+	record := Record{Text: json, IsWithheld: en.Rules != nil && en.Rules.Withholds, Tag: en.tag(json)}
+	if en.Rules.removesAny() {
+		record.Text = en.Rules.apply(w, json)
+	}
+	if en.AtSource {
+		record.Text, record.IsDecoded = en.asArrived(w, json, record.Text)
+	}
+	return record
+}
+
+// json gives the event that entered.
+func (en *Entry) json(w *event.Workspace) string {
+	if en.JSON == "" {
+		return eventOfLine(w, en.Raw)
+	}
+	return en.JSON
+}
+
+// longestTag keeps a field that only has the name of the source type from being repeated in a letter.
+const longestTag = 256
+
+// tag looks in the event for a source type that an earlier pipeline has put there.
+func (en *Entry) tag(json string) string {
+	if en.Tag != "" {
+		return en.Tag
+	}
+	field := lex.Member(json, "source_type")
+	if strings.HasPrefix(field, `"`) && len(field) <= longestTag {
+		return field
+	}
+	return ""
+}
+
+// asArrived gives a scrubbed event in the form in which it arrived, if it can.
+func (en *Entry) asArrived(w *event.Workspace, json, scrubbed string) (text string, isDecoded bool) {
+	if !en.Rules.removesAny() {
+		return en.Raw, false
+	}
+	isLine := json == eventOfLine(w, en.Raw)
+	if !isLine && strings.HasPrefix(en.Raw, "{") {
+		// Even if nothing was removed, Raw may have a repeated key whose first value the rules have not seen.
+		return scrubbed, false
+	}
+	if scrubbed == json {
+		return en.Raw, false
+	}
+	if isLine && scrubbed != "{}" {
+		return lineOfEvent(w, scrubbed), false
+	}
+	return scrubbed, true
+}
+
+// eventOfLine gives the event that the lines format makes of a text.
+func eventOfLine(w *event.Workspace, line string) string {
+	json := w.Buffer()
+	*json = append(*json, `{"message":`...)
+	*json = lex.AppendQuoted(*json, line)
+	*json = append(*json, '}')
+	return lex.View(*json)
+}
+
+// lineOfEvent undoes eventOfLine.
+func lineOfEvent(w *event.Workspace, json string) string {
+	line, _ := w.Text(value.JSON(lex.Member(json, "message")))
+	return line
+}

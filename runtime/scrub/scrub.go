@@ -1,0 +1,48 @@
+// Package scrub keeps what a spec removes from its events out of their other copies: dead letters, and $raw.
+package scrub
+
+import (
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Redaction is a redact step. It is an interface so that a program without one needs no regular expressions.
+type Redaction interface {
+	Apply(w *event.Workspace, e *event.Event)
+}
+
+// Rules say how to scrub the dead letters of the events that enter at one place. Nil Rules change nothing.
+type Rules struct {
+	// Only, if not nil, has the fields that may stay. Without, if not nil, has those that must go.
+	Only, Without *value.Selection
+	Redactions    []Redaction
+	// Withholds says that the record is not fit for the dead letters' sink even then.
+	Withholds bool
+}
+
+func (r *Rules) removesAny() bool {
+	return r != nil && (r.Only != nil || r.Without != nil || len(r.Redactions) > 0)
+}
+
+// apply gives an event's JSON without what the rules remove.
+func (r *Rules) apply(w *event.Workspace, json string) string {
+	record := value.JSON(json)
+	if r.Only != nil {
+		record = w.Only(record, r.Only)
+	}
+	if r.Without != nil {
+		record = w.Without(record, r.Without)
+	}
+	json = w.Encode(record)
+	for _, redaction := range r.Redactions {
+		json = redact(w, redaction, json)
+	}
+	return json
+}
+
+func redact(w *event.Workspace, redaction Redaction, json string) string {
+	var e event.Event
+	w.Adopt(&e, json)
+	redaction.Apply(w, &e)
+	return e.JSON
+}
