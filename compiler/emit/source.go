@@ -48,6 +48,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	if g.program.Stages[source.Stage].TakesLines {
 		settings = append(settings, keyed("TakesLines", jen.True()))
 	}
+	settings = append(settings, g.sourceScrubbing(source)...)
 	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}
@@ -122,6 +123,7 @@ func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {
 		}
 		if len(parser.Steps) > 0 {
 			settings = append(settings, keyed("Parser", g.parser(parser)))
+			settings = append(settings, g.parserScrubbing(parser)...)
 		}
 		if len(parser.Steps) > 0 && g.program.Parsers[parser].TakesLines {
 			settings = append(settings, keyed("TakesLines", jen.True()))

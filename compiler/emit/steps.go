@@ -89,18 +89,6 @@ func (s *scope) deduplicate(b *block, step *model.Deduplicate, args []jen.Code) 
 }
 
 func (s *scope) redact(b *block, step *model.Redact) {
-	var patterns []jen.Code
-	for _, text := range step.Patterns {
-		patterns = append(patterns, s.pattern(text.Value))
-	}
-	members := []jen.Code{keyed("Patterns", jen.Index().Op("*").Add(s.qual("pattern", "Pattern")).Values(patterns...)), keyed("With", jen.Lit(step.With))}
-	var paths []model.Path
-	for _, field := range step.Fields {
-		paths = append(paths, field.Path)
-	}
-	if paths != nil {
-		members = append(members, keyed("Inside", jen.Op("&").Qual(valuePackage, "Selection").Add(selectionBody(paths))))
-	}
-	rules := jen.Op("&").Add(s.qual("step/redact", "Rules"), lines(members...))
-	b.add(s.constant(fmt.Sprintf("redact %#v", rules), rules, "redaction").Dot("Apply").Call(jen.Op("&").Id("w").Dot("Workspace"), jen.Id("e")))
+	b.add(s.rawRedaction(step)...)
+	b.add(jen.Add(s.redaction(step, step.Fields)).Dot("Apply").Call(jen.Op("&").Id("w").Dot("Workspace"), jen.Id("e")))
 }

@@ -46,9 +46,10 @@ func (calls available) change(s Statement) {
 		path = s.Path
 	case *Clear, *Unroll:
 	case *Effect:
-		if !s.Edits {
-			return
+		if s.Edits {
+			clear(calls) // redact changes $raw too
 		}
+		return
 	default:
 		return
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
 	s3source "github.com/pipec-dev/pipec/runtime/source/s3"
@@ -105,9 +106,12 @@ var fields = []scan.Path{
 }
 
 var (
-	tableIndicators *table.Table
-	networks        = ip.MustNetworks(`["0.0.0.0/0","::/0"]`)
-	typeAws         = &value.Type{
+	tableIndicators  *table.Table
+	lettersOfMatches = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"activity_name": {}, "dst_endpoint": {Fields: map[string]*value.Selection{"ip": {}}}, "source_type": {}, "src_endpoint": {Fields: map[string]*value.Selection{"ip": {}}}}},
+	}
+	networks = ip.MustNetworks(`["0.0.0.0/0","::/0"]`)
+	typeAws  = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
 			{Name: "time", Optional: true, Type: value.Type{Kinds: value.KindNumber, Whole: true}},
@@ -168,7 +172,7 @@ func wire(g *flow.Graph, env *program.Env) {
 
 	// spec.cue:33
 	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
-	p.stageMatches = g.Stage("pipelines.matches", p.pipelineMatches)
+	p.stageMatches = g.Stage("pipelines.matches", flow.Scrubbed(lettersOfMatches, p.pipelineMatches))
 	p.subscriberMatches = g.Subscriber("pipelines.matches", p.stageMatches)
 	p.topicAws = g.Topic("topics.aws", p.subscriberArchive, p.subscriberMatches)
 

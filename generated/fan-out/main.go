@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
@@ -51,7 +52,13 @@ var fields = []scan.Path{
 }
 
 var (
-	order    = []value.Value{value.String("low"), value.String("medium"), value.String("high"), value.String("critical")}
+	order         = []value.Value{value.String("low"), value.String("medium"), value.String("high"), value.String("critical")}
+	lettersOfSiem = &scrub.Rules{
+		Without: &value.Selection{Fields: map[string]*value.Selection{"session": {}}},
+	}
+	lettersOfAlerts = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"event_type": {}, "outcome": {}, "src_ip": {}, "user": {}}},
+	}
 	typeLogs = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
@@ -86,12 +93,12 @@ func wire(g *flow.Graph, env *program.Env) {
 
 	// spec.cue:26
 	p.sinkSiem = delivery.NewSink(g, "sinks.siem", filesink.New(filesink.Config{Path: template.Text("out/siem.ndjson")}))
-	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
+	p.stageSiem = g.Stage("pipelines.siem", flow.Scrubbed(lettersOfSiem, p.pipelineSiem))
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem)
 
 	// spec.cue:27
 	p.sinkAlerts = delivery.NewSink(g, "sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
-	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
+	p.stageAlerts = g.Stage("pipelines.alerts", flow.Scrubbed(lettersOfAlerts, p.pipelineAlerts))
 	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
 	p.topicLogs = g.Topic("topics.logs", p.subscriberArchive, p.subscriberSiem, p.subscriberAlerts)
 

@@ -16,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -39,6 +40,13 @@ var fields = []scan.Path{
 	fieldSourceType: {"source_type"},
 }
 
+var (
+	lettersOfFirewall = &scrub.Rules{
+		Only:    &value.Selection{Fields: map[string]*value.Selection{"message": {}}},
+		Without: &value.Selection{Fields: map[string]*value.Selection{"fw": {}}},
+	}
+)
+
 // components are the places that events are sent to.
 type components struct {
 	sinkOut *delivery.Sink
@@ -59,7 +67,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Routing: routing.Rules{
 			Tag: fieldSourceType,
 			Routes: []routing.Route{
-				0: {SourceType: "firewall", Parser: parseFirewall, TakesLines: true},
+				0: {SourceType: "firewall", Parser: parseFirewall, Scrub: lettersOfFirewall, TakesLines: true},
 			},
 		},
 		Pipeline: "pipelines.main",

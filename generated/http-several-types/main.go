@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	httpsource "github.com/pipec-dev/pipec/runtime/source/http"
@@ -41,6 +42,12 @@ var fields = []scan.Path{
 	fieldSenderLogin: {"sender", "login"},
 	fieldSourceType:  {"source_type"},
 }
+
+var (
+	lettersOfGithub = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"action": {}, "sender": {Fields: map[string]*value.Selection{"login": {}}}}},
+	}
+)
 
 // components are the places that events are sent to.
 type components struct {
@@ -74,7 +81,7 @@ func wire(g *flow.Graph, env *program.Env) {
 			},
 			Labels: []routing.Route{
 				{SourceType: "firewall", Format: syslog.Format{}},
-				{SourceType: "github", Parser: parseGithub},
+				{SourceType: "github", Parser: parseGithub, Scrub: lettersOfGithub},
 			},
 		},
 		Pipeline: "pipelines.main",

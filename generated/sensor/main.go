@@ -20,6 +20,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	hecsink "github.com/pipec-dev/pipec/runtime/sink/hec"
 	storesink "github.com/pipec-dev/pipec/runtime/sink/store"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
@@ -128,7 +129,11 @@ var (
 	}
 	deduplication = deduplicate.New(deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: state.StepID{Definitions: []string{"k2458cd7e5e2a"}, Way: "4f53cda18c2b"}})
 	networks      = ip.MustNetworks(`["192.0.2.0/24","10.0.0.0/8"]`)
-	typeNetwork   = &value.Type{
+	lettersOfSiem = &scrub.Rules{
+		Without:    &value.Selection{Fields: map[string]*value.Selection{"packet": {}, "password": {}, "payload": {}, "payload_printable": {}, "user": {}, "username": {}}},
+		Redactions: []scrub.Redaction{redaction},
+	}
+	typeNetwork = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
 			{Name: "activity_name", Optional: true, Type: value.Type{Kinds: value.KindString}},
@@ -198,7 +203,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	}))
 	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
 	p.serialSiem = g.Serial("pipelines.siem", p.pipelineSiemSerial)
-	p.stageSiem2 = g.Stage("pipelines.siem", p.pipelineSiem2)
+	p.stageSiem2 = g.Stage("pipelines.siem", flow.Scrubbed(lettersOfSiem, p.pipelineSiem2))
 	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem2)
 	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: driver.Carry{}, IsCounted: true}, p.subscriberSiem)
 	p.topicNetwork = g.Topic("topics.network", p.subscriberArchive, p.bufferSiem)

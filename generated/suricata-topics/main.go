@@ -12,6 +12,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/intake"
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	filesink "github.com/pipec-dev/pipec/runtime/sink/file"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
@@ -49,6 +50,12 @@ var fields = []scan.Path{
 	fieldEventType:      {"event_type"},
 }
 
+var (
+	lettersOfAlerts = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"alert": {Fields: map[string]*value.Selection{"severity": {}, "signature": {}}}, "dest_ip": {}, "src_ip": {}}},
+	}
+)
+
 // components are the places that events are sent to.
 type components struct {
 	sinkAlerts         *delivery.Sink
@@ -70,7 +77,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:16
 	p.sinkAlerts = delivery.NewSink(g, "sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
-	p.stageAlerts = g.Stage("pipelines.alerts", p.pipelineAlerts)
+	p.stageAlerts = g.Stage("pipelines.alerts", flow.Scrubbed(lettersOfAlerts, p.pipelineAlerts))
 	p.subscriberAlerts = g.Subscriber("pipelines.alerts", p.stageAlerts)
 	p.topicSuricataAlert = g.Topic("topics.suricata.alert", p.subscriberAlerts)
 

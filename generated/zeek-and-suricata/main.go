@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/program"
 	"github.com/pipec-dev/pipec/runtime/routing"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	stdoutsink "github.com/pipec-dev/pipec/runtime/sink/stdout"
 	filesource "github.com/pipec-dev/pipec/runtime/source/file"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -62,6 +63,9 @@ var fields = []scan.Path{
 }
 
 var (
+	lettersOfZeek = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"id": {Fields: map[string]*value.Selection{"orig_h": {}, "resp_h": {}, "resp_p": {}}}, "service": {}}},
+	}
 	typeNetwork = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
@@ -70,6 +74,9 @@ var (
 			{Name: "port", Type: value.Type{Kinds: value.KindNumber, Whole: true, Bounds: []value.Bound{{Op: "<", Operand: value.Int(65536)}}}},
 			{Name: "what", Optional: true, Type: value.Type{Kinds: value.KindString}},
 		},
+	}
+	lettersOfSuricata = &scrub.Rules{
+		Only: &value.Selection{Fields: map[string]*value.Selection{"alert": {Fields: map[string]*value.Selection{"signature": {}}}, "dest_ip": {}, "dest_port": {}, "src_ip": {}}},
 	}
 )
 
@@ -99,7 +106,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Routing: routing.Rules{
 			Tag: fieldSourceType,
 			Routes: []routing.Route{
-				0: {SourceType: "zeek", Parser: parseZeek},
+				0: {SourceType: "zeek", Parser: parseZeek, Scrub: lettersOfZeek},
 			},
 		},
 		Pipeline: "pipelines.zeek",
@@ -115,7 +122,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Routing: routing.Rules{
 			Tag: fieldSourceType,
 			Routes: []routing.Route{
-				0: {SourceType: "suricata", Parser: parseSuricata},
+				0: {SourceType: "suricata", Parser: parseSuricata, Scrub: lettersOfSuricata},
 			},
 		},
 		Pipeline: "pipelines.eve",

@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -49,6 +50,8 @@ type Route struct {
 	Parser func(w *flow.Worker, next flow.Step) flow.Step
 	// TakesLines says that the parser may be given an event that IsLine.
 	TakesLines bool
+	// Scrub is for the dead letters of the Parser.
+	Scrub *scrub.Rules
 }
 
 // A sender's label may end up in the name of a file or an index, so there are only so many.
