@@ -151,3 +151,16 @@ sinks: out: driver: "discard"`)
 	p.Run(nil).Expect(3)
 	expectDeadLetters(t, p.Lines(DeadLetters), []string{`"meta":{"path":"in.json"},"raw":"{\"n\":\"x\"}"`})
 }
+
+func TestRedactReachesTheValuesOfARawRowAndTheMetaOfALetter(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "tok_A.csv", format: "csv"}
+pipelines: a: [{from: "in"}, {where: "$meta.name != ''"}, {redact: ["^tok_[A-Z]+", "pw=\"[^\"]*\""]}, {set: n: "int(n)"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out", body: "$raw"}`)
+	p.Append("tok_A.csv", Text([]string{"n,m", "1,tok_B", `2,"pw=""C"""`, "3,plain", "x,tok_D"}))
+	p.Start().Expect(3)
+	Equal(t, p.Lines("out"), []string{"1,[REDACTED]", `{"n":"2","m":"[REDACTED]"}`, "3,plain"})
+	if letter := Text(p.Lines(DeadLetters)); !strings.Contains(letter, `"name":"[REDACTED].csv"`) {
+		t.Errorf("the letter is %s", letter)
+	}
+}

@@ -154,7 +154,7 @@ func (b *builder) merge(op plan.Do, step *model.Merge) {
 	names := groupsOf(step.Record.Root)
 	if names == nil {
 		b.add(&Effect{Op: op, Args: b.operands("merge", step.Record), Edits: true})
-		b.add(&Check{step.Record.Source.Pos, "merge"})
+		b.add(&Check{Pos: step.Record.Source.Pos})
 		return
 	}
 	groups := b.let(step.Record.Root, Value, "group")

@@ -27,7 +27,7 @@ type Rules struct {
 func Of(steps []model.Step) Rules {
 	var w way
 	w.steps(steps, view{})
-	rules := Rules{Redactions: w.redactions, Withholds: w.exposes && Hides(steps)}
+	rules := Rules{Redactions: w.redactions, Withholds: w.exposes && Hides(steps) || hidesInSummaries(steps)}
 	for _, path := range w.drops {
 		isRemovable := !w.isRead(path) && !hasIndex(path) // dropping by index again would take another element
 		if isRemovable {
@@ -52,6 +52,14 @@ func Of(steps []model.Step) Rules {
 
 // Hides reports whether any of some steps removes something or uses a secret. If none does, nothing is withheld.
 func Hides(steps []model.Step) bool { return slices.ContainsFunc(model.Flatten(steps), hides) }
+
+// hidesInSummaries reports whether steps behind a summarize hide something, which may be a value of the record.
+func hidesInSummaries(steps []model.Step) bool {
+	return slices.ContainsFunc(model.Flatten(steps), func(step model.Step) bool {
+		summarize, isSummarize := step.(*model.Summarize)
+		return isSummarize && Hides(After(summarize, steps))
+	})
+}
 
 func hides(step model.Step) bool {
 	switch step := step.(type) {

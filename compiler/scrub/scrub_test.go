@@ -53,6 +53,7 @@ func TestRules(t *testing.T) {
 		{`{set: n: "int(n)"}, {rename: b: "a"}`, ""},
 		{`{drop: ["a", "b.c", "d[*].e"]}`, "without(a,b.c,d.*.e)"},
 		{`{set: a: "null"}`, "without(a)"},
+		{`{summarize: n: "count()", by: ["a"]}, {redact: ["x"]}`, "withholds"},
 		{`{drop: ["a[0]"]}`, "withholds"},
 		{`{set: b: "a"}, {drop: ["a", "c"]}`, "without(c) withholds"},
 		{`{set: b: "a.x"}, {drop: ["a.y"]}`, "without(a.y)"},
@@ -77,7 +78,7 @@ func TestRules(t *testing.T) {
 		{`{fork: [{to: "out"}]}, {redact: ["x"]}`, "withholds"},
 		{`{parallel: [{drop: ["a"]}]}`, "without(a)"},
 		{`{unroll: "items"}, {drop: ["items.a"]}`, "withholds"},
-		{`{summarize: n: "count()", by: ["a"]}, {drop: ["a"]}`, ""},
+		{`{summarize: n: "count()", by: ["a"]}, {drop: ["a"]}`, "withholds"},
 	} {
 		got := describe(scrub.Of(specWith(t, test.steps, "").Pipelines[0].Steps))
 		if got != test.want {

@@ -90,7 +90,7 @@ func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
 		}
 		w.Merge(e, operand)
 		draft.Begin(e)
-		if w.Failed(e, "spec.cue:9: merge") {
+		if w.Failed(e, "spec.cue:9") {
 			return
 		}
 

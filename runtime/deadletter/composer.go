@@ -78,7 +78,7 @@ func (c *Composer) Close() { c.queue.Detach() }
 // Add takes a letter, and copies what it needs of it.
 func (c *Composer) Add(letter Letter) {
 	defer c.workspace.Release(c.workspace.Mark())
-	letter.meta = c.describeMeta(letter.Origin)
+	letter.meta = c.describeMeta(&letter)
 	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
 	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
 	if standsAlone {
@@ -100,15 +100,15 @@ func (c *Composer) AddCopy(letter Letter) {
 	c.Add(letter)
 }
 
-func (c *Composer) describeMeta(origin *event.Origin) string {
-	if origin.Meta.Kind() != value.KindRecord {
+func (c *Composer) describeMeta(letter *Letter) string {
+	if letter.Origin.Meta.Kind() != value.KindRecord {
 		return ""
 	}
-	meta := c.workspace.Encode(origin.Meta)
+	meta := c.workspace.Encode(letter.Origin.Meta)
 	if meta == "{}" {
 		return ""
 	}
-	return meta
+	return letter.Meta(c.workspace, meta)
 }
 
 func (c *Composer) addToBundle(letter Letter) {

@@ -31,6 +31,16 @@ type Record struct {
 	IsWithheld bool
 	// Tag is the source type as JSON, or empty.
 	Tag string
+	// redactions also apply to the letter's $meta.
+	redactions []Redaction
+}
+
+// Meta gives the JSON of a $meta as the record's letter may show it.
+func (r *Record) Meta(w *event.Workspace, json string) string {
+	for _, redaction := range r.redactions {
+		json = redact(w, redaction, json)
+	}
+	return json
 }
 
 // Record gives the scrubbed record, which may lie in the Workspace.
@@ -39,6 +49,7 @@ func (en *Entry) Record(w *event.Workspace) Record {
 	record := Record{Text: json, IsWithheld: en.Rules != nil && en.Rules.Withholds, Tag: en.tag(json)}
 	if en.Rules.removesAny() {
 		record.Text = en.Rules.apply(w, json)
+		record.redactions = en.Rules.Redactions
 	}
 	if en.AtSource {
 		record.Text, record.IsDecoded = en.asArrived(w, json, record.Text)

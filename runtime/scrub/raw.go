@@ -1,9 +1,13 @@
 package scrub
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // RedactRaw applies a redaction to an event's $raw. It must run before the event itself is redacted. A JSON
@@ -17,7 +21,7 @@ func RedactRaw(w *event.Workspace, redaction Redaction, e *event.Event) {
 	if isObject {
 		redacted = redactObject(w, redaction, e.Raw, json)
 	} else {
-		redacted = redactText(w, redaction, e.Raw)
+		redacted = redactRecord(w, redaction, e)
 	}
 	if redacted != e.Raw {
 		e.ReplaceRaw(redacted)
@@ -53,6 +57,70 @@ func redactObject(w *event.Workspace, redaction Redaction, raw, json string) str
 		return json
 	}
 	return raw
+}
+
+// maxValues bounds the searches of one record.
+const maxValues = 256
+
+// redactRecord is for a row or a message. A pattern may match one of its values but not the record as a whole, so
+// each is replaced where it stands. If the record has one escaped, or too many, the
+// redacted event takes the record's place.
+func redactRecord(w *event.Workspace, redaction Redaction, e *event.Event) string {
+	raw := e.Raw
+	redactedEvent := redact(w, redaction, e.JSON)
+	if redactedEvent == e.JSON {
+		return redactText(w, redaction, raw)
+	}
+	texts := appendTexts(nil, w, e.JSON)
+	if len(texts) > maxValues {
+		return redactedEvent
+	}
+	var replacements []string
+	for _, text := range texts {
+		redacted := redactText(w, redaction, text)
+		switch {
+		case redacted == text || text == "":
+		case text == raw:
+			return redacted
+		case strings.Contains(raw, text):
+			replacements = append(replacements, text)
+		case strings.ContainsAny(text, `"\]`):
+			return redactedEvent
+		}
+	}
+	return replaceValues(w, redaction, raw, replacements)
+}
+
+// replaceValues redacts each of some values within a record, and the text between them on its own.
+func replaceValues(w *event.Workspace, redaction Redaction, raw string, values []string) string {
+	if len(values) == 0 {
+		return redactText(w, redaction, raw)
+	}
+	longest := slices.MaxFunc(values, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	others := slices.DeleteFunc(slices.Clone(values), func(text string) bool { return text == longest })
+	parts := strings.Split(raw, longest)
+	for i, part := range parts {
+		inside := slices.DeleteFunc(slices.Clone(others), func(text string) bool { return !strings.Contains(part, text) })
+		parts[i] = replaceValues(w, redaction, part, inside)
+	}
+	return strings.Join(parts, redactText(w, redaction, longest))
+}
+
+// appendTexts appends the text of each string in some JSON.
+func appendTexts(texts []string, w *event.Workspace, json string) []string {
+	switch json[0] {
+	case '"':
+		texts = append(texts, w.Format(value.JSON(json)))
+	case '{':
+		for _, member := range lex.Members(json) {
+			texts = appendTexts(texts, w, member)
+		}
+	case '[':
+		for element := range lex.Elements(json) {
+			texts = appendTexts(texts, w, element)
+		}
+	}
+	return texts
 }
 
 func redactText(w *event.Workspace, redaction Redaction, text string) string {
