@@ -58,14 +58,19 @@ func (d *Draft) appendRecord(json []byte, s *slot) []byte {
 	if len(text) > len("{}") {
 		json = d.appendText(json, s, text)
 	}
+	limit := d.limit
 	for _, field := range s.added {
-		if field == nil || len(json) > d.limit {
+		if field == nil || len(json) > limit {
 			continue
 		}
 		json = field.label.Append(json)
-		if field.isEdited || field.node != nil {
+		text, isText := field.value.PlainText()
+		switch {
+		case field.isEdited || field.node != nil:
 			json = d.appendField(json, field)
-		} else {
+		case isText:
+			json = lex.AppendQuoted(json, text) // the usual case, without the call in between
+		default:
 			json = field.value.AppendJSON(json)
 		}
 	}

@@ -16,9 +16,9 @@ func AppendInt(dst []byte, n int64) []byte {
 		return strconv.AppendInt(dst, n, 10)
 	}
 	if n < wordLimit {
-		return appendSignificant(dst, digitsOf(uint64(n)))
+		return appendShort(dst, uint64(n))
 	}
-	dst = appendSignificant(dst, digitsOf(uint64(n)/wordLimit))
+	dst = appendShort(dst, uint64(n)/wordLimit)
 	return binary.LittleEndian.AppendUint64(dst, digitsOf(uint64(n)%wordLimit)|ones*'0')
 }
 
@@ -32,9 +32,13 @@ func digitsOf(n uint64) uint64 {
 	return tens | (twos-10*tens)<<8
 }
 
-// appendSignificant leaves out leading zeros, but not the last digit. dst has room for a word.
-func appendSignificant(dst []byte, digits uint64) []byte {
-	zeros := bits.TrailingZeros64(digits|1<<56) / 8
-	binary.LittleEndian.PutUint64(dst[len(dst):cap(dst)], (digits|ones*'0')>>(8*zeros))
-	return dst[:len(dst)+8-zeros]
+var powersOfTen = [16]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// appendShort takes a number of one to eight digits, and a dst with room for eight. It counts the digits apart from
+// making them, so that the processor can go on with what follows meanwhile.
+func appendShort(dst []byte, n uint64) []byte {
+	count := bits.Len64(n) * 1233 >> 12 // 1233/4096 is the logarithm of 2, so this may be one short
+	count += int((powersOfTen[count&15] - 1 - n) >> 63)
+	binary.LittleEndian.PutUint64(dst[len(dst):cap(dst)], (digitsOf(n)|ones*'0')>>((64-8*count)&63))
+	return dst[:len(dst)+count]
 }

@@ -143,6 +143,9 @@ func If(condition bool, then, otherwise Value) Value {
 	return otherwise
 }
 
+// PlainText gives the text of a value that String has made.
+func (v Value) PlainText() (text string, isPlain bool) { return v.text, v.form == plainText }
+
 // AppendJSON appends v as JSON.
 func (v Value) AppendJSON(dst []byte) []byte {
 	switch v.form {
