@@ -10,7 +10,7 @@ import (
 // forward has a read of a field take its value from the Local that was stored there.
 func forward(f *Function) {
 	pass := forwarding{copies: map[*Local]bool{}, parsed: map[*Local]bool{}}
-	for s := range f.Body.all() {
+	for _, s := range f.Body.all() {
 		store, isStore := s.(*Store)
 		if isStore && store.KeepsNull {
 			ref, _ := store.Value.(Ref)
@@ -31,7 +31,7 @@ type facts map[string][]*Store
 func (known facts) forget(path model.Path) {
 	key := path[0].Key
 	known[key] = slices.DeleteFunc(slices.Clone(known[key]), func(store *Store) bool {
-		return hasPrefix(store.Path, path) || hasPrefix(path, store.Path)
+		return store.Path.HasPrefix(path) || path.HasPrefix(store.Path)
 	})
 }
 
@@ -80,7 +80,7 @@ func (p forwarding) branches(s *If, known facts) {
 		if branch.leaves() {
 			continue
 		}
-		for inner := range branch.all() {
+		for _, inner := range branch.all() {
 			known.change(inner)
 		}
 	}
@@ -98,7 +98,7 @@ func (p forwarding) operand(node model.Node, known facts, isExact bool) model.No
 	for _, store := range known[keys[0].Key] {
 		ref, _ := store.Value.(Ref)
 		switch {
-		case !hasPrefix(path, store.Path):
+		case !path.HasPrefix(store.Path):
 		case len(path) == len(store.Path) && !isExact:
 			return store.Value
 		case len(path) > len(store.Path) && p.parsed[ref.Local]:

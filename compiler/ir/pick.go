@@ -14,7 +14,7 @@ const worthSecondParse = 3
 // pick has a parse function find the parts that are read, and build its result only if that is used as a whole.
 func pick(f *Function) {
 	parses := picking{}
-	for s := range f.Body.all() {
+	for _, s := range f.Body.all() {
 		for _, node := range nodesOf(s) {
 			noteUse(node, parses)
 		}

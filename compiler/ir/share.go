@@ -11,7 +11,7 @@ import (
 // parse function a Local, which pick needs.
 func share(f *Function) {
 	pass := &sharing{names: newNamer(), counts: map[string]int{}}
-	for s := range f.Body.all() {
+	for _, s := range f.Body.all() {
 		for _, node := range nodesOf(s) {
 			if isShareable(node) {
 				pass.counts[pass.names.operand(node)]++
@@ -54,7 +54,7 @@ func (calls available) change(s Statement) {
 		return
 	}
 	maps.DeleteFunc(calls, func(_ string, call result) bool {
-		return slices.ContainsFunc(call.reads, func(read model.Path) bool { return hasPrefix(read, path) || hasPrefix(path, read) })
+		return slices.ContainsFunc(call.reads, func(read model.Path) bool { return read.HasPrefix(path) || path.HasPrefix(read) })
 	})
 }
 
@@ -77,7 +77,7 @@ func (p *sharing) block(b Block, calls available) (shared Block) {
 		for _, inner := range blocksOf(s) {
 			*inner = p.block(*inner, maps.Clone(calls))
 		}
-		for inner := range (Block{s}).all() {
+		for _, inner := range (Block{s}).all() {
 			calls.change(inner)
 		}
 		shared = append(shared, s)

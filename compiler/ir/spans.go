@@ -70,7 +70,7 @@ func grantSpans(functions []*Function) *wish {
 // placeBegins sends the reads of fields without a span to the draft, and begins the draft wherever the event is new.
 func placeBegins(f *Function, granted *wish) {
 	usesDraft := false
-	for s := range f.Body.all() {
+	for _, s := range f.Body.all() {
 		rewriteOperands(s, func(node model.Node) model.Node {
 			keys, _ := readOf(node)
 			if len(keys) > 0 && !granted.listed[pathText(keys)] {

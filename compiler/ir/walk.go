@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/pipec-dev/pipec/compiler/function"
@@ -42,10 +41,8 @@ func blocksOf(s Statement) []*Block {
 	return nil
 }
 
-// all yields each statement in order, with those inside it.
-func (b Block) all() iter.Seq[Statement] {
-	return slices.Values(b.appendAll(nil))
-}
+// all gives each statement in order, with those inside it.
+func (b Block) all() []Statement { return b.appendAll(nil) }
 
 func (b Block) appendAll(all []Statement) []Statement {
 	for _, s := range b {
@@ -161,10 +158,6 @@ func partOf(node model.Node, path model.Path) model.Node {
 		return Part{Of: inner.Of, Path: slices.Concat(inner.Path, path)}
 	}
 	return Part{Of: node, Path: path}
-}
-
-func hasPrefix(path, prefix model.Path) bool {
-	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
 }
 
 // rowOf gives the function that a node calls, or the zero row.

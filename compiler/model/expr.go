@@ -56,6 +56,11 @@ func (p Path) Keys() []string {
 	return keys
 }
 
+// HasPrefix reports whether all that a path names is surely a part of what prefix names.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
 // SplitKeys splits a path after its leading keys, which is as far as a span reaches.
 func (p Path) SplitKeys() (keys, rest Path) {
 	n := slices.IndexFunc(p, func(s Segment) bool { return s.Kind != Key })

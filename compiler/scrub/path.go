@@ -17,26 +17,12 @@ func overlap(a, b model.Path) bool {
 	return true
 }
 
-// covers reports whether all that inner names is surely a part of what outer names.
-func covers(outer, inner model.Path) bool {
-	return len(outer) <= len(inner) && slices.Equal(outer, inner[:len(outer)])
-}
-
 func anyCovers(outers []model.Path, inner model.Path) bool {
-	return slices.ContainsFunc(outers, func(outer model.Path) bool { return covers(outer, inner) })
+	return slices.ContainsFunc(outers, inner.HasPrefix)
 }
 
 func hasIndex(path model.Path) bool {
 	return slices.ContainsFunc(path, func(segment model.Segment) bool { return segment.Kind == model.Index })
-}
-
-// leadingKeys cuts a path where it goes into a list.
-func leadingKeys(path model.Path) model.Path {
-	end := slices.IndexFunc(path, func(segment model.Segment) bool { return segment.Kind != model.Key })
-	if end < 0 {
-		return path
-	}
-	return path[:end]
 }
 
 // view is what is left of the entered record at one place in the steps. The zero view has all of it.

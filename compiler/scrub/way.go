@@ -87,7 +87,8 @@ func (w *way) expressions(step model.Step, v view) {
 	for _, node := range nodesOf(expressionsOf(step)) {
 		field, isField := node.(model.Field)
 		if isField && field.Root == model.Event {
-			w.read(leadingKeys(field.Path), v)
+			keys, _ := field.Path.SplitKeys()
+			w.read(keys, v)
 		}
 		if isField && field.Root == model.Raw {
 			w.read(nil, view{}) // $raw still has what the steps have dropped

@@ -3,9 +3,7 @@ package parse
 import (
 	"math"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -59,12 +57,5 @@ func (k keySlots) of(key string) int {
 
 // validText gives text as it reads after being written as JSON: with U+FFFD for each byte of invalid UTF-8.
 func validText(c *value.Context, text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	buffer := c.Buffer()
-	for _, r := range text {
-		*buffer = utf8.AppendRune(*buffer, r)
-	}
-	return lex.View(*buffer)
+	return c.Format(c.Repaired(value.String(text)))
 }
