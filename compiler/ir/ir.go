@@ -56,6 +56,8 @@ type (
 	Heading struct {
 		Pos  diag.Pos
 		Text string
+		// IsImplied says that the spec has no such step, so that no failure is blamed on it.
+		IsImplied bool
 	}
 
 	// Let defines a Local. Without one, it evaluates an operand only for its failure. Without a Value, an Assign follows.

@@ -49,7 +49,7 @@ func (l *lowering) block(ops []plan.Op, depth int) Block {
 
 func (b *builder) add(statements ...Statement) { b.block = append(b.block, statements...) }
 
-func (b *builder) heading(pos diag.Pos, text string) { b.add(&Heading{pos, text}) }
+func (b *builder) heading(pos diag.Pos, text string) { b.add(&Heading{Pos: pos, Text: text}) }
 
 func (b *builder) op(op plan.Op) {
 	switch op := op.(type) {

@@ -115,7 +115,7 @@ func restoreTag(f *Function, parser *model.Parser) {
 	})
 	if selects && next >= 0 {
 		tag := &Store{Path: model.Path{{Key: "source_type"}}, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
-		f.Body = slices.Insert(f.Body, next, Block{&Heading{parser.Pos, "the source type"}, tag}...)
+		f.Body = slices.Insert(f.Body, next, Block{&Heading{Pos: parser.Pos, Text: "the source type", IsImplied: true}, tag}...)
 	}
 }
 

@@ -38,7 +38,9 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 		rewriteOperands(s, func(node model.Node) model.Node { return d.read(node, wishes) })
 		switch s := s.(type) {
 		case *Heading:
-			d.step = s.Pos
+			if !s.IsImplied {
+				d.step = s.Pos
+			}
 		case *Store:
 			d.change(s.Path, wishes)
 		case *Remove:

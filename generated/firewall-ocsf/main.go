@@ -404,7 +404,7 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		// spec.cue:11: the source type
 		draft.Set(slotSourceType, value.String("firewall"))
 		draft.Write()
-		if w.Failed(e, "spec.cue:11") {
+		if w.Failed(e, "spec.cue:48") {
 			return
 		}
 		next(e)

@@ -27,6 +27,8 @@ type Context struct {
 	used    int
 	failure string
 	parser  *scan.Scanner
+	// parts has those that have been used since the last Shrink.
+	parts []*Parts
 }
 
 // Buffer lends an empty buffer, until Release.
@@ -62,8 +64,9 @@ func (c *Context) Mark() Mark { return Mark(c.used) }
 // Release takes back the buffers lent since the mark, which ends the life of the values in them.
 func (c *Context) Release(mark Mark) { c.used = int(mark) }
 
-// Shrink frees the unused buffers that an unusually large event has grown.
+// Shrink lets go of the texts that pickers have read, and of the unused buffers that an unusually large event has grown.
 func (c *Context) Shrink() {
+	c.forgetParts()
 	for _, buffer := range c.buffers[c.used:] {
 		if cap(*buffer) > usualBuffer {
 			*buffer = nil

@@ -12,21 +12,21 @@ type JSONPicker struct {
 	// scanner is made by the first Pick, whose context has the limit on depth.
 	scanner *scan.Scanner
 	spans   []scan.Span
-	values  []value.Value
+	parts   value.Parts
 }
 
 // NewJSONPicker returns a picker for distinct paths of at least one key.
 func NewJSONPicker(wanted []scan.Path) *JSONPicker {
 	table := scan.NewTable(wanted)
-	return &JSONPicker{table: table, spans: make([]scan.Span, table.Len()), values: make([]value.Value, len(wanted))}
+	return &JSONPicker{table: table, spans: make([]scan.Span, table.Len()), parts: value.NewParts(len(wanted))}
 }
 
 // Pick gives a value for each wanted path, good until the next Pick. It fails as ParseJSON does.
 func (p *JSONPicker) Pick(c *value.Context, v value.Value) []value.Value {
-	clear(p.values)
+	p.parts.Reset(c)
 	text, ok := c.Need("parse_json", v)
 	if !ok {
-		return p.values
+		return p.parts.Values
 	}
 	if p.scanner == nil {
 		p.scanner = scan.NewScanner(p.table, c.Limits.Depth)
@@ -34,12 +34,12 @@ func (p *JSONPicker) Pick(c *value.Context, v value.Value) []value.Value {
 	json, err := c.Scan(p.scanner, text, p.spans)
 	if err != nil {
 		failJSON(c, err)
-		return p.values
+		return p.parts.Values
 	}
-	for slot, span := range p.spans[:len(p.values)] {
-		p.values[slot] = value.JSON(json[span.Start:span.End])
+	for slot, span := range p.spans[:len(p.parts.Values)] {
+		p.parts.Values[slot] = value.JSON(json[span.Start:span.End])
 	}
-	return p.values
+	return p.parts.Values
 }
 
 func failJSON(c *value.Context, err error) value.Value { return c.Fail("parse_json: " + err.Error()) }

@@ -155,7 +155,7 @@ func CEF(c *value.Context, v value.Value) value.Value {
 
 // CEFPicker gives some fields of parse_cef's result without building it. It serves one goroutine.
 type CEFPicker struct {
-	values []value.Value
+	parts value.Parts
 	// header has the slot of each header field, and wholeExtension that of the extension as a record.
 	header         [len(cefHeader)]int
 	wholeExtension int
@@ -164,7 +164,7 @@ type CEFPicker struct {
 
 // NewCEFPicker returns a picker for distinct paths of one or two keys.
 func NewCEFPicker(wanted []scan.Path) *CEFPicker {
-	p := &CEFPicker{values: make([]value.Value, len(wanted)), extension: newKeySlots(wanted, extensionKey)}
+	p := &CEFPicker{parts: value.NewParts(len(wanted)), extension: newKeySlots(wanted, extensionKey)}
 	top := newKeySlots(wanted)
 	for i, name := range cefHeader {
 		p.header[i] = top.of(name)
@@ -175,37 +175,37 @@ func NewCEFPicker(wanted []scan.Path) *CEFPicker {
 
 // Pick gives a value for each wanted path, good until the next Pick. It fails as CEF does.
 func (p *CEFPicker) Pick(c *value.Context, v value.Value) []value.Value {
-	clear(p.values)
+	p.parts.Reset(c)
 	text, ok := c.Need("parse_cef", v)
 	if !ok {
-		return p.values
+		return p.parts.Values
 	}
 	var message cefMessage
 	ok = message.cut(c, validText(c, text))
 	if !ok {
-		return p.values
+		return p.parts.Values
 	}
 	for i, slot := range p.header {
 		if slot != unwanted {
-			p.values[slot] = message.headerField(c, i)
+			p.parts.Values[slot] = message.headerField(c, i)
 		}
 	}
 	if p.wholeExtension != unwanted {
-		p.values[p.wholeExtension] = message.extensionRecord(c)
+		p.parts.Values[p.wholeExtension] = message.extensionRecord(c)
 	}
 	if p.extension.isEmpty() {
-		return p.values
+		return p.parts.Values
 	}
 	hasRepeat := false
 	for key, escaped := range message.pairs {
 		slot := p.extension.of(key)
 		if slot != unwanted {
-			hasRepeat = hasRepeat || p.values[slot].Exists()
-			p.values[slot] = extensionEscapes.decode(c, escaped)
+			hasRepeat = hasRepeat || p.parts.Values[slot].Exists()
+			p.parts.Values[slot] = extensionEscapes.decode(c, escaped)
 		}
 	}
 	if hasRepeat {
-		p.extension.fillLists(c, p.values, message.extensionRecord(c))
+		p.extension.fillLists(c, p.parts.Values, message.extensionRecord(c))
 	}
-	return p.values
+	return p.parts.Values
 }

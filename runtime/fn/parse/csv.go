@@ -45,7 +45,7 @@ type CSVPicker struct {
 	wanted    []int
 	separator byte
 	cells     []string
-	values    []value.Value
+	parts     value.Parts
 }
 
 // NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma.
@@ -53,35 +53,39 @@ func NewCSVPicker(wanted []int, separator value.Value) *CSVPicker {
 	return &CSVPicker{
 		wanted:    wanted,
 		separator: separatorByte(new(value.Context), separator),
-		values:    make([]value.Value, len(wanted)),
+		parts:     value.NewParts(len(wanted)),
 	}
 }
 
 // Pick gives a value for each wanted index, good until the next Pick. It fails as CSV does.
 func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
-	clear(p.values)
+	p.parts.Reset(c)
 	text, ok := c.Need("parse_csv", v)
 	if !ok {
-		return p.values
+		return p.parts.Values
 	}
 	cells, ok := splitRow(c, p.cells[:0], text, p.separator)
 	const mostCellsKept = 4096
 	if cap(cells) <= mostCellsKept {
 		p.cells = cells
 	}
-	if !ok {
-		return p.values
+	if ok {
+		p.fill(c, cells, text)
 	}
+	clear(cells) // they point into the text
+	return p.parts.Values
+}
+
+func (p *CSVPicker) fill(c *value.Context, cells []string, text string) {
 	// Removing a quote can join two invalid bytes into a character, so cells are mended, not the row.
 	isValid := utf8.ValidString(text)
 	for slot, index := range p.wanted {
 		switch {
 		case index >= len(cells):
 		case isValid:
-			p.values[slot] = value.String(cells[index])
+			p.parts.Values[slot] = value.String(cells[index])
 		default:
-			p.values[slot] = value.String(validText(c, cells[index]))
+			p.parts.Values[slot] = value.String(validText(c, cells[index]))
 		}
 	}
-	return p.values
 }

@@ -30,27 +30,27 @@ func kvRecord(c *value.Context, text string) value.Value {
 
 // KVPicker gives some fields of parse_kv's result without building it. It serves one goroutine.
 type KVPicker struct {
-	values []value.Value
-	leads  leadMemory
+	parts value.Parts
+	leads leadMemory
 }
 
 // NewKVPicker returns a picker for distinct paths of one key each.
 func NewKVPicker(wanted []scan.Path) *KVPicker {
-	return &KVPicker{values: make([]value.Value, len(wanted)), leads: leadMemory{slots: newKeySlots(wanted)}}
+	return &KVPicker{parts: value.NewParts(len(wanted)), leads: leadMemory{slots: newKeySlots(wanted)}}
 }
 
 // Pick gives a value for each wanted path, good until the next Pick. It fails as KV does.
 func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
-	clear(p.values)
+	p.parts.Reset(c)
 	text, ok := c.Need("parse_kv", v)
 	if !ok {
-		return p.values
+		return p.parts.Values
 	}
 	hasRepeat := p.read(c, text, nil)
 	if hasRepeat {
-		p.leads.slots.fillLists(c, p.values, kvRecord(c, text))
+		p.leads.slots.fillLists(c, p.parts.Values, kvRecord(c, text))
 	}
-	return p.values
+	return p.parts.Values
 }
 
 // read takes text apart as a lead, a value, a lead, a value and so on. Wanted values go to their slots, and
@@ -72,10 +72,10 @@ func (p *KVPicker) read(c *value.Context, text string, record *pairs) (hasRepeat
 		}
 		cursor.at += cursor.lead.length
 		key := cursor.lead.key(text[:cursor.at])
-		member, isPlain := cursor.readPlain(p.values)
+		member, isPlain := cursor.readPlain(p.parts.Values)
 		if !isPlain {
 			member, cursor.at = quotedValue(c, text, cursor.at)
-			cursor.fill(p.values, cursor.lead, member)
+			cursor.fill(p.parts.Values, cursor.lead, member)
 		}
 		if record != nil && key != "" {
 			record.put(key, value.String(member))

@@ -12,12 +12,12 @@ type Picker struct {
 	// groups has, for each wanted field, the numbers of the groups that bear its name.
 	groups  [][]int
 	offsets []int
-	picked  []value.Value
+	parts   value.Parts
 }
 
 // NewPicker takes paths of one key each: the name of a group, which need not exist.
 func NewPicker(wanted []scan.Path, regex *pattern.Pattern) *Picker {
-	p := &Picker{regex: regex, offsets: regex.NewOffsets(), groups: make([][]int, len(wanted)), picked: make([]value.Value, len(wanted))}
+	p := &Picker{regex: regex, offsets: regex.NewOffsets(), groups: make([][]int, len(wanted)), parts: value.NewParts(len(wanted))}
 	for i, path := range wanted {
 		for group, name := range regex.SubexpNames() {
 			if name != "" && name == path[0] {
@@ -30,26 +30,26 @@ func NewPicker(wanted []scan.Path, regex *pattern.Pattern) *Picker {
 
 // Pick gives a value for each wanted field, good until the next call. It fails as Parse does.
 func (p *Picker) Pick(c *value.Context, v value.Value) []value.Value {
-	clear(p.picked)
+	p.parts.Reset(c)
 	s, ok := c.Need("parse_regex", v)
 	if !ok {
-		return p.picked
+		return p.parts.Values
 	}
 	match := p.offsets
 	found := p.regex.Find(s, match)
 	if !found {
-		return p.picked
+		return p.parts.Values
 	}
 	for i, numbers := range p.groups {
 		for _, group := range numbers {
 			switch {
 			case match[2*group] < 0:
-			case p.picked[i].Exists():
-				p.picked[i] = groups(c, p.regex, s, match).Field(p.regex.SubexpNames()[group])
+			case p.parts.Values[i].Exists():
+				p.parts.Values[i] = groups(c, p.regex, s, match).Field(p.regex.SubexpNames()[group])
 			default:
-				p.picked[i] = value.String(s[match[2*group]:match[2*group+1]])
+				p.parts.Values[i] = value.String(s[match[2*group]:match[2*group+1]])
 			}
 		}
 	}
-	return p.picked
+	return p.parts.Values
 }
