@@ -16,6 +16,10 @@ package schema
 	sinks?: [string]: #Sink
 	// Files that `lookup` reads.
 	tables?: [string]: #Table
+	// Expressions with names and parameters, which any other expression can call.
+	functions?: [string]: #Function
+	// Named patterns for `parse_grok`, beside the standard ones.
+	patterns?: [string]: string
 	// Where dead letters go, in place of `dead-letters.ndjson` in the state folder.
 	dead_letters?: #DeadLetters
 	// Bounds on sizes and memory.
@@ -46,6 +50,14 @@ package schema
 	steps?: #Steps
 }
 
+// A function of the spec. It is inlined, and typed at each call.
+#Function: {
+	// The names of its parameters.
+	params?: [...#Name]
+	// The expression that it stands for.
+	body!: #Expr
+}
+
 // A topic. Declare its type with `#event: {…}` beside these keys.
 #Topic: {
 	// Whether it may have no subscriber.
@@ -62,20 +74,6 @@ package schema
 	topic!: #Setting
 	// Events with equal keys go to the same partition.
 	key?: #Expr
-}
-
-// A CSV or NDJSON file that is read at run time.
-#Table: {
-	// The file.
-	path!: #Setting
-	// The column that `lookup` searches.
-	key!: #Name
-	// With `cidr`, the column holds networks and the longest matching prefix wins.
-	match: *"exact" | "cidr"
-	// The encoding of a file with no byte-order mark: a WHATWG label, such as `"windows-1252"`. The default is UTF-8.
-	encoding?: #Name
-	// How often to look for a new version of the file.
-	reload?: #Duration
 }
 
 // The destination of dead letters.
@@ -98,32 +96,6 @@ package schema
 	memory: *256Mi | #Size
 	// The most files or S3 prefixes that one sink's template may name in an hour.
 	paths: *100_000 | int & >=1
-}
-
-// One case for `pipec test`.
-#Test: {
-	// What the sources receive.
-	input!: [...#TestInput]
-	// For each sink that is named, all the events that it must get, in any order.
-	expect?: [string]: [...#Value]
-	// How many dead letters there must be.
-	dead_letters: *0 | int & >=0
-	// The time that `now()` gives, and that decides a missing year, in RFC 3339.
-	now?: #Name
-	// The values of secrets that expressions read.
-	secrets?: [string]: string
-}
-
-// One message or file for a source.
-#TestInput: {
-	// The source's name.
-	source!: #Name
-	// The driver's fields, such as `headers`.
-	meta?: [string]: #Value
-	// The payload: a string as it is, any other value as JSON.
-	message?: #Value
-	// A file that holds the payload, relative to the spec.
-	file?: #Name
 }
 
 // Any JSON value.

@@ -47,7 +47,8 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(initCommand(), checkCommand(), testCommand(), genCommand(), buildCommand(), runCommand(), graphCommand(), explainCommand(), k8sCommand())
-	root.AddCommand(tapCommand(), topCommand(), &cobra.Command{
+	root.AddCommand(adminCommands()...)
+	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print pipec's version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { fmt.Println("pipec version", version()) },
 	})

@@ -87,3 +87,6 @@ func tapCommand() *cobra.Command {
 	}
 	return cmd
 }
+
+// adminCommands are those that talk to a running program.
+func adminCommands() []*cobra.Command { return []*cobra.Command{tapCommand(), topCommand()} }

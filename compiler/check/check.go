@@ -77,7 +77,7 @@ func Path(path string, tags []string) (*Result, diag.List, error) {
 func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	var diags diag.List
 	c := &checker{
-		Checker: expr.Checker{Diags: &diags, Sound: new(expr.SoundTexts), Tables: newSection("table", spec.Tables).names},
+		Checker: expr.Checker{Diags: &diags, Sound: new(expr.SoundTexts), Tables: spec.Tables, Functions: spec.Functions, Patterns: spec.Patterns},
 		spec:    spec,
 		result:  &Result{Sources: map[string]*types.Type{}, Topics: map[string]*types.Type{}, After: map[model.Step]*types.Type{}},
 		sources: newSection("source", spec.Sources), parsers: newSection("parser", spec.Parsers), topics: newSection("topic", spec.Topics),

@@ -1,9 +1,7 @@
 package expr
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -102,6 +100,9 @@ var operatorNames = map[string]string{
 
 func (t *typer) functionAdvice(name string, nameAt span, args []value) advice {
 	var names []string
+	for _, own := range t.Functions {
+		names = append(names, own.Name)
+	}
 	for _, row := range function.All() {
 		names = append(names, row.Name)
 	}
@@ -201,8 +202,8 @@ func (t *typer) argument(row function.Function, param function.Param, arg value)
 		if types.IsName(t.text(arg.at)) {
 			t.advise(mistake, t.writing(arg.at, t.wrap(arg.at, "'", "'")))
 		}
-	case param.Form == function.Table && !slices.Contains(t.Tables, text):
-		t.advise(t.errorf(diag.UnknownName, arg.at, "there is no table %q", text), t.nearestText(arg, t.Tables).or(NameHelp(text, t.Tables, "tables")))
+	case param.Form == function.Table && !slices.Contains(t.tableNames(), text):
+		t.advise(t.errorf(diag.UnknownName, arg.at, "there is no table %q", text), t.nearestText(arg, t.tableNames()).or(NameHelp(text, t.tableNames(), "tables")))
 	case param.Form == function.TimeFormat:
 		t.timeFormat(arg, text, true)
 	case param.Choices != nil && !slices.Contains(param.Choices, text):
@@ -276,63 +277,9 @@ func (t *typer) pattern(arg value, user string) *regexp.Regexp {
 	return t.Regex(model.Text{Value: text, Pos: t.pos(arg.at)})
 }
 
-var typeNames = types.Enum(slices.Collect(maps.Keys(kindNames))...)
-
-// resultType refines a row's result by its arguments.
-func (t *typer) resultType(row function.Function, args []value) *types.Type {
-	switch row.Name {
-	case "type_of":
-		return typeNames
-	case "first", "last", "min", "max":
-		return args[0].typ
-	case "distinct":
-		return types.ListOf(args[0].typ.Only(notNull))
-	case "filter", "slice":
-		return args[0].typ.Only(row.Result).Parts()
-	case "map":
-		return types.ListOf(args[1].typ)
-	case "abs":
-		return computed(numberKinds(args[0], args[0]), args[0])
-	case "parse_regex":
-		return t.groups(args[1])
-	case "parse_kv":
-		return texts
-	case "parse_url":
-		return partsOf(row, "scheme user host path fragment").With("port", types.Of(model.Int|model.Null)).With("query", texts.OrNull())
-	case "parse_cef":
-		return partsOf(row, "cef_version device_vendor device_product device_version signature_id name severity").With("extension", texts)
-	case "parse_syslog":
-		return partsOf(row, "timestamp_text facility severity host app procid msgid message").
-			With("timestamp", types.Of(model.String|model.Null).WithMeaning(types.Time)).With("structured_data", types.OpenRecord.OrNull())
+func (t *typer) tableNames() (names []string) {
+	for _, table := range t.Tables {
+		names = append(names, table.Name)
 	}
-	holds := types.Of(cmp.Or(row.Holds, model.Any))
-	switch row.Result &^ model.Null {
-	case model.List:
-		return types.ListOf(holds)
-	case model.Record:
-		return types.RecordOf(holds.OrNull())
-	default:
-		return types.Of(row.Result).WithMeaning(row.Meaning)
-	}
-}
-
-// groups gives the record of a pattern's named groups. A group may take no part in a match.
-func (t *typer) groups(arg value) *types.Type {
-	record := types.Closed(&types.Cause{
-		Reason: "the pattern of parse_regex has no such group",
-		Note:   diag.Note{Pos: t.pos(arg.at), Message: "the pattern is here"},
-	})
-	for _, name := range t.pattern(arg, "parse_regex").SubexpNames() {
-		switch {
-		case record.Knows(name):
-			record = record.With(name, repeatable)
-		case name != "":
-			record = record.With(name, types.Of(model.String|model.Null))
-		}
-	}
-	if record.Names() == nil {
-		t.errorf(diag.TypeMismatch, arg.at, "the pattern has no named group, so parse_regex gives no fields").Help = "name a group: `(?P<user>\\w+)`"
-		return types.Unknown
-	}
-	return record
+	return names
 }

@@ -45,8 +45,11 @@ func (s *Scope) root(root model.Root) **types.Type {
 type Checker struct {
 	// Diags receives the findings.
 	Diags *diag.List
-	// Tables are the names that lookup can read.
-	Tables []string
+	// Tables are those that lookup can read.
+	Tables []*model.Table
+	// Functions and Patterns are the spec's own.
+	Functions []*model.Function
+	Patterns  []*model.Pattern
 	// Sound, if not nil, receives the texts that have no mistake.
 	Sound *SoundTexts
 	// isTrial is set while a fix is tried out.

@@ -145,6 +145,8 @@ func (b *builder) step(op plan.Do) {
 	case *model.Redact:
 		b.heading(step.Pos, "redact")
 		b.add(&Effect{Op: op, Edits: true})
+	case *model.Probe:
+		b.add(&Effect{Op: op, Args: b.operands("trace", step.Values...)})
 	}
 }
 

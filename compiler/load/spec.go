@@ -28,6 +28,8 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	spec.Pipelines = each(l, root.get("pipelines"), l.pipeline)
 	spec.Sinks = each(l, root.get("sinks"), l.sink)
 	spec.Tables = each(l, root.get("tables"), l.table)
+	spec.Functions = each(l, root.get("functions"), l.function)
+	spec.Patterns = each(l, root.get("patterns"), l.pattern)
 	spec.Deployments = each(l, root.get("deployments"), l.deployment)
 	spec.Tests = each(l, root.get("tests"), l.test)
 	spec.DeadLetters = root.get("dead_letters").get("to").optionalText()
@@ -110,9 +112,14 @@ func (l *loader) topic(n *node) *model.Topic {
 
 func (l *loader) pipeline(n *node) *model.Pipeline { return &model.Pipeline{Steps: l.steps(n)} }
 
-func (l *loader) table(n *node) *model.Table {
-	n = l.usable(n, "Table")
-	return &model.Table{Config: settings(n, catalog.Definition("Table"), "encoding"), Encoding: l.encoding(n.get("encoding"))}
+func (l *loader) function(n *node) *model.Function {
+	n = l.usable(n, "Function")
+	return &model.Function{Params: n.get("params").texts(), Body: n.get("body").expr()}
+}
+
+func (l *loader) pattern(n *node) *model.Pattern {
+	l.accept(n, &catalog.Type{Kinds: model.String})
+	return &model.Pattern{Source: n.text}
 }
 
 func (l *loader) deployment(n *node) *model.Deployment {
@@ -140,41 +147,4 @@ func (l *loader) limits(root *node) model.Limits {
 		EventSize: n.get("event_size").int(), Depth: n.get("depth").int(), RequestSize: n.get("request_size").int(),
 		Memory: n.get("memory").int(), Paths: n.get("paths").int(),
 	}
-}
-
-func (l *loader) test(n *node) *model.Test {
-	n = l.usable(n, "Test")
-	test := &model.Test{DeadLetters: int(n.get("dead_letters").int()), Now: n.get("now").optionalText(), Secrets: map[string]string{}}
-	for _, secret := range n.get("secrets").all() {
-		test.Secrets[secret.key] = secret.string()
-	}
-	for _, input := range n.get("input").all() {
-		if input.states("message") == input.states("file") {
-			l.refuse(input.pos, "%s must have either a message or a file", input.path())
-		}
-		if input.get("source") != nil {
-			test.Inputs = append(test.Inputs, testInput(input))
-		}
-	}
-	for _, sink := range n.get("expect").all() {
-		expectation := model.Expectation{Sink: model.Text{Value: sink.key, Pos: sink.pos}}
-		for _, event := range sink.children {
-			expectation.Events = append(expectation.Events, event.json())
-		}
-		test.Expect = append(test.Expect, expectation)
-	}
-	return test
-}
-
-func testInput(n *node) model.TestInput {
-	input := model.TestInput{Source: n.get("source").text, File: n.get("file").optionalText(), Meta: model.Text{Value: "{}", Pos: n.pos}}
-	if meta := n.get("meta"); meta != nil {
-		input.Meta = model.Text{Value: meta.json(), Pos: meta.pos}
-	}
-	if message := n.get("message"); message != nil {
-		if input.Message = message.json(); message.kinds == model.String {
-			input.Message = message.string()
-		}
-	}
-	return input
 }

@@ -18,6 +18,8 @@ type Spec struct {
 	Pipelines   []*Pipeline
 	Sinks       []*Sink
 	Tables      []*Table
+	Functions   []*Function
+	Patterns    []*Pattern
 	Deployments []*Deployment
 	Tests       []*Test
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
@@ -184,13 +186,18 @@ type Sink struct {
 	Config []Setting
 }
 
-// Table is a file that lookup reads.
-type Table struct {
+// Function is a function of the spec. The checker inlines its calls, so no later phase sees it.
+type Function struct {
 	Component
-	// Config holds every key but encoding.
-	Config []Setting
-	// Encoding has an empty Value if the spec states none.
-	Encoding Text
+	Params []Text
+	// Body is nil if the loader refused it.
+	Body *Expr
+}
+
+// Pattern is a named pattern for parse_grok.
+type Pattern struct {
+	Component
+	Source Text
 }
 
 // Deployment is a set of pipelines that run in one process.

@@ -1,0 +1,10 @@
+package model
+
+// Table is a file that lookup reads.
+type Table struct {
+	Component
+	// Config holds every key but encoding.
+	Config []Setting
+	// Encoding has an empty Value if the spec states none.
+	Encoding Text
+}

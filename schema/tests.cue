@@ -1,0 +1,27 @@
+package schema
+
+// One case for `pipec test`.
+#Test: {
+	// What the sources receive.
+	input!: [...#TestInput]
+	// For each sink that is named, all the events that it must get, in any order.
+	expect?: [string]: [...#Value]
+	// How many dead letters there must be.
+	dead_letters: *0 | int & >=0
+	// The time that `now()` gives, and that decides a missing year, in RFC 3339.
+	now?: #Name
+	// The values of secrets that expressions read.
+	secrets?: [string]: string
+}
+
+// One message or file for a source.
+#TestInput: {
+	// The source's name.
+	source!: #Name
+	// The driver's fields, such as `headers`.
+	meta?: [string]: #Value
+	// The payload: a string as it is, any other value as JSON.
+	message?: #Value
+	// A file that holds the payload, relative to the spec.
+	file?: #Name
+}
