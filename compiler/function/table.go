@@ -1,6 +1,8 @@
 package function
 
 import (
+	"slices"
+
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
@@ -40,7 +42,7 @@ func optional(param Param) Param {
 	return param
 }
 
-var table = append(functions, aggregates...)
+var table = slices.Concat(functions, grokFunctions, aggregates)
 
 var functions = []Function{
 	{
