@@ -91,14 +91,6 @@ func declaredType(topic *model.Topic) *types.Type {
 	}).Assume())
 }
 
-var deadLetterType = func() *types.Type {
-	text, flag := types.Of(model.String), types.Of(model.Bool).OrNull()
-	return types.Closed(&types.Cause{Reason: "a dead letter has no such field"}).
-		With("time", timeType).With("component", text).With("reason", text).With("origin", types.OpenRecord).
-		With("raw", text.OrNull()).With("raw_base64", text.OrNull()).
-		With("raw_withheld", flag).With("decoded", flag).With("source_type", text.OrNull()).With("meta", types.OpenRecord.OrNull())
-}()
-
 func (c *checker) typeSinks() {
 	if name := c.spec.DeadLetters; name != nil && c.sinks.byName[name.Value] != nil {
 		sink := c.sinks.byName[name.Value]

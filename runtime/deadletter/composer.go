@@ -24,6 +24,8 @@ type Letter struct {
 	scrub.Record
 	// Reason must not quote the record's values.
 	Reason string
+	// Detail, if not empty, is the Reason with the record's values filled in. It is shown only beside the record.
+	Detail string
 
 	// meta is the Origin's as JSON, or empty if it has no fields.
 	meta string
@@ -34,9 +36,20 @@ type Letter struct {
 // envelopeSize is about what a letter's keys and time take.
 const envelopeSize = 120
 
+// longestDetail is the size at which a Detail is cut.
+const longestDetail = 1024
+
+// shownReason gives what the letter itself says.
+func (l *Letter) shownReason() string {
+	if l.omitsRecord || l.Detail == "" {
+		return l.Reason
+	}
+	return l.Detail
+}
+
 // overhead is about how many bytes the letter takes besides its record.
 func (l *Letter) overhead() int {
-	return envelopeSize + len(l.Component.Name) + len(l.Reason) + len(l.Origin.Source) + len(l.Origin.Place) + len(l.Tag) + len(l.meta)
+	return envelopeSize + len(l.Component.Name) + len(l.shownReason()) + len(l.Origin.Source) + len(l.Origin.Place) + len(l.Tag) + len(l.meta)
 }
 
 // Composer collects one worker's letters for one batch at a time.
@@ -80,6 +93,7 @@ func (c *Composer) Add(letter Letter) {
 	defer c.workspace.Release(c.workspace.Mark())
 	letter.meta = c.describeMeta(&letter)
 	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
+	letter.Detail = truncate(letter.Redact(c.workspace, letter.Detail), longestDetail)
 	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
 	if standsAlone {
 		c.write(letter, 1)
@@ -124,6 +138,7 @@ func (c *Composer) addToBundle(letter Letter) {
 		key.meta = strings.Clone(letter.meta)
 		b = &bundle{first: letter}
 		b.first.Reason = key.reason
+		b.first.Detail = "" // it would fit only the first record
 		b.first.Tag = key.tag
 		b.first.meta = key.meta
 		c.byKind[key] = b
@@ -175,7 +190,7 @@ func (c *Composer) write(letter Letter, count int) {
 	record := w.NewRecord().
 		Put("time", value.String(now.UTC().Format(time.RFC3339Nano))).
 		Put("component", value.String(letter.Component.Name)).
-		Put("reason", value.String(letter.Reason)).
+		Put("reason", value.String(letter.shownReason())).
 		Put("origin", origin)
 	if letter.Tag != "" {
 		record.Put("source_type", value.JSON(letter.Tag))

@@ -68,11 +68,16 @@ func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
 }
 
 // Reject makes the event in hand a dead letter, as it entered. The reason must not quote its values.
-func (w *Worker) Reject(e *event.Event, reason string) {
+func (w *Worker) Reject(e *event.Event, reason string) { w.RejectOnPurpose(e, reason, "") }
+
+// RejectOnPurpose is Reject for a fail step. text may quote the event's values, and is the reason in a letter that has
+// the record. Logs, the status and a letter without the record get cause, which must not quote any.
+func (w *Worker) RejectOnPurpose(e *event.Event, cause, text string) {
 	// A step may drop later events on the strength of this one, so they must wait for its letter.
 	w.letterOwed = w.owed
 	defer w.Release(w.Mark())
-	w.addLetter(deadletter.Letter{Origin: e.Origin, Line: e.Line, Record: w.recordOf(e), Reason: reason}, w.isRemembered())
+	letter := deadletter.Letter{Origin: e.Origin, Line: e.Line, Record: w.recordOf(e), Reason: cause, Detail: text}
+	w.addLetter(letter, w.isRemembered())
 }
 
 // RejectRecord makes a dead letter of input that never became an event.

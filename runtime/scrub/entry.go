@@ -48,6 +48,14 @@ func (r *Record) Meta(w *event.Workspace, json string) string {
 	return json
 }
 
+// Redact gives a text that may quote the record as the record's letter may show it.
+func (r *Record) Redact(w *event.Workspace, text string) string {
+	if text == "" || len(r.redactions) == 0 {
+		return text
+	}
+	return lineOfEvent(w, r.Meta(w, eventOfLine(w, text)))
+}
+
 // Record gives the scrubbed record, which may lie in the Workspace.
 func (en *Entry) Record(w *event.Workspace) Record {
 	json := en.json(w)
