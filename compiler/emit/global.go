@@ -33,6 +33,9 @@ func (g *generator) table(name string) jen.Code {
 		if table.Encoding.Value != "" {
 			more = append(more, g.encoding(table.Encoding))
 		}
+		if table.IsMaxMind {
+			more = append(more, jen.Id("OpenDatabase").Op(":").Add(g.qual("table/mmdb", "Open")))
+		}
 		config := g.qual("table", "Config").Add(g.structBody(table.Config, more...))
 		if g.isTrial {
 			config = config.Dot("Beside").Call(jen.Lit(folderOf(table.Pos.File)))

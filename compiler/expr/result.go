@@ -31,7 +31,20 @@ func (t *typer) resultType(row function.Function, args []value) *types.Type {
 	case "parse_regex":
 		return t.groups(args[1])
 	case "parse_kv":
+		t.checkPairSyntax(args[1:])
 		return texts
+	case "parse_csv":
+		return t.cells(args)
+	case "parse_leef":
+		return leefMessage()
+	case "parse_xml":
+		return xmlDocument
+	case "parse_winlog":
+		return windowsEvent()
+	case "parse_user_agent":
+		return partsOf(row, "browser version os").With("device", devices)
+	case "compact", "concat", "unique", "values", "flatten", "to_pairs", "from_pairs":
+		return t.rearranged(row.Name, args)
 	case "parse_url":
 		return partsOf(row, "scheme user host path fragment").With("port", types.Of(model.Int|model.Null)).With("query", texts.OrNull())
 	case "parse_cef":

@@ -7,4 +7,6 @@ type Table struct {
 	Config []Setting
 	// Encoding has an empty Value if the spec states none.
 	Encoding Text
+	// IsMaxMind is set for a MaxMind DB file.
+	IsMaxMind bool
 }

@@ -33,6 +33,8 @@ type rows struct {
 	numbers        map[value.Value]string
 	networks       bart.Table[string]
 	count, repeats int
+	// database, if it is set, takes the place of all the other fields.
+	database Database
 }
 
 // forNumber gives the row whose key equals a number, however either is spelled.
@@ -69,6 +71,10 @@ func load(config Config, limits driver.Limits) (*rows, error) {
 	content, err := io.ReadAll(unpack.NewReader(file))
 	if err != nil {
 		return nil, err
+	}
+	if config.OpenDatabase != nil {
+		database, err := config.OpenDatabase(content)
+		return &rows{database: database}, err
 	}
 	text, err := decode(config.Encoding, lex.View(content))
 	if err != nil {

@@ -3,6 +3,7 @@ package table
 
 import (
 	"fmt"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,16 @@ type Config struct {
 	Reload time.Duration
 	// Encoding is that of a file with no byte-order mark. It is nil for UTF-8.
 	Encoding charset.Encoding
+	// OpenDatabase reads a file that is a Database. It is nil for CSV and NDJSON.
+	OpenDatabase func(content []byte) (Database, error)
+}
+
+// Database is a file that has its own index of networks. Any goroutine may use it.
+type Database interface {
+	// Row gives the record for an address as JSON, or "". An error means that the file is damaged.
+	Row(c *value.Context, address netip.Addr) (string, error)
+	// Version says which edition this is, for the log.
+	Version() string
 }
 
 // Beside gives the Config for a test, which finds a relative path in the spec's folder. Only if the file is not
@@ -92,13 +103,33 @@ func (t *Table) refresh() error {
 	}
 	t.current.Store(fresh)
 	t.component.Recovered()
+	if fresh.database != nil {
+		t.component.Log.Info("loaded", "database", fresh.database.Version())
+		return nil
+	}
 	t.component.Log.Info("loaded", "rows", fresh.count, "repeated_keys", fresh.repeats)
 	return nil
+}
+
+func (t *Table) search(c *value.Context, database Database, key value.Value) value.Value {
+	address, isAddress := ip.Address(c, key)
+	if !isAddress {
+		return value.Null()
+	}
+	row, err := database.Row(c, address)
+	if err != nil {
+		t.component.Counter("failed_lookups").Add(1)
+		t.component.Trouble(fmt.Errorf("%s: lookup gives null: %w", t.config.Path, err))
+	}
+	return value.JSON(row)
 }
 
 // Lookup is the function lookup.
 func Lookup(c *value.Context, t *Table, key value.Value) value.Value {
 	current := t.current.Load()
+	if current.database != nil {
+		return t.search(c, current.database, key)
+	}
 	if key.Kind() == value.KindNumber && current.exact != nil {
 		return value.JSON(current.forNumber(c, key))
 	}

@@ -117,18 +117,29 @@ func (c *Context) Repaired(v Value) Value {
 	return JSON(c.Encode(v))
 }
 
-// Finite wraps a float, or fails for one that JSON cannot hold.
-func (c *Context) Finite(f float64) Value {
+// Finite wraps the float that a function or an operator has computed, or fails for one that JSON cannot hold.
+func (c *Context) Finite(function string, f float64) Value {
 	if math.IsInf(f, 0) || math.IsNaN(f) {
-		return c.Fail("the result is not a finite number")
+		return c.Fail(function + ": the result is not a finite number")
 	}
 	return Float(f)
 }
 
+const tooLarge = "the result is larger than limits.event_size"
+
 // Fits fails, and reports false, if a result of this size would be larger than any event may be.
 func (c *Context) Fits(size int) bool {
 	if size > c.Limits.EventSize {
-		c.Fail("the result is larger than limits.event_size")
+		c.Fail(tooLarge)
+		return false
+	}
+	return true
+}
+
+// ResultFits is Fits for the result of a function or an operator, which the failure names.
+func (c *Context) ResultFits(function string, size int) bool {
+	if size > c.Limits.EventSize {
+		c.Fail(function + ": " + tooLarge)
 		return false
 	}
 	return true

@@ -159,11 +159,11 @@ func (c *Context) operands(operator string, a, b Value) (x, y Value, mark form) 
 func bothWhole(x, y Value) bool { return x.form != floating && y.form != floating }
 
 // inexact is the result where integers cannot give one: approximation, unless the operands are true integers.
-func (c *Context) inexact(x, y Value, mark form, approximation float64) Value {
+func (c *Context) inexact(operator string, x, y Value, mark form, approximation float64) Value {
 	if bothWhole(x, y) && mark != ofFloats {
-		return c.Fail("integer overflow")
+		return c.Fail(operator + ": integer overflow")
 	}
-	return c.Finite(approximation)
+	return c.Finite(operator, approximation)
 }
 
 func bothSigned(a, b Value) bool { return a.form == signed && b.form == signed }
@@ -186,9 +186,16 @@ func (c *Context) Add(a, b Value) Value {
 		return Int(int64(a.bits) + int64(b.bits))
 	}
 	if a.Kind() == KindString && b.Kind() == KindString {
-		return c.Concat(c.Format(a), c.Format(b))
+		return c.addTexts(c.Format(a), c.Format(b))
 	}
 	return c.sum("+", a, b, false)
+}
+
+func (c *Context) addTexts(a, b string) Value {
+	if !c.ResultFits("+", len(a)+len(b)) {
+		return Value{}
+	}
+	return c.Concat(a, b)
 }
 
 // Subtract is -, which gives the seconds between two times, too.
@@ -222,9 +229,9 @@ func (c *Context) sum(operator string, a, b Value, subtract bool) Value {
 		}
 	}
 	if subtract {
-		return c.inexact(x, y, mark, x.Float64()-y.Float64())
+		return c.inexact(operator, x, y, mark, x.Float64()-y.Float64())
 	}
-	return c.inexact(x, y, mark, x.Float64()+y.Float64())
+	return c.inexact(operator, x, y, mark, x.Float64()+y.Float64())
 }
 
 func exactSum(x, y Value, subtract bool) (n Value, fits bool) {
@@ -253,7 +260,7 @@ func (c *Context) Multiply(a, b Value) Value {
 			return n.marked(mark)
 		}
 	}
-	return c.inexact(x, y, mark, x.Float64()*y.Float64())
+	return c.inexact("*", x, y, mark, x.Float64()*y.Float64())
 }
 
 func exactProduct(x, y Value) (n Value, fits bool) {
@@ -271,9 +278,9 @@ func (c *Context) Divide(a, b Value) Value {
 	case !x.Exists():
 		return Value{}
 	case y.bits == 0:
-		return c.Fail("division by zero")
+		return c.Fail("/: division by zero")
 	}
-	return c.Finite(x.Float64() / y.Float64())
+	return c.Finite("/", x.Float64()/y.Float64())
 }
 
 // Remainder is %, which has the sign of its left side.
@@ -283,9 +290,9 @@ func (c *Context) Remainder(a, b Value) Value {
 	case !x.Exists():
 		return Value{}
 	case y.bits == 0:
-		return c.Fail("division by zero")
+		return c.Fail("%: division by zero")
 	case !bothWhole(x, y):
-		return c.Finite(math.Mod(x.Float64(), y.Float64()))
+		return c.Finite("%", math.Mod(x.Float64(), y.Float64()))
 	}
 	negative, xSize := x.parts()
 	_, ySize := y.parts()
@@ -301,13 +308,13 @@ func (c *Context) Power(a, b Value) Value {
 	}
 	inverse, exponent := y.parts()
 	if !bothWhole(x, y) || inverse {
-		return c.Finite(math.Pow(x.Float64(), y.Float64()))
+		return c.Finite("**", math.Pow(x.Float64(), y.Float64()))
 	}
 	n, fits := exactPower(x, exponent)
 	if fits {
 		return n.marked(mark)
 	}
-	return c.inexact(x, y, mark, math.Pow(x.Float64(), y.Float64()))
+	return c.inexact("**", x, y, mark, math.Pow(x.Float64(), y.Float64()))
 }
 
 func exactPower(base Value, exponent uint64) (n Value, fits bool) {

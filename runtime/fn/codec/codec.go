@@ -1,8 +1,9 @@
-// Package codec has the functions on Base64 and UUIDs.
+// Package codec has the functions on Base64, hexadecimal and UUIDs.
 package codec
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"strings"
 
 	"github.com/google/uuid"
@@ -42,3 +43,22 @@ func Decode(c *value.Context, v value.Value) value.Value {
 
 // UUID is uuid.
 func UUID(*value.Context) value.Value { return value.String(uuid.NewString()) }
+
+// DecodeHex is decode_hex. It takes both cases, with or without 0x.
+func DecodeHex(c *value.Context, v value.Value) value.Value {
+	text, ok := c.Need("decode_hex", v)
+	if !ok {
+		return value.Null()
+	}
+	digits := strings.TrimSpace(text)
+	if strings.HasPrefix(digits, "0x") || strings.HasPrefix(digits, "0X") {
+		digits = digits[len("0x"):]
+	}
+	buffer := c.Buffer()
+	decoded, err := hex.AppendDecode(*buffer, lex.Bytes(digits))
+	*buffer = decoded
+	if err != nil {
+		return c.Fail("decode_hex: the text is not pairs of hexadecimal digits")
+	}
+	return value.String(value.Finish(buffer))
+}

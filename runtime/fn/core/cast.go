@@ -40,7 +40,7 @@ func Int(c *value.Context, v value.Value) value.Value {
 	}
 	truncated := whole(c, "int", toNumber(c, "int", v), math.Trunc)
 	if truncated.Exists() && !truncated.IsInteger() {
-		return c.Fail("integer overflow")
+		return c.Fail("int: integer overflow")
 	}
 	return truncated
 }
@@ -67,7 +67,7 @@ func Float(c *value.Context, v value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
-	return c.Finite(n.Float64())
+	return c.Finite("float", n.Float64())
 }
 
 func toNumber(c *value.Context, function string, v value.Value) value.Value {

@@ -78,7 +78,8 @@ func Map(c *value.Context, list value.Value, transform func(value.Value) value.V
 	results := c.NewList()
 	mark := c.Mark()
 	for element := range list.Elements() {
-		if results.Add(transform(element)); !c.Fits(results.Size()) {
+		results.Add(transform(element))
+		if !c.ResultFits("map", results.Size()) {
 			return value.Null()
 		}
 		c.Release(mark)

@@ -34,7 +34,7 @@ func whole(c *value.Context, function string, v value.Value, round func(float64)
 	if n.IsInteger() {
 		return n
 	}
-	rounded := c.Finite(round(n.Float64()))
+	rounded := c.Finite(function, round(n.Float64()))
 	// A float that is too large for an integer is whole already, and stays a float.
 	n, _ = rounded.Number()
 	return n

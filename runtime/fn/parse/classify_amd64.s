@@ -3,6 +3,7 @@
 #include "textflag.h"
 
 #define SPACES      Y8
+#define GROUPS      Y12
 #define QUOTES      Y9
 #define BACKSLASHES Y10
 #define ALL_BITS    Y11
@@ -12,6 +13,11 @@
 	VMOVD        AX, X;     \
 	VPBROADCASTB X, Y
 
+// spaces has each white-space byte at the index of its low four bits.
+DATA spaces<>+0(SB)/8, $0x0000000000000020
+DATA spaces<>+8(SB)/8, $0x00000d0c0b0a0900
+GLOBL spaces<>(SB), RODATA|NOPTR, $16
+
 // func classifyVectors(text, blanks, quotes []byte) bool
 TEXT ·classifyVectors(SB), NOSPLIT, $0-73
 	MOVQ  text_base+0(FP), SI
@@ -20,7 +26,8 @@ TEXT ·classifyVectors(SB), NOSPLIT, $0-73
 	MOVQ  quotes_base+48(FP), R9
 	SHRQ  $3, CX                       // the size of a bitmap
 	XORL  DX, DX                       // the place in the bitmaps
-	BROADCAST(0x20, X8, SPACES)
+	VBROADCASTI128 spaces<>(SB), SPACES
+	BROADCAST(0x1d, X12, GROUPS)
 	BROADCAST(0x22, X9, QUOTES)
 	BROADCAST(0x5c, X10, BACKSLASHES)
 	VPXOR ALL_BITS, ALL_BITS, ALL_BITS
@@ -29,9 +36,11 @@ block:
 	VMOVDQU (SI)(DX*8), Y0
 	VPOR    Y0, ALL_BITS, ALL_BITS
 
-	// A byte is blank if the larger of it and a space is the space.
-	VPMAXUB   Y0, SPACES, Y1
-	VPCMPEQB  Y1, SPACES, Y1
+	// A byte is blank if it finds itself in the table of spaces, or is the group separator.
+	VPSHUFB   Y0, SPACES, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPCMPEQB  Y0, GROUPS, Y2
+	VPOR      Y1, Y2, Y1
 	VPMOVMSKB Y1, AX
 	MOVL      AX, (R8)(DX*1)
 

@@ -1,15 +1,18 @@
 package parse
 
 import (
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/format/csv"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// CSV is parse_csv.
-func CSV(c *value.Context, v, separator value.Value) value.Value {
+// CSV is parse_csv. With names, it gives a record.
+func CSV(c *value.Context, v, separator, names value.Value) value.Value {
 	text, ok := c.Need("parse_csv", v)
 	if !ok {
 		return value.Null()
@@ -18,11 +21,30 @@ func CSV(c *value.Context, v, separator value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
+	if !names.IsNull() {
+		return namedCells(c, cells, names)
+	}
 	list := c.NewList()
 	for _, cell := range cells {
 		list.Add(value.String(cell))
 	}
 	return list.Done()
+}
+
+// namedCells leaves out the cells without a name, and the names without a cell.
+func namedCells(c *value.Context, cells []string, names value.Value) value.Value {
+	record := c.NewRecord()
+	for name := range names.Elements() {
+		if len(cells) == 0 {
+			break
+		}
+		key := c.Format(name)
+		if key != "" {
+			record.Put(key, value.String(cells[0]))
+		}
+		cells = cells[1:]
+	}
+	return record.Done()
 }
 
 func separatorByte(c *value.Context, separator value.Value) byte {
@@ -48,13 +70,30 @@ type CSVPicker struct {
 	parts     value.Parts
 }
 
-// NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma.
-func NewCSVPicker(wanted []int, separator value.Value) *CSVPicker {
+// NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma, and the names are null.
+func NewCSVPicker(wanted []int, separator, _ value.Value) *CSVPicker {
 	return &CSVPicker{
 		wanted:    wanted,
 		separator: separatorByte(new(value.Context), separator),
 		parts:     value.NewParts(len(wanted)),
 	}
+}
+
+// NewNamedCSVPicker returns a picker for paths of one key each, which it looks up in names.
+func NewNamedCSVPicker(wanted []scan.Path, separator, names value.Value) *CSVPicker {
+	var c value.Context
+	var keys []string
+	for name := range names.Elements() {
+		keys = append(keys, c.Format(name))
+	}
+	indexes := make([]int, len(wanted))
+	for slot, path := range wanted {
+		indexes[slot] = slices.Index(keys, path[0])
+		if indexes[slot] < 0 || path[0] == "" {
+			indexes[slot] = math.MaxInt // no row has this cell
+		}
+	}
+	return NewCSVPicker(indexes, separator, value.Null())
 }
 
 // Pick gives a value for each wanted index, good until the next Pick. It fails as CSV does.

@@ -9,13 +9,16 @@ import (
 )
 
 // recordReaders keep what KV has learned about the order of keys from one call to the next.
-var recordReaders = sync.Pool{New: func() any { return NewKVPicker(nil) }}
+var recordReaders = sync.Pool{New: func() any { return NewKVPicker(nil, value.Null(), value.Null()) }}
 
 // KV is parse_kv. Words without a = are left out, and a repeated key gives a list.
-func KV(c *value.Context, v value.Value) value.Value {
+func KV(c *value.Context, v, separator, assign value.Value) value.Value {
 	text, ok := c.Need("parse_kv", v)
 	if !ok {
 		return value.Null()
+	}
+	if !separator.IsNull() {
+		return newKVSyntax(c, separator, assign).record(c, text)
 	}
 	return kvRecord(c, text)
 }
@@ -30,13 +33,18 @@ func kvRecord(c *value.Context, text string) value.Value {
 
 // KVPicker gives some fields of parse_kv's result without building it. It serves one goroutine.
 type KVPicker struct {
-	parts value.Parts
-	leads leadMemory
+	parts  value.Parts
+	leads  leadMemory
+	syntax kvSyntax
 }
 
-// NewKVPicker returns a picker for distinct paths of one key each.
-func NewKVPicker(wanted []scan.Path) *KVPicker {
-	return &KVPicker{parts: value.NewParts(len(wanted)), leads: leadMemory{slots: newKeySlots(wanted)}}
+// NewKVPicker returns a picker for distinct paths of one key each. The separator and assign may be null.
+func NewKVPicker(wanted []scan.Path, separator, assign value.Value) *KVPicker {
+	return &KVPicker{
+		parts:  value.NewParts(len(wanted)),
+		leads:  leadMemory{slots: newKeySlots(wanted)},
+		syntax: newKVSyntax(new(value.Context), separator, assign),
+	}
 }
 
 // Pick gives a value for each wanted path, good until the next Pick. It fails as KV does.
@@ -44,6 +52,10 @@ func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 	p.parts.Reset(c)
 	text, ok := c.Need("parse_kv", v)
 	if !ok {
+		return p.parts.Values
+	}
+	if p.syntax.separator != "" {
+		p.syntax.pick(c, text, p.leads.slots, p.parts.Values)
 		return p.parts.Values
 	}
 	hasRepeat := p.read(c, text, nil)

@@ -1,10 +1,8 @@
 package parse
 
 import (
-	"strings"
 	"unsafe"
 
-	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -84,23 +82,3 @@ func substring(text string, start, end int) string {
 }
 
 func isSeparator(b byte) bool { return b == ',' || b == ';' }
-
-// quotedValue reads any quoted value, also one that has escapes or is not closed, and gives the place after it.
-func quotedValue(c *value.Context, text string, at int) (member string, next int) {
-	quote := text[at]
-	at++
-	member, _, _ = strings.Cut(text[at:], text[at-1:at])
-	if strings.IndexByte(member, '\\') < 0 {
-		return member, at + len(member) + 1
-	}
-	buffer := c.Buffer()
-	out := *buffer
-	for ; at < len(text) && text[at] != quote; at++ {
-		if text[at] == '\\' && at+1 < len(text) && (text[at+1] == quote || text[at+1] == '\\') {
-			at++
-		}
-		out = append(out, text[at])
-	}
-	*buffer = out
-	return lex.View(out), at + 1
-}

@@ -2,8 +2,8 @@ package parse
 
 import "strings"
 
-// A lead is all from the end of one value through the next =, such as ` user=`. Its key is its last word,
-// without quotes, or all that stands in quotes before the =.
+// A lead is all from the end of one value through the next = outside quotes, such as ` user=`. Its key is its last
+// word, without quotes, or all that stands in quotes before the =.
 
 const (
 	// longestLead is the most bytes of a lead that is remembered. Most leads end within headSize.
@@ -81,7 +81,7 @@ type leadMemory struct {
 	slots keySlots
 	// table is made for the first text, so that a picker that is never used costs little.
 	table *[1 << leadBits]knownLead
-	// first stands before each text, and long for any lead that is too long to remember. Neither matches a text.
+	// first stands before each text, and long for any lead that cannot be remembered. Neither matches a text.
 	first, long knownLead
 }
 
@@ -106,8 +106,7 @@ func (m *leadMemory) after(previous *knownLead, text string, source padded, at i
 	case length == 0:
 		return nil
 	case length > longestLead:
-		m.long.describe(text[at:at+length], m.slots)
-		return &m.long
+		return m.unremembered(text[at:])
 	}
 	masks := &leadMasks[length]
 	words := leadWords{
@@ -116,11 +115,25 @@ func (m *leadMemory) after(previous *knownLead, text string, source padded, at i
 	}
 	entry, isKnown := m.find(&words)
 	if !isKnown {
+		_, isSelfContained := leadLength(text[at:])
+		if !isSelfContained {
+			return m.unremembered(text[at:])
+		}
 		*entry = knownLead{words: words, masks: *masks, next: &m.long}
 		entry.describe(text[at:at+length], m.slots)
 	}
 	previous.next = entry
 	return entry
+}
+
+// unremembered gives the lead that text starts with, or nil if no pair is left, without a place in the table.
+func (m *leadMemory) unremembered(text string) *knownLead {
+	length, _ := leadLength(text)
+	if length == 0 {
+		return nil
+	}
+	m.long.describe(text[:length], m.slots)
+	return &m.long
 }
 
 // find gives a lead's entry in the table, or else the entry to overwrite with it.

@@ -15,16 +15,22 @@ const (
 	blockSize = 32
 )
 
+// groupSeparator is what auditd writes in place of a space, before the fields that it adds to a record.
+const groupSeparator = 0x1d
+
+// isBlank reports whether a byte ends a value that has no quotes.
+func isBlank(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' || b == groupSeparator }
+
 // padding has a byte that stops each search, and then room to fill the last block and to read the longest
 // lead. It has no =, so no lead reaches into it.
-var padding = [2 + max(blockSize, longestLead)]byte{0, '\\'}
+var padding = [2 + max(blockSize, longestLead)]byte{' ', '\\'}
 
 // padded is a copy of a text with padding after it, and two bitmaps that have a bit for each of its bytes.
 // A search reads a bitmap, and need not look for the end. Nothing checks bounds: a place given to a method
 // must lie between 0 and the text's length, inclusive.
 type padded struct {
 	start unsafe.Pointer
-	// blanks marks spaces and control characters, and quotes marks " and \.
+	// blanks marks what isBlank takes, and quotes marks " and \.
 	blanks, quotes bitmap
 }
 
@@ -82,7 +88,8 @@ func classifyWords(text, blanks, quotes []byte) bool {
 		all |= word
 		// Adding 0x80-n to seven bits sets the eighth unless they are below n.
 		low := word &^ highs
-		notBlank := low + ones*(0x80-' '-1)
+		isTabToReturn := (low + ones*(0x80-'\t')) &^ (low + ones*(0x80-'\r'-1))
+		notBlank := (low ^ ones*' ' + ones*0x7f) & (low ^ ones*groupSeparator + ones*0x7f) &^ isTabToReturn
 		notQuote := (low ^ ones*'"' + ones*0x7f) & (low ^ ones*'\\' + ones*0x7f)
 		blanks[i] = byte((highs &^ (notBlank | word)) * gather >> 56)
 		quotes[i] = byte((highs &^ (notQuote | word)) * gather >> 56)

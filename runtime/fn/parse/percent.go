@@ -56,3 +56,12 @@ func escapedRune(text string) (r rune, length int) {
 	}
 	return r, size * escapeSize
 }
+
+// DecodeURL is decode_url. A + stays, since it stands for a space only in a query.
+func DecodeURL(c *value.Context, v value.Value) value.Value {
+	text, ok := c.Need("decode_url", v)
+	if !ok {
+		return value.Null()
+	}
+	return value.String(unescape(c, text, '+'))
+}

@@ -35,11 +35,13 @@ func byPaths(wanted []scan.Path) func(value.Value, int) value.Value {
 	}
 }
 
-func kvSubject() subject {
+func kvSubject(separator value.Value) subject {
 	medium, long := strings.Repeat("m", 20), strings.Repeat("l", 40)
 	wanted := []scan.Path{{"a"}, {"b"}, {"ab"}, {""}, {"é"}, {"\ufffd"}, {"\xff"}, {medium}, {medium + "a"}, {long}}
 	return subject{
-		pick: NewKVPicker(wanted).Pick, whole: KV, part: byPaths(wanted), slots: len(wanted),
+		pick:  NewKVPicker(wanted, separator, value.Null()).Pick,
+		whole: func(c *value.Context, v value.Value) value.Value { return KV(c, v, separator, value.Null()) },
+		part:  byPaths(wanted), slots: len(wanted),
 		pieces: []string{
 			" a=", " b=", " ab=", " c=", " " + medium + "=", " " + long + "=", " " + medium, "a", "b", "=", " ", `"`, `"x y"`,
 			"'", `\`, ",", ";", "\t", "\x00", "é", "\xff", "\xc3", "\xa9", "1234567", long + long,
@@ -61,12 +63,23 @@ func cefSubject() subject {
 func csvSubject(separator value.Value) subject {
 	wanted := []int{3, 0, 1, 7, 100}
 	return subject{
-		pick:   NewCSVPicker(wanted, separator).Pick,
-		whole:  func(c *value.Context, v value.Value) value.Value { return CSV(c, v, separator) },
+		pick:   NewCSVPicker(wanted, separator, value.Null()).Pick,
+		whole:  func(c *value.Context, v value.Value) value.Value { return CSV(c, v, separator, value.Null()) },
 		part:   func(v value.Value, slot int) value.Value { return v.Index(wanted[slot]) },
 		slots:  len(wanted),
 		pieces: []string{",", ",", ",", " ", " ", `"`, `""`, `"a,b"`, "\"\r\n\"", "a", "12345678", "\r", "\n", "é", "\xc3", "\xa9"},
 	}
+}
+
+func namedCSVSubject() subject {
+	wanted := []scan.Path{{"z"}, {"x"}, {""}, {"other"}}
+	names := value.JSON(`["x","","y","z"]`)
+	s := csvSubject(value.Null())
+	s.pick = NewNamedCSVPicker(wanted, value.Null(), names).Pick
+	s.whole = func(c *value.Context, v value.Value) value.Value { return CSV(c, v, value.Null(), names) }
+	s.part = byPaths(wanted)
+	s.slots = len(wanted)
+	return s
 }
 
 func (s subject) randomText(random *rand.Rand) string {
@@ -100,7 +113,8 @@ func (s subject) check(t *testing.T, c *value.Context, input value.Value) {
 
 func TestPickersAgreeWithTheirFunctions(t *testing.T) {
 	subjects := map[string]subject{
-		"kv": kvSubject(), "cef": cefSubject(), "csv": csvSubject(value.Null()), "csv with spaces": csvSubject(value.String(" ")),
+		"kv": kvSubject(value.Null()), "cef": cefSubject(), "csv": csvSubject(value.Null()), "csv with spaces": csvSubject(value.String(" ")),
+		"kv with commas": kvSubject(value.String(",")), "kv with spaces": kvSubject(value.String(" ")), "csv with names": namedCSVSubject(),
 	}
 	for name, s := range subjects {
 		t.Run(name, func(t *testing.T) {
@@ -117,7 +131,7 @@ func TestPickersAgreeWithTheirFunctions(t *testing.T) {
 }
 
 func TestKVPickerOutlivesMoreKeysThanItRemembers(t *testing.T) {
-	s, c := kvSubject(), newContext()
+	s, c := kvSubject(value.Null()), newContext()
 	for i := range 8 << leadBits {
 		s.check(t, c, value.String("a=1 k"+strconv.Itoa(i)+"=2 b="+strconv.Itoa(i)))
 	}
@@ -132,6 +146,6 @@ func (s subject) fuzz(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { s.check(t, c, value.String(text)) })
 }
 
-func FuzzKVPicker(f *testing.F)  { kvSubject().fuzz(f) }
+func FuzzKVPicker(f *testing.F)  { kvSubject(value.Null()).fuzz(f) }
 func FuzzCEFPicker(f *testing.F) { cefSubject().fuzz(f) }
 func FuzzCSVPicker(f *testing.F) { csvSubject(value.Null()).fuzz(f) }

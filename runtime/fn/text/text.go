@@ -88,7 +88,8 @@ func Join(c *value.Context, list, separator value.Value) value.Value {
 			continue
 		}
 		*out, between = append(append(*out, between...), c.Format(element)...), sep
-		if c.Release(mark); !c.Fits(len(*out)) {
+		c.Release(mark)
+		if !c.ResultFits("join", len(*out)) {
 			return value.Null()
 		}
 	}
@@ -108,7 +109,10 @@ func Replace(c *value.Context, v, old, replacement value.Value) value.Value {
 	}
 	out, between := c.Buffer(), ""
 	for part := range strings.SplitSeq(s, from) {
-		if *out, between = append(append(*out, between...), part...), to; !c.Fits(len(*out)) {
+		*out = append(*out, between...)
+		*out = append(*out, part...)
+		between = to
+		if !c.ResultFits("replace", len(*out)) {
 			return value.Null()
 		}
 	}

@@ -111,11 +111,11 @@ func shift(c *value.Context, operator string, v, seconds value.Value, direction 
 	}
 	const beyondAnyTime = 1e12
 	if math.Abs(number.Float64()) > beyondAnyTime {
-		return c.Fail(outOfRange)
+		return c.Fail(operator + outOfRange)
 	}
 	whole, nanoseconds := splitSeconds(number.Float64())
 	t = time.Unix(t.Unix()+direction*whole, int64(t.Nanosecond())+direction*nanoseconds)
-	return written(c, t.Unix(), t.Nanosecond())
+	return written(c, operator, t.Unix(), t.Nanosecond())
 }
 
 // splitSeconds gives whole seconds and nanoseconds, both with the sign of seconds. It goes by the decimal spelling, so

@@ -10,12 +10,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-const outOfRange = "the time is out of range"
+const outOfRange = ": the time is out of range"
 
-// written gives a time as a value.
-func written(c *value.Context, unix int64, nanosecond int) value.Value {
+// written gives the time that a function has computed as a value.
+func written(c *value.Context, function string, unix int64, nanosecond int) value.Value {
 	if !instant.Writable(unix) {
-		return c.Fail(outOfRange)
+		return c.Fail(function + outOfRange)
 	}
 	year, month, day, seconds := instant.Split(unix)
 	buffer := c.Buffer()
@@ -43,7 +43,7 @@ func read(c *value.Context, function string, v value.Value) (time.Time, bool) {
 // Now is now.
 func Now(c *value.Context) value.Value {
 	now := instant.Now()
-	return written(c, now.Unix(), now.Nanosecond())
+	return written(c, "now", now.Unix(), now.Nanosecond())
 }
 
 func unitOf(c *value.Context, v value.Value) time.Duration {
@@ -67,7 +67,7 @@ func FromEpoch(c *value.Context, n, unit value.Value) value.Value {
 	if !ok {
 		return c.Fail("from_epoch: the time is out of range, so check the unit")
 	}
-	return written(c, t.Unix(), t.Nanosecond())
+	return written(c, "from_epoch", t.Unix(), t.Nanosecond())
 }
 
 // ToEpoch is to_epoch. It rounds down.

@@ -81,7 +81,7 @@ func (cl *cell) plus(c *value.Context, f Func, argument value.Value) value.Value
 		// A mean is a float anyway, and a few timestamps in nanoseconds are enough to get here.
 		before, _ := cl.number.Number()
 		n, _ := argument.Number()
-		return c.Finite(before.Float64() + n.Float64())
+		return c.Finite(f.String(), before.Float64()+n.Float64())
 	}
 	return sum
 }
