@@ -12,7 +12,7 @@ var (
 	optionalText = types.Of(model.String | model.Null)
 	// xmlDocument has one field, the root element, which cannot be repeated.
 	xmlDocument = types.RecordOf(types.Of(model.String | model.Record | model.Null))
-	devices     = types.Enum("Desktop", "Mobile", "Tablet", "TV", "Bot").OrNull()
+	devices     = types.Enum(`"Desktop"`, `"Mobile"`, `"Tablet"`, `"TV"`, `"Bot"`).OrNull()
 )
 
 // checkPairSyntax checks the separator and the assign of parse_kv.

@@ -58,7 +58,10 @@ func compacted(t *types.Type) *types.Type {
 	}
 	others := t.Only(model.Any &^ containers)
 	record := t.Only(model.Record)
-	for name, field := range record.Fields() {
+	if t.May(model.Record) && !record.IsClosed() {
+		record = types.OpenRecord // what is known of the fields without a name may no longer hold
+	}
+	for name, field := range t.Only(model.Record).Fields() {
 		field = compacted(field)
 		if field.May(containers) {
 			field = field.OrNull()

@@ -24,7 +24,7 @@ func (l *loader) table(n *node) *model.Table {
 		l.refuseColumnKeys(n)
 	case !hasKey:
 		l.faults++
-		l.diags.Errorf(diag.MissingKey, n.pos, "a table needs the key %q", "key").Help =
+		l.diags.Errorf(diag.Schema, n.pos, "the table has no key").Help =
 			`add key: "…" with the column that lookup searches; only a MaxMind file, named *.mmdb, has none`
 	}
 	return table
@@ -43,7 +43,7 @@ func (l *loader) refuseColumnKeys(table *node) {
 		stated := table.get(key)
 		if stated != nil {
 			l.faults++
-			l.diags.Errorf(diag.UnknownKey, stated.pos, "a MaxMind table has no %s", key).Help =
+			l.diags.Errorf(diag.Schema, stated.pos, "a MaxMind table has no %s", key).Help =
 				"remove " + key + ": lookup takes an IP address, and finds its network in the file"
 		}
 	}

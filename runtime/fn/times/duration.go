@@ -75,12 +75,12 @@ func Duration(c *value.Context, v value.Value) value.Value {
 
 // Add is + for a time and seconds.
 func Add(c *value.Context, t, seconds value.Value) value.Value {
-	return shift(c, "+", t, seconds, 1)
+	return shift(c, "+", "+"+outOfRange, t, seconds, 1)
 }
 
 // Subtract is - for a time and seconds.
 func Subtract(c *value.Context, t, seconds value.Value) value.Value {
-	return shift(c, "-", t, seconds, -1)
+	return shift(c, "-", "-"+outOfRange, t, seconds, -1)
 }
 
 // Between is - for two times. It gives seconds.
@@ -96,8 +96,9 @@ func Between(c *value.Context, a, b value.Value) value.Value {
 	return value.SecondsBetween(x, y)
 }
 
-// shift moves a time by seconds: ahead if direction is 1, and back if it is -1.
-func shift(c *value.Context, operator string, v, seconds value.Value, direction int64) value.Value {
+// shift moves a time by seconds: ahead if direction is 1, and back if it is -1. tooFar is the failure for
+// a time that is out of range.
+func shift(c *value.Context, operator, tooFar string, v, seconds value.Value, direction int64) value.Value {
 	if v.IsNull() || seconds.IsNull() {
 		return value.Null()
 	}
@@ -111,11 +112,11 @@ func shift(c *value.Context, operator string, v, seconds value.Value, direction 
 	}
 	const beyondAnyTime = 1e12
 	if math.Abs(number.Float64()) > beyondAnyTime {
-		return c.Fail(operator + outOfRange)
+		return c.Fail(tooFar)
 	}
 	whole, nanoseconds := splitSeconds(number.Float64())
 	t = time.Unix(t.Unix()+direction*whole, int64(t.Nanosecond())+direction*nanoseconds)
-	return written(c, operator, t.Unix(), t.Nanosecond())
+	return written(c, tooFar, t.Unix(), t.Nanosecond())
 }
 
 // splitSeconds gives whole seconds and nanoseconds, both with the sign of seconds. It goes by the decimal spelling, so

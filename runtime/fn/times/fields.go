@@ -74,7 +74,7 @@ func (f Fields) written(c *value.Context, in *instant.Zone) value.Value {
 	sinceEve := uint32(instant.SecondsPerDay + f.seconds() - offset)
 	date := Date{f.Year, f.Month, f.Day - 1 + int32(sinceEve/instant.SecondsPerDay)}
 	if !date.isPlain() {
-		return written(c, "parse_time", f.unix(in), int(f.Nanosecond))
+		return written(c, "parse_time"+outOfRange, f.unix(in), int(f.Nanosecond))
 	}
 	buffer := c.Buffer()
 	*buffer = instant.AppendJSON(*buffer, int(date.Year), int(date.Month), int(date.Day), int(sinceEve%instant.SecondsPerDay), int(f.Nanosecond))

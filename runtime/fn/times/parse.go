@@ -63,7 +63,7 @@ func (l *Layout) interpret(c *value.Context, text string, in *instant.Zone) valu
 	if problem != "" {
 		return c.Fail(problem)
 	}
-	return written(c, "parse_time", unix, int(r.parts[partNanosecond]))
+	return written(c, "parse_time"+outOfRange, unix, int(r.parts[partNanosecond]))
 }
 
 // parseRFC3339 is parse_time without a format.
@@ -76,7 +76,7 @@ func parseRFC3339(c *value.Context, text string, in *instant.Zone) value.Value {
 	if !ok {
 		return c.Fail("parse_time: the text is not RFC 3339, and there is no format")
 	}
-	return written(c, "parse_time", t.Unix(), t.Nanosecond())
+	return written(c, "parse_time"+outOfRange, t.Unix(), t.Nanosecond())
 }
 
 // readRFC3339 reads a plain date, a T or a space, and a time of day. A fraction and an offset may follow.

@@ -10,12 +10,13 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
+// outOfRange follows the name of a function.
 const outOfRange = ": the time is out of range"
 
-// written gives the time that a function has computed as a value.
-func written(c *value.Context, function string, unix int64, nanosecond int) value.Value {
+// written gives a time as a value, or the failure if it is out of range.
+func written(c *value.Context, failure string, unix int64, nanosecond int) value.Value {
 	if !instant.Writable(unix) {
-		return c.Fail(function + outOfRange)
+		return c.Fail(failure)
 	}
 	year, month, day, seconds := instant.Split(unix)
 	buffer := c.Buffer()
@@ -43,7 +44,7 @@ func read(c *value.Context, function string, v value.Value) (time.Time, bool) {
 // Now is now.
 func Now(c *value.Context) value.Value {
 	now := instant.Now()
-	return written(c, "now", now.Unix(), now.Nanosecond())
+	return written(c, "now"+outOfRange, now.Unix(), now.Nanosecond())
 }
 
 func unitOf(c *value.Context, v value.Value) time.Duration {
@@ -67,7 +68,7 @@ func FromEpoch(c *value.Context, n, unit value.Value) value.Value {
 	if !ok {
 		return c.Fail("from_epoch: the time is out of range, so check the unit")
 	}
-	return written(c, "from_epoch", t.Unix(), t.Nanosecond())
+	return written(c, "from_epoch"+outOfRange, t.Unix(), t.Nanosecond())
 }
 
 // ToEpoch is to_epoch. It rounds down.

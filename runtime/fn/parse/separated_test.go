@@ -1,0 +1,31 @@
+package parse
+
+import (
+	"testing"
+
+	"github.com/pipec-dev/pipec/runtime/fn/internal/fntest"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+func TestKVWithASeparator(t *testing.T) {
+	kv := fntest.Spread(func(c *value.Context, at func(int) value.Value) value.Value { return KV(c, at(0), at(1), at(2)) })
+	fntest.OnJSON(t, kv, map[string]string{
+		`["a=x y| src ip = 1 |word||=2|a=b=c|e=","|"]`:   `{"a":["x y","b=c"],"src ip":"1","e":""}`,
+		`["a: \"x, y\", \"b:c\" : 2, t: 10:30",",",":"]`: `{"a":"x, y","b:c":"2","t":"10:30"}`,
+		`["\"x=1,y=2\",a=\"b\" c,p=\"C:\\\",q=1",","]`:   `{"a":"\"b\" c","p":"C:\\","q":"1"}`,
+		`["a= b=1,  c=2"," "]`:                           `{"a":"","b":"1,","c":"2"}`,
+		`["a 1, b x y",","," "]`:                         `{"a":"1","b":"x y"}`,
+		`["a=>1\r\nb=>'2\r\n","\n","=>"]`:                `{"a":"1","b":"'2"}`,
+	})
+}
+
+func TestCSVWithNames(t *testing.T) {
+	named := func(c *value.Context, v value.Value) value.Value {
+		return CSV(c, v, value.Null(), value.JSON(`["x","","z"]`))
+	}
+	fntest.OnTexts(t, named, map[string]string{`1,2,"3,4",5`: `{"x":"1","z":"3,4"}`, ",2": `{"x":""}`, `"`: "fails: parse_csv"})
+}
+
+func TestDecodeURL(t *testing.T) {
+	fntest.OnTexts(t, DecodeURL, map[string]string{"a+b%20%C3%a9%2525": `"a+b é%25"`, "100% %ff%2": `"100% %ff%2"`})
+}

@@ -1,0 +1,23 @@
+package xmltree
+
+import (
+	"testing"
+)
+
+func TestATreeKeepsNothingOfAnEarlierDocument(t *testing.T) {
+	var tree Tree
+	for _, step := range []struct{ text, want string }{
+		{`<a x="1"><b/><b/></a>`, `{"a":{"@x":"1","b":["",""]}}`},
+		{`<a>open<b>&amp;`, ""},
+		{`<c><d/><e>f</e></c>`, `{"c":{"d":"","e":"f"}}`},
+	} {
+		var got []byte
+		err := tree.Read(step.text, new([]byte), 8)
+		if err == nil {
+			got, err = tree.AppendJSON(nil)
+		}
+		if string(got) != step.want {
+			t.Errorf("%s gives %s and %v, want %s", step.text, got, err, step.want)
+		}
+	}
+}
