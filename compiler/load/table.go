@@ -18,7 +18,7 @@ func (l *loader) table(n *node) *model.Table {
 	isLiteral := path.kinds == model.String
 	hasKey := n.get("key") != nil
 	// A path from the environment may have no extension to go by. Then the lack of a key tells.
-	table.IsMaxMind = isMaxMindPath(path) || isMaxMindPath(path.get("default")) || !isLiteral && path.get("default") == nil && !hasKey
+	table.IsMaxMind = isMaxMindPath(path) || isMaxMindPath(path.get("default")) || !isLiteral && !hasKey && path.get("default") == nil
 	switch {
 	case table.IsMaxMind:
 		l.refuseColumnKeys(n)

@@ -80,9 +80,9 @@ var calls = []struct {
 	{"map", with(core.Map, func(v value.Value) value.Value { return v }), list},
 	{"parse_json", core.ParseJSON, str(`{"user": "root", "ports": [22, 443]}`)},
 	{"to_json", core.ToJSON, list},
-	{"parse_kv", parse.KV, str(`user=kim action="log in" src=10.1.2.3`)},
+	{"parse_kv", withTwo(parse.KV, none, none), str(`user=kim action="log in" src=10.1.2.3`)},
 	{"parse_regex", with(regex.Parse, port), line},
-	{"parse_csv", with(parse.CSV, none), str(`a,"b,c",d`)},
+	{"parse_csv", withTwo(parse.CSV, none, none), str(`a,"b,c",d`)},
 	{"parse_syslog", with(syslog.Parse, none), str("<38>1 2026-01-31T08:00:00Z web sshd - - - hi")},
 	{"parse_cef", parse.CEF, str(`CEF:0|V|P|1|7|Scan|5|msg=a\=b c spt=1`)},
 	{"parse_url", parse.URL, str("https://example.org:8443/a?q=b+c")},
@@ -98,6 +98,12 @@ var calls = []struct {
 	{"hmac_sha256", with(digest.HMAC, digest.NewKey(secret.New("key"))), line},
 	{"decode_base64", codec.Decode, str("aGVsbG8=")},
 	{"encode_base64", codec.Encode, line},
+	{"parse_kv_with_separator", withTwo(parse.KV, str(","), str(":")), str(`user: kim, action: "a, b"`)},
+	{"parse_leef", parse.LEEF, str("LEEF:2.0|V|P|1|7|^|a=1^b=2")},
+	{"md5", digest.MD5, line},
+	{"sha1", digest.SHA1, line},
+	{"decode_hex", codec.DecodeHex, str("6869")},
+	{"decode_url", parse.DecodeURL, str("a%20b")},
 	{"uuid", alone(codec.UUID), none},
 }
 
@@ -106,7 +112,8 @@ func newContext() *value.Context {
 }
 
 func TestTheCommonFunctionsAllocateNothing(t *testing.T) {
-	common := []string{"int", "float", "string", "bool", "lower", "upper", "in_cidr", "parse_json", "parse_kv", "now", "parse_time", "format_time", "from_epoch", "to_epoch"}
+	common := []string{"int", "float", "string", "bool", "lower", "upper", "in_cidr", "parse_json", "parse_kv", "now", "parse_time", "format_time", "from_epoch", "to_epoch",
+		"md5", "sha1", "decode_hex", "decode_url", "parse_leef"}
 	for _, call := range calls {
 		c := newContext()
 		if allocations := testing.AllocsPerRun(100, func() { call.function(c, call.argument); c.Release(0) }); allocations > 0 && slices.Contains(common, call.name) {

@@ -124,6 +124,9 @@ func (t *Tree) element(text string, parent, previous id, depth int) (_ id, rest 
 	element := t.add(parent, previous, name)
 	last := none
 	for {
+		if len(t.nodes) > mostNodes {
+			return none, "", errTooMany
+		}
 		rest = skipSpace(rest)
 		if rest == "" || !isNameByte[rest[0]] {
 			break

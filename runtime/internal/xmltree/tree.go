@@ -17,8 +17,12 @@ var (
 	errRepeat         = errors.New("an element has an attribute twice")
 	errReference      = errors.New("an & starts neither a character reference nor one of lt, gt, amp, apos and quot")
 	errTooDeep        = errors.New("the nesting is deeper than limits.depth")
+	errTooMany        = errors.New("there are more than a million elements and attributes")
 	errNoWindowsEvent = errors.New("the XML is not an Event with a System element")
 )
+
+// mostNodes bounds the memory that a document of very short elements takes.
+const mostNodes = 1 << 20
 
 // id is a node's index in its Tree.
 type id int32

@@ -1,8 +1,18 @@
 package xmltree
 
 import (
+	"errors"
+	"strings"
 	"testing"
 )
+
+func TestTheNumberOfElementsIsLimited(t *testing.T) {
+	var tree Tree
+	err := tree.Read("<a>"+strings.Repeat("<b/>", mostNodes)+"</a>", new([]byte), 8)
+	if !errors.Is(err, errTooMany) {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestATreeKeepsNothingOfAnEarlierDocument(t *testing.T) {
 	var tree Tree
