@@ -24,8 +24,10 @@ func callOnFields(f function.Function) string {
 	constants := map[function.Form]string{function.Pattern: "'(?P<g>.)'", function.Secret: "secret('KEY')", function.Constant: "'%Y'"}
 	var args []string
 	for i, param := range f.Params {
+		if param.Optional && param.Form != function.Value {
+			break
+		}
 		switch {
-		case param.Optional && (param.Form != function.Value || param.Kinds == model.List):
 		case param.Choices != nil:
 			args = append(args, "'"+param.Choices[0]+"'")
 		case param.Form == function.Predicate && param.Kinds == model.Bool:
@@ -57,7 +59,7 @@ func TestEveryFailureNamesItsFunction(t *testing.T) {
 	for _, operator := range []string{"+", "-", "*", "/", "%", "**"} {
 		calls = append(calls, failing{operator, "a " + operator + " b"})
 	}
-	calls = append(calls, failing{"-", "-a"}, failing{"+", "now() + b"})
+	calls = append(calls, failing{"-", "-a"}, failing{"+", "now() + duration('1s') * 1e300"})
 
 	// Each call is on the line whose number is its index plus firstLine.
 	const firstLine = 2
