@@ -76,7 +76,7 @@ sinks: dead: driver: "stdout"`)
 	p.Env = []string{"KEY=key"}
 
 	var input strings.Builder
-	awkward := []string{`"x"`, "0", "true", "[1,2,3]", `{"k":1}`, "1e308", "1e999", "18446744073709551615", "-9223372036854775808", `"10.0.0.1"`, `"9999-12-31T23:59:59-23:00"`}
+	awkward := []string{`"x"`, "0", "true", "[1,2,3]", `{"k":1}`, "1e308", "1e999", "-1e999", "18446744073709551615", "-9223372036854775808", `"10.0.0.1"`, `"9999-12-31T23:59:59-23:00"`}
 	for _, a := range awkward {
 		for _, b := range awkward {
 			fmt.Fprintf(&input, `{"a":%s,"b":%s}`+"\n", a, b)
@@ -86,7 +86,7 @@ sinks: dead: driver: "stdout"`)
 	run := p.Run(strings.NewReader(input.String()))
 
 	hasFailed := make([]bool, len(calls))
-	placed := regexp.MustCompile(`spec\.cue:(\d+): (.*)`)
+	placed := regexp.MustCompile(`spec\.cue:(\d+): select x: (.*)`)
 	for _, line := range run.Lines() {
 		var letter struct{ Reason string }
 		Must(t, json.Unmarshal([]byte(line), &letter))

@@ -20,6 +20,6 @@ var (
 		Result: model.Number, Meaning: types.Duration, Fails: true, Package: timesPackage, Symbol: "Between",
 	}
 
-	// Operators has all three.
-	Operators = []Function{AddDuration, SubtractDuration, TimeBetween}
+	// Operators has the rows that only the checker can name.
+	Operators = []Function{AddDuration, SubtractDuration, TimeBetween, namedCSV}
 )

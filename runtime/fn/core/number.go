@@ -8,9 +8,13 @@ import (
 
 // Abs is abs.
 func Abs(c *value.Context, v value.Value) value.Value {
-	switch order, isNumber := c.Order(v, value.Int(0)); {
+	order, isNumber := c.Order(v, value.Int(0))
+	n, _ := v.Number()
+	switch {
 	case !isNumber:
 		return c.Mistyped("abs", v, "a number")
+	case order < 0 && math.IsInf(n.Float64(), 0):
+		return c.Finite("abs", math.Inf(1))
 	case order < 0:
 		return c.Negate(v)
 	}

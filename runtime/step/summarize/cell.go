@@ -3,6 +3,7 @@ package summarize
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -77,13 +78,17 @@ func (cl *cell) plus(c *value.Context, f Func, argument value.Value) value.Value
 		return c.Mistyped(f.String(), argument, "a number")
 	}
 	sum := c.Add(cl.number.Or(value.Int(0)), argument)
-	if f == Mean && c.TakeFailure() != "" {
-		// A mean is a float anyway, and a few timestamps in nanoseconds are enough to get here.
-		before, _ := cl.number.Number()
-		n, _ := argument.Number()
-		return c.Finite(f.String(), before.Float64()+n.Float64())
+	if sum.Exists() {
+		return sum
 	}
-	return sum
+	failure := c.TakeFailure()
+	if f != Mean {
+		return c.Fail(f.String() + strings.TrimPrefix(failure, "+"))
+	}
+	// A mean is a float anyway, and a few timestamps in nanoseconds are enough to get here.
+	before, _ := cl.number.Number()
+	n, _ := argument.Number()
+	return c.Finite(f.String(), before.Float64()+n.Float64())
 }
 
 // appendSum appends the sum as JSON that reads back as the same, where a whole sum of floats is still a float.
