@@ -28,6 +28,10 @@ func newAdminClient(cmd *cobra.Command) *adminClient {
 }
 
 func (c *adminClient) get(ctx context.Context, path string) (io.ReadCloser, error) {
+	return c.call(ctx, http.MethodGet, path, http.Header{})
+}
+
+func (c *adminClient) call(ctx context.Context, method, path string, header http.Header) (io.ReadCloser, error) {
 	base := c.address
 	if strings.HasPrefix(base, ":") {
 		base = "localhost" + base
@@ -35,10 +39,11 @@ func (c *adminClient) get(ctx context.Context, path string) (io.ReadCloser, erro
 	if !strings.Contains(base, "://") {
 		base = "http://" + base
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(base, "/")+path, nil)
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(base, "/")+path, nil)
 	if err != nil {
 		return nil, err
 	}
+	request.Header = header
 	if token := os.Getenv("PIPEC_ADMIN_TOKEN"); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
@@ -89,4 +94,6 @@ func tapCommand() *cobra.Command {
 }
 
 // adminCommands are those that talk to a running program.
-func adminCommands() []*cobra.Command { return []*cobra.Command{tapCommand(), topCommand()} }
+func adminCommands() []*cobra.Command {
+	return []*cobra.Command{tapCommand(), topCommand(), replayCommand()}
+}

@@ -150,3 +150,22 @@ func (g *generator) redaction(step *model.Redact) jen.Code {
 	rules := jen.Op("&").Add(g.qual("step/redact", "Rules"), lines(members...))
 	return g.constant(fmt.Sprintf("redact %#v", rules), rules, "redaction")
 }
+
+// rawKeeping gives the statement that makes the dead letters of the part in hand keep $raw, if a replay would read it.
+func (g *generator) rawKeeping(part plan.Part) []jen.Code {
+	var names []string
+	switch part := part.(type) {
+	case *plan.Source:
+		names = []string{"sources." + part.Name, "pipelines." + part.Stage.Pipeline.Name}
+	case *plan.Subscriber:
+		names = []string{"pipelines." + part.Pipeline.Name}
+	case *plan.Spool:
+		names = []string{"buffers." + part.Pipeline.Name}
+	case *plan.Sink:
+		names = []string{"sinks." + part.Name}
+	}
+	if names == nil || !g.reading.raw {
+		return nil
+	}
+	return []jen.Code{graph("KeepRaw", literals(names)...)}
+}

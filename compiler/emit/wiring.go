@@ -35,6 +35,7 @@ func (g *generator) wiring() []jen.Code {
 			}
 		}
 		g.reads[part] = g.reading
+		group = append(group, g.rawKeeping(part)...)
 		if i+1 == len(g.plan.Parts) || g.deploymentsOf(part) != g.deploymentsOf(g.plan.Parts[i+1]) {
 			statements, group = append(statements, g.deployed(group, part)...), nil
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/replay"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
@@ -22,8 +23,9 @@ import (
 // Config describes the server and its program.
 type Config struct {
 	Address, Name, Version string
-	// Token, if not empty, is what taps and profiles need, from anywhere.
-	Token secret.Secret
+	// Token, if not empty, is what taps, profiles and replays need, from anywhere.
+	Token    secret.Secret
+	Replayer *replay.Replayer
 }
 
 // Report is what /status.json holds.
@@ -61,6 +63,7 @@ func Start(g *flow.Graph, config Config) error {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /tap/{name}", s.guarded(s.tap))
+	mux.HandleFunc("POST /replay", s.guarded(s.replay))
 	mux.HandleFunc("GET /debug/pprof/{name...}", s.guarded(profile))
 	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug)}
 	httpServer.ConnState = holdWhileActive

@@ -2,6 +2,7 @@
 package deadletter
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"time"
@@ -26,6 +27,7 @@ type Letter struct {
 	Reason string
 	// Detail, if not empty, is the Reason with the record's values filled in. It is shown only beside the record.
 	Detail string
+	Way    Way
 
 	// meta is the Origin's as JSON, or empty if it has no fields.
 	meta string
@@ -49,7 +51,7 @@ func (l *Letter) shownReason() string {
 
 // overhead is about how many bytes the letter takes besides its record.
 func (l *Letter) overhead() int {
-	return envelopeSize + len(l.Component.Name) + len(l.shownReason()) + len(l.Origin.Source) + len(l.Origin.Place) + len(l.Tag) + len(l.meta)
+	return envelopeSize + len(l.Component.Name) + len(l.shownReason()) + len(l.Origin.Source) + len(l.Origin.Place) + len(l.Tag) + len(l.meta) + l.Way.size()
 }
 
 // Composer collects one worker's letters for one batch at a time.
@@ -70,6 +72,7 @@ type kind struct {
 	tag, meta             string
 	isDecoded, isCopy     bool
 	lineEnds              int
+	way                   Way
 }
 
 // bundle is records that share one letter.
@@ -92,6 +95,7 @@ func (c *Composer) Close() { c.queue.Detach() }
 func (c *Composer) Add(letter Letter) {
 	defer c.workspace.Release(c.workspace.Mark())
 	letter.meta = c.describeMeta(&letter)
+	letter.Way.IsCut = letter.Way.IsCut || len(letter.Text) > c.workspace.Limits.EventSize
 	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
 	letter.Detail = truncate(letter.Redact(c.workspace, letter.Detail), longestDetail)
 	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
@@ -100,6 +104,12 @@ func (c *Composer) Add(letter Letter) {
 	} else {
 		c.addToBundle(letter)
 	}
+}
+
+// Count is Add for a letter that the file already has.
+func (c *Composer) Count(letter Letter) {
+	defer c.workspace.Release(c.workspace.Mark())
+	c.report(letter, c.describeOrigin(letter), 1, time.Now())
 }
 
 // AddWithoutRecord is Add for a letter that only says that its record is withheld. The queue must not bundle.
@@ -115,10 +125,14 @@ func (c *Composer) AddCopy(letter Letter) {
 }
 
 func (c *Composer) describeMeta(letter *Letter) string {
-	if letter.Origin.Meta.Kind() != value.KindRecord {
+	// What the steps hide may have come from $meta, so that is withheld with the record.
+	if letter.Origin.Meta.Kind() != value.KindRecord || letter.omitsRecord {
 		return ""
 	}
 	meta := c.workspace.Encode(letter.Origin.Meta)
+	if !c.queue.IsLocal {
+		meta = letter.SentMeta(c.workspace, meta)
+	}
 	if meta == "{}" {
 		return ""
 	}
@@ -126,17 +140,20 @@ func (c *Composer) describeMeta(letter *Letter) string {
 }
 
 func (c *Composer) addToBundle(letter Letter) {
+	letter.Way.Entry = 0 // it would fit only the first record
 	key := kind{
 		component: letter.Component, source: letter.Origin.Source, place: letter.Origin.Place, reason: letter.Reason,
 		tag: letter.Tag, meta: letter.meta, isDecoded: letter.IsDecoded, isCopy: letter.isCopy,
-		lineEnds: strings.Count(letter.Text, "\n"),
+		lineEnds: strings.Count(letter.Text, "\n"), way: letter.Way,
 	}
 	b := c.byKind[key]
 	if b == nil {
 		key.reason = strings.Clone(letter.Reason)
 		key.tag = strings.Clone(letter.Tag)
 		key.meta = strings.Clone(letter.meta)
+		key.way = letter.Way.clone()
 		b = &bundle{first: letter}
+		b.first.Way = key.way
 		b.first.Reason = key.reason
 		b.first.Detail = "" // it would fit only the first record
 		b.first.Tag = key.tag
@@ -212,6 +229,9 @@ func (c *Composer) write(letter Letter, count int) {
 	default:
 		record.Put("raw_base64", value.String(base64.StdEncoding.EncodeToString(lex.Bytes(letter.Text))))
 	}
+	if c.queue.IsLocal {
+		record.Put("replay", value.JSON(letter.Way.json()))
+	}
 	e := event.Event{Origin: scrubbedOrigin(letter), Line: letter.Line}
 	w.Adopt(&e, w.Encode(record.Done()))
 	if c.batch == nil {
@@ -222,11 +242,11 @@ func (c *Composer) write(letter Letter, count int) {
 
 // scrubbedOrigin gives the letter's Origin with the $meta that the letter itself shows.
 func scrubbedOrigin(letter Letter) *event.Origin {
-	if letter.meta == "" {
+	if !letter.Origin.Meta.Exists() {
 		return letter.Origin
 	}
 	scrubbed := *letter.Origin
-	scrubbed.Meta = value.JSON(strings.Clone(letter.meta))
+	scrubbed.Meta = value.JSON(cmp.Or(strings.Clone(letter.meta), "{}"))
 	return &scrubbed
 }
 

@@ -28,6 +28,8 @@ type Config struct {
 	Reasons *telemetry.Reasons
 	// Bundles lets the records of a flood share letters.
 	Bundles bool
+	// IsLocal says that the letters stay in the state folder, and so have all that a replay needs.
+	IsLocal bool
 }
 
 // Queue has the letters on their way to a sink. They keep their input's acknowledgement, and none of its

@@ -72,6 +72,7 @@ func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s.leaving, leave = context.WithCancel(s.givingUp)
 	context.AfterFunc(g.Stopping, func() { time.AfterFunc(min(spoolGrace, g.DrainTimeout/2), leave) })
 	s.queue = s.connect()
+	g.AddEntrance(flow.Address{Component: name, At: deadletter.AtSink}, g.EntranceOfEvents(s.queue, s.queue.Push))
 	if keeper, keepsState := destination.(state.Keeper); keepsState {
 		g.State.Claim(name, keeper.Keeps())
 	}
@@ -104,8 +105,16 @@ func (s *Sink) serve(from supply, team *member) {
 	c := newConnection(s, from, team)
 	s.component.Descriptors.Reserve(descriptorsPerConnection)
 	s.connections.Add(1)
+	// The sink's first connection takes dead letters that come back, for as long as any other is at work.
+	first := s.queue
+	if first != nil {
+		first.Attach()
+	}
 	s.component.Graph.Go(func() {
 		defer s.connections.Done()
+		if first != nil {
+			defer first.Detach()
+		}
 		c.run()
 	})
 }

@@ -21,6 +21,8 @@ type Component struct {
 
 	next   []*Component
 	claims []claim
+	// summarizers are the steps that have a Feed.
+	summarizers []state.StepID
 	// upstream has the component and all that lead to it.
 	upstream func() []*Component
 }

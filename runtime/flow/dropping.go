@@ -19,6 +19,7 @@ const (
 type dropping struct {
 	*Inbox
 	component *Component
+	target    Target
 	account   *budget.Account
 	waiting   atomic.Int64
 }
@@ -28,6 +29,7 @@ func (g *Graph) Dropping(name string, target Target) Target {
 	c := g.Component(name)
 	d := &dropping{Inbox: g.NewInbox(droppingBatches, c), component: c, account: g.Memory.Aside()}
 	target = c.exit(target)
+	d.target = target
 	target.Attach()
 	g.Go(func() {
 		defer target.Detach()

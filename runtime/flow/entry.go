@@ -28,6 +28,9 @@ func (w *Worker) Enter(e *event.Event, tag string, rules *scrub.Rules) *scrub.En
 	entry.Raw = e.Raw
 	entry.Tag = tag
 	entry.Rules = rules
+	entry.ID = w.firstID + w.entries
+	entry.IsCounted = false
+	entry.IsExempt = false
 	entry.AtSource = false
 	entry.InWorkspace = !e.IsVerbatim()
 	return entry
@@ -44,6 +47,9 @@ func (w *Worker) enterFrom(input *batch.Batch, index int) {
 	}
 	w.entries++
 	w.entry = input.Entries[index]
+	if w.scrub != nil {
+		w.entry.Rules = w.scrub // only a replay brings entries to the stage at which events enter
+	}
 }
 
 // recordOf gives what the dead letter of the event in hand holds. Sinks and feeds note no entries, since they

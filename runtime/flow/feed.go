@@ -5,8 +5,10 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/state"
 )
 
 // Feed sends events that a component makes itself, such as summaries. One goroutine may use it at a time.
@@ -14,12 +16,22 @@ type Feed struct {
 	worker  *Worker
 	outlet  *Outlet
 	account *budget.Account
+	// step is the one that makes the events.
+	step state.StepID
 }
 
-// Feed connects a component to a target, which stays open until the Feed is closed.
+// Feed connects a component to a target, which stays open until the Feed is closed. It is for the step that
+// has last made a Claim.
 func (c *Component) Feed(target Target) *Feed {
-	w := c.NewWorker()
-	return &Feed{worker: w, outlet: w.Outlet(target), account: c.Graph.Memory.Aside()}
+	w, g := c.NewWorker(), c.Graph
+	way := g.newDoorway(target)
+	f := &Feed{worker: w, outlet: w.Outlet(way), account: g.Memory.Aside()}
+	f.step = c.claims[len(c.claims)-1].id
+	c.summarizers = append(c.summarizers, f.step)
+	exit := c.exit(target)
+	entrance := g.EntranceOfEvents(way, func(b *batch.Batch) { c.Receive(b, exit.Push) })
+	g.AddEntrance(Address{Component: c.Name, At: deadletter.AtSummary, Detail: f.step.Name()}, entrance)
+	return f
 }
 
 // Provenance says whether a Feed's events would come again after a restart.
@@ -45,6 +57,7 @@ func (f *Feed) Reject(objects iter.Seq[string], reason string, delivered *ack.Ac
 func (f *Feed) run(objects iter.Seq[string], from Provenance, delivered *ack.Ack, step Step) {
 	w := f.worker
 	origin := event.Origin{Source: w.Component.Name, Resumes: from.Resumes, Input: from.Input}
+	origin.Place = w.Component.placeOfSummaries(f.step)
 	w.Begin(batch.New(batch.Lineage{Account: f.account, Spooled: from.IsOnDisk, Order: event.Strict}, delivered), batch.Ticket{})
 	var e event.Event
 	index := uint32(0)

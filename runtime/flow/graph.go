@@ -27,6 +27,8 @@ type Options struct {
 	// Descriptors is how many the process may have.
 	Descriptors int
 	Log         *slog.Logger
+	// InsteadOfSources, if not nil, keeps the sources from starting. Their pipelines take dead letters until it is closed.
+	InsteadOfSources <-chan struct{}
 }
 
 // Graph is a program's components. Nothing runs before Run.
@@ -48,6 +50,12 @@ type Graph struct {
 	letters, fileLetters *deadletter.Queue
 	held                 []holdable
 
+	// These serve replays.
+	entrances map[Address]Entrance
+	keepsRaw  map[string]bool
+	keptMeta  map[string]string
+	returns   returns
+
 	sourceStarters, starters, finishers []func() error
 	tasks                               []func()
 
@@ -60,6 +68,10 @@ type Graph struct {
 // NewGraph returns an empty graph. Its first sink should be given to DeadLetterFile.
 func NewGraph(options Options) *Graph {
 	g := &Graph{Options: options, Memory: budget.NewMemory(options.Limits.Memory, options.Limits.EventSize), byName: map[string]*Component{}}
+	g.entrances = map[Address]Entrance{}
+	g.keptMeta = map[string]string{}
+	g.keepsRaw = map[string]bool{}
+	g.returns.letters = map[int64]*Returned{}
 	g.Stopping, g.stop = context.WithCancel(context.Background())
 	g.Abandoning, g.abandon = context.WithCancel(context.Background())
 	g.GivingUp, g.giveUp = context.WithCancel(g.Abandoning)
@@ -105,6 +117,9 @@ func (g *Graph) Fail(err error) {
 	g.failures = append(g.failures, err)
 	g.stop()
 }
+
+// Stop does what SIGTERM does.
+func (g *Graph) Stop() { g.stop() }
 
 // OnExit implements driver.Program.
 func (g *Graph) OnExit(f func() error) { g.finishers = append(g.finishers, f) }

@@ -21,12 +21,13 @@ func (g *Graph) DeadLetterFile(file Target) {
 // rejects goes where dead letters went before.
 func (g *Graph) DeadLetters(sink Target) { g.sendLettersTo(sink, false) }
 
-func (g *Graph) sendLettersTo(sink Target, bundles bool) {
+func (g *Graph) sendLettersTo(sink Target, isFile bool) {
 	queue := deadletter.NewQueue(deadletter.Config{
 		Limit:   max(int(g.Limits.Memory/letterFraction), 1),
 		Account: g.Memory.Aside(),
 		Reasons: &g.reasons,
-		Bundles: bundles,
+		Bundles: isFile,
+		IsLocal: isFile,
 	})
 	g.letters = queue
 	g.hold(queue)
@@ -77,18 +78,29 @@ func (w *Worker) RejectOnPurpose(e *event.Event, cause, text string) {
 	w.letterOwed = w.owed
 	defer w.Release(w.Mark())
 	letter := deadletter.Letter{Origin: e.Origin, Line: e.Line, Record: w.recordOf(e), Reason: cause, Detail: text}
+	letter.Way = w.wayOf(e, &letter.Record)
 	w.addLetter(letter, w.isRemembered())
 }
 
 // RejectRecord makes a dead letter of input that never became an event.
-func (w *Worker) RejectRecord(origin *event.Origin, line int64, record scrub.Record, reason string) {
-	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Record: record, Reason: reason}, false)
+func (w *Worker) RejectRecord(origin *event.Origin, line int64, record scrub.Record, way deadletter.Way, reason string) {
+	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Record: record, Way: way, Reason: reason}, false)
 }
 
 // addLetter leaves a record with its sender while the letters are jammed, if that can be told to try again.
 // Other input is slowed down instead, through the batch's HasLetters.
 func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 	w.Outcomes++
+	letter.Component = w.Component.Component
+	letter.Way.IsFinite = !letter.Origin.Resumes
+	letter.Way.MetaFields = w.Component.Graph.keptMeta[letter.Origin.Source]
+	returned := w.Component.Graph.returns.of(letter.Origin)
+	if returned != nil {
+		isHandled := w.failAgain(returned, &letter)
+		if isHandled {
+			return
+		}
+	}
 	isSplit := letter.IsWithheld && w.withheld != nil
 	isJammed := w.letterQueue.IsJammed() || isSplit && w.Component.Graph.fileLetters.IsJammed()
 	receipt := letter.Origin.Receipt
@@ -102,7 +114,6 @@ func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 	if receipt == nil && w.input.HasLetters != nil {
 		w.input.HasLetters.Store(true)
 	}
-	letter.Component = w.Component.Component
 	if isSplit {
 		w.letters.AddWithoutRecord(letter)
 		w.withheld.AddCopy(letter)

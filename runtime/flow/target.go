@@ -3,6 +3,7 @@ package flow
 import (
 	"sync/atomic"
 
+	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
@@ -48,6 +49,17 @@ func (in *Inbox) Owners() []*Component { return in.owners }
 // Attach implements Target.
 func (in *Inbox) Attach() { in.senders.Add(1) }
 
+// TryAttach implements Joinable.
+func (in *Inbox) TryAttach() bool {
+	for senders := in.senders.Load(); senders > 0; senders = in.senders.Load() {
+		isAdded := in.senders.CompareAndSwap(senders, senders+1)
+		if isAdded {
+			return true
+		}
+	}
+	return false
+}
+
 // Push implements Target.
 func (in *Inbox) Push(b *batch.Batch) {
 	b.Share()
@@ -72,7 +84,16 @@ type gate struct {
 // Subscriber gives the entry of a pipeline that subscribes.
 func (g *Graph) Subscriber(name string, target Target) Target {
 	c := g.Component(name)
-	return &gate{Target: c.exit(target), component: c, isEntry: true}
+	exit := c.exit(target)
+	entry := g.newDoorway(&gate{Target: exit, component: c, isEntry: true})
+	lossless := exit
+	queue, drops := target.(*dropping)
+	if drops {
+		lossless = queue.target // a dead letter must not leave its file only to be dropped
+	}
+	entrance := g.EntranceOfEvents(entry, func(b *batch.Batch) { c.Receive(b, lossless.Push) })
+	g.AddEntrance(Address{Component: name, At: deadletter.AtPipeline}, entrance)
+	return entry
 }
 
 func (c *Component) exit(target Target) Target {

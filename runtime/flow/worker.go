@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"math/rand/v2"
+
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -45,6 +47,11 @@ type Worker struct {
 	entry   scrub.Entry
 	entries uint64
 	scrub   *scrub.Rules
+	// firstID is random, so that no two workers or runs give their entries the same IDs.
+	firstID uint64
+	// source and describeInput are set by Reads.
+	source        *Component
+	describeInput func() deadletter.Way
 
 	// shuffles says that it is one of several that take batches in no order.
 	shuffles bool
@@ -69,6 +76,7 @@ func (c *Component) NewWorker() *Worker { return c.NewWorkerFor(c.Graph.letters)
 // NewWorkerFor is NewWorker with a queue for its dead letters, or nil if it makes none.
 func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 	w := &Worker{Workspace: c.Graph.NewWorkspace(), Component: c, byTarget: map[Target]*Outlet{}, heldUp: &c.HeldUp, letterQueue: letters}
+	w.firstID = rand.Uint64()
 	if letters != nil {
 		w.letters = letters.NewComposer(&w.Workspace)
 	}

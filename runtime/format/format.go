@@ -5,6 +5,7 @@ package format
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -36,6 +37,18 @@ type Objects interface {
 type Declaring interface {
 	Format
 	DeclaresUTF8(payload string) bool
+}
+
+// Dating is a Format that completes times from the clock, as with a missing year.
+type Dating interface {
+	Format
+	// At gives the format for records that arrived at an earlier time.
+	At(arrival time.Time) Format
+}
+
+// HeaderKeeper is an Output that wants to know the Preamble under which its next records are read.
+type HeaderKeeper interface {
+	NoteHeader(preamble string)
 }
 
 // Supply says what may follow the text that a Framer is given.
@@ -146,9 +159,18 @@ func TooLarge(limits value.Limits) string {
 
 // DecodeWhole reads a whole payload by cutting it first, for a format whose pieces depend on a header.
 func DecodeWhole(f Format, text string, line int64, out Output) {
-	framer := f.NewFramer(out.Workspace())
+	DecodeWith(f.NewFramer(out.Workspace()), text, line, out)
+}
+
+// DecodeWith is DecodeWhole for a Framer that may have read a header.
+func DecodeWith(framer Framer, text string, line int64, out Output) {
+	keeper, keepsHeaders := out.(HeaderKeeper)
 	for {
 		n, decoder := framer.Cut(text, Ended)
+		if decoder != nil && keepsHeaders {
+			preamble, _ := framer.Preamble() // a header holds in the middle of a record too
+			keeper.NoteHeader(preamble)
+		}
 		if decoder != nil {
 			decoder.Decode(text[:n], line, out)
 		}

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/pipec-dev/pipec/runtime/charset"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
@@ -35,6 +36,10 @@ type decoding struct {
 	route      int
 	isText     bool
 	label, raw string
+	// claimed is the format that its transport says it has, and header the preamble of its rows.
+	claimed format.Format
+	header  string
+	replay  replaying
 	// chunk is where a stream's bytes start in memory, or 0 for a message, which has its own shift.
 	chunk uintptr
 	shift uint32
@@ -68,7 +73,9 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 		lastTag:   router.TagForLabel(""),
 		matches:   make([]int64, len(router.Routes)),
 	}
+	d.worker.Reads(d.describeInput)
 	afterParser := d.writingLines(d.pipelineStep(), in.source.TakesLines)
+	d.prepareReplay(afterParser)
 	byType := map[string]flow.Step{"": afterParser}
 	for _, route := range router.Routes {
 		if byType[route.SourceType] == nil {
@@ -165,12 +172,15 @@ func (d *decoding) setInput(origin *event.Origin, route int, isText bool) {
 	d.isText = isText
 	d.label = ""
 	d.raw = ""
+	d.claimed = nil
+	d.header = ""
 }
 
 func (d *decoding) decodePieces(chunk *batch.Batch, ticket batch.Ticket, f format.Format, encoding charset.Encoding) {
 	d.worker.Begin(chunk, ticket)
 	d.chunk = addressOf(lex.View(chunk.Chunk))
 	for _, p := range d.pieces {
+		d.header = p.header
 		if reason, isFragment := p.decoder.(format.Rejection); isFragment {
 			d.refuseFragment(p, string(reason))
 			continue
@@ -193,7 +203,7 @@ func (d *decoding) refuseFragment(p piece, reason string) {
 	if charset.HasNUL(format.TrimStart(p.text)) && reason != format.HasNUL {
 		reason += "; " + format.HasNUL
 	}
-	d.refuse(p.line, p.text, reason)
+	d.refuse(p.line, p.text, reason, deadletter.Way{At: deadletter.AtSource, IsCut: true})
 }
 
 // beginDecoded prepares for a piece that came in another encoding.
@@ -209,11 +219,13 @@ func (d *decoding) decodeMessage(m *driver.Message) {
 	d.origin = m.Origin
 	d.label = m.Label
 	d.raw = m.Raw
+	d.claimed = m.Format
+	d.header = ""
 	d.chunk = 0
 	d.shift = m.Shift
 	if m.Fault != "" {
 		d.route = routing.Undecided
-		d.refuse(0, m.Payload, m.Fault)
+		d.refuse(0, m.Payload, m.Fault, deadletter.Way{At: deadletter.AtSource, IsCut: true})
 		return
 	}
 	if m.Bound {
@@ -321,12 +333,12 @@ func (d *decoding) discard(route int) {
 }
 
 // refuse makes a dead letter of what is no event.
-func (d *decoding) refuse(line int64, raw, reason string) {
+func (d *decoding) refuse(line int64, raw, reason string, way deadletter.Way) {
 	d.tally.Received++
 	if d.origin.Receipt != nil {
 		d.origin.Receipt.Undecodable.Add(1)
 	}
-	d.worker.RejectRecord(d.origin, line, d.undecoded(raw), reason)
+	d.worker.RejectRecord(d.origin, line, d.undecoded(raw), way, reason)
 }
 
 // byContent lets the rules look into a line of text too, if that is JSON.
@@ -358,7 +370,7 @@ func (d *decoding) Reject(raw string, line int64, reason string) {
 		isRescued = d.rescue(raw, line)
 	}
 	if !isRescued {
-		d.refuse(line, raw, reason)
+		d.refuse(line, raw, reason, d.describeInput())
 	}
 	d.worker.Release(d.mark)
 }
@@ -370,10 +382,12 @@ func (d *decoding) divert(index int, raw string, line int64) bool {
 	case route.Discard:
 		d.discard(index)
 	case route.Format != nil:
-		outer := d.mark
+		outer, header := d.mark, d.header
+		d.header = ""
 		d.route = index
 		d.mark = d.worker.Mark()
-		route.Format.Decode(raw, line, d)
+		d.dated(route.Format).Decode(raw, line, d)
+		d.header = header
 		d.route = routing.Undecided
 		d.mark = outer
 	default:

@@ -64,6 +64,8 @@ type intake struct {
 	letters   *deadletter.Queue
 	chunkSize int
 	jobs      chan job
+	// door has those who may send jobs.
+	door      flow.Door
 	isReading atomic.Bool
 	order     atomic.Uint32
 	// isUnrepeatable says that the driver is.
@@ -104,15 +106,19 @@ func Add(g *flow.Graph, source Source) {
 		in.account = g.Memory.NewAccount()
 		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
 	}
+	in.door.Add()
+	in.addEntrances(g)
 	_, in.isUnrepeatable = source.Driver.(driver.Unrepeatable)
-	if in.isUnrepeatable {
+	if in.isUnrepeatable && !in.isOff() {
 		g.LeaveTimeForRescue()
 		c.OnExit(in.reportLoss)
 	}
 	if keeper, keepsState := source.Driver.(state.Keeper); keepsState {
 		g.State.Claim(c.Name, keeper.Keeps())
 	}
-	c.OnSourceStart(func() error { return source.Driver.Open(c.Host) })
+	if !in.isOff() {
+		c.OnSourceStart(func() error { return source.Driver.Open(c.Host) })
+	}
 	for range max(source.Readers, flow.OrderedWorkers()) {
 		d := newDecoding(in, pipeline)
 		g.Go(func() {
@@ -125,8 +131,17 @@ func Add(g *flow.Graph, source Source) {
 	g.Go(in.run)
 }
 
+// isOff reports whether the program runs only for its dead letters. A disk buffer is read even so.
+func (in *intake) isOff() bool {
+	return in.component.Graph.InsteadOfSources != nil && !in.source.Spooled
+}
+
 func (in *intake) run() {
-	defer close(in.jobs)
+	defer in.leave()
+	if in.isOff() {
+		<-in.component.Graph.InsteadOfSources
+		return
+	}
 	in.isReading.Store(true)
 	defer in.isReading.Store(false)
 	if err := in.source.Driver.Run(in.component.Stopping, in); err != nil {

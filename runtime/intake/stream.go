@@ -191,6 +191,8 @@ type piece struct {
 	text    string
 	line    int64
 	decoder format.Decoder
+	// header is the preamble of a piece of rows.
+	header string
 	// isASCII says that the text is known to be plain ASCII, with no NUL.
 	isASCII bool
 	// offset is the piece's place in the input, and source has the input's own bytes if the stream is decoded.
@@ -342,6 +344,10 @@ func (s *stream) cut(text string, supply format.Supply, d *decoding) (taken int)
 func (s *stream) advance(text string, decoder format.Decoder) piece {
 	lineFeeds, isASCII := charset.Survey(text)
 	p := piece{text: text, line: s.position.Line, decoder: decoder, isASCII: isASCII, offset: s.position.Offset}
+	_, isJSON := s.format.(format.Objects)
+	if decoder != nil && !isJSON {
+		p.header = s.Preamble()
+	}
 	size := len(text)
 	if s.decoded != nil {
 		p.source = s.decoded.Take(size)

@@ -25,7 +25,7 @@ type options struct {
 	screen                      *screen
 	stateDir, deployment, admin string
 	discarded                   []string
-	showVersion                 bool
+	showVersion, replays        bool
 }
 
 func (p Program) parseFlags(args []string) (options options, err error) {
@@ -52,6 +52,7 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 		options.discarded = append(options.discarded, strings.Split(name, ",")...)
 		return nil
 	})
+	flags.BoolVar(&options.replays, "replay", false, "start no source: send the dead letters in the state folder in again, and exit")
 	flags.BoolFunc("version", "print the version and exit", func(text string) error {
 		// Images often set PIPEC_VERSION to a release number, which must not stop the program.
 		options.showVersion = text == "true" || text == "1"

@@ -16,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/delivery"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/replay"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
 	"github.com/pipec-dev/pipec/runtime/state"
@@ -69,6 +70,9 @@ func (p Program) run(args []string) int {
 
 	slog.SetDefault(options.Log) // for what belongs to no component, such as a rotated secret
 	boundGarbage(p.Limits.Memory)
+	if options.replays {
+		return p.replay(ctx, options)
+	}
 	g := flow.NewGraph(options.Options)
 	local := deadletters.New(options.stateDir)
 	if err := p.serve(ctx, g, local, options); err != nil {
@@ -90,22 +94,28 @@ func (p Program) run(args []string) int {
 	return exitDeadLetters
 }
 
+// open wires a graph, and takes the state folder.
+func (p Program) open(g *flow.Graph, local *deadletters.Sink, env *Env, options options) (unlock func(), err error) {
+	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
+	p.Wire(g, env)
+	if err := env.err(); err != nil {
+		return nil, err
+	}
+	return g.State.Open(state.Changes{Renamed: p.Renamed, Discarded: options.discarded}, g.Log)
+}
+
 func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Sink, options options) error {
 	env := Env{deployment: options.deployment}
-	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
-	p.Wire(g, &env)
-	config := admin.Config{Address: options.admin, Name: p.Name, Version: version}
+	config := admin.Config{Address: options.admin, Name: p.Name, Version: version, Replayer: replay.New(g, local, p.Renamed)}
 	if os.Getenv(adminToken)+os.Getenv(adminToken+"_FILE") != "" {
 		config.Token = env.Secret(adminToken)
 	}
-	if err := env.err(); err != nil {
-		return err
-	}
-	unlock, err := g.State.Open(state.Changes{Renamed: p.Renamed, Discarded: options.discarded}, g.Log)
+	unlock, err := p.open(g, local, &env, options)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	defer config.Replayer.Close()
 	if options.admin != "" {
 		if err := admin.Start(g, config); err != nil {
 			return err

@@ -16,6 +16,11 @@ type Entry struct {
 	// Tag is the source type that the source chose, as JSON, or empty.
 	Tag   string
 	Rules *Rules
+	// ID is the same for all that one record leads to, or 0.
+	ID uint64
+	// IsCounted says that a deduplicate has noted the event's key. IsExempt says that it did so before the event
+	// became a dead letter, so that the event is now no repeat of itself.
+	IsCounted, IsExempt bool
 	// AtSource says that the event has entered a parser, so that its record is the one that arrived.
 	AtSource bool
 	// InWorkspace says that JSON must be copied to outlive the step.
@@ -24,7 +29,7 @@ type Entry struct {
 
 // IsOnly reports whether the entry says nothing but that the event was this JSON.
 func (e *Entry) IsOnly(json string) bool {
-	return e.Rules == nil && e.Tag == "" && !e.AtSource && e.JSON == json
+	return e.Rules == nil && e.Tag == "" && !e.AtSource && !e.IsCounted && !e.IsExempt && e.JSON == json
 }
 
 // Record is what a dead letter holds of an event.
@@ -38,6 +43,9 @@ type Record struct {
 	Tag string
 	// redactions also apply to the letter's $meta.
 	redactions []Redaction
+	// entered is the event before the rules were applied. rules is nil if they remove nothing.
+	entered string
+	rules   *Rules
 }
 
 // Meta gives the JSON of a $meta as the record's letter may show it.
@@ -56,6 +64,15 @@ func (r *Record) Redact(w *event.Workspace, text string) string {
 	return lineOfEvent(w, r.Meta(w, eventOfLine(w, text)))
 }
 
+// Payload gives the $raw of the record's event without what the redactions match.
+func (r *Record) Payload(w *event.Workspace, raw string) string {
+	e := event.Event{JSON: r.entered, Raw: raw}
+	for _, redaction := range r.redactions {
+		RedactRaw(w, redaction, &e)
+	}
+	return e.Raw
+}
+
 // Record gives the scrubbed record, which may lie in the Workspace.
 func (en *Entry) Record(w *event.Workspace) Record {
 	json := en.json(w)
@@ -63,6 +80,8 @@ func (en *Entry) Record(w *event.Workspace) Record {
 	if en.Rules.removesAny() {
 		record.Text = en.Rules.apply(w, json)
 		record.redactions = en.Rules.Redactions
+		record.entered = json
+		record.rules = en.Rules
 	}
 	if en.AtSource {
 		record.Text, record.IsDecoded = en.asArrived(w, json, record.Text)

@@ -29,6 +29,15 @@ func (r *Rules) removesAny() bool {
 
 // apply gives an event's JSON without what the rules remove.
 func (r *Rules) apply(w *event.Workspace, json string) string {
+	json = r.remove(w, json)
+	for _, redaction := range r.Redactions {
+		json = redaction.Event(w, json)
+	}
+	return json
+}
+
+// remove is apply without the redactions.
+func (r *Rules) remove(w *event.Workspace, json string) string {
 	record := value.JSON(json)
 	if r.Only != nil {
 		record = w.Only(record, r.Only)
@@ -36,9 +45,5 @@ func (r *Rules) apply(w *event.Workspace, json string) string {
 	if r.Without != nil {
 		record = w.Without(record, r.Without)
 	}
-	json = w.Encode(record)
-	for _, redaction := range r.Redactions {
-		json = redaction.Event(w, json)
-	}
-	return json
+	return w.Encode(record)
 }

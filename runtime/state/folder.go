@@ -20,6 +20,9 @@ import (
 // format is the version of the folder's layout and of its dead letters. Other files carry their own.
 const format = "pipec state 1\n"
 
+// ErrLocked says that a folder is in use.
+var ErrLocked = errors.New("locked by another process")
+
 // Folder is a program's state folder.
 type Folder struct {
 	Path   string
@@ -76,7 +79,7 @@ func (f *Folder) Open(changes Changes, log *slog.Logger) (unlock func(), err err
 		return nil, fmt.Errorf("cannot lock the state folder (%s): %w", advice, err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("the state folder %s is locked by another process (%s)", f.Path, advice)
+		return nil, fmt.Errorf("the state folder %s is %w (%s)", f.Path, ErrLocked, advice)
 	}
 	err = checkFormat(filepath.Join(f.Path, "format"))
 	if err == nil {

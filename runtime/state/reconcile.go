@@ -31,7 +31,7 @@ func (f *Folder) reconcile(changes Changes, log *slog.Logger) error {
 		if f.claims[old.holding] {
 			continue
 		}
-		heir := holding{heirOf(old.component, changes.Renamed), old.kind}
+		heir := holding{HeirOf(old.component, changes.Renamed), old.kind}
 		events := countEvents(old)
 		switch {
 		case f.claims[heir]:
@@ -107,8 +107,8 @@ func specName(component string) string {
 	return component
 }
 
-// heirOf gives the component that takes over from one, or "".
-func heirOf(component string, renamed []Rename) string {
+// HeirOf gives the component that takes over from one, or "".
+func HeirOf(component string, renamed []Rename) string {
 	i := slices.IndexFunc(renamed, func(r Rename) bool { return r.Old == specName(component) })
 	switch {
 	case i < 0:

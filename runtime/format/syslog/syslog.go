@@ -4,6 +4,8 @@
 package syslog
 
 import (
+	"time"
+
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/internal/zones"
@@ -16,6 +18,14 @@ type Format struct {
 	// Zone is the IANA name of the zone of times that have no offset. If it is empty, they are in UTC.
 	// A program that names one must import time/tzdata, to run where there are no zone files.
 	Zone string
+	// arrival, unless it is zero, takes the place of the clock.
+	arrival time.Time
+}
+
+// At implements format.Dating.
+func (f Format) At(arrival time.Time) format.Format {
+	f.arrival = arrival
+	return f
 }
 
 // IsText implements format.Text.
@@ -28,7 +38,7 @@ func (f Format) NewFramer(w *event.Workspace) format.Framer {
 
 // Decode implements format.Decoder.
 func (f Format) Decode(text string, first int64, out format.Output) {
-	var clock Clock
+	clock := Clock{now: f.arrival}
 	if f.Zone != "" {
 		clock.Zone = zones.Named(f.Zone)
 		if clock.Zone == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 const (
 	// maxSize keeps a flood of bad input from filling the disk.
 	maxSize    = 1 << 30
+	fileMode   = 0o600
 	pollPeriod = 100 * time.Millisecond
 )
 
@@ -27,12 +29,15 @@ type Sink struct {
 	pending durable.Pending
 	used    atomic.Bool
 	file    appendfile.File
+	// writing is held while the file changes.
+	writing     sync.Mutex
+	isBeingRead atomic.Bool
 }
 
 // New returns the sink. It creates its file for the first dead letter.
 func New(stateDir string) *Sink {
 	s := new(Sink)
-	s.file = appendfile.File{Path: filepath.Join(stateDir, "dead-letters.ndjson"), Mode: 0o600, Mend: appendfile.EndLine, Pending: &s.pending}
+	s.file = appendfile.File{Path: filepath.Join(stateDir, "dead-letters.ndjson"), Mode: fileMode, Mend: appendfile.EndLine, Pending: &s.pending}
 	return s
 }
 
@@ -55,7 +60,9 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 		for i := range events {
 			lines = w.AppendLine(lines, nil, &events[i])
 		}
+		s.writing.Lock()
 		err := s.file.Append(lines)
+		s.writing.Unlock()
 		lines = driver.Reuse(lines)
 		if err == nil {
 			s.used.Store(true)
@@ -67,7 +74,7 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 // awaitRoom lets the file go past its cap at a stop, for the letters of input that cannot come again.
 func (s *Sink) awaitRoom(ctx context.Context, h *driver.Host) error {
 	for s.isFull() && h.Stopping.Err() == nil {
-		h.Trouble(fmt.Errorf("%s has reached 1 GiB, so input that has dead letters waits until it is moved away or truncated", s.Path()))
+		h.Trouble(fmt.Errorf("%s has reached 1 GiB, so input that has dead letters waits until they are replayed, or it is moved away or truncated", s.Path()))
 		if err := retry.Sleep(ctx, pollPeriod); err != nil {
 			return err
 		}
@@ -77,7 +84,11 @@ func (s *Sink) awaitRoom(ctx context.Context, h *driver.Host) error {
 
 func (s *Sink) isFull() bool {
 	info, err := os.Stat(s.Path())
-	return err == nil && info.Size() >= maxSize
+	limit := int64(maxSize)
+	if s.isBeingRead.Load() {
+		limit *= 2 // a replay frees room only at its end, and may have to write letters before
+	}
+	return err == nil && info.Size() >= limit
 }
 
 // Sync implements driver.Sink.

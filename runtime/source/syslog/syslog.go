@@ -116,9 +116,13 @@ type collector struct {
 	origin   *event.Origin
 }
 
+// MessageFormat implements driver.Claiming.
+func (s *Source) MessageFormat() format.Format {
+	return syslog.Format{Whole: true, Zone: s.config.Zone}
+}
+
 func (s *Source) newCollector() *collector {
-	whole := syslog.Format{Whole: true, Zone: s.config.Zone}
-	return &collector{intake: s.intake, format: whole, reader: s.intake.NewReader(), fields: meta.NewWriter(s.intake)}
+	return &collector{intake: s.intake, format: s.MessageFormat(), reader: s.intake.NewReader(), fields: meta.NewWriter(s.intake)}
 }
 
 // add takes a message that must never change.

@@ -112,10 +112,11 @@ func (s *Seen) count(e *event.Event, at int64, key []value.Value) (isRepeat bool
 		change = pass{id: id, passed: 1, at: at}
 		s.memory.remember(change)
 	case known.passed >= s.limit:
-		return true
+		return !s.worker.Entry().IsExempt
 	default:
 		known.passed++
 	}
+	s.worker.Entry().IsCounted = true
 	if e.Origin.Resumes {
 		s.passes = append(s.passes, change)
 	}

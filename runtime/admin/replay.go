@@ -1,0 +1,44 @@
+package admin
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
+)
+
+// ReplayHeader must be in a request to /replay, with any value. No form can send it, and a browser lets a script
+// do so only with a consent that this server never gives.
+const ReplayHeader = "Pipec-Replay"
+
+// replay answers with a replay.Summary on a line each second. The last is final.
+func (s *server) replay(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get(ReplayHeader) == "" || r.Header.Get("Origin") != "" {
+		http.Error(w, "this needs the header "+ReplayHeader+", and answers no web page: use pipec replay", http.StatusForbidden)
+		return
+	}
+	pass, err := s.Replayer.Start(r.Context())
+	if errors.Is(err, deadletters.ErrBusy) {
+		http.Error(w, err.Error(), http.StatusConflict)
+		return
+	} else if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	for controller := http.NewResponseController(w); controller.Flush() == nil; {
+		select {
+		case <-r.Context().Done():
+			return
+		case <-pass.Done:
+		case <-time.After(time.Second):
+		}
+		summary := pass.Summary()
+		_ = json.NewEncoder(w).Encode(summary) // the flush tells of any error
+		if summary.IsFinal {
+			return
+		}
+	}
+}

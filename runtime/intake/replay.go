@@ -1,0 +1,253 @@
+package intake
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/ack"
+	"github.com/pipec-dev/pipec/runtime/charset"
+	"github.com/pipec-dev/pipec/runtime/deadletter"
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/lines"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
+	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// addEntrances lets dead letters come back to the source, and to the pipeline that runs on its workers.
+func (in *intake) addEntrances(g *flow.Graph) {
+	g.KeepMeta(in.source.Name, in.source.Meta)
+	account := g.Memory.Aside()
+	var line batch.Turnstile
+	entrance := func(letters []*flow.Returned, delivered *ack.Ack) bool {
+		isOpen := in.door.TryAdd()
+		if !isOpen {
+			return false
+		}
+		defer in.leave()
+		root := batch.New(batch.Lineage{Account: account, Order: event.Loose}, delivered.Retain())
+		in.jobs <- &returns{letters: letters, root: root, ticket: line.Issue()}
+		return true
+	}
+	g.AddEntrance(flow.Address{Component: in.source.Name, At: deadletter.AtSource}, entrance)
+	if in.source.Pipeline != "" {
+		g.AddEntrance(flow.Address{Component: in.source.Pipeline, At: deadletter.AtPipeline, Detail: in.source.Name}, entrance)
+		g.AddEntrance(flow.Address{Component: in.source.Pipeline, At: deadletter.AtPipeline}, entrance)
+	}
+}
+
+// leave ends the workers after the last who gives them jobs.
+func (in *intake) leave() {
+	wasLast := in.door.Leave()
+	if wasLast {
+		close(in.jobs)
+	}
+}
+
+// longestLabel keeps a sender from filling letters with its label. A longer one names no source type anyway.
+const longestLabel = 256
+
+// describeInput gives the way in which the input in hand came.
+func (d *decoding) describeInput() deadletter.Way {
+	way := deadletter.Way{At: deadletter.AtSource, Header: d.header}
+	if len(d.label) <= longestLabel {
+		way.Label = d.label
+	}
+	_, isText := d.claimed.(lines.Format)
+	if isText {
+		way.Claim = deadletter.ClaimsText
+	} else if d.claimed != nil {
+		way.Claim = deadletter.ClaimsOwn
+	}
+	return way
+}
+
+// formatFor undoes the Claim of describeInput.
+func (in *intake) formatFor(claim deadletter.Claim) format.Format {
+	claiming, hasOwn := in.source.Driver.(driver.Claiming)
+	switch {
+	case claim == deadletter.ClaimsText:
+		return lines.Format{Whole: true}
+	case claim == deadletter.ClaimsOwn && hasOwn:
+		return claiming.MessageFormat()
+	}
+	return nil
+}
+
+// NoteHeader implements format.HeaderKeeper.
+func (d *decoding) NoteHeader(preamble string) { d.header = preamble }
+
+// dated gives a format that completes times as it would have when the record in hand first arrived.
+func (d *decoding) dated(f format.Format) format.Format {
+	if d.replay.arrived.IsZero() {
+		return f
+	}
+	dating, isDating := f.(format.Dating)
+	if isDating {
+		return dating.At(d.replay.arrived)
+	}
+	return f
+}
+
+// replaying is what a worker needs for dead letters that come back.
+type replaying struct {
+	// pipeline is the steps behind the parsers. It first adds tag, if the source has routing.
+	pipeline flow.Step
+	tag      value.Value
+	// arrived is when the record in hand first came. It is zero for ordinary input.
+	arrived time.Time
+	// framer has read the header of the last row, which the next most often shares. framed is its format.
+	framer format.Framer
+	framed format.Format
+}
+
+func (d *decoding) prepareReplay(pipeline flow.Step) {
+	d.replay.pipeline = pipeline
+	if len(d.intake.source.Routing.Routes) == 0 {
+		return
+	}
+	tagged := d.tagged(&d.replay.tag, pipeline)
+	d.replay.pipeline = func(e *event.Event) {
+		if d.replay.tag.Exists() {
+			tagged(e)
+		} else {
+			pipeline(e)
+		}
+	}
+}
+
+// returns is a job of dead letters.
+type returns struct {
+	letters []*flow.Returned
+	root    *batch.Batch
+	ticket  batch.Ticket
+}
+
+func (r *returns) work(d *decoding) {
+	d.worker.Begin(r.root, r.ticket)
+	d.chunk = 0
+	d.shift = 0
+	for _, letter := range r.letters {
+		d.replay.arrived = letter.Way.Arrived
+		for line, record := range letter.Records() {
+			d.setInput(&letter.Origin, routing.Undecided, false)
+			if letter.Way.At == deadletter.AtPipeline {
+				d.returnToPipeline(letter, line, record)
+			} else {
+				d.returnToSource(letter, line, record)
+			}
+			d.worker.Release(d.mark)
+		}
+		d.reportReplaced()
+	}
+	d.replay.arrived = time.Time{}
+	d.finish()
+}
+
+func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record string) {
+	w, e := d.worker, &d.event
+	isEvent := letter.Scan(&w.Workspace, e, line, record)
+	if !isEvent {
+		return
+	}
+	tag := ""
+	if letter.SourceType != "" {
+		tag = tagText(letter.SourceType)
+	}
+	d.replay.tag = value.JSON(tag)
+	before := w.Outcomes
+	d.tally.Received++
+	entry := w.Enter(e, tag, d.intake.source.Scrub)
+	entry.IsExempt = letter.Way.IsCounted
+	d.replay.pipeline(e)
+	d.tally.Account(w.Outcomes - before)
+}
+
+func (d *decoding) returnToSource(letter *flow.Returned, line int64, record string) {
+	d.label = letter.Way.Label
+	d.claimed = d.intake.formatFor(letter.Way.Claim)
+	d.header = letter.Way.Header
+	d.route = d.routeOf(letter)
+	chosen := d.intake.formatOf(d.route, d.claimed)
+	switch {
+	case chosen == nil:
+		d.discard(d.route)
+	case letter.IsDecoded:
+		d.returnDecoded(letter, line, record)
+	default:
+		before := d.tally.Received
+		d.decodeAgain(chosen, line, record)
+		if d.tally.Received == before {
+			letter.Refuse("the source's format finds no record in it")
+		}
+	}
+}
+
+// routeOf gives the route of the source type that a letter had. The rules run again only if it had none that they
+// still name, since scrubbing may have taken what they looked at.
+func (d *decoding) routeOf(letter *flow.Returned) int {
+	named := slices.IndexFunc(d.router.Routes, func(route routing.Route) bool { return route.SourceType == letter.SourceType })
+	if letter.SourceType != "" && named >= 0 {
+		return named
+	}
+	return d.router.Resolve(d.router.ForName(&d.worker.Context, letter.Origin.Meta), d.label)
+}
+
+// returnDecoded takes a record that scrubbing has left as its event.
+func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record string) {
+	w, e := d.worker, &d.event
+	isEvent := letter.Scan(&w.Workspace, e, line, record)
+	if !isEvent {
+		return
+	}
+	route := d.route
+	if route == routing.Undecided {
+		route = d.byContent(e)
+	}
+	if d.router.Routes[route].Discard {
+		d.discard(route)
+		return
+	}
+	before := w.Outcomes
+	d.count(route)
+	d.enter(route, e)
+	w.Entry().AtSource = false // another letter must have the event again
+	d.steps[route](e)
+	d.tally.Account(w.Outcomes - before)
+}
+
+// decodeAgain reads a record under the header that it had.
+func (d *decoding) decodeAgain(chosen format.Format, line int64, record string) {
+	// A letter has decoded text, unless the spec named no encoding then. UTF-16 was cut in the wrong places.
+	if !utf8.ValidString(record) && !charset.HasNUL(record) {
+		record, _ = charset.Decode(d.intake.encodingOf(d.route), record)
+	}
+	_, d.isText = chosen.(format.Text)
+	_, isJSON := chosen.(format.Objects)
+	d.isSuspect = isSuspect(record, chosen)
+	if d.header == "" || d.isText || isJSON {
+		d.dated(chosen).Decode(record, line, d)
+		return
+	}
+	framer := d.framerUnder(chosen, d.header)
+	format.DecodeWith(framer, strings.TrimSuffix(record, "\n")+"\n", line, d)
+}
+
+// framerUnder gives a framer that has read a header.
+func (d *decoding) framerUnder(f format.Format, header string) format.Framer {
+	r := &d.replay
+	if r.framed == f {
+		known, isBetweenRecords := r.framer.Preamble()
+		if known == header && isBetweenRecords {
+			return r.framer
+		}
+	}
+	r.framed = f
+	r.framer = format.Resume(f.NewFramer(&d.worker.Workspace), header)
+	return r.framer
+}

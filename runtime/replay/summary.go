@@ -1,0 +1,123 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Summary tells what has become of the records in the letters.
+type Summary struct {
+	// Delivered counts those that have left the file. A step may have filtered them, as it would have at first.
+	Delivered int64 `json:"delivered"`
+	// Merged counts further letters of a record that was sent for another. They have left the file too.
+	Merged int64 `json:"merged"`
+	// Failed has those that are dead letters again, and Left those that were not sent.
+	Failed Groups `json:"failed"`
+	Left   Groups `json:"left"`
+	// IsFinal says that the replay has ended. Error, if not empty, is why it did so early.
+	IsFinal bool   `json:"final"`
+	Error   string `json:"error,omitempty"`
+	// Warning, if not empty, is trouble that has cost no letter.
+	Warning string `json:"warning,omitempty"`
+}
+
+// Group is records with one reason.
+type Group struct {
+	Component string `json:"component"`
+	Reason    string `json:"reason"`
+	Count     int64  `json:"count"`
+}
+
+// Groups has a bounded number of reasons.
+type Groups []Group
+
+const maxGroups = 50
+
+func (g *Groups) add(component, reason string, count int) {
+	if count == 0 {
+		return
+	}
+	find := func() int {
+		return slices.IndexFunc(*g, func(known Group) bool { return known.Component == component && known.Reason == reason })
+	}
+	if len(*g) >= maxGroups && find() < 0 {
+		component, reason = "", "other reasons"
+	}
+	if find() < 0 {
+		*g = append(*g, Group{Component: component, Reason: reason})
+	}
+	(*g)[find()].Count += int64(count)
+}
+
+// Total counts the records.
+func (g *Groups) Total() (total int64) {
+	for _, group := range *g {
+		total += group.Count
+	}
+	return total
+}
+
+// Exit statuses, besides 0 for a file that has none of its letters left.
+const (
+	exitFailed      = 1
+	exitDeadLetters = 3
+)
+
+// ExitStatus gives that of a command which has made the replay.
+func (s *Summary) ExitStatus() int {
+	switch {
+	case s.Error != "" || !s.IsFinal:
+		return exitFailed
+	case len(s.Failed)+len(s.Left) > 0:
+		return exitDeadLetters
+	}
+	return 0
+}
+
+// Counts gives the totals in one line.
+func (s *Summary) Counts() string {
+	return fmt.Sprintf("%d delivered, %d failed again, %d left in place", s.Delivered, s.Failed.Total(), s.Left.Total())
+}
+
+// Text gives the summary for a person.
+func (s *Summary) Text() string {
+	if s.Error == "" && s.Delivered == 0 && len(s.Failed)+len(s.Left) == 0 {
+		return "there are no dead letters in the state folder\n"
+	}
+	var text strings.Builder
+	fmt.Fprintln(&text, s.Counts())
+	if s.Merged > 0 {
+		fmt.Fprintf(&text, "%d more letters had one of the same records\n", s.Merged)
+	}
+	describe(&text, "failed again", s.Failed)
+	describe(&text, "left in place", s.Left)
+	if s.Warning != "" {
+		fmt.Fprintln(&text, s.Warning)
+	}
+	if s.Error != "" {
+		fmt.Fprintf(&text, "the replay ended early, and the other letters stay: %s\n", s.Error)
+	}
+	return text.String()
+}
+
+func describe(text *strings.Builder, outcome string, groups Groups) {
+	if len(groups) > 0 {
+		fmt.Fprintf(text, "%s:\n", outcome)
+	}
+	largestFirst := func(a, b Group) int { return cmp.Compare(b.Count, a.Count) }
+	for _, group := range slices.SortedStableFunc(slices.Values(groups), largestFirst) {
+		cause := strings.TrimPrefix(group.Component+": "+group.Reason, ": ")
+		fmt.Fprintf(text, "%9d  %s\n", group.Count, strings.Map(printable, cause))
+	}
+}
+
+// printable keeps what a file says from controlling a terminal.
+func printable(r rune) rune {
+	if strconv.IsPrint(r) {
+		return r
+	}
+	return '?'
+}
