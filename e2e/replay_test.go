@@ -15,8 +15,9 @@ import (
 	"github.com/pipec-dev/pipec/runtime/admin"
 )
 
-// breakable is a step that fails for as long as the program's variable FIXED is no number.
-const breakable = `{set: fixed: {env: "FIXED"}}, {set: fixed: "int(fixed)"}`
+// breakable is a step that fails unless the program's secret FIXED is 1, which gives this digest.
+const breakable = `{set: fixed: "int(replace(hmac_sha256('a', secret('FIXED')), '` +
+	`c6e693d0b35805080632bc2469e1154a8d1072a86557778c27a01329630f8917', '1'))"}`
 
 func runFixedOrNot(p *Program, fixed, stdin string, flags ...string) *Process {
 	run := p.Command(flags...)
@@ -100,11 +101,11 @@ func TestReplayLeavesWhatItCannotSendAndSaysWhy(t *testing.T) {
 	p := Build(t, `sources: in: driver: "stdin"
 pipelines: now: [{from: "in"}, `+breakable+`, {drop: ["fixed", "secret"]}, {to: "out"}]
 renamed: "pipelines.then": "pipelines.now"
-limits: event_size: "1KiB"
+limits: event_size: 1024
 sinks: out: {driver: "file", path: "out"}
 sinks: letters: {driver: "file", path: "letters"}
 dead_letters: to: "letters"`)
-	runFixedOrNot(p, "no", `{"secret":"`+strings.Repeat("x", 2000)+`"}`+"\n"+`{"secret":"x`+"\n").Expect(3)
+	runFixedOrNot(p, "no", `{"secret":"`+strings.Repeat("x", 2000)+`"}`+"\n"+`["secret"]`+"\n").Expect(3)
 	p.Append(DeadLetters, `{"time":"2026-03-02T08:00:01Z","component":"sources.in","reason":"old","raw":"{}"}`+"\nno letter\n")
 	p.Append(DeadLetters, `{"component":"pipelines.gone","raw":"{}","replay":{"at":"pipeline"}}`+"\n")
 	staying := p.Lines(DeadLetters)

@@ -18,7 +18,7 @@ import (
 
 // lettersFor gives the letters that a queue with bundles makes of some records.
 func lettersFor(records []string) (letters []string) {
-	queue := deadletter.NewQueue(deadletter.Config{Limit: 1 << 30, Account: budget.NewMemory(1, 1).Aside(), Reasons: new(telemetry.Reasons), Bundles: true})
+	queue := deadletter.NewQueue(deadletter.Config{Limit: 1 << 30, Account: budget.NewMemory(1, 1).Aside(), Reasons: new(telemetry.Reasons), IsLocal: true})
 	workspace := event.Workspace{Table: scan.NewTable(nil)}
 	workspace.Limits.EventSize = 1 << 20
 	composer := queue.NewComposer(&workspace)
@@ -67,7 +67,7 @@ func TestAFloodTakesAboutTwiceItsBytesAndKeepsEveryRecord(t *testing.T) {
 	} {
 		records := slices.Repeat(kinds, 60_000/len(kinds))
 		letters := lettersFor(records)
-		const allowance = 5 << 20
+		const allowance = 7 << 20
 		if in, out := len(strings.Join(records, "\n")), len(strings.Join(letters, "\n")); out > 2*in+allowance {
 			t.Errorf("%s: %d bytes became %d", name, in, out)
 		}

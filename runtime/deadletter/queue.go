@@ -17,7 +17,7 @@ const (
 	// overflowFactor is how many times its limit a stuck queue takes, for the input that was under way.
 	overflowFactor = 3
 	// allowance is how many bytes letters may take beyond twice their records, before short ones are bundled.
-	allowance = 4 << 20
+	allowance = 6 << 20
 )
 
 // Config describes a Queue.
@@ -26,9 +26,8 @@ type Config struct {
 	Limit   int
 	Account *budget.Account
 	Reasons *telemetry.Reasons
-	// Bundles lets the records of a flood share letters.
-	Bundles bool
-	// IsLocal says that the letters stay in the state folder, and so have all that a replay needs.
+	// IsLocal says that the letters stay in the state folder, and so have all that a replay needs. The
+	// records of a flood then share letters.
 	IsLocal bool
 }
 
@@ -57,7 +56,7 @@ func NewQueue(config Config) *Queue {
 
 // affords reports whether a letter may take this many bytes more than twice its record.
 func (q *Queue) affords(excess int) bool {
-	if !q.Bundles {
+	if !q.IsLocal {
 		return true
 	}
 	spent := q.spent.Load()

@@ -26,7 +26,6 @@ func (g *Graph) sendLettersTo(sink Target, isFile bool) {
 		Limit:   max(int(g.Limits.Memory/letterFraction), 1),
 		Account: g.Memory.Aside(),
 		Reasons: &g.reasons,
-		Bundles: isFile,
 		IsLocal: isFile,
 	})
 	g.letters = queue

@@ -174,7 +174,8 @@ func (s *Summary) look() {
 // finish sends everything if the input has ended by itself. At a stop it keeps the windows that the next start
 // can go on with.
 func (s *Summary) finish() {
-	if w := s.current; s.definition.Every == 0 && len(s.definition.By) == 0 && w.created.Load() == 0 {
+	hasReadInput := s.component.Graph.InsteadOfSources == nil
+	if w := s.current; hasReadInput && s.definition.Every == 0 && len(s.definition.By) == 0 && w.created.Load() == 0 {
 		// A count of no input is 0, rather than no answer.
 		w.shards[0].add(digest.Digest{}, &group{by: "[]", rank: w.created.Add(1), cells: make([]cell, len(w.Aggregates))})
 	}
