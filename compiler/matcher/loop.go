@@ -28,7 +28,9 @@ func (w *writer) loop(l loop, follow byteSet, fail label) label {
 	r.undo = r.label("undo")
 	known := len(w.variables)
 	first := l.body.first(follow)
+	w.loopDepth++
 	r.code = w.capture(func() { r.retry = w.sequence(l.body, first.union(follow), r.undo) })
+	w.loopDepth--
 	r.variables = slices.Clone(w.variables[known:])
 	switch {
 	case r.retry == r.undo && !first.overlaps(follow):

@@ -16,11 +16,11 @@ const (
 )
 
 // lower gives the parts of an expression, or false if it is left to regexp.
-func lower(tree *syntax.Regexp) (sequence, bool) {
-	var l lowering
+func lower(tree *syntax.Regexp, isMarked bool) (sequence, bool) {
+	l := lowering{isMarked: isMarked}
 	parts := l.lower(tree, place{})
 	if l.size > largestUnrolled {
-		l = lowering{isCompact: true}
+		l = lowering{isMarked: isMarked, isCompact: true}
 		parts = l.lower(tree, place{})
 	}
 	return parts, !l.isRefused()
@@ -28,6 +28,8 @@ func lower(tree *syntax.Regexp) (sequence, bool) {
 
 // lowering turns a syntax tree into parts.
 type lowering struct {
+	// isMarked says that named groups are guards and tokens, as in a pattern.Marked.
+	isMarked bool
 	// isCompact makes loops of counted repeats, where it can.
 	isCompact     bool
 	size          int
@@ -51,6 +53,9 @@ func (l *lowering) lower(tree *syntax.Regexp, at place) sequence {
 	case syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
 		return sequence{assertion(tree.Op)}
 	case syntax.OpCapture:
+		if l.isMarked && tree.Name != "" {
+			return l.marked(tree, at)
+		}
 		opening, closing := mark{at, 2 * tree.Cap, tree.Name}, mark{at, 2*tree.Cap + 1, ""}
 		return slices.Concat(sequence{opening}, l.lower(tree.Sub[0], at), sequence{closing})
 	case syntax.OpConcat:

@@ -24,6 +24,8 @@ type Matcher struct {
 	source string
 	parts  sequence
 	groups int
+	// remembers says that wide runs keep a memory.
+	remembers bool
 }
 
 // New gives nil for an expression that is left to regexp: one that is invalid, is too large, or repeats without
@@ -33,7 +35,7 @@ func New(source string) *Matcher {
 	if err != nil {
 		return nil
 	}
-	parts, ok := lower(tree)
+	parts, ok := lower(tree, false)
 	if !ok {
 		return nil
 	}
@@ -65,6 +67,7 @@ func (m *Matcher) liveLabels() map[label]bool {
 
 // function writes the whole body: the search for a place to start, the parts, and the ways back.
 func (w *writer) function(m *Matcher) []jen.Code {
+	w.remembers = m.remembers
 	fail := noMatch
 	if !m.parts.isAnchored() {
 		fail = w.search(m.parts)
@@ -118,6 +121,9 @@ func (w *writer) search(parts sequence) label {
 	w.label(attempt)
 	prefix, first := parts.prefix(), parts.first(anything())
 	switch {
+	case parts.beginsWith(syntax.OpBeginLine):
+		w.add(assign(start(), runtime("LineStart", text(), start())))
+		w.jumpIf(start().Op("<").Lit(0), noMatch)
 	case prefix != "":
 		w.add(assign(position(), jen.Qual("strings", "Index").Call(text().Index(start().Op(":")), jen.Lit(prefix))))
 		w.jumpIf(position().Op("<").Lit(0), noMatch)

@@ -100,15 +100,18 @@ func (l loop) first(follow byteSet) byteSet {
 func (mark) first(follow byteSet) byteSet { return follow }
 
 // isAnchored says that a match can begin only where the text does.
-func (s sequence) isAnchored() bool {
+func (s sequence) isAnchored() bool { return s.beginsWith(syntax.OpBeginText) }
+
+// beginsWith says that every match begins with this assertion.
+func (s sequence) beginsWith(anchor syntax.Op) bool {
 	for _, each := range s {
 		switch each := each.(type) {
 		case mark:
 			continue
 		case assertion:
-			return syntax.Op(each) == syntax.OpBeginText
+			return syntax.Op(each) == anchor
 		case choice:
-			return !slices.ContainsFunc(each, func(branch sequence) bool { return !branch.isAnchored() })
+			return !slices.ContainsFunc(each, func(branch sequence) bool { return !branch.beginsWith(anchor) })
 		}
 		break
 	}
@@ -119,7 +122,7 @@ func (s sequence) isAnchored() bool {
 func (s sequence) leader() part {
 	for _, each := range s {
 		switch each.(type) {
-		case mark, assertion:
+		case mark, assertion, guard:
 		default:
 			return each
 		}

@@ -48,6 +48,8 @@ func (w *writer) greedyRun(r *run, follow byteSet, fail label) label {
 	n := w.number()
 	from, end, retry, resume := n.variable("from"), n.variable("end"), n.label("shorter"), n.label("after")
 	canRetry := !r.isPossessive(follow) && w.isLive(retry)
+	vain, last := w.memoryOf(r, n, canRetry, fail), n.variable("last")
+	w.enter(vain, fail)
 
 	// least and most count from the variable from. Beyond ASCII, bytes can tell only none from some.
 	least, most := r.least, r.most
@@ -78,6 +80,8 @@ func (w *writer) greedyRun(r *run, follow byteSet, fail label) label {
 	if r.isPossessive(follow) {
 		return fail
 	}
+	w.skipStretch(vain, least, last, end, retry)
+	exhausted := w.exhausted(vain, from, last, fail)
 	if canRetry {
 		w.label(resume)
 		w.keep(end, position())
@@ -85,7 +89,7 @@ func (w *writer) greedyRun(r *run, follow byteSet, fail label) label {
 	w.aside(retry, func() {
 		w.spend()
 		w.giveBack(r.class, follow, end, floor)
-		w.jumpIf(position().Op("<").Add(floor), fail)
+		w.jumpIf(position().Op("<").Add(floor), exhausted)
 		w.jump(resume)
 	})
 	return retry
@@ -123,6 +127,11 @@ func (w *writer) lazyRun(r *run, follow byteSet, fail label) label {
 	n := w.number()
 	end, retry, resume := n.variable("end"), n.label("longer"), n.label("lazy")
 	canRetry := w.isLive(retry)
+	vain, from := w.memoryOf(r, n, canRetry, fail), n.variable("from")
+	w.enter(vain, fail)
+	if vain != nil {
+		w.keep(from, position())
+	}
 	if canRetry {
 		w.keep(end, position())
 		w.label(resume)
@@ -135,10 +144,12 @@ func (w *writer) lazyRun(r *run, follow byteSet, fail label) label {
 		w.charge(end)
 		w.add(assign(end.id(), position()))
 	}
+	w.stopAtStretch(vain, from, fail)
+	exhausted := w.exhausted(vain, from, end, fail)
 	w.aside(retry, func() {
 		w.spend()
 		w.add(assign(position(), end.id()))
-		w.character(r.class, fail)
+		w.character(r.class, exhausted)
 		w.jump(resume)
 	})
 	return retry

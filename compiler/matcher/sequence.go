@@ -22,6 +22,10 @@ func (w *writer) sequence(parts sequence, follow byteSet, fail label) label {
 			w.literal(each, fail)
 		case assertion:
 			w.jumpIf(each.violation(), fail)
+		case guard:
+			w.jumpIf(jen.Op("!").Add(runtime(string(each), text(), position())), fail)
+		case token:
+			fail = w.token(each, follows[i], fail)
 		case mark:
 			fail = w.mark(each, fail)
 		case *run:

@@ -44,6 +44,9 @@ type writer struct {
 	// leader is the leading run of an unanchored expression, or nil.
 	leader               *run
 	hasCovered, hasStack bool
+	// remembers is that of the Matcher, and loopDepth counts the loops around the part being written.
+	remembers bool
+	loopDepth int
 }
 
 func newWriter(live map[label]bool, declare Declare) *writer {
