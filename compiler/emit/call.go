@@ -35,6 +35,8 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	switch text, _ := model.TextOf(node); param.Form {
 	case function.Pattern:
 		return s.pattern(text)
+	case function.Grok:
+		return s.grok(node)
 	case function.TimeFormat:
 		return s.timeFormat(text)
 	case function.Table:

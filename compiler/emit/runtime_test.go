@@ -63,7 +63,7 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 
 var prepared = map[function.Form]string{
 	function.Pattern: "*pattern.Pattern", function.Networks: "*ip.Networks", function.Table: "*table.Table", function.Secret: "*digest.Key",
-	function.TimeFormat: "*times.Layout",
+	function.TimeFormat: "*times.Layout", function.Grok: "*grok.Parser",
 }
 
 func TestEachFunctionsRowFitsItsGoFunction(t *testing.T) {

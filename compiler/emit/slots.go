@@ -70,6 +70,11 @@ func (s *scope) pick(pick *ir.Pick) jen.Code {
 		if row.Picker.Depth == 0 {
 			words, entry = []string{"column", strconv.Itoa(path[0].Index)}, jen.Lit(path[0].Index)
 		}
+		if row.Picker.GivesWhole && len(words) == 0 {
+			words = []string{"whole"}
+		} else if row.Picker.GivesWhole && words[0] == "" {
+			words = []string{"matched"}
+		}
 		name := s.local(append([]string{s.nameOf(pick.Local)}, words...)...)
 		names = append(names, name)
 		entries = append(entries, keyed(name, entry))

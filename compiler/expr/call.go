@@ -68,6 +68,8 @@ func (t *typer) call(node ast.Node, name string, arguments []ast.Node, scope Sco
 	case name == "secret" && node != t.secret:
 		t.errorf(diag.TypeMismatch, nameAt, "secret is only valid as a key, so that its value cannot reach an event").Help =
 			"write hmac_sha256(s, secret('NAME'))"
+	case name == "parse_grok" && len(args) >= row.Required():
+		return t.grok(row, args, at)
 	case len(args) < row.Required() || len(args) > len(row.Params):
 		t.errorf(diag.TypeMismatch, at, "%s cannot take %s", name, countArguments(len(args))).Help = "write " + row.Signature()
 	default:

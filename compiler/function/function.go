@@ -34,6 +34,8 @@ const (
 	Secret
 	// TimeFormat is a constant strftime format to read times with. If it is omitted or empty, it is passed as nil.
 	TimeFormat
+	// Grok is one or more constant grok patterns, and comes last. In a checked call, one constant stands for them all.
+	Grok
 )
 
 // Check is what the checker looks for in an argument, beyond its kinds and its Form.
@@ -115,6 +117,8 @@ type Picker struct {
 	Depth int
 	// PicksGroups says that the result's fields are the named groups of the second argument, a Pattern.
 	PicksGroups bool
+	// GivesWhole says that the empty path is the whole result, and that one empty key is null only if the result is.
+	GivesWhole bool
 }
 
 // ReturnsBool reports whether the Go function returns a bool instead of a value.
@@ -136,6 +140,9 @@ func (f Function) Signature() string {
 		if param.Optional {
 			names[i] += "?"
 		}
+		if param.Form == Grok {
+			names[i] += ", more…"
+		}
 	}
 	return f.Name + "(" + strings.Join(names, ", ") + ")"
 }
@@ -151,7 +158,7 @@ func Lookup(name string) (Function, bool) {
 
 var byName = func() map[string]Function {
 	rows := map[string]Function{}
-	for _, row := range slices.Concat(table, Operators) {
+	for _, row := range slices.Concat(table, Operators, []Function{GrokOrNull}) {
 		rows[row.Name] = row
 	}
 	return rows

@@ -15,6 +15,7 @@ const worthSecondParse = 3
 func pick(f *Function) {
 	parses := picking{}
 	for _, s := range f.Body.all() {
+		rewriteOperands(s, parses.nullTest)
 		for _, node := range nodesOf(s) {
 			noteUse(node, parses)
 		}
@@ -23,7 +24,29 @@ func pick(f *Function) {
 			parses[let.Local] = newParse(let)
 		}
 	}
+	for _, p := range parses {
+		if p.picker.GivesWhole && p.wholeUses > 0 && len(p.pick.Wanted) > 0 {
+			p.pick.Wanted = append(p.pick.Wanted, model.Path{})
+			p.wholeUses = 0
+		}
+	}
 	f.Body = parses.block(f.Body)
+}
+
+// matchedPath is the part of a result that says whether there is one, for a picker that GivesWhole.
+var matchedPath = model.Path{{Key: ""}}
+
+// nullTest has a comparison of a result with null read only matchedPath.
+func (parses picking) nullTest(node model.Node) model.Node {
+	test, _ := node.(model.Binary)
+	ref, _ := test.Left.(Ref)
+	right, _ := test.Right.(model.Const)
+	p := parses[ref.Local]
+	if p == nil || !p.picker.GivesWhole || right != null || test.Op != "==" && test.Op != "!=" {
+		return node
+	}
+	test.Left = Part{Of: ref, Path: matchedPath}
+	return test
 }
 
 func isPickable(node model.Node) bool {
@@ -108,6 +131,10 @@ func (p *parse) statements(let *Let) Block {
 	call := let.Value.(model.Call)
 	if p.wholeUses == 0 {
 		p.pick.Text = call.Args[0]
+		whole := p.indexOf(model.Path{})
+		if whole >= 0 {
+			return Block{p.pick, &Let{let.Local, Picked{Pick: p.pick, Index: whole}}}
+		}
 		return Block{p.pick}
 	}
 	text := &Let{&Local{Words: []string{"unparsed"}}, call.Args[0]}
