@@ -5,7 +5,6 @@
 #define SPACES      Y8
 #define GROUPS      Y12
 #define QUOTES      Y9
-#define BACKSLASHES Y10
 #define ALL_BITS    Y11
 
 #define BROADCAST(byte, X, Y) \
@@ -18,6 +17,11 @@ DATA spaces<>+0(SB)/8, $0x0000000000000020
 DATA spaces<>+8(SB)/8, $0x00000d0c0b0a0900
 GLOBL spaces<>(SB), RODATA|NOPTR, $16
 
+// quotes has " and \ likewise. Its first byte keeps a NUL from finding itself.
+DATA quotes<>+0(SB)/8, $0x00000000002200ff
+DATA quotes<>+8(SB)/8, $0x0000005c00000000
+GLOBL quotes<>(SB), RODATA|NOPTR, $16
+
 // func classifyVectors(text, blanks, quotes []byte) bool
 TEXT ·classifyVectors(SB), NOSPLIT, $0-73
 	MOVQ  text_base+0(FP), SI
@@ -27,9 +31,8 @@ TEXT ·classifyVectors(SB), NOSPLIT, $0-73
 	SHRQ  $3, CX                       // the size of a bitmap
 	XORL  DX, DX                       // the place in the bitmaps
 	VBROADCASTI128 spaces<>(SB), SPACES
+	VBROADCASTI128 quotes<>(SB), QUOTES
 	BROADCAST(0x1d, X12, GROUPS)
-	BROADCAST(0x22, X9, QUOTES)
-	BROADCAST(0x5c, X10, BACKSLASHES)
 	VPXOR ALL_BITS, ALL_BITS, ALL_BITS
 
 block:
@@ -44,9 +47,8 @@ block:
 	VPMOVMSKB Y1, AX
 	MOVL      AX, (R8)(DX*1)
 
-	VPCMPEQB  Y0, QUOTES, Y1
-	VPCMPEQB  Y0, BACKSLASHES, Y2
-	VPOR      Y1, Y2, Y1
+	VPSHUFB   Y0, QUOTES, Y1
+	VPCMPEQB  Y0, Y1, Y1
 	VPMOVMSKB Y1, AX
 	MOVL      AX, (R9)(DX*1)
 
