@@ -2,6 +2,7 @@
 package useragent
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/medama-io/go-useragent"
@@ -21,6 +22,10 @@ func Parse(c *value.Context, v value.Value) value.Value {
 	if browser == "" || agent.IsBot() {
 		browser, version = product(text)
 	}
+	// For Internet Explorer 11, the library gives the version of its engine.
+	if browser == "IE" && strings.Contains(text, "rv:11.0") {
+		version = "11.0"
+	}
 	record := c.NewRecord()
 	putKnown(record, "browser", browser)
 	putKnown(record, "version", version)
@@ -35,22 +40,17 @@ func putKnown(record value.Builder, key, text string) {
 	}
 }
 
-// product gives the name and version by which a tool or a crawler introduces itself: curl/8.5.0 at the start of the
-// text, or Googlebot/2.1 after "compatible;".
+// borrowed are the products that nearly every text names, to be taken for a browser.
+var borrowed = []string{"Mozilla", "AppleWebKit", "Gecko", "Trident", "Chrome", "Safari", "Version", "Mobile", "Build"}
+
+// product gives the name and version by which a tool or a crawler introduces itself, such as curl/8.5.0.
 func product(text string) (name, version string) {
-	_, after, isCompatible := strings.Cut(text, "compatible;")
-	if isCompatible {
-		text = after
+	for token := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" ;,()", r) }) {
+		name, version, _ = strings.Cut(token, "/")
+		isAddress := strings.HasSuffix(name, ":")
+		if name != "" && version != "" && !isAddress && !slices.Contains(borrowed, name) {
+			return name, version
+		}
 	}
-	token := strings.TrimSpace(text)
-	end := strings.IndexAny(token, " ;()")
-	if end >= 0 {
-		token = token[:end]
-	}
-	name, version, hasVersion := strings.Cut(token, "/")
-	// Nearly everything claims to be Mozilla.
-	if !hasVersion || name == "" || name == "Mozilla" {
-		return "", ""
-	}
-	return name, version
+	return "", ""
 }
