@@ -9,12 +9,14 @@ import (
 )
 
 func (l *loader) table(n *node) *model.Table {
+	faults := l.faults
 	n = l.usable(n, "Table")
-	if n == nil {
-		return &model.Table{}
-	}
 	table := &model.Table{Config: settings(n, catalog.Definition("Table"), "encoding"), Encoding: l.encoding(n.get("encoding"))}
 	path := n.get("path")
+	// A key with a mistake has been reported and left out, so its absence tells nothing.
+	if path == nil || l.faults > faults {
+		return table
+	}
 	isLiteral := path.kinds == model.String
 	hasKey := n.get("key") != nil
 	// A path from the environment may have no extension to go by. Then the lack of a key tells.
