@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/catalog"
-	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -25,8 +24,7 @@ func (l *loader) table(n *node) *model.Table {
 	case table.IsMaxMind:
 		l.refuseColumnKeys(n)
 	case !hasKey:
-		l.faults++
-		l.diags.Errorf(diag.Schema, n.pos, "the table has no key").Help =
+		l.refuse(n.pos, "the table has no key").Help =
 			`add key: "…" with the column that lookup searches; only a MaxMind file, named *.mmdb, has none`
 	}
 	return table
@@ -44,8 +42,7 @@ func (l *loader) refuseColumnKeys(table *node) {
 	for _, key := range []string{"key", "encoding"} {
 		stated := table.get(key)
 		if stated != nil {
-			l.faults++
-			l.diags.Errorf(diag.Schema, stated.pos, "a MaxMind table has no %s", key).Help =
+			l.refuse(stated.pos, "a MaxMind table has no %s", key).Help =
 				"remove " + key + ": lookup takes an IP address, and finds its network in the file"
 		}
 	}
