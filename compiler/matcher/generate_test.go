@@ -15,6 +15,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/compiler/matcher"
+	"github.com/pipec-dev/pipec/runtime/pattern"
 )
 
 var (
@@ -59,6 +60,11 @@ func generate(t *testing.T, packageName string, expressions []expression) []byte
 	cases := jen.Dict{}
 	for _, each := range expressions {
 		compiled := matcher.New(each.source)
+		if strings.HasPrefix(each.name, "remembering") {
+			tree, err := pattern.ParseMarked(each.source)
+			must(t, err)
+			compiled = matcher.NewMarked(tree, each.source)
+		}
 		if compiled == nil {
 			t.Fatalf("%#q is left to regexp", each.source)
 		}
@@ -156,6 +162,14 @@ func TestRandomExpressionsMatchAsRegexpDoes(t *testing.T) {
 		if matcher.New(source) != nil {
 			expressions = append(expressions, expression{fmt.Sprint("find", len(expressions)), source})
 		}
+	}
+	wide := strings.Fields(`(.*) (.*?) (.+) (\S+) (.+?) ([^a]*) (?:b(.*))? a b é \x20 [ab] \b`)
+	for len(expressions) < 360 {
+		var source strings.Builder
+		for range 3 + random.IntN(5) {
+			source.WriteString(wide[random.IntN(len(wide))])
+		}
+		expressions = append(expressions, expression{fmt.Sprint("remembering", len(expressions)), source.String()})
 	}
 	// The overlay puts the program inside this folder, from where it may import the oracle.
 	here, err := os.Getwd()

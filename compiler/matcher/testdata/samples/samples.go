@@ -2799,6 +2799,10 @@ func lines(s string, start, work int, at []int) (left int, found bool) {
 	var i, covered, from1, end1, end2, from3, end3 int
 	offsets := [6]int{}
 attempt:
+	start = pattern.LineStart(s, start)
+	if start < 0 {
+		goto noMatch
+	}
 	i = start
 	if i > 0 && s[i-1] != '\n' {
 		goto nextStart
