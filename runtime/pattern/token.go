@@ -172,21 +172,21 @@ func OtherHostname(_ string, i, end int) int {
 	return end - 1
 }
 
-// monthEndings has, for each first letter, what can follow it in the name of a month in English or German.
+// monthEndings has, for each first letter in lower case, what can follow it in the name of a month in English or German.
 var monthEndings = [...][]string{
-	'a' - 'a': {"pr", "ug", "pril", "ugust"},
-	'd' - 'a': {"ec", "ez", "ecember", "ezember"},
-	'f' - 'a': {"eb", "ebruary", "ebruar"},
-	'j' - 'a': {"an", "un", "ul", "anuary", "anuar", "une", "uni", "uly", "uli"},
-	'm' - 'a': {"ar", "ay", "ai", "a", "arch", "arz", "är", "ärz", "ärch", "r", "rz", "rch"},
-	'n' - 'a': {"ov", "ovember"},
-	'o' - 'a': {"ct", "kt", "t", "ctober", "ktober", "tober"},
-	's' - 'a': {"ep", "eptember"},
+	'a': {"pr", "ug", "pril", "ugust"},
+	'd': {"ec", "ez", "ecember", "ezember"},
+	'f': {"eb", "ebruary", "ebruar"},
+	'j': {"an", "un", "ul", "anuary", "anuar", "une", "uni", "uly", "uli"},
+	'm': {"ar", "ay", "ai", "a", "arch", "arz", "är", "ärz", "ärch", "r", "rz", "rch"},
+	'n': {"ov", "ovember"},
+	'o': {"ct", "kt", "t", "ctober", "ktober", "tober"},
+	's': {"ep", "eptember"},
 }
 
 // Month reads a word that is the name of a month.
 func Month(s string, i int) int {
-	letter := int(byteAt(s, i) | 0x20 - 'a')
+	letter := int(byteAt(s, i) | 0x20)
 	if letter >= len(monthEndings) || !AtWordEdge(s, i) {
 		return -1
 	}

@@ -126,7 +126,8 @@ func (r *reader) fill(c *value.Context, s string, captures []Capture) bool {
 // convert gives null after a failure, whose reason names the capture.
 func (r *reader) convert(c *value.Context, text value.Value, capture Capture) value.Value {
 	hadFailed := c.HasFailed()
-	converted, needs := value.Null(), ""
+	var converted value.Value
+	var needs string
 	switch capture.Type {
 	case Int:
 		converted, needs = core.Int(c, text), "a number that fits an int"
