@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -222,4 +223,21 @@ sinks: out: {driver: "http", url: "`+server.URL+`", body: "$raw"}`)
 	defer mu.Unlock()
 	Equal(t, received, []string{`{"a": "fine"}`, `{"a": "odd"}`})
 	Equal(t, p.Lines("copy"), []string{`{"a":"odd","added":1}`, `{"a":"fine","added":1}`})
+}
+
+func TestReplayLeavesTheWindowsOfALiveInputOpen(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "50ms"}
+pipelines: a: [{from: "in"}, `+breakable+`, {summarize: n: "count()", every: "87600h"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	p.Append("in", "{}\n")
+	run := runFixedOrNot(p, "no", "")
+	p.AwaitLines(DeadLetters, 1)
+	run.Stop()
+	runFixedOrNot(p, "1", "", "--replay").Expect(0, "1 delivered")
+	Equal(t, p.Lines("out"), nil)
+	windows, err := filepath.Glob(p.Path("state/pipelines.a/*.windows"))
+	if err != nil || len(windows) == 0 {
+		t.Errorf("no window is saved (%v)", err)
+	}
 }

@@ -221,9 +221,6 @@ func (c *Composer) write(letter Letter, count int) {
 	if count > 1 {
 		record.Put("count", value.Int(int64(count)))
 	}
-	if c.queue.IsLocal {
-		record.Put("replay", value.JSON(letter.Way.json()))
-	}
 	switch {
 	case letter.omitsRecord:
 		record.Put("raw_withheld", value.Bool(true))
@@ -231,6 +228,9 @@ func (c *Composer) write(letter Letter, count int) {
 		record.Put("raw", value.String(letter.Text))
 	default:
 		record.Put("raw_base64", value.String(base64.StdEncoding.EncodeToString(lex.Bytes(letter.Text))))
+	}
+	if c.queue.IsLocal {
+		record.Put("replay", value.JSON(letter.Way.json()))
 	}
 	e := event.Event{Origin: scrubbedOrigin(letter), Line: letter.Line}
 	w.Adopt(&e, w.Encode(record.Done()))

@@ -51,10 +51,11 @@ type Graph struct {
 	held                 []holdable
 
 	// These serve replays.
-	entrances map[Address]Entrance
-	keepsRaw  map[string]bool
-	keptMeta  map[string]string
-	returns   returns
+	isInHaste, inputGoesOn atomic.Bool
+	entrances              map[Address]Entrance
+	keepsRaw               map[string]bool
+	keptMeta               map[string]string
+	returns                returns
 
 	sourceStarters, starters, finishers []func() error
 	tasks                               []func()
@@ -120,6 +121,18 @@ func (g *Graph) Fail(err error) {
 
 // Stop does what SIGTERM does.
 func (g *Graph) Stop() { g.stop() }
+
+// StopInHaste is Stop for a program that has already waited for DrainTimeout.
+func (g *Graph) StopInHaste() {
+	g.isInHaste.Store(true)
+	g.stop()
+}
+
+// SetInputGoesOn says that the input will go on at the next start, even if it ends without a stop.
+func (g *Graph) SetInputGoesOn() { g.inputGoesOn.Store(true) }
+
+// InputGoesOn reports whether the end of the input is only that of this run.
+func (g *Graph) InputGoesOn() bool { return g.Stopping.Err() != nil || g.inputGoesOn.Load() }
 
 // OnExit implements driver.Program.
 func (g *Graph) OnExit(f func() error) { g.finishers = append(g.finishers, f) }

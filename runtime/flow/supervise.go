@@ -35,6 +35,9 @@ func (g *Graph) supervise(drained <-chan struct{}) {
 		case <-stopping:
 			stopping = nil
 			deadline = time.After(g.DrainTimeout - g.rescueTime)
+			if g.isInHaste.Load() {
+				deadline = time.After(min(g.DrainTimeout, time.Second))
+			}
 		case <-watch.C:
 			for _, part := range g.watched {
 				part.Observe()

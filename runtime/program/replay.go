@@ -37,7 +37,8 @@ func (p Program) replay(ctx context.Context, options options) int {
 		return exitFailed
 	}
 	if summary.ExitStatus() == 0 && g.DeadLetterCount() > 0 {
-		return exitDeadLetters // they failed behind a disk buffer or a summarize
+		g.Log.Warn("some events became dead letters behind a disk buffer or a summarize", "count", g.DeadLetterCount())
+		return exitDeadLetters
 	}
 	return summary.ExitStatus()
 }
@@ -49,13 +50,14 @@ func replayOnly(ctx context.Context, g *flow.Graph, replayer *replay.Replayer, e
 		return replay.Summary{}, err
 	}
 	go func() {
-		defer endInput()
 		awaitOrGiveUp(g, pass, pass.Sent)
 		if !pass.HasOnlyFiniteInput() {
-			g.Stop() // the input will go on at the next start, so open windows must stay open
+			g.SetInputGoesOn() // so open windows stay open
 		}
+		endInput()
+		awaitOrGiveUp(g, pass, pass.Done)
+		time.AfterFunc(g.DrainTimeout, g.Stop) // what is still in a disk buffer then is safe there
 	}()
-	go awaitOrGiveUp(g, pass, pass.Done)
 	err = g.Run(ctx)
 	replayer.Close()
 	return pass.Summary(), err
@@ -75,5 +77,5 @@ func awaitOrGiveUp(g *flow.Graph, pass *replay.Replay, reached <-chan struct{}) 
 		}
 	}
 	pass.Abort(fmt.Errorf("nothing was delivered for %v (--drain-timeout)", g.DrainTimeout))
-	g.Stop()
+	g.StopInHaste()
 }

@@ -179,7 +179,7 @@ func (s *Summary) finish() {
 		// A count of no input is 0, rather than no answer.
 		w.shards[0].add(digest.Digest{}, &group{by: "[]", rank: w.created.Add(1), cells: make([]cell, len(w.Aggregates))})
 	}
-	isStopping := s.component.Stopping.Err() != nil
+	isStopping := s.component.Graph.InputGoesOn()
 	s.close(func(w *window) bool { return !isStopping || w.Every == 0 || w.isRereadable.Load() })
 }
 
