@@ -72,7 +72,7 @@ func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s.leaving, leave = context.WithCancel(s.givingUp)
 	context.AfterFunc(g.Stopping, func() { time.AfterFunc(min(spoolGrace, g.DrainTimeout/2), leave) })
 	s.queue = s.connect()
-	g.AddEntrance(flow.Address{Component: name, At: deadletter.AtSink}, g.EntranceOfEvents(s.queue, s.queue.Push))
+	g.AddEntrance(flow.Address{Component: name, At: deadletter.AtSink}, g.EntranceOfEvents(s.queue, s.Push))
 	if keeper, keepsState := destination.(state.Keeper); keepsState {
 		g.State.Claim(name, keeper.Keeps())
 	}
