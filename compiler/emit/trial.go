@@ -2,7 +2,6 @@ package emit
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -35,29 +34,35 @@ func (g *generator) trialDriver(name string, driver *model.Driver, settings []mo
 	if driver.Arrival != "" {
 		return g.qual("trial", "Source").Call(jen.Lit(name))
 	}
-	members := []jen.Code{keyed("Name", jen.Lit(name))}
-	var templates, exprs []jen.Code
-	for queue := slices.Clone(settings); len(queue) > 0; queue = queue[1:] {
-		switch value := queue[0].Value.(type) {
+	members := []jen.Code{keyed("Name", jen.Lit(name)), keyed("Driver", jen.Lit(driver.Name))}
+	body, hasBody := model.Lookup(settings, "body").(*model.Expr)
+	if hasBody {
+		members = append(members, keyed("Body", g.configExpr(body)))
+	}
+	keys := jen.Index().Add(g.qual("trial", "Key")).Add(lines(g.trialKeys("", settings)...))
+	members = append(members, keyed("Keys", keys))
+	return g.qual("trial", "Sink").Add(lines(members...))
+}
+
+// trialKeys gives a trial.Key for each setting that depends on the event, except for the body.
+func (g *generator) trialKeys(prefix string, settings []model.Setting) (keys []jen.Code) {
+	for _, setting := range settings {
+		name := prefix + setting.Key
+		named := keyed("Name", jen.Lit(name))
+		switch value := setting.Value.(type) {
 		case model.ConfigMap:
-			for _, entry := range value {
-				queue = append(queue, model.Setting{Value: entry.Value})
-			}
+			keys = append(keys, g.trialKeys(name+".", value)...)
 		case *model.Template:
 			if value.HasExpr() {
-				templates = append(templates, g.template(value))
+				keys = append(keys, jen.Values(named, keyed("Template", g.template(value))))
 			}
 		case *model.Expr:
-			if queue[0].Key == "body" {
-				members = append(members, keyed("Body", g.configExpr(value)))
-			} else {
-				exprs = append(exprs, g.configExpr(value))
+			if name != "body" {
+				keys = append(keys, jen.Values(named, keyed("Expr", g.configExpr(value))))
 			}
 		}
 	}
-	return g.qual("trial", "Sink").Add(lines(append(members,
-		keyed("Templates", jen.Index().Qual(templatePackage, "Template").Values(templates...)),
-		keyed("Exprs", jen.Index().Op("*").Qual(templatePackage, "Expr").Values(exprs...)))...))
+	return keys
 }
 
 // folderOf gives the folder of a spec's file, in a form that holds in any working directory.

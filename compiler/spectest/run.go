@@ -65,21 +65,23 @@ func runOne(ctx context.Context, spec *model.Spec, test *model.Test, binary stri
 		return []string{"the program failed: " + strings.TrimSpace(log.String())}, nil
 	}
 	got := map[string][]string{}
+	var letters []string
 	for line := range bytes.Lines(output) {
 		var o trial.Output
 		if err := json.Unmarshal(line, &o); err != nil {
 			return nil, err
 		}
 		got[o.Sink] = append(got[o.Sink], string(o.Event))
+		if spec.DeadLetters != nil && o.Sink == spec.DeadLetters.Value {
+			letters = append(letters, cmp.Or(string(o.Received), string(o.Event)))
+		}
 	}
 	for _, expectation := range test.Expect {
 		problems = append(problems, compare(expectation, got[expectation.Sink.Value])...)
 	}
 	stored, _ := os.ReadFile(filepath.Join(state, "dead-letters.ndjson")) // it exists only if there are some
-	letters := slices.Collect(strings.Lines(string(stored)))
-	if spec.DeadLetters != nil {
-		letters = append(letters, slices.DeleteFunc(got[spec.DeadLetters.Value], isWithheld)...)
-	}
+	letters = slices.DeleteFunc(letters, isWithheld)
+	letters = slices.AppendSeq(letters, strings.Lines(string(stored)))
 	return append(problems, compareDeadLetters(test.DeadLetters, letters)...), nil
 }
 
@@ -88,7 +90,7 @@ func isWithheld(text string) bool {
 	var letter struct {
 		IsWithheld bool `json:"raw_withheld"`
 	}
-	_ = json.Unmarshal([]byte(text), &letter) // a sink's body may have made anything of it
+	_ = json.Unmarshal([]byte(text), &letter) // the program wrote it
 	return letter.IsWithheld
 }
 

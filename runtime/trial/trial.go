@@ -14,8 +14,6 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
 	"github.com/pipec-dev/pipec/runtime/internal/instant"
-	"github.com/pipec-dev/pipec/runtime/lex"
-	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -33,12 +31,6 @@ type Input struct {
 	// IsText says that the transport has marked the payload as text.
 	IsText  bool
 	Payload []byte
-}
-
-// Output is a line of stdout.
-type Output struct {
-	Sink  string          `json:"sink"`
-	Event json.RawMessage `json:"event"`
 }
 
 var current = sync.OnceValues(func() (c Case, err error) {
@@ -88,46 +80,4 @@ func (s Source) Run(_ context.Context, in driver.Intake) error {
 		reader.Submit(driver.Parcel{Messages: []driver.Message{message}})
 	}
 	return nil
-}
-
-// Sink is a driver.Sink that prints its events. It evaluates what the real one would, for the dead letters.
-type Sink struct {
-	driver.Confirmed
-	Name      string
-	Body      *template.Expr
-	Templates []template.Template
-	Exprs     []*template.Expr
-}
-
-// Open implements driver.Sink.
-func (Sink) Open(*driver.Host) error { return nil }
-
-// Connect implements driver.Sink.
-func (s Sink) Connect(w *driver.Output) driver.Writer {
-	return func(_ context.Context, events []event.Event) error {
-		var text []byte
-		for i := range events {
-			if s.accepts(w, &events[i]) {
-				text = append(append(append(lex.AppendQuoted(append(text, `{"sink":`...), s.Name), `,"event":`...), events[i].JSON...), "}\n"...)
-			}
-		}
-		_, err := os.Stdout.Write(text)
-		return driver.FatalUnlessShortage(err)
-	}
-}
-
-func (s Sink) accepts(w *driver.Output, e *event.Event) bool {
-	defer w.Release(w.Mark())
-	for _, each := range s.Templates {
-		if _, ok := w.Fill(nil, each, e, template.AppendVerbatim); !ok {
-			return false
-		}
-	}
-	for _, expr := range s.Exprs {
-		if _, ok := w.Evaluate(expr, e); !ok {
-			return false
-		}
-	}
-	_, ok := w.Body(s.Body, e)
-	return ok
 }
