@@ -6,6 +6,9 @@ package schema
 // A step is a struct with one operator key, and its options beside it.
 #Step: or([for keys in #Operators {close(keys)}]) @form(step)
 
+// An expression, or a struct that stands for dotted paths: `a: b: "x"` is `"a.b": "x"`. A struct with only `value` is a constant.
+#Assigned: #Expr | {[#Path]: #Assigned} @form(expr)
+
 #Operators: {
 	from: {
 		// Input: reads the source of this name.
@@ -23,13 +26,21 @@ package schema
 		// Keeps the events for which this is true.
 		where!: #Expr
 	}
+	"let": {
+		// Defines locals, in order. Each is read as `$name` until the end of its parser, pipeline or branch, and is never part of the event.
+		"let"!: [string]: #Expr
+	}
 	set: {
 		// Gives each path a value. Every expression sees the event before the step. New fields go last, parents are created, and null leaves the field out.
-		set!: [#Path]: #Expr
+		set!: [#Path]: #Assigned
 	}
 	select: {
 		// Keeps only these fields, and leaves out the absent ones.
-		select!: [...#Path] | {[#Path]: #Expr}
+		select!: [...#Path] | {[#Path]: #Assigned}
+	}
+	replace: {
+		// Makes this record the event. Anything else, null too, is a dead letter.
+		replace!: #Expr
 	}
 	drop: {
 		// Removes these fields. `a[*].b` reaches into every element.
@@ -92,6 +103,18 @@ package schema
 		then?: #Steps
 		// The steps for all other events.
 		"else"?: #Steps
+	}
+	switch: {
+		// Sends each event through the case whose key is this value's text. A case may end in an output; what leaves the others goes on.
+		switch!: #Expr
+		// The steps for each key.
+		cases!: [string]: #Steps
+		// The steps for all other events.
+		"else"?: #Steps
+	}
+	fail: {
+		// Makes the event a dead letter, with this template as the reason.
+		fail!: #Name
 	}
 	fork: {
 		// Sends a copy of each event through these steps, which end in an output.

@@ -13,23 +13,28 @@ import (
 
 // checkAssignments looks at a step that has been typed, for what would run but not do as it seems to.
 func (t *typer) checkAssignments(step model.Step, before *types.Type) {
-	var assignments []model.Assignment
-	switch step := step.(type) {
-	case *model.Set:
-		assignments = step.Fields
-	case *model.Select:
-		assignments = step.Fields
-	case *model.Rename:
-		for _, move := range step.Moves {
+	rename, isRename := step.(*model.Rename)
+	if isRename {
+		for _, move := range rename.Moves {
 			t.refuseTag(move.To)
 		}
 	}
-	for _, assignment := range assignments {
+	for _, assignment := range assignmentsOf(step) {
 		if assignment.Value.Source.Value != tag {
 			t.refuseTag(assignment.Target)
 		}
 		t.noteBareName(assignment, before)
 	}
+}
+
+func assignmentsOf(step model.Step) []model.Assignment {
+	switch step := step.(type) {
+	case *model.Set:
+		return step.Fields
+	case *model.Select:
+		return step.Fields
+	}
+	return nil
 }
 
 func (t *typer) refuseTag(target model.FieldPath) {

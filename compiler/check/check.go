@@ -52,6 +52,9 @@ type checker struct {
 	// idleRules has the rules that no file of their source fits, and usefulRules the places of all others.
 	idleRules   []idleRule
 	usefulRules map[string]bool
+	// idleCases has the mistake of each case that cannot occur, and usefulCases the places of all others.
+	idleCases []diag.Diagnostic
+	usefulCases map[diag.Pos]bool
 	// rehearsing is set while pipelines are typed only to learn where they send.
 	rehearsing bool
 }
@@ -77,16 +80,17 @@ func Path(path string, tags []string) (*Result, diag.List, error) {
 func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	var diags diag.List
 	c := &checker{
-		Checker: expr.Checker{Diags: &diags, Sound: new(expr.SoundTexts), Tables: spec.Tables, Functions: spec.Functions, Patterns: spec.Patterns},
+		Checker: expr.Checker{Diags: &diags, Sound: new(expr.SoundTexts), Uses: new(expr.Uses), Tables: spec.Tables, Functions: spec.Functions, Patterns: spec.Patterns},
 		spec:    spec,
 		result:  &Result{Sources: map[string]*types.Type{}, Topics: map[string]*types.Type{}, After: map[model.Step]*types.Type{}},
 		sources: newSection("source", spec.Sources), parsers: newSection("parser", spec.Parsers), topics: newSection("topic", spec.Topics),
 		pipelines: newSection("pipeline", spec.Pipelines), sinks: newSection("sink", spec.Sinks),
 		readers: map[*model.Source]hop{}, subscribers: map[*model.Topic][]hop{}, spellings: map[destination]spelling{},
 		arrivals: map[model.Declaration][]stream{}, departures: map[model.Declaration]stream{},
-		usefulRules: map[string]bool{},
+		usefulRules: map[string]bool{}, usefulCases: map[diag.Pos]bool{},
 		publishers:  map[*model.Topic][]*model.Pipeline{}, deployments: map[*model.Pipeline][]*model.Deployment{},
 	}
+	c.CheckFunctionNames()
 	for _, pipeline := range spec.Pipelines {
 		c.checkShape(pipeline)
 		c.resolveNames(pipeline)
@@ -100,6 +104,9 @@ func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	c.checkDeployments()
 	c.checkListeners()
 	c.reportIdleRules()
+	c.reportIdleCases()
+	c.CheckUncalledFunctions()
+	c.reportUnreadLocals()
 	c.Sound.Protect(diags)
 	c.checkBareNames()
 	return c.result, diags

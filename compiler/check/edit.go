@@ -18,6 +18,8 @@ func (t *typer) edit(step model.Step, s stream) stream {
 		s.Event = t.assign(step.Fields, "set", s, s.Event, &types.Cause{Reason: "set made its parent, with other fields", Note: noteOn(step)})
 	case *model.Select:
 		s.Event = t.selectFields(step, s)
+	case *model.Replace:
+		s.Event = t.replace(step, s)
 	case *model.Drop:
 		s.Event = t.drop(step, s.Event)
 	case *model.Rename:
@@ -61,11 +63,30 @@ func (t *typer) assign(fields []model.Assignment, operator string, s stream, eve
 	for i := range fields {
 		field := &fields[i]
 		t.Path(&field.Target, operator)
+		if field.Target.Source.Value == "this" {
+			t.refuseWholeEvent(field, operator)
+		}
 		targets = append(targets, &field.Target)
 		event = put(event, field.Target.Path, t.Type(field.Value, s.Scope), created)
 	}
 	t.refuseOverlap(targets)
 	return event
+}
+
+// refuseWholeEvent reports an assignment to this, which would make a field of that name.
+func (t *typer) refuseWholeEvent(field *model.Assignment, operator string) {
+	t.errorf(diag.BadPipeline, field.Target.Source.Pos, "%s cannot give the whole event a value", operator).Help = fmt.Sprintf(
+		"write {replace: %q}, or merge to keep the other fields\nfor a field of that name, write \"this.this\"", field.Value.Source.Value)
+	field.Target.Path = nil
+}
+
+func (t *typer) replace(step *model.Replace, s stream) *types.Type {
+	record := t.Expect(step.Record, s.Scope, model.Record, "replace")
+	if record.Kinds == model.Null {
+		t.errorf(diag.TypeMismatch, step.Record.Source.Pos, "replace takes a record, but this is always null").Help = `for an empty event, write "{}"`
+		return types.Unknown
+	}
+	return record.Only(model.Record)
 }
 
 // refuseOverlap reports two targets of one step of which one holds the other.

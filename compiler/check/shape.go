@@ -75,6 +75,11 @@ func (c *checker) checkSteps(steps []model.Step, input model.Step) ending {
 		if end == closed {
 			mistake := c.errorf(diag.BadPipeline, step.Position(), "no event reaches this step, since it follows an output")
 			mistake.Help = "to send events and also go on with them, put the output in a fork: {fork: [{to: …}]}"
+			_, hasFailed := steps[i-1].(*model.Fail)
+			if hasFailed {
+				mistake.Message = "no event reaches this step, since it follows a fail"
+				mistake.Help = `to fail only some events, write {if: "…", then: [{fail: "…"}]}`
+			}
 			mistake.Notes = []diag.Note{{Pos: steps[i-1].Position(), Message: "every event leaves here"}}
 			break
 		}
@@ -88,10 +93,14 @@ func (c *checker) checkStep(step, input model.Step) ending {
 	switch step := step.(type) {
 	case *model.Invalid:
 		return perhaps
-	case *model.To, *model.Publish, *model.LoadBalance:
+	case *model.To, *model.Publish, *model.LoadBalance, *model.Fail:
 		return closed
-	case *model.If:
-		return min(c.checkSteps(step.Then, input), c.checkSteps(step.Else, input))
+	case *model.If, *model.Switch:
+		end := closed
+		for _, branch := range model.Nested(step) {
+			end = min(end, c.checkSteps(branch, input))
+		}
+		return end
 	case *model.Fork:
 		if c.checkSteps(step.Steps, input) == open {
 			c.errorf(diag.BadPipeline, step.Pos, "the steps of this fork have no output, so the copy would be lost").Help =
@@ -116,7 +125,8 @@ func (c *checker) checkParserShape(parser *model.Parser) bool {
 	before := len(*c.Diags)
 	for _, step := range model.Flatten(parser.Steps) {
 		switch step := step.(type) {
-		case *model.Where, *model.Set, *model.Select, *model.Drop, *model.Redact, *model.Rename, *model.Merge, *model.Unroll, *model.If, *model.Invalid:
+		case *model.Where, *model.Set, *model.Select, *model.Drop, *model.Redact, *model.Rename, *model.Merge, *model.Unroll, *model.If,
+			*model.Let, *model.Switch, *model.Replace, *model.Fail, *model.Invalid:
 			continue
 		case *model.Sample:
 			if step.By != nil {
@@ -126,5 +136,11 @@ func (c *checker) checkParserShape(parser *model.Parser) bool {
 		c.errorf(diag.BadPipeline, step.Position(), "a parser cannot have this %s: its steps have no state, input or output", model.Operator(step)).Help =
 			"move the step into a pipeline"
 	}
-	return len(*c.Diags) == before
+	if len(*c.Diags) > before {
+		return false
+	}
+	lostOutput := c.lostOutput
+	c.checkSteps(parser.Steps, nil)
+	c.lostOutput = lostOutput // a refused step of a parser cannot have been an output
+	return true
 }

@@ -169,7 +169,11 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 	if !c.checkParserShape(parser) {
 		return types.Unknown
 	}
-	return (&typer{checker: c}).steps(parser.Steps, &s).Event
+	after := (&typer{checker: c}).steps(parser.Steps, &s)
+	if after == nil {
+		return s.Event // every event fails, so any type would be true
+	}
+	return after.Event
 }
 
 func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types.Type {

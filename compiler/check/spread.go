@@ -27,6 +27,7 @@ type rewrite struct {
 
 // change gives a field a value in terms of the event before, or one that cannot be told if that is nil.
 type change struct {
+	root model.Root
 	path  model.Path
 	value model.Node
 }
@@ -64,7 +65,7 @@ func rewriteOf(step model.Step) (changes []change) {
 		changes = append(changes, change{path: step.Path.Path})
 	case *model.Rename:
 		for _, move := range step.Moves {
-			changes = append(changes, change{move.To.Path, model.Field{Path: move.From.Path}})
+			changes = append(changes, change{path: move.To.Path, value: model.Field{Path: move.From.Path}})
 		}
 		for _, move := range step.Moves {
 			changes = append(changes, change{path: move.From.Path})
@@ -76,6 +77,8 @@ func rewriteOf(step model.Step) (changes []change) {
 		if step.Fields == nil {
 			changes = []change{{path: model.Path{}}}
 		}
+	case *model.Replace:
+		changes = replacement(step)
 	case *model.Merge:
 		changes = mergedFields(step)
 	}
@@ -112,6 +115,15 @@ func selection(step *model.Select) (changes []change) {
 		}
 	}
 	return changes
+}
+
+// replacement gives the fields of a record that the spec spells out. Any other field may have any value.
+func replacement(step *model.Replace) (changes []change) {
+	literal, _ := step.Record.Root.(model.RecordOf)
+	for i, key := range literal.Keys {
+		changes = append(changes, change{path: model.Path{{Key: key}}, value: literal.Values[i]})
+	}
+	return append(changes, change{path: model.Path{}})
 }
 
 // mergedFields goes by the names in a record that the spec spells out. Any other may change any field.
@@ -169,12 +181,12 @@ func (r *rewrite) undo(node model.Node, budget *int) model.Node {
 		return nil
 	}
 	field, ok := node.(model.Field)
-	if !ok || field.Root != model.Event {
+	if !ok {
 		return expr.MapOperands(node, func(operand model.Node) model.Node { return r.undo(operand, budget) })
 	}
 	for _, c := range r.changes {
 		shared := min(len(c.path), len(field.Path))
-		if !slices.Equal(c.path[:shared], field.Path[:shared]) {
+		if c.root != field.Root || !slices.Equal(c.path[:shared], field.Path[:shared]) {
 			continue
 		}
 		if origin, isField := c.value.(model.Field); isField && shared == len(c.path) {

@@ -16,7 +16,7 @@ type typer struct {
 func (t *typer) steps(steps []model.Step, s *stream) *stream {
 	for _, step := range steps {
 		if s == nil {
-			s = &unknownStream
+			s = &lostStream
 		}
 		if s = t.step(step, *s); s != nil {
 			t.result.After[step] = s.Event
@@ -26,9 +26,10 @@ func (t *typer) steps(steps []model.Step, s *stream) *stream {
 }
 
 func (t *typer) step(step model.Step, s stream) *stream {
+	t.refuseLocalsAsPaths(step, s)
 	switch step := step.(type) {
 	case *model.Invalid:
-		return &unknownStream
+		return &lostStream
 	case *model.From:
 		workers := s.workers
 		s = t.departure(t.sources.byName[step.Source.Value])
@@ -48,7 +49,14 @@ func (t *typer) step(step model.Step, s stream) *stream {
 	case *model.Summarize:
 		s = t.summarize(step, s)
 	case *model.If:
-		return t.branch(step, s)
+		return t.ifStep(step, s)
+	case *model.Switch:
+		return t.switchStep(step, s)
+	case *model.Let:
+		s = t.let(step, s)
+	case *model.Fail:
+		t.Template(step.Reason, s.Scope)
+		return nil
 	case *model.Fork:
 		t.steps(step.Steps, &s)
 	case *model.Parallel:
@@ -65,20 +73,6 @@ func (t *typer) step(step model.Step, s stream) *stream {
 		t.checkAssignments(step, before)
 	}
 	return &s
-}
-
-func (t *typer) branch(step *model.If, s stream) *stream {
-	whenTrue, whenFalse := s, s
-	whenTrue.Scope, whenFalse.Scope = t.Condition(step.Condition, s.Scope)
-	then, otherwise := t.steps(step.Then, &whenTrue), t.steps(step.Else, &whenFalse)
-	if then == nil {
-		return otherwise
-	} else if otherwise == nil {
-		return then
-	}
-	both := join([]stream{*then, *otherwise})
-	both.workers, both.spreads = s.workers, s.spreads
-	return new(both.after(rewriteOf(step)))
 }
 
 func (t *typer) parallel(step *model.Parallel, s stream) *stream {
@@ -147,6 +141,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
 	s.Event, s.Meta, s.Raw = event, ended, ended
 	s.Zones = s.Zones.WithoutSources()
+	s.Scope = s.WithLocalsOf(expr.Scope{}, "it ends at summarize", s.Scope)
 	return s.after(rewriteOf(step))
 }
 

@@ -25,6 +25,9 @@ type stream struct {
 // unknownStream follows a mistake. Nothing is reported about it.
 var unknownStream = stream{Scope: expr.Scope{Event: types.Unknown, Meta: types.Unknown, Raw: types.Unknown}}
 
+// lostStream is unknownStream behind a step that the loader refused.
+var lostStream = stream{Scope: expr.LostScope}
+
 // maxSpreads bounds the ways that are followed, since each diamond doubles them.
 const maxSpreads = 16
 

@@ -84,6 +84,10 @@ func (s *scope) extension(node model.Node) *jen.Statement {
 		return s.call("Without", s.value(node.Of), s.selection(node.Paths))
 	case ir.Repaired:
 		return s.call("Repaired", s.value(node.Of))
+	case ir.Present:
+		return s.value(node.Of).Dot("Or").Call(jen.Qual(valuePackage, "JSON").Call(jen.Lit("null")))
+	case ir.WholeEvent:
+		return s.call("NeedRecord", jen.Lit("replace"), s.value(node.Of))
 	case ir.Computed:
 		return s.value(node.Of)
 	case ir.Suspend:
@@ -130,7 +134,7 @@ func (s *scope) fieldValue(node model.Field) *jen.Statement {
 	case model.SourceName:
 		return jen.Id("e").Dot("SourceName").Call()
 	case model.Element:
-		return navigate(jen.Id("element"), node.Path)
+		return navigate(jen.Id(s.elements[len(s.elements)-1-node.Outer]), node.Path)
 	default:
 		return s.read(node.Path)
 	}

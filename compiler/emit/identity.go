@@ -75,6 +75,11 @@ func walkWays(steps []model.Step, way []string, visit func(model.Step, []string)
 		case *model.If:
 			walkWays(step.Then, slices.Concat(way, []string{"if", withoutSpaces(step.Condition)}), visit)
 			walkWays(step.Else, slices.Concat(way, []string{"else", withoutSpaces(step.Condition)}), visit)
+		case *model.Switch:
+			for _, each := range step.Cases {
+				walkWays(each.Steps, slices.Concat(way, []string{"case", withoutSpaces(step.Subject), each.Key.Value}), visit)
+			}
+			walkWays(step.Else, slices.Concat(way, []string{"else", withoutSpaces(step.Subject)}), visit)
 		case *model.Fork:
 			walkWays(step.Steps, slices.Concat(way, []string{"fork"}), visit)
 		case *model.Parallel:
@@ -94,6 +99,12 @@ func wordsOf(step model.Step) (words []string) {
 		words = append(words, withoutSpaces(step.Condition))
 	case *model.Merge:
 		words = append(words, withoutSpaces(step.Record))
+	case *model.Replace:
+		words = append(words, "replace", withoutSpaces(step.Record))
+	case *model.Let:
+		for _, binding := range step.Bindings {
+			words = append(words, "$"+binding.Name.Value, withoutSpaces(binding.Value))
+		}
 	case *model.Unroll:
 		words = append(words, step.Path.Source.Value)
 	case *model.Rename:

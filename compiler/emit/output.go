@@ -23,15 +23,27 @@ func (s *scope) effect(b *block, effect *ir.Effect) {
 	case plan.Fold:
 		s.fold(b, op.Summary, args)
 	case plan.Fork:
-		b.add(jen.Id(s.keep(jen.Qual(flowPackage, "Fork").Call(s.closure(effect.Function)), "fork")).Call(jen.Id("e")))
+		s.fork(b, effect.Function, args)
 	case *plan.Join:
 		if s.joins[effect.Function] == "" {
-			s.joins[effect.Function] = s.keep(s.closure(effect.Function), "after if")
+			s.joins[effect.Function] = s.keep(s.closure(effect.Function, effect.Function.Params), "after branches")
 		}
-		b.add(jen.Id(s.joins[effect.Function]).Call(jen.Id("e")))
+		b.add(jen.Id(s.joins[effect.Function]).Call(append([]jen.Code{jen.Id("e")}, args...)...))
 	case plan.Next:
 		b.add(jen.Id("next").Call(jen.Id("e")))
 	}
+}
+
+// fork runs a function on a copy of the event. args are the locals that it reads.
+func (s *scope) fork(b *block, f *ir.Function, args []jen.Code) {
+	branch := s.closure(f, f.Params)
+	if len(args) == 0 {
+		b.add(jen.Id(s.keep(jen.Qual(flowPackage, "Fork").Call(branch), "fork")).Call(jen.Id("e")))
+		return
+	}
+	copied := s.keep(jen.New(jen.Qual(eventPackage, "Event")), "copied")
+	b.add(jen.Op("*").Id(copied).Op("=").Op("*").Id("e"))
+	b.add(jen.Id(s.keep(branch, "fork")).Call(append([]jen.Code{jen.Id(copied)}, args...)...))
 }
 
 func (s *scope) outlet(target plan.Part, initializer jen.Code) string {

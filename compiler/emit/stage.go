@@ -23,6 +23,8 @@ type scope struct {
 	pickIndexes map[*ir.Pick][]string
 	// draft is that of the closure in hand, or nil.
 	draft *draft
+	// elements names the # of each predicate around the code in hand.
+	elements []string
 }
 
 func (g *generator) newScope() *scope {
@@ -65,14 +67,18 @@ func (g *generator) parser(parser *model.Parser) jen.Code {
 }
 
 func (s *scope) body(f *ir.Function) jen.Code {
-	step := s.closure(f)
+	step := s.closure(f, nil)
 	if s.usesContext {
 		s.setup = append([]jen.Code{jen.Id("c").Op(":=").Op("&").Id("w").Dot("Context")}, s.setup...)
 	}
 	return jen.Block(append(s.setup, jen.Return(step))...)
 }
 
-func (s *scope) closure(f *ir.Function) jen.Code {
+func (s *scope) closure(f *ir.Function, params []ir.Param) jen.Code {
+	signature := []jen.Code{eventParam()}
+	for _, param := range params {
+		signature = append(signature, jen.Id(s.nameOf(param.Local)).Add(valueType()))
+	}
 	outer := s.draft
 	s.draft = nil
 	statements := s.statements(f.Body, jen.Return(), true)
@@ -80,7 +86,7 @@ func (s *scope) closure(f *ir.Function) jen.Code {
 		s.declareDraft()
 	}
 	s.draft = outer
-	return jen.Func().Params(eventParam()).Block(statements...)
+	return jen.Func().Params(signature...).Block(statements...)
 }
 
 // local gives a variable name that hides none of the package's.

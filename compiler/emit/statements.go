@@ -27,6 +27,8 @@ func (s *scope) statements(statements ir.Block, leave jen.Code, isLast bool) []j
 			}
 		case *ir.If:
 			b.add(s.branch(statement, leave, isLast && len(rest) == 0 && !onlyLeaves(statement.Then)))
+		case *ir.Switch:
+			b.add(s.cases(statement, leave, isLast && len(rest) == 0))
 		case *ir.Unroll:
 			s.unroll(b, statement)
 		case *ir.Effect:
@@ -72,11 +74,13 @@ func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 	case *ir.Pick:
 		return jen.Id(s.nameOf(statement.Local)).Op(":=").Add(s.pick(statement))
 	case *ir.Check:
-		place := at(statement.Pos)
+		place := placeOf(statement.Pos, statement.Via)
 		if statement.Step != "" {
 			place += ": " + statement.Step
 		}
 		return jen.If(onWorker("Failed", jen.Id("e"), jen.Lit(place))).Block(leave)
+	case *ir.Reject:
+		return s.reject(statement)
 	case *ir.Store:
 		if statement.KeepsNull {
 			return s.onDraft("Put", s.slot(statement.Path), s.value(statement.Value))
@@ -91,6 +95,38 @@ func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 	default:
 		return s.onDraft("Write")
 	}
+}
+
+// placeOf says where a step stands, and through which references the spec gets to it.
+func placeOf(pos diag.Pos, via []diag.Pos) string {
+	place := at(pos)
+	for _, reference := range via {
+		place += ", from " + at(reference)
+	}
+	return place
+}
+
+func (s *scope) reject(reject *ir.Reject) jen.Code {
+	step := reject.Step
+	lead := placeOf(step.Pos, step.Via) + ": fail: "
+	if !step.Reason.HasExpr() {
+		return onWorker("Reject", jen.Id("e"), jen.Lit(lead+step.Reason.Parts[0].Text))
+	}
+	filled := s.call("Sentence", s.values(reject.Parts)...)
+	return onWorker("RejectOnPurpose", jen.Id("e"), jen.Lit(lead+step.Reason.Source.Value), jen.Lit(lead).Op("+").Add(filled))
+}
+
+func (s *scope) cases(choice *ir.Switch, leave jen.Code, isLast bool) jen.Code {
+	subject := s.call("Case", s.value(choice.Subject))
+	var cases []jen.Code
+	for i, key := range choice.Keys {
+		cases = append(cases, jen.Case(raw(key)).Block(s.statements(choice.Arms[i], leave, isLast)...))
+	}
+	otherwise := s.statements(choice.Arms[len(choice.Keys)], leave, isLast)
+	if len(otherwise) > 0 {
+		cases = append(cases, jen.Default().Block(otherwise...))
+	}
+	return jen.Switch(subject).Block(cases...)
 }
 
 func (s *scope) nameOf(local *ir.Local) string {
@@ -136,6 +172,22 @@ func (s *scope) unroll(b *block, unroll *ir.Unroll) {
 	unroller := s.keep(onWorker("NewUnroller", jen.Qual(scanPackage, "Path").Values(literals(unroll.Path.Keys())...)), "elements")
 	b.add(jen.Id(unroller).Dot("Begin").Call(jen.Id("e")))
 	b.add(jen.For(jen.Id(unroller).Dot("Next").Call()).Block(s.statements(unroll.Body, jen.Continue(), true)...))
+}
+
+// predicate prints a function of an element.
+func (s *scope) predicate(lambda ir.Lambda, t ir.Type) jen.Code {
+	name := "element"
+	if len(s.elements) > 0 {
+		name = s.local("element")
+	}
+	s.elements = append(s.elements, name)
+	body := s.lambda(lambda, t)
+	s.elements = s.elements[:len(s.elements)-1]
+	closure := jen.Func().Params(jen.Id(name).Add(valueType()))
+	if t == ir.Bool {
+		return closure.Bool().Add(body)
+	}
+	return closure.Add(valueType(), body)
 }
 
 // lambda prints the body of a function that gives an operand.

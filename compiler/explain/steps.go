@@ -14,7 +14,10 @@ func (p *page) steps(depth int, steps []model.Step, shown *types.Type) {
 	for _, step := range steps {
 		p.line(depth, "%s", strings.TrimSpace(model.Operator(step)+" "+strings.Join(strings.Fields(operand(step)), " ")))
 		for i, nested := range model.Nested(step) {
-			if i > 0 && nested != nil {
+			choice, isSwitch := step.(*model.Switch)
+			if isSwitch && i < len(choice.Cases) {
+				p.line(depth, "case %s", quoted(choice.Cases[i].Key))
+			} else if nested != nil && (i > 0 || isSwitch) {
 				p.line(depth, "else")
 			}
 			p.steps(depth+1, nested, shown)
@@ -57,6 +60,14 @@ func operand(step model.Step) string {
 		return step.Condition.Source.Value
 	case *model.If:
 		return step.Condition.Source.Value
+	case *model.Switch:
+		return step.Subject.Source.Value
+	case *model.Fail:
+		return quoted(step.Reason.Source)
+	case *model.Replace:
+		return step.Record.Source.Value
+	case *model.Let:
+		return list(step.Bindings, func(b *model.Binding) string { return "$" + b.Name.Value + " = " + b.Value.Source.Value })
 	case *model.Set:
 		return list(step.Fields, assignment)
 	case *model.Select:

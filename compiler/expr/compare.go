@@ -152,18 +152,11 @@ func only(kinds model.Kinds) narrowing {
 
 // learn records what is left of a field when the test v is true, and when it is false.
 func (v *value) learn(scope Scope, subject model.Node, passing, failing narrowing) {
-	field, ok := subject.(model.Field)
-	// The event itself must stay a record, whatever is asked of it.
-	if !ok || len(field.Path) == 0 && field.Root != model.Element {
-		return
+	_, isField := subject.(model.Field)
+	if isField {
+		v.whenTrue = new(scope.narrowed(subject, passing))
+		v.whenFalse = new(scope.narrowed(subject, failing))
 	}
-	narrowed := func(narrow narrowing) *Scope {
-		scope := scope
-		root := scope.root(field.Root)
-		*root = (*root).Narrow(field.Path, narrow)
-		return &scope
-	}
-	v.whenTrue, v.whenFalse = narrowed(passing), narrowed(failing)
 }
 
 func (t *typer) ordering(op operation) value {

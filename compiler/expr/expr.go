@@ -13,9 +13,15 @@ type Scope struct {
 	Event, Meta, Raw *types.Type
 	Zones            *Zones
 	element          *types.Type
+	locals locals
+	// isLost says that a refused step may have defined any local.
+	isLost bool
 }
 
-// Join gives the scope where the events of all these scopes meet.
+// LostScope follows a step that the loader refused. Nothing is reported about what is read in it.
+var LostScope = Scope{Event: types.Unknown, Meta: types.Unknown, Raw: types.Unknown, isLost: true}
+
+// Join gives the scope where the events of all these scopes meet. It has no locals.
 func Join(scopes ...Scope) Scope {
 	join := func(root model.Root) *types.Type {
 		each := make([]*types.Type, len(scopes))
@@ -27,6 +33,31 @@ func Join(scopes ...Scope) Scope {
 	return Scope{Event: join(model.Event), Meta: join(model.Meta), Raw: join(model.Raw), Zones: joinZones(scopes), element: join(model.Element)}
 }
 
+// JoinLocals is Join for scopes that have the same locals, and differ in what they know of them.
+func JoinLocals(scopes ...Scope) Scope {
+	joined := Join(scopes...)
+	joined.locals = scopes[0].locals
+	joined.isLost = scopes[0].isLost
+	for _, scope := range scopes[1:] {
+		if scope.locals.types != nil && joined.locals.types != nil {
+			joined.locals.types = types.Union(joined.locals.types, scope.locals.types)
+		}
+	}
+	return joined
+}
+
+// narrowed gives the scope with what is left of a node's type, if the node is a field.
+func (s Scope) narrowed(node model.Node, narrow narrowing) Scope {
+	field, isField := node.(model.Field)
+	// The event itself must stay a record, whatever is asked of it.
+	if !isField || len(field.Path) == 0 && field.Root != model.Element || field.Outer > 0 {
+		return s
+	}
+	root := s.root(field.Root)
+	*root = (*root).Narrow(field.Path, narrow)
+	return s
+}
+
 func (s *Scope) root(root model.Root) **types.Type {
 	switch root {
 	case model.Meta:
@@ -35,6 +66,8 @@ func (s *Scope) root(root model.Root) **types.Type {
 		return &s.Raw
 	case model.Element:
 		return &s.element
+	case model.Local:
+		return &s.locals.types
 	default:
 		return &s.Event
 	}
@@ -50,6 +83,7 @@ type Checker struct {
 	// Functions and Patterns are the spec's own.
 	Functions []*model.Function
 	Patterns  []*model.Pattern
+	Uses *Uses
 	// Sound, if not nil, receives the texts that have no mistake.
 	Sound *SoundTexts
 	// isTrial is set while a fix is tried out.
@@ -80,13 +114,16 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 	if e == nil {
 		return invalid(span{})
 	}
-	t := &typer{Checker: c, source: source{Text: e.Source}, zones: scope.Zones}
+	t := &typer{Checker: c, source: source{Text: e.Source}, zones: scope.Zones, calls: new(calls)}
 	if !c.isTrial {
-		t.recheck = func(text string) (diag.List, bool) { return c.try(text, scope, aggregates, expect) }
+		t.recheck = func(text string) (diag.List, bool) {
+			return c.try(text, func(c Checker, mended model.Text) { c.run(&model.Expr{Source: mended}, scope, aggregates, expect) })
+		}
 	}
 	before := len(*c.Diags)
 	var result value
-	if constant, ok := e.Root.(model.Const); ok {
+	constant, isConstant := e.Root.(model.Const)
+	if isConstant {
 		result = constantValue(constant.JSON, span{0, len(e.Source.Value)})
 	} else {
 		e.Root = nil
@@ -98,6 +135,7 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 			t.aggregate = tree
 		}
 		result = t.visit(tree, scope)
+		e.Calls = t.calls.names
 	}
 	if !(*c.Diags)[before:].HasErrors() {
 		expect(t, result)
@@ -114,15 +152,16 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 }
 
 // try checks an expression that a fix has made. The Column of each finding is its offset in the text.
-func (c Checker) try(text string, scope Scope, aggregates bool, expect func(*typer, value)) (findings diag.List, parses bool) {
+func (c Checker) try(text string, check func(Checker, model.Text)) (findings diag.List, parses bool) {
 	c.Diags = &findings
 	c.Sound = nil
+	c.Uses = nil
 	c.isTrial = true
 	mended := model.Text{Value: text, Offsets: func(offset int) diag.Pos { return diag.Pos{Column: offset} }}
 	t := &typer{Checker: c, source: source{Text: mended}}
 	if t.parse() == nil {
 		return nil, false
 	}
-	c.run(&model.Expr{Source: mended}, scope, aggregates, expect)
+	check(c, mended)
 	return findings, true
 }

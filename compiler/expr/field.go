@@ -33,15 +33,19 @@ func (t *typer) identifier(node *ast.IdentifierNode, scope Scope) value {
 	case name == "$raw":
 		return root(model.Raw)
 	case strings.HasPrefix(name, "$"):
-		t.errorf(diag.UnknownName, at, "there is no %s", name).Help =
-			fmt.Sprintf("the variables are $meta and $raw; to read a field of that name, write this[%q]", name)
-		return invalid(at)
+		return t.local(name, at, scope)
+	case t.parameters[name].node != nil:
+		return t.parameter(name, at, scope)
 	default:
 		return t.topField(name, at, scope)
 	}
 }
 
 func (t *typer) topField(name string, at span, scope Scope) value {
+	isRefused := t.refuseForgottenSign(name, at, scope) || t.refuseMisspeltParameter(name, at, scope)
+	if isRefused {
+		return invalid(at)
+	}
 	path := model.Path{{Key: name}}
 	isKnown := scope.Event.Knows(name) || scope.Event == types.Unknown
 	literal := foreignLiterals[name]

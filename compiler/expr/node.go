@@ -35,6 +35,11 @@ func Operands(node model.Node) []model.Node {
 	}
 }
 
+// Contains reports whether a node, or one below it, passes a test.
+func Contains(node model.Node, test func(model.Node) bool) bool {
+	return test(node) || slices.ContainsFunc(Operands(node), func(operand model.Node) bool { return Contains(operand, test) })
+}
+
 // MapOperands gives a node with each operand replaced, or nil if replace gives nil for one.
 func MapOperands(node model.Node, replace func(model.Node) model.Node) model.Node {
 	operands := slices.Clone(Operands(node))
@@ -84,7 +89,7 @@ func KeysOf(node model.Node) ([]string, bool) {
 	return nil, false
 }
 
-var rootNames = map[model.Root]string{model.Event: "this", model.Meta: "$meta", model.Raw: "$raw", model.Element: "#", model.SourceName: "$source"}
+var rootNames = map[model.Root]string{model.Event: "this", model.Meta: "$meta", model.Raw: "$raw", model.Element: "#", model.SourceName: "$source", model.Local: "$"}
 
 // Canonical writes a node so that two nodes have the same text exactly when they compute the same,
 // however they were spelled. Operators come first: a + 1 is +(this.a, 1).
@@ -94,7 +99,7 @@ func Canonical(node model.Node) string {
 	case model.Const:
 		return node.JSON
 	case model.Field:
-		return strings.TrimSuffix(rootNames[node.Root]+"."+types.PathText(node.Path), ".")
+		return strings.TrimSuffix(strings.Repeat("^", node.Outer)+rootNames[node.Root]+"."+types.PathText(node.Path), ".")
 	case model.Member:
 		head = "[]"
 	case model.Unary:

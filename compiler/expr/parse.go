@@ -18,10 +18,15 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// Naming count and sum keeps the parser from reading them as its own functions over lists.
-var parserConfig = &conf.Config{
-	MaxNodes:  maxNodes,
-	Functions: conf.FunctionsTable{"count": nil, "sum": nil},
+// parserConfig names count, sum and the spec's functions, so that the parser does not read them as its own.
+func (t *typer) parserConfig() *conf.Config {
+	config := &conf.Config{MaxNodes: maxNodes, Functions: conf.FunctionsTable{"count": nil, "sum": nil}}
+	for _, own := range t.Functions {
+		if !own.Broken && strings.Contains(t.Value, own.Name) {
+			config.Functions[own.Name] = nil
+		}
+	}
+	return config
 }
 
 const maxNodes = 100_000
@@ -29,7 +34,7 @@ const maxNodes = 100_000
 // parse gives the syntax tree, or reports why there is none.
 func (t *typer) parse() ast.Node {
 	t.lex()
-	tree, err := parser.ParseWithConfig(t.withoutWideIntegers(), parserConfig)
+	tree, err := parser.ParseWithConfig(t.withoutWideIntegers(), t.parserConfig())
 	if err == nil && !t.refuseSpellings(unquotedDates) {
 		t.doubtComment()
 		return tree.Node

@@ -24,10 +24,21 @@ type typer struct {
 	zones  *Zones
 	// doubts are warnings, which only matter if there is no error.
 	doubts  diag.List
-	visited int
+	calls *calls
+	// parameters is nil outside the body of a spec's function. callers has the functions that are being inlined.
+	parameters map[string]value
+	callers    []*model.Function
 	// recheck checks other text in the expression's place; nil during such a trial. trials counts its calls.
 	recheck func(text string) (findings diag.List, parses bool)
 	trials  int
+}
+
+// calls is what an expression shares with the bodies of the functions that it calls.
+type calls struct {
+	names []string
+	// nodes counts those that have been typed or copied.
+	nodes     int
+	isRefused bool
 }
 
 // value is a checked part of an expression.
@@ -96,10 +107,9 @@ func (t *typer) expectCondition(v value) { t.expect(v, model.Bool, "a condition"
 func (t *typer) visit(node ast.Node, scope Scope) value {
 	at := t.span(node.Location())
 	// In a < b < c the tree shares b, so nesting such chains doubles the work at each level.
-	if t.visited++; t.visited > maxNodes {
-		if t.visited == maxNodes+1 {
-			t.errorf(diag.Syntax, at, "the expression is too large")
-		}
+	t.calls.nodes++
+	if t.calls.nodes > maxNodes {
+		t.refuseSize(at)
 		return invalid(at)
 	}
 	switch node := node.(type) {
@@ -138,6 +148,10 @@ func (t *typer) visit(node ast.Node, scope Scope) value {
 	case *ast.ConditionalNode:
 		return t.conditional(node, scope)
 	case *ast.CallNode:
+		own, arguments := t.ownCall(node)
+		if own != nil {
+			return t.inline(own, arguments, t.withNext(at), scope)
+		}
 		return t.namedCall(node, scope)
 	case *ast.BuiltinNode:
 		return t.call(node, node.Name, node.Arguments, scope)
@@ -145,9 +159,16 @@ func (t *typer) visit(node ast.Node, scope Scope) value {
 		t.errorf(diag.Syntax, at, "there are no byte strings").Help = "leave out the b"
 	default:
 		t.errorf(diag.Syntax, span{0, len(t.Value)}, "an expression has no let and no semicolons").Help =
-			"keep an intermediate value in a field, with a set step"
+			`keep an intermediate value in a local, with a step before: {let: {name: "…"}}, and read it as $name`
 	}
 	return invalid(at)
+}
+
+func (t *typer) refuseSize(at span) {
+	if !t.calls.isRefused {
+		t.errorf(diag.Syntax, at, "the expression is too large").Help = "keep its parts in locals, with let steps"
+	}
+	t.calls.isRefused = true
 }
 
 func (t *typer) integer(at span) value {

@@ -67,6 +67,11 @@ func (g *Graph) connect(pipeline *drawing.Node, steps []model.Step, label string
 		case *model.If:
 			g.connect(pipeline, step.Then, "then")
 			g.connect(pipeline, step.Else, "else")
+		case *model.Switch:
+			for _, each := range step.Cases {
+				g.connect(pipeline, each.Steps, each.Key.Value)
+			}
+			g.connect(pipeline, step.Else, "else")
 		case *model.Fork:
 			g.connect(pipeline, step.Steps, "fork")
 		case *model.Parallel:

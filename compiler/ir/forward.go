@@ -65,7 +65,7 @@ func (p forwarding) block(b Block, known facts) {
 			if !s.KeepsNull {
 				known[s.Path[0].Key] = append(known[s.Path[0].Key], s)
 			}
-		case *If:
+		case *If, *Switch:
 			p.branches(s, known)
 		case *Unroll:
 			p.block(s.Body, known)
@@ -73,10 +73,11 @@ func (p forwarding) block(b Block, known facts) {
 	}
 }
 
-func (p forwarding) branches(s *If, known facts) {
-	p.block(s.Then, maps.Clone(known))
-	p.block(s.Else, maps.Clone(known))
-	for _, branch := range []Block{s.Then, s.Else} {
+func (p forwarding) branches(s Statement, known facts) {
+	for _, branch := range blocksOf(s) {
+		p.block(*branch, maps.Clone(known))
+	}
+	for _, branch := range blocksOf(s) {
 		if branch.leaves() {
 			continue
 		}

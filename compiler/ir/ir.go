@@ -14,6 +14,8 @@ import (
 // Function handles one event.
 type Function struct {
 	Body Block
+	// Params are the arguments of a fork or a join. A stage takes them out of its event.
+	Params []Param
 	// TakesLines says that the event may be a line of text whose JSON is not written yet.
 	TakesLines bool
 	// expectsLines says that it always is, so that spans are of no use until the event is written.
@@ -87,6 +89,8 @@ type (
 		Pos diag.Pos
 		// Step says what was being done, such as "set amount".
 		Step string
+		// Via is that of the step.
+		Via []diag.Pos
 	}
 
 	// Store gives a field of the draft a value. Null drops the field, unless KeepsNull; then an absent value does nothing.
@@ -114,6 +118,19 @@ type (
 		Then, Else Block
 	}
 
+	// Switch runs the arm whose key is a value's text. The last arm has no key, and takes all other values.
+	Switch struct {
+		Subject model.Node
+		Keys    []string
+		Arms    []Block
+	}
+
+	// Reject makes the event a dead letter. Parts has an operand for each part of the step's template. Leave follows.
+	Reject struct {
+		Step  *model.Fail
+		Parts []model.Node
+	}
+
 	// Leave is done with the event in hand.
 	Leave struct{}
 
@@ -126,7 +143,7 @@ type (
 	// Effect hands the event to the runtime: to an output, or to a step that has code of its own there.
 	Effect struct {
 		Op plan.Op
-		// Args are the values of the op's expressions.
+		// Args are the values of the op's expressions, or of its Function's Params.
 		Args []model.Node
 		// Function is that of a fork or a join.
 		Function *Function
@@ -146,6 +163,8 @@ func (*Clear) statement()   {}
 func (*Begin) statement()   {}
 func (*Write) statement()   {}
 func (*If) statement()      {}
+func (*Switch) statement() {}
+func (*Reject) statement() {}
 func (*Leave) statement()   {}
 func (*Unroll) statement()  {}
 func (*Effect) statement()  {}
@@ -187,6 +206,18 @@ type (
 
 	// Repaired is a value as it reads back from an event, whose text is always valid UTF-8.
 	Repaired struct {
+		model.Extension
+		Of model.Node
+	}
+
+	// Present is a value with null in place of absence.
+	Present struct {
+		model.Extension
+		Of model.Node
+	}
+
+	// WholeEvent is a value that is to become the event. It fails unless that is a record.
+	WholeEvent struct {
 		model.Extension
 		Of model.Node
 	}

@@ -14,11 +14,16 @@ type lowering struct {
 	// functions has all so far, with those of forks and joins.
 	functions []*Function
 	joins     map[*plan.Join]*Function
+	// stages has those so far, which are all that the one in hand can send to.
+	stages map[*plan.Stage]*Function
+	// current is the step in hand.
+	current model.Step
 }
 
 // builder is a block being written.
 type builder struct {
 	*lowering
+	frame *frame
 	block Block
 	depth int
 }
@@ -26,17 +31,20 @@ type builder struct {
 func (l *lowering) function(ops []plan.Op, depth int) *Function {
 	f := &Function{depth: depth}
 	l.functions = append(l.functions, f)
-	f.Body = l.block(ops, depth)
+	locals := &frame{defined: map[string]model.Node{}}
+	f.Body = l.block(ops, locals, depth)
+	locals.resolve(f.Body)
+	f.Params = locals.params
 	return f
 }
 
-func (l *lowering) block(ops []plan.Op, depth int) Block {
-	b := &builder{lowering: l, depth: depth}
+func (l *lowering) block(ops []plan.Op, locals *frame, depth int) Block {
+	b := &builder{lowering: l, frame: locals, depth: depth}
 	for i, op := range ops {
 		do, _ := op.(plan.Do)
 		if unroll, isUnroll := do.Step.(*model.Unroll); isUnroll {
 			b.heading(unroll.Pos, "unroll "+unroll.Path.Source.Value)
-			b.add(&Unroll{Path: unroll.Path.Path, Body: l.block(ops[i+1:], depth)})
+			b.add(&Unroll{Path: unroll.Path.Path, Body: l.block(ops[i+1:], locals, depth)})
 			break
 		}
 		b.op(op)
@@ -54,29 +62,83 @@ func (b *builder) heading(pos diag.Pos, text string) { b.add(&Heading{Pos: pos, 
 func (b *builder) op(op plan.Op) {
 	switch op := op.(type) {
 	case plan.Do:
+		b.current = op.Step
 		b.step(op)
 	case plan.Branch:
-		b.heading(op.Step.Pos, "if "+op.Step.Condition.Source.Value)
-		test := b.condition(op.Step.Condition, "if")
-		b.add(&If{Test: test, Then: b.lowering.block(op.Then, b.depth+1), Else: b.lowering.block(op.Else, b.depth+1)})
+		b.current = op.Step
+		b.branch(op)
+	case plan.Reject:
+		b.current = op.Step
+		b.reject(op.Step)
 	case plan.Fork:
 		b.heading(op.Step.Pos, "fork")
-		b.add(&Effect{Op: op, Function: b.function(op.Ops, b.depth)})
+		b.call(op, b.function(op.Ops, b.depth))
 	case *plan.Join:
 		if b.joins[op] == nil {
 			b.joins[op] = b.function(op.Ops, b.depth)
 		}
-		b.add(&Effect{Op: op, Function: b.joins[op]})
+		b.call(op, b.joins[op])
+	case plan.Send:
+		stage, _ := op.Target.(*plan.Stage)
+		b.pack(b.stages[stage])
+		b.add(&Effect{Op: op})
 	case plan.Route:
+		b.current = model.At{Pos: op.Key.Source.Pos}
 		b.heading(op.Key.Source.Pos, "route_by "+op.Key.Source.Value)
-		b.add(&Effect{Op: op, Args: []model.Node{b.operand(op.Key, "route_by", "key")}})
+		key := b.let(op.Key.Root, Value, "key") // it must not see what is packed
+		b.check(op.Key, "route_by")
+		b.pack(b.stages[op.Stage])
+		b.add(&Effect{Op: op, Args: []model.Node{key}})
 	case plan.Publish:
+		b.current = op.Step
 		b.publish(op)
 	case plan.Fold:
+		b.current = op.Summary.Step
 		b.fold(op)
 	default:
 		b.add(&Effect{Op: op})
 	}
+}
+
+func (b *builder) call(op plan.Op, f *Function) {
+	b.add(&Effect{Op: op, Function: f, Args: argumentsFor(f)})
+}
+
+func (b *builder) branch(op plan.Branch) {
+	arms := func() (blocks []Block) {
+		for _, ops := range op.Arms {
+			blocks = append(blocks, b.lowering.block(ops, b.frame, b.depth+1))
+		}
+		return blocks
+	}
+	switch step := op.Step.(type) {
+	case *model.If:
+		b.heading(step.Pos, "if "+step.Condition.Source.Value)
+		test := b.condition(step.Condition, "if")
+		blocks := arms()
+		b.add(&If{Test: test, Then: blocks[0], Else: blocks[1]})
+	case *model.Switch:
+		b.heading(step.Pos, "switch "+step.Subject.Source.Value)
+		choice := &Switch{Subject: b.operand(step.Subject, "switch", "subject")}
+		for _, each := range step.Cases {
+			choice.Keys = append(choice.Keys, each.Key.Value)
+		}
+		choice.Arms = arms()
+		b.add(choice)
+	}
+}
+
+func (b *builder) reject(step *model.Fail) {
+	b.heading(step.Pos, "fail")
+	reject := &Reject{Step: step}
+	for _, part := range step.Reason.Parts {
+		if part.Expr != nil {
+			reject.Parts = append(reject.Parts, b.operand(part.Expr, "fail", "part"))
+		} else {
+			reject.Parts = append(reject.Parts, model.Const{JSON: types.Quote(part.Text)})
+		}
+	}
+	b.add(reject)
 }
 
 // publish has an argument for each expression in the topic's name.
@@ -120,6 +182,10 @@ func (b *builder) step(op plan.Do) {
 		b.heading(step.Pos, "where "+step.Condition.Source.Value)
 		test := b.condition(step.Condition, "where")
 		b.add(&If{Test: model.Unary{Op: "not", X: test}, Then: Block{&Leave{}}})
+	case *model.Let:
+		b.define(step)
+	case *model.Replace:
+		b.replace(step)
 	case *model.Set:
 		b.heading(step.Pos, "set")
 		b.add(b.assignments(step.Fields, "set")...)
@@ -194,7 +260,10 @@ func (b *builder) let(node model.Node, t Type, words ...string) model.Node {
 
 func (b *builder) check(expr *model.Expr, step string) {
 	if canFail(expr.Root) {
-		b.add(&Check{expr.Source.Pos, step})
+		if expr.Calls != nil {
+			step += ", which calls " + strings.Join(expr.Calls, ", ")
+		}
+		b.add(&Check{Pos: expr.Source.Pos, Step: step, Via: b.current.Referrers()})
 	}
 }
 

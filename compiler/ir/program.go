@@ -62,12 +62,14 @@ func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
 
 func lower(p *plan.Plan) (*Program, []*Function) {
 	program := &Program{Stages: map[*plan.Stage]*Function{}, Parsers: map[*model.Parser]*Function{}}
-	l := &lowering{joins: map[*plan.Join]*Function{}}
+	l := &lowering{joins: map[*plan.Join]*Function{}, stages: program.Stages}
 	hasLines, hasOnlyLines := false, true
 	for _, part := range p.Parts {
 		switch part := part.(type) {
 		case *plan.Stage:
-			program.Stages[part] = l.function(part.Ops, 0)
+			f := l.function(part.Ops, 0)
+			unpack(f)
+			program.Stages[part] = f
 		case *plan.Source:
 			f := l.function(part.Stage.Ops, 0)
 			f.TakesLines = part.Format.Value == "lines" && startsWithStep(part.Stage.Ops)

@@ -18,8 +18,8 @@ func liveLocals(b Block, isRead map[*Local]bool) (kept Block) {
 			} else if !isRead[s.Local] {
 				s.Local = nil
 			}
-		case *If:
-			if isIdle(s.Then) && isIdle(s.Else) {
+		case *If, *Switch:
+			if !slices.ContainsFunc(blocksOf(s), hasWork) {
 				continue
 			}
 		}
@@ -33,8 +33,8 @@ func liveLocals(b Block, isRead map[*Local]bool) (kept Block) {
 	return kept
 }
 
-func isIdle(b Block) bool {
-	return !slices.ContainsFunc(b, func(s Statement) bool {
+func hasWork(b *Block) bool {
+	return slices.ContainsFunc(*b, func(s Statement) bool {
 		_, isHeading := s.(*Heading)
 		return !isHeading
 	})

@@ -60,17 +60,23 @@ func liveStores(b Block, live liveness) (kept Block, before liveness) {
 		case *Unroll:
 			s.Body, _ = liveStores(s.Body, liveness{})
 			live = liveness{others: true}
-		case *If:
-			var then, otherwise liveness
-			s.Then, then = liveStores(s.Then, live.clone())
-			s.Else, otherwise = liveStores(s.Else, live)
-			live = then.or(otherwise)
+		case *If, *Switch:
+			live = liveInBranches(blocksOf(s), live)
 		}
 		live.read(s)
 		kept = append(kept, s)
 	}
 	slices.Reverse(kept)
 	return kept, live
+}
+
+func liveInBranches(branches []*Block, after liveness) (before liveness) {
+	for _, branch := range branches {
+		var live liveness
+		*branch, live = liveStores(*branch, after.clone())
+		before = before.or(live)
+	}
+	return before
 }
 
 func (l *liveness) read(s Statement) {

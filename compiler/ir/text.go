@@ -49,7 +49,7 @@ func pathsText(paths []model.Path) string {
 	return strings.Join(texts, " ")
 }
 
-var roots = map[model.Root]string{model.Event: "event", model.Meta: "$meta", model.Raw: "$raw", model.Element: "#", model.SourceName: "$source"}
+var roots = map[model.Root]string{model.Event: "event", model.Meta: "$meta", model.Raw: "$raw", model.Element: "#", model.SourceName: "$source", model.Local: "$"}
 
 func (n *namer) operand(node model.Node) string {
 	var children []string
@@ -62,7 +62,7 @@ func (n *namer) operand(node model.Node) string {
 	case model.Const:
 		return node.JSON
 	case model.Field:
-		return roots[node.Root] + pathText(node.Path)
+		return strings.Repeat("^", node.Outer) + roots[node.Root] + pathText(node.Path)
 	case Drafted:
 		return "draft" + pathText(node.Path)
 	case Ref:

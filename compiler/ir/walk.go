@@ -22,6 +22,12 @@ func operandsOf(s Statement) (operands []*model.Node) {
 		operands = append(operands, &s.Value)
 	case *If:
 		operands = append(operands, &s.Test)
+	case *Switch:
+		operands = append(operands, &s.Subject)
+	case *Reject:
+		for i := range s.Parts {
+			operands = append(operands, &s.Parts[i])
+		}
 	case *Effect:
 		for i := range s.Args {
 			operands = append(operands, &s.Args[i])
@@ -31,14 +37,18 @@ func operandsOf(s Statement) (operands []*model.Node) {
 }
 
 // blocksOf gives the places of the blocks directly inside a statement.
-func blocksOf(s Statement) []*Block {
+func blocksOf(s Statement) (blocks []*Block) {
 	switch s := s.(type) {
 	case *If:
 		return []*Block{&s.Then, &s.Else}
 	case *Unroll:
 		return []*Block{&s.Body}
+	case *Switch:
+		for i := range s.Arms {
+			blocks = append(blocks, &s.Arms[i])
+		}
 	}
-	return nil
+	return blocks
 }
 
 // all gives each statement in order, with those inside it.
@@ -62,8 +72,8 @@ func (b Block) leaves() bool {
 	switch last := b[len(b)-1].(type) {
 	case *Leave:
 		return true
-	case *If:
-		return last.Then.leaves() && last.Else.leaves()
+	case *If, *Switch:
+		return !slices.ContainsFunc(blocksOf(last), func(arm *Block) bool { return !arm.leaves() })
 	}
 	return false
 }
@@ -104,6 +114,10 @@ func withChildren(node model.Node, change func(model.Node) model.Node) model.Nod
 		return node
 	case Computed:
 		return Computed{Of: change(node.Of)}
+	case Present:
+		return Present{Of: change(node.Of)}
+	case WholeEvent:
+		return WholeEvent{Of: change(node.Of)}
 	case Repaired:
 		return Repaired{Of: change(node.Of)}
 	}
@@ -184,6 +198,8 @@ func canFail(node model.Node) (fails bool) {
 		fails = slices.Contains(arithmetic, node.Op)
 	case model.Call:
 		fails = rowOf(node).Fails
+	case WholeEvent:
+		fails = true
 	}
 	withChildren(node, func(child model.Node) model.Node {
 		fails = fails || canFail(child)

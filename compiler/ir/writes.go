@@ -53,7 +53,7 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 		case *Unroll:
 			wishes.reads.add(s.Path)
 			s.Body = d.block(f, s.Body, depth)
-		case *If:
+		case *If, *Switch:
 			d.branches(f, s, depth+1)
 		}
 		placed = append(placed, s)
@@ -100,7 +100,7 @@ func (d *draft) change(path model.Path, wishes blockWishes) {
 	}
 }
 
-func (d *draft) branches(f *Function, s *If, depth int) {
+func (d *draft) branches(f *Function, s Statement, depth int) {
 	joined := draft{changed: map[string]bool{}, isCleared: true, isLine: true, step: d.step, lastEdit: d.lastEdit}
 	for _, branch := range blocksOf(s) {
 		inner := *d

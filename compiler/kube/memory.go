@@ -50,7 +50,9 @@ func keyMemory(ops []plan.Op) (bytes int64) {
 				bytes += step.MaxKeys * bytesPerKey
 			}
 		case plan.Branch:
-			bytes += keyMemory(op.Then) + keyMemory(op.Else)
+			for _, arm := range op.Arms {
+				bytes += keyMemory(arm)
+			}
 		case plan.Fork:
 			bytes += keyMemory(op.Ops)
 		case *plan.Join:

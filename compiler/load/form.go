@@ -72,11 +72,8 @@ func (l *loader) acceptConstant(n *node) bool {
 	if len(n.children) == 1 && n.children[0].key == "value" {
 		return l.acceptValue(n.children[0])
 	}
-	mistake := l.refuse(n.text.Pos, "%s must be an expression, but it is a struct", n.path())
-	mistake.Help = "for a constant, write {value: …}"
-	if len(n.children) > 0 && n.get("value") == nil {
-		mistake.Help += fmt.Sprintf("\nfor a nested field, write its path as the key: %q", n.key+"."+n.children[0].key)
-	}
+	l.refuse(n.text.Pos, "%s must be an expression, but it is a struct", n.path()).Help =
+		`for a constant, write {value: …}; for a record of expressions, write it in the string: "{a: x, b: y}"`
 	return false
 }
 

@@ -30,6 +30,8 @@ type node struct {
 	// refused has the keys that the user wrote or meant, but that cannot be used.
 	refused []string
 	value   cue.Value
+	// written is the value before its default was taken.
+	written cue.Value
 }
 
 var kindsOfCUE = map[cue.Kind]model.Kinds{
@@ -39,6 +41,7 @@ var kindsOfCUE = map[cue.Kind]model.Kinds{
 
 func (l *loader) read(v cue.Value, parent *node, key string) *node {
 	n := l.locate(v, parent, key)
+	n.written = v
 	n.value, _ = v.Default()
 	switch kind := n.value.Kind(); kind {
 	case cue.StringKind:

@@ -26,13 +26,27 @@ func (l *loader) steps(n *node) (steps []model.Step) {
 	for _, element := range n.children {
 		if element.kinds == model.List {
 			steps = append(steps, l.steps(element)...)
-		} else if operator := l.operator(element); operator != nil {
-			steps = append(steps, l.step(element, operator))
-		} else {
-			steps = append(steps, &model.Invalid{At: model.At{Pos: element.pos}})
+			continue
 		}
+		operator := l.operator(element)
+		if operator == nil {
+			steps = append(steps, &model.Invalid{At: model.At{Pos: element.pos}})
+			continue
+		}
+		steps = append(steps, l.step(element, operator))
 	}
 	return steps
+}
+
+// referrers gives the places of the references through which the spec gets to a step, from the nearest.
+func (l *loader) referrers(step *node) (places []diag.Pos) {
+	for n := step; n.parent != nil; n = n.parent {
+		_, path := n.written.ReferencePath()
+		if len(path.Selectors()) > 0 && n.written.Pos().IsValid() {
+			places = append(places, l.syntax.pos(n.written.Pos()))
+		}
+	}
+	return places
 }
 
 // operator checks a step, and gives the node of its operator key, or nil if it cannot be used.
@@ -46,6 +60,9 @@ func (l *loader) operator(n *node) *node {
 	case 0:
 		l.refuseStep(n, operators.KeyNames())
 	case 1:
+		if found[0].key == "set" || found[0].key == "select" {
+			found[0].flattenFields()
+		}
 		before := l.faults
 		l.accept(n, operators.Key(found[0].key).Type)
 		// A step that has lost a part of its operand would make others look wrong.
@@ -63,6 +80,7 @@ func (l *loader) operator(n *node) *node {
 var otherOperators = map[string]string{
 	"filter": "where", "remap": "set", "map": "set", "dedupe": "deduplicate", "reduce": "summarize", "aggregate": "summarize",
 	"source": "from", "input": "from", "sink": "to", "output": "to", "remove": "drop", "delete": "drop", "keep": "select",
+	"match": "switch", "case": "switch", "abort": "fail", "error": "fail", "var": "let", "local": "let",
 }
 
 func (l *loader) refuseStep(n *node, operators []string) {
@@ -82,7 +100,7 @@ func (l *loader) refuseStep(n *node, operators []string) {
 }
 
 func (l *loader) step(n, operand *node) model.Step {
-	at := model.At{Pos: operand.pos}
+	at := model.At{Pos: operand.pos, Via: l.referrers(n)}
 	switch operand.key {
 	case "from":
 		return &model.From{At: at, Source: operand.text}
@@ -90,6 +108,14 @@ func (l *loader) step(n, operand *node) model.Step {
 		return &model.Subscribe{At: at, Topics: operand.texts(), Buffer: model.Buffer(n.get("buffer").string()), MaxDisk: n.get("max_disk").int()}
 	case "where":
 		return &model.Where{At: at, Condition: operand.expr()}
+	case "let":
+		return l.let(at, operand)
+	case "replace":
+		return &model.Replace{At: at, Record: operand.expr()}
+	case "switch":
+		return l.switchStep(at, n)
+	case "fail":
+		return &model.Fail{At: at, Reason: operand.template()}
 	case "set":
 		return &model.Set{At: at, Fields: operand.assignments()}
 	case "select":
@@ -152,16 +178,29 @@ func (l *loader) step(n, operand *node) model.Step {
 	}
 }
 
+func (l *loader) switchStep(at model.At, n *node) model.Step {
+	cases := n.get("cases")
+	if n.refused != nil || cases == nil {
+		return &model.Invalid{At: at}
+	}
+	l.refuseHidden(cases.hidden)
+	step := &model.Switch{At: at, Subject: n.get("switch").expr()}
+	for _, each := range cases.children {
+		step.Cases = append(step.Cases, &model.Case{Key: each.keyText(), Steps: l.steps(each)})
+	}
+	step.Else = l.steps(n.get("else"))
+	if cases.get("else") != nil && !n.states("else") {
+		l.refuse(cases.get("else").pos, `this case is only for the text "else"`).Help = "for all other events, put else beside cases: {switch: …, cases: {…}, else: […]}"
+	}
+	return step
+}
+
 // eventTime gives a step's time, which means nothing without the key that it is measured against.
 func (l *loader) eventTime(step *node, period string) *model.Expr {
 	if step.states("time") && !step.states(period) && step.refused == nil {
 		l.refuse(step.get("time").pos, "time needs the key %q", period).Help = fmt.Sprintf(`add %s: "5m", or remove time`, period)
 	}
 	return step.get("time").expr()
-}
-
-func (n *node) keyPath() model.FieldPath {
-	return model.FieldPath{Source: model.Text{Value: n.key, Pos: n.pos}}
 }
 
 func (n *node) paths() (paths []model.FieldPath) {
@@ -171,9 +210,3 @@ func (n *node) paths() (paths []model.FieldPath) {
 	return paths
 }
 
-func (n *node) assignments() (assignments []model.Assignment) {
-	for _, field := range n.children {
-		assignments = append(assignments, model.Assignment{Target: field.keyPath(), Value: field.expr()})
-	}
-	return assignments
-}

@@ -14,6 +14,8 @@ type Expr struct {
 	Source Text
 	// Root is checked.
 	Root Node
+	// Calls is checked: the functions of the spec that are inlined in Root, in the order of their calls.
+	Calls []string
 }
 
 // Template is text with expressions in braces. {{ and }} are literal braces.
@@ -93,14 +95,15 @@ type Node interface{ node() }
 // Root is where a Field starts.
 type Root uint8
 
-// The roots: this, $meta, $raw, the # of the innermost predicate, and the name of the event's source, which only the
-// checker reads.
+// The roots: this, $meta, $raw, the # of a predicate, the name of the event's source, which only the checker reads, and
+// the locals, where a path starts with a Binding's ID.
 const (
 	Event Root = iota
 	Meta
 	Raw
 	Element
 	SourceName
+	Local
 )
 
 type (
@@ -110,6 +113,8 @@ type (
 	Field struct {
 		Root Root
 		Path Path
+		// Outer is how many predicates lie between an Element and its own. Only an inlined argument has any.
+		Outer int
 	}
 	// Member reads a computed key or index, or a constant one from a computed value.
 	Member struct{ Of, Key Node }

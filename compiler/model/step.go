@@ -10,13 +10,24 @@ import (
 
 // Step is a pointer to one of the step types below. A step that the spec shares between pipelines
 // is loaded once for each use, so its checked fields may differ.
-type Step interface{ Position() diag.Pos }
+type Step interface {
+	Position() diag.Pos
+	// Referrers gives the Via of its At.
+	Referrers() []diag.Pos
+}
 
 // At is the place of a step's operator key.
-type At struct{ Pos diag.Pos }
+type At struct {
+	Pos diag.Pos
+	// Via has the places that refer to a shared step, from the nearest to that in its parser or pipeline.
+	Via []diag.Pos
+}
 
 // Position implements Step.
 func (a At) Position() diag.Pos { return a.Pos }
+
+// Referrers implements Step.
+func (a At) Referrers() []diag.Pos { return a.Via }
 
 // Buffer is what a subscriber does when it is full.
 type Buffer string
@@ -36,6 +47,12 @@ type Assignment struct {
 
 // Move is one entry of a rename.
 type Move struct{ To, From FieldPath }
+
+// Case is one branch of a Switch.
+type Case struct {
+	Key Text
+	Steps []Step
+}
 
 // Guard is what must be tested at run time before an event enters a topic: the part of the topic's
 // #event that the checker could not prove.
@@ -80,6 +97,12 @@ type (
 		At
 		Paths  []FieldPath
 		Fields []Assignment
+	}
+
+	// Replace makes a record the event.
+	Replace struct {
+		At
+		Record *Expr
 	}
 
 	// Drop removes fields.
@@ -149,6 +172,20 @@ type (
 		Then, Else []Step
 	}
 
+	// Switch branches on a value's text.
+	Switch struct {
+		At
+		Subject *Expr
+		Cases   []*Case
+		Else    []Step
+	}
+
+	// Fail makes the event a dead letter.
+	Fail struct {
+		At
+		Reason *Template
+	}
+
 	// Fork sends a copy through steps that end in an output.
 	Fork struct {
 		At
@@ -187,30 +224,6 @@ type (
 		Sinks []Text
 	}
 )
-
-// Nested gives the lists of steps directly inside a step.
-func Nested(step Step) [][]Step {
-	switch step := step.(type) {
-	case *If:
-		return [][]Step{step.Then, step.Else}
-	case *Fork:
-		return [][]Step{step.Steps}
-	case *Parallel:
-		return [][]Step{step.Steps}
-	}
-	return nil
-}
-
-// Flatten gives steps and all the steps inside them, in the order of the spec.
-func Flatten(steps []Step) (all []Step) {
-	for _, step := range steps {
-		all = append(all, step)
-		for _, nested := range Nested(step) {
-			all = append(all, Flatten(nested)...)
-		}
-	}
-	return all
-}
 
 // SinksOf gives the sinks that a step names.
 func SinksOf(step Step) []Text {

@@ -39,7 +39,9 @@ func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch boo
 			return append(ops, p.handOver(stage.Pipeline, steps[i:], after))
 		}
 		switch step := step.(type) {
-		case *model.If:
+		case *model.Fail:
+			return append(ops, Reject{step})
+		case *model.If, *model.Switch:
 			branch := p.branch(stage, step, rest, after, inBranch)
 			if ops = append(ops, branch); Ends(ops) {
 				return ops
@@ -68,7 +70,7 @@ func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch boo
 	return ops
 }
 
-func (p *planner) branch(stage *Stage, step *model.If, rest []model.Step, after Op, inBranch bool) Branch {
+func (p *planner) branch(stage *Stage, step model.Step, rest []model.Step, after Op, inBranch bool) Branch {
 	var join Op
 	switch {
 	case within(step, leavesStage):
@@ -78,7 +80,11 @@ func (p *planner) branch(stage *Stage, step *model.If, rest []model.Step, after 
 	case within(step, isUnroll):
 		join = &Join{p.lower(stage, rest, after, inBranch)}
 	}
-	return Branch{step, p.lower(stage, step.Then, join, true), p.lower(stage, step.Else, join, true)}
+	branch := Branch{Step: step}
+	for _, steps := range model.Nested(step) {
+		branch.Arms = append(branch.Arms, p.lower(stage, steps, join, true))
+	}
+	return branch
 }
 
 func (p *planner) parallel(pipeline *model.Pipeline, step *model.Parallel, after Op) Op {
@@ -119,11 +125,10 @@ func (p *planner) balance(pipeline *model.Pipeline, step *model.LoadBalance) Op 
 
 // within reports whether step, or a step on a branch of it, passes the test. Forks are on their own.
 func within(step model.Step, test func(model.Step) bool) bool {
-	branch, ok := step.(*model.If)
-	if !ok {
+	if model.Branches(step) == nil {
 		return test(step)
 	}
-	return slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), func(inner model.Step) bool { return within(inner, test) })
+	return slices.ContainsFunc(slices.Concat(model.Nested(step)...), func(inner model.Step) bool { return within(inner, test) })
 }
 
 // needsOrder reports whether a step's result depends on the events before.

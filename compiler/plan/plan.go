@@ -112,11 +112,14 @@ type (
 	// Do is a step that leaves the event in the stage.
 	Do struct{ Step model.Step }
 
-	// Branch is an `if`. What leaves a branch goes on to the ops after it.
+	// Branch is an `if` or a `switch`, with the ops of each of its model.Branches. What leaves one goes on to the ops after it.
 	Branch struct {
-		Step       *model.If
-		Then, Else []Op
+		Step model.Step
+		Arms [][]Op
 	}
+
+	// Reject makes the event a dead letter.
+	Reject struct{ Step *model.Fail }
 
 	// Fork runs ops on a copy.
 	Fork struct {
@@ -124,7 +127,7 @@ type (
 		Ops  []Op
 	}
 
-	// Join is the ops after an `if`, where its branches cannot simply run into them.
+	// Join is the ops after a Branch, where its arms cannot simply run into them.
 	Join struct{ Ops []Op }
 
 	// Send passes the event to another part.
@@ -151,6 +154,7 @@ type (
 
 func (Do) op()      {}
 func (Branch) op()  {}
+func (Reject) op() {}
 func (Fork) op()    {}
 func (*Join) op()   {}
 func (Send) op()    {}
@@ -168,7 +172,7 @@ func Ends(ops []Op) bool {
 	case Do, Fork:
 		return false
 	case Branch:
-		return Ends(last.Then) && Ends(last.Else)
+		return !slices.ContainsFunc(last.Arms, func(arm []Op) bool { return !Ends(arm) })
 	}
 	return true
 }

@@ -33,12 +33,22 @@ func Reads(spec *model.Spec, root model.Root) bool {
 }
 
 // expressionsOf gives those of a step, without those of the steps inside it. An optional one may be nil.
-func expressionsOf(step model.Step) []*model.Expr {
+func expressionsOf(step model.Step) (exprs []*model.Expr) {
 	switch step := step.(type) {
 	case *model.Where:
 		return []*model.Expr{step.Condition}
 	case *model.If:
 		return []*model.Expr{step.Condition}
+	case *model.Switch:
+		return []*model.Expr{step.Subject}
+	case *model.Replace:
+		return []*model.Expr{step.Record}
+	case *model.Fail:
+		return inTemplate(step.Reason)
+	case *model.Let:
+		for _, binding := range step.Bindings {
+			exprs = append(exprs, binding.Value)
+		}
 	case *model.Set:
 		return inAssignments(step.Fields)
 	case *model.Select:
@@ -56,7 +66,7 @@ func expressionsOf(step model.Step) []*model.Expr {
 	case *model.Publish:
 		return inTemplate(step.Topic)
 	}
-	return nil
+	return exprs
 }
 
 func inAssignments(assignments []model.Assignment) (exprs []*model.Expr) {

@@ -77,7 +77,7 @@ func hidesInSummaries(steps []model.Step) bool {
 
 func hides(step model.Step) bool {
 	switch step := step.(type) {
-	case *model.Drop, *model.Select, *model.Redact:
+	case *model.Drop, *model.Select, *model.Replace, *model.Redact:
 		return true
 	case *model.Set:
 		if slices.ContainsFunc(step.Fields, isRemoval) {

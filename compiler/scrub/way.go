@@ -68,10 +68,16 @@ func (w *way) step(step model.Step, v view) view {
 		w.overwrite(step.Path.Path)
 	case *model.Redact:
 		w.redact(step)
-	case *model.If:
-		then := w.steps(step.Then, v)
-		otherwise := w.steps(step.Else, v)
-		return either(then, otherwise)
+	case *model.Replace:
+		return w.selection(asSelection(step), v)
+	case *model.If, *model.Switch:
+		after := view{hasEnded: true}
+		for _, branch := range model.Nested(step) {
+			after = either(after, w.steps(branch, v))
+		}
+		return after
+	case *model.Fail:
+		// Once its cause is mended, the event will go on from here, and needs what it has now.
 	case *model.Fork:
 		w.steps(step.Steps, v)
 	case *model.Parallel:
@@ -158,6 +164,17 @@ func (w *way) selection(step *model.Select, v view) view {
 	v.isSelected = true
 	v.only = kept
 	return v
+}
+
+// asSelection gives a select that keeps the same fields of the event as a replace.
+func asSelection(step *model.Replace) *model.Select {
+	selection := new(model.Select)
+	literal, _ := step.Record.Root.(model.RecordOf)
+	for i, key := range literal.Keys {
+		target := model.FieldPath{Path: model.Path{{Key: key}}}
+		selection.Fields = append(selection.Fields, model.Assignment{Target: target, Value: &model.Expr{Root: literal.Values[i]}})
+	}
+	return selection
 }
 
 // isCopyInPlace reports whether an assignment is like `a: "a"`.

@@ -1,0 +1,84 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+func (t *typer) let(step *model.Let, s stream) stream {
+	for _, binding := range step.Bindings {
+		s.Scope = s.WithLocal(binding, t.Type(binding.Value, s.Scope))
+		s = s.after([]change{{root: model.Local, path: binding.Field().Path, value: binding.Value.Root}})
+	}
+	return s
+}
+
+// refuseLocalsAsPaths reports a step that names a local where it takes the path of a field.
+func (t *typer) refuseLocalsAsPaths(step model.Step, s stream) {
+	for _, path := range pathsOf(step) {
+		head, _, _ := strings.Cut(strings.ReplaceAll(path.Source.Value, "[", "."), ".")
+		name, hasSign := strings.CutPrefix(head, "$")
+		if hasSign && s.HasLocal(name) {
+			t.errorf(diag.Syntax, path.Source.Pos, "%s takes the path of a field here, and %s is a local", model.Operator(step), head).Help = fmt.Sprintf(
+				"a local is no part of the event: change it with another let, or copy it into a field with {set: {%s: %q}}", name, head)
+		}
+	}
+}
+
+// pathsOf gives the paths that a step names outside its expressions.
+func pathsOf(step model.Step) (paths []model.FieldPath) {
+	switch step := step.(type) {
+	case *model.Select:
+		paths = slices.Clone(step.Paths)
+	case *model.Drop:
+		return step.Paths
+	case *model.Redact:
+		return step.Fields
+	case *model.Unroll:
+		return []model.FieldPath{step.Path}
+	case *model.Summarize:
+		return step.By
+	case *model.Rename:
+		for _, move := range step.Moves {
+			paths = append(paths, move.From, move.To)
+		}
+	}
+	for _, assignment := range assignmentsOf(step) {
+		paths = append(paths, assignment.Target)
+	}
+	return paths
+}
+
+// reportUnreadLocals waits for a spec without errors, since a faulty expression may have been meant to read one.
+func (c *checker) reportUnreadLocals() {
+	if c.Diags.HasErrors() {
+		return
+	}
+	var steps []model.Step
+	for _, parser := range c.spec.Parsers {
+		if !parser.Broken {
+			steps = append(steps, parser.Steps...)
+		}
+	}
+	for _, pipeline := range c.spec.Pipelines {
+		if !pipeline.Broken {
+			steps = append(steps, pipeline.Steps...)
+		}
+	}
+	for _, step := range model.Flatten(steps) {
+		let, isLet := step.(*model.Let)
+		if !isLet {
+			continue
+		}
+		for _, binding := range let.Bindings {
+			if !c.Uses.ReadsLocal(binding) {
+				c.unused(binding.Name.Pos, "nothing reads $%s", binding.Name.Value).Help =
+					"a local is no part of the event, and ends with its branch: to keep the value, write set; or remove it"
+			}
+		}
+	}
+}
