@@ -91,6 +91,10 @@ var otherNames = map[string]string{
 	"exists": "has", "to_int": "int", "to_float": "float", "to_bool": "bool", "to_string": "string", "str": "string",
 	"downcase": "lower", "upcase": "upper", "avg": "mean", "date": "parse_time", "parse_timestamp": "parse_time",
 	"parse_key_value": "parse_kv", "strip": "trim",
+	"parse_logfmt": "parse_kv", "parse_useragent": "parse_user_agent", "user_agent": "parse_user_agent", "parse_evtx": "parse_winlog",
+	"decode_percent": "decode_url", "urldecode": "decode_url", "decode_base16": "decode_hex", "hash_md5": "md5", "hash_sha1": "sha1",
+	"append": "concat", "uniq": "unique", "drop_null_fields": "compact", "toPairs": "to_pairs", "fromPairs": "from_pairs",
+	"to_entries": "to_pairs", "from_entries": "from_pairs", "object_from_array": "from_pairs", "get_enrichment_table_record": "lookup",
 }
 
 // operatorNames gives our operators for their functions.
@@ -143,7 +147,7 @@ func (t *typer) expectAggregate(v value) {
 }
 
 func (t *typer) apply(row function.Function, args []value, at span) value {
-	call := model.Call{Name: row.Name}
+	call := model.Call{Name: row.RunsAs(len(args))}
 	before := len(*t.Diags)
 	for i, arg := range args {
 		if row.Params[i].Check == function.Instant {

@@ -29,7 +29,7 @@ func Replace(c *value.Context, v value.Value, regex *pattern.Pattern, with value
 			return c.Fail("replace_regex: the replacement names a group that the pattern lacks; $$ stands for a plain $")
 		}
 		copied = match[1]
-		fits := c.Fits(len(*out))
+		fits := c.ResultFits("replace_regex", len(*out))
 		if !fits {
 			return value.Null()
 		}
