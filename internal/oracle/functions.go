@@ -120,7 +120,10 @@ func add(a, b value) value {
 var (
 	kvKey       = regexp.MustCompile(`([^\x00- ,;=]*)=`)
 	kvQuotedKey = regexp.MustCompile(`(?:^|[\x00- ,;])"([^"]*)"$`)
-	kvBare      = regexp.MustCompile(`^[^\x00- ]*`)
+	kvBare      = regexp.MustCompile(`^[^\t-\r\x1d ]*`)
+	// kvOpenQuote finds a = that may stand in quoted free text.
+	kvOpenQuote = regexp.MustCompile(`^(?:[^=]*[^=\pL\pN])?(?:"[^"=]*|'[^'=]*)=`)
+	kvProperEnd = regexp.MustCompile(`^["'](?:$|[\t-\r ,;])`)
 	// kvQuoted has the pattern of a value for each opening quote. The closing one may be missing.
 	kvQuoted = map[string]*regexp.Regexp{
 		`"`: regexp.MustCompile(`^"((?:\\["\\]|[^"])*)"?`),
@@ -132,6 +135,9 @@ var (
 func parseKV(v value) value {
 	record, rest := emptyRecord, v.text()
 	for strings.Contains(rest, "=") {
+		if kvOpenQuote.MatchString(rest) {
+			panic(unmodelled)
+		}
 		match := kvKey.FindStringSubmatchIndex(rest)
 		key := strings.Trim(rest[match[2]:match[3]], `"`)
 		inQuotes := kvQuotedKey.FindStringSubmatch(rest[:match[3]])
@@ -163,6 +169,10 @@ func cutKVValue(text string) (content, rest string) {
 	quote := text[:min(1, len(text))]
 	if kvQuoted[quote] != nil {
 		match := kvQuoted[quote].FindStringSubmatch(text)
+		// In a value without a proper end, a backslash before the quote may be plain text.
+		if strings.Contains(match[1], `\`+quote) && !kvProperEnd.MatchString(text[len(quote+match[1]):]) {
+			panic(unmodelled)
+		}
 		return strings.NewReplacer(`\`+quote, quote, `\\`, `\`).Replace(match[1]), text[len(match[0]):]
 	}
 	content = kvBare.FindString(text)
