@@ -50,7 +50,7 @@ func TestExamplesRun(t *testing.T) {
 			if spec.Tables != nil { // a table's path starts at the working directory
 				Must(t, os.CopyFS(p.Dir, os.DirFS(filepath.Dir(path))))
 			}
-			if source.Driver.Arrival == model.Local {
+			if source.Driver.Arrival == model.OnHost {
 				run := p.Run(nil)
 				if run.Expect(0); len(run.Lines()) == 0 {
 					t.Error("it prints nothing")

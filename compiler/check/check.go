@@ -53,7 +53,7 @@ type checker struct {
 	idleRules   []idleRule
 	usefulRules map[string]bool
 	// idleCases has the mistake of each case that cannot occur, and usefulCases the places of all others.
-	idleCases []diag.Diagnostic
+	idleCases   []diag.Diagnostic
 	usefulCases map[diag.Pos]bool
 	// rehearsing is set while pipelines are typed only to learn where they send.
 	rehearsing bool
@@ -88,7 +88,7 @@ func checkSpec(spec *model.Spec) (*Result, diag.List) {
 		readers: map[*model.Source]hop{}, subscribers: map[*model.Topic][]hop{}, spellings: map[destination]spelling{},
 		arrivals: map[model.Declaration][]stream{}, departures: map[model.Declaration]stream{},
 		usefulRules: map[string]bool{}, usefulCases: map[diag.Pos]bool{},
-		publishers:  map[*model.Topic][]*model.Pipeline{}, deployments: map[*model.Pipeline][]*model.Deployment{},
+		publishers: map[*model.Topic][]*model.Pipeline{}, deployments: map[*model.Pipeline][]*model.Deployment{},
 	}
 	c.CheckFunctionNames()
 	for _, pipeline := range spec.Pipelines {
@@ -97,6 +97,7 @@ func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	}
 	c.resolveOtherNames()
 	c.checkRenames()
+	c.CheckPatterns()
 	c.typeSources()
 	c.typeInOrder(c.vertices())
 	c.typeSinks()

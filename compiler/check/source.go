@@ -58,7 +58,7 @@ func (c *checker) typeSources() {
 	for _, f := range feeds {
 		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, spreads: []spread{sourceSpread(f.Source)}}
 		s.Zones = expr.ZoneOf(f.Name, f.Timezone.Value)
-		if f.Driver.Arrival != model.Local || model.Lookup(f.Config, "watch") != nil {
+		if f.Driver.Arrival != model.OnHost || model.Lookup(f.Config, "watch") != nil {
 			s.endless = &diag.Note{Pos: f.Pos, Message: fmt.Sprintf("the source %q never finishes", f.Name)}
 		}
 		c.departures[f.Source], c.result.Sources[f.Name] = s, s.Event

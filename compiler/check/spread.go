@@ -27,7 +27,7 @@ type rewrite struct {
 
 // change gives a field a value in terms of the event before, or one that cannot be told if that is nil.
 type change struct {
-	root model.Root
+	root  model.Root
 	path  model.Path
 	value model.Node
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )

@@ -54,9 +54,8 @@ func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	if !ok {
 		return s.value(node)
 	}
-	closure := jen.Func().Params(jen.Id("element").Add(valueType()))
 	if param.Kinds == model.Bool {
-		return closure.Bool().Add(s.lambda(predicate, ir.Bool))
+		return s.predicate(predicate, ir.Bool)
 	}
-	return closure.Add(valueType(), s.lambda(predicate, ir.Value))
+	return s.predicate(predicate, ir.Value)
 }

@@ -104,7 +104,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 		settings = append(settings, keyed("TakesLines", jen.True()))
 	}
 	settings = append(settings, g.sourceScrubbing(source)...)
-	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.Local {
+	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.OnHost {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}
 	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(settings...)))

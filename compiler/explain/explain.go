@@ -86,7 +86,7 @@ func (p *page) source(source *model.Source) {
 		fallback = p.outcome(model.Choice{Text: *source.SourceType})
 	case source.Routing != nil && source.Routing.Default != nil:
 		fallback = p.outcome(*source.Routing.Default)
-	case source.Driver.Arrival == model.Local:
+	case source.Driver.Arrival == model.OnHost:
 		fallback = "leave events untagged"
 	}
 	if source.Routing == nil || source.Routing.Rules == nil {

@@ -13,7 +13,7 @@ type Scope struct {
 	Event, Meta, Raw *types.Type
 	Zones            *Zones
 	element          *types.Type
-	locals locals
+	locals           locals
 	// isLost says that a refused step may have defined any local.
 	isLost bool
 }
@@ -83,7 +83,7 @@ type Checker struct {
 	// Functions and Patterns are the spec's own.
 	Functions []*model.Function
 	Patterns  []*model.Pattern
-	Uses *Uses
+	Uses      *Uses
 	// Sound, if not nil, receives the texts that have no mistake.
 	Sound *SoundTexts
 	// isTrial is set while a fix is tried out.

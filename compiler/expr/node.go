@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/function"
+	"github.com/pipec-dev/pipec/compiler/grok"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
@@ -84,6 +85,9 @@ func KeysOf(node model.Node) ([]string, bool) {
 		if row.Picker != nil && row.Picker.PicksGroups {
 			source, _ := model.TextOf(node.Args[1])
 			return regexp.MustCompile(source).SubexpNames(), true // it has been checked
+		}
+		if len(row.Params) > 1 && row.Params[1].Form == function.Grok {
+			return grok.FromNode(node.Args[1]).Keys(), true
 		}
 	}
 	return nil, false

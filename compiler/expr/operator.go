@@ -118,9 +118,9 @@ func (t *typer) logic(op operation, node *ast.BinaryNode) value {
 	result := t.result(op, boolean)
 	rightTrue, rightFalse := op.right.outcomes(goesOn)
 	if op.name == "or" {
-		result.whenTrue, result.whenFalse = new(Join(decided, rightTrue)), &rightFalse
+		result.whenTrue, result.whenFalse = new(JoinLocals(decided, rightTrue)), &rightFalse
 	} else {
-		result.whenTrue, result.whenFalse = &rightTrue, new(Join(decided, rightFalse))
+		result.whenTrue, result.whenFalse = &rightTrue, new(JoinLocals(decided, rightFalse))
 	}
 	return result
 }

@@ -23,8 +23,8 @@ type typer struct {
 	secret ast.Node
 	zones  *Zones
 	// doubts are warnings, which only matter if there is no error.
-	doubts  diag.List
-	calls *calls
+	doubts diag.List
+	calls  *calls
 	// parameters is nil outside the body of a spec's function. callers has the functions that are being inlined.
 	parameters map[string]value
 	callers    []*model.Function

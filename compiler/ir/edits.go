@@ -22,43 +22,6 @@ func (b *builder) assignments(assignments []model.Assignment, step string) (chan
 	return changes
 }
 
-// replace becomes a store for each field of a record that the spec spells out. Any other is merged into an empty event.
-func (b *builder) replace(step *model.Replace) {
-	b.heading(step.Pos, "replace "+step.Record.Source.Value)
-	literal, isLiteral := step.Record.Root.(model.RecordOf)
-	if isLiteral {
-		stores := b.fieldsOf(literal, nil)
-		b.check(step.Record, "replace")
-		b.add(&Clear{})
-		b.add(stores...)
-		return
-	}
-	whole := *step.Record
-	whole.Root = WholeEvent{Of: whole.Root}
-	record := b.operand(&whole, "replace", "record")
-	b.add(&Clear{})
-	b.add(&Effect{Op: plan.Do{Step: &model.Merge{At: step.At, Record: step.Record}}, Args: []model.Node{record}, Edits: true})
-	b.add(&Check{Pos: step.Record.Source.Pos, Step: "replace", Via: step.Via})
-}
-
-// fieldsOf gives the stores that build a record below a path. Unlike set, they keep null.
-func (b *builder) fieldsOf(literal model.RecordOf, parent model.Path) (stores Block) {
-	for i, key := range literal.Keys {
-		path := slices.Concat(parent, model.Path{{Key: key}})
-		node := literal.Values[i]
-		inner, isNested := node.(model.RecordOf)
-		if isNested {
-			stores = append(stores, b.fieldsOf(inner, path)...)
-			continue
-		}
-		if mayBeInvalidText(node) {
-			node = Repaired{Of: node}
-		}
-		stores = append(stores, &Store{Path: path, Value: Present{Of: b.let(node, Value, path.Keys()...)}, KeepsNull: true})
-	}
-	return stores
-}
-
 // mayBeInvalidText reports whether an operand can be a string that is not UTF-8.
 func mayBeInvalidText(root model.Node) bool {
 	return rowOf(root).Picker == nil && slices.ContainsFunc(nodesIn(root), func(node model.Node) bool {

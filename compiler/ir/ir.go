@@ -163,8 +163,8 @@ func (*Clear) statement()   {}
 func (*Begin) statement()   {}
 func (*Write) statement()   {}
 func (*If) statement()      {}
-func (*Switch) statement() {}
-func (*Reject) statement() {}
+func (*Switch) statement()  {}
+func (*Reject) statement()  {}
 func (*Leave) statement()   {}
 func (*Unroll) statement()  {}
 func (*Effect) statement()  {}

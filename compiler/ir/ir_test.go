@@ -113,6 +113,8 @@ func (p *printer) statement(s Statement) string {
 		paths(s.Path)
 	case *Remove:
 		paths(s.Path)
+	case *Switch:
+		words = append(words, s.Keys...)
 	case *Unroll:
 		paths(s.Path)
 	}

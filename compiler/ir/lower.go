@@ -1,12 +1,12 @@
 package ir
 
 import (
-	"regexp"
-	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
+	"github.com/pipec-dev/pipec/compiler/types"
 )
 
 // lowering turns ops into statements, as they stand.
@@ -214,42 +214,6 @@ func (b *builder) step(op plan.Do) {
 	case *model.Probe:
 		b.add(&Effect{Op: op, Args: b.operands("trace", step.Values...)})
 	}
-}
-
-// merge becomes a store for each field, where the fields and their order are known.
-func (b *builder) merge(op plan.Do, step *model.Merge) {
-	b.heading(step.Pos, "merge "+step.Record.Source.Value)
-	names := groupsOf(step.Record.Root)
-	if names == nil {
-		b.add(&Effect{Op: op, Args: b.operands("merge", step.Record), Edits: true})
-		b.add(&Check{Pos: step.Record.Source.Pos})
-		return
-	}
-	groups := b.let(step.Record.Root, Value, "group")
-	b.check(step.Record, "merge")
-	for _, name := range names {
-		path := model.Path{{Key: name}}
-		b.add(&Store{Path: path, Value: partOf(groups, path), KeepsNull: true})
-	}
-}
-
-// groupsOf gives the fields of a record that is made of a pattern's groups. It gives nil for any other operand, and
-// if a name is used twice, since the order then depends on the match.
-func groupsOf(node model.Node) (names []string) {
-	picker := rowOf(node).Picker
-	if picker == nil || !picker.PicksGroups {
-		return nil
-	}
-	source, _ := model.TextOf(node.(model.Call).Args[1])
-	for _, name := range regexp.MustCompile(source).SubexpNames() {
-		if slices.Contains(names, name) {
-			return nil
-		}
-		if name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func (b *builder) let(node model.Node, t Type, words ...string) model.Node {

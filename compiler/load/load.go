@@ -28,6 +28,8 @@ type loader struct {
 	shaper      *shaper
 	// faults counts what was left out of the model, whenever it was reported.
 	faults int
+	// locals counts those so far, to give each an ID.
+	locals int
 }
 
 // Spec loads the file or folder at path, with CUE's key=value tags. The spec is nil if it is not valid CUE.

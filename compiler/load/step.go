@@ -209,4 +209,3 @@ func (n *node) paths() (paths []model.FieldPath) {
 	}
 	return paths
 }
-

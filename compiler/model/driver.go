@@ -36,9 +36,9 @@ type Arrival string
 
 // The ways of arrival.
 const (
-	Local Arrival = "local"
-	Push  Arrival = "push"
-	Pull  Arrival = "pull"
+	OnHost Arrival = "local"
+	Push   Arrival = "push"
+	Pull   Arrival = "pull"
 )
 
 // Setting is one key of a driver's configuration. Defaults are filled in; other absent keys are left out.

@@ -50,7 +50,7 @@ type Move struct{ To, From FieldPath }
 
 // Case is one branch of a Switch.
 type Case struct {
-	Key Text
+	Key   Text
 	Steps []Step
 }
 

@@ -76,7 +76,7 @@ func targetsOf(ops []Op) (targets []Part) {
 	for _, op := range ops {
 		switch op := op.(type) {
 		case Branch:
-			targets = slices.Concat(targets, targetsOf(op.Then), targetsOf(op.Else))
+			targets = append(targets, targetsOf(slices.Concat(op.Arms...))...)
 		case Fork:
 			targets = append(targets, targetsOf(op.Ops)...)
 		case *Join:

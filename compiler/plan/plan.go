@@ -1,7 +1,11 @@
 // Package plan cuts a checked spec's pipelines into stages: runs of steps that one loop can do.
 package plan
 
-import "github.com/pipec-dev/pipec/compiler/model"
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
 
 // Plan is what a program consists of. It leaves out what nothing reaches.
 type Plan struct {
@@ -154,7 +158,7 @@ type (
 
 func (Do) op()      {}
 func (Branch) op()  {}
-func (Reject) op() {}
+func (Reject) op()  {}
 func (Fork) op()    {}
 func (*Join) op()   {}
 func (Send) op()    {}

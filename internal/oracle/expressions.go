@@ -65,6 +65,9 @@ func (g *generator) literal() expression {
 }
 
 func (g *generator) field() expression {
+	if len(g.locals) > 0 && g.chance(35) {
+		return g.readLocal()
+	}
 	if g.chance(8) {
 		return field(g.listPath().child(pick(g, path{"[0]"}, path{"[-1]"}, path{"[1]", "a"})...))
 	}

@@ -19,6 +19,9 @@ type generator struct {
 	isRepairing bool
 	calls       []expression
 	sinks       int
+	// locals are those in scope, and localCount counts all so far.
+	locals     []expression
+	localCount int
 }
 
 // awkwardKey needs escaping in JSON, in Go and in a path.

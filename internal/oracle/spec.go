@@ -39,6 +39,13 @@ func (b *block) lines(where place) []sourceLine {
 			lines = append(lines, start)
 			continue
 		}
+		if s.isScope {
+			start.text = indent + "[{" + s.text + "},"
+			lines = append(lines, start)
+			lines = append(lines, s.blocks[0].lines(where)...)
+			lines = append(lines, sourceLine{text: indent + "],"})
+			continue
+		}
 		opening := indent + "{"
 		if s.text != "" {
 			opening += s.text + ", "

@@ -13,6 +13,8 @@ type step struct {
 	// text is the step without its braces and its blocks.
 	text   string
 	blocks []*block
+	// isScope says that the step's one block follows it in a nested list, as the steps that read a local.
+	isScope bool
 	// sink is the name of the sink that the step writes to, if any.
 	sink string
 	// targets are the paths that a set or a select writes.
@@ -103,6 +105,14 @@ func (g *generator) step(where place) *step {
 		return fork(append(g.steps(inner, g.IntN(4)), g.output()))
 	case roll < 64 && where == place{}:
 		return deduplicate(g.value(1), g.field())
+	case roll < 72 && len(g.locals) < 3:
+		return g.let(where)
+	case roll < 76 && where.depth < 3:
+		return g.switchAtRandom(inner)
+	case roll < 78:
+		return g.replaceAtRandom()
+	case roll < 80 && where.depth < 3:
+		return branch(g.condition(1), []*step{fail()}, nil)
 	}
 	return g.assignAtRandom("set", 4)
 }
