@@ -39,6 +39,9 @@ func takes(t *catalog.Type) string {
 		if slices.Contains(shapes, inner.Name) {
 			return fmt.Sprintf("[%s](spec.md#%s)", t.Describe(), strings.ToLower(inner.Name))
 		}
+		if inner.Form == catalog.Expr {
+			break // that of a set may nest without end
+		}
 	}
 	return t.Describe()
 }
