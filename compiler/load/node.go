@@ -30,8 +30,8 @@ type node struct {
 	// refused has the keys that the user wrote or meant, but that cannot be used.
 	refused []string
 	value   cue.Value
-	// written is the value before its default was taken.
-	written cue.Value
+	// field is the spec's declaration of the node's key, or nil.
+	field *ast.Field
 }
 
 var kindsOfCUE = map[cue.Kind]model.Kinds{
@@ -41,7 +41,6 @@ var kindsOfCUE = map[cue.Kind]model.Kinds{
 
 func (l *loader) read(v cue.Value, parent *node, key string) *node {
 	n := l.locate(v, parent, key)
-	n.written = v
 	n.value, _ = v.Default()
 	switch kind := n.value.Kind(); kind {
 	case cue.StringKind:
@@ -68,6 +67,7 @@ func (l *loader) locate(v cue.Value, parent *node, key string) *node {
 	if field == nil && parent.kinds == model.Record {
 		field = l.syntax.declarations[n.path()]
 	}
+	n.field = field
 	switch {
 	case source != nil && field == nil && source.Pos().IsValid():
 		n.text.Pos = l.syntax.extent(source)
@@ -78,7 +78,8 @@ func (l *loader) locate(v cue.Value, parent *node, key string) *node {
 	default:
 		n.text.Pos = parent.pos
 	}
-	if n.pos = n.text.Pos; field != nil && field.Label.Pos().IsValid() {
+	n.pos = n.text.Pos
+	if field != nil && field.Label.Pos().IsValid() {
 		n.pos = l.syntax.extent(field.Label)
 	}
 	return n

@@ -38,17 +38,6 @@ func (l *loader) steps(n *node) (steps []model.Step) {
 	return steps
 }
 
-// referrers gives the places of the references through which the spec gets to a step, from the nearest.
-func (l *loader) referrers(step *node) (places []diag.Pos) {
-	for n := step; n.parent != nil; n = n.parent {
-		_, path := n.written.ReferencePath()
-		if len(path.Selectors()) > 0 && n.written.Pos().IsValid() {
-			places = append(places, l.syntax.pos(n.written.Pos()))
-		}
-	}
-	return places
-}
-
 // operator checks a step, and gives the node of its operator key, or nil if it cannot be used.
 func (l *loader) operator(n *node) *node {
 	operators := catalog.Definition("Operators")

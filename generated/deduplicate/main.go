@@ -86,6 +86,7 @@ func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toWorkersMain := w.Router(p.workersMain)
 	return func(e *event.Event) {
 		// spec.cue:8: route_by src_ip
-		toWorkersMain.Send(e, e.Get(fieldSrcIP))
+		key := e.Get(fieldSrcIP)
+		toWorkersMain.Send(e, key)
 	}
 }

@@ -137,7 +137,7 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 		fwDevname:     {"devname"},
 		fwDevid:       {"devid"},
 		fwLogid:       {"logid"},
-	})
+	}, value.Null(), value.Null())
 	const (
 		slotMessage event.Slot = iota
 		slotClassUID

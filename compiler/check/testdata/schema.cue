@@ -25,7 +25,7 @@ pipelines: {
 	p1: [{subscribe: "t"}, {filter: "x"}, {to: "out"}] // error schema "where"
 	p2: [{subscribe: "t"}, {where: "x", set: {}}, {to: "out"}] // error schema "two steps"
 	p3: [{subscribe: "t"}, {set: {_path: "x"}}, {to: "out"}] // error schema at `_path` "quote it"
-	p4: [{subscribe: "t"}, {set: user: name: "x"}, {to: "out"}] // error schema "user.name"
+	p4: [{subscribe: "t"}, {where: user: name: "x"}, {to: "out"}] // error schema "write it in the string"
 	p5: [{subscribe: "t", buffer: "lossy"}, {to: "out"}] // error schema "drop"
 	p6: [{subscribe: "t"}, {parallel: [{deduplicate: ["a"]}], routeby: "a"}, {to: "out"}] // error schema "route_by"
 	p7: [{subscribe: "t"}, {set: {a: 1, "a.b": 2}}, {to: "out"}] // error schema "both"
