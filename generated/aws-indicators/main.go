@@ -273,7 +273,7 @@ func parseAwsCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
 		time2 := tried.Or(value.Null())
 		activityName := e.Get(fieldEventName)
 		srcEndpointIP := value.If(ip.InCIDR(c, e.Get(fieldSourceIPAddress), networks), e.Get(fieldSourceIPAddress), value.Null())
-		if w.Failed(e, "aws.cue:8, from spec.cue:15: set src_endpoint.ip") {
+		if w.Failed(e, "aws.cue:8: set src_endpoint.ip") {
 			return
 		}
 		dstEndpointHostname := e.Get(fieldEventSource)
