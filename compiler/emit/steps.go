@@ -23,6 +23,8 @@ func (s *scope) step(b *block, step model.Step, operands []model.Node, args []je
 		s.deduplicate(b, step, operands, args)
 	case *model.Redact:
 		s.redact(b, step)
+	case *model.Probe:
+		b.add(s.qual("trial", "Probe").Call(append([]jen.Code{jen.Lit(step.Number), jen.Id("e")}, args...)...))
 	}
 }
 

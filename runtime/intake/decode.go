@@ -86,6 +86,9 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 	if router.Routes[router.Fallback].KeepsLabel {
 		d.steps[router.Fallback] = d.labelled(d.tagged(&d.lastTag, afterParser))
 	}
+	for route, steps := range d.steps {
+		d.steps[route] = in.traced(route, steps)
+	}
 	return d
 }
 
@@ -236,7 +239,7 @@ func (d *decoding) decodeMessage(m *driver.Message) {
 	}
 	chosen := d.intake.formatOf(d.route, m.Format)
 	if chosen == nil {
-		d.discard(d.route)
+		d.discard(d.route, m.Payload, m.Line)
 		return
 	}
 	_, d.isText = chosen.(format.Text)
@@ -327,7 +330,8 @@ func (d *decoding) count(route int) {
 	}
 }
 
-func (d *decoding) discard(route int) {
+func (d *decoding) discard(route int, raw string, line int64) {
+	d.intake.traceDiscard(route, d.origin, raw, line)
 	d.count(route)
 	d.tally.Filtered++
 }
@@ -380,7 +384,7 @@ func (d *decoding) divert(index int, raw string, line int64) bool {
 	route := &d.router.Routes[index]
 	switch {
 	case route.Discard:
-		d.discard(index)
+		d.discard(index, raw, line)
 	case route.Format != nil:
 		outer, header := d.mark, d.header
 		d.header = ""

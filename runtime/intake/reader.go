@@ -66,6 +66,7 @@ func (r *reader) Open(origin event.Origin) driver.Stream {
 	if chosen == nil {
 		in.component.Counter("discarded_inputs").Add(1)
 		in.router.Count(route, 1)
+		in.traceDiscard(route, &origin, "", 0)
 		return nil
 	}
 	_, isText := chosen.(format.Text)

@@ -176,7 +176,7 @@ func (d *decoding) returnToSource(letter *flow.Returned, line int64, record stri
 	chosen := d.intake.formatOf(d.route, d.claimed)
 	switch {
 	case chosen == nil:
-		d.discard(d.route)
+		d.discard(d.route, record, line)
 	case letter.IsDecoded:
 		d.returnDecoded(letter, line, record)
 	default:
@@ -210,7 +210,7 @@ func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record strin
 		route = d.byContent(e)
 	}
 	if d.router.Routes[route].Discard {
-		d.discard(route)
+		d.discard(route, record, line)
 		return
 	}
 	before := w.Outcomes

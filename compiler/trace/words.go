@@ -1,0 +1,113 @@
+package trace
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+)
+
+// Where gives the file and line of the step or the rule.
+func (v *Visit) Where() string {
+	pos := v.position()
+	return fmt.Sprintf("%s:%d", pos.File, pos.Line)
+}
+
+func (v *Visit) position() diag.Pos {
+	a := v.Arrival
+	switch {
+	case a == nil:
+		return v.Step.Position()
+	case a.By != nil:
+		return a.By.Pos
+	case a.From.SourceType != nil:
+		return a.From.SourceType.Pos
+	case a.From.Routing != nil && a.From.Routing.Default != nil:
+		return a.From.Routing.Default.Pos
+	}
+	return a.From.Pos
+}
+
+// Title names the step or the rule in one line, such as "where status >= 400".
+func (v *Visit) Title() string {
+	if v.Arrival != nil {
+		return v.Arrival.title()
+	}
+	words := append([]string{model.Operator(v.Step)}, strings.Fields(subjectOf(v.Step))...)
+	return strings.Join(words, " ")
+}
+
+// subjectOf gives what tells a step from others of its kind, unless its changes do.
+func subjectOf(step model.Step) string {
+	decision := decisionOf(step)
+	if decision != nil {
+		return decision.Source.Value
+	}
+	switch step := step.(type) {
+	case *model.Merge:
+		return step.Record.Source.Value
+	case *model.Replace:
+		return step.Record.Source.Value
+	case *model.Unroll:
+		return step.Path.Source.Value
+	case *model.Publish:
+		return step.Topic.Source.Value
+	}
+	var sinks []string
+	for _, sink := range model.SinksOf(step) {
+		sinks = append(sinks, sink.Value)
+	}
+	return strings.Join(sinks, ", ")
+}
+
+func (a *Arrival) title() string {
+	switch {
+	case a.By != nil:
+		var values []string
+		for _, value := range a.By.Values {
+			values = append(values, strconv.Quote(value.Value))
+		}
+		return fmt.Sprintf("rule %s %s %s", a.By.Field.Source.Value, comparisons[a.By.Type], strings.Join(values, " or "))
+	case a.From.Routing != nil:
+		return "no rule matches"
+	case a.From.SourceType != nil:
+		return "source_type"
+	}
+	return "from " + a.From.Name
+}
+
+var comparisons = map[model.MatchType]string{
+	model.Exact: "is", model.Prefix: "starts with", model.Suffix: "ends with", model.Contains: "contains", model.Regex: "matches",
+}
+
+// Loss says why no event has gone on from here, such as "filtered", provided that it has not become a dead letter.
+// It is empty if one has gone on, or has been handed to a sink.
+func (v *Visit) Loss() string {
+	if len(v.Next) > 0 {
+		return ""
+	}
+	if v.Arrival != nil {
+		return "discarded"
+	}
+	switch v.Step.(type) {
+	case *model.To, *model.LoadBalance:
+		return ""
+	case *model.Summarize:
+		return "summarized"
+	case *model.Publish:
+		return "taken by no subscriber"
+	case *model.Deduplicate:
+		return "filtered as a repeat"
+	}
+	return "filtered"
+}
+
+// String gives the value as an assignment, such as `status = 200`.
+func (v Value) String() string {
+	if v.JSON == "" {
+		return v.Name + " is absent"
+	}
+	return v.Name + " = " + v.JSON
+}

@@ -1,0 +1,32 @@
+package intake
+
+import (
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+)
+
+// traced gives the steps of a route, after telling a driver.Tracing of it. For other drivers it adds nothing.
+func (in *intake) traced(route int, steps flow.Step) flow.Step {
+	tracing, isTracing := in.source.Driver.(driver.Tracing)
+	if !isTracing {
+		return steps
+	}
+	return func(e *event.Event) {
+		tracing.Routed(e, in.describeRoute(route))
+		steps(e)
+	}
+}
+
+// traceDiscard tells a driver.Tracing of input that a route discards.
+func (in *intake) traceDiscard(route int, origin *event.Origin, raw string, line int64) {
+	tracing, isTracing := in.source.Driver.(driver.Tracing)
+	if isTracing {
+		tracing.Routed(&event.Event{Origin: origin, Raw: raw, Line: line}, in.describeRoute(route))
+	}
+}
+
+func (in *intake) describeRoute(index int) driver.Route {
+	route := &in.router.Routes[index]
+	return driver.Route{Rule: min(index, in.router.Fallback), SourceType: route.SourceType, IsDiscarded: route.Discard}
+}
