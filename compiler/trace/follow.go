@@ -107,7 +107,7 @@ func compareStarts(a, b *Visit) int {
 	return a.probe - b.probe
 }
 
-// At gives the Visit that an event was at, from the Note of its trial.Output or the offset in its dead letter's origin.
+// At gives the Visit that an event was at, from the After of its trial.Output or the offset in its dead letter's origin.
 // It gives nil for 0, which a record has that could not be decoded.
 func (t *Trace) At(note int64) *Visit { return t.byNote[note] }
 

@@ -21,6 +21,8 @@ type Output struct {
 	Received json.RawMessage `json:"received,omitempty"`
 	// Keys has the value of each of the sink's Keys, by its name.
 	Keys map[string]json.RawMessage `json:"keys,omitempty"`
+	// After is the ID of the event's last Note, or 0.
+	After int64 `json:"after,omitempty"`
 }
 
 // Sink is a driver.Sink that prints an Output for each event. It evaluates what the real one would, so the
@@ -72,7 +74,7 @@ func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 	if !ok {
 		return Output{}, false
 	}
-	output := Output{Sink: s.Name, Event: body.AppendJSON(nil), Keys: map[string]json.RawMessage{}}
+	output := Output{Sink: s.Name, Event: body.AppendJSON(nil), Keys: map[string]json.RawMessage{}, After: e.Origin.Offset}
 	if s.Body != nil {
 		output.Received = json.RawMessage(e.JSON)
 	}

@@ -23,6 +23,10 @@ type Case struct {
 	Inputs []Input
 	// Now, if not empty, is the time in RFC 3339.
 	Now string
+	// Sample, if not nil, is read in place of Inputs.
+	Sample *Sample
+	// Traces has the program print a Note for each record, and at each Probe.
+	Traces bool
 }
 
 // Input is one payload for a source.
@@ -60,9 +64,12 @@ func (Source) Open(*driver.Host) error {
 }
 
 // Run implements driver.Source.
-func (s Source) Run(_ context.Context, in driver.Intake) error {
+func (s Source) Run(ctx context.Context, in driver.Intake) error {
 	c, _ := current()
 	in.SetOrder(event.Strict)
+	if c.Sample != nil && c.Sample.Source == string(s) {
+		return c.Sample.feed(ctx, in)
+	}
 	reader := in.NewReader()
 	for _, input := range c.Inputs {
 		if input.Source != string(s) {
