@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), checkCommand(), testCommand(), genCommand(), buildCommand(), runCommand(), graphCommand(), explainCommand(), k8sCommand())
+	root.AddCommand(initCommand(), checkCommand(), tryCommand(), testCommand(), genCommand(), buildCommand(), runCommand(), graphCommand(), explainCommand(), k8sCommand())
 	root.AddCommand(adminCommands()...)
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print pipec's version", Args: cobra.NoArgs,

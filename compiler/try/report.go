@@ -1,0 +1,232 @@
+package try
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/trial"
+)
+
+// Report is what has become of a sample.
+type Report struct {
+	// Warnings are the program's.
+	Warnings []string
+
+	// records are in the order of their lines. Summaries come last.
+	records  []*record
+	results  map[*trace.Visit]*results
+	sinks    []string
+	isTraced bool
+}
+
+// record is one of the sample, or a summary.
+type record struct {
+	line      int64
+	raw       string
+	isSummary bool
+	// start is nil if the record could not be decoded, and for a summary that is not traced.
+	start *trace.Visit
+	// results has all that has come of it.
+	results
+}
+
+// results are what has left the program.
+type results struct {
+	outputs []trial.Output
+	letters []letter
+}
+
+func (r *results) isEmpty() bool { return len(r.outputs)+len(r.letters) == 0 }
+
+func (r *results) add(more results) {
+	r.outputs = append(r.outputs, more.outputs...)
+	r.letters = append(r.letters, more.letters...)
+}
+
+// letter is a dead letter. Count is 0 unless it holds several records.
+type letter struct {
+	Component, Reason, Raw string
+	RawBase64              []byte `json:"raw_base64"`
+	Count                  int
+	// Origin's Offset is the ID of the event's last trial.Note.
+	Origin struct{ Line, Offset int64 }
+
+	json string
+}
+
+// report puts together what a program has printed, and its file of dead letters.
+func (a *Attempt) report(printed, letters []byte) (*Report, error) {
+	r := &Report{results: map[*trace.Visit]*results{}, isTraced: a.isTraced}
+	for _, sink := range a.spec.Sinks {
+		r.sinks = append(r.sinks, sink.Name)
+	}
+	notes, outputs, err := parsePrinted(printed)
+	if err != nil {
+		return nil, err
+	}
+	traced := a.probes.Follow(notes)
+	byStart := map[*trace.Visit]*record{}
+	for _, start := range traced.Starts {
+		byStart[start] = r.addRecord(start)
+	}
+	note := func(visit *trace.Visit, came results) {
+		r.resultsAt(visit).add(came)
+		byStart[visit.Start()].add(came)
+	}
+
+	// Sinks run side by side, so only this makes their order the same in every run.
+	slices.SortStableFunc(outputs, func(a, b trial.Output) int { return slices.Index(r.sinks, a.Sink) - slices.Index(r.sinks, b.Sink) })
+	for _, output := range outputs {
+		came := results{outputs: []trial.Output{output}}
+		if output.After == 0 {
+			r.records = append(r.records, &record{isSummary: true, results: came})
+			continue
+		}
+		note(traced.At(output.After), came)
+	}
+	for line := range bytes.Lines(letters) {
+		l, err := parseLetter(line)
+		if err != nil {
+			return nil, err
+		}
+		came := results{letters: []letter{l}}
+		if l.Origin.Offset == 0 {
+			isSummary := !strings.HasPrefix(l.Component, "sources.")
+			r.records = append(r.records, &record{line: l.Origin.Line, raw: l.Raw + string(l.RawBase64), isSummary: isSummary, results: came})
+			continue
+		}
+		note(traced.At(l.Origin.Offset), came)
+	}
+	slices.SortStableFunc(r.records, compareRecords)
+	return r, nil
+}
+
+func (r *Report) addRecord(start *trace.Visit) *record {
+	added := &record{start: start, isSummary: start.Arrival == nil}
+	if !added.isSummary {
+		added.line = start.Arrival.Line
+		added.raw = start.Arrival.Raw
+	}
+	r.records = append(r.records, added)
+	return added
+}
+
+func (r *Report) resultsAt(visit *trace.Visit) *results {
+	if r.results[visit] == nil {
+		r.results[visit] = new(results)
+	}
+	return r.results[visit]
+}
+
+// lossAt says why a traced event has gone no further than a step, or is empty.
+func (r *Report) lossAt(visit *trace.Visit) string {
+	if !r.resultsAt(visit).isEmpty() {
+		return ""
+	}
+	return visit.Loss()
+}
+
+func compareRecords(a, b *record) int {
+	switch {
+	case a.isSummary == b.isSummary:
+		return cmp.Compare(a.line, b.line)
+	case a.isSummary:
+		return 1
+	}
+	return -1
+}
+
+func parsePrinted(printed []byte) (notes []trial.Note, outputs []trial.Output, err error) {
+	for line := range bytes.Lines(printed) {
+		var entry struct {
+			trial.Output
+			Note *trial.Note `json:"note"`
+		}
+		err = json.Unmarshal(line, &entry)
+		if err != nil {
+			return nil, nil, err
+		}
+		if entry.Note != nil {
+			notes = append(notes, *entry.Note)
+		} else {
+			outputs = append(outputs, entry.Output)
+		}
+	}
+	return notes, outputs, nil
+}
+
+// parseLetter keeps the letter's JSON without what only serves the trial and a replay.
+func parseLetter(line []byte) (l letter, err error) {
+	err = json.Unmarshal(line, &l)
+	if err != nil {
+		return letter{}, err
+	}
+	whole := string(bytes.TrimSpace(line))
+	origin := lex.Member(whole, "origin")
+	l.json = withMember(withMember(whole, "origin", withMember(origin, "offset", "")), "replay", "")
+	return l, nil
+}
+
+// withMember gives an object with another value for a key that it has, or without the key for an empty value.
+func withMember(object, name, value string) string {
+	var members []string
+	for key, member := range lex.Members(object) {
+		if lex.KeyText(key) == name {
+			member = value
+		}
+		if member != "" {
+			members = append(members, key+":"+member)
+		}
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+// Summary counts the records, and what has become of them, in one line.
+func (r *Report) Summary() string {
+	var read, letters, silent int
+	sent := map[string]int{}
+	for _, each := range r.records {
+		for _, output := range each.outputs {
+			sent[output.Sink]++
+		}
+		for _, l := range each.letters {
+			letters += max(l.Count, 1)
+		}
+		switch {
+		case each.isSummary:
+		case each.start == nil:
+			read += max(each.letters[0].Count, 1)
+		case each.isEmpty():
+			read++
+			silent++
+		default:
+			read++
+		}
+	}
+	var parts []string
+	for _, sink := range r.sinks {
+		if sent[sink] > 0 {
+			parts = append(parts, fmt.Sprintf("%d sent to %s", sent[sink], sink))
+		}
+	}
+	parts = append(parts, counted(letters, "dead letter"))
+	if silent > 0 && r.isTraced {
+		parts = append(parts, fmt.Sprintf("%d with no output", silent))
+	} else if silent > 0 {
+		parts = append(parts, fmt.Sprintf("%d with no output (--trace says why)", silent))
+	}
+	return counted(read, "record") + ": " + strings.Join(parts, ", ")
+}
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

@@ -1,0 +1,145 @@
+package try
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/runtime/trial"
+)
+
+// Attempt is a spec and a sample that are ready to run.
+type Attempt struct {
+	// Source is that of the program to build.
+	Source []byte
+
+	spec     *model.Spec
+	probes   *trace.Probes
+	sample   *trial.Sample
+	isTraced bool
+}
+
+// Prepare changes a checked spec for a sample. Without a trace, its steps compile to the code that a build gives.
+func Prepare(spec *model.Spec, sample Sample, isTraced bool) (*Attempt, error) {
+	handed, err := sample.forSource(spec)
+	if err != nil {
+		return nil, err
+	}
+	// The state folder gets each letter once, and with its record.
+	spec.DeadLetters = nil
+	probes := trace.None(spec)
+	if isTraced {
+		probes = trace.Instrument(spec)
+	}
+	source, err := emit.Trial(spec)
+	return &Attempt{Source: source, spec: spec, probes: probes, sample: handed, isTraced: isTraced}, err
+}
+
+// maxPrinted bounds what a program may print, since all of it is held to put it in order.
+const maxPrinted = 128 << 20
+
+var errLongAnswer = errors.New("the answer has more than 128 MiB: try a part of the sample, as from head -n 1000")
+
+// exitDeadLetters is the status of a program that has finished, and has made some.
+const exitDeadLetters = 3
+
+// Run runs the program that was built from Source.
+func (a *Attempt) Run(ctx context.Context, binary string) (*Report, error) {
+	state, err := os.MkdirTemp("", "pipec-try-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(state)
+	printed, log, err := a.execute(ctx, binary, state)
+	if err != nil {
+		return nil, err
+	}
+	letters, err := os.ReadFile(filepath.Join(state, "dead-letters.ndjson"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	report, err := a.report(printed, letters)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the program's answer: %w", err)
+	}
+	report.Warnings = complaints(log)
+	return report, nil
+}
+
+func (a *Attempt) execute(ctx context.Context, binary, state string) (printed, log []byte, err error) {
+	input, err := json.Marshal(trial.Case{Sample: a.sample, Traces: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(running, binary, "--state-dir", state, "--log-format", "json")
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
+	cmd.Env = environment(a.spec)
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	err = cmd.Start()
+	if err != nil {
+		return nil, nil, err
+	}
+	printed, readErr := io.ReadAll(io.LimitReader(stdout, maxPrinted+1))
+	if len(printed) > maxPrinted {
+		readErr = errLongAnswer
+		stop()
+	}
+	err = cmd.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, ctx.Err()
+	case readErr != nil:
+		return nil, nil, readErr
+	case err != nil && cmd.ProcessState.ExitCode() != exitDeadLetters:
+		return nil, nil, fmt.Errorf("the program failed (%w):\n%s", err, strings.Join(complaints(stderr.Bytes()), "\n"))
+	}
+	return printed, stderr.Bytes(), nil
+}
+
+// environment gives each secret its own name for a value, so that a real one never shows.
+func environment(spec *model.Spec) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
+	needs, _ := emit.Needs(spec, "")
+	for _, need := range needs {
+		if need.IsSecret {
+			env = append(env, need.Name+"="+need.Name)
+		}
+	}
+	return env
+}
+
+// complaints gives the warnings and errors in a program's log, without those of dead letters, which are shown anyway.
+func complaints(log []byte) (found []string) {
+	for line := range bytes.Lines(log) {
+		var entry struct{ Level, Msg, At, Error string }
+		err := json.Unmarshal(line, &entry)
+		switch {
+		case err != nil: // such as a panic
+			found = append(found, string(bytes.TrimRight(line, "\n")))
+		case entry.Level == "INFO", entry.Msg == "first dead letter", entry.Msg == "some events became dead letters":
+		default:
+			parts := slices.DeleteFunc([]string{entry.At, entry.Msg, entry.Error}, func(part string) bool { return part == "" })
+			found = append(found, strings.Join(parts, ": "))
+		}
+	}
+	return found
+}
