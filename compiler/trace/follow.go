@@ -72,6 +72,9 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		values = append(values, Value{name, note.Values[i]})
 	}
 	if at.place.Step == nil {
+		for i := range values {
+			values[i].JSON = cmp.Or(values[i].JSON, "null") // a local is never absent
+		}
 		previous.Locals = values
 		previous.Branch = at.branch
 		return previous

@@ -107,7 +107,7 @@ func (v *Visit) Loss() string {
 // String gives the value as an assignment, such as `status = 200`.
 func (v Value) String() string {
 	if v.JSON == "" {
-		return v.Name + " is absent"
+		return v.Name + " has no value"
 	}
 	return v.Name + " = " + v.JSON
 }

@@ -108,10 +108,13 @@ func (p *page) visit(v *trace.Visit, elements int) {
 	p.enter(v)
 	p.title(v, margin)
 	margin += indentation
-	if v.Arrival != nil && v.Arrival.From.Routing != nil && len(v.Arrival.Meta) > len("{}") {
+	fitsNoRule := v.Arrival != nil && v.Arrival.From.Routing != nil && v.Arrival.By == nil
+	if fitsNoRule && len(v.Arrival.Meta) > len("{}") {
 		p.labelled(margin, "$meta =", string(v.Arrival.Meta), color.Faint)
 	}
-	p.values(margin, v.Operands, color.Faint)
+	if v.Branch != "" || len(v.Next) == 0 {
+		p.values(margin, v.Operands, color.Faint)
+	}
 	p.values(margin, v.Locals, color.FgMagenta)
 	p.changes(margin, changesBy(v))
 	p.came(*p.resultsAt(v))
