@@ -202,6 +202,8 @@ func (r *Report) Summary() string {
 		case each.isSummary:
 		case each.start == nil:
 			read += max(each.letters[0].Count, 1)
+		case each.line == 0 && each.start.Arrival.IsDiscarded:
+			return "the routing discards the whole sample, at " + each.start.Where()
 		case each.isEmpty():
 			read++
 			silent++

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
@@ -150,7 +151,7 @@ func (m meta) set(driver *model.Driver, entry string) error {
 	default:
 		var number json.Number
 		err := json.Unmarshal([]byte(text), &number)
-		if err != nil {
+		if err != nil || number == "" {
 			return fmt.Errorf("%s is a number", name)
 		}
 		m[name] = number
@@ -169,7 +170,11 @@ func (m meta) entries(name string) map[string]string {
 
 // complete adds the fields that follow from the rest, and a stand-in for each other that the driver always has.
 func (m meta) complete(source *model.Source, path, label string) {
-	implied := map[string]string{"sourcetype": label, "source_type": label, "peer": "127.0.0.1"}
+	now := time.Now().UTC().Format(time.RFC3339)
+	implied := map[string]string{"sourcetype": label, "source_type": label, "peer": "127.0.0.1", "timestamp": now, "publish_time": now}
+	if source.Driver.Arrival == model.Push {
+		implied["path"] = "/"
+	}
 	path = cmp.Or(m.text("path"), m.text("name"), path)
 	if transportOf(source.Driver) == trial.Stream && path != "" {
 		implied["path"] = path

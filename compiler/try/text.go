@@ -123,6 +123,7 @@ func (p *page) visit(v *trace.Visit, elements int) {
 			p.visit(next, elements)
 			continue
 		}
+		p.enter(v)
 		p.line(margin, p.paint(fmt.Sprintf("element %d of %d", i+1, len(v.Next)), color.Bold))
 		p.changes(margin+indentation, next.Changes())
 		p.visit(next, elements+1)
