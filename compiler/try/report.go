@@ -49,19 +49,17 @@ func (r *results) add(more results) {
 	r.letters = append(r.letters, more.letters...)
 }
 
-// letter is a dead letter. Count is 0 unless it holds several records.
+// letter is a dead letter.
 type letter struct {
 	Component, Reason, Raw string
 	RawBase64              []byte `json:"raw_base64"`
-	Count                  int
-	// Origin's Offset is the ID of the event's last trial.Note.
-	Origin struct{ Line, Offset int64 }
+	Origin                 struct{ Line int64 }
 
 	json string
 }
 
-// report puts together what a program has printed, and its file of dead letters.
-func (a *Attempt) report(printed, letters []byte) (*Report, error) {
+// report puts together what a program has printed.
+func (a *Attempt) report(printed []byte) (*Report, error) {
 	r := &Report{results: map[*trace.Visit]*results{}, isTraced: a.isTraced}
 	for _, sink := range a.spec.Sinks {
 		r.sinks = append(r.sinks, sink.Name)
@@ -75,36 +73,47 @@ func (a *Attempt) report(printed, letters []byte) (*Report, error) {
 	for _, start := range traced.Starts {
 		byStart[start] = r.addRecord(start)
 	}
-	note := func(visit *trace.Visit, came results) {
-		r.resultsAt(visit).add(came)
-		byStart[visit.Start()].add(came)
-	}
 
 	// Sinks run side by side, so only this makes their order the same in every run.
 	slices.SortStableFunc(outputs, func(a, b trial.Output) int { return slices.Index(r.sinks, a.Sink) - slices.Index(r.sinks, b.Sink) })
 	for _, output := range outputs {
-		came := results{outputs: []trial.Output{output}}
-		if output.After == 0 {
-			r.records = append(r.records, &record{isSummary: true, results: came})
-			continue
-		}
-		note(traced.At(output.After), came)
-	}
-	for line := range bytes.Lines(letters) {
-		l, err := parseLetter(line)
+		came, err := resultsOf(output)
 		if err != nil {
 			return nil, err
 		}
-		came := results{letters: []letter{l}}
-		if l.Origin.Offset == 0 {
-			isSummary := !strings.HasPrefix(l.Component, "sources.")
-			r.records = append(r.records, &record{line: l.Origin.Line, raw: l.Raw + string(l.RawBase64), isSummary: isSummary, results: came})
+		visit := traced.At(output.After)
+		if visit == nil {
+			r.records = append(r.records, unrouted(came))
 			continue
 		}
-		note(traced.At(l.Origin.Offset), came)
+		r.resultsAt(visit).add(came)
+		byStart[visit.Start()].add(came)
 	}
 	slices.SortStableFunc(r.records, compareRecords)
 	return r, nil
+}
+
+// resultsOf tells a dead letter from an event.
+func resultsOf(output trial.Output) (results, error) {
+	if output.Sink != letterSink {
+		return results{outputs: []trial.Output{output}}, nil
+	}
+	var l letter
+	err := json.Unmarshal(output.Event, &l)
+	// The offset is only the ID of a trial.Note.
+	whole := string(output.Event)
+	origin := withMember(lex.Member(whole, "origin"), "offset", "")
+	l.json = withMember(whole, "origin", origin)
+	return results{letters: []letter{l}}, err
+}
+
+// unrouted gives the record for what no routing has seen: input that could not be decoded, or a summary.
+func unrouted(came results) *record {
+	if len(came.letters) == 0 || !strings.HasPrefix(came.letters[0].Component, "sources.") {
+		return &record{isSummary: true, results: came}
+	}
+	l := came.letters[0]
+	return &record{line: l.Origin.Line, raw: l.Raw + string(l.RawBase64), results: came}
 }
 
 func (r *Report) addRecord(start *trace.Visit) *record {
@@ -161,18 +170,6 @@ func parsePrinted(printed []byte) (notes []trial.Note, outputs []trial.Output, e
 	return notes, outputs, nil
 }
 
-// parseLetter keeps the letter's JSON without what only serves the trial and a replay.
-func parseLetter(line []byte) (l letter, err error) {
-	err = json.Unmarshal(line, &l)
-	if err != nil {
-		return letter{}, err
-	}
-	whole := string(bytes.TrimSpace(line))
-	origin := lex.Member(whole, "origin")
-	l.json = withMember(withMember(whole, "origin", withMember(origin, "offset", "")), "replay", "")
-	return l, nil
-}
-
 // withMember gives an object with another value for a key that it has, or without the key for an empty value.
 func withMember(object, name, value string) string {
 	var members []string
@@ -195,13 +192,11 @@ func (r *Report) Summary() string {
 		for _, output := range each.outputs {
 			sent[output.Sink]++
 		}
-		for _, l := range each.letters {
-			letters += max(l.Count, 1)
-		}
+		letters += len(each.letters)
 		switch {
 		case each.isSummary:
 		case each.start == nil:
-			read += max(each.letters[0].Count, 1)
+			read++
 		case each.line == 0 && each.start.Arrival.IsDiscarded:
 			return "the routing discards the whole sample, at " + each.start.Where()
 		case each.isEmpty():

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,14 +35,26 @@ func Prepare(spec *model.Spec, sample Sample, isTraced bool) (*Attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The state folder gets each letter once, and with its record.
-	spec.DeadLetters = nil
+	collectLetters(spec)
 	probes := trace.None(spec)
 	if isTraced {
 		probes = trace.Instrument(spec)
 	}
 	source, err := emit.Trial(spec)
 	return &Attempt{Source: source, spec: spec, probes: probes, sample: handed, isTraced: isTraced}, err
+}
+
+// letterSink is the name of the sink that collectLetters adds.
+const letterSink = "(dead letters)"
+
+// collectLetters sends each dead letter, with its record, to a sink of its own. The state folder would not do, since
+// it bundles those of a flood, which then no longer say where each came from.
+func collectLetters(spec *model.Spec) {
+	sink := &model.Sink{Driver: &model.Driver{Name: "stdout", Package: "sink/stdout"}}
+	sink.Name = letterSink
+	spec.Sinks = append(spec.Sinks, sink)
+	spec.DeadLetters = &model.Text{Value: letterSink}
+	spec.SendsRawLetters = true
 }
 
 // maxPrinted bounds what a program may print, since all of it is held to put it in order.
@@ -66,11 +76,7 @@ func (a *Attempt) Run(ctx context.Context, binary string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	letters, err := os.ReadFile(filepath.Join(state, "dead-letters.ndjson"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	report, err := a.report(printed, letters)
+	report, err := a.report(printed)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the program's answer: %w", err)
 	}

@@ -94,11 +94,7 @@ func (p *page) came(came results) {
 		}
 	}
 	for _, l := range came.letters {
-		lead := "✗ dead letter"
-		if l.Count > 1 {
-			lead = "✗ " + counted(l.Count, "dead letter")
-		}
-		p.line(indentation, p.paint(lead+" in "+l.Component+":", color.FgRed, color.Bold), p.paint(l.Reason))
+		p.line(indentation, p.paint("✗ dead letter in "+l.Component+":", color.FgRed, color.Bold), p.paint(l.Reason))
 	}
 }
 
