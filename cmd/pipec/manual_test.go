@@ -85,10 +85,15 @@ func TestTheManualsCommandLinesParse(t *testing.T) {
 	}
 }
 
-func TestTheTutorialPrintsWhatItShows(t *testing.T) {
+func TestTheTutorialPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/tutorial.md") }
+
+func TestThePageOnTryingPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/trying.md") }
+
+// followPage saves a page's files, runs its commands, and compares what they print.
+func followPage(t *testing.T, page string) {
 	t.Parallel()
 	folder, cache := t.TempDir(), t.TempDir()
-	for _, b := range blocksOf("../../docs/tutorial.md") {
+	for _, b := range blocksOf(page) {
 		if b.file != "" {
 			programtest.Must(t, os.WriteFile(filepath.Join(folder, b.file), []byte(b.text), 0o600))
 			continue
