@@ -48,7 +48,8 @@ func tryCommand() *cobra.Command {
 			t.sample.Path = args[1]
 		}
 		if watches {
-			return t.watch(cmd.Context())
+			t.watch(cmd.Context())
+			return nil
 		}
 		return t.once(cmd.Context())
 	}
@@ -56,7 +57,7 @@ func tryCommand() *cobra.Command {
 }
 
 // watch tries until the user stops it, whatever goes wrong.
-func (t *trying) watch(ctx context.Context) error {
+func (t *trying) watch(ctx context.Context) {
 	const clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 	t.watcher = try.NewWatcher(t.specPath, t.sample.Path)
 	for isDue := true; isDue; isDue = t.watcher.Wait(ctx) {
@@ -65,14 +66,13 @@ func (t *trying) watch(ctx context.Context) error {
 		}
 		err := t.once(ctx)
 		if ctx.Err() != nil {
-			break
+			return
 		}
 		if err != nil && !errors.Is(err, errAtFault) {
 			fmt.Fprintln(os.Stderr, "pipec:", err)
 		}
 		fmt.Fprintln(os.Stderr, "watching for changes (Ctrl-C ends)")
 	}
-	return nil
 }
 
 func (t *trying) once(ctx context.Context) error {

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/runtime/trial"
@@ -69,12 +70,9 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 	at, previous := p.sites[note.Probe], t.byNote[note.Previous]
 	var values []Value
 	for i, name := range at.names {
-		values = append(values, Value{name, note.Values[i]})
+		values = append(values, valueOf(name, note.Values[i]))
 	}
 	if at.place.Step == nil {
-		for i := range values {
-			values[i].JSON = cmp.Or(values[i].JSON, "null") // a local is never absent
-		}
 		previous.Locals = values
 		previous.Branch = at.branch
 		return previous
@@ -86,6 +84,15 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		previous.Next = append(previous.Next, visit)
 	}
 	return visit
+}
+
+// valueOf shows a local without a value as null, since a local is never absent.
+func valueOf(name, json string) Value {
+	isWholeLocal := strings.HasPrefix(name, "$") && !strings.ContainsAny(name, ".[")
+	if isWholeLocal {
+		json = cmp.Or(json, "null")
+	}
+	return Value{name, json}
 }
 
 func (p *Probes) arrival(noted trial.Arrival) *Arrival {

@@ -50,9 +50,10 @@ func (w *Watcher) addModuleOf(folder string) {
 		}
 		root = filepath.Dir(root)
 	}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	// What cannot be read cannot be imported either, so errors do not matter.
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil: // what cannot be read cannot be imported
+		case entry == nil:
 		case entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case filepath.Ext(path) == ".cue":
