@@ -95,7 +95,9 @@ func followPage(t *testing.T, page string) {
 	folder, cache := t.TempDir(), t.TempDir()
 	for _, b := range blocksOf(page) {
 		if b.file != "" {
-			programtest.Must(t, os.WriteFile(filepath.Join(folder, b.file), []byte(b.text), 0o600))
+			path := filepath.Join(folder, b.file)
+			programtest.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+			programtest.Must(t, os.WriteFile(path, []byte(b.text), 0o600))
 			continue
 		}
 		for _, exchange := range strings.Split("\n"+b.text, "\n$ ")[1:] {
