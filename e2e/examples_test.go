@@ -61,7 +61,11 @@ func TestExamplesRun(t *testing.T) {
 			Must(t, err)
 			defer servers.Stop()
 			p.Env = servers.Env
-			run, want := p.Start(), spec.Tests[0].Expect[0].Events
+			var want []string
+			for _, event := range spec.Tests[0].Expect[0].Events {
+				want = append(want, event.JSON)
+			}
+			run := p.Start()
 			Await(t, "the events", func() bool { return len(run.Lines()) >= len(want) })
 			run.Stop()
 			EqualUnordered(t, run.Lines(), want)

@@ -4,8 +4,8 @@ package schema
 #Test: {
 	// What the sources receive.
 	input!: [...#TestInput]
-	// For each sink that is named, all the events that it must get, in any order.
-	expect?: [string]: [...#Value]
+	// For each sink that is named, all that it must send, in any order: a list, or `{file: "x.ndjson"}`. A struct or a list that ends in `...` may have more.
+	expect?: [string]: [...#Value] | #GoldenFile
 	// How many dead letters there must be.
 	dead_letters: *0 | int & >=0
 	// The time that `now()` gives, and that decides a missing year, in RFC 3339.
@@ -24,4 +24,10 @@ package schema
 	message?: #Value
 	// A file that holds the payload, relative to the spec.
 	file?: #Name
+}
+
+// What a sink must send, kept outside the spec.
+#GoldenFile: {
+	// A file with one JSON value on each line, relative to the spec. `pipec test --update` writes it.
+	file!: #Name
 }

@@ -2,17 +2,13 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pipec-dev/pipec/compiler/emit"
-	"github.com/pipec-dev/pipec/compiler/spectest"
 	"github.com/pipec-dev/pipec/compiler/starter"
 )
 
@@ -42,31 +38,4 @@ func initCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
-}
-
-func testCommand() *cobra.Command {
-	var junit string
-	cmd := &cobra.Command{Use: "test SPEC", Short: "Run a spec's tests through its generated code, with every driver replaced"}
-	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `file`, as JUnit XML")
-	return specCommand(cmd, func(spec checked, _ []string) error {
-		if spec.Tests == nil {
-			fmt.Fprintln(os.Stderr, `the spec has no tests: add tests: "a name": {input: […], expect: {…}}`)
-			return errAtFault
-		}
-		binary, err := compileCached(cmd.Context(), spec, "test", emit.Trial)
-		if err != nil {
-			return err
-		}
-		results, err := spectest.Run(cmd.Context(), spec.Spec, binary)
-		if err != nil {
-			return err
-		}
-		if _, err = fmt.Print(results.Text()); junit != "" {
-			err = errors.Join(err, replaceFile(junit, results.JUnit(spec.Name)))
-		}
-		if err == nil && results.Failures() > 0 {
-			return errAtFault
-		}
-		return err
-	})
 }

@@ -30,6 +30,19 @@ type specFlags struct {
 
 // specCommand completes a command whose first argument is a spec, which it checks before action runs.
 func specCommand(cmd *cobra.Command, action func(spec checked, rest []string) error) *cobra.Command {
+	flags := addSpecFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		spec, err := flags.check(args[0])
+		if err != nil {
+			return err
+		}
+		return action(spec, args[1:])
+	}
+	return cmd
+}
+
+// addSpecFlags prepares a command whose first argument is a spec.
+func addSpecFlags(cmd *cobra.Command) *specFlags {
 	var flags specFlags
 	cmd.Flags().StringArrayVarP(&flags.tags, "tag", "t", nil, "set a CUE @tag, as `key=value`")
 	if flags.format = "text"; cmd.Flags().Lookup("format") == nil {
@@ -42,14 +55,7 @@ func specCommand(cmd *cobra.Command, action func(spec checked, rest []string) er
 		cmd.Args = arguments(1, 1)
 	}
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"cue"}, cobra.ShellCompDirectiveFilterFileExt)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		spec, err := flags.check(args[0])
-		if err != nil {
-			return err
-		}
-		return action(spec, args[1:])
-	}
-	return cmd
+	return &flags
 }
 
 func arguments(least, most int) cobra.PositionalArgs {
@@ -93,9 +99,14 @@ func isTerminal(file *os.File) bool {
 }
 
 func checkCommand() *cobra.Command {
-	return specCommand(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "check SPEC",
 		Short: "Report a spec's mistakes",
-		Long:  "Reports all of a spec's mistakes, and prints nothing if it has none. It needs no Go toolchain.",
-	}, func(checked, []string) error { return nil })
+		Long:  "Reports all of a spec's mistakes, and prints nothing if it has none. It needs no Go toolchain.\n" + treeHelp,
+	}
+	flags := addSpecFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return flags.each(cmd.Context(), args[0], func(checked) error { return nil })
+	}
+	return cmd
 }

@@ -24,6 +24,8 @@ func (t *Type) Describe() string {
 		return t.Element.Describe() + ", or a list of them"
 	case t.Element != nil && t.Rest != nil:
 		return "a list or a map"
+	case t.Element != nil && t.Keys != nil:
+		return "a list or a struct"
 	case t.Element != nil:
 		return "a list (each " + t.Element.Describe() + ")"
 	case t.Rest != nil && t.Keys == nil:

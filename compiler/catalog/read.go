@@ -124,6 +124,9 @@ func (r reader) choice(expr *ast.BinaryExpr) *Type {
 	if right.Rest != nil {
 		both.Rest, both.PathKeys = right.Rest, right.PathKeys
 	}
+	if left.Element != nil {
+		both.Keys = right.Keys
+	}
 	return &both
 }
 

@@ -1,6 +1,10 @@
 package load
 
-import "github.com/pipec-dev/pipec/compiler/model"
+import (
+	"cuelang.org/go/cue"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+)
 
 func (l *loader) test(n *node) *model.Test {
 	n = l.usable(n, "Test")
@@ -17,11 +21,7 @@ func (l *loader) test(n *node) *model.Test {
 		}
 	}
 	for _, sink := range n.get("expect").all() {
-		expectation := model.Expectation{Sink: model.Text{Value: sink.key, Pos: sink.pos}}
-		for _, event := range sink.children {
-			expectation.Events = append(expectation.Events, event.json())
-		}
-		test.Expect = append(test.Expect, expectation)
+		test.Expect = append(test.Expect, expectation(sink))
 	}
 	return test
 }
@@ -37,4 +37,42 @@ func testInput(n *node) model.TestInput {
 		}
 	}
 	return input
+}
+
+func expectation(sink *node) model.Expectation {
+	expectation := model.Expectation{Sink: model.Text{Value: sink.key, Pos: sink.pos}}
+	if sink.kinds == model.Record {
+		expectation.File = sink.get("file").optionalText()
+		return expectation
+	}
+	events := expected(sink, sink.parent.value.LookupPath(cue.MakePath(cue.Str(sink.key))))
+	expectation.Events = events.Parts
+	expectation.AllowsOthers = events.IsOpen
+	return expectation
+}
+
+// expected also takes the node's value as it was written, since the node's own is a default, and that of a list is closed.
+func expected(n *node, written cue.Value) model.Expected {
+	e := model.Expected{Key: n.key, JSON: n.json()}
+	switch n.kinds {
+	case model.List:
+		e.IsOpen = endsInEllipsis(written, cue.AnyIndex)
+	case model.Record:
+		e.IsOpen = endsInEllipsis(n.value, cue.AnyString)
+	}
+	for i, child := range n.children {
+		selector := cue.Str(child.key)
+		if n.kinds == model.List {
+			selector = cue.Index(i)
+		}
+		e.Parts = append(e.Parts, expected(child, n.value.LookupPath(cue.MakePath(selector))))
+	}
+	return e
+}
+
+// endsInEllipsis reports whether a struct or a list says that it takes anything more. To CUE, a plain struct takes
+// more without saying so. A constraint such as `[...string]` describes the parts that are there, and does not count.
+func endsInEllipsis(v cue.Value, others cue.Selector) bool {
+	rest := v.LookupPath(cue.MakePath(others))
+	return rest.Exists() && rest.IncompleteKind() == cue.TopKind
 }

@@ -25,18 +25,39 @@ type TestInput struct {
 	File    *Text
 }
 
-// Payload gives the input's bytes. A file's path starts at the spec that names it.
+// Payload gives the input's bytes.
 func (i TestInput) Payload() ([]byte, error) {
 	if i.File == nil {
 		return []byte(i.Message), nil
-	} else if filepath.IsAbs(i.File.Value) {
-		return os.ReadFile(i.File.Value)
 	}
-	return os.ReadFile(filepath.Join(filepath.Dir(i.File.Pos.File), i.File.Value))
+	return os.ReadFile(TestFile(*i.File))
 }
 
-// Expectation is all that a sink must get, as JSON texts.
+// TestFile gives the path of a file that a test names. A relative name starts at the CUE file in which it stands.
+func TestFile(name Text) string {
+	if filepath.IsAbs(name.Value) {
+		return name.Value
+	}
+	return filepath.Join(filepath.Dir(name.Pos.File), name.Value)
+}
+
+// Expectation is what a sink must send: the lines of File if that is not nil, or else Events.
 type Expectation struct {
 	Sink   Text
-	Events []string
+	File   *Text
+	Events []Expected
+	// AllowsOthers says that the list of Events ends in `...`.
+	AllowsOthers bool
+}
+
+// Expected is an event that a test expects, or a part of one.
+type Expected struct {
+	// Key is its name in the record that it is a part of.
+	Key string
+	// JSON is the value, without any `...`.
+	JSON string
+	// Parts has the fields of a record or the elements of a list. It is needed only where there is a `...` inside.
+	Parts []Expected
+	// IsOpen says that the record or the list ends in `...`, so that it may have other fields or further elements.
+	IsOpen bool
 }

@@ -2,77 +2,126 @@ package spectest
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
-	"github.com/pipec-dev/pipec/runtime/value"
+	"github.com/pipec-dev/pipec/runtime/trial"
 )
 
-// maxShown bounds the events that one failure prints.
+// maxShown bounds the events of each kind that one failure prints.
 const maxShown = 10
 
-// compare pairs equal events off, and then each missing one with the nearest that came in its place.
-func compare(expectation model.Expectation, got []string) (problems []string) {
-	var c value.Context
-	unmatched := map[string]int{}
-	identity := func(event string) string { return string(c.AppendIdentity(nil, value.JSON(event))) }
-	without := func(events, others []string) []string {
-		clear(unmatched)
-		for _, other := range others {
-			unmatched[identity(other)]++
-		}
-		return slices.DeleteFunc(slices.Clone(events), func(event string) bool {
-			unmatched[identity(event)]--
-			return unmatched[identity(event)] >= 0
-		})
-	}
-	missing, extra := without(expectation.Events, got), without(got, expectation.Events)
-	if len(missing)+len(extra) == 0 {
+// maxCompared bounds the events among which the nearest to a missing one is sought.
+const maxCompared = 1000
+
+// compare says how what a sink has sent differs from what is expected. It calls records only for a missing event.
+func compare(expectation model.Expectation, sent []trial.Output, records func() []*record) (problems []string) {
+	missing, extraAt := pairOff(expectation.Events, eventsOf(sent))
+	if len(missing) == 0 && (len(extraAt) == 0 || expectation.AllowsOthers) {
 		return nil
 	}
-	problems = append(problems, fmt.Sprintf("sink %q: want %d events, got %d (- wanted, + got)", expectation.Sink.Value, len(expectation.Events), len(got)))
-	for _, want := range missing[:min(len(missing), maxShown)] {
-		if problems = append(problems, "  - "+want); len(extra) > 0 {
-			nearest := slices.MinFunc(extra[:min(len(extra), 1000)], func(a, b string) int { return len(differences(nil, want, a)) - len(differences(nil, want, b)) })
-			at := slices.Index(extra, nearest)
-			problems, extra = append(append(problems, "  + "+nearest), differences(nil, want, nearest)...), slices.Delete(extra, at, at+1)
-		}
+	var extra []trial.Output
+	for _, index := range extraAt {
+		extra = append(extra, sent[index])
 	}
-	for _, event := range extra[:min(len(extra), maxShown)] {
-		problems = append(problems, "  + "+event)
+	problems = append(problems, heading(expectation, len(sent)))
+	search := search{sink: expectation.Sink.Value, records: records, shown: map[*record]bool{}}
+	for i, want := range missing[:min(len(missing), maxShown)] {
+		problems = append(problems, "  - "+spell(want))
+		at := nearest(want, extra)
+		// With an event for each that is missing, they have only come out differently.
+		isShort := len(missing)-i > len(extra) || expectation.AllowsOthers
+		if at < 0 || isShort && search.hasLikelier(want, extra[at]) {
+			problems = append(problems, search.whereabouts(want)...)
+			continue
+		}
+		problems = append(problems, "  + "+string(extra[at].Event))
+		problems = append(problems, explain(want, extra[at], expectation.File != nil)...)
+		extra = slices.Delete(extra, at, at+1)
+	}
+	if expectation.AllowsOthers {
+		extra = nil
+	}
+	for _, output := range extra[:min(len(extra), maxShown)] {
+		problems = append(problems, "  + "+string(output.Event))
+	}
+	hidden := max(len(missing)-maxShown, 0) + max(len(extra)-maxShown, 0)
+	if hidden > 0 {
+		problems = append(problems, fmt.Sprintf("  and %d more", hidden))
+	}
+	if expectation.File != nil {
+		problems = append(problems, "  if the change is meant, run pipec test --update")
 	}
 	return problems
 }
 
-// differences names each field in which two values differ. An absent one is "".
-func differences(path model.Path, want, got string) (lines []string) {
-	var wantFields, gotFields map[string]json.RawMessage
-	if !strings.HasPrefix(want, "{") || !strings.HasPrefix(got, "{") || json.Unmarshal([]byte(want), &wantFields) != nil || json.Unmarshal([]byte(got), &gotFields) != nil {
-		if want != "" && got != "" && new(value.Context).Equal(value.JSON(want), value.JSON(got)) {
-			return nil
-		}
-		return []string{fmt.Sprintf("      %s: want %s, got %s", types.PathText(path), cmp.Or(want, "no such field"), cmp.Or(got, "no such field"))}
+func eventsOf(sent []trial.Output) (events []string) {
+	for _, output := range sent {
+		events = append(events, string(output.Event))
 	}
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(wantFields)), maps.Keys(gotFields))))) {
-		lines = append(lines, differences(append(slices.Clip(path), model.Segment{Key: key}), string(wantFields[key]), string(gotFields[key]))...)
+	return events
+}
+
+func heading(expectation model.Expectation, sent int) string {
+	want := counted(len(expectation.Events), "event")
+	switch {
+	case expectation.AllowsOthers:
+		want = "at least " + want
+	case expectation.File != nil:
+		want = fmt.Sprintf("the %s of %s", want, model.TestFile(*expectation.File))
+	}
+	return fmt.Sprintf("sink %q: want %s, got %d (- wanted, + got)", expectation.Sink.Value, want, sent)
+}
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// nearest gives the index of the output that differs least from an event, before or after the sink's body. It is -1 for none.
+func nearest(want model.Expected, outputs []trial.Output) int {
+	var distances []int
+	for _, output := range outputs[:min(len(outputs), maxCompared)] {
+		distances = append(distances, min(len(differences(nil, want, string(output.Event))), len(differences(nil, want, received(output)))))
+	}
+	if distances == nil {
+		return -1
+	}
+	return slices.Index(distances, slices.Min(distances))
+}
+
+// explain says why an output is not the one that is wanted.
+func explain(want model.Expected, got trial.Output, isGolden bool) (lines []string) {
+	if fits(want, received(got)) {
+		return []string{"      the sink gets the wanted event, but sends its body: expect that"}
+	}
+	hasOnlyMore := true
+	for _, d := range differences(nil, want, string(got.Event)) {
+		const absent = "no such field"
+		lines = append(lines, fmt.Sprintf("      %s: want %s, got %s", types.PathText(d.path), cmp.Or(d.want, absent), cmp.Or(d.got, absent)))
+		hasOnlyMore = hasOnlyMore && d.want == ""
+	}
+	if hasOnlyMore && !isGolden {
+		lines = append(lines, "      to allow other fields, end the struct that has them with ...")
 	}
 	return lines
 }
 
-func compareDeadLetters(want int, letters []string) (problems []string) {
-	if len(letters) == want {
+func compareDeadLetters(want int, letters []letter) (problems []string) {
+	got := 0
+	for _, l := range letters {
+		got += max(l.Count, 1)
+	}
+	if got == want {
 		return nil
 	}
-	problems = append(problems, fmt.Sprintf("want %d dead letters, got %d", want, len(letters)))
-	for _, text := range letters[:min(len(letters), maxShown)] {
-		var letter struct{ Component, Reason, Raw string }
-		_ = json.Unmarshal([]byte(text), &letter) // the program wrote it
-		problems = append(problems, fmt.Sprintf("  %s: %s: %.200q", letter.Component, letter.Reason, letter.Raw))
+	problems = append(problems, fmt.Sprintf("want %s, got %d", counted(want, "dead letter"), got))
+	for _, l := range letters[:min(len(letters), maxShown)] {
+		problems = append(problems, fmt.Sprintf("  %s: %s: %.200q", l.Component, l.Reason, l.Raw))
 	}
 	return problems
 }

@@ -13,10 +13,12 @@ import (
 type Result struct {
 	*model.Test
 	Problems []string
+	// Written has the golden files that the test has changed.
+	Written []string
 	Duration time.Duration
 }
 
-// Results are those of one spec.
+// Results are those of some tests.
 type Results []Result
 
 // Failures counts the tests that failed.
@@ -36,9 +38,22 @@ func (r Results) Text() string {
 		} else {
 			fmt.Fprintf(&out, "FAIL  %s (%s:%d)\n      %s\n", result.Name, result.Pos.File, result.Pos.Line, strings.Join(result.Problems, "\n      "))
 		}
+		for _, path := range result.Written {
+			fmt.Fprintf(&out, "      wrote %s\n", path)
+		}
 	}
-	fmt.Fprintf(&out, "%d passed, %d failed\n", len(r)-r.Failures(), r.Failures())
 	return out.String()
+}
+
+// Summary counts the tests in one line.
+func (r Results) Summary() string {
+	return fmt.Sprintf("%d passed, %d failed", len(r)-r.Failures(), r.Failures())
+}
+
+// Suite is the Results of one spec, under a name.
+type Suite struct {
+	Name    string
+	Results Results
 }
 
 type junitSuite struct {
@@ -64,7 +79,19 @@ type junitFailure struct {
 }
 
 // JUnit gives the report for a CI system.
-func (r Results) JUnit(name string) []byte {
+func JUnit(suites []Suite) []byte {
+	var all struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suites  []junitSuite
+	}
+	for _, suite := range suites {
+		all.Suites = append(all.Suites, suite.Results.junit(suite.Name))
+	}
+	text, _ := xml.MarshalIndent(all, "", "  ") // these types always encode
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, text)
+}
+
+func (r Results) junit(name string) junitSuite {
 	suite := junitSuite{Name: name, Tests: len(r), Failures: r.Failures()}
 	for _, result := range r {
 		c := junitCase{Name: result.Name, Class: name, File: result.Pos.File, Line: result.Pos.Line, Seconds: fmt.Sprintf("%.3f", result.Duration.Seconds())}
@@ -73,6 +100,5 @@ func (r Results) JUnit(name string) []byte {
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
-	text, _ := xml.MarshalIndent(suite, "  ", "  ") // these types always encode
-	return fmt.Appendf(nil, "%s<testsuites>\n%s\n</testsuites>\n", xml.Header, text)
+	return suite
 }

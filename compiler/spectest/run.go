@@ -2,115 +2,141 @@
 package spectest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
-	"os/exec"
+	"log/slog"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/trace"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/trial"
 )
 
-// Run runs each test in a process of its own, so that none sees another's state.
-func Run(ctx context.Context, spec *model.Spec, binary string) (results Results, err error) {
-	// A secret that a test does not give is its own name, never the real one.
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
-	needs, _ := emit.Needs(spec, "")
-	for _, need := range needs {
-		if need.IsSecret {
-			env = append(env, need.Name+"="+need.Name)
-		}
+// Runner runs the tests of one spec after another.
+type Runner struct {
+	// Filter picks tests by name. Nil picks all.
+	Filter *regexp.Regexp
+	// Update says to write the golden files, in place of comparing with them.
+	Update bool
+
+	// settled has the golden files that a test has updated or agreed with. Further tests must agree with them.
+	settled map[string]bool
+}
+
+// Builder compiles what emit.Trial gives for the spec as it now stands, and gives the binary's path.
+// Binaries of different purposes have different paths.
+type Builder func(purpose string) (string, error)
+
+// Run runs each test in a process of its own, so that none sees another's state. It changes the spec.
+func (r *Runner) Run(ctx context.Context, spec *model.Spec, build Builder) (results Results, err error) {
+	tests := slices.DeleteFunc(slices.Clone(spec.Tests), func(test *model.Test) bool {
+		return r.Filter != nil && !r.Filter.MatchString(test.Name)
+	})
+	if len(tests) == 0 {
+		return nil, nil
 	}
-	for _, test := range spec.Tests {
+	binary, err := build("test")
+	if err != nil {
+		return nil, err
+	}
+	s := &suite{Runner: r, program: program{spec: spec, binary: binary}}
+	// Probes keep the compiler from merging steps, so only a failure is run again with them, to be explained.
+	s.probed = sync.OnceValues(func() (program, error) {
+		probes := trace.Instrument(spec)
+		binary, err := build("test-trace")
+		return program{spec: spec, binary: binary, probes: probes}, err
+	})
+	for _, test := range tests {
 		start := time.Now()
-		problems, err := runOne(ctx, spec, test, binary, slices.Clip(env))
+		result, err := s.run(ctx, test)
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, Result{test, problems, time.Since(start)})
+		result.Duration = time.Since(start)
+		results = append(results, result)
 	}
 	return results, nil
 }
 
-func runOne(ctx context.Context, spec *model.Spec, test *model.Test, binary string, env []string) (problems []string, err error) {
-	input, err := caseOf(spec, test)
+// suite runs the tests of one spec.
+type suite struct {
+	*Runner
+	program program
+	probed  func() (program, error)
+}
+
+// run gives an error only for what is not the fault of the spec or the test.
+func (s *suite) run(ctx context.Context, test *model.Test) (Result, error) {
+	result := Result{Test: test}
+	got, err := s.program.run(ctx, test)
+	if fault, isFault := errors.AsType[testFault](err); isFault {
+		result.Problems = []string{fault.Error()}
+		return result, nil
+	}
 	if err != nil {
-		return []string{err.Error()}, nil
+		return result, err
 	}
-	state, err := os.MkdirTemp("", "pipec-test-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(state)
-	var log bytes.Buffer
-	cmd := exec.CommandContext(ctx, binary, "--state-dir", state)
-	cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(input), &log, env
-	for name, text := range test.Secrets {
-		cmd.Env = append(cmd.Env, name+"="+text)
-	}
-	output, err := cmd.Output()
-	const deadLetters = 3
-	if cmd.ProcessState == nil || ctx.Err() != nil {
-		return nil, err
-	} else if err != nil && cmd.ProcessState.ExitCode() != deadLetters {
-		return []string{"the program failed: " + strings.TrimSpace(log.String())}, nil
-	}
-	got := map[string][]string{}
-	var letters []string
-	for line := range bytes.Lines(output) {
-		var o trial.Output
-		if err := json.Unmarshal(line, &o); err != nil {
-			return nil, err
-		}
-		got[o.Sink] = append(got[o.Sink], string(o.Event))
-		if spec.DeadLetters != nil && o.Sink == spec.DeadLetters.Value {
-			letters = append(letters, cmp.Or(string(o.Received), string(o.Event)))
-		}
-	}
+	records := sync.OnceValue(func() []*record { return s.follow(ctx, test) })
+	var toUpdate []model.Expectation
 	for _, expectation := range test.Expect {
-		problems = append(problems, compare(expectation, got[expectation.Sink.Value])...)
+		if s.updates(expectation) {
+			toUpdate = append(toUpdate, expectation)
+			continue
+		}
+		expectation, err = withGoldenEvents(expectation)
+		if err != nil {
+			result.Problems = append(result.Problems, err.Error())
+			continue
+		}
+		result.Problems = append(result.Problems, compare(expectation, got.sent[expectation.Sink.Value], records)...)
 	}
-	stored, _ := os.ReadFile(filepath.Join(state, "dead-letters.ndjson")) // it exists only if there are some
-	letters = slices.DeleteFunc(letters, isWithheld)
-	letters = slices.AppendSeq(letters, strings.Lines(string(stored)))
-	return append(problems, compareDeadLetters(test.DeadLetters, letters)...), nil
+	result.Problems = append(result.Problems, compareDeadLetters(test.DeadLetters, got.letters)...)
+	for _, expectation := range toUpdate {
+		s.update(&result, expectation, got.sent[expectation.Sink.Value])
+	}
+	return result, ctx.Err()
 }
 
-// isWithheld reports whether a letter only stands for one in the state folder.
-func isWithheld(text string) bool {
-	var letter struct {
-		IsWithheld bool `json:"raw_withheld"`
+// follow says what has become of each record of a test. The test's verdict stands without that, so trouble is only logged.
+func (s *suite) follow(ctx context.Context, test *model.Test) []*record {
+	probed, err := s.probed()
+	if err != nil {
+		slog.Warn("cannot build the program that follows events", "error", err)
+		return nil
 	}
-	_ = json.Unmarshal([]byte(text), &letter) // the program wrote it
-	return letter.IsWithheld
+	got, err := probed.run(ctx, test)
+	if err != nil {
+		slog.Warn("cannot follow the events", "test", test.Name, "error", err)
+		return nil
+	}
+	return recordsOf(probed.probes.Follow(got.notes), got)
 }
 
-func caseOf(spec *model.Spec, test *model.Test) ([]byte, error) {
-	var c trial.Case
+func caseOf(spec *model.Spec, test *model.Test) (c trial.Case, _ error) {
 	if test.Now != nil {
 		now, err := time.Parse(time.RFC3339, test.Now.Value)
 		if c.Now = now.UTC().Format(time.RFC3339Nano); err != nil {
-			return nil, fmt.Errorf("%s: now must be RFC 3339, such as 2026-01-31T08:00:00Z", test.Now.Pos)
+			return c, fmt.Errorf("%s: now must be RFC 3339, such as 2026-01-31T08:00:00Z", test.Now.Pos)
 		}
 	}
 	for _, input := range test.Inputs {
 		source := spec.Sources[slices.IndexFunc(spec.Sources, func(s *model.Source) bool { return s.Name == input.Source.Value })]
 		converted, err := inputOf(spec, source, input)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", input.Source.Pos, err)
+			return c, fmt.Errorf("%s: %w", input.Source.Pos, err)
 		}
 		c.Inputs = append(c.Inputs, converted)
 	}
-	return json.Marshal(c)
+	return c, nil
 }
 
 // inputOf fills in the driver's fields that follow from the rest, as the real driver would.

@@ -74,6 +74,10 @@ func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 	if !ok {
 		return Output{}, false
 	}
+	if s.Driver == "splunk_hec" && isBlank(w.Format(body)) {
+		w.Reject(e, "the event is blank, and Splunk would refuse the whole request")
+		return Output{}, false
+	}
 	output := Output{Sink: s.Name, Event: body.AppendJSON(nil), Keys: map[string]json.RawMessage{}, After: e.Origin.Offset}
 	if s.Body != nil {
 		output.Received = json.RawMessage(e.JSON)
@@ -88,6 +92,9 @@ func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 }
 
 func (s Sink) evaluate(w *driver.Output, key Key, e *event.Event) (_ json.RawMessage, ok bool) {
+	if key.Name == "time" {
+		return s.evaluateTime(w, key.Expr, e)
+	}
 	if key.Expr != nil {
 		v, ok := w.Evaluate(key.Expr, e)
 		return v.AppendJSON(nil), ok
@@ -97,5 +104,9 @@ func (s Sink) evaluate(w *driver.Output, key Key, e *event.Event) (_ json.RawMes
 		escape = template.AppendSegment
 	}
 	text, ok := w.Fill(nil, key.Template, e, escape)
+	if ok && s.Driver == "kafka" && !isTopicName(string(text)) {
+		w.Reject(e, "the template gives no valid name for a Kafka topic")
+		return nil, false
+	}
 	return lex.AppendQuoted(nil, string(text)), ok
 }

@@ -1,0 +1,134 @@
+package spectest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/runtime/trial"
+)
+
+// program is a compiled trial of a spec.
+type program struct {
+	spec   *model.Spec
+	binary string
+	// probes is nil unless the program follows its events.
+	probes *trace.Probes
+}
+
+// outcome is what a program has done with a test's input.
+type outcome struct {
+	// sent has what each sink would send, by its name.
+	sent    map[string][]trial.Output
+	letters []letter
+	notes   []trial.Note
+}
+
+// letter is the part of a dead letter that a test needs.
+type letter struct {
+	Component, Reason, Raw string
+	// Count is 0 in a letter for one record.
+	Count int
+	// IsWithheld says that the letter only stands for one in the state folder.
+	IsWithheld bool `json:"raw_withheld"`
+	// Origin has the letter's trial.Note as its Offset, if the program follows its events.
+	Origin struct{ Offset int64 }
+}
+
+// testFault is an error that fails one test, and does not keep others from running.
+type testFault struct{ error }
+
+func (p program) run(ctx context.Context, test *model.Test) (*outcome, error) {
+	c, err := caseOf(p.spec, test)
+	if err != nil {
+		return nil, testFault{err}
+	}
+	c.Traces = p.probes != nil
+	input, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	state, err := os.MkdirTemp("", "pipec-test-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(state)
+
+	var log bytes.Buffer
+	cmd := exec.CommandContext(ctx, p.binary, "--state-dir", state)
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &log
+	cmd.Env = p.environment(test)
+	output, err := cmd.Output()
+	if cmd.ProcessState == nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	const hadDeadLetters = 3
+	if err != nil && cmd.ProcessState.ExitCode() != hadDeadLetters {
+		return nil, testFault{fmt.Errorf("the program failed: %s", strings.TrimSpace(log.String()))}
+	}
+	stored, _ := os.ReadFile(filepath.Join(state, "dead-letters.ndjson")) // it exists only if there are some
+	return p.readOutcome(output, stored)
+}
+
+// environment gives a secret that the test leaves out its own name as its value, and never the real one.
+func (p program) environment(test *model.Test) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
+	needs, _ := emit.Needs(p.spec, "")
+	for _, need := range needs {
+		if need.IsSecret {
+			env = append(env, need.Name+"="+need.Name)
+		}
+	}
+	for name, text := range test.Secrets {
+		env = append(env, name+"="+text)
+	}
+	return env
+}
+
+// readOutcome takes the program's stdout, and its file of dead letters.
+func (p program) readOutcome(output, stored []byte) (*outcome, error) {
+	got := &outcome{sent: map[string][]trial.Output{}}
+	letters := slices.Collect(bytes.Lines(stored))
+	for line := range bytes.Lines(output) {
+		var noted struct{ Note *trial.Note }
+		if bytes.HasPrefix(line, []byte(`{"note":`)) {
+			err := json.Unmarshal(line, &noted)
+			if err != nil {
+				return nil, err
+			}
+			got.notes = append(got.notes, *noted.Note)
+			continue
+		}
+		var sent trial.Output
+		err := json.Unmarshal(line, &sent)
+		if err != nil {
+			return nil, err
+		}
+		got.sent[sent.Sink] = append(got.sent[sent.Sink], sent)
+		if p.spec.DeadLetters != nil && sent.Sink == p.spec.DeadLetters.Value {
+			letters = append(letters, []byte(received(sent)))
+		}
+	}
+	for _, text := range letters {
+		var l letter
+		_ = json.Unmarshal(text, &l) // a pipeline may send anything to the same sink
+		if l.Component != "" && !l.IsWithheld {
+			got.letters = append(got.letters, l)
+		}
+	}
+	return got, nil
+}
+
+// received gives the event as it came to the sink.
+func received(sent trial.Output) string { return cmp.Or(string(sent.Received), string(sent.Event)) }
