@@ -6,6 +6,8 @@ package schema
 	input!: [...#TestInput]
 	// For each sink that is named, all that it must send, in any order: a list, or `{file: "x.ndjson"}`. A struct or a list that ends in `...` may have more.
 	expect?: [string]: [...#Value] | #GoldenFile
+	// Like `expect`, with a struct for each event: `body` is what is sent, beside each key that the sink computes, such as `index` or `time`.
+	expect_keys?: [string]: [...#Value] | #GoldenFile
 	// How many dead letters there must be.
 	dead_letters: *0 | int & >=0
 	// The time that `now()` gives, and that decides a missing year, in RFC 3339.

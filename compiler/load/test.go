@@ -23,6 +23,11 @@ func (l *loader) test(n *node) *model.Test {
 	for _, sink := range n.get("expect").all() {
 		test.Expect = append(test.Expect, expectation(sink))
 	}
+	for _, sink := range n.get("expect_keys").all() {
+		withKeys := expectation(sink)
+		withKeys.HasKeys = true
+		test.Expect = append(test.Expect, withKeys)
+	}
 	return test
 }
 

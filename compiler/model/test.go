@@ -43,9 +43,11 @@ func TestFile(name Text) string {
 
 // Expectation is what a sink must send: the lines of File if that is not nil, or else Events.
 type Expectation struct {
-	Sink   Text
-	File   *Text
-	Events []Expected
+	Sink Text
+	// HasKeys says that each event is a record of the sink's evaluated keys, with what it sends as "body".
+	HasKeys bool
+	File    *Text
+	Events  []Expected
 	// AllowsOthers says that the list of Events ends in `...`.
 	AllowsOthers bool
 }

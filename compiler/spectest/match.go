@@ -74,7 +74,7 @@ func differences(path model.Path, want model.Expected, got string) (found []diff
 			break
 		}
 		for i, part := range want.Parts {
-			found = append(found, differences(slices.Concat(path, model.Path{{Index: i, IsIndex: true}}), part, elements[i])...)
+			found = append(found, differences(slices.Concat(path, model.Path{{Kind: model.Index, Index: i}}), part, elements[i])...)
 		}
 		return found
 	}

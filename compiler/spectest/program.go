@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/compiler/types"
 	"github.com/pipec-dev/pipec/runtime/trial"
 )
 
@@ -128,6 +130,24 @@ func (p program) readOutcome(output, stored []byte) (*outcome, error) {
 		}
 	}
 	return got, nil
+}
+
+// sentFor gives what a sink has sent, in the form that an expectation has.
+func (o *outcome) sentFor(expectation model.Expectation) []trial.Output {
+	sent := o.sent[expectation.Sink.Value]
+	if !expectation.HasKeys {
+		return sent
+	}
+	var records []trial.Output
+	for _, output := range sent {
+		record := []byte{'{'}
+		for _, key := range slices.Sorted(maps.Keys(output.Keys)) {
+			record = fmt.Appendf(record, "%s:%s,", types.Quote(key), output.Keys[key])
+		}
+		record = fmt.Appendf(record, `"body":%s}`, output.Event)
+		records = append(records, trial.Output{Sink: output.Sink, Event: record})
+	}
+	return records
 }
 
 // received gives the event as it came to the sink.

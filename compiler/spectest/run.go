@@ -97,11 +97,11 @@ func (s *suite) run(ctx context.Context, test *model.Test) (Result, error) {
 			result.Problems = append(result.Problems, err.Error())
 			continue
 		}
-		result.Problems = append(result.Problems, compare(expectation, got.sent[expectation.Sink.Value], records)...)
+		result.Problems = append(result.Problems, compare(expectation, got.sentFor(expectation), records)...)
 	}
 	result.Problems = append(result.Problems, compareDeadLetters(test.DeadLetters, got.letters)...)
 	for _, expectation := range toUpdate {
-		s.update(&result, expectation, got.sent[expectation.Sink.Value])
+		s.update(&result, expectation, got.sentFor(expectation))
 	}
 	return result, ctx.Err()
 }

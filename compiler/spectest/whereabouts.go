@@ -37,7 +37,7 @@ func recordsOf(followed *trace.Trace, got *outcome) (records []*record) {
 	}
 	for _, sink := range slices.Sorted(maps.Keys(got.sent)) {
 		for _, output := range got.sent[sink] {
-			visit := followed.At(output.Note)
+			visit := followed.At(output.After)
 			if visit != nil {
 				r := byStart[visit.Start()]
 				r.fates = append(r.fates, fate{sink, fmt.Sprintf("went to sink %q", sink)})
