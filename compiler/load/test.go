@@ -50,27 +50,23 @@ func expectation(sink *node) model.Expectation {
 		expectation.File = sink.get("file").optionalText()
 		return expectation
 	}
-	events := expected(sink, sink.parent.value.LookupPath(cue.MakePath(cue.Str(sink.key))))
+	events := expected(sink)
 	expectation.Events = events.Parts
 	expectation.AllowsOthers = events.IsOpen
 	return expectation
 }
 
-// expected also takes the node's value as it was written, since the node's own is a default, and that of a list is closed.
-func expected(n *node, written cue.Value) model.Expected {
+func expected(n *node) model.Expected {
 	e := model.Expected{Key: n.key, JSON: n.json()}
 	switch n.kinds {
 	case model.List:
-		e.IsOpen = endsInEllipsis(written, cue.AnyIndex)
+		// Taking a list's default closes it.
+		e.IsOpen = endsInEllipsis(n.written, cue.AnyIndex)
 	case model.Record:
 		e.IsOpen = endsInEllipsis(n.value, cue.AnyString)
 	}
-	for i, child := range n.children {
-		selector := cue.Str(child.key)
-		if n.kinds == model.List {
-			selector = cue.Index(i)
-		}
-		e.Parts = append(e.Parts, expected(child, n.value.LookupPath(cue.MakePath(selector))))
+	for _, child := range n.children {
+		e.Parts = append(e.Parts, expected(child))
 	}
 	return e
 }

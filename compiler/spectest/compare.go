@@ -31,10 +31,13 @@ func compare(expectation model.Expectation, sent []trial.Output, records func() 
 	for i, want := range missing[:min(len(missing), maxShown)] {
 		problems = append(problems, "  - "+spell(want))
 		at := nearest(want, extra)
-		// With an event for each that is missing, they have only come out differently.
-		isShort := len(missing)-i > len(extra) || expectation.AllowsOthers
-		if at < 0 || isShort && search.hasLikelier(want, extra[at]) {
+		seemsLost := at < 0 || search.hasLikelier(want, extra[at])
+		if seemsLost {
 			problems = append(problems, search.whereabouts(want)...)
+		}
+		// If there is an event for each that is missing, this one may still have only come out differently.
+		isShort := len(missing)-i > len(extra) || expectation.AllowsOthers
+		if seemsLost && isShort {
 			continue
 		}
 		problems = append(problems, "  + "+string(extra[at].Event))

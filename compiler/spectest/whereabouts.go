@@ -144,6 +144,9 @@ func (s search) hasLikelier(want model.Expected, output trial.Output) bool {
 // whereabouts says what has become of the likeliest record.
 func (s search) whereabouts(want model.Expected) []string {
 	r := s.likeliest(want)
+	if s.records() == nil { // there was no input, or it could not be followed
+		return nil
+	}
 	if r == nil {
 		return []string{"      no input was filtered, became a dead letter or went to another sink"}
 	}
