@@ -1,12 +1,17 @@
 package load
 
 import (
+	"slices"
+
 	"cuelang.org/go/cue"
 
+	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
 func (l *loader) test(n *node) *model.Test {
+	l.refuseLoneEvents(n.get("expect"))
+	l.refuseLoneEvents(n.get("expect_keys"))
 	n = l.usable(n, "Test")
 	test := &model.Test{DeadLetters: int(n.get("dead_letters").int()), Now: n.get("now").optionalText(), Secrets: map[string]string{}}
 	for _, secret := range n.get("secrets").all() {
@@ -42,6 +47,27 @@ func testInput(n *node) model.TestInput {
 		}
 	}
 	return input
+}
+
+// refuseLoneEvents takes out each expected event that stands in place of a list. The schema would take it for a
+// golden file with the wrong keys.
+func (l *loader) refuseLoneEvents(expect *node) {
+	for _, sink := range slices.Clone(expect.all()) {
+		if sink.kinds&(model.Record|model.String) == 0 || meansFile(sink) {
+			continue
+		}
+		l.refuse(sink.text.Pos, "%s must be a list, but it is %s", sink.path(), describe(sink.kinds)).Help =
+			"put it in brackets: [" + brief(sink.json()) + "]\nfor a golden file, write {file: \"NAME.ndjson\"}"
+		expect.children = slices.DeleteFunc(expect.children, func(child *node) bool { return child == sink })
+	}
+}
+
+func meansFile(sink *node) bool {
+	if len(sink.children) != 1 {
+		return false
+	}
+	_, isMisspelt := diag.Nearest(sink.children[0].key, []string{"file"})
+	return isMisspelt || sink.states("file")
 }
 
 func expectation(sink *node) model.Expectation {

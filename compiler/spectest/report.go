@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 )
@@ -42,7 +43,15 @@ func (r Results) Text() string {
 			fmt.Fprintf(&out, "      wrote %s\n", path)
 		}
 	}
-	return out.String()
+	return strings.Map(withoutControls, out.String())
+}
+
+// withoutControls keeps a quoted input from steering the terminal.
+func withoutControls(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // Summary counts the tests in one line.
