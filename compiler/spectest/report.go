@@ -15,7 +15,7 @@ type Result struct {
 	*model.Test
 	Problems []string
 	// Written has the golden files that the test has changed.
-	Written []string
+	Written  []string
 	Duration time.Duration
 }
 
