@@ -86,8 +86,7 @@ func expected(n *node) model.Expected {
 	e := model.Expected{Key: n.key, JSON: n.json()}
 	switch n.kinds {
 	case model.List:
-		// Taking a list's default closes it.
-		e.IsOpen = endsInEllipsis(n.written, cue.AnyIndex)
+		e.IsOpen = endsInEllipsis(asWritten(n), cue.AnyIndex)
 	case model.Record:
 		e.IsOpen = endsInEllipsis(n.value, cue.AnyString)
 	}
@@ -95,6 +94,15 @@ func expected(n *node) model.Expected {
 		e.Parts = append(e.Parts, expected(child))
 	}
 	return e
+}
+
+// asWritten gives a node's value before its default was taken, which closes a list.
+func asWritten(n *node) cue.Value {
+	selector := cue.Str(n.key)
+	if n.parent.kinds == model.List {
+		selector = cue.Index(slices.Index(n.parent.children, n))
+	}
+	return n.parent.value.LookupPath(cue.MakePath(selector))
 }
 
 // endsInEllipsis reports whether a struct or a list says that it takes anything more. To CUE, a plain struct takes
