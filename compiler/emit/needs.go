@@ -1,7 +1,9 @@
 package emit
 
 import (
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
@@ -38,4 +40,17 @@ func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part
 		}
 	}
 	return needs, slices.DeleteFunc(g.plan.Parts, isLeftOut)
+}
+
+// TrialEnvironment gives the variables for the program that Trial gives: those of this process without a program's
+// flags. Each secret has its own name as its value, and never the real one.
+func TrialEnvironment(spec *model.Spec) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
+	needs, _ := Needs(spec, "")
+	for _, need := range needs {
+		if need.IsSecret {
+			env = append(env, need.Name+"="+need.Name)
+		}
+	}
+	return env
 }

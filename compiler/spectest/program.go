@@ -85,13 +85,7 @@ func (p program) run(ctx context.Context, test *model.Test) (*outcome, error) {
 
 // environment gives a secret that the test leaves out its own name as its value, and never the real one.
 func (p program) environment(test *model.Test) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
-	needs, _ := emit.Needs(p.spec, "")
-	for _, need := range needs {
-		if need.IsSecret {
-			env = append(env, need.Name+"="+need.Name)
-		}
-	}
+	env := emit.TrialEnvironment(p.spec)
 	for name, text := range test.Secrets {
 		env = append(env, name+"="+text)
 	}

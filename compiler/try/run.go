@@ -95,7 +95,7 @@ func (a *Attempt) execute(ctx context.Context, binary, state string) (printed, l
 	cmd := exec.CommandContext(running, binary, "--state-dir", state, "--log-format", "json")
 	cmd.Stdin = bytes.NewReader(input)
 	cmd.Stderr = &stderr
-	cmd.Env = environment(a.spec)
+	cmd.Env = emit.TrialEnvironment(a.spec)
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, nil, err
@@ -119,18 +119,6 @@ func (a *Attempt) execute(ctx context.Context, binary, state string) (printed, l
 		return nil, nil, fmt.Errorf("the program failed (%w):\n%s", err, strings.Join(complaints(stderr.Bytes()), "\n"))
 	}
 	return printed, stderr.Bytes(), nil
-}
-
-// environment gives each secret its own name for a value, so that a real one never shows.
-func environment(spec *model.Spec) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
-	needs, _ := emit.Needs(spec, "")
-	for _, need := range needs {
-		if need.IsSecret {
-			env = append(env, need.Name+"="+need.Name)
-		}
-	}
-	return env
 }
 
 // complaints gives the warnings and errors in a program's log, without those of dead letters, which are shown anyway.
