@@ -63,6 +63,6 @@ func (t *typer) branches(step model.Step, s stream, scopes []expr.Scope) *stream
 		after.spreads = s.spreads
 		after = after.after(rewriteOf(step))
 	}
-	after.Scope = after.WithLocalsOf(s.Scope, "it ends with its branch", inner...)
+	after.Scope = after.WithLocalsOf(s.Scope, expr.EndsWithBranch, inner...)
 	return &after
 }

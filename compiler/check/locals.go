@@ -20,13 +20,34 @@ func (t *typer) let(step *model.Let, s stream) stream {
 // refuseLocalsAsPaths reports a step that names a local where it takes the path of a field.
 func (t *typer) refuseLocalsAsPaths(step model.Step, s stream) {
 	for _, path := range pathsOf(step) {
-		head, _, _ := strings.Cut(strings.ReplaceAll(path.Source.Value, "[", "."), ".")
-		name, hasSign := strings.CutPrefix(head, "$")
-		if hasSign && s.HasLocal(name) {
+		name, isLocal := leadingLocal(path.Source.Value, s)
+		if isLocal {
+			head := "$" + name
 			t.errorf(diag.Syntax, path.Source.Pos, "%s takes the path of a field here, and %s is a local", model.Operator(step), head).Help = fmt.Sprintf(
 				"a local is no part of the event: change it with another let, or copy it into a field with {set: {%s: %q}}", name, head)
 		}
 	}
+}
+
+// refuseLocalsAsConstants reports `a: value: "$x"`, which gives a that very text, and makes no field a.value.
+func (t *typer) refuseLocalsAsConstants(step model.Step, s stream) {
+	for _, assignment := range assignmentsOf(step) {
+		text, _ := model.TextOf(assignment.Value.Root)
+		_, isLocal := leadingLocal(text, s)
+		isExpression := strings.ContainsAny(assignment.Value.Source.Value, "'`") // a shared step may have been typed before
+		if isLocal && !isExpression {
+			target := assignment.Target.Source
+			t.errorf(diag.Schema, target.Pos, "a struct with only value is a constant, so this gives %s the text %q", target.Value, text).Help =
+				fmt.Sprintf("for a field called value, write %q: %q\nfor that text, write %q", target.Value+".value", text, "'"+text+"'")
+		}
+	}
+}
+
+// leadingLocal gives the name of the local that a path starts with.
+func leadingLocal(path string, s stream) (name string, isLocal bool) {
+	head, _, _ := strings.Cut(strings.ReplaceAll(path, "[", "."), ".")
+	name, hasSign := strings.CutPrefix(head, "$")
+	return name, hasSign && s.HasLocal(name)
 }
 
 // pathsOf gives the paths that a step names outside its expressions.

@@ -28,6 +28,7 @@ func (t *typer) steps(steps []model.Step, s *stream) *stream {
 
 func (t *typer) step(step model.Step, s stream) *stream {
 	t.refuseLocalsAsPaths(step, s)
+	t.refuseLocalsAsConstants(step, s)
 	switch step := step.(type) {
 	case *model.Invalid:
 		return &lostStream
@@ -142,7 +143,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
 	s.Event, s.Meta, s.Raw = event, ended, ended
 	s.Zones = s.Zones.WithoutSources()
-	s.Scope = s.WithLocalsOf(expr.Scope{}, "it ends at summarize", s.Scope)
+	s.Scope = s.WithLocalsOf(expr.Scope{}, expr.EndsAtSummarize, s.Scope)
 	return s.after(rewriteOf(step))
 }
 

@@ -1,6 +1,11 @@
 package emit
 
 import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
@@ -118,7 +123,7 @@ func (s *scope) reject(reject *ir.Reject) jen.Code {
 }
 
 func (s *scope) cases(choice *ir.Switch, leave jen.Code, isLast bool) jen.Code {
-	subject := s.call("Case", s.value(choice.Subject))
+	subject := s.call("Case", append([]jen.Code{s.value(choice.Subject)}, literals(fractionsAmong(choice.Keys))...)...)
 	var cases []jen.Code
 	for i, key := range choice.Keys {
 		cases = append(cases, jen.Case(raw(key)).Block(s.statements(choice.Arms[i], leave, isLast)...))
@@ -128,6 +133,22 @@ func (s *scope) cases(choice *ir.Switch, leave jen.Code, isLast bool) jen.Code {
 		cases = append(cases, jen.Default().Block(otherwise...))
 	}
 	return jen.Switch(subject).Block(cases...)
+}
+
+// fractionsAmong gives the keys that spell a number with a fraction or an exponent. It leaves out one such as 2.0 if
+// there is also a 2.
+func fractionsAmong(keys []string) (fractions []string) {
+	for _, key := range keys {
+		number, err := strconv.ParseFloat(key, 64)
+		if err != nil || !json.Valid([]byte(key)) || !strings.ContainsAny(key, ".eE") {
+			continue
+		}
+		shortest := strconv.FormatFloat(number, 'f', -1, 64)
+		if shortest == key || !slices.Contains(keys, shortest) {
+			fractions = append(fractions, key)
+		}
+	}
+	return fractions
 }
 
 func (s *scope) nameOf(local *ir.Local) string {

@@ -68,6 +68,12 @@ func (s Scope) HasLocal(name string) bool {
 	return found != nil && found.end == ""
 }
 
+// The ends of a local.
+const (
+	EndsWithBranch  = "it ends with its branch"
+	EndsAtSummarize = "it ends at summarize"
+)
+
 // WithLocalsOf gives the scope with only those locals that an earlier one had. The others are those of inner scopes
 // that grew from the earlier one. Their end completes the sentence "$x cannot be here: ".
 func (s Scope) WithLocalsOf(earlier Scope, end string, inner ...Scope) Scope {
@@ -91,6 +97,9 @@ func (t *typer) local(name string, at span, scope Scope) value {
 		t.Uses.readLocal(found.Binding)
 		mistake := t.errorf(diag.UnknownName, at, "%s cannot be here: %s", name, found.end)
 		mistake.Help = "define it outside the branch, with c ? a : b for a choice; or keep the value in a field, with set"
+		if found.end == EndsAtSummarize {
+			mistake.Help = fmt.Sprintf("keep it in the summary, with an aggregate such as %s: \"first(%s)\"", found.Name.Value, name)
+		}
 		mistake.Notes = []diag.Note{{Pos: found.Name.Pos, Message: "it is defined here"}}
 	case scope.isLost:
 	default:

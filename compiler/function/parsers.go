@@ -63,7 +63,7 @@ var parsingFunctions = []Function{
 		Name: "parse_winlog", Params: []Param{text("s")},
 		Result: model.Record, Fails: true, Package: "fn/xml", Symbol: "Winlog",
 		Picker:  &Picker{Constructor: "NewWinlogPicker", Depth: 64},
-		Doc:     "A Windows event's XML as a record of strings: System, and EventData or UserData with each value under its name.",
+		Doc:     "A Windows event's XML as a record of strings: System, and EventData or UserData with each value under its name. What stands before `<Event`, such as a syslog header, is passed over.",
 		Example: `parse_winlog('<Event><System><EventID>1</EventID></System><EventData><Data Name="User">kim</Data></EventData></Event>')`, Gives: `{"System":{"EventID":"1"},"EventData":{"User":"kim"}}`,
 	},
 	{

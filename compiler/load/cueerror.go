@@ -77,7 +77,7 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 	case strings.Contains(format, "unknown escape"):
 		d.Help = `a backslash stands for itself in a raw string: #"\d+"#`
 	case strings.Contains(format, "missing ','"):
-		d.Help = "separate the elements with commas, and close each bracket"
+		d.Help = "separate the elements with commas, close each bracket, and put a key that is a number in quotes"
 	case strings.Contains(d.Message, "illegal character U+201"):
 		d.Help = "replace the typographic quotes with plain ones"
 	}

@@ -167,6 +167,9 @@ func (l *loader) step(n, operand *node) model.Step {
 	}
 }
 
+// catchAlls are the keys that other languages have for the last case.
+var catchAlls = []string{"else", "default", "otherwise", "null", "*"}
+
 func (l *loader) switchStep(at model.At, n *node) model.Step {
 	cases := n.get("cases")
 	if n.refused != nil || cases == nil {
@@ -178,8 +181,11 @@ func (l *loader) switchStep(at model.At, n *node) model.Step {
 		step.Cases = append(step.Cases, &model.Case{Key: each.keyText(), Steps: l.steps(each)})
 	}
 	step.Else = l.steps(n.get("else"))
-	if cases.get("else") != nil && !n.states("else") {
-		l.refuse(cases.get("else").pos, `this case is only for the text "else"`).Help = "for all other events, put else beside cases: {switch: …, cases: {…}, else: […]}"
+	for _, each := range cases.children {
+		if slices.Contains(catchAlls, each.key) && !n.states("else") {
+			l.refuse(each.pos, "this case is only for the text %q", each.key).Help =
+				"for null and all other values, put else beside cases: {switch: …, cases: {…}, else: […]}\nif you mean that text, add else: []"
+		}
 	}
 	return step
 }

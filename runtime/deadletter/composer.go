@@ -97,7 +97,10 @@ func (c *Composer) Add(letter Letter) {
 	letter.meta = c.describeMeta(&letter)
 	letter.Way.IsCut = letter.Way.IsCut || len(letter.Text) > c.workspace.Limits.EventSize
 	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
-	letter.Detail = truncate(letter.Redact(c.workspace, letter.Detail), longestDetail)
+	letter.Detail = truncate(letter.Detail, longestDetail)
+	if letter.IsRedacted() {
+		letter.Detail = "" // a value that is taken out of its context may no longer match
+	}
 	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
 	if standsAlone {
 		c.write(letter, 1)

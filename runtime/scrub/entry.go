@@ -56,13 +56,8 @@ func (r *Record) Meta(w *event.Workspace, json string) string {
 	return json
 }
 
-// Redact gives a text that may quote the record as the record's letter may show it.
-func (r *Record) Redact(w *event.Workspace, text string) string {
-	if text == "" || len(r.redactions) == 0 {
-		return text
-	}
-	return lineOfEvent(w, r.Meta(w, eventOfLine(w, text)))
-}
+// IsRedacted reports whether the record's letter loses the matches of a redact.
+func (r *Record) IsRedacted() bool { return len(r.redactions) > 0 }
 
 // Payload gives the $raw of the record's event without what the redactions match.
 func (r *Record) Payload(w *event.Workspace, raw string) string {

@@ -1,22 +1,33 @@
 package value
 
 import (
-	"strconv"
+	"math"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// Case gives the text that a switch step compares with its keys. A whole number has no fraction there, as 1 == 1.0.
+// Case gives the text that a switch step compares with its keys. A number goes by its value: it gives the one of the
+// keys in fractions that equals it, such as 1.50, or else no fraction if it is whole.
 // For a value without a Label it gives invalid UTF-8, which no key is.
-func (c *Context) Case(v Value) string {
+func (c *Context) Case(v Value, fractions ...string) string {
 	text, isText := c.Text(v)
 	if isText {
 		return text
 	}
+	for _, key := range fractions {
+		if c.Equal(v, JSON(key)) {
+			return key
+		}
+	}
 	n, isWhole := v.Int64()
+	number, isNumber := v.Number()
+	if isNumber && !isWhole && math.Abs(number.Float64()) < math.MaxInt64 {
+		n = int64(number.Float64())
+		isWhole = float64(n) == number.Float64()
+	}
 	if isWhole {
 		buffer := c.Buffer()
-		*buffer = strconv.AppendInt(*buffer, n, 10)
+		*buffer = lex.AppendInt(*buffer, n)
 		return lex.View(*buffer)
 	}
 	text, hasLabel := c.Label(v)

@@ -33,5 +33,8 @@ pipelines: {
 	t: [{subscribe: "raw"}, {let: g: "parse_grok(m, '%{IP:src}')"}, {set: x: "$g.scr"}, {to: "out"}] // error unknown-field at `scr` "src"
 	u: [{subscribe: "raw"}, {select: a: b: "n"}, {set: x: "a.c"}, {to: "out"}] // error unknown-field
 	v: [{subscribe: "raw"}, {let: raw: "n"}, {to: "out"}] // error schema at `raw: "n"` "built in"
+	w: [{subscribe: "raw"}, {let: h: "r"}, {set: hash: value: "$h.value"}, {to: "out"}] // error schema at `hash` "hash.value"
+	x: [{subscribe: "raw"}, {switch: "m", cases: default: []}, {to: "out"}] // error schema at `default` "else: []"
+	y: [{subscribe: "raw"}, {let: h: "r"}, {switch: "$h", cases: default: [{set: text: "'$h'"}], else: []}, {to: "out"}]
 }
 sinks: out: driver: "stdout"

@@ -2,6 +2,7 @@
 package xml
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/pipec-dev/pipec/runtime/internal/xmltree"
@@ -18,10 +19,16 @@ type dialect struct {
 
 var (
 	plain  = dialect{"parse_xml", (*xmltree.Tree).Read}
-	winlog = dialect{"parse_winlog", (*xmltree.Tree).ReadWindowsEvent}
+	winlog = dialect{"parse_winlog", readWindowsEvent}
 
 	trees = sync.Pool{New: func() any { return new(xmltree.Tree) }}
 )
+
+// readWindowsEvent passes over what stands before the event, such as a syslog header.
+func readWindowsEvent(tree *xmltree.Tree, text string, scratch *[]byte, maxDepth int) error {
+	start := max(strings.Index(text, "<Event"), 0)
+	return tree.ReadWindowsEvent(text[start:], scratch, maxDepth)
+}
 
 // Parse is parse_xml.
 func Parse(c *value.Context, v value.Value) value.Value { return plain.parse(c, v) }

@@ -38,6 +38,8 @@ var events = map[string]string{
 	`<e:Event xmlns:e="u"><e:System/><e:EventData/></e:Event>`:                                        `{"System":{},"EventData":{}}`,
 	`<Event><System/><UserData><Cleared xmlns="u"><User>kim</User></Cleared></UserData></Event>`:      `{"System":{},"UserData":{"xml_name":"Cleared","User":"kim"}}`,
 	`<Event><System/><UserData><Data Name="a">1</Data></UserData></Event>`:                            `{"System":{},"UserData":{"a":"1"}}`,
+	`<134>Jan  4 10:00:00 host sysmon: <Event><System><EventID>1</EventID></System></Event>`:          `{"System":{"EventID":"1"}}`,
+
 	`<Event/>`: "fails: parse_winlog: the XML is not an Event", `<a><System/></a>`: "fails: not an Event",
 }
 
