@@ -91,6 +91,9 @@ func (t *trying) once(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if attempt.Guess != "" {
+		fmt.Fprintln(os.Stderr, "note:", attempt.Guess)
+	}
 	purpose := "try"
 	if t.traces {
 		purpose = "trace"

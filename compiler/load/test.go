@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"slices"
 
 	"cuelang.org/go/cue"
@@ -26,10 +27,10 @@ func (l *loader) test(n *node) *model.Test {
 		}
 	}
 	for _, sink := range n.get("expect").all() {
-		test.Expect = append(test.Expect, expectation(sink))
+		test.Expect = append(test.Expect, l.expectation(sink))
 	}
 	for _, sink := range n.get("expect_keys").all() {
-		withKeys := expectation(sink)
+		withKeys := l.expectation(sink)
 		withKeys.HasKeys = true
 		test.Expect = append(test.Expect, withKeys)
 	}
@@ -70,31 +71,75 @@ func meansFile(sink *node) bool {
 	return isMisspelt || sink.states("file")
 }
 
-func expectation(sink *node) model.Expectation {
+func (l *loader) expectation(sink *node) model.Expectation {
 	expectation := model.Expectation{Sink: model.Text{Value: sink.key, Pos: sink.pos}}
 	if sink.kinds == model.Record {
 		expectation.File = sink.get("file").optionalText()
 		return expectation
 	}
-	events := expected(sink)
+	events := l.expected(sink)
 	expectation.Events = events.Parts
 	expectation.AllowsOthers = events.IsOpen
 	return expectation
 }
 
-func expected(n *node) model.Expected {
+func (l *loader) expected(n *node) model.Expected {
 	e := model.Expected{Key: n.key, JSON: n.json()}
 	switch n.kinds {
 	case model.List:
 		e.IsOpen = endsInEllipsis(asWritten(n), cue.AnyIndex)
+		l.refuseTypedRest(n)
 	case model.Record:
 		e.IsOpen = endsInEllipsis(n.value, cue.AnyString)
+		e.Absent = l.absentFields(n, e.IsOpen)
 	}
 	for _, child := range n.children {
-		e.Parts = append(e.Parts, expected(child))
+		e.Parts = append(e.Parts, l.expected(child))
 	}
 	return e
 }
+
+// refuseTypedRest refuses a list such as `[...string]`, which would be taken for one that has no further elements.
+func (l *loader) refuseTypedRest(n *node) {
+	rest := asWritten(n).LookupPath(cue.MakePath(cue.AnyIndex))
+	if rest.Exists() && !isAnything(rest) {
+		l.refuse(n.text.Pos, "%s ends in a constraint on further elements, which a test cannot check", n.path()).Help =
+			"write each element, or [] for none; a bare ... at the end allows any others"
+	}
+}
+
+// absentFields gives the fields that an open record rules out. It refuses any other constraint on fields that the
+// record gives no value, since events are compared with values.
+func (l *loader) absentFields(n *node, isOpen bool) (absent []string) {
+	fields, err := n.value.Fields(cue.Optional(true), cue.Patterns(true))
+	if err != nil {
+		return nil // the mistake is reported where it is
+	}
+	for fields.Next() {
+		selector := fields.Selector()
+		constraint := selector.ConstraintType()
+		switch {
+		case constraint == 0:
+		case constraint != cue.RequiredConstraint && (!isOpen || isAnything(fields.Value())):
+			// A closed record has no other field to constrain.
+		case constraint == cue.OptionalConstraint && fields.Value().Err() != nil:
+			absent = append(absent, selector.Unquoted())
+		default:
+			l.refuse(n.text.Pos, "%s has a constraint on %s, which a test cannot check", n.path(), constrained(selector)).Help =
+				"write each field with its value, as in user: \"kim\"; for one that must be absent, write user?: _|_"
+		}
+	}
+	return absent
+}
+
+func constrained(selector cue.Selector) string {
+	if selector.ConstraintType() == cue.PatternConstraint {
+		return "the fields that match a pattern"
+	}
+	return selector.String()
+}
+
+func isAnything(v cue.Value) bool { return fmt.Sprint(v) == "_" }
 
 // asWritten gives a node's value before its default was taken, which closes a list.
 func asWritten(n *node) cue.Value {

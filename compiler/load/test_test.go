@@ -38,7 +38,7 @@ pipelines: a: [{from: "in"}, {to: "out"}]
 		`[_some & {b: 2}]`:                    {"out/0"},
 		`[{_some, b: 2}]`:                     {"out/0"},
 		`[for n in [1, 2] {a: n, ...}]`:       {"out/0", "out/1"},
-		`[#Ordinary & {a: _}]`:                nil,
+		`[#Ordinary & {a: []}]`:               nil,
 		`[{[string]: int, a: 1}]`:             nil,
 		`[...{a: 1}] & [{b: 2}]`:              nil,
 		`[{a: *{b: 1, ...} | null, "_c": 1}]`: {"out/0/a"},

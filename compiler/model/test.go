@@ -62,4 +62,6 @@ type Expected struct {
 	Parts []Expected
 	// IsOpen says that the record or the list ends in `...`, so that it may have other fields or further elements.
 	IsOpen bool
+	// Absent has the fields that an open record must not have, each written as `name?: _|_`.
+	Absent []string
 }

@@ -105,8 +105,12 @@ func explain(want model.Expected, got trial.Output, isGolden bool) (lines []stri
 	hasOnlyMore := true
 	for _, d := range differences(nil, want, string(got.Event)) {
 		const absent = "no such field"
-		lines = append(lines, fmt.Sprintf("      %s: want %s, got %s", types.PathText(d.path), cmp.Or(d.want, absent), cmp.Or(d.got, absent)))
-		hasOnlyMore = hasOnlyMore && d.want == ""
+		line := fmt.Sprintf("want %s, got %s", cmp.Or(d.want, absent), cmp.Or(d.got, absent))
+		if len(d.path) > 0 {
+			line = types.PathText(d.path) + ": " + line
+		}
+		lines = append(lines, "      "+line)
+		hasOnlyMore = hasOnlyMore && d.want == "" && !d.isForbidden
 	}
 	if hasOnlyMore && !isGolden {
 		lines = append(lines, "      to allow other fields, end the struct that has them with ...")

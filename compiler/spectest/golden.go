@@ -2,6 +2,7 @@ package spectest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,11 +43,6 @@ func withGoldenEvents(expectation model.Expectation) (model.Expectation, error) 
 	return expectation, nil
 }
 
-// updates reports whether an expectation's file is to be written. It is only compared if an earlier test has settled it.
-func (r *Runner) updates(expectation model.Expectation) bool {
-	return r.Update && expectation.File != nil && !r.settled[absolutePath(*expectation.File)]
-}
-
 func absolutePath(name model.Text) string {
 	path, _ := filepath.Abs(model.TestFile(name)) // the spec was found from the same working directory
 	return path
@@ -55,10 +51,14 @@ func absolutePath(name model.Text) string {
 // update makes a golden file hold what its sink has sent. A file that has those events, in any order, stays as it is.
 func (s *suite) update(result *Result, expectation model.Expectation, sent []trial.Output) {
 	path := model.TestFile(*expectation.File)
+	first := s.settled[absolutePath(*expectation.File)]
 	switch {
 	case holds(expectation, sent):
-	case !s.updates(expectation):
+	case first == result.Test:
 		result.Problems = append(result.Problems, path+" cannot serve two sinks that send different events: give each a file")
+	case first != nil:
+		result.Problems = append(result.Problems, fmt.Sprintf("this test and %q (%s:%d) both name %s, but get different events: give each a file",
+			first.Name, first.Pos.File, first.Pos.Line, path))
 	case result.Problems != nil:
 		result.Problems = append(result.Problems, path+" was not written, since the test fails")
 		return
@@ -71,9 +71,9 @@ func (s *suite) update(result *Result, expectation model.Expectation, sent []tri
 		result.Written = append(result.Written, path)
 	}
 	if s.settled == nil {
-		s.settled = map[string]bool{}
+		s.settled = map[string]*model.Test{}
 	}
-	s.settled[absolutePath(*expectation.File)] = true
+	s.settled[absolutePath(*expectation.File)] = cmp.Or(first, result.Test)
 }
 
 // holds reports whether a golden file can be read, and has just these events.

@@ -49,6 +49,9 @@ func spell(e model.Expected) string {
 		}
 		parts = append(parts, label+spell(part))
 	}
+	for _, key := range e.Absent {
+		parts = append(parts, types.Quote(key)+"?:_|_")
+	}
 	if e.IsOpen {
 		parts = append(parts, "...")
 	}
@@ -59,6 +62,8 @@ func spell(e model.Expected) string {
 type difference struct {
 	path      model.Path
 	want, got string
+	// isForbidden says that the test names the field as one that must be absent.
+	isForbidden bool
 }
 
 // differences gives each place at which got does not fit want.
@@ -78,7 +83,7 @@ func differences(path model.Path, want model.Expected, got string) (found []diff
 		}
 		return found
 	}
-	return []difference{{path, spell(want), got}}
+	return []difference{{path: path, want: spell(want), got: got}}
 }
 
 func fieldDifferences(path model.Path, want model.Expected, got string) (found []difference) {
@@ -87,6 +92,11 @@ func fieldDifferences(path model.Path, want model.Expected, got string) (found [
 	for _, part := range want.Parts {
 		found = append(found, differences(inside(part.Key), part, fields[part.Key])...)
 		delete(fields, part.Key)
+	}
+	for _, key := range want.Absent {
+		if fields[key] != "" {
+			found = append(found, difference{path: inside(key), got: fields[key], isForbidden: true})
+		}
 	}
 	if want.IsOpen {
 		return found
@@ -118,6 +128,11 @@ func fits(want model.Expected, got string) bool {
 	case isRecord(want.JSON) && isRecord(got):
 		for _, part := range want.Parts {
 			if !fits(part, lex.Member(got, part.Key)) {
+				return false
+			}
+		}
+		for _, key := range want.Absent {
+			if lex.Member(got, key) != "" {
 				return false
 			}
 		}

@@ -7,14 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/trace"
 	"github.com/pipec-dev/pipec/compiler/types"
 	"github.com/pipec-dev/pipec/runtime/trial"
@@ -56,40 +52,14 @@ func (p program) run(ctx context.Context, test *model.Test) (*outcome, error) {
 		return nil, testFault{err}
 	}
 	c.Traces = p.probes != nil
-	input, err := json.Marshal(c)
+	result, err := standin.Program{Spec: p.spec, Binary: p.binary, Secrets: test.Secrets}.Run(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	state, err := os.MkdirTemp("", "pipec-test-")
-	if err != nil {
-		return nil, err
+	if result.Failure != nil {
+		return nil, testFault{fmt.Errorf("the program failed: %s", bytes.TrimSpace(result.Log))}
 	}
-	defer os.RemoveAll(state)
-
-	var log bytes.Buffer
-	cmd := exec.CommandContext(ctx, p.binary, "--state-dir", state)
-	cmd.Stdin = bytes.NewReader(input)
-	cmd.Stderr = &log
-	cmd.Env = p.environment(test)
-	output, err := cmd.Output()
-	if cmd.ProcessState == nil || ctx.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	const hadDeadLetters = 3
-	if err != nil && cmd.ProcessState.ExitCode() != hadDeadLetters {
-		return nil, testFault{fmt.Errorf("the program failed: %s", strings.TrimSpace(log.String()))}
-	}
-	stored, _ := os.ReadFile(filepath.Join(state, "dead-letters.ndjson")) // it exists only if there are some
-	return p.readOutcome(output, stored)
-}
-
-// environment gives a secret that the test leaves out its own name as its value, and never the real one.
-func (p program) environment(test *model.Test) []string {
-	env := emit.TrialEnvironment(p.spec)
-	for name, text := range test.Secrets {
-		env = append(env, name+"="+text)
-	}
-	return env
+	return p.readOutcome(result.Printed, result.Letters)
 }
 
 // readOutcome takes the program's stdout, and its file of dead letters.

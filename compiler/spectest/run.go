@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/trace"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/trial"
@@ -28,8 +28,8 @@ type Runner struct {
 	// Update says to write the golden files, in place of comparing with them.
 	Update bool
 
-	// settled has the golden files that a test has updated or agreed with. Further tests must agree with them.
-	settled map[string]bool
+	// settled has, for each golden file, the first test that has updated or agreed with it. Further tests must agree with it.
+	settled map[string]*model.Test
 }
 
 // Builder compiles what emit.Trial gives for the spec as it now stands, and gives the binary's path.
@@ -88,7 +88,7 @@ func (s *suite) run(ctx context.Context, test *model.Test) (Result, error) {
 	records := sync.OnceValue(func() []*record { return s.follow(ctx, test) })
 	var toUpdate []model.Expectation
 	for _, expectation := range test.Expect {
-		if s.updates(expectation) {
+		if s.Update && expectation.File != nil {
 			toUpdate = append(toUpdate, expectation)
 			continue
 		}
@@ -153,19 +153,18 @@ func inputOf(spec *model.Spec, source *model.Source, input model.TestInput) (in 
 		_ = json.Unmarshal(meta[name], &text) // an absent field is empty
 		return text
 	}
-	implied := map[string]string{}
 	if source.Driver.Arrival == model.Push {
 		in.Label = cmp.Or(text("sourcetype"), text("source_type"))
-		implied["sourcetype"], implied["source_type"] = in.Label, in.Label
 		in.IsText = source.Driver.Format == "json" && input.File == nil && !strings.ContainsAny(input.Message[:min(1, len(input.Message))], "{[")
-	} else if path := cmp.Or(text("path"), text("name"), cmp.Or(input.File, &model.Text{}).Value); path != "" && source.Driver.Among["topic"] == "" {
-		implied["path"], implied["name"], implied["key"] = path, filepath.Base(path), path
 	}
-	for name, key := range source.Driver.Among {
-		if first, isLiteral := model.Lookup(source.Config, key).(model.ConfigList)[0].(model.ConfigString); isLiteral {
-			implied[name] = first.Value
-		}
+	var headers map[string]string
+	_ = json.Unmarshal(meta["headers"], &headers) // there may be none
+	isText, isDeclared := standin.DeclaredText(source.Driver, headers)
+	if isDeclared {
+		in.IsText = isText
 	}
+	path := cmp.Or(text("path"), text("name"), cmp.Or(input.File, &model.Text{}).Value)
+	implied := standin.ImpliedFields(source, path, in.Label)
 	for _, field := range source.Driver.Fields.Fields {
 		if meta[field.Name] == nil && implied[field.Name] != "" {
 			meta[field.Name], _ = json.Marshal(implied[field.Name]) // a string always encodes

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/emit"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/trace"
 	"github.com/pipec-dev/pipec/runtime/trial"
 )
@@ -22,6 +20,8 @@ import (
 type Attempt struct {
 	// Source is that of the program to build.
 	Source []byte
+	// Guess says which format the sample was taken for. It is empty if nothing had to be guessed.
+	Guess string
 
 	spec     *model.Spec
 	probes   *trace.Probes
@@ -31,7 +31,7 @@ type Attempt struct {
 
 // Prepare changes a checked spec for a sample. Without a trace, its steps compile to the code that a build gives.
 func Prepare(spec *model.Spec, sample Sample, isTraced bool) (*Attempt, error) {
-	handed, err := sample.forSource(spec)
+	handed, guess, err := sample.forSource(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func Prepare(spec *model.Spec, sample Sample, isTraced bool) (*Attempt, error) {
 		probes = trace.Instrument(spec)
 	}
 	source, err := emit.Trial(spec)
-	return &Attempt{Source: source, spec: spec, probes: probes, sample: handed, isTraced: isTraced}, err
+	return &Attempt{Source: source, Guess: guess, spec: spec, probes: probes, sample: handed, isTraced: isTraced}, err
 }
 
 // letterSink is the name of the sink that collectLetters adds.
@@ -62,63 +62,25 @@ const maxPrinted = 128 << 20
 
 var errLongAnswer = errors.New("the answer has more than 128 MiB: try a part of the sample, as from head -n 1000")
 
-// exitDeadLetters is the status of a program that has finished, and has made some.
-const exitDeadLetters = 3
-
 // Run runs the program that was built from Source.
 func (a *Attempt) Run(ctx context.Context, binary string) (*Report, error) {
-	state, err := os.MkdirTemp("", "pipec-try-")
+	program := standin.Program{Spec: a.spec, Binary: binary, Flags: []string{"--log-format", "json"}, MaxPrinted: maxPrinted}
+	result, err := program.Run(ctx, trial.Case{Sample: a.sample, Traces: true})
+	if errors.Is(err, standin.ErrLongAnswer) {
+		return nil, errLongAnswer
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(state)
-	printed, log, err := a.execute(ctx, binary, state)
-	if err != nil {
-		return nil, err
+	if result.Failure != nil {
+		return nil, fmt.Errorf("the program failed (%w):\n%s", result.Failure, strings.Join(complaints(result.Log), "\n"))
 	}
-	report, err := a.report(printed)
+	report, err := a.report(result.Printed)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the program's answer: %w", err)
 	}
-	report.Warnings = complaints(log)
+	report.Warnings = complaints(result.Log)
 	return report, nil
-}
-
-func (a *Attempt) execute(ctx context.Context, binary, state string) (printed, log []byte, err error) {
-	input, err := json.Marshal(trial.Case{Sample: a.sample, Traces: true})
-	if err != nil {
-		return nil, nil, err
-	}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(running, binary, "--state-dir", state, "--log-format", "json")
-	cmd.Stdin = bytes.NewReader(input)
-	cmd.Stderr = &stderr
-	cmd.Env = emit.TrialEnvironment(a.spec)
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	err = cmd.Start()
-	if err != nil {
-		return nil, nil, err
-	}
-	printed, readErr := io.ReadAll(io.LimitReader(stdout, maxPrinted+1))
-	if len(printed) > maxPrinted {
-		readErr = errLongAnswer
-		stop()
-	}
-	err = cmd.Wait()
-	switch {
-	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
-	case readErr != nil:
-		return nil, nil, readErr
-	case err != nil && cmd.ProcessState.ExitCode() != exitDeadLetters:
-		return nil, nil, fmt.Errorf("the program failed (%w):\n%s", err, strings.Join(complaints(stderr.Bytes()), "\n"))
-	}
-	return printed, stderr.Bytes(), nil
 }
 
 // complaints gives the warnings and errors in a program's log, without those of dead letters, which are shown anyway.

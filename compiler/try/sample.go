@@ -6,13 +6,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/trial"
 	"github.com/pipec-dev/pipec/runtime/unpack"
@@ -29,17 +30,17 @@ type Sample struct {
 	Meta []string
 }
 
-// forSource gives the sample as the real driver of its source would hand it in.
-func (s Sample) forSource(spec *model.Spec) (*trial.Sample, error) {
+// forSource gives the sample as the real driver of its source would hand it in, and the Attempt's Guess.
+func (s Sample) forSource(spec *model.Spec) (_ *trial.Sample, guess string, _ error) {
 	source, err := chooseSource(spec, s.Source)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	fields := meta{}
 	for _, entry := range s.Meta {
 		err = fields.set(source.Driver, entry)
 		if err != nil {
-			return nil, fmt.Errorf("--meta %s: %w", entry, err)
+			return nil, "", fmt.Errorf("--meta %s: %w", entry, err)
 		}
 	}
 	sample := &trial.Sample{Transport: transportOf(source.Driver), Zone: source.Timezone.Value}
@@ -47,12 +48,36 @@ func (s Sample) forSource(spec *model.Spec) (*trial.Sample, error) {
 	sample.Payload = s.Content
 	if source.Driver.Arrival == model.Push {
 		sample.Label = cmp.Or(fields.text("sourcetype"), fields.text("source_type"))
-		sample.IsText = !startsLikeJSON(s.Content)
+		sample.IsText, guess = s.isText(source, fields)
 	}
 	fields.complete(source, s.Path, sample.Label)
 	encoded, err := json.Marshal(fields)
 	sample.Meta = string(encoded)
-	return sample, err
+	return sample, guess, err
+}
+
+// isText reports whether a request is lines of text. If only its content tells, guess says so.
+func (s Sample) isText(source *model.Source, fields meta) (isText bool, guess string) {
+	headers, _ := fields["headers"].(map[string]string)
+	isText, isDeclared := standin.DeclaredText(source.Driver, headers)
+	if isDeclared {
+		return isText, ""
+	}
+	isText = !startsLikeJSON(s.Content)
+	if source.FormatIsStated || transportOf(source.Driver) != trial.Message {
+		return isText, ""
+	}
+	guess = "guessed from its start that the sample is JSON"
+	if isText {
+		guess = "guessed from its start that the sample is lines of text"
+	}
+	switch source.Driver.Name {
+	case "http":
+		guess += "; the program goes by Content-Type: state it with --meta headers.content-type=text/plain or =application/json"
+	case "splunk_hec":
+		guess += "; the program goes by the endpoint, and takes /raw for text"
+	}
+	return isText, guess
 }
 
 // chooseSource gives the source of a name, or for no name the only one that a pipeline reads.
@@ -93,7 +118,7 @@ func transportOf(driver *model.Driver) trial.Transport {
 	switch {
 	case driver.Name == "syslog":
 		return trial.Syslog
-	case driver.Arrival == model.OnHost, driver.Name == "aws_s3":
+	case standin.ReadsFiles(driver):
 		return trial.Stream
 	}
 	return trial.Message
@@ -171,21 +196,11 @@ func (m meta) entries(name string) map[string]string {
 // complete adds the fields that follow from the rest, and a stand-in for each other that the driver always has.
 func (m meta) complete(source *model.Source, path, label string) {
 	now := time.Now().UTC().Format(time.RFC3339)
-	implied := map[string]string{"sourcetype": label, "source_type": label, "peer": "127.0.0.1", "timestamp": now, "publish_time": now}
+	implied := map[string]string{"peer": "127.0.0.1", "timestamp": now, "publish_time": now}
 	if source.Driver.Arrival == model.Push {
 		implied["path"] = "/"
 	}
-	path = cmp.Or(m.text("path"), m.text("name"), path)
-	if transportOf(source.Driver) == trial.Stream && path != "" {
-		implied["path"] = path
-		implied["key"] = path
-		implied["name"] = filepath.Base(path)
-	}
-	for name, key := range source.Driver.Among {
-		choices, _ := model.Lookup(source.Config, key).(model.ConfigList)
-		first, _ := choices[0].(model.ConfigString)
-		implied[name] = first.Value
-	}
+	maps.Copy(implied, standin.ImpliedFields(source, cmp.Or(m.text("path"), m.text("name"), path), label))
 	for _, field := range source.Driver.Fields.Fields {
 		name, kinds := field.Name, field.Shape.Resolved().Kinds
 		switch {

@@ -40,11 +40,32 @@ func TestASampleGetsTheFieldsOfItsDriver(t *testing.T) {
 			handed{trial.Message, `{"headers":{"x-a.b":"1"},"path":"/","peer":"127.0.0.1"}`, "", false},
 		},
 	} {
-		sample, err := c.sample.forSource(spec)
+		sample, _, err := c.sample.forSource(spec)
 		programtest.Must(t, err)
 		got := handed{sample.Transport, sample.Meta, sample.Label, sample.IsText}
 		if got != c.want {
 			t.Errorf("%+v: got %+v, want %+v", c.sample, got, c.want)
+		}
+	}
+}
+
+func TestAFormatIsGuessedOnlyIfNothingStatesIt(t *testing.T) {
+	spec := programtest.Check(t, programtest.SpecFile(t, threeSources+`
+sources: csv: {driver: "http", listen: "127.0.0.1:8081", anonymous: true, format: "csv"}`))
+	for _, c := range []struct {
+		source, content, meta string
+		isText, isGuessed     bool
+	}{
+		{"web", "{}", "headers.Content-Type=text/plain", true, false},
+		{"web", "hello", "headers.content-type=application/json", false, false},
+		{"web", "hello", "path=/", true, true},
+		{"hec", "{}", "host=a", false, true},
+		{"csv", "a,b", "path=/", true, false},
+	} {
+		sample, guess, err := Sample{Source: c.source, Content: []byte(c.content), Meta: []string{c.meta}}.forSource(spec)
+		programtest.Must(t, err)
+		if sample.IsText != c.isText || (guess != "") != c.isGuessed {
+			t.Errorf("%+v: got %v and %q", c, sample.IsText, guess)
 		}
 	}
 }
@@ -61,7 +82,7 @@ func TestAWrongFlagSaysHowToWriteIt(t *testing.T) {
 		{"hec", "host.name=a", "write it as host=VALUE"},
 		{"web", "headers=a", "write one as headers.NAME=VALUE"},
 	} {
-		_, err := Sample{Source: c.source, Meta: []string{c.meta}}.forSource(spec)
+		_, _, err := Sample{Source: c.source, Meta: []string{c.meta}}.forSource(spec)
 		if err == nil || !strings.HasSuffix(err.Error(), c.want) {
 			t.Errorf("--source %s --meta %s: got %v, want %s", c.source, c.meta, err, c.want)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/refusal"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
@@ -71,11 +72,10 @@ func (s Sink) Connect(w *driver.Output) driver.Writer {
 func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 	defer w.Release(w.Mark())
 	body, ok := w.Body(s.Body, e)
-	if !ok {
-		return Output{}, false
+	if ok && s.Driver == "splunk_hec" {
+		ok = refusal.SplunkBody(w, e, body)
 	}
-	if s.Driver == "splunk_hec" && isBlank(w.Format(body)) {
-		w.Reject(e, "the event is blank, and Splunk would refuse the whole request")
+	if !ok {
 		return Output{}, false
 	}
 	output := Output{Sink: s.Name, Event: body.AppendJSON(nil), Keys: map[string]json.RawMessage{}, After: e.Origin.Offset}
@@ -104,9 +104,8 @@ func (s Sink) evaluate(w *driver.Output, key Key, e *event.Event) (_ json.RawMes
 		escape = template.AppendSegment
 	}
 	text, ok := w.Fill(nil, key.Template, e, escape)
-	if ok && s.Driver == "kafka" && !isTopicName(string(text)) {
-		w.Reject(e, "the template gives no valid name for a Kafka topic")
-		return nil, false
+	if ok && s.Driver == "kafka" {
+		ok = refusal.KafkaTopic(w, e, string(text))
 	}
 	return lex.AppendQuoted(nil, string(text)), ok
 }

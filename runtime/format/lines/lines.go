@@ -2,6 +2,8 @@
 package lines
 
 import (
+	"strings"
+
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
 )
@@ -10,6 +12,11 @@ import (
 type Format struct {
 	// Whole makes a message one event, however many lines it has.
 	Whole bool
+}
+
+// IsContentType reports whether a request's Content-Type says that it is lines of text.
+func IsContentType(contentType string) bool {
+	return strings.HasPrefix(strings.ToLower(contentType), "text/plain")
 }
 
 // IsText implements format.Text.

@@ -13,8 +13,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/internal/refusal"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/setting"
@@ -91,10 +90,10 @@ func (s *Sink) postOn(ctx context.Context, on *channel, address string, body []b
 func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, label post.Label) {
 	w, config := c.Output, &c.sink.config
 	body, ok := w.Body(config.Body, e)
+	if ok {
+		ok = refusal.SplunkBody(w, e, body)
+	}
 	if !ok {
-		return dst, label
-	} else if text := w.Format(body); format.IsBlank(text) || text == "{}" || text == "[]" {
-		w.Reject(e, "the event is blank, and Splunk would refuse the whole request")
 		return dst, label
 	}
 	const envelopeRoom = 256
@@ -126,9 +125,6 @@ func (c *connection) appendTime(envelope []byte, e *event.Event) (_ []byte, ok b
 	if !ok || v.IsNull() {
 		return envelope, ok
 	}
-	t, ok := instant.OfAnyUnit(&c.Output.Context, v)
-	if ok = ok && t.Unix() >= 0; !ok {
-		c.Output.Reject(e, c.sink.config.Time.At+": the time is neither RFC 3339 nor seconds, milliseconds, microseconds or nanoseconds since 1970")
-	}
+	t, ok := refusal.SplunkTime(c.Output, e, c.sink.config.Time.At, v)
 	return fmt.Appendf(envelope, `,"time":%d.%06d`, t.Unix(), t.Nanosecond()/1000), ok
 }

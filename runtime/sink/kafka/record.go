@@ -1,12 +1,11 @@
 package kafka
 
 import (
-	"strings"
-
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/kafkaclient"
+	"github.com/pipec-dev/pipec/runtime/internal/refusal"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/template"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -69,8 +68,8 @@ func (c *connection) address(record *kgo.Record, e *event.Event) bool {
 			return false
 		}
 		if lex.View(*name) != c.topic || c.topic == "" {
-			if !isTopicName(lex.View(*name)) {
-				c.worker.Reject(e, "the template gives no valid name for a Kafka topic")
+			ok = refusal.KafkaTopic(c.worker, e, lex.View(*name))
+			if !ok {
 				return false
 			}
 			c.topic = string(*name)
@@ -78,12 +77,6 @@ func (c *connection) address(record *kgo.Record, e *event.Event) bool {
 	}
 	record.Topic = c.topic
 	return true
-}
-
-// isTopicName also refuses the names of Kafka's own topics.
-func isTopicName(name string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-	return len(name) <= 249 && strings.Trim(name, ".") != "" && strings.Trim(name, letters) == "" && !strings.HasPrefix(name, "__")
 }
 
 var versionOnly = []kgo.RecordHeader{{Key: kafkaclient.VersionHeader, Value: []byte(kafkaclient.Version)}}

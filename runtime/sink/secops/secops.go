@@ -17,7 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/googleauth"
-	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/internal/refusal"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
@@ -96,8 +96,8 @@ func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
 	if v, ok := w.Evaluate(c.config.Time, e); !ok {
 		return dst, post.Label{}
 	} else if !v.IsNull() {
-		if entered, ok = instant.Of(&w.Context, v); !ok {
-			w.Reject(e, c.config.Time.At+": the time is neither RFC 3339 nor seconds since 1970")
+		entered, ok = refusal.SecOpsTime(w, e, c.config.Time.At, v)
+		if !ok {
 			return dst, post.Label{}
 		}
 	}

@@ -81,7 +81,7 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 
 	message := driver.Message{Payload: request.Text(), Origin: &request.Origin, Label: cmp.Or(bound, r.Header.Get("X-Source-Type")), Bound: bound != ""}
 	request.Origin.Meta = s.describe(r, message.Label)
-	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "text/plain") {
+	if lines.IsContentType(r.Header.Get("Content-Type")) {
 		message.Format = lines.Format{}
 	}
 	if denial = request.Deliver([]driver.Message{message}); denial != nil {
