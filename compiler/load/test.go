@@ -120,8 +120,8 @@ func (l *loader) absentFields(n *node, isOpen bool) (absent []string) {
 		constraint := selector.ConstraintType()
 		switch {
 		case constraint == 0:
-		case constraint != cue.RequiredConstraint && (!isOpen || isAnything(fields.Value())):
-			// A closed record has no other field to constrain.
+		case !isOpen, isAnything(fields.Value()):
+			// A closed record has no other field to constrain, and `_` rules nothing out.
 		case constraint == cue.OptionalConstraint && fields.Value().Err() != nil:
 			absent = append(absent, selector.Unquoted())
 		default:
