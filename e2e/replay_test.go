@@ -120,6 +120,44 @@ dead_letters: to: "letters"`)
 	}
 }
 
+func TestReplayLeavesALetterThatScrubbingHasMadeUnfit(t *testing.T) {
+	t.Parallel()
+	spec := func(port string) string {
+		return strings.ReplaceAll(`
+for name in ["parsed", "piped", "published", "cards", "repeats"] {sources: (name): {driver: "file", path: name}}
+sources: parsed: source_type: "t"
+let narrow = [{select: port: "int(PORT)"}]
+parsers: t: steps: narrow
+topics: all: {}
+pipelines: {
+	parsed: [{from: "parsed"}, {to: "out"}]
+	piped: [{from: "piped"}, narrow, {to: "out"}]
+	published: [{from: "published"}, {publish: "all"}]
+	subscriber: [{subscribe: "all"}, narrow, {to: "out"}]
+	cards: [{from: "cards"}, {set: n: "int(PORT)"}, {where: "card startsWith '4' or card == ''"}, {redact: ["[0-9]{16}"]}, {to: "out"}]
+	repeats: [{from: "repeats"}, {set: n: "int(PORT)"}, {deduplicate: ["card"]}, {redact: ["[0-9]{16}"]}, {to: "out"}]
+}
+sinks: out: {driver: "file", path: "out"}`, "PORT", port)
+	}
+	broken := Build(t, spec("to.protocol"))
+	for _, name := range []string{"parsed", "piped", "published", "cards", "repeats"} {
+		broken.Append(name, `{"to":{"protocol":"tcp","port":"22"},"card":"4111111111111111"}`+"\n")
+	}
+	broken.Append("repeats", `{"to":{"protocol":"tcp","port":"23"},"card":"4222222222222222"}`+"\n")
+	broken.Command().Go().Expect(3)
+
+	mended := Build(t, spec("to.port"))
+	mended.Append(DeadLetters, strings.Join(broken.Lines(DeadLetters), "\n")+"\n")
+	mended.Command("--replay").Go().Expect(3, "1 delivered, 0 failed again, 5 left in place",
+		`sources.parsed: the spec now needs the field "to.port"`,
+		`pipelines.piped: the spec now needs the field "to.port"`,
+		`pipelines.subscriber: the spec now needs the field "to.port"`,
+		"pipelines.cards: a step filtered it", "pipelines.repeats: a step filtered it")
+	Equal(t, mended.Lines("out"), []string{`{"to":{"protocol":"tcp","port":"22"},"card":"[REDACTED]","n":22}`})
+
+	mended.Command("--replay", "--state-dir", "mistyped").Go().Expect(1, "mistyped")
+}
+
 func TestReplaySurvivesKills(t *testing.T) {
 	t.Parallel()
 	const count = 60_000 // so many that most share letters

@@ -46,7 +46,7 @@ func followReplay(answer io.Reader, progress io.Writer) replay.Summary {
 		var next replay.Summary
 		err := summaries.Decode(&next)
 		if err != nil {
-			last.Error = "the connection to the program was lost"
+			last.Error = "the connection to the program was lost, so more may have been delivered than is counted here"
 			break
 		}
 		last = next

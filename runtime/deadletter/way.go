@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
 // Place is a kind of place at which a record enters.
@@ -44,6 +45,9 @@ type Way struct {
 	IsCut bool `json:"cut,omitempty"`
 	// IsCounted says that a deduplicate has noted the record's key, and would take it for a repeat.
 	IsCounted bool `json:"counted,omitempty"`
+	// Lacks has the fields that scrubbing has removed, and HadMatches says that it has redacted something.
+	Lacks      scrub.Outline `json:"lacks,omitempty"`
+	HadMatches bool          `json:"redacted,omitempty"`
 	// IsFinite says that the input was one that starts anew in each run.
 	IsFinite bool `json:"finite,omitempty"`
 	// MetaFields lists those that the spec read, between commas. The driver may have left out the others.
@@ -65,7 +69,7 @@ type Way struct {
 // size is about how many bytes the way takes in a letter.
 func (w *Way) size() int {
 	const keys = 100
-	return keys + len(w.Step) + len(w.MetaFields) + lex.QuotedSize(w.Header) + len(w.Label) + lex.QuotedSize(w.Payload)
+	return keys + len(w.Step) + len(w.MetaFields) + lex.QuotedSize(string(w.Lacks)) + lex.QuotedSize(w.Header) + len(w.Label) + lex.QuotedSize(w.Payload)
 }
 
 // clone gives a copy that refers to no batch.
@@ -74,6 +78,7 @@ func (w *Way) clone() Way {
 	copied.Header = strings.Clone(w.Header)
 	copied.Label = strings.Clone(w.Label)
 	copied.Payload = strings.Clone(w.Payload)
+	copied.Lacks = scrub.Outline(strings.Clone(string(w.Lacks)))
 	return copied
 }
 

@@ -1,16 +1,20 @@
 package flow
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
 // Returned is a dead letter that has been sent in again.
 type Returned struct {
 	deadletter.Stored
+	// Pipeline is the component behind the source at which the letter has entered, or empty.
+	Pipeline string
 
 	mu   sync.Mutex
 	fate Fate
@@ -53,6 +57,45 @@ func (r *Returned) Scan(w *event.Workspace, e *event.Event, line int64, record s
 	e.Origin = &r.Origin
 	e.Line = line
 	return true
+}
+
+// RefuseIfLacking leaves the letter in the file if today's rules would keep a field that it has lost.
+func (r *Returned) RefuseIfLacking(w *event.Workspace, rules *scrub.Rules) (isRefused bool) {
+	if r.Way.Lacks == "" {
+		return false
+	}
+	needed := rules.Needed(w, r.Way.Lacks)
+	if needed != "" {
+		r.Refuse(fmt.Sprintf("the spec now needs the field %q, which scrubbing has removed: to send it anyway, delete its replay.lacks", needed))
+	}
+	return needed != ""
+}
+
+// NoteFiltered hears that one of the letter's events has come to no output. That is no delivery if its steps
+// have judged it by redacted text.
+func (r *Returned) NoteFiltered() {
+	if r.Way.HadMatches {
+		r.Refuse("a step filtered it, perhaps only because it is redacted")
+	}
+}
+
+// runReturned is a stage's step for an event that has come from a dead letter.
+func (w *Worker) runReturned(step Step, e *event.Event) {
+	returned := w.Component.Graph.returns.of(e.Origin)
+	name := w.Component.Name
+	if returned == nil || name != returned.Component && name != returned.Pipeline {
+		step(e)
+		return
+	}
+	isRefused := name == returned.Component && returned.RefuseIfLacking(&w.Workspace, w.entry.Rules)
+	if isRefused {
+		return
+	}
+	before := w.Outcomes
+	step(e)
+	if w.Outcomes == before {
+		returned.NoteFiltered()
+	}
 }
 
 // isAt reports whether a new letter is from the place at which this one entered.

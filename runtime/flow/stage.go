@@ -80,7 +80,11 @@ func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.
 				w.upcoming = b.Events[i:]
 				w.enterFrom(b, i)
 				before := w.Outcomes
-				step(&e)
+				if e.Origin.Start < 0 {
+					w.runReturned(step, &e)
+				} else {
+					step(&e)
+				}
 				w.tally.Account(w.Outcomes - before)
 				w.Release(event.Mark{})
 			}

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"cmp"
+
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -35,6 +37,8 @@ func (w *Worker) wayOf(e *event.Event, record *scrub.Record) deadletter.Way {
 		way.At = deadletter.AtPipeline
 	}
 	way.Entry = w.entry.ID
+	way.Lacks = record.Lacks
+	way.HadMatches = record.HadMatches
 	way.IsCounted = w.entry.IsCounted || w.entry.IsExempt
 	switch {
 	case e.Raw == "" || way.At == deadletter.AtSource && !record.IsDecoded:
@@ -74,6 +78,8 @@ func (w *Worker) failAgain(returned *Returned, letter *deadletter.Letter) (isHan
 		return false
 	}
 	letter.IsDecoded = letter.IsDecoded || returned.IsDecoded
+	letter.Way.Lacks = cmp.Or(returned.Way.Lacks, letter.Way.Lacks)
+	letter.Way.HadMatches = letter.Way.HadMatches || returned.Way.HadMatches
 	if returned.IsDecoded {
 		letter.Way.Payload = returned.Way.Payload
 	}

@@ -134,6 +134,8 @@ func (r *returns) work(d *decoding) {
 	d.shift = 0
 	for _, letter := range r.letters {
 		d.replay.arrived = letter.Way.Arrived
+		letter.Pipeline = d.intake.source.Pipeline
+		filtered := d.tally.Filtered + d.passed.Filtered
 		for line, record := range letter.Records() {
 			d.setInput(&letter.Origin, routing.Undecided, false)
 			if letter.Way.At == deadletter.AtPipeline {
@@ -143,6 +145,9 @@ func (r *returns) work(d *decoding) {
 			}
 			d.worker.Release(d.mark)
 		}
+		if d.tally.Filtered+d.passed.Filtered > filtered {
+			letter.NoteFiltered()
+		}
 		d.reportReplaced()
 	}
 	d.replay.arrived = time.Time{}
@@ -151,6 +156,10 @@ func (r *returns) work(d *decoding) {
 
 func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record string) {
 	w, e := d.worker, &d.event
+	isRefused := letter.RefuseIfLacking(&w.Workspace, d.intake.source.Scrub)
+	if isRefused {
+		return
+	}
 	isEvent := letter.Scan(&w.Workspace, e, line, record)
 	if !isEvent {
 		return
@@ -174,7 +183,9 @@ func (d *decoding) returnToSource(letter *flow.Returned, line int64, record stri
 	d.header = letter.Way.Header
 	d.route = d.routeOf(letter)
 	chosen := d.intake.formatOf(d.route, d.claimed)
+	isRefused := d.route != routing.Undecided && letter.RefuseIfLacking(&d.worker.Workspace, d.entrances[d.route].rules)
 	switch {
+	case isRefused:
 	case chosen == nil:
 		d.discard(d.route, record, line)
 	case letter.IsDecoded:

@@ -18,6 +18,11 @@ func (p Program) replay(ctx context.Context, options options) int {
 	inputEnded := make(chan struct{})
 	options.InsteadOfSources = inputEnded
 	g := flow.NewGraph(options.Options)
+	_, err := os.Stat(options.stateDir)
+	if err != nil {
+		g.Log.Error("cannot replay: give the program its usual --state-dir", "error", err)
+		return exitFailed
+	}
 	local := deadletters.New(options.stateDir)
 	unlock, err := p.open(g, local, &Env{deployment: options.deployment}, options)
 	if errors.Is(err, state.ErrLocked) {

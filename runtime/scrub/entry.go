@@ -41,6 +41,10 @@ type Record struct {
 	IsWithheld bool
 	// Tag is the source type as JSON, or empty.
 	Tag string
+	// Lacks outlines the fields that the rules have removed. It is empty if there are none.
+	Lacks Outline
+	// HadMatches says that a redaction has changed the record.
+	HadMatches bool
 	// redactions also apply to the letter's $meta.
 	redactions []Redaction
 	// entered is the event before the rules were applied. rules is nil if they remove nothing.
@@ -73,7 +77,10 @@ func (en *Entry) Record(w *event.Workspace) Record {
 	json := en.json(w)
 	record := Record{Text: json, IsWithheld: en.Rules != nil && en.Rules.Withholds, Tag: en.tag(json)}
 	if en.Rules.removesAny() {
-		record.Text = en.Rules.apply(w, json)
+		kept := en.Rules.remove(w, json)
+		record.Text = en.Rules.redact(w, kept)
+		record.Lacks = outlineOfRemoved(w, json, kept)
+		record.HadMatches = record.Text != kept
 		record.redactions = en.Rules.Redactions
 		record.entered = json
 		record.rules = en.Rules

@@ -27,16 +27,15 @@ func (r *Rules) removesAny() bool {
 	return r != nil && (r.Only != nil || r.Without != nil || len(r.Redactions) > 0)
 }
 
-// apply gives an event's JSON without what the rules remove.
-func (r *Rules) apply(w *event.Workspace, json string) string {
-	json = r.remove(w, json)
+// redact gives an event's JSON without the matches of the redactions.
+func (r *Rules) redact(w *event.Workspace, json string) string {
 	for _, redaction := range r.Redactions {
 		json = redaction.Event(w, json)
 	}
 	return json
 }
 
-// remove is apply without the redactions.
+// remove gives an event's JSON without the fields that the rules remove.
 func (r *Rules) remove(w *event.Workspace, json string) string {
 	record := value.JSON(json)
 	if r.Only != nil {
