@@ -11,6 +11,15 @@ package schema
 	// `{"message": line}` for each line that is not blank.
 	lines: message!: string
 
+	// A container runtime's log, of CRI or Docker's json-file. The pieces of a long line are joined.
+	container: {
+		time!:    string
+		stream!:  "stdout" | "stderr"
+		message!: string
+		// What Docker's `labels`, `env` and `tag` options add.
+		attrs?: {...}
+	}
+
 	// Suricata's EVE JSON, with its common fields typed.
 	suricata: {
 		timestamp?:    string

@@ -10,6 +10,23 @@ package schema
 	routing?: #Routing
 	// The zone of times that state no offset, such as `"Europe/Berlin"`. The default is UTC.
 	timezone?: #Name
+	// Joins the lines of one record, in the formats `lines`, `container` and `syslog`. `"stack_traces"` stands for `{stack_traces: true}`.
+	multiline?: #Joining
+}
+
+// `"stack_traces"`, or a struct with the rule.
+#Joining: #Multiline | "stack_traces" @form(joining)
+
+// Which lines of a file, a stream or a connection belong together. It has one of `start`, `continues` and `stack_traces`.
+#Multiline: {
+	// A record runs up to the next line that matches this.
+	start?: #Regex
+	// A line that matches this belongs to the one before it.
+	continues?: #Regex
+	// Joins the traces of Java, Python, Go, .NET and Node.
+	stack_traces?: bool
+	// How long a record waits for its next line.
+	timeout: *"1s" | #Duration
 }
 
 // The key of every source that reads bytes as text.

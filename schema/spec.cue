@@ -46,6 +46,8 @@ package schema
 	encoding?: #Name
 	// The zone of its times that state no offset. The default is the source's.
 	timezone?: #Name
+	// Joins the lines of one record, where the type is known before the payload is read. The default is the source's.
+	multiline?: #Joining
 	// What is then done to each event. The steps can have no state, input or output.
 	steps?: #Steps
 }

@@ -29,6 +29,7 @@ const (
 	Sink     Form = "sink"
 	Steps    Form = "steps"
 	Token    Form = "token"
+	Joining  Form = "joining"
 	// Section is a struct whose keys the loader looks at later.
 	Section Form = "section"
 )

@@ -10,7 +10,7 @@ import (
 var formPhrases = map[Form]string{
 	Secret: `a secret`, Setting: "a string or {env}", Private: "a string, {env} or a secret", Duration: "a duration",
 	Size: "a size", Expr: "an expression", Template: "a template", Path: "a path", Regex: "a regular expression",
-	Value: "any value", Format: "a format", Steps: "a list of steps",
+	Value: "any value", Format: "a format", Steps: "a list of steps", Joining: `"stack_traces" or a struct`,
 }
 
 // Describe names the type for a sentence, such as "a list of which each is a path".

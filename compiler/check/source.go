@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
@@ -38,6 +39,7 @@ func (c *checker) typeSources() {
 			continue
 		}
 		f := c.newFeed(source)
+		c.checkMultiline(source.Multiline)
 		for _, parser := range c.parsersOf(f) {
 			format := cmp.Or(parser.Format, &source.Format)
 			zones := expr.ZoneOf(source.Name, cmp.Or(parser.Timezone.Value, source.Timezone.Value))
@@ -53,6 +55,7 @@ func (c *checker) typeSources() {
 	anyTag := types.Enum(slices.Collect(maps.Keys(allTags))...)
 	parsed := map[*model.Parser]*types.Type{}
 	for _, parser := range c.spec.Parsers {
+		c.checkMultiline(parser.Multiline)
 		parsed[parser] = c.typeParser(parser, inputs[parser], anyTag)
 	}
 	for _, f := range feeds {
@@ -63,6 +66,28 @@ func (c *checker) typeSources() {
 		}
 		c.departures[f.Source], c.result.Sources[f.Name] = s, s.Event
 	}
+}
+
+// checkMultiline takes nil too.
+func (c *checker) checkMultiline(multiline *model.Multiline) {
+	if multiline == nil || multiline.Rule == "stack_traces" {
+		return
+	}
+	pattern := c.Regex(multiline.Pattern)
+	if pattern != nil && matchesEveryLine(pattern) {
+		c.errorf(diag.NeverMatches, multiline.Pattern.Pos, "this matches every line, so it cannot tell where a record ends").Help =
+			`anchor it with ^, and write + in place of *: #"^\s+"# takes the lines that are indented`
+	}
+}
+
+// matchesEveryLine reports whether a pattern is content with nothing at the start of any line.
+func matchesEveryLine(pattern *regexp.Regexp) bool {
+	for _, line := range []string{"", "a", "Z", " ", "0", "[", "\t"} {
+		if !pattern.MatchString(line) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *checker) newFeed(source *model.Source) *feed {
@@ -144,6 +169,9 @@ func (c *checker) formatType(format model.Text) *types.Type {
 	}))
 	if format.Value == "syslog" {
 		event = event.With("timestamp", event.Field("timestamp").WithMeaning(types.Time))
+	}
+	if format.Value == "container" {
+		event = event.With("time", timeType)
 	}
 	if shape.Rest != nil {
 		for name, field := range event.Fields() {

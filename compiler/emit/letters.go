@@ -20,31 +20,10 @@ func (g *generator) mayWithhold() bool {
 func (g *generator) sourceScrubbing(source *plan.Source) []jen.Code {
 	pipeline := source.Stage.Pipeline
 	steps := slices.Clone(pipeline.Steps)
-	for _, parser := range g.parsersOf(source.Source) {
+	for _, parser := range source.Choices(g.plan.Spec.Parsers) {
 		steps = append(steps, parser.Steps...)
 	}
 	return append(g.scrubSetting(pipeline.Steps, pipeline.Name), g.undecodedSetting(steps)...)
-}
-
-// parsersOf gives the parsers that a source may choose.
-func (g *generator) parsersOf(source *model.Source) []*model.Parser {
-	names := source.BoundTypes()
-	keepsLabels := source.Driver.Arrival == model.Push
-	if source.SourceType != nil {
-		names = append(names, source.SourceType.Value)
-		keepsLabels = false
-	} else if source.Routing != nil {
-		for _, rule := range source.Routing.Rules {
-			names = append(names, rule.SourceType.Value)
-		}
-		keepsLabels = source.Routing.Default == nil
-		if !keepsLabels {
-			names = append(names, source.Routing.Default.Value)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(g.plan.Spec.Parsers), func(parser *model.Parser) bool {
-		return !keepsLabels && !slices.Contains(names, parser.Name)
-	})
 }
 
 // parserScrubbing gives the setting of a routing.Route for the dead letters of its parser, in the source in hand.

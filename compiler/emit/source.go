@@ -18,6 +18,7 @@ var formats = map[string]struct{ folder, envelope string }{
 	"cloudtrail": {folder: "format/json", envelope: "Records"},
 	"lines":      {folder: "format/lines"},
 	"zeek_tsv":   {folder: "format/zeek"},
+	"container":  {folder: "format/container"},
 	"syslog":     {folder: "format/syslog"},
 	"csv":        {folder: "format/csv"},
 	"vpc_flow":   {folder: "format/vpcflow"},
@@ -30,6 +31,8 @@ type decoding struct {
 	zone string
 	// isWhole makes each message one event, as the syslog driver's own are.
 	isWhole bool
+	// multiline is nil unless lines are joined.
+	multiline *model.Multiline
 }
 
 func decodingOf(format, zone string) decoding {
@@ -40,10 +43,20 @@ func decodingOf(format, zone string) decoding {
 	return r
 }
 
+func sourceDecoding(source *model.Source) decoding {
+	r := decodingOf(source.Format.Value, source.Timezone.Value)
+	r.multiline = source.Multiline
+	return r
+}
+
 // parserDecoding gives how a parser reads the records of a source. isOwn is false if the source's own way will do.
 func parserDecoding(source *model.Source, parser *model.Parser) (r decoding, isOwn bool) {
-	sources := decodingOf(source.Format.Value, source.Timezone.Value)
+	sources := sourceDecoding(source)
 	r = decodingOf(cmp.Or(parser.Format, &source.Format).Value, cmp.Or(parser.Timezone.Value, source.Timezone.Value))
+	r.multiline = parser.Multiline
+	if r.multiline == nil && r.folder == sources.folder {
+		r.multiline = source.Multiline
+	}
 	if parser.Format != nil {
 		// A push source's transport may claim another format, which the parser's must override.
 		return r, r != sources || source.Driver.Arrival == model.Push
@@ -67,7 +80,22 @@ func (g *generator) decoder(r decoding) jen.Code {
 		g.file.Anon("time/tzdata") // a program may run where there are no zone files
 		settings = append(settings, keyed("Zone", jen.Lit(r.zone)))
 	}
-	return g.qual(r.folder, "Format").Values(settings...)
+	format := g.qual(r.folder, "Format").Values(settings...)
+	if r.multiline == nil || r.isWhole {
+		return format
+	}
+	return g.qual("format/multiline", "Format").Add(lines(
+		keyed("Of", format), keyed("Rule", g.joiningRule(r.multiline)), keyed("Timeout", duration(r.multiline.Timeout))))
+}
+
+func (g *generator) joiningRule(multiline *model.Multiline) jen.Code {
+	switch multiline.Rule {
+	case "start":
+		return g.qual("format/multiline", "Start").Values(keyed("Pattern", g.pattern(multiline.Pattern.Value)))
+	case "continues":
+		return g.qual("format/multiline", "Continues").Values(keyed("Pattern", g.pattern(multiline.Pattern.Value)))
+	}
+	return g.qual("format/multiline", "StackTraces").Values()
 }
 
 func (g *generator) encoding(name model.Text) jen.Code {
@@ -86,7 +114,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	settings := []jen.Code{
 		keyed("Name", jen.Lit("sources."+source.Name)),
 		keyed("Driver", g.driver(source.Name, source.Driver, driverSettings(source.Source))),
-		keyed("Format", g.decoder(decodingOf(source.Format.Value, source.Timezone.Value))),
+		keyed("Format", g.decoder(sourceDecoding(source.Source))),
 		keyed("Readers", jobs(source.Readers)),
 	}
 	if source.Encoding.Value != "" && source.Encoding.Value != "utf-8" {

@@ -52,6 +52,7 @@ func (l *loader) source(n *node) *model.Source {
 		SourceType: n.get("source_type").optionalText(),
 		Timezone:   l.timezone(n.get("timezone")),
 		Encoding:   l.encoding(n.get("encoding")),
+		Multiline:  l.multiline(n.get("multiline")),
 	}
 	source.Format = *cmp.Or(n.get("format").optionalText(), &model.Text{Value: source.Driver.Format, Pos: n.pos})
 	source.FormatIsStated = n.states("format")

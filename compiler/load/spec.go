@@ -23,6 +23,7 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	spec.Parsers = each(l, root.get("parsers"), l.parser)
 	for _, source := range spec.Sources {
 		l.checkEncodings(source, spec.Parsers)
+		l.checkMultiline(source, spec.Parsers)
 	}
 	spec.Topics = each(l, root.get("topics"), l.topic)
 	spec.Pipelines = each(l, root.get("pipelines"), l.pipeline)
@@ -88,10 +89,11 @@ func (l *loader) usable(n *node, definition string) *node {
 func (l *loader) parser(n *node) *model.Parser {
 	n = l.usable(n, "Parser")
 	return &model.Parser{
-		Format:   n.get("format").optionalText(),
-		Timezone: l.timezone(n.get("timezone")),
-		Encoding: l.encoding(n.get("encoding")),
-		Steps:    l.steps(n.get("steps")),
+		Format:    n.get("format").optionalText(),
+		Timezone:  l.timezone(n.get("timezone")),
+		Encoding:  l.encoding(n.get("encoding")),
+		Multiline: l.multiline(n.get("multiline")),
+		Steps:     l.steps(n.get("steps")),
 	}
 }
 

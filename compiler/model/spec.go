@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
@@ -97,11 +98,43 @@ type Source struct {
 	Timezone Text
 	// Encoding is the WHATWG name of the text's encoding. Its Value is empty if the spec states none.
 	Encoding Text
+	// Multiline is nil if the spec states none.
+	Multiline *Multiline
+}
+
+// Multiline says which lines are one record.
+type Multiline struct {
+	Pos diag.Pos
+	// Rule is "start", "continues" or "stack_traces". The first two have a Pattern.
+	Rule    string
+	Pattern Text
+	Timeout time.Duration
 }
 
 // TakesEncodingOf reports whether a parser's encoding changes how the source reads that type's bytes.
 func (s *Source) TakesEncodingOf(parser *Parser) bool {
 	return s.Driver.TakesEncoding && parser.Encoding.Value != "" && parser.Encoding.Value != cmp.Or(s.Encoding.Value, "utf-8")
+}
+
+// Choices gives those of the spec's parsers that the source may choose.
+func (s *Source) Choices(parsers []*Parser) []*Parser {
+	names := s.BoundTypes()
+	keepsLabels := s.Driver.Arrival == Push
+	if s.SourceType != nil {
+		names = append(names, s.SourceType.Value)
+		keepsLabels = false
+	} else if s.Routing != nil {
+		for _, rule := range s.Routing.Rules {
+			names = append(names, rule.SourceType.Value)
+		}
+		keepsLabels = s.Routing.Default == nil
+		if !keepsLabels {
+			names = append(names, s.Routing.Default.Value)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(parsers), func(parser *Parser) bool {
+		return !keepsLabels && !slices.Contains(names, parser.Name)
+	})
 }
 
 // BoundTypes gives the source types that the source's tokens are bound to.
@@ -158,7 +191,9 @@ type Parser struct {
 	Format *Text
 	// Timezone and Encoding have an empty Value when the source's apply.
 	Timezone, Encoding Text
-	Steps              []Step
+	// Multiline is nil when the source's applies.
+	Multiline *Multiline
+	Steps     []Step
 }
 
 // Topic is a declared topic.

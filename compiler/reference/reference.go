@@ -32,9 +32,12 @@ func Pages() map[string]string {
 func cell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 // shapes are the definitions that have a section of their own on the spec's page.
-var shapes = strings.Fields("Typing Routing Rule Parser Topic KafkaTopic Table DeadLetters Limits Test TestInput GoldenFile Deployment Env Secret TLS SASL Token")
+var shapes = strings.Fields("Typing Multiline Routing Rule Parser Topic KafkaTopic Table DeadLetters Limits Test TestInput GoldenFile Deployment Env Secret TLS SASL Token")
 
 func takes(t *catalog.Type) string {
+	if t.Form == catalog.Joining {
+		return fmt.Sprintf("[%s](spec.md#multiline)", t.Describe())
+	}
 	for inner := t; inner != nil; inner = cmp.Or(inner.Element, inner.Rest) {
 		if slices.Contains(shapes, inner.Name) {
 			return fmt.Sprintf("[%s](spec.md#%s)", t.Describe(), strings.ToLower(inner.Name))

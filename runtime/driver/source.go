@@ -122,6 +122,13 @@ type Stream interface {
 	Abort(reason string)
 	// HoldsFragment reports whether the start of a record has been read, and waits for its end.
 	HoldsFragment() bool
+	// Due gives the time at which lines that wait for more of their record should go. The driver must then call
+	// ReadSome even if nothing has come, or have its reader give no bytes and no error. It is zero if none wait.
+	Due() time.Time
+	// Flush sends such lines now.
+	Flush()
+	// Held gives how many bytes have been read, and wait for the end of their record.
+	Held() int
 	// AfterDelivery runs f once everything read so far is delivered. f must not block.
 	AfterDelivery(f func())
 }

@@ -68,8 +68,8 @@ func (f *lineFramer) Cut(text string, supply Supply) (int, Decoder) {
 
 func (f *lineFramer) Preamble() (string, bool) { return "", f.lines.BetweenLines() }
 
-// isTooLarge also takes long text that escapes would make far larger than the limit, as control characters do.
-func isTooLarge(text string, limits value.Limits) bool {
+// IsTooLarge reports whether a line is over the size limit. It also takes long text that escapes would make far larger than the limit, as control characters do.
+func IsTooLarge(text string, limits value.Limits) bool {
 	const short = 64 << 10
 	if len(text) > limits.EventSize {
 		return true
@@ -81,7 +81,7 @@ func isTooLarge(text string, limits value.Limits) bool {
 func Records(text string, first int64, whole bool, out Output) iter.Seq2[int64, string] {
 	return func(yield func(int64, string) bool) {
 		switch limits := out.Workspace().Limits; {
-		case whole && isTooLarge(text, limits):
+		case whole && IsTooLarge(text, limits):
 			out.Reject(text, first, TooLarge(limits))
 		case whole:
 			yield(first, TrimStart(text))
@@ -108,7 +108,7 @@ func Lines(text string, first int64, out Output) iter.Seq2[int64, string] {
 				text = ""
 			}
 			line = TrimStart(strings.TrimSuffix(line, "\r"))
-			if isTooLarge(line, limits) {
+			if IsTooLarge(line, limits) {
 				out.Reject(line, number, TooLarge(limits))
 			} else if line != "" && !yield(number, line) {
 				return

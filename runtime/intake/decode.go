@@ -290,18 +290,41 @@ func (d *decoding) Accept(raw string, line int64) {
 	e.SetRaw(cmp.Or(d.raw, raw))
 	e.Origin = d.origin
 	e.Line = line
-	e.Shift = d.shift
-	if d.chunk != 0 {
-		e.Shift = uint32(addressOf(raw) - d.chunk)
-	} else if d.locator != nil {
-		e.Shift = d.locator.shiftOf(raw)
-	}
+	e.Shift = d.shiftOf(raw)
 	if d.route != routing.Undecided {
 		d.run(d.route, e)
 	} else {
 		d.runByContent(e, raw)
 	}
 	d.worker.Release(d.mark)
+}
+
+// shiftOf gives the Shift of a record that is a part of the text in hand.
+func (d *decoding) shiftOf(raw string) uint32 {
+	if d.chunk != 0 {
+		return uint32(addressOf(raw) - d.chunk)
+	}
+	return d.shiftOutsideChunk(raw)
+}
+
+// shiftOutsideChunk is apart so that shiftOf is inlined.
+func (d *decoding) shiftOutsideChunk(raw string) uint32 {
+	if d.locator != nil {
+		return d.locator.shiftOf(raw)
+	}
+	return d.shift
+}
+
+// AcceptCopy implements format.CopyTaker.
+func (d *decoding) AcceptCopy(raw, start string, line int64) {
+	chunk, locator, shift := d.chunk, d.locator, d.shift
+	d.shift = d.shiftOf(start)
+	d.chunk = 0
+	d.locator = nil
+	d.Accept(raw, line)
+	d.chunk = chunk
+	d.locator = locator
+	d.shift = shift
 }
 
 func addressOf(text string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(text))) }
@@ -357,6 +380,12 @@ func (d *decoding) byContent(e *event.Event) int {
 func (d *decoding) sniff(line *event.Event) *event.Event {
 	d.sniffed = *line
 	e := &d.sniffed
+	if d.intake.wrapsLines && !line.IsLine() {
+		message, hasMessage := d.worker.Text(line.This().Field("message"))
+		if hasMessage {
+			e.Raw = message
+		}
+	}
 	if strings.HasPrefix(e.Raw, "{") {
 		if _, err := d.worker.Scan(e, e.Raw); err == nil {
 			return e

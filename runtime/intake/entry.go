@@ -36,6 +36,7 @@ func (d *decoding) enter(route int, e *event.Event) {
 	way := &d.entrances[route]
 	entry := d.worker.Enter(e, way.tag, way.rules)
 	entry.AtSource = way.hasParser
+	entry.IsText = d.isText
 }
 
 // afterParser notes each event that a parser hands to the pipeline. The parser may go on with the same record,

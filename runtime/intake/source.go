@@ -70,6 +70,8 @@ type intake struct {
 	order     atomic.Uint32
 	// isUnrepeatable says that the driver is.
 	isUnrepeatable bool
+	// wrapsLines says that the source's format does.
+	wrapsLines bool
 	// warnings are those of replaced bytes.
 	warnings warnings
 }
@@ -106,6 +108,8 @@ func Add(g *flow.Graph, source Source) {
 		in.account = g.Memory.NewAccount()
 		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
 	}
+	wrapping, mayWrap := source.Format.(format.Wrapping)
+	in.wrapsLines = mayWrap && wrapping.WrapsLines()
 	in.door.Add()
 	in.addEntrances(g)
 	_, in.isUnrepeatable = source.Driver.(driver.Unrepeatable)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
 	"github.com/pipec-dev/pipec/runtime/budget"
@@ -49,6 +50,8 @@ type call struct {
 	source io.Reader
 	// ends says that the end of source is the end of the stream.
 	ends bool
+	// flushes says that no line may wait for more of its record.
+	flushes bool
 	// fault, if not empty, is why the stream ends early.
 	fault string
 }
@@ -90,7 +93,32 @@ func (s *stream) ReadSome(ctx context.Context, r io.Reader) error {
 
 func (s *stream) Finish() { s.end(call{ends: true}) }
 
-func (s *stream) Abort(reason string) { s.end(call{fault: reason}) }
+func (s *stream) Abort(reason string) { s.end(call{fault: reason, flushes: true}) }
+
+func (s *stream) Flush() { s.end(call{flushes: true}) }
+
+func (s *stream) Held() int { return len(s.tail) }
+
+func (s *stream) Due() time.Time {
+	holder, holdsLines := s.framer.(format.Holding)
+	if !holdsLines {
+		return time.Time{}
+	}
+	return holder.Due()
+}
+
+// expire tells a framer that holds lines of the time, once the source has nothing more for now.
+func (s *stream) expire() {
+	holder, holdsLines := s.framer.(format.Holding)
+	if !holdsLines {
+		return
+	}
+	now := time.Now()
+	if s.call.flushes {
+		now = now.AddDate(100, 0, 0)
+	}
+	holder.Expire(now)
+}
 
 func (s *stream) end(c call) {
 	defer s.releaseClaim()
@@ -99,9 +127,12 @@ func (s *stream) end(c call) {
 	_ = s.run(c) // it fails only when the program has given up
 }
 
+// shortWait is how many bytes of waiting lines a paused stream keeps, outside the budget.
+const shortWait = 4 << 10
+
 func (s *stream) Pause() (forgotten int) {
 	s.releaseClaim()
-	if len(s.tail) > budget.SmallClaim {
+	if len(s.tail) > budget.SmallClaim || len(s.tail) > shortWait && !s.Due().IsZero() {
 		forgotten = len(s.tail)
 		s.tail = nil
 	}
@@ -310,6 +341,9 @@ func (s *stream) fill(buffer []byte, d *decoding) (_ []byte, taken int, err erro
 			supply = format.Ended
 		} else if n == len(window) && err == nil {
 			supply = format.Flowing
+		}
+		if errors.Is(err, io.EOF) || n == 0 && err == nil {
+			s.expire()
 		}
 		taken = s.cut(lex.View(buffer), supply, d)
 	}

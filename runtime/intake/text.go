@@ -74,7 +74,11 @@ func (d *decoding) acceptSuspect(raw string, line int64) {
 			d.Reject(raw, line, format.HasNUL)
 			return
 		}
-		d.replaced += charset.CountInvalid(raw)
+		if d.intake.wrapsLines && !d.event.IsLine() {
+			d.replaced += charset.CountReplaced(d.event.JSON) // joining mends a character that a runtime has cut
+		} else {
+			d.replaced += charset.CountInvalid(raw)
+		}
 	}
 	// A route may read the record again in another format, and it must count once.
 	d.isSuspect = false

@@ -23,6 +23,8 @@ type Entry struct {
 	IsCounted, IsExempt bool
 	// AtSource says that the event has entered a parser, so that its record is the one that arrived.
 	AtSource bool
+	// IsText says, AtSource, that the format does not read its record as the event's JSON.
+	IsText bool
 	// InWorkspace says that JSON must be copied to outlive the step.
 	InWorkspace bool
 }
@@ -120,7 +122,7 @@ func (en *Entry) asArrived(w *event.Workspace, json, scrubbed string) (text stri
 		return en.Raw, false
 	}
 	isLine := json == eventOfLine(w, en.Raw)
-	if !isLine && strings.HasPrefix(en.Raw, "{") {
+	if !isLine && !en.IsText && strings.HasPrefix(en.Raw, "{") {
 		// Even if nothing was removed, Raw may have a repeated key whose first value the rules have not seen.
 		return scrubbed, false
 	}

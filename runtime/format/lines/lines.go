@@ -37,3 +37,15 @@ func (f Format) Decode(text string, first int64, out format.Output) {
 
 // DeclaresUTF8 implements format.Declaring. A whole message is a string that came inside JSON.
 func (f Format) DeclaresUTF8(string) bool { return f.Whole }
+
+// Split implements format.Joinable.
+func (Format) Split(_ *event.Workspace, line string, part *format.Part) (fault string) {
+	part.Message = line
+	return ""
+}
+
+// AdoptJoined implements format.Joinable.
+func (Format) AdoptJoined(w *event.Workspace, e *event.Event, _ *format.Part, message string) (fault string) {
+	w.AdoptLine(e, message)
+	return ""
+}

@@ -36,15 +36,24 @@ func (f Format) NewFramer(w *event.Workspace) format.Framer {
 	return format.NewLineFramer(w, Format{Zone: f.Zone})
 }
 
+func (f Format) clock() (clock Clock, fault string) {
+	clock.now = f.arrival
+	if f.Zone == "" {
+		return clock, ""
+	}
+	clock.Zone = zones.Named(f.Zone)
+	if clock.Zone == nil {
+		return clock, "this machine has no data for the timezone " + f.Zone
+	}
+	return clock, ""
+}
+
 // Decode implements format.Decoder.
 func (f Format) Decode(text string, first int64, out format.Output) {
-	clock := Clock{now: f.arrival}
-	if f.Zone != "" {
-		clock.Zone = zones.Named(f.Zone)
-		if clock.Zone == nil {
-			format.LineRejection("this machine has no data for the timezone "+f.Zone).Decode(text, first, out)
-			return
-		}
+	clock, fault := f.clock()
+	if fault != "" {
+		format.LineRejection(fault).Decode(text, first, out)
+		return
 	}
 	w := out.Workspace()
 	var message Message

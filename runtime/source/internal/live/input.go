@@ -21,6 +21,8 @@ type input struct {
 	// alarm is a pipe's end that becomes readable when ctx ends.
 	alarm   int
 	release func()
+	// due gives the time from which a Read that finds nothing says so, or zero.
+	due func() time.Time
 }
 
 func newInput(ctx context.Context, file *os.File) (*input, error) {
@@ -55,10 +57,16 @@ func (in *input) close() { in.release() }
 // Read gives errStopped once ctx has ended.
 func (in *input) Read(p []byte) (int, error) {
 	for in.ctx.Err() == nil {
-		if n, err := in.tryRead(p, forever, in.fd, in.alarm); n > 0 || err != nil {
-			if errors.Is(err, io.EOF) && in.ctx.Err() != nil {
-				break
-			}
+		patience := forever
+		due := in.due()
+		if !due.IsZero() {
+			patience = max(time.Until(due), 0)
+		}
+		n, err := in.tryRead(p, patience, in.fd, in.alarm)
+		if errors.Is(err, io.EOF) && in.ctx.Err() != nil {
+			break
+		}
+		if n > 0 || err != nil || !due.IsZero() && time.Until(due) <= 0 {
 			return n, err
 		}
 	}

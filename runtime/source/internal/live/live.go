@@ -25,6 +25,12 @@ func Read(ctx context.Context, stream driver.Stream, file *os.File) error {
 	defer input.close()
 	text := unpack.NewLiveReader(input)
 	defer func() { _ = text.Close() }()
+	input.due = func() time.Time {
+		if text.Kind() != unpack.Plain {
+			return time.Time{} // a decompressor takes a read without bytes for a fault
+		}
+		return stream.Due()
+	}
 
 	// The input stops by itself, so that what a decompressor still holds comes out too.
 	uncancelled := context.WithoutCancel(ctx)
@@ -34,6 +40,7 @@ func Read(ctx context.Context, stream driver.Stream, file *os.File) error {
 	case damaged:
 		stream.Abort(damage.Error())
 	case errors.Is(err, errStopped):
+		stream.Flush()
 		if text.Kind() == unpack.Plain {
 			finishRecord(uncancelled, stream, input)
 		}
@@ -41,6 +48,7 @@ func Read(ctx context.Context, stream driver.Stream, file *os.File) error {
 			stream.Abort("the program was stopped in the middle of this record")
 		}
 	case err != nil:
+		stream.Flush()
 		if stream.HoldsFragment() {
 			stream.Abort("the input failed in the middle of this record")
 		}
@@ -57,9 +65,11 @@ func finishRecord(ctx context.Context, stream driver.Stream, input *input) {
 		if stream.ReadSome(ctx, restOfLine{input, deadline}) != nil {
 			return
 		}
+		stream.Flush()
 		if stream.HoldsFragment() {
 			// In UTF-16, a line feed may have one more byte.
 			_ = stream.ReadSome(ctx, io.LimitReader(restOfLine{input, deadline}, 1)) // the next round meets any error again
+			stream.Flush()
 		}
 	}
 }
