@@ -28,6 +28,7 @@ const (
 	unclosed = "a quote is not closed"
 	bareCR   = "some lines end in a bare CR: convert them to LF or CRLF"
 	headless = "the header is unknown: the file was truncated, and its writer went on without one"
+	noFields = "no #Fields line before this row names its columns"
 )
 
 type framer struct {
@@ -37,6 +38,8 @@ type framer struct {
 	rows     *rows
 	preamble string
 	cells    []string
+	// isOnlyW3C says that nothing but #Fields is a header, and that - stands for no value.
+	isOnlyW3C bool
 }
 
 func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
@@ -48,7 +51,7 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 		return n, decoder
 	case f.rows == nil && charset.HasNUL(format.TrimStart(firstLine(text[:n]))):
 		return len(firstLine(text[:n])), format.Rejection(format.HasNUL)
-	case f.rows == nil && !strings.Contains(text[:n], "\n") && strings.Contains(text[:n], "\r"):
+	case f.rows == nil && !f.isOnlyW3C && !strings.Contains(text[:n], "\n") && strings.Contains(text[:n], "\r"):
 		return n, macintosh{}
 	case f.rows == nil && n > 0 && format.IsBlank(format.TrimStart(firstLine(text[:n]))):
 		return len(firstLine(text[:n])), nil
@@ -61,6 +64,9 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 	}
 	if f.preamble == format.StartIsLost {
 		return len(firstLine(text[:n])), format.LineRejection(headless)
+	}
+	if f.rows == nil && f.isOnlyW3C {
+		return len(firstLine(text[:n])), format.LineRejection(noFields)
 	}
 	if f.rows == nil {
 		return f.readHeader(text[:n], isAll)
@@ -114,7 +120,7 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "\r") }):
 		return start + length, format.Rejection(bareCR)
 	}
-	f.rows = &rows{layout: layoutOf(f.w.Table, names), names: names, separator: separator, isPadded: isPadded(names)}
+	f.rows = &rows{layout: layoutOf(f.w.Table, names, table.Dialect{Unset: noCell}), names: names, separator: separator, isPadded: isPadded(names)}
 	// The header's copies decide as the rows did, and are then passed over.
 	f.preamble = strings.Repeat(strings.TrimSuffix(text[start:start+length], "\n")+"\n", maxTitleLines+2)
 	if separator != '\n' {
@@ -142,6 +148,8 @@ type rows struct {
 	isPadded  bool
 	// isW3C says that the names come from #Fields, so that any line in a directive's form is one.
 	isW3C bool
+	// tabbed and spaced, if not nil, are quicker layouts for rows that have no quotes.
+	tabbed, spaced *table.Layout
 }
 
 // split appends the cells of the row that starts a text, and gives its length with its line end.
@@ -160,7 +168,7 @@ func (r *rows) tidy(cells []string) []string {
 		cells[i] = strings.TrimPrefix(cells[i], " ")
 	}
 	for i := len(cells) - 1; i > 0 && len(cells) == len(r.names) && cells[i] == "" && format.IsBlank(r.names[i]); i-- {
-		cells[i] = noCell
+		cells[i] = r.layout.Unset
 	}
 	return cells
 }
@@ -172,6 +180,11 @@ func (r *rows) Decode(text string, line int64, out format.Output) {
 	var length int
 	for ; text != ""; text = text[length:] {
 		text = format.TrimStart(text)
+		length = r.acceptPlain(text, line, out)
+		if length > 0 {
+			line++
+			continue
+		}
 		cells, length = r.split(cells[:0], text)
 		row := strings.TrimRight(text[:length], "\r\n")
 		switch {

@@ -61,7 +61,7 @@ func isPadded(names []string) bool {
 const noCell = "\xff\x00\xff"
 
 // layoutOf gives each column a name of its own, so that no value is lost.
-func layoutOf(fields *scan.Table, names []string) *table.Layout {
+func layoutOf(fields *scan.Table, names []string, dialect table.Dialect) *table.Layout {
 	columns, taken := make([]table.Column, len(names)), map[string]bool{}
 	for i, name := range names {
 		if name = strings.TrimSpace(name); name == "" {
@@ -70,7 +70,7 @@ func layoutOf(fields *scan.Table, names []string) *table.Layout {
 		for taken[name] {
 			name = fmt.Sprint(name, "_", i+1)
 		}
-		taken[name], columns[i] = true, table.Column{Path: []string{name}, Convert: table.AppendText}
+		taken[name], columns[i] = true, table.Column{Path: []string{name}, Kind: table.Text, Convert: table.AppendText}
 	}
-	return table.NewLayout(fields, table.Dialect{Unset: noCell}, columns, "", "")
+	return table.NewLayout(fields, dialect, columns, "", "")
 }

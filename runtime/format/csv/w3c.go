@@ -4,7 +4,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/internal/table"
 )
 
 // In a W3C extended log, lines such as "#Version: 1.0" are directives, and "#Fields:" names the columns.
@@ -16,6 +18,11 @@ const (
 	// blanks is the separator of rows that have tabs or spaces between their cells, and one line each.
 	blanks = 0
 )
+
+// NewW3CFramer gives the Framer of the w3c format.
+func NewW3CFramer(w *event.Workspace) format.Framer {
+	return &framer{w: w, lines: format.LineCutter{Limits: w.Limits}, isOnlyW3C: true}
+}
 
 var directiveName = regexp.MustCompile(`^#[A-Za-z][A-Za-z -]{0,30}:`)
 
@@ -67,7 +74,7 @@ func aboveDirectives(lines string) int {
 // readDirective takes the directive that starts some whole lines. isRead is false if the line is a header or a row
 // after all. If it is too early to tell, n is 0.
 func (f *framer) readDirective(lines string, isAll bool) (n int, decoder format.Decoder, isRead bool) {
-	if f.rows == nil || !f.rows.isW3C {
+	if !f.isOnlyW3C && (f.rows == nil || !f.rows.isW3C) {
 		leads, isKnown := leadsToFields(lines)
 		if !leads {
 			return 0, nil, !isKnown && !isAll
@@ -104,8 +111,40 @@ func (f *framer) readFields(list string) {
 		separator = ','
 		names, _, _ = Split(nil, list, separator)
 	}
-	f.rows = &rows{layout: layoutOf(f.w.Table, names), names: names, separator: separator, isW3C: true}
+	unset := noCell
+	if f.isOnlyW3C {
+		unset = "-"
+	}
+	f.rows = &rows{layout: layoutOf(f.w.Table, names, table.Dialect{Unset: unset}), names: names, separator: separator, isW3C: true}
+	if f.isOnlyW3C && separator == blanks && len(names) > 1 {
+		f.rows.tabbed = layoutOf(f.w.Table, names, table.Dialect{Separator: "\t", Unset: unset})
+		f.rows.spaced = layoutOf(f.w.Table, names, table.Dialect{Separator: " ", Unset: unset})
+	}
 	f.preamble = fieldsDirective + " " + list + "\n"
+}
+
+// acceptPlain passes on the row that starts a text, if that needs no more than cutting at each separator. It gives
+// the row's length with its line end, or 0 if it has left the row alone.
+func (r *rows) acceptPlain(text string, number int64, out format.Output) (length int) {
+	if r.tabbed == nil {
+		return 0
+	}
+	w, line := out.Workspace(), firstLine(text)
+	row := strings.TrimRight(line, "\r\n")
+	mayRepeatHeader := strings.HasPrefix(row, r.names[0])
+	if len(row) > w.Limits.EventSize || strings.Contains(row, `"`) || format.IsBlank(row) || mayRepeatHeader {
+		return 0
+	}
+	layout := r.spaced
+	if strings.Contains(row, "\t") {
+		layout = r.tabbed
+	}
+	isWritten := layout.WriteRow(w, out.Event(), row)
+	if !isWritten {
+		return 0
+	}
+	out.Accept(row, number)
+	return len(line)
 }
 
 // splitAtBlanks appends the cells of a line. A tab is the separator if there is one. Quotes count only where that

@@ -19,7 +19,8 @@ func (l *Layout) Decode(text string, first int64, out format.Output) {
 		if l.columns > 1 && format.IsBlank(row) {
 			continue
 		}
-		if l.inOrder && l.write(w, e, row, nil) == nil {
+		isWritten := l.WriteRow(w, e, row)
+		if isWritten {
 			out.Accept(row, number)
 			continue
 		}
@@ -32,6 +33,11 @@ func (l *Layout) Decode(text string, first int64, out format.Output) {
 			out.Accept(row, number)
 		}
 	}
+}
+
+// WriteRow makes e the event for a row without cutting it into cells first. If it reports false, Write must decide.
+func (l *Layout) WriteRow(w *event.Workspace, e *event.Event, row string) bool {
+	return l.inOrder && l.write(w, e, row, nil) == nil
 }
 
 // Write makes e the event for a row's cells, or gives the reason why they are bad.

@@ -1,0 +1,138 @@
+package cloudwatch
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+const (
+	notARecord   = "not a CloudWatch Logs subscription record: it has no list logEvents"
+	notALogEvent = "an element of logEvents is not an object with a string message"
+	longNames    = "logGroup, logStream and owner are far longer than CloudWatch Logs allows"
+	// longestHeader bounds what each event repeats of its record. A group's or a stream's name has up to 512 characters.
+	longestHeader = 16 << 10
+)
+
+// unwrapper takes each object that the json format finds, and gives its log events to the real Output.
+type unwrapper struct {
+	format.Output
+	// mark is where the Workspace goes back to after an object that gives no event.
+	mark event.Mark
+	// header is the piece's.
+	header string
+}
+
+// record is what matters of a subscription record.
+type record struct {
+	isControl bool
+	// header is headerMark, and the members that each event gets, each after a comma.
+	header string
+	// list is where the array logEvents starts in the record's text, or 0.
+	list int
+}
+
+// readRecord takes a valid object, with any spacing.
+func readRecord(raw string) record {
+	var r record
+	header := []byte(headerMark)
+	for i := lex.SkipSpace(raw, 1); raw[i] != '}'; {
+		keyEnd := lex.StringEnd(raw, i)
+		start := lex.SkipSpace(raw, lex.SkipSpace(raw, keyEnd)+len(":"))
+		end := lex.ValueEnd(raw, start)
+		switch lex.KeyText(raw[i:keyEnd]) {
+		case "messageType":
+			r.isControl = raw[start:end] == `"CONTROL_MESSAGE"`
+		case "logEvents":
+			r.list = start
+		case "owner", "logGroup", "logStream":
+			header = append(header, ',')
+			header = append(header, raw[i:end]...)
+		}
+		i = nextItem(raw, end)
+	}
+	// In valid JSON, a line feed is only spacing.
+	r.header = strings.ReplaceAll(lex.View(header), "\n", " ")
+	return r
+}
+
+// nextItem gives the start of the member or element after the one that has ended, or else the closing bracket.
+func nextItem(raw string, end int) int {
+	i := lex.SkipSpace(raw, end)
+	if raw[i] == ',' {
+		return lex.SkipSpace(raw, i+1)
+	}
+	return i
+}
+
+func (u *unwrapper) Accept(raw string, line int64) {
+	u.Workspace().Release(u.mark)
+	if u.header != "" {
+		u.acceptLogEvent(raw, line, u.header)
+		return
+	}
+	r := readRecord(raw)
+	switch {
+	case r.isControl:
+		u.filter()
+	case raw[r.list] != '[':
+		u.Reject(raw, line, notARecord)
+	case len(r.header) > longestHeader:
+		u.Reject(raw, line, longNames)
+	default:
+		u.acceptLogEvents(raw, line, r)
+	}
+}
+
+func (u *unwrapper) acceptLogEvents(raw string, line int64, r record) {
+	u.noteHeader(r.header)
+	defer u.noteHeader("")
+	counted := 0
+	for i := lex.SkipSpace(raw, r.list+1); raw[i] != ']'; {
+		end := lex.ValueEnd(raw, i)
+		line += int64(strings.Count(raw[counted:i], "\n"))
+		counted = i
+		u.acceptLogEvent(raw[i:end], line, r.header)
+		i = nextItem(raw, end)
+	}
+}
+
+// acceptLogEvent takes a valid JSON value.
+func (u *unwrapper) acceptLogEvent(raw string, line int64, header string) {
+	w, e := u.Workspace(), u.Event()
+	json := w.Buffer()
+	*json = append(*json, raw[:len(raw)-1]...)
+	*json = append(*json, header[len(headerMark):]...)
+	*json = append(*json, '}')
+	isValid := false
+	if raw[0] == '{' {
+		_, err := w.Scan(e, lex.View(*json))
+		isValid = err == nil && strings.HasPrefix(lex.Member(e.JSON, "message"), `"`)
+	}
+	if !isValid {
+		u.Reject(raw, line, notALogEvent)
+		return
+	}
+	// Scan has taken the text for the input's own, which would outlive the Workspace.
+	spans := e.Spans
+	w.AdoptUnlocated(e, e.JSON)
+	copy(e.Spans, spans)
+	u.Output.Accept(raw, line)
+}
+
+// noteHeader lets the dead letters that follow keep what a replay needs of their record.
+func (u *unwrapper) noteHeader(header string) {
+	keeper, keepsHeaders := u.Output.(format.HeaderKeeper)
+	if keepsHeaders {
+		keeper.NoteHeader(header)
+	}
+}
+
+func (u *unwrapper) filter() {
+	filterer, counts := u.Output.(format.Filterer)
+	if counts {
+		filterer.Filter()
+	}
+}
