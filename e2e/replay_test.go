@@ -32,6 +32,7 @@ func TestEveryFormatReplaysToTheEventThatItWouldHaveGiven(t *testing.T) {
 	p := Build(t, `
 let inputs = {
 	csv: {format: "csv"}, zeek: {format: "zeek_tsv"}, flows: {format: "vpc_flow"}, trail: {format: "cloudtrail"}
+	w3c: {format: "w3c"}, cloudwatch: {format: "cloudwatch"}, winlog: {format: "winlog"}
 	syslog: {format: "syslog", timezone: "Asia/Tokyo"}, latin: {format: "lines", encoding: "windows-1252"}, bytes: {format: "lines"}
 }
 for name, settings in inputs {
@@ -42,13 +43,16 @@ parsers: t: steps: [`+breakable+`]
 sinks: out: {driver: "file", path: "out"}`)
 	healthy := p.Fresh(t)
 	for name, text := range map[string]string{
-		"csv":    "\ufeffa;b\r\n1;\"two\r\nlines\"\r\n3;4\r\n",
-		"zeek":   "#separator \\x09\n#path\tconn\n#fields\tid.p\tok\n#types\tport\tbool\n80\tT\n#fields\tn\n#types\tcount\n5\n",
-		"flows":  "srcaddr bytes\n10.0.0.1 7\n",
-		"trail":  `{"Records":[{"a":1},` + "\n" + `{"a": 2}]}`,
-		"syslog": "<13>Mar  1 10:00:00 host app: hello\n",
-		"latin":  "caf\xe9\n",
-		"bytes":  "a\xffb\n",
+		"csv":        "\ufeffa;b\r\n1;\"two\r\nlines\"\r\n3;4\r\n",
+		"zeek":       "#separator \\x09\n#path\tconn\n#fields\tid.p\tok\n#types\tport\tbool\n80\tT\n#fields\tn\n#types\tcount\n5\n",
+		"flows":      "srcaddr bytes\n10.0.0.1 7\n",
+		"trail":      `{"Records":[{"a":1},` + "\n" + `{"a": 2}]}`,
+		"syslog":     "<13>Mar  1 10:00:00 host app: hello\n",
+		"w3c":        "#Fields: a b\n1 -\n",
+		"cloudwatch": `{"logGroup":"a","logEvents":[{"message":"1"},{"message":"2"}]}{"logGroup":"b","logEvents":[{"message":"3"}]}`,
+		"winlog":     "<Events><Event>\n<System><EventID>1</EventID></System>\n</Event></Events>",
+		"latin":      "caf\xe9\n",
+		"bytes":      "a\xffb\n",
 	} {
 		p.Append(name, text)
 		healthy.Append(name, text)
@@ -56,9 +60,9 @@ sinks: out: {driver: "file", path: "out"}`)
 	runFixedOrNot(healthy, "1", "").Expect(0)
 	runFixedOrNot(p, "no", "").Expect(3)
 	letters := p.Lines(DeadLetters)
-	runFixedOrNot(p, "no", "", "--replay").Expect(3, "0 delivered, 10 failed again")
+	runFixedOrNot(p, "no", "", "--replay").Expect(3, "0 delivered, 15 failed again")
 	Equal(t, p.Lines(DeadLetters), letters)
-	runFixedOrNot(p, "1", "", "--replay").Expect(0, "10 delivered, 0 failed again")
+	runFixedOrNot(p, "1", "", "--replay").Expect(0, "15 delivered, 0 failed again")
 	EqualUnordered(t, p.Lines("out"), healthy.Lines("out"))
 	Equal(t, p.Lines(DeadLetters), nil)
 

@@ -111,4 +111,47 @@ package schema
 
 	// Rows under a header line, separated by commas, semicolons or tabs. Values stay strings.
 	csv: [string]: string
+
+	// W3C extended logs, as from IIS and CloudFront, with the columns that `#Fields:` names. Values stay strings.
+	w3c: [string]: string
+
+	// One event for each log event of a CloudWatch Logs subscription record.
+	cloudwatch: {
+		id?: string
+		// Milliseconds since 1970.
+		timestamp?: int
+		message!:   string
+		// What the subscription's filter pattern has named.
+		extractedFields?: {...}
+		owner?:     string
+		logGroup?:  string
+		logStream?: string
+		...
+	}
+
+	// Windows events in XML, as `parse_winlog` gives them.
+	winlog: {
+		System!: {
+			Provider?: {Name?: string, Guid?: string, EventSourceName?: string}
+			EventID?:    string
+			Qualifiers?: string
+			Version?:    string
+			Level?:      string
+			Task?:       string
+			Opcode?:     string
+			Keywords?:   string
+			TimeCreated?: {SystemTime?: string, RawTime?: string}
+			EventRecordID?: string
+			Correlation?: {ActivityID?: string, RelatedActivityID?: string}
+			Execution?: {ProcessID?: string, ThreadID?: string, ...}
+			Channel?:   string
+			Computer?:  string
+			Container?: string
+			Security?: {UserID?: string}
+		}
+		EventData?: [string]: string
+		UserData?: {...}
+		RenderingInfo?: {...}
+		...
+	}
 }

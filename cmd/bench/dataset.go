@@ -87,6 +87,9 @@ func (d *dataset) parts(count int, compress bool) (contents [][]byte) {
 		if d.format == "cloudtrail" {
 			content = []byte(`{"Records":[` + strings.Join(lines, ",") + "]}")
 		}
+		if d.format == "cloudwatch" {
+			content = subscriptionRecords(lines)
+		}
 		if compress {
 			var packed bytes.Buffer
 			writer := gzip.NewWriter(&packed)

@@ -74,6 +74,7 @@ var headers = map[string]string{
 	"zeek_tsv": "#separator \\x09\n#path\tconn\n#fields\tts\tuid\tid.orig_h\tid.resp_h\tid.resp_p\tservice\tduration\tbytes\thistory\n" +
 		"#types\ttime\tstring\taddr\taddr\tport\tstring\tinterval\tcount\tstring\n",
 	"csv": "time,id,source,target,port,kind,note\n",
+	"w3c": "#Version: 1.0\n#Fields: date time s-ip cs-method cs-uri-stem cs-uri-query s-port cs-username c-ip sc-status time-taken\n",
 }
 
 // line gives the event in the shape's format.
@@ -90,6 +91,12 @@ func (e event) line(s shape) string {
 		return fmt.Sprintf("%.6f\tC%x\t%s\t%s\t%d\t%s\t%.6f\t%d\tShADadFf", float64(e.time.UnixMicro())/1e6, e.id, e.source, e.target, e.port, e.kind, e.Float64(), e.IntN(1<<20))
 	case "csv":
 		return fmt.Sprintf(`%s,%d,%s,%s,%d,%s,"closed, by peer"`, e.timestamp(), e.id, e.source, e.target, e.port, e.kind)
+	case "w3c":
+		return fmt.Sprintf("%s %s GET %s - %d - %s 200 %d", e.time.Format(time.DateTime), e.target, e.oneOf(urlPaths...), e.port, e.source, e.IntN(900))
+	case "cloudwatch":
+		return fmt.Sprintf(`{"id":"%056d","timestamp":%d,"message":%q}`, e.id, e.time.UnixMilli(), e.accessLine())
+	case "winlog":
+		return e.windowsLogon()
 	case "vpc_flow":
 		return fmt.Sprintf("2 123456789010 eni-%x %s %s 40000 %d 6 20 4249 %[5]d %[5]d ACCEPT OK", e.id, e.source, e.target, e.port, e.time.Unix())
 	case "syslog":

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -75,4 +76,24 @@ func (e event) firewallLine() string {
 	fmt.Fprintf(&line, ` duration=%d sentbyte=%d rcvdbyte=%d sentpkt=%d rcvdpkt=%d appcat="unscanned"`,
 		e.IntN(600), e.IntN(90_000), e.IntN(2_000_000), e.IntN(500), e.IntN(900))
 	return line.String()
+}
+
+// windowsLogon gives a Windows event on one line.
+func (e event) windowsLogon() string {
+	return fmt.Sprintf(`<Event xmlns="http://schemas.microsoft.com/win/2004/08/events/event"><System>`+
+		`<Provider Name="Microsoft-Windows-Security-Auditing"/><EventID>4624</EventID><Level>0</Level><TimeCreated SystemTime="%s"/>`+
+		`<EventRecordID>%d</EventRecordID><Execution ProcessID="716" ThreadID="%d"/><Channel>Security</Channel><Computer>dc1.example.org</Computer>`+
+		`</System><EventData><Data Name="TargetUserName">%s</Data><Data Name="LogonType">3</Data><Data Name="LogonGuid">%s</Data>`+
+		`<Data Name="ProcessName">C:\Windows\System32\lsass.exe</Data><Data Name="IpAddress">%s</Data><Data Name="IpPort">%d</Data></EventData></Event>`,
+		e.timestamp(), e.id, e.IntN(9000), e.oneOf(users...), e.hex128(), e.source, e.port)
+}
+
+// subscriptionRecords wraps log events as CloudWatch Logs does, 100 to a record. Each starts a line, so that a
+// floor has as many lines as there are events.
+func subscriptionRecords(logEvents []string) (content []byte) {
+	const record = `{"messageType":"DATA_MESSAGE","owner":"123456789012","logGroup":"/web","logStream":"a","logEvents":[%s]}` + "\n"
+	for some := range slices.Chunk(logEvents, 100) {
+		content = fmt.Appendf(content, record, strings.Join(some, ",\n"))
+	}
+	return content
 }

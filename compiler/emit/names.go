@@ -24,7 +24,7 @@ func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
 		codec core csv deduplicate delivery digest driver event flow intake ip json lines parse pattern program redact regex routing sample scan scrub secret setting spool state strings
-		summarize syslog table template time times trial value vpcflow whatwg zeek`) {
+		summarize syslog table template time times trial value vpcflow cloudwatch w3c winlog whatwg zeek`) {
 		n[taken] = 1
 	}
 	return n

@@ -22,6 +22,9 @@ var formats = map[string]struct{ folder, envelope string }{
 	"syslog":     {folder: "format/syslog"},
 	"csv":        {folder: "format/csv"},
 	"vpc_flow":   {folder: "format/vpcflow"},
+	"w3c":        {folder: "format/w3c"},
+	"cloudwatch": {folder: "format/cloudwatch"},
+	"winlog":     {folder: "format/winlog"},
 }
 
 // decoding is a format with its settings. Equal ones give equal events.

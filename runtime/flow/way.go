@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -26,6 +27,11 @@ func (w *Worker) wayOf(e *event.Event, record *scrub.Record) deadletter.Way {
 	switch c := w.Component; {
 	case c == w.source:
 		way = w.describeInput()
+		// A scrubbed event has all that its header gave, and the header may show what scrubbing has taken.
+		if way.Header != "" && w.entry.AtSource && strings.HasPrefix(w.entry.Raw, "{") && record.Text != w.entry.Raw {
+			way.Header = ""
+			record.IsDecoded = true
+		}
 	case w.entries == 0 && len(c.summarizers) > 0:
 		way.At = deadletter.AtOldSummary
 	case w.entries == 0:

@@ -12,14 +12,17 @@ import (
 // Format is the cloudwatch format.
 type Format struct{}
 
+// objects knows how AWS starts a record, since Firehose writes no line end at which to go on after a bad one.
+var objects = json.Format{Opening: `{"messageType":`}
+
 // NewFramer implements format.Format.
 func (Format) NewFramer(w *event.Workspace) format.Framer {
-	return &framer{objects: json.Format{}.NewFramer(w)}
+	return &framer{objects: objects.NewFramer(w)}
 }
 
 // Decode implements format.Decoder.
 func (Format) Decode(text string, line int64, out format.Output) {
-	piece{objects: json.Format{}}.Decode(text, line, out)
+	piece{objects: objects}.Decode(text, line, out)
 }
 
 // headerMark starts the header of a log event's dead letter. The fields that the event has from its record follow.

@@ -27,6 +27,12 @@ func TestRecords(t *testing.T) {
 	}
 }
 
+func TestACutRecordNeverTakesTheNext(t *testing.T) {
+	for end := 1; end < len(record); end++ {
+		formattest.Expect(t, cloudwatch.Format{}, record+record[:end]+record+record, "1"+event, "1 rejected", "1"+event, "1"+event)
+	}
+}
+
 func FuzzMessagesReadBack(f *testing.F) {
 	f.Add("a \"b\"\n", "/aws/é", `{"logEvents":[{"message":"x"},[]]}`)
 	f.Fuzz(func(t *testing.T, message, group, noise string) {

@@ -28,7 +28,7 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 			return n, nil
 		}
 	}
-	rest := piece{envelope: f.envelope, start: f.state, closes: true}
+	rest := piece{envelope: f.envelope, opening: f.opening, start: f.state, closes: true}
 	if supply == format.Ended {
 		if f.state = (state{}); text == "" && rest.start.place == top {
 			return 0, nil
@@ -99,7 +99,7 @@ func (f *framer) walk(text string, supply format.Supply) (int, format.Decoder) {
 		f.walked = len(text)
 		return 0, nil
 	}
-	return f.at, piece{envelope: f.envelope, start: start, closes: f.place == top}
+	return f.at, piece{envelope: f.envelope, opening: f.opening, start: start, closes: f.place == top}
 }
 
 // forgetText keeps an idle stream from holding on to its last chunk.

@@ -14,6 +14,8 @@ type Format struct {
 	// Envelope, if set, is the key of a list of events in a top-level object, such as CloudTrail's
 	// Records. The list is streamed if it is the object's first member.
 	Envelope string
+	// Opening, if set, is a text that starts every record, from its brace on. A bad record ends before the next.
+	Opening string
 }
 
 // IsPlain implements format.Objects.
@@ -21,25 +23,25 @@ func (f Format) IsPlain() bool { return f.Envelope == "" }
 
 // NewFramer implements format.Format.
 func (f Format) NewFramer(w *event.Workspace) format.Framer {
-	return &framer{walker: walker{w: w, envelope: f.Envelope}}
+	return &framer{walker: walker{w: w, envelope: f.Envelope, opening: f.Opening}}
 }
 
 // Decode implements format.Decoder.
 func (f Format) Decode(text string, line int64, out format.Output) {
-	piece{envelope: f.Envelope, closes: true}.Decode(text, line, out)
+	piece{envelope: f.Envelope, opening: f.Opening, closes: true}.Decode(text, line, out)
 }
 
 // piece decodes text that a framer has cut.
 type piece struct {
-	envelope string
-	start    state
+	envelope, opening string
+	start             state
 	// closes says that an array which is still open at the end of the piece was cut short.
 	closes bool
 }
 
 func (p piece) Decode(text string, line int64, out format.Output) {
 	e := out.Event()
-	k := walker{w: out.Workspace(), envelope: p.envelope, state: p.start, text: text, supply: format.Ended, closes: p.closes}
+	k := walker{w: out.Workspace(), envelope: p.envelope, opening: p.opening, state: p.start, text: text, supply: format.Ended, closes: p.closes}
 	for counted := 0; ; {
 		r := k.next(e)
 		if r.kind == none {

@@ -1,5 +1,7 @@
 package json
 
+import "strings"
+
 // skipper finds the end of a bad record, over as many texts as it takes.
 //
 // The record ends at the first line that is indented no further than the record itself, so a line that
@@ -9,6 +11,8 @@ type skipper struct {
 	start    state
 	indent   int
 	balanced bool
+	// opening is the Format's.
+	opening string
 
 	depth             int
 	inString, escaped bool
@@ -34,6 +38,8 @@ func (s *skipper) skip(text string) (n int, after state, found bool) {
 			continue
 		case s.atLineStart && (s.column == 0 || s.column <= s.indent && (b == '{' || b == '}' || b == ']')):
 			return s.endAtLine(i, b)
+		case b == '{' && s.opening != "" && s.last != 0 && !inArray && strings.HasPrefix(text[i:], s.opening):
+			return i, state{}, true
 		}
 		s.atLineStart, s.last = false, b
 		switch {

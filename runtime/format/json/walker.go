@@ -47,8 +47,8 @@ type record struct {
 
 // walker finds records. The framer and the decoder both use it, so they agree on where each one ends.
 type walker struct {
-	w        *event.Workspace
-	envelope string
+	w                 *event.Workspace
+	envelope, opening string
 	state
 	text   string
 	at     int
@@ -228,8 +228,9 @@ func (k *walker) fail(i int, err error) record {
 	}
 	tooLarge := incomplete && len(window) < len(k.text)
 	k.skipper = skipper{
-		start:  k.state,
-		indent: indentation(k.text, i),
+		start:   k.state,
+		opening: k.opening,
+		indent:  indentation(k.text, i),
 		// Brackets can be trusted in a value that is only too much, and are all there is to go by in an array.
 		balanced: tooLarge || errors.As(err, new(scan.DepthError)) || k.place == beforeElement,
 	}
