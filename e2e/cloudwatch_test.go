@@ -15,7 +15,7 @@ pipelines: a: [{from: "in"}, {select: ["logGroup", "message"]}, {to: "out"}]
 sinks: out: {driver: "file", path: "out"}`)
 	p.Append("in", gzipped(`{"messageType":"CONTROL_MESSAGE","logEvents":[{"message":"health"}]}`)+
 		gzipped(`{"messageType":"DATA_MESSAGE","owner":"123456789012","logGroup":"g","logEvents":[{"message":"m"}]}`))
-	runFixedOrNot(p, "no", "").Expect(3, "filtered=1")
+	runFixedOrNot(p, "no", "").Expect(3, "dead_letters=1")
 	letters := Text(p.Lines(DeadLetters))
 	if strings.Contains(letters, "123456789012") {
 		t.Errorf("the owner is not redacted: %s", letters)
