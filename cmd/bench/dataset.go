@@ -53,7 +53,7 @@ func generate(s shape, o options) (*dataset, error) {
 	switch {
 	case s.isTrickle:
 		count = min(count, trickleEvents)
-	case s.text == accessText:
+	case s.text == accessText || s.text == containerText:
 		count *= 3
 	case s.size == large:
 		count /= 30

@@ -84,6 +84,8 @@ func (e event) line(s shape) string {
 		return e.accessLine()
 	case firewallText:
 		return e.firewallLine()
+	case containerText:
+		return e.containerRecord()
 	case noText:
 	}
 	switch s.format {

@@ -23,6 +23,20 @@ func accessLog() workload {
 	}
 }
 
+func containerByStart() workload {
+	return workload{
+		name: "container, multiline by start", shape: shape{format: "container", text: containerText}, floor: "read and write",
+		peerConfig: "container", more: `sources: in: multiline: start: #"^\d{4}-\d\d-\d\d "#`,
+	}
+}
+
+func containerByTraces() workload {
+	return workload{
+		name: "container, stack traces", shape: shape{format: "container", text: containerText}, floor: "read and write",
+		more: `sources: in: multiline: "stack_traces"`,
+	}
+}
+
 func firewall() workload {
 	return workload{
 		name: "firewall to OCSF", shape: shape{format: "lines", text: firewallText}, peerConfig: "firewall",

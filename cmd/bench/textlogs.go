@@ -14,6 +14,7 @@ const (
 	noText textLog = iota
 	accessText
 	firewallText
+	containerText
 )
 
 var (
@@ -96,4 +97,22 @@ func subscriptionRecords(logEvents []string) (content []byte) {
 		content = fmt.Appendf(content, record, strings.Join(some, ",\n"))
 	}
 	return content
+}
+
+// containerRecord gives a Java program's record as a container runtime stores it. Some have a stack trace, with a line
+// for each frame, and some are cut into pieces.
+func (e event) containerRecord() string {
+	header := e.time.Format("2006-01-02T15:04:05.000000000Z") + " stdout "
+	start := fmt.Sprintf("%s INFO [worker-%d] org.example.shop.Orders - ", e.time.Format("2006-01-02 15:04:05.000"), e.IntN(16))
+	switch {
+	case e.chance(3):
+		lines := []string{strings.Replace(start, "INFO", "ERROR", 1) + "request " + e.hex128() + " failed", "java.lang.IllegalStateException: no stock"}
+		for range 5 + e.IntN(20) {
+			lines = append(lines, fmt.Sprintf("\tat org.example.shop.Orders.step%d(Orders.java:%d)", e.IntN(40), e.IntN(900)))
+		}
+		return header + "F " + strings.Join(lines, "\n"+header+"F ")
+	case e.chance(1):
+		return header + "P " + start + strings.Repeat(e.hex128(), 16) + "\n" + header + "F " + e.hex128()
+	}
+	return header + "F " + start + fmt.Sprintf("GET %s for %s took %d ms", e.oneOf(urlPaths...), e.source, e.IntN(900))
 }
