@@ -25,14 +25,14 @@ func accessLog() workload {
 
 func containerByStart() workload {
 	return workload{
-		name: "container, multiline by start", shape: shape{format: "container", text: containerText}, floor: "read and write",
+		name: "container, multiline by start", shape: shape{format: "container", text: containerText},
 		peerConfig: "container", more: `sources: in: multiline: start: #"^\d{4}-\d\d-\d\d "#`,
 	}
 }
 
 func containerByTraces() workload {
 	return workload{
-		name: "container, stack traces", shape: shape{format: "container", text: containerText}, floor: "read and write",
+		name: "container, stack traces", shape: shape{format: "container", text: containerText},
 		more: `sources: in: multiline: "stack_traces"`,
 	}
 }
