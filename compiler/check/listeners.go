@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"net"
 	"slices"
 	"strconv"
@@ -14,6 +15,9 @@ import (
 func (c *checker) checkListeners() {
 	var earlier []*model.Source
 	for _, source := range c.spec.Sources {
+		if source.HasUnixSocket() {
+			c.checkSocketPath(source)
+		}
 		_, listens := source.Listener()
 		if !listens || !c.checkAddress(source) {
 			continue
@@ -44,6 +48,25 @@ func (c *checker) checkAddress(source *model.Source) bool {
 		}
 	}
 	return false
+}
+
+// longestSocketPath is what macOS takes. Linux takes four bytes more.
+const longestSocketPath = 103
+
+func (c *checker) checkSocketPath(source *model.Source) {
+	path := source.Listen()
+	_, isStated := model.Lookup(source.Config, "listen").(model.ConfigString)
+	if isStated && path.Value == "" || isAddress(path.Value) || len(path.Value) > longestSocketPath {
+		c.errorf(diag.Schema, path.Pos, "%q is no path for a Unix socket", path.Value).Help =
+			fmt.Sprintf(`write one of up to %d bytes, such as "/run/pipec/in.sock"; or for a port, protocol: "tcp"`, longestSocketPath)
+		return
+	}
+	for _, other := range c.spec.Sources[:slices.Index(c.spec.Sources, source)] {
+		if isStated && other.HasUnixSocket() && other.Listen().Value == path.Value && c.runTogether(source, other) {
+			c.errorf(diag.Schema, path.Pos, "the sources %q and %q listen on the same path, so the program could not start", other.Name, source.Name).Help =
+				"give each its own path"
+		}
+	}
 }
 
 func isAddress(address string) bool {

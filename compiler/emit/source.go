@@ -49,7 +49,13 @@ func decodingOf(format, zone string) decoding {
 func sourceDecoding(source *model.Source) decoding {
 	r := decodingOf(source.Format.Value, source.Timezone.Value)
 	r.multiline = source.Multiline
+	r.isWhole = isJoinedByDriver(source, r)
 	return r
+}
+
+// isJoinedByDriver reports whether the syslog driver makes one message of a record's lines.
+func isJoinedByDriver(source *model.Source, r decoding) bool {
+	return source.Driver.Name == "syslog" && r.folder == formats["syslog"].folder && r.multiline != nil
 }
 
 // parserDecoding gives how a parser reads the records of a source. isOwn is false if the source's own way will do.
@@ -60,12 +66,13 @@ func parserDecoding(source *model.Source, parser *model.Parser) (r decoding, isO
 	if r.multiline == nil && r.folder == sources.folder {
 		r.multiline = source.Multiline
 	}
+	r.isWhole = isJoinedByDriver(source, r)
 	if parser.Format != nil {
 		// A push source's transport may claim another format, which the parser's must override.
 		return r, r != sources || source.Driver.Arrival == model.Push
 	}
 	isOwn = r != sources
-	r.isWhole = source.Driver.Name == "syslog" && !source.FormatIsStated
+	r.isWhole = r.isWhole || source.Driver.Name == "syslog" && !source.FormatIsStated
 	return r, isOwn
 }
 
@@ -84,7 +91,7 @@ func (g *generator) decoder(r decoding) jen.Code {
 		settings = append(settings, keyed("Zone", jen.Lit(r.zone)))
 	}
 	format := g.qual(r.folder, "Format").Values(settings...)
-	if r.multiline == nil || r.isWhole {
+	if r.multiline == nil {
 		return format
 	}
 	return g.qual("format/multiline", "Format").Add(lines(

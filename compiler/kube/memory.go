@@ -26,7 +26,7 @@ func memoryFor(limits model.Limits, parts []plan.Part) int64 {
 		case *plan.Source:
 			holders++
 			state += keyMemory(part.Stage.Ops)
-			if _, listens := part.Listener(); listens && part.Driver.Name != "syslog" {
+			if _, listens := part.Listener(); listens && part.Driver.Name != "syslog" && part.Driver.Name != "socket" {
 				inFlight = max(inFlight, 2*limits.RequestSize)
 			}
 		case *plan.Spool:

@@ -35,6 +35,9 @@ func newNetwork(sources []*model.Source, values map[string]string, diags *diag.L
 	for _, source := range sources {
 		listener, listens := source.Listener()
 		switch {
+		case source.HasUnixSocket():
+			diags.Errorf(diag.Schema, source.Listen().Pos, "no other pod could reach the source %q on a Unix socket", source.Name).Help =
+				`write protocol: "tcp" and listen: ":9000"`
 		case !listens:
 		case listener.Env == "":
 			n.addFixed(source, listener.Protocol, source.Listen().Value, "write listen: ", diags)

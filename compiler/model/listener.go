@@ -28,9 +28,18 @@ func (s *Source) Listen() Text {
 	return Text{Pos: s.Pos}
 }
 
-// Listener reports false for a source that has none.
+// HasUnixSocket reports whether the source listens on a path.
+func (s *Source) HasUnixSocket() bool {
+	protocol, _ := Lookup(s.Config, "protocol").(ConfigString)
+	return protocol.Value == "unix"
+}
+
+// Listener reports false for a source that has none on the network.
 func (s *Source) Listener() (Listener, bool) {
 	l := Listener{Protocol: "tcp"}
+	if s.HasUnixSocket() {
+		return l, false
+	}
 	switch listen := Lookup(s.Config, "listen").(type) {
 	case ConfigString:
 	case ConfigEnv:

@@ -155,7 +155,7 @@ func inputOf(spec *model.Spec, source *model.Source, input model.TestInput) (in 
 	}
 	if source.Driver.Arrival == model.Push {
 		in.Label = cmp.Or(text("sourcetype"), text("source_type"))
-		in.IsText = source.Driver.Format == "json" && input.File == nil && !strings.ContainsAny(input.Message[:min(1, len(input.Message))], "{[")
+		in.IsText = source.Driver.Format == "json" && source.Driver.Name != "socket" && input.File == nil && !strings.ContainsAny(input.Message[:min(1, len(input.Message))], "{[")
 	}
 	var headers map[string]string
 	_ = json.Unmarshal(meta["headers"], &headers) // there may be none

@@ -118,7 +118,7 @@ func transportOf(driver *model.Driver) trial.Transport {
 	switch {
 	case driver.Name == "syslog":
 		return trial.Syslog
-	case standin.ReadsFiles(driver):
+	case standin.ReadsFiles(driver), driver.Name == "socket":
 		return trial.Stream
 	}
 	return trial.Message

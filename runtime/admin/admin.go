@@ -47,7 +47,7 @@ type server struct {
 // Start serves until the process ends. The graph must be wired.
 func Start(g *flow.Graph, config Config) error {
 	connections := budget.NewConnections(func() int { return budget.AdminConnections })
-	listener, err := connections.Listen(config.Address, func(int) {})
+	listener, err := connections.Listen("tcp", config.Address, func(int) {})
 	if err != nil {
 		return fmt.Errorf("--admin: %w", err)
 	}

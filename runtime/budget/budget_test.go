@@ -109,7 +109,7 @@ func TestSharesOfDescriptorsFitTheLimitTogether(t *testing.T) {
 }
 
 func TestANewConnectionTakesThePlaceOfAnIdleOneAndNotOfAHeldOne(t *testing.T) {
-	listener, err := budget.NewConnections(func() int { return 2 }).Listen("127.0.0.1:0", func(int) {})
+	listener, err := budget.NewConnections(func() int { return 2 }).Listen("tcp", "127.0.0.1:0", func(int) {})
 	if err != nil {
 		t.Fatal(err)
 	}

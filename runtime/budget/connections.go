@@ -4,6 +4,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -33,31 +34,44 @@ func NewConnections(limit func() int) *Connections {
 	return &Connections{limit: limit, open: map[*Conn]struct{}{}}
 }
 
+// listeningSocket and connectedSocket are what TCP and Unix sockets have in common.
+type (
+	listeningSocket interface {
+		net.Listener
+		SetDeadline(t time.Time) error
+	}
+	connectedSocket interface {
+		net.Conn
+		syscall.Conn
+		CloseWrite() error
+	}
+)
+
 // Listener gives connections that count against a budget. Each is a *Conn.
 type Listener struct {
-	*net.TCPListener
+	listeningSocket
 	budget *Connections
 	// onFull hears of each connection that is closed to make room for one of this listener's.
 	onFull   func(limit int)
 	isClosed atomic.Bool
 }
 
-// Listen opens a TCP listener.
-func (c *Connections) Listen(address string, onFull func(limit int)) (*Listener, error) {
-	listener, err := net.Listen("tcp", address)
+// Listen opens a listener. The network is tcp or unix.
+func (c *Connections) Listen(network, address string, onFull func(limit int)) (*Listener, error) {
+	listener, err := net.Listen(network, address)
 	if err != nil {
 		return nil, err
 	}
-	return &Listener{TCPListener: listener.(*net.TCPListener), budget: c, onFull: onFull}, nil
+	return &Listener{listeningSocket: listener.(listeningSocket), budget: c, onFull: onFull}, nil
 }
 
 // Accept implements net.Listener.
 func (l *Listener) Accept() (net.Conn, error) {
-	socket, err := l.AcceptTCP()
+	socket, err := l.listeningSocket.Accept()
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{TCPConn: socket, budget: l.budget}
+	conn := &Conn{connectedSocket: socket.(connectedSocket), budget: l.budget}
 	for {
 		isAdmitted, idlest := l.budget.admit(conn)
 		switch {
@@ -78,7 +92,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 // Close implements net.Listener.
 func (l *Listener) Close() error {
 	l.isClosed.Store(true)
-	return l.TCPListener.Close()
+	return l.listeningSocket.Close()
 }
 
 // admit adds a connection if there is room. Otherwise it gives the one that may be closed, if any.
@@ -103,7 +117,7 @@ func (c *Connections) admit(conn *Conn) (isAdmitted bool, idlest *Conn) {
 
 // Conn is a connection that counts against a budget.
 type Conn struct {
-	*net.TCPConn
+	connectedSocket
 	budget *Connections
 	// It is not closed for another's sake before safeUntil, in Unix nanoseconds, nor while it has holds.
 	safeUntil atomic.Int64
@@ -127,7 +141,7 @@ func (c *Conn) Unhold() {
 
 // Close implements net.Conn.
 func (c *Conn) Close() error {
-	err := c.TCPConn.Close()
+	err := c.connectedSocket.Close()
 	c.budget.mu.Lock()
 	defer c.budget.mu.Unlock()
 	delete(c.budget.open, c)

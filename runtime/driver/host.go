@@ -88,9 +88,9 @@ func (h *Host) Retry(ctx context.Context, attempt func() error) error {
 	return retry.Forever(ctx, h.Component, attempt)
 }
 
-// Listen opens a TCP listener within the program's budget of connections.
-func (h *Host) Listen(address string) (*budget.Listener, error) {
-	return h.Connections().Listen(address, func(limit int) {
+// Listen opens a listener within the program's budget of connections. The network is tcp or unix.
+func (h *Host) Listen(network, address string) (*budget.Listener, error) {
+	return h.Connections().Listen(network, address, func(limit int) {
 		const advice = "too many connections, so the idlest are closed: raise the limit on open files, or limits.memory"
 		h.Warn("closed_idle_connections", 1, advice, slog.Int("limit", limit))
 	})

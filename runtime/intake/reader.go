@@ -56,11 +56,8 @@ func (r *reader) admit(ctx context.Context, bytes int) error {
 
 func (r *reader) Open(origin event.Origin) driver.Stream {
 	in := r.intake
-	if r.workspace == nil {
-		r.workspace = new(in.component.Graph.NewWorkspace())
-	}
 	origin.Source = in.source.Name
-	route := in.router.ForName(&r.workspace.Context, origin.Meta)
+	route := in.router.ForName(&r.Workspace().Context, origin.Meta)
 	r.workspace.Release(event.Mark{})
 	chosen := in.formatOf(route, nil)
 	if chosen == nil {

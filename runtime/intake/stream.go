@@ -38,6 +38,9 @@ type stream struct {
 	// text, while positions still count the input's own bytes.
 	decoded *charset.Stream
 
+	// fed is zero unless the driver has called UseClaim.
+	fed feeding
+
 	call call
 	done chan error
 }
@@ -187,6 +190,9 @@ func (s *stream) awaitRoom(ctx context.Context) error {
 // growTail makes sure that a long tail is claimed, and has room behind it.
 func (s *stream) growTail(ctx context.Context) error {
 	in := s.reader.intake
+	if s.claim == nil {
+		s.claim = s.fed.claim
+	}
 	if s.claim == nil {
 		s.claim = in.account.NewClaim(0, nil)
 	}

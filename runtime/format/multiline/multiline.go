@@ -46,7 +46,17 @@ func (f Format) NewFramer(w *event.Workspace) format.Framer {
 
 // Decode implements format.Decoder. It joins within the payload.
 func (f Format) Decode(text string, line int64, out format.Output) {
+	if f.ReadsWhole() {
+		f.Of.Decode(text, line, out)
+		return
+	}
 	format.DecodeWhole(f, text, line, out)
+}
+
+// ReadsWhole reports whether each payload is one record, since the driver has joined its lines.
+func (f Format) ReadsWhole() bool {
+	whole, mayBeWhole := f.Of.(interface{ IsWhole() bool })
+	return mayBeWhole && whole.IsWhole()
 }
 
 // LargestRecord gives the size past which a record takes no further line. It leaves room for the event's other fields.

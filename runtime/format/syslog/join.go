@@ -14,6 +14,9 @@ func (m *Message) Stream() uint64 {
 	return maphash.Comparable(streamSeed, [...]string{m.Host, m.App, m.ProcID})
 }
 
+// IsWhole reports whether a payload is one message.
+func (f Format) IsWhole() bool { return f.Whole }
+
 // Split implements format.Joinable.
 func (Format) Split(_ *event.Workspace, line string, part *format.Part) (fault string) {
 	var message Message

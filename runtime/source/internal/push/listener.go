@@ -2,24 +2,51 @@ package push
 
 import (
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"net"
+	"os"
 	"sync"
+	"syscall"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
 
-// Listener is a TCP listener within the budget of connections.
+// Listener is a listener within the budget of connections.
 type Listener struct {
 	*budget.Listener
 	// tls is nil for plain connections.
 	tls *tls.Config
 }
 
-// Listen opens a Listener, with TLS if that is not nil.
+// Listen opens a TCP Listener, with TLS if that is not nil.
 func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...string) (*Listener, error) {
+	return listen(c, "tcp", address, security, protocols)
+}
+
+// ListenUnix is Listen for a Unix socket. It takes the place of one that a killed program has left.
+func ListenUnix(c *driver.Host, path string, security *setting.TLS) (*Listener, error) {
+	if isAbandonedSocket(path) {
+		_ = os.Remove(path) // listening tells if it is still there
+	}
+	return listen(c, "unix", path, security, nil)
+}
+
+func isAbandonedSocket(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode().Type() != os.ModeSocket {
+		return false
+	}
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: path})
+	if err == nil {
+		_ = conn.Close() // nothing was written
+	}
+	return errors.Is(err, syscall.ECONNREFUSED)
+}
+
+func listen(c *driver.Host, network, address string, security *setting.TLS, protocols []string) (*Listener, error) {
 	credentials, err := security.Open()
 	var config *tls.Config
 	if err == nil && credentials != nil {
@@ -28,7 +55,7 @@ func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...
 	if err != nil {
 		return nil, err
 	}
-	listener, err := c.Listen(address)
+	listener, err := c.Listen(network, address)
 	if err != nil {
 		return nil, err
 	}

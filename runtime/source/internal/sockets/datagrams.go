@@ -1,35 +1,51 @@
-package syslog
+package sockets
 
 import (
 	"context"
 	"errors"
+	"net"
 	"net/netip"
+	"sync"
 	"time"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
 )
 
 // queuedDatagrams is how many may wait between the socket and the pipeline.
 const queuedDatagrams = 256
 
-type datagram struct{ peer, text string }
+// Datagram is one UDP message, with its sender's address.
+type Datagram struct{ Peer, Text string }
 
-func (s *Source) receiveDatagrams(ctx context.Context) error {
-	datagrams := make(chan datagram, queuedDatagrams)
+func listenForDatagrams(host *driver.Host, address string) (*net.UDPConn, error) {
+	conn, err := net.ListenPacket("udp", address)
+	if err != nil {
+		return nil, err
+	}
+	host.Log.Info("listening", "address", conn.LocalAddr().String())
+	socket := conn.(*net.UDPConn)
+	_ = socket.SetReadBuffer(8 << 20) // the system may allow less
+	return socket, nil
+}
+
+func (s *Server) receiveDatagrams(ctx context.Context, receive func(<-chan Datagram)) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	receiving, finish := context.WithCancel(context.Background())
+	defer finish()
+	running.Go(func() { s.countDrops(receiving) })
+
+	datagrams := make(chan Datagram, queuedDatagrams)
 	failed := make(chan error, 1)
 	go func() {
 		defer close(datagrams)
 		failed <- s.readDatagrams(ctx, datagrams)
 	}()
-	c := s.newCollector()
-	for each := range datagrams {
-		c.add(each.peer, each.text, "")
-		if len(datagrams) == 0 || len(c.messages) == queuedDatagrams {
-			c.submit()
-		}
-	}
+	receive(datagrams)
 	return <-failed
 }
 
-func (s *Source) readDatagrams(ctx context.Context, datagrams chan<- datagram) error {
+func (s *Server) readDatagrams(ctx context.Context, datagrams chan<- Datagram) error {
 	input, buffer := &draining{conn: s.socket}, make([]byte, 1<<16)
 	defer context.AfterFunc(ctx, func() { input.begin(s.socket) })()
 	var from netip.AddrPort
@@ -38,7 +54,7 @@ func (s *Source) readDatagrams(ctx context.Context, datagrams chan<- datagram) e
 		return n, err
 	}
 	for {
-		n, err := input.read(read)
+		n, err := input.read(time.Time{}, read)
 		if errors.Is(err, errStillSending) {
 			s.host.Log.Warn("senders go on, and what they send from now on is lost")
 		}
@@ -47,12 +63,14 @@ func (s *Source) readDatagrams(ctx context.Context, datagrams chan<- datagram) e
 		} else if err != nil {
 			return err
 		}
-		datagrams <- datagram{from.Addr().Unmap().String(), string(buffer[:n])}
+		if n > 0 {
+			datagrams <- Datagram{from.Addr().Unmap().String(), string(buffer[:n])}
+		}
 	}
 }
 
 // countDrops counts the datagrams that the system had no room for, until ctx ends.
-func (s *Source) countDrops(ctx context.Context) {
+func (s *Server) countDrops(ctx context.Context) {
 	counted := uint32(0)
 	for ticks := time.Tick(time.Second); ctx.Err() == nil; {
 		select {
