@@ -71,6 +71,9 @@ func TestLargeEventsFromManySendersStayWithinTwiceTheMemoryLimit(t *testing.T) {
 		"syslog": {`driver: "syslog", ` + listener, 1, func(t *testing.T, _ *Program, run *Process, _ int) {
 			fmt.Fprintln(dial(t, run.Address()), "<13>Jan  1 00:00:00 h a:", large[:len(large)-200])
 		}},
+		"socket": {`driver: "socket", ` + listener, 1, func(t *testing.T, _ *Program, run *Process, _ int) {
+			fmt.Fprintln(dial(t, run.Address()), large)
+		}},
 		"tiny events over HEC": {`driver: "splunk_hec", ` + listener, scaled(40_000), func(t *testing.T, _ *Program, run *Process, _ int) {
 			postUntilTaken(t, "http://"+run.Address()+"/services/collector", strings.Repeat(`{"event":{}}`, scaled(40_000)))
 		}},

@@ -33,6 +33,7 @@ var floors = map[string]floor{
 	"bytes.Fields":   encodeLines(joinFields),
 	"encoding/csv":   readCSV,
 	"HTTP server":    serveBodies,
+	"TCP server":     serveConnections,
 	"HTTP client":    postLines(func(dst, line []byte) []byte { return append(dst, line...) }),
 	"HEC client":     postLines(wrapForHEC),
 	"base64 client":  postLines(wrapForSecOps),

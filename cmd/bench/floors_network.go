@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"sync"
@@ -37,6 +38,25 @@ func serveBodies(context.Context) error {
 		_, _ = body.WriteTo(out)
 		_ = out.Sync()
 	}))
+}
+
+// serveConnections copies one connection after another to the output.
+func serveConnections(context.Context) error {
+	out, outErr := appendTo("out.ndjson")
+	listener, listenErr := net.Listen("tcp", os.Getenv("LISTEN"))
+	err := errors.Join(outErr, listenErr)
+	block := make([]byte, blockSize)
+	for err == nil {
+		var conn net.Conn
+		conn, err = listener.Accept()
+		if err != nil {
+			break
+		}
+		// The wrappers keep the kernel from copying by itself, which no reader of events could use.
+		_, err = io.CopyBuffer(struct{ io.Writer }{out}, struct{ io.Reader }{conn}, block)
+		err = errors.Join(err, conn.Close(), out.Sync())
+	}
+	return err
 }
 
 // postLines sends the input in large requests, each line in a destination's wrapping.

@@ -106,6 +106,7 @@ func workloads() []workload {
 		{name: "store sink", floor: "zstd", sink: `driver: "store", path: "store"`, stage: storeSink},
 		{name: "store source", floor: "unzstd", source: `driver: "store", path: "store"`, stage: storeSource},
 		{name: "http source", floor: "HTTP server", source: listener("http"), stage: lines.stage},
+		{name: "socket source", floor: "TCP server", source: listener("socket"), stage: stream},
 		{name: "vector source", floor: copyWorkload, source: listener("vector"), stage: sender{"/vector.Vector/PushEvents", vectorRequest, true}.stage},
 		{name: "http sink", floor: "HTTP client", sink: `driver: "http", url: {env: "PEER"}`, stage: receive("\n")},
 		{

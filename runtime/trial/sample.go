@@ -55,6 +55,9 @@ func (s *Sample) feed(ctx context.Context, in driver.Intake) error {
 		return ErrLargeSample
 	}
 	messages := s.messages(lex.View(text), origin)
+	if s.Transport == Syslog {
+		messages = joinedByDriver(in, reader, messages)
+	}
 	if err != nil {
 		messages = append(messages, driver.Message{Origin: &origin, Fault: err.Error()})
 	}

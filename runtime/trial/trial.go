@@ -71,6 +71,7 @@ func (s Source) Run(ctx context.Context, in driver.Intake) error {
 		return c.Sample.feed(ctx, in)
 	}
 	reader := in.NewReader()
+	var messages []driver.Message
 	for _, input := range c.Inputs {
 		if input.Source != string(s) {
 			continue
@@ -84,6 +85,12 @@ func (s Source) Run(ctx context.Context, in driver.Intake) error {
 		} else if input.IsText {
 			message.Format = lines.Format{Whole: true}
 		}
+		messages = append(messages, message)
+	}
+	if reliesOnDriver(reader) {
+		messages = joinedByDriver(in, reader, messages)
+	}
+	for _, message := range messages {
 		reader.Submit(driver.Parcel{Messages: []driver.Message{message}})
 	}
 	return nil
