@@ -63,11 +63,7 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusMethodNotAllowed, event.Object("error", "send events with POST"))
 		return
 	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		_, token, _ = r.BasicAuth()
-	}
-	bound, ok := s.server.Authenticate(strings.TrimSpace(token))
+	bound, ok := s.server.Authenticate(push.Bearer(r))
 	if !ok {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		reply(w, http.StatusUnauthorized, event.Object("error", "send a valid token as Authorization: Bearer TOKEN"))

@@ -3,10 +3,10 @@ package vector
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
+	"github.com/pipec-dev/pipec/runtime/internal/protofield"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -14,63 +14,24 @@ import (
 // decoder writes the messages of vector.proto straight to JSON, which generated code would first
 // build a tree for.
 type decoder struct {
+	protofield.Reader
 	json []byte
 	// room is how many more levels may open. tooDeep is set when one could not.
-	room               int
-	malformed, tooDeep bool
+	room    int
+	tooDeep bool
 	// label is the source_type of the log in hand.
 	label string
 }
 
-// field is a varint, a fixed number, or bytes.
-type field struct {
-	tag    protowire.Number
-	number uint64
-	bytes  []byte
-}
-
-// cut reads a message's first field into f, and gives the rest. After a fault there is none.
-func (d *decoder) cut(message []byte, f *field) (rest []byte) {
-	tag, kind, n := protowire.ConsumeTag(message)
-	*f = field{tag: tag}
-	size := -1
-	switch {
-	case n < 0:
-	case kind == protowire.BytesType:
-		f.bytes, size = protowire.ConsumeBytes(message[n:])
-	case kind == protowire.VarintType:
-		f.number, size = protowire.ConsumeVarint(message[n:])
-	case kind == protowire.Fixed64Type:
-		f.number, size = protowire.ConsumeFixed64(message[n:])
-	case kind == protowire.Fixed32Type:
-		_, size = protowire.ConsumeFixed32(message[n:])
-	}
-	if size < 0 {
-		d.malformed = true
-		return nil
-	}
-	return message[n+size:]
-}
-
-// last gives the field of a message that counts for a tag.
-func (d *decoder) last(message []byte, wanted protowire.Number) (found field) {
-	for f := (field{}); len(message) > 0; {
-		if message = d.cut(message, &f); f.tag == wanted {
-			found = f
-		}
-	}
-	return found
-}
-
 // log appends a Log as an object. A root that is none becomes its message.
-func (d *decoder) log(message []byte) {
+func (d *decoder) log(message string) {
 	d.label, d.tooDeep = "", false
-	root := d.last(message, 2).bytes
+	root := d.Last(message, 2).Text
 	switch {
 	case len(root) == 0:
 		d.record(message, true)
-	case d.last(root, 7).bytes != nil:
-		d.record(d.last(root, 7).bytes, true)
+	case d.Last(root, 7).Number != 0:
+		d.record(d.Last(root, 7).Text, true)
 	default:
 		d.json = append(d.json, `{"message":`...)
 		d.value(root)
@@ -78,57 +39,57 @@ func (d *decoder) log(message []byte) {
 	}
 }
 
-func (d *decoder) record(message []byte, isRoot bool) {
+func (d *decoder) record(message string, isRoot bool) {
 	d.json = append(d.json, '{')
-	for f := (field{}); len(message) > 0; {
-		if message = d.cut(message, &f); f.tag != 1 {
+	for f := (protofield.Field{}); len(message) > 0; {
+		if message = d.Cut(message, &f); f.Number != 1 {
 			continue
 		}
-		var key, member []byte
-		for entry := f.bytes; len(entry) > 0; {
-			switch entry = d.cut(entry, &f); f.tag {
+		var key, member string
+		for entry := f.Text; len(entry) > 0; {
+			switch entry = d.Cut(entry, &f); f.Number {
 			case 1:
-				key = f.bytes
+				key = f.Text
 			case 2:
-				member = f.bytes
+				member = f.Text
 			}
 		}
-		if isRoot && string(key) == "source_type" {
-			d.label = string(d.last(member, 1).bytes)
+		if isRoot && key == "source_type" {
+			d.label = strings.Clone(d.Last(member, 1).Text)
 		}
-		d.json = append(lex.AppendQuoted(lex.Separate(d.json), lex.View(key)), ':')
+		d.json = append(lex.AppendQuoted(lex.Separate(d.json), key), ':')
 		d.value(member)
 	}
 	d.json = append(d.json, '}')
 }
 
-func (d *decoder) value(message []byte) {
-	var f field
+func (d *decoder) value(message string) {
+	var f protofield.Field
 	for len(message) > 0 {
-		message = d.cut(message, &f)
+		message = d.Cut(message, &f)
 	}
 	d.room--
-	switch kind, float := f.tag, math.Float64frombits(f.number); {
+	switch kind, float := f.Number, math.Float64frombits(f.Uint); {
 	case d.room < 0:
 		d.json, d.tooDeep = append(d.json, "null"...), true
 	case kind == 1:
-		d.json = lex.AppendQuoted(d.json, lex.View(f.bytes))
+		d.json = lex.AppendQuoted(d.json, f.Text)
 	case kind == 2:
-		instant := time.Unix(int64(d.last(f.bytes, 1).number), int64(int32(d.last(f.bytes, 2).number)))
+		instant := time.Unix(int64(d.Last(f.Text, 1).Uint), int64(int32(d.Last(f.Text, 2).Uint)))
 		d.json = append(instant.UTC().AppendFormat(append(d.json, '"'), time.RFC3339Nano), '"')
 	case kind == 4:
-		d.json = strconv.AppendInt(d.json, int64(f.number), 10)
+		d.json = strconv.AppendInt(d.json, int64(f.Uint), 10)
 	case kind == 5 && !math.IsInf(float, 0) && !math.IsNaN(float):
 		d.json = value.Float(float).AppendJSON(d.json)
 	case kind == 6:
-		d.json = strconv.AppendBool(d.json, f.number != 0)
+		d.json = strconv.AppendBool(d.json, f.Uint != 0)
 	case kind == 7:
-		d.record(f.bytes, false)
+		d.record(f.Text, false)
 	case kind == 8:
 		d.json = append(d.json, '[')
-		for items := f.bytes; len(items) > 0; {
-			items, d.json = d.cut(items, &f), lex.Separate(d.json)
-			d.value(f.bytes)
+		for items := f.Text; len(items) > 0; {
+			items, d.json = d.Cut(items, &f), lex.Separate(d.json)
+			d.value(f.Text)
 		}
 		d.json = append(d.json, ']')
 	default:

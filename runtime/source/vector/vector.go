@@ -4,13 +4,12 @@ package vector
 
 import (
 	"context"
-	"encoding/binary"
-	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/grpcwire"
+	"github.com/pipec-dev/pipec/runtime/internal/protofield"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/meta"
@@ -41,70 +40,49 @@ func (s *Source) Open(c *driver.Host) error {
 	return s.server.Bind(c, s.config.Listen, s.config.TLS, nil)
 }
 
-// gRPC's status codes. Vector drops a batch for the first and the last of these errors, and retries the others.
-const (
-	ok              = 0
-	invalidArgument = 3
-	unavailable     = 14
-	unimplemented   = 12
-)
-
 // Run implements driver.Source.
 func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	return s.server.Serve(ctx, in, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/grpc")
-		w.Header().Set("Grpc-Accept-Encoding", "identity,gzip,zstd")
 		var response []byte
-		code, reason := ok, ""
+		var status grpcwire.Status
 		switch r.URL.Path {
 		case "/vector.Vector/PushEvents":
-			code, reason = s.push(w, r)
+			status = s.push(w, r)
 		case "/vector.Vector/HealthCheck": // serving is 0, so the response is empty
-		case "/grpc.health.v1.Health/Check":
-			response = []byte{0x08, 0x01} // here, serving is 1
+		case grpcwire.HealthPath:
+			response = []byte(grpcwire.Serving)
 		default:
-			code, reason = unimplemented, "this is a listener for protocol 2 of Vector"
+			status = grpcwire.Status{Code: grpcwire.Unimplemented, Message: "this is a listener for protocol 2 of Vector"}
 		}
-		if code != ok {
-			w.Header().Set("Grpc-Status", strconv.Itoa(code))
-			w.Header().Set("Grpc-Message", reason)
-			return
-		}
-		w.Header().Set("Trailer", "Grpc-Status")
-		_, _ = w.Write(append([]byte{0, 0, 0, 0, byte(len(response))}, response...)) // a sender that has gone will send again
-		w.Header().Set("Grpc-Status", "0")
+		grpcwire.Reply(w, status, response)
 	}))
 }
 
-func (s *Source) push(w http.ResponseWriter, r *http.Request) (code int, reason string) {
-	var frame [5]byte
-	if _, err := io.ReadFull(r.Body, frame[:]); err != nil {
-		return unavailable, "the request was cut short"
-	}
-	// The message's first bytes tell its compression.
-	r.ContentLength = int64(binary.BigEndian.Uint32(frame[1:]))
-	request, denial := s.server.Read(w, r)
+// push takes a batch. Vector drops it for InvalidArgument, and sends it again for Unavailable.
+func (s *Source) push(w http.ResponseWriter, r *http.Request) grpcwire.Status {
+	request, denial := s.server.ReadCall(w, r)
 	if denial != nil && denial.Status == http.StatusRequestEntityTooLarge {
-		return invalidArgument, denial.Reason
+		return grpcwire.Status{Code: grpcwire.InvalidArgument, Message: denial.Reason}
 	} else if denial != nil {
-		return unavailable, denial.Reason
+		return grpcwire.Status{Code: grpcwire.Unavailable, Message: denial.Reason}
 	}
 	last, isWhole := s.decode(request, push.Peer(r.RemoteAddr))
 	if !isWhole {
 		request.Discard()
-		return invalidArgument, "not a PushEventsRequest"
+		return grpcwire.Status{Code: grpcwire.InvalidArgument, Message: "not a PushEventsRequest"}
 	}
-	if denial = request.Deliver(last); denial != nil {
-		return unavailable, denial.Reason
+	denial = request.Deliver(last)
+	if denial != nil {
+		return grpcwire.Status{Code: grpcwire.Unavailable, Message: denial.Reason}
 	}
-	return ok, ""
+	return grpcwire.Status{}
 }
 
 // decode submits a large request in parts, and gives the last one. It reports false for a malformed request.
 func (s *Source) decode(request *push.Request, peer string) (messages []driver.Message, isWhole bool) {
 	d := decoder{room: s.depth}
 	origins := map[string]*event.Origin{}
-	for rest := lex.Bytes(request.Text()); len(rest) > 0 && !d.malformed; {
+	for rest := request.Text(); len(rest) > 0 && !d.IsMalformed; {
 		if len(d.json) >= driver.ParcelSize || len(messages) == driver.ParcelMessages {
 			request.Submit(messages)
 			messages = nil
@@ -114,26 +92,26 @@ func (s *Source) decode(request *push.Request, peer string) (messages []driver.M
 			d.json = make([]byte, 0, size+size/8)
 			messages = make([]driver.Message, 0, size/512)
 		}
-		var wrapper field
-		rest = d.cut(rest, &wrapper)
-		message := d.message(wrapper.bytes)
+		var wrapper protofield.Field
+		rest = d.Cut(rest, &wrapper)
+		message := d.message(wrapper.Text)
 		if origins[message.Label] == nil {
 			origins[message.Label] = s.originFor(request, message.Label, peer)
 		}
 		message.Origin = origins[message.Label]
 		messages = append(messages, message)
 	}
-	return messages, !d.malformed
+	return messages, !d.IsMalformed
 }
 
 // message decodes an EventWrapper.
-func (d *decoder) message(wrapper []byte) driver.Message {
-	log := d.last(wrapper, 1).bytes
-	if log == nil {
+func (d *decoder) message(wrapper string) driver.Message {
+	log := d.Last(wrapper, 1)
+	if log.Number == 0 {
 		return driver.Message{Fault: "a metric or a trace, and the vector source takes only logs"}
 	}
 	start := len(d.json)
-	d.log(log)
+	d.log(log.Text)
 	message := driver.Message{Payload: lex.View(d.json[start:]), Label: d.label}
 	if d.tooDeep {
 		message.Fault = "nested deeper than limits.depth"

@@ -42,7 +42,13 @@ var (
 	busy     = &Denial{http.StatusServiceUnavailable, "the pipeline is busy: try again"}
 	jammed   = &Denial{http.StatusServiceUnavailable, "some events are bad, and no dead letter can be stored now: try again"}
 	tooLarge = &Denial{http.StatusRequestEntityTooLarge, "the body is " + errTooLarge.Error()}
+	cutShort = &Denial{http.StatusBadRequest, "the body was cut short"}
 )
+
+// MayPass reports whether the same request could be taken at another try.
+func (d *Denial) MayPass() bool {
+	return d == cutShort || d.Status == http.StatusServiceUnavailable || d.Status == http.StatusRequestTimeout
+}
 
 // Request is a request whose body has been read. Deliver or Discard must follow.
 type Request struct {
@@ -145,7 +151,7 @@ func denialFor(err error, wasCutShort bool) *Denial {
 	case isDamaged:
 		return &Denial{http.StatusBadRequest, damage.Error()}
 	}
-	return &Denial{http.StatusBadRequest, "the body was cut short"}
+	return cutShort
 }
 
 // Text gives the body, which lasts until Deliver or Discard.
@@ -154,6 +160,17 @@ func (q *Request) Text() string { return lex.View(q.body.bytes) }
 // Submit passes on some of the messages of a large request, and lets other requests have their turn.
 func (q *Request) Submit(messages []driver.Message) {
 	q.submit(messages)
+	q.yield()
+}
+
+// SubmitCopies is Submit for messages that share no memory with the body. They count against limits.memory by
+// their own size, which may be many times the body's.
+func (q *Request) SubmitCopies(messages []driver.Message) {
+	q.reader.Submit(driver.Parcel{Messages: messages, Ack: q.owed.Retain()})
+	q.yield()
+}
+
+func (q *Request) yield() {
 	<-q.server.splitting
 	q.server.splitting <- struct{}{}
 }
@@ -165,7 +182,9 @@ func (q *Request) submit(messages []driver.Message) {
 // Deliver passes on the last messages. It gives nil once all are delivered.
 func (q *Request) Deliver(messages []driver.Message) *Denial {
 	defer q.conn.Unhold()
-	q.submit(messages)
+	if len(messages) > 0 {
+		q.submit(messages)
+	}
 	q.finishWithBody()
 	q.server.admitted.RemoveThrough(q.entry)
 	q.owed.Settle()

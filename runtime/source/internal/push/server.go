@@ -134,6 +134,15 @@ func (s *Server) Authenticate(presented string) (sourceType string, ok bool) {
 	return sourceType, ok
 }
 
+// Bearer gives the token that a request presents as a bearer's, or as the password of basic authentication.
+func Bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		_, token, _ = r.BasicAuth()
+	}
+	return strings.TrimSpace(token)
+}
+
 // Peer gives the host of a remote address.
 func Peer(address string) string {
 	host, _, _ := net.SplitHostPort(address) // the network gave it

@@ -1,0 +1,110 @@
+package otlp
+
+import (
+	"cmp"
+	"encoding/hex"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/internal/otlpwire"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// writer writes the JSON of events, the same for both encodings.
+type writer struct {
+	json []byte
+	// room is how many more levels may open.
+	room int
+	// fault is the first thing that was wrong with the part in hand. It completes "the record …".
+	fault string
+}
+
+// header is a record's fields other than its body and attributes. The ids are bytes.
+type header struct {
+	time, observedTime      uint64
+	severityNumber          int32
+	severityText, eventName string
+	traceID, spanID         string
+}
+
+func (w *writer) fail(fault string) { w.fault = cmp.Or(w.fault, fault) }
+
+// open starts a record or a list, which close must end.
+func (w *writer) open(bracket byte) {
+	w.json = append(w.json, bracket)
+	w.room--
+	if w.room < 0 {
+		w.fail("is nested deeper than limits.depth")
+	}
+}
+
+func (w *writer) close(bracket byte) {
+	w.json = append(w.json, bracket)
+	w.room++
+}
+
+// key starts a member whose name is already quoted.
+func (w *writer) key(quoted string) { w.json = lex.AppendKey(w.json, quoted) }
+
+// name starts a member of any name.
+func (w *writer) name(name string) {
+	w.json = append(lex.AppendQuoted(lex.Separate(w.json), name), ':')
+}
+
+func (w *writer) null() { w.json = append(w.json, "null"...) }
+
+// optionalText adds a member unless its text is empty.
+func (w *writer) optionalText(quotedKey, text string) {
+	if text != "" {
+		w.key(quotedKey)
+		w.json = lex.AppendQuoted(w.json, text)
+	}
+}
+
+// double writes what JSON has no number for as the string that OTLP's own JSON has.
+func (w *writer) double(number float64) {
+	switch {
+	case math.IsNaN(number):
+		w.json = append(w.json, `"NaN"`...)
+	case math.IsInf(number, 1):
+		w.json = append(w.json, `"Infinity"`...)
+	case math.IsInf(number, -1):
+		w.json = append(w.json, `"-Infinity"`...)
+	default:
+		w.json = value.Float(number).AppendJSON(w.json)
+	}
+}
+
+// beginEvent opens an event, and writes the fields that come before its body.
+func (w *writer) beginEvent(h *header) {
+	w.open('{')
+	nanoseconds := cmp.Or(h.time, h.observedTime)
+	if nanoseconds != 0 {
+		instant := time.Unix(int64(nanoseconds/1e9), int64(nanoseconds%1e9)).UTC()
+		w.json = append(w.json, `"time":"`...)
+		w.json = append(instant.AppendFormat(w.json, time.RFC3339Nano), '"')
+	}
+	w.optionalText(`"severity_text"`, h.severityText)
+	if h.severityNumber != 0 {
+		w.key(`"severity_number"`)
+		w.json = lex.AppendInt(w.json, int64(h.severityNumber))
+	}
+	w.optionalText(`"event_name"`, h.eventName)
+	w.id(`"trace_id"`, h.traceID, otlpwire.TraceIDSize)
+	w.id(`"span_id"`, h.spanID, otlpwire.SpanIDSize)
+}
+
+// id leaves out one that is empty or all zeros, which both mean that there is none.
+func (w *writer) id(quotedKey, id string, size int) {
+	if strings.TrimLeft(id, "\x00") == "" {
+		return
+	}
+	if len(id) != size {
+		w.fail("has a " + quotedKey + " of the wrong length")
+	}
+	w.key(quotedKey)
+	w.json = append(w.json, '"')
+	w.json = append(hex.AppendEncode(w.json, lex.Bytes(id)), '"')
+}
