@@ -29,6 +29,8 @@ type upstream struct {
 	acknowledged func() int
 	// afterKill spares the test a long wait for redelivery.
 	afterKill func()
+	// runsIn, if not nil, is told of the program, for a source that acknowledges in its state folder.
+	runsIn func(p *Program)
 	// join, if not nil, adds a member to the program's group, which takes a share and does nothing with it.
 	join func() (leave func())
 }
@@ -89,7 +91,9 @@ var upstreams = map[string]func(t *testing.T) upstream{
 		status, _ := request("http://"+address+"/services/collector", `{"event":`+strings.Join(events, `}{"event":`)+"}")
 		return status == http.StatusOK
 	}),
-	"vector": pushing("vector", func(address string, events []string) bool { return pushToVector(address, vectorRequest(events)) == nil }),
+	"otlp":     otlpUpstream,
+	"journald": journalUpstream,
+	"vector":   pushing("vector", func(address string, events []string) bool { return pushToVector(address, vectorRequest(events)) == nil }),
 }
 
 func produce(t *testing.T, kafka *standin.Kafka, events []string) {
@@ -153,6 +157,9 @@ func TestSourceContract(t *testing.T) {
 pipelines: a: [{parallel: [{from: "in"}], jobs: 2}, {select: ["n", "kind", "pad"]}, {to: "out"}]
 sinks: out: {driver: "http", url: {env: "SINK"}}`)
 			p.Env = append(peer.env, "SINK="+sink.url())
+			if peer.runsIn != nil {
+				peer.runsIn(p)
+			}
 			var events ledger
 			settle := func() {
 				Await(t, "every acknowledgement", func() bool { return peer.acknowledged() == len(events.sent) })

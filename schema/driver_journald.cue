@@ -9,7 +9,7 @@ package schema
 	// Where the very first start begins. Later ones resume.
 	start: *"beginning" | "end"
 	#Typing
-} @driver(local, package=source/journald, field=unit)
+} @driver(local, package=source/journald, field=unit, follows=true)
 
 #Fields: journald: {
 	// The unit that wrote the entry, or that systemd speaks of in it.

@@ -34,6 +34,8 @@ var floors = map[string]floor{
 	"encoding/csv":   readCSV,
 	"HTTP server":    serveBodies,
 	"TCP server":     serveConnections,
+	"gRPC server":    serveCalls,
+	"journalctl":     exportJournal,
 	"HTTP client":    postLines(func(dst, line []byte) []byte { return append(dst, line...) }),
 	"HEC client":     postLines(wrapForHEC),
 	"base64 client":  postLines(wrapForSecOps),

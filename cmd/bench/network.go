@@ -78,6 +78,9 @@ func (p sender) stage(s *scene) error {
 		for body := range bodies {
 			request, _ := http.NewRequestWithContext(s.ctx, http.MethodPost, "http://"+s.address+p.path, bytes.NewReader(body))
 			request.Header = http.Header{"Authorization": {"Splunk bench"}, "Content-Type": {"application/json"}}
+			if p.isGRPC {
+				request.Header.Set("Content-Type", "application/grpc")
+			}
 			if response, err := transport.RoundTrip(request); err == nil {
 				_, _ = io.Copy(io.Discard, response.Body)
 				_ = response.Body.Close()

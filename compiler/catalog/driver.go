@@ -24,6 +24,11 @@ func Driver(key *Key) *model.Driver {
 	driver.DefaultField, driver.LabelField = options["field"], options["label"]
 	driver.Format, driver.Replays = cmp.Or(options["format"], "json"), options["replays"] != "false"
 	driver.TakesEncoding = key.Type.Key("encoding") != nil
+	driver.Follows = options["follows"] == "true"
+	event := Definition("Events").Key(key.Name)
+	if event != nil {
+		driver.Event = event.Type.Shape()
+	}
 	fields := Definition("Fields").Key(key.Name).Type
 	driver.Fields, driver.Among = fields.Shape(), map[string]string{}
 	for _, field := range fields.Keys {

@@ -43,7 +43,7 @@ func (c *checker) typeSources() {
 		for _, parser := range c.parsersOf(f) {
 			format := cmp.Or(parser.Format, &source.Format)
 			zones := expr.ZoneOf(source.Name, cmp.Or(parser.Timezone.Value, source.Timezone.Value))
-			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.formatType(*format), Meta: f.meta, Raw: rawType, Zones: zones})
+			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.decodedType(source, *format), Meta: f.meta, Raw: rawType, Zones: zones})
 			allTags[types.Quote(parser.Name)] = true
 		}
 		for _, name := range f.tags {
@@ -61,7 +61,7 @@ func (c *checker) typeSources() {
 	for _, f := range feeds {
 		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, spreads: []spread{sourceSpread(f.Source)}}
 		s.Zones = expr.ZoneOf(f.Name, f.Timezone.Value)
-		if f.Driver.Arrival != model.OnHost || model.Lookup(f.Config, "watch") != nil {
+		if !f.Finishes() {
 			s.endless = &diag.Note{Pos: f.Pos, Message: fmt.Sprintf("the source %q never finishes", f.Name)}
 		}
 		c.departures[f.Source], c.result.Sources[f.Name] = s, s.Event
@@ -159,6 +159,24 @@ func (c *checker) checkTestMeta(meta model.Text, source *model.Source) {
 	}
 }
 
+// decodedType gives a source's events as a format reads them. A driver's own are JSON. Their types are assumed,
+// since a sample or a test may give anything in their place.
+func (c *checker) decodedType(source *model.Source, format model.Text) *types.Type {
+	driver := source.Driver
+	if driver.Event == nil || format.Value != "json" {
+		return c.formatType(format)
+	}
+	event := types.FromShape(driver.Event, types.Missing(&types.Cause{
+		Reason: fmt.Sprintf("the events of the %s driver have no such field", driver.Name),
+		Note:   diag.Note{Pos: source.Pos, Message: "the events come from this source"},
+	}))
+	event = event.With("time", event.Field("time").WithMeaning(types.Time))
+	for name, field := range event.Fields() {
+		event = event.With(name, field.Assume())
+	}
+	return event
+}
+
 // formatType gives a format's events. Where other fields may come too, the format has only read what it
 // was given, so its types are assumed.
 func (c *checker) formatType(format model.Text) *types.Type {
@@ -213,7 +231,7 @@ func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types
 		events = append(events, parsed[parser])
 	}
 	if f.anyTag || len(events) < len(f.tags) || len(f.tags) == 0 {
-		events = append(events, c.formatType(f.Format))
+		events = append(events, c.decodedType(f.Source, f.Format))
 	}
 	switch event := types.Union(events...); {
 	case f.anyTag:

@@ -99,7 +99,7 @@ func sourcesOf(parts []plan.Part) (sources []*model.Source) {
 // warnOfRestarts reports the sources that read their input once, since a StatefulSet restarts a program that has ended.
 func warnOfRestarts(sources []*model.Source, diags *diag.List) {
 	for _, source := range sources {
-		if source.Driver.Arrival != model.OnHost || model.Lookup(source.Config, "watch") != nil {
+		if !source.Finishes() {
 			continue
 		}
 		warning := warnf(diags, source.Pos, "the source %q finishes by itself, and reads all its input again whenever the pod restarts", source.Name)

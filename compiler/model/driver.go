@@ -13,6 +13,10 @@ type Driver struct {
 	Arrival Arrival
 	// Fields is the closed record that routing rules and $meta read; nil for a sink.
 	Fields *Shape
+	// Event is the record that a source composes for each event; nil if that is up to its format.
+	Event *Shape
+	// Follows says that a local source never finishes, whatever its keys are.
+	Follows bool
 	// DefaultField is the match_field of a rule that states none; empty if a rule must state one.
 	DefaultField string
 	// LabelField is the map in which a pull driver's publishers can say what they send.
@@ -104,3 +108,8 @@ func (ConfigSecret) config()   {}
 func (ConfigPrivate) config()  {}
 func (*Expr) config()          {}
 func (*Template) config()      {}
+
+// Finishes reports whether a source ends by itself once it has read its input.
+func (s *Source) Finishes() bool {
+	return s.Driver.Arrival == OnHost && !s.Driver.Follows && Lookup(s.Config, "watch") == nil
+}

@@ -33,8 +33,8 @@ func (j journalctl) newest(ctx context.Context) (last cursor, err error) {
 // follow gives read the entries from a cursor's own on. It returns only with an error.
 //
 // It avoids journalctl's --after-cursor, which before systemd 255 skips an entry if the cursor's is gone, and
-// --unit, with which a cursor would not move while the units are quiet. Without --boot=all, which must come
-// second, --follow shows only the present boot.
+// --unit, with which a cursor would not move while the units are quiet. Since systemd 250, --follow leaves out
+// earlier boots: some releases need --merge to undo that, and others a --boot=all that comes after it.
 func (j journalctl) follow(ctx context.Context, from cursor, read func(io.Reader) error) error {
 	flags := []string{"--follow", "--boot=all", "--no-tail"}
 	if from != "" {
@@ -48,7 +48,7 @@ func (j journalctl) follow(ctx context.Context, from cursor, read func(io.Reader
 }
 
 func (j journalctl) run(ctx context.Context, flags []string, read func(io.Reader) error) error {
-	flags = append(flags, "--output=export", "--all", "--no-pager")
+	flags = append(flags, "--merge", "--output=export", "--all", "--no-pager")
 	if j.directory != "" {
 		flags = append(flags, "--directory="+j.directory)
 	}

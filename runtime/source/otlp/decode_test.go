@@ -1,0 +1,107 @@
+package otlp
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/internal/protofield"
+	"github.com/pipec-dev/pipec/runtime/source/internal/push"
+)
+
+// readsAll is the intake of a spec that reads every field of the driver.
+type readsAll struct{ driver.Intake }
+
+func (readsAll) Reads(string) bool { return true }
+
+func messagesOf(body string, isJSON bool) (messages []driver.Message, denial *push.Denial) {
+	logs := newExport(body, isJSON)
+	denial = inspect(logs, 1<<20)
+	if denial == nil {
+		s := splitter{intake: readsAll{}, depth: 4, submit: func(some []driver.Message) { messages = append(messages, some...) }}
+		s.split(logs, len(body))
+	}
+	return messages, denial
+}
+
+func jsonRequest(records string) string {
+	return `{"resourceLogs": [{"scopeLogs": [{"logRecords": [` + records + `]}]}]}`
+}
+
+func protoRequest(records ...string) string {
+	var scope []byte
+	for _, record := range records {
+		scope = protofield.AppendText(scope, 2, record)
+	}
+	return string(protofield.AppendText(nil, 1, protofield.AppendText(nil, 2, scope)))
+}
+
+func TestRecordsInJSON(t *testing.T) {
+	const deep = `{"arrayValue":{"values":[`
+	for record, want := range map[string]string{
+		`{}`: `{`,
+		`{"timeUnixNano":"0","observed_time_unix_nano":1500000000,"body":null,"later":1}`: `{"time":"1970-01-01T00:00:01.5Z",`,
+		`{"severityNumber":"SEVERITY_NUMBER_WARN2","spanId":"0000000000000000"}`:          `{"severity_number":14,`,
+		`{"spanId":"00000000000000AB","body":{"intValue":"-9007199254740993"}}`:           `{"span_id":"00000000000000ab","body":-9007199254740993,`,
+		`{"body":{"doubleValue":"NaN"}}`:                                                  `{"body":"NaN",`,
+		`{"body":"text"}`:                                                                 "does not allow",
+		`{"body":{"user":"ann"}}`:                                                         "does not allow",
+		`{"timeUnixNano":"today"}`:                                                        "does not allow",
+		`7`:                                                                               "does not allow",
+		`{"spanId":"ab"}`:                                                                 "wrong length",
+		`{"body":` + strings.Repeat(deep, 4) + strings.Repeat("]}}", 4) + "}": "limits.depth",
+	} {
+		messages, denial := messagesOf(jsonRequest(record+",{}"), true)
+		if denial != nil || len(messages) != 2 || messages[1].Fault != "" {
+			t.Fatalf("%s has harmed its request: %v", record, denial)
+		}
+		got := messages[0]
+		isEvent := got.Fault == "" && got.Payload == want+`"attributes":{},"resource":{},"scope":{}}`
+		isLetter := strings.Contains(got.Fault, want) && got.Payload == record
+		if !isEvent && !isLetter {
+			t.Errorf("%s: got %s (%s), want %s", record, got.Payload, got.Fault, want)
+		}
+	}
+}
+
+func TestAMalformedRecordIsOneDeadLetter(t *testing.T) {
+	const good = "\x2a\x03\x0a\x01x"
+	for _, bad := range []string{"\x2a\x09x", "\x08\x01", "\x2a\x02\x08\x01", "\x4a\x01x"} {
+		messages, _ := messagesOf(protoRequest(good, bad, good), false)
+		if len(messages) != 3 || messages[1].Fault == "" || messages[1].Payload != bad || messages[2].Payload != `{"body":"x","attributes":{},"resource":{},"scope":{}}` {
+			t.Errorf("%q: got %+v", bad, messages)
+		}
+	}
+}
+
+func TestASenderIsAskedToRepeatWhatMayPass(t *testing.T) {
+	slow := &push.Denial{Status: http.StatusRequestTimeout, Reason: "slow"}
+	plain, call := httptest.NewRecorder(), httptest.NewRecorder()
+	httpJSON.refuse(plain, slow)
+	grpc.refuse(call, slow)
+	if plain.Code != http.StatusServiceUnavailable || plain.Header().Get("Retry-After") == "" {
+		t.Errorf("HTTP gives %d, %v", plain.Code, plain.Header())
+	}
+	if call.Header().Get("Grpc-Status") != "14" || call.Header().Get("Grpc-Status-Details-Bin") == "" {
+		t.Errorf("gRPC gives %v", call.Header())
+	}
+}
+
+func FuzzEachRecordIsAnEventOrALetter(f *testing.F) {
+	f.Add(protoRequest("\x2a\x03\x0a\x01x\x32\x07\x0a\x01k\x12\x02\x18\x01"), false)
+	f.Add(jsonRequest(`{"attributes":[{"key":"k","value":{"kvlistValue":{"values":[{"key":"\ud800"}]}}}]}`), true)
+	f.Add(`{"resourceLogs":[{"resource":{"attributes":[{"key":"a"}]},"scopeLogs":[{"scope":{"name":"n"},"logRecords":[{}]}]}]}`, true)
+	f.Fuzz(func(t *testing.T, body string, isJSON bool) {
+		messages, _ := messagesOf(body, isJSON)
+		for _, message := range messages {
+			isValid := json.Valid([]byte(message.Payload)) && utf8.ValidString(message.Payload)
+			if message.Fault == "" && !isValid || !json.Valid(message.Origin.Meta.AppendJSON(nil)) {
+				t.Fatalf("%q became %q", body, message.Payload)
+			}
+		}
+	})
+}
