@@ -83,6 +83,7 @@ func (a *application) newWorkload(spec *model.Spec, deployment *model.Deployment
 	w.environment = newEnvironment(spec, needs, a.values, w.addresses, diags)
 	w.Mounts = w.mountsFor(filesOf(spec, parts), diags)
 	warnOfRestarts(sources, diags)
+	warnOfJournals(sources, diags)
 	return w
 }
 
