@@ -7,7 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/follow"
+	"github.com/pipec-dev/pipec/runtime/source/internal/follow"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 

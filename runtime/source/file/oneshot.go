@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
 	"github.com/pipec-dev/pipec/runtime/source/internal/live"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )

@@ -9,9 +9,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 

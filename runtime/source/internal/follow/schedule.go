@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // progress is the watcher's view of how far a follower is read.

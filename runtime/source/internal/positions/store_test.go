@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // relocateAll looks for the members that are not at their paths.

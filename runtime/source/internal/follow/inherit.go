@@ -5,8 +5,8 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 )
 
 // A file that starts with a hole goes on with the stream of the generation before it, so it inherits that one's

@@ -1,8 +1,8 @@
 package follow
 
 import (
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 )
 
 // restore makes followers of the stored records.

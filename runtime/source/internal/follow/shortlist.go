@@ -3,7 +3,7 @@ package follow
 import (
 	"slices"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // maxComparisons keeps the cost of a search in proportion to the number of files, even if they all start alike.

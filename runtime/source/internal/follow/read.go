@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
 

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 )
 
 // Role says whether a file is read.

@@ -14,9 +14,9 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )

@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/charset"
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 )
 
 // lane is one reader, with the turns that wait for it. A file and its generations keep their lane, and so their order.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // originals has the members that a new file may be a copy of.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/event"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 )
 
 // whereabouts says how a follower's content can be reached.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // chain has each generation of the followed file wait for the one before it.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/positions"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // examination is a survey's look into one family. It finds the members that have moved, and then decides what each

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/find"
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/find"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // inTransit ends the name that logrotate's renamecopy gives a live file, while it copies that to a rotated name.

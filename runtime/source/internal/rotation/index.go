@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pipec-dev/pipec/runtime/source/file/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 )
 
 // The bounds of a search below one folder.
