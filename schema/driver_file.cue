@@ -4,6 +4,10 @@ package schema
 #Sources: file: {
 	// A path or a glob, or a list of them. `**` matches any depth of folders.
 	path!: #Setting | [#Setting, ...#Setting]
+	// Globs of files to pass over. One without a `/` is for a file's name, in any folder.
+	exclude?: #Setting | [#Setting, ...#Setting]
+	// With `watch`, `"end"` sends nothing that the files hold at the very first start. The default is `"beginning"`.
+	start?: "beginning" | "end"
 	// Looks for new files this often, follows growing ones, and resumes after a restart. Without it, the source reads what matches and finishes.
 	watch?: #Duration
 	#Typing

@@ -1,6 +1,9 @@
 package driver
 
-import "github.com/pipec-dev/pipec/runtime/charset"
+import (
+	"github.com/pipec-dev/pipec/runtime/charset"
+	"github.com/pipec-dev/pipec/runtime/event"
+)
 
 // Continuing is a Stream that can take over from another, as when a file is truncated and its writer goes on.
 type Continuing interface {
@@ -9,4 +12,9 @@ type Continuing interface {
 	UseEncoding(e charset.Encoding)
 	// Preamble is that of a Position behind all that has been read, delivered or not.
 	Preamble() string
+	// PassOver has the stream send no record that ends by an offset. No read may give bytes from both sides of that.
+	PassOver(offset int64)
+	// SetOrigin describes the records that are not sent yet, and routes them anew. If routing discards that origin,
+	// it reports false and changes nothing.
+	SetOrigin(origin event.Origin) bool
 }

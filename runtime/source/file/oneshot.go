@@ -19,6 +19,7 @@ import (
 // oneShot reads the files that match at start-up. It keeps nothing across restarts.
 type oneShot struct {
 	patterns  []string
+	exclude   find.Exclusions
 	component *driver.Host
 	inputs    []input
 	// size is that of all the files, and done what is read of it.
@@ -36,7 +37,7 @@ type input struct {
 func (o *oneShot) Open(c *driver.Host) error {
 	o.component = c
 	listed, failed := map[content.Identity]bool{}, map[string]bool{}
-	var problems []error
+	problems := []error{o.exclude.Check()}
 	for _, pattern := range o.patterns {
 		err := find.CheckPattern(pattern)
 		if err == nil {
@@ -62,6 +63,10 @@ func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed 
 	found := false
 	finder := find.New(o.component.State.Path, fail)
 	for _, path := range finder.Expand(pattern) {
+		if o.exclude.Match(path) {
+			found = true // the pattern is no mistake
+			continue
+		}
 		switch info, err := finder.Inspect(path); {
 		case errors.Is(err, find.ErrInStateFolder):
 			problem = fmt.Errorf("%w: %s %w", noMatch, path, err)

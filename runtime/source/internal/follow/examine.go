@@ -175,6 +175,8 @@ func (e *examination) admitAll() error {
 			continue // its name only starts alike, so it is no generation
 		case c.name == "" && (e.store.IsNew && e.scans == 0 || c.modified.Before(oldBefore)):
 			role = positions.Old
+		case c.parsed.IsInfix && !e.hasRotated && e.Exclude.Match(c.path):
+			role = positions.Old // as worker.1.log beside worker.log, it has a writer of its own
 		}
 		if role == positions.Followed {
 			isMoved, err := e.relocateDeleted(c)
@@ -187,6 +189,12 @@ func (e *examination) admitAll() error {
 		f := e.admit(c, role)
 		f.CopyOf = verdict.originalID
 		originals.add(f)
+		if role == positions.Followed && e.StartsAtEnd && e.store.IsNew && e.scans == 0 {
+			err = e.passOver(f, c)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

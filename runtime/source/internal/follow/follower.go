@@ -28,7 +28,9 @@ const (
 // follower is one content, which only ever grows, and the file that now holds it.
 type follower struct {
 	positions.Record
-	input *event.Input
+	// input and subject are nil unless the Role is Followed.
+	input   *event.Input
+	subject Subject
 	// isDurable says that the journal has the ID with a Print that is not empty, so that records may be sent.
 	isDurable bool
 
@@ -78,6 +80,7 @@ func (w *watcher) add(record positions.Record) *follower {
 	}
 	if f.Role == positions.Followed {
 		f.input = w.host.State.Input(f.ID)
+		f.subject = w.SubjectOf(f.Name)
 	}
 	w.familyAt(f.Home).members[f] = true
 	w.unsaved[f] = true

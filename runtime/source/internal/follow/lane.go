@@ -24,6 +24,8 @@ type turn struct {
 	// follower is only for the messages to the watcher.
 	follower *follower
 	reading  *reading
+	// origin is nil if the last turn's still holds.
+	origin *event.Origin
 	// path is "" for content that is gone, whose stream is only ended.
 	path string
 	id   content.Identity
@@ -38,8 +40,12 @@ type turn struct {
 
 // reading is a lane's state for one content.
 type reading struct {
-	origin event.Origin
+	// origin is the one that the stream has.
+	origin *event.Origin
+	input  *event.Input
 	start  driver.Position
+	// sendFrom is the record's SendFrom.
+	sendFrom int64
 	// encoding is nil unless it is inherited.
 	encoding charset.Encoding
 	stream   driver.Continuing
@@ -73,20 +79,14 @@ func (l *lane) serve(ctx context.Context) {
 
 func (l *lane) do(ctx context.Context, t turn) {
 	w, f, r := l.watcher, t.follower, t.reading
-	if r.stream == nil {
-		opened := l.reader.Open(r.origin)
-		if opened == nil {
-			w.inbox.put(func() {
-				w.noteSettled(f, t, 0)
-				w.noteOutcome(f, t, outcome{isIgnored: true})
-			})
-			return
-		}
-		r.stream = opened.(driver.Continuing)
-		if r.encoding != nil {
-			r.stream.UseEncoding(r.encoding)
-		}
-		r.stream.Resume(r.start, func(at driver.Position) { w.inbox.put(func() { w.noteDelivered(f, at) }) })
+	isWanted := l.prepare(t)
+	if !isWanted {
+		result := outcome{isIgnored: true, taken: r.taken, header: r.start.Preamble}
+		w.inbox.put(func() {
+			w.noteSettled(f, t, 0)
+			w.noteOutcome(f, t, result)
+		})
+		return
 	}
 	err := l.read(ctx, t)
 	forgotten := r.stream.Pause()
@@ -94,7 +94,7 @@ func (l *lane) do(ctx context.Context, t turn) {
 	if forgotten > 0 || err != nil {
 		l.dropDecoder(r)
 	}
-	result := outcome{err: err, size: t.print.Size(), taken: r.taken, header: r.stream.Preamble()}
+	result := outcome{err: err, size: t.print.Size(), taken: r.taken, header: r.stream.Preamble(), due: r.stream.Due()}
 	result.isOpenEnded = r.isCutShort || forgotten > 0 || r.stream.HoldsFragment()
 	var wholeAt int64
 	if err == nil && t.print.IsPacked() && !result.isOpenEnded {
@@ -104,6 +104,37 @@ func (l *lane) do(ctx context.Context, t turn) {
 		w.inbox.put(func() { w.noteOutcome(f, t, result) })
 	}
 	r.stream.AfterDelivery(func() { w.inbox.put(func() { w.noteSettled(f, t, wholeAt) }) })
+}
+
+// prepare sees to it that the reading has a stream with the turn's origin. It reports false if routing discards that.
+func (l *lane) prepare(t turn) (isWanted bool) {
+	w, r := l.watcher, t.reading
+	if t.origin == nil || t.origin == r.origin {
+		return true
+	}
+	origin := *t.origin
+	origin.Resumes = true
+	origin.Input = r.input
+	if r.stream != nil {
+		isWanted = r.stream.SetOrigin(origin)
+		if isWanted {
+			r.origin = t.origin
+		}
+		return isWanted
+	}
+	opened := l.reader.Open(origin)
+	if opened == nil {
+		return false
+	}
+	r.origin = t.origin
+	r.stream = opened.(driver.Continuing)
+	if r.encoding != nil {
+		r.stream.UseEncoding(r.encoding)
+	}
+	r.stream.PassOver(r.sendFrom)
+	f := t.follower
+	r.stream.Resume(r.start, func(at driver.Position) { w.inbox.put(func() { w.noteDelivered(f, at) }) })
+	return true
 }
 
 func (l *lane) read(ctx context.Context, t turn) error {

@@ -57,8 +57,13 @@ type counted struct {
 }
 
 func (c counted) Read(p []byte) (int, error) {
+	r := c.turn.reading
+	if r.taken < r.sendFrom {
+		// The stream must cut its records here, to tell the old ones from the new.
+		p = p[:min(int64(len(p)), r.sendFrom-r.taken)]
+	}
 	n, err := unpack.Fill(c.text, p)
-	c.turn.reading.taken += int64(n)
+	r.taken += int64(n)
 	return n, err
 }
 

@@ -49,7 +49,7 @@ func (w *watcher) scan(ctx context.Context) {
 		return
 	}
 	if w.scans == 0 && len(s.matched) == 0 {
-		w.host.Log.Warn("no file matches yet", "path", w.patterns)
+		w.host.Log.Warn("no file matches yet", "path", w.Patterns)
 	}
 	w.scans++
 	w.review()
@@ -58,10 +58,13 @@ func (w *watcher) scan(ctx context.Context) {
 }
 
 func (s *survey) match() {
-	for _, pattern := range s.patterns {
+	for _, pattern := range s.Patterns {
 		for _, name := range s.finder.Expand(pattern) {
 			if s.ctx.Err() != nil {
 				return
+			}
+			if s.Exclude.Match(name) {
+				continue
 			}
 			if slices.Contains(opaqueEndings, filepath.Ext(name)) {
 				s.complain(name, errOpaque)
@@ -164,6 +167,7 @@ func (w *watcher) review() {
 	var due []*follower
 	for home, family := range w.families {
 		for f := range family.members {
+			f.reconsider()
 			w.retire(f)
 			if f.hasBacklog() || f.isOpenEnded || f.isUnbegun {
 				due = append(due, f)

@@ -17,6 +17,10 @@ type progress struct {
 	lane *lane
 	// reading belongs to the lane.
 	reading *reading
+	// origin is what the subject last gave.
+	origin *event.Origin
+	// due, if not zero, is when the stream wants a turn to send a record that it holds back.
+	due time.Time
 	// after is the generation whose backlog comes first, and next is the one that waits for this.
 	after, next *follower
 	// previous is the generation to inherit from, until the first turn.
@@ -36,7 +40,7 @@ type progress struct {
 	isStalled bool
 	// isUnreadable says that the last attempt failed for a reason that may last, so that others do not wait for it.
 	isUnreadable bool
-	// isIgnored says that routing discards the file.
+	// isIgnored says that the driver does not want the file, or that routing discards it.
 	isIgnored bool
 	// isUnbegun says that it is counted in the watcher's unbegun, and hasBegun that it never will be again.
 	isUnbegun, hasBegun bool
@@ -66,12 +70,25 @@ func (f *follower) isRenamed() bool {
 func (w *watcher) schedule(f *follower) {
 	isReachable := f.where == atPath || f.where == onlyOpen
 	w.setUnbegun(f, isReachable && !f.hasBegun && f.hasBacklog())
-	if !isReachable || f.isInTurn || f.isStalled || !f.isDurable || f.after != nil && f.after.holdsUpNext() {
+	if !isReachable || f.isInTurn || f.isStalled || f.isIgnored || !f.isDurable || f.after != nil && f.after.holdsUpNext() {
 		return
 	}
-	if f.hasBacklog() || f.isOpenEnded && f.hasEnded() {
-		w.startTurn(f, turn{path: f.Path, id: f.Identity, file: f.file, print: f.Print, isLast: f.hasEnded()})
+	needsTurn := f.hasBacklog() || f.isOpenEnded && f.hasEnded() || f.isDue()
+	if !needsTurn {
+		return
 	}
+	origin := w.describe(f)
+	if origin != nil {
+		w.startTurn(f, turn{origin: origin, path: f.Path, id: f.Identity, file: f.file, print: f.Print, isLast: f.hasEnded()})
+	}
+}
+
+func (f *follower) isDue() bool { return !f.due.IsZero() && !time.Now().Before(f.due) }
+
+// holdsLastRecord reports whether the writer has gone on to the next generation, while the stream still holds back
+// this one's last record.
+func (f *follower) holdsLastRecord() bool {
+	return !f.due.IsZero() && !f.isUnreadable && !f.isIgnored && f.next != nil && !f.modified.After(f.next.modified)
 }
 
 // holdsUpNext reports whether the next generation has to wait for this one.
@@ -79,7 +96,7 @@ func (f *follower) holdsUpNext() bool {
 	if f.where == missing {
 		return f.Missed.IsZero() && f.misses < missesBeforeLoss && f.hasBacklog()
 	}
-	return f.where != forgotten && (f.hasBacklog() && !f.isUnreadable || f.after != nil && f.after.holdsUpNext())
+	return f.where != forgotten && (f.hasBacklog() && !f.isUnreadable || f.holdsLastRecord() || f.after != nil && f.after.holdsUpNext())
 }
 
 func (w *watcher) setUnbegun(f *follower, isUnbegun bool) {
@@ -93,11 +110,8 @@ func (w *watcher) setUnbegun(f *follower, isUnbegun bool) {
 
 func (w *watcher) startTurn(f *follower, t turn) {
 	if f.reading == nil {
-		origin := w.originOf(f.Name)
-		origin.Resumes = true
-		origin.Input = f.input
 		start := w.startPosition(f)
-		f.reading = &reading{origin: origin, start: start, encoding: f.Inherited.Opening.Encoding(), taken: f.Offset}
+		f.reading = &reading{input: f.input, start: start, sendFrom: f.SendFrom, encoding: f.Inherited.Opening.Encoding(), taken: f.Offset}
 	}
 	if f.lane == nil {
 		f.lane = w.nextLane()
@@ -122,6 +136,7 @@ type outcome struct {
 	size, taken            int64
 	isOpenEnded, isIgnored bool
 	header                 string
+	due                    time.Time
 }
 
 func (w *watcher) noteBegun(f *follower) {
@@ -135,15 +150,23 @@ func (w *watcher) noteOutcome(f *follower, t turn, result outcome) {
 	f.header = result.header
 	f.isOpenEnded = result.isOpenEnded
 	f.isIgnored = result.isIgnored
+	f.due = result.due
+	if !f.due.IsZero() {
+		w.waiting[f] = true
+	}
 	isElsewhere := t.id != f.Identity || t.path != f.Path || t.file != f.file
 	switch {
+	case result.isIgnored:
+		w.release(f)
 	case result.err == nil:
 		if t.id == f.Identity && t.packing == f.packing {
 			f.readSize = result.size
 		}
 		f.isUnreadable = false
 		f.after = nil
-		w.release(f)
+		if !f.holdsLastRecord() {
+			w.release(f)
+		}
 	case isElsewhere: // the next turn is at the new place
 	case errors.Is(result.err, content.ErrChanged) || errors.Is(result.err, os.ErrClosed):
 		f.isStalled = true
@@ -210,6 +233,31 @@ func (w *watcher) poll() {
 			w.pollOne(f)
 		}
 	}
+	waiting := w.waiting
+	w.waiting = map[*follower]bool{}
+	for f := range waiting {
+		w.revisit(f)
+	}
+}
+
+// revisit gives a waiting follower its turn, if the wait is over.
+func (w *watcher) revisit(f *follower) {
+	if f.where == forgotten || f.isIgnored {
+		return
+	}
+	if !f.due.IsZero() {
+		w.waiting[f] = true
+	}
+	if f.isDue() && !f.isInTurn && !f.isStalled && f.where != missing {
+		// The rest of the record may have been written since the last look, if the file is not polled.
+		w.families[f.Home].isDirty = true
+		err := w.refresh(f, sighting{path: f.Path, id: f.Identity})
+		if err != nil {
+			f.isStalled = true
+			w.wantsScan = true
+		}
+	}
+	w.schedule(f)
 }
 
 func (w *watcher) pollOne(f *follower) {

@@ -32,9 +32,7 @@ const (
 )
 
 type watcher struct {
-	patterns []string
-	period   time.Duration
-	originOf func(path string) event.Origin
+	Options
 
 	host        *driver.Host
 	intake      driver.Intake
@@ -65,6 +63,8 @@ type watcher struct {
 	assigned int
 	// followed counts the files that are read by their followed names, since generations come one after the other.
 	followed map[string]int
+	// waiting has the followers that will need a turn even if their files do not change.
+	waiting map[*follower]bool
 	// unbegun counts the followers with a backlog that no turn has begun on.
 	unbegun int
 	order   event.Order
@@ -76,10 +76,10 @@ type watcher struct {
 	complained map[string]bool
 }
 
-// New returns a source that looks for the files of some patterns once in each period.
-func New(patterns []string, period time.Duration, originOf func(path string) event.Origin) driver.Source {
+// New returns a source that follows files. It is a state.Keeper.
+func New(options Options) driver.Source {
 	return &watcher{
-		patterns: patterns, period: period, originOf: originOf, inbox: newMailbox[func()](),
+		Options: options, waiting: map[*follower]bool{}, inbox: newMailbox[func()](),
 		families: map[string]*family{}, located: map[content.Identity]*follower{}, followed: map[string]int{},
 		kept: map[*follower]bool{}, unsaved: map[*follower]bool{}, complained: map[string]bool{},
 	}
@@ -90,7 +90,8 @@ func (*watcher) Keeps() state.Kind { return state.Positions }
 
 func (w *watcher) Open(host *driver.Host) error {
 	dir, err := host.StateDir()
-	for _, pattern := range w.patterns {
+	err = errors.Join(err, w.Exclude.Check())
+	for _, pattern := range w.Patterns {
 		err = errors.Join(err, find.CheckPattern(pattern))
 	}
 	if err != nil {
@@ -125,7 +126,7 @@ func (w *watcher) Run(ctx context.Context, in driver.Intake) error {
 }
 
 func (w *watcher) watch(ctx context.Context) {
-	scans := time.NewTimer(w.period)
+	scans := time.NewTimer(w.Period)
 	defer scans.Stop()
 	polls := time.NewTicker(pollPeriod)
 	defer polls.Stop()
@@ -137,7 +138,7 @@ func (w *watcher) watch(ctx context.Context) {
 			w.readInbox()
 		case <-scans.C:
 			w.scan(ctx)
-			scans.Reset(w.period)
+			scans.Reset(w.Period)
 		case <-polls.C:
 			w.poll()
 			if w.wantsScan && time.Now().After(w.rested) {

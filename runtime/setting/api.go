@@ -1,0 +1,10 @@
+package setting
+
+import "github.com/pipec-dev/pipec/runtime/secret"
+
+// KubernetesAPI is the way to a Kubernetes API server.
+type KubernetesAPI struct {
+	URL   string
+	Token secret.Secret
+	TLS   *TLS
+}

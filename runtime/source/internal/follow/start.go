@@ -1,0 +1,37 @@
+package follow
+
+import (
+	"io"
+
+	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+)
+
+// passOver marks what a new follower's file holds as not to be sent. It is read all the same, since only that tells
+// the header, the line numbers, and where the last record starts.
+func (e *examination) passOver(f *follower, c candidate) error {
+	switch {
+	case !f.IsPacked():
+		f.SendFrom = f.Size()
+	case c.parsed.IsArchive:
+		f.WholeAt = f.Size()
+		f.readSize = f.Size()
+	default:
+		size, err := unpackedSize(c)
+		f.SendFrom = size
+		return err
+	}
+	return nil
+}
+
+// unpackedSize gives the length of a packed file's text, as far as that is whole.
+func unpackedSize(c candidate) (int64, error) {
+	file, err := content.Open(c.path, c.id)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	text := content.NewText(io.NewSectionReader(file, 0, content.WholeCharacters(file, c.size)))
+	defer text.Close()
+	size, _ := io.Copy(io.Discard, text) // the file's turn meets any damage again, and reports it
+	return size, nil
+}
