@@ -1,9 +1,15 @@
+[[- define "namespace"]]
+  [[- with .Namespace]]
+  namespace: [[quote .]]
+  [[- end]]
+[[- end]]
 [[- if not .ServiceAccount]]
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: "[[.App]]"
+  [[- template "namespace" .]]
   labels: {app.kubernetes.io/name: "[[.App]]"}
   [[- with .AccountAnnotations]]
   annotations:
@@ -13,12 +19,32 @@ metadata:
   [[- end]]
 automountServiceAccountToken: false
 [[- end]]
+[[- if .NeedsRole]]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: [[quote .Role]]
+  labels: {app.kubernetes.io/name: "[[.App]]"}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: [[quote .Role]]
+  labels: {app.kubernetes.io/name: "[[.App]]"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: [[quote .Role]]}
+subjects:
+  - {kind: ServiceAccount, name: [[quote .Account]], namespace: [[quote .Namespace]]}
+[[- end]]
 [[- range .Workloads]]
 ---
 apiVersion: v1
 kind: Service
 metadata:
   name: [[.Name]]-replicas
+  [[- template "namespace" .]]
   labels: [[.Labels]]
 spec:
   clusterIP: None
@@ -31,6 +57,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: "[[.Name]]"
+  [[- template "namespace" .]]
   labels: [[.Labels]]
 spec:
   selector: [[.Labels]]
@@ -41,16 +68,22 @@ spec:
 [[- end]]
 ---
 apiVersion: apps/v1
-kind: StatefulSet
+kind: [[if .Daemon]]DaemonSet[[else]]StatefulSet[[end]]
 metadata:
   name: "[[.Name]]"
+  [[- template "namespace" .]]
   labels: [[.Labels]]
 spec:
+  [[- if .Daemon]]
+  # A node's old pod must let go of the state folder before the new one starts.
+  updateStrategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}}
+  [[- else]]
   serviceName: [[.Name]]-replicas
   replicas: [[.Replicas]]
   podManagementPolicy: Parallel
   # Dead letters, buffers and checkpoints rest on the volume after their input was acknowledged.
   persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain, whenScaled: Retain}
+  [[- end]]
   selector:
     matchLabels: [[.Labels]]
   template:
@@ -60,7 +93,12 @@ spec:
     spec:
       terminationGracePeriodSeconds: [[.GraceSeconds]]
       serviceAccountName: [[quote .Account]]
-      automountServiceAccountToken: [[.MountToken]]
+      automountServiceAccountToken: [[.MountsToken]]
+      [[- if .Daemon]]
+      nodeSelector: {kubernetes.io/os: linux}
+      tolerations:
+        - {operator: Exists}
+      [[- end]]
       [[- with .PullSecrets]]
       imagePullSecrets:
       [[- range .]]
@@ -70,11 +108,17 @@ spec:
       # A service's variables, such as PIPEC_PORT, could be taken for flags.
       enableServiceLinks: false
       securityContext:
+        [[- if .Daemon]]
+        # The logs and the state folder on the node belong to root. The container has none of root's capabilities.
+        runAsUser: 0
+        runAsGroup: 0
+        [[- else]]
         runAsNonRoot: true
         runAsUser: [[.User]]
         runAsGroup: [[.User]]
         fsGroup: [[.User]]
         fsGroupChangePolicy: OnRootMismatch
+        [[- end]]
         seccompProfile: {type: RuntimeDefault}
         [[- with .LowPort]]
         # This lets a user other than root listen on a low port, in this pod alone.
@@ -91,8 +135,13 @@ spec:
             - [[if eq .Kind "secret"]]secretRef[[else]]configMapRef[[end]]: {name: [[quote .Name]]}
           [[- end]]
           [[- end]]
-          [[- if or .Values .References]]
+          [[- if or .Values .References .Daemon]]
           env:
+          [[- with .Daemon]]
+          [[- range $name, $field := .Variables]]
+            - {name: [[$name]], valueFrom: {fieldRef: {fieldPath: [[$field]]}}}
+          [[- end]]
+          [[- end]]
           [[- range $name, $value := .Values]]
             - {name: [[quote $name]], value: [[quote (unexpanded $value)]]}
           [[- end]]
@@ -135,11 +184,17 @@ spec:
             - {name: [[.Volume]], mountPath: [[quote .Folder]][[with .SubPath]], subPath: [[quote .]][[end]][[if .IsReadOnly]], readOnly: true[[end]]}
           [[- end]]
       volumes:
+      [[- if .Daemon]]
+        - name: state
+          hostPath: {path: [[quote .HostFolder]], type: DirectoryOrCreate}
+      [[- end]]
       [[- range .Mounts]]
       [[- if .NeedsVolume]]
         - name: [[.Volume]]
           [[- if eq .Kind "claim"]]
           persistentVolumeClaim: {claimName: [[quote .Name]]}
+          [[- else if eq .Kind "host"]]
+          hostPath: {path: [[quote .Name]], type: Directory}
           [[- else if eq .Kind "configmap"]]
           configMap: {name: [[quote .Name]]}
           [[- else]]
@@ -157,10 +212,12 @@ spec:
           [[- end]]
       [[- end]]
       [[- end]]
+  [[- if not .Daemon]]
   volumeClaimTemplates:
     - metadata: {name: state}
       spec:
         accessModes: [ReadWriteOnce]
         resources:
           requests: {storage: "[[.VolumeSize]]"}
+  [[- end]]
 [[- end]]

@@ -18,6 +18,7 @@ func k8sCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Image, "image", "", "the `reference` of the spec's image")
+	flags.StringVar(&options.Namespace, "namespace", "", "the `name` of the objects' namespace, which a kubernetes source needs (default: kubectl's)")
 	flags.StringArrayVar(&options.PullSecrets, "pull-secret", nil, "the `name` of a Secret with the registry's credentials")
 	flags.StringVar(&options.Storage, "storage", "", "the `size` of each replica's volume, such as 50Gi (default: from the spec)")
 	flags.StringVar(&options.ExtraMemory, "extra-memory", "", "a `size` to add to each replica's memory, for tables (default: 256Mi if the spec has any)")
@@ -25,7 +26,7 @@ func k8sCommand() *cobra.Command {
 	flags.StringVar(&options.CPULimit, "cpu-limit", "", "the most `cores` that a replica may use, for a quota on limits.cpu (default: no limit)")
 	flags.StringVar(&options.ServiceAccount, "service-account", "", "the `name` of an existing service account (default: make one)")
 	flags.StringArrayVar(&options.Annotations, "service-account-annotation", nil, "annotate the account that is made, as `key=value`, for IRSA or Workload Identity")
-	flags.BoolVar(&options.MountToken, "mount-token", false, "give the pods the account's token for the Kubernetes API, which pipec itself never needs")
+	flags.BoolVar(&options.MountToken, "mount-token", false, "give the pods the account's token for the Kubernetes API, even with no kubernetes source")
 	flags.StringArrayVar(&options.Env, "env", nil, "set a variable that is no secret, as `NAME=value`")
 	flags.StringArrayVar(&options.EnvFrom, "env-from", nil, "make a variable of each key of an `object`: secret/NAME or configmap/NAME")
 	flags.StringArrayVar(&options.Mount, "mount", nil, "keep a `folder` on the replica's volume; or mount FOLDER=claim/NAME, secret/NAME or configmap/NAME")

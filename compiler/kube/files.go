@@ -48,7 +48,7 @@ func filesOf(spec *model.Spec, parts []plan.Part) (files []file) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *plan.Source:
-			add("source", part.Name, part.Config, collected, part.Driver.Name == "store")
+			add("source", part.Name, part.Config, collected, part.Driver.Name == "store" || part.ReadsPods())
 		case *plan.Sink:
 			add("sink", part.Name, part.Config, written, part.Driver.Name == "store")
 		case *plan.Topic:

@@ -43,10 +43,13 @@ type workload struct {
 	network
 	environment
 	Mounts []mount
+	// Daemon is nil unless the workload runs once on each node.
+	Daemon *daemon
 }
 
-// Manifests gives a service account, and a StatefulSet and its services for each deployment. The diagnostics say what
-// in the spec would not work in a pod; if one is an error, there are no manifests. The error is about the options.
+// Manifests gives a service account, and a StatefulSet or a DaemonSet and its services for each deployment.
+// The diagnostics say what in the spec would not work in a pod; if one is an error, there are no manifests.
+// The error is about the options.
 func Manifests(spec *model.Spec, options Options) (string, diag.List, error) {
 	settings, err := options.parse()
 	if err != nil {
@@ -60,6 +63,9 @@ func Manifests(spec *model.Spec, options Options) (string, diag.List, error) {
 	var diags diag.List
 	for _, deployment := range deployments {
 		w := app.newWorkload(spec, deployment, &diags)
+		if w.Daemon != nil && app.Namespace == "" {
+			return "", nil, errNeedsNamespace
+		}
 		app.checkName(w, deployment, &diags)
 		app.Workloads = append(app.Workloads, w)
 	}
@@ -81,6 +87,10 @@ func (a *application) newWorkload(spec *model.Spec, deployment *model.Deployment
 	sources := sourcesOf(parts)
 	w.network = newNetwork(sources, a.values, diags)
 	w.environment = newEnvironment(spec, needs, a.values, w.addresses, diags)
+	w.Daemon = newDaemon(sources, deployment, a.values, diags)
+	if w.Daemon != nil {
+		w.takePodVariables()
+	}
 	w.Mounts = w.mountsFor(filesOf(spec, parts), diags)
 	warnOfRestarts(sources, diags)
 	warnOfJournals(sources, diags)

@@ -34,8 +34,8 @@ type mount struct {
 	isRepeat bool
 }
 
-// IsReadOnly is true for a Secret or a ConfigMap, which holds files but no folders.
-func (m mount) IsReadOnly() bool { return m.Kind == secret || m.Kind == configMap }
+// IsReadOnly is true for a node's logs, and for a Secret or a ConfigMap, which holds files but no folders.
+func (m mount) IsReadOnly() bool { return m.Kind == secret || m.Kind == configMap || m.Kind == hostFolder }
 
 // NeedsVolume reports whether the pod must list a volume for this mount.
 func (m mount) NeedsVolume() bool { return m.Kind != "" && !m.isRepeat }
@@ -72,6 +72,11 @@ func (w *workload) plannedMounts() []mount {
 	if w.SecretFiles != nil {
 		// An object of --env-from may hold the secrets instead, and the program prefers a variable to a file.
 		mounts = append(mounts, mount{object: object{secret, w.App}, Volume: "secrets", Folder: secretsFolder, Keys: w.SecretFiles, IsOptional: w.EnvObjects != nil})
+	}
+	if w.Daemon != nil {
+		for i, folder := range w.Daemon.logFolders {
+			mounts = append(mounts, mount{object: object{hostFolder, folder}, Volume: fmt.Sprint("logs-", i+1), Folder: folder})
+		}
 	}
 	// A pod that lists one claim twice never starts, so mounts of one object share a volume.
 	volumes := map[object]string{{}: "state"}
@@ -138,7 +143,7 @@ func (w *workload) checkWrite(f file, holder *mount, diags *diag.List) {
 		if holder == nil && canMount(f.fixedFolder()) {
 			mistake.Help += fmt.Sprintf("\nor pass --mount %s to keep that folder on the same volume, or --mount %[1]s=claim/NAME for another", f.fixedFolder())
 		}
-	case holder.Kind == claim && w.Replicas > 1:
+	case holder.Kind == claim && (w.Replicas > 1 || w.Daemon != nil):
 		warning := warnf(diags, f.pos, "%s writes to the same files from each replica, since they share the claim %q", f.owner, holder.Name)
 		warning.Help = fmt.Sprintf("pass --mount %s, with no claim, to give each replica its own", holder.Folder)
 	}
@@ -148,8 +153,8 @@ func (w *workload) checkWrite(f file, holder *mount, diags *diag.List) {
 func (w *workload) checkRead(f file, holder *mount, diags *diag.List) {
 	isDecided := f.variable == "" || w.values[f.variable] != ""
 	switch {
-	case f.absolute() == image.Authorities, w.MountToken && f.folder() == tokenFolder:
-	case holder != nil && holder.Kind == claim:
+	case f.absolute() == image.Authorities, w.MountsToken() && f.folder() == tokenFolder:
+	case holder != nil && (holder.Kind == claim || holder.Kind == hostFolder):
 	case holder != nil && holder.IsReadOnly() && f.folder() == holder.Folder:
 		// A pod that waits for its Secret says so more plainly than a program that exits.
 		holder.IsOptional = holder.IsOptional && !isDecided

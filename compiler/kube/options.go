@@ -19,6 +19,8 @@ import (
 // Options are what the spec does not say, as the flags of pipec k8s spell it. All but Image may be empty.
 type Options struct {
 	Image string
+	// Namespace, if not empty, is stated in each object.
+	Namespace string
 	// PullSecrets name the Secrets with the registry's credentials.
 	PullSecrets []string
 	// Storage and ExtraMemory are sizes, such as 50Gi.
@@ -64,6 +66,8 @@ const (
 	secret    kind = "secret"
 	configMap kind = "configmap"
 	claim     kind = "claim"
+	// hostFolder is a folder of the node, whose path is the object's name.
+	hostFolder kind = "host"
 )
 
 func (o Options) parse() (settings, error) {
@@ -142,6 +146,9 @@ func (s *settings) parseCPU() error {
 }
 
 func (s *settings) parseAccount() (err error) {
+	if s.Namespace != "" && (!isObjectName(s.Namespace) || strings.Contains(s.Namespace, ".") || len(s.Namespace) > 63) {
+		return badName("--namespace", s.Namespace)
+	}
 	if s.ServiceAccount != "" && !isObjectName(s.ServiceAccount) {
 		return badName("--service-account", s.ServiceAccount)
 	}

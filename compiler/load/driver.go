@@ -29,6 +29,7 @@ func (l *loader) driver(n *node, definition string) *catalog.Key {
 	driver := drivers.Key(name.string())
 	l.accept(n, driver.Type)
 	l.checkTLS(n.get("tls"), driver.Type.Key("listen") != nil)
+	l.checkTLS(n.get("api").get("tls"), false)
 	l.doubtPlainURL(n)
 	return driver
 }

@@ -4,6 +4,7 @@ package starter
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,7 +23,7 @@ import (
 )
 
 // Names are the starters; the first is the default.
-var Names = []string{"file", "hec", "kafka", "pubsub", "s3"}
+var Names = []string{"file", "hec", "kafka", "kubernetes", "pubsub", "s3"}
 
 // Schema gives the copy of the schema that CUE's own tools read.
 func Schema() map[string][]byte {
@@ -50,18 +51,25 @@ func Files(dir, starter, version string) (map[string][]byte, error) {
 	if !semver.IsValid(version) || module.IsPseudoVersion(version) || semver.Build(version) != "" {
 		version = "latest"
 	}
-	source, err := templates.Files.ReadFile("starters/" + starter + ".cue")
-	if err != nil {
-		return nil, err
-	}
 	values := map[string]string{
-		"Name":   cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-"), "pipeline"),
-		"Source": string(source), "Version": version, "Language": cue.LanguageVersion(),
+		"Name":    cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-"), "pipeline"),
+		"Version": version, "Language": cue.LanguageVersion(),
+	}
+	// A starter is a source for the shared spec, or else a folder with a spec of its own.
+	folder := "starters/" + starter
+	source, err := templates.Files.ReadFile(folder + ".cue")
+	if err == nil {
+		folder = "starters/shared"
+		values["Source"] = string(source)
 	}
 	files := Schema()
-	const common = "starters/common"
-	return files, fs.WalkDir(templates.Files, common, func(name string, entry fs.DirEntry, err error) error {
-		target := strings.TrimPrefix(name, common+"/")
+	return files, errors.Join(render(files, "starters/common", dir, values), render(files, folder, dir, values))
+}
+
+// render adds a folder's templates to files, but for those that dir already has.
+func render(files map[string][]byte, folder, dir string, values map[string]string) error {
+	return fs.WalkDir(templates.Files, folder, func(name string, entry fs.DirEntry, err error) error {
+		target := strings.TrimPrefix(name, folder+"/")
 		if _, absent := os.Stat(filepath.Join(dir, target)); err != nil || entry.IsDir() || absent == nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 	"github.com/pipec-dev/pipec/runtime/source/internal/find"
 	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
