@@ -14,7 +14,7 @@ package schema
 	// The API server. The default is that of the cluster, with the pod's service account.
 	api?: #KubernetesAPI
 	#Typing
-} @driver(local, package=source/kubernetes, field=namespace, format=container)
+} @driver(local, package=source/kubernetes, field=namespace, format=container, follows=true)
 
 // The way to a Kubernetes API server.
 #KubernetesAPI: {

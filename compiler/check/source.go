@@ -39,11 +39,15 @@ func (c *checker) typeSources() {
 			continue
 		}
 		f := c.newFeed(source)
+		c.checkStart(source)
+		if source.ReadsPods() {
+			c.checkPodSource(f)
+		}
 		c.checkMultiline(source.Multiline)
 		for _, parser := range c.parsersOf(f) {
 			format := cmp.Or(parser.Format, &source.Format)
 			zones := expr.ZoneOf(source.Name, cmp.Or(parser.Timezone.Value, source.Timezone.Value))
-			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.decodedType(source, *format), Meta: f.meta, Raw: rawType, Zones: zones})
+			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.inputType(source, *format), Meta: f.meta, Raw: rawType, Zones: zones})
 			allTags[types.Quote(parser.Name)] = true
 		}
 		for _, name := range f.tags {
@@ -231,7 +235,7 @@ func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types
 		events = append(events, parsed[parser])
 	}
 	if f.anyTag || len(events) < len(f.tags) || len(f.tags) == 0 {
-		events = append(events, c.decodedType(f.Source, f.Format))
+		events = append(events, c.inputType(f.Source, f.Format))
 	}
 	switch event := types.Union(events...); {
 	case f.anyTag:

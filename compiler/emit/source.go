@@ -142,7 +142,10 @@ func (g *generator) source(source *plan.Source) jen.Code {
 		settings = append(settings, keyed("TakesLines", jen.True()))
 	}
 	settings = append(settings, g.sourceScrubbing(source)...)
-	if read := g.metaRead(source.Source); read != nil && source.Driver.Arrival != model.OnHost {
+	if source.ReadsPods() {
+		settings = append(settings, keyed("ReadsPods", jen.True()))
+	}
+	if read := g.metaRead(source.Source); read != nil && (source.Driver.Arrival != model.OnHost || source.ReadsPods()) {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))
 	}
 	return jen.Qual(intakePackage, "Add").Call(jen.Id("g"), jen.Qual(intakePackage, "Source").Add(lines(settings...)))
@@ -189,7 +192,10 @@ func (g *generator) routing(source *model.Source) jen.Code {
 		settings = append(settings, keyed("Labels", jen.Index().Qual(routingPackage, "Route").Add(lines(labels...))))
 	}
 
-	byContent := slices.IndexFunc(rules, func(rule *model.Rule) bool { return rule.Field.Path[0].Key == "message" })
+	byContent := slices.IndexFunc(rules, func(rule *model.Rule) bool {
+		field := rule.Field.Path[0].Key
+		return field == "message" || field == "stream" && source.ReadsPods()
+	})
 	switch {
 	case byContent > 0:
 		settings = append(settings, keyed("ByName", g.byName(source, byContent, jen.Qual(routingPackage, "Undecided"))))

@@ -35,7 +35,9 @@ type mount struct {
 }
 
 // IsReadOnly is true for a node's logs, and for a Secret or a ConfigMap, which holds files but no folders.
-func (m mount) IsReadOnly() bool { return m.Kind == secret || m.Kind == configMap || m.Kind == hostFolder }
+func (m mount) IsReadOnly() bool {
+	return m.Kind == secret || m.Kind == configMap || m.Kind == hostFolder
+}
 
 // NeedsVolume reports whether the pod must list a volume for this mount.
 func (m mount) NeedsVolume() bool { return m.Kind != "" && !m.isRepeat }

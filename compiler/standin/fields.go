@@ -1,7 +1,9 @@
 package standin
 
 import (
+	"maps"
 	"path/filepath"
+	"regexp"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/runtime/format/lines"
@@ -16,12 +18,27 @@ func ImpliedFields(source *model.Source, path, label string) map[string]string {
 		implied["key"] = path
 		implied["name"] = filepath.Base(path)
 	}
+	if source.ReadsPods() {
+		maps.Copy(implied, podFields(path))
+	}
 	for name, key := range source.Driver.Among {
 		choices, _ := model.Lookup(source.Config, key).(model.ConfigList)
 		first, _ := choices[0].(model.ConfigString)
 		implied[name] = first.Value
 	}
 	return implied
+}
+
+// podLog matches the end of the path of a file that the kubelet keeps.
+var podLog = regexp.MustCompile(`(?:^|/)([^/_]+)_([^/_]+)_[^/_]+/([^/]+)/\d+\.log[^/]*$`)
+
+// podFields gives what a pod's log tells by its path, or else stand-ins.
+func podFields(path string) map[string]string {
+	parts := podLog.FindStringSubmatch(filepath.ToSlash(path))
+	if parts == nil {
+		parts = []string{path, "default", "pod", "container"}
+	}
+	return map[string]string{"namespace": parts[1], "pod": parts[2], "container": parts[3], "node": "node"}
 }
 
 // ReadsFiles reports whether a driver's input is files or objects.

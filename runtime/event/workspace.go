@@ -11,6 +11,8 @@ import (
 type Workspace struct {
 	value.Context
 	Table *scan.Table
+	// Annex has the members, each after a comma, that the source adds to the container format's events.
+	Annex string
 
 	spans   []scan.Span
 	scanner *scan.Scanner

@@ -30,6 +30,8 @@ type decoding struct {
 	steps     []flow.Step
 	entrances []entrance
 	pieces    []piece
+	// pods is nil unless the source ReadsPods.
+	pods *podLogs
 
 	// These describe the input in hand. isText says that its events only wrap its lines.
 	origin     *event.Origin
@@ -72,6 +74,9 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 		entrances: in.entrances(),
 		lastTag:   router.TagForLabel(""),
 		matches:   make([]int64, len(router.Routes)),
+	}
+	if in.source.ReadsPods {
+		d.pods = &podLogs{byStream: map[string]*event.Origin{}, readsStream: in.Reads("stream")}
 	}
 	d.worker.Reads(d.describeInput)
 	afterParser := d.writingLines(d.pipelineStep(), in.source.TakesLines)
@@ -170,7 +175,7 @@ func (d *decoding) labelled(next flow.Step) flow.Step {
 }
 
 func (d *decoding) setInput(origin *event.Origin, route int, isText bool) {
-	d.origin = origin
+	d.setOrigin(origin)
 	d.route = route
 	d.isText = isText
 	d.label = ""
@@ -219,7 +224,7 @@ func (d *decoding) beginDecoded(p piece, encoding charset.Encoding) {
 }
 
 func (d *decoding) decodeMessage(m *driver.Message) {
-	d.origin = m.Origin
+	d.setOrigin(m.Origin)
 	d.label = m.Label
 	d.raw = m.Raw
 	d.claimed = m.Format
@@ -289,6 +294,9 @@ func (d *decoding) Accept(raw string, line int64) {
 	}
 	e.SetRaw(cmp.Or(d.raw, raw))
 	e.Origin = d.origin
+	if d.pods != nil && d.pods.readsStream {
+		e.Origin = d.pods.originOf(e)
+	}
 	e.Line = line
 	e.Shift = d.shiftOf(raw)
 	if d.route != routing.Undecided {

@@ -34,6 +34,8 @@ type Source struct {
 	Encoding charset.Encoding
 	// Meta has the driver's fields that the spec reads.
 	Meta []string
+	// ReadsPods gives each event the field kubernetes, from the driver's fields.
+	ReadsPods bool
 	// Spooled is for a source that reads the program's own disk. A sink that is down at shutdown need
 	// not take its events.
 	Spooled bool

@@ -31,6 +31,8 @@ type stream struct {
 	// position is that of tail, the bytes that are read but not yet a whole record.
 	position driver.Position
 	tail     []byte
+	// sendFrom is the offset up to which records are passed over.
+	sendFrom int64
 	// claim is the memory of a long tail, which is read into where it is. It is nil for a short one, which
 	// is copied to the start of the next chunk.
 	claim *budget.Claim
@@ -371,7 +373,8 @@ func (s *stream) cut(text string, supply format.Supply, d *decoding) (taken int)
 	for {
 		n, decoder := s.framer.Cut(text[taken:], supply)
 		cut := s.advance(text[taken:taken+n], decoder)
-		if decoder != nil {
+		isPassedOver := s.sendFrom > 0 && s.position.Offset <= s.sendFrom
+		if decoder != nil && !isPassedOver {
 			d.pieces = append(d.pieces, cut)
 		}
 		if n == 0 {

@@ -128,6 +128,7 @@ func (Format) AdoptJoined(w *event.Workspace, e *event.Event, first *format.Part
 		json = append(json, `,"attrs":`...)
 		json = append(json, first.Attributes...)
 	}
+	json = append(json, w.Annex...)
 	*buffer = append(json, '}')
 	w.Adopt(e, value.Finish(buffer))
 	return ""
