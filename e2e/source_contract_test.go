@@ -83,6 +83,7 @@ var upstreams = map[string]func(t *testing.T) upstream{
 			acknowledged: func() int { return 10 * (sent - aws.Undeleted("q")) },
 		}
 	},
+	"kubernetes": kubernetesUpstream,
 	"http": pushing("http", func(address string, events []string) bool {
 		status, _ := request("http://"+address, Text(events))
 		return status == http.StatusOK

@@ -44,7 +44,7 @@ func (l *loader) checkMultiline(source *model.Source, parsers []*model.Parser) {
 		return
 	}
 	l.requireJoinable(source.Multiline, source.Format.Value, "sources."+source.Name)
-	late := chosenByContent(source.Routing)
+	late := chosenByContent(source)
 	for _, parser := range source.Choices(parsers) {
 		format := cmp.Or(parser.Format, &source.Format).Value
 		l.requireJoinable(parser.Multiline, format, fmt.Sprintf("parsers.%s, behind sources.%s,", parser.Name, source.Name))

@@ -107,7 +107,7 @@ func (l *loader) checkEncodings(source *model.Source, parsers []*model.Parser) {
 	if source.Driver.Name == "syslog" && strings.HasPrefix(source.Encoding.Value, "utf-16") {
 		l.refuse(source.Encoding.Pos, "sources.%s cannot read UTF-16, since syslog's framing and header are ASCII", source.Name)
 	}
-	chosen := chosenByContent(source.Routing)
+	chosen := chosenByContent(source)
 	for _, parser := range parsers {
 		if slices.Contains(chosen, parser.Name) && source.TakesEncodingOf(parser) {
 			mistake := l.refuse(parser.Encoding.Pos, "the encoding of parsers.%s comes too late: sources.%s must read the text to choose that parser", parser.Name, source.Name)
@@ -121,12 +121,14 @@ var onPayload = regexp.MustCompile(`^\.?message\b`)
 
 // chosenByContent gives the source types that are known only once a record has been read: those of the first rule
 // on the payload, and of all that come after it.
-func chosenByContent(routing *model.Routing) (names []string) {
+func chosenByContent(source *model.Source) (names []string) {
+	routing := source.Routing
 	if routing == nil {
 		return nil
 	}
 	first := slices.IndexFunc(routing.Rules, func(rule *model.Rule) bool {
-		return onPayload.MatchString(rule.Field.Source.Value)
+		field := rule.Field.Source.Value
+		return onPayload.MatchString(field) || source.ReadsPods() && strings.TrimPrefix(field, ".") == "stream"
 	})
 	if first < 0 {
 		return nil
