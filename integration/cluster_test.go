@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
@@ -30,20 +31,31 @@ type cluster struct {
 	url, token string
 	client     *http.Client
 	namespaces int
+	// authority is the file with the server's certificates.
+	authority string
+	// dir and command are the API server's, and stopServer kills it.
+	dir        string
+	command    []string
+	stopServer func()
 }
 
-// startClusterPart runs a server until the test ends, and shows the end of its log if the test fails.
-func startClusterPart(t *testing.T, dir string, command ...string) {
+// startClusterPart runs a server until stop or the end of the test, and shows the end of its log if the test fails.
+func startClusterPart(t *testing.T, dir string, command ...string) (stop func()) {
 	var log bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	cmd.Dir, cmd.Stderr = dir, &log
 	Must(t, cmd.Start())
+	stop = sync.OnceFunc(func() {
+		_ = cmd.Process.Kill() // the end of the test may have done so
+		_ = cmd.Wait()
+	})
 	t.Cleanup(func() {
-		_ = cmd.Wait() // the end of the test kills it
+		stop()
 		if t.Failed() {
 			t.Logf("%s: …%s", command[0], log.Bytes()[max(0, log.Len()-1000):])
 		}
 	})
+	return stop
 }
 
 func startCluster(t *testing.T) *cluster {
@@ -60,14 +72,21 @@ func startCluster(t *testing.T) *cluster {
 	Must(t, os.WriteFile(filepath.Join(dir, "tokens.csv"), []byte(c.token+",test,1,system:masters\n"), 0o600))
 	host, port, err := net.SplitHostPort(address)
 	Must(t, err)
-	startClusterPart(t, dir, "kube-apiserver", "--etcd-servers="+etcd, "--bind-address="+host, "--advertise-address="+host, "--secure-port="+port,
+	c.dir = dir
+	c.authority = filepath.Join(dir, "certs/apiserver.crt")
+	c.command = []string{"kube-apiserver", "--authorization-mode=RBAC", "--etcd-servers=" + etcd, "--bind-address=" + host, "--advertise-address=" + host, "--secure-port=" + port,
 		"--endpoint-reconciler-type=none", "--cert-dir=certs", "--token-auth-file=tokens.csv", "--service-cluster-ip-range=10.0.0.0/16",
-		"--service-account-issuer="+c.url, "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
+		"--service-account-issuer=" + c.url, "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key"}
+	c.startServer(t)
+	return c
+}
 
+func (c *cluster) startServer(t *testing.T) {
+	c.stopServer = startClusterPart(t, c.dir, c.command...)
 	authorities := x509.NewCertPool()
 	Await(t, "the API server's certificate", func() bool {
 		// The file holds the server's own certificate, and then the authority that it made for that.
-		chain, _ := os.ReadFile(filepath.Join(dir, "certs/apiserver.crt"))
+		chain, _ := os.ReadFile(c.authority)
 		return bytes.Count(chain, []byte("END CERTIFICATE")) == 2 && authorities.AppendCertsFromPEM(chain)
 	})
 	c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authorities}}}
@@ -75,7 +94,6 @@ func startCluster(t *testing.T) *cluster {
 		_, err := c.send(http.MethodGet, "/readyz", "", "")
 		return err == nil
 	})
-	return c
 }
 
 // send gives the server's answer. A warning is an error too.
@@ -128,7 +146,7 @@ func (c *cluster) newNamespace(t *testing.T) namespace {
 
 func (n namespace) path(kind string) string {
 	group := "/api/v1"
-	if kind == "StatefulSet" {
+	if kind == "StatefulSet" || kind == "DaemonSet" {
 		group = "/apis/apps/v1"
 	}
 	return group + "/namespaces/" + n.name + "/" + strings.ToLower(kind) + "s"

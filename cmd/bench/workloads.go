@@ -132,7 +132,7 @@ func workloads() []workload {
 		{name: "cloudtrail", shape: shape{format: "cloudtrail"}, steps: filter, want: severe},
 		{name: "suricata", shape: shape{format: "suricata"}, steps: filter, want: severe},
 		{name: "lines", floor: "json.Marshal", shape: shape{format: "lines"}},
-		accessLog(), firewall(), firewallAmong(74), containerByStart(), containerByTraces(),
+		accessLog(), firewall(), firewallAmong(74), containerByStart(), containerByTraces(), podLogs(1), podLogs(500),
 		{name: "zeek_tsv", floor: "bytes.Fields", shape: shape{format: "zeek_tsv"}},
 		{name: "vpc_flow", floor: "bytes.Fields", shape: shape{format: "vpc_flow"}},
 		{name: "csv", floor: "encoding/csv", shape: shape{format: "csv"}},
