@@ -13,22 +13,22 @@ func TestStartingAtTheEndKeepsHeadersAndLaterFiles(t *testing.T) {
 	p := Build(t, `sources: in: {driver: "file", path: "logs/**", exclude: ["*.tmp", "logs/private/**"], watch: "20ms", start: "end", format: "csv"}
 pipelines: a: [{from: "in"}, {to: "out"}]
 sinks: out: {driver: "file", path: "out"}`)
-	p.Append("logs/a.csv", "name\n"+strings.Repeat("old\n", 300_000)+"ha")
-	p.Append("logs/b.csv.gz", gzipped("name\npacked\n"))
-	p.Append("logs/wide.csv", "\xff\xfen\x00\n\x00o\x00\n\x00")
+	p.Append("logs/a.csv", "n,name\n"+strings.Repeat("0,old\n", 200_000)+"1,ha")
+	p.Append("logs/b.csv.gz", gzipped("n,name\n0,packed\n"))
+	p.Append("logs/wide.csv", "\xff\xfea\x00,\x00b\x00\n\x000\x00,\x000\x00\n\x00")
 	run := p.Start()
 	Await(t, "the first look", func() bool { return len(p.Lines("state/sources.in/files.positions")) > 0 })
 	run.Kill()
 
-	p.Append("logs/a.csv", "lf\nnew\n")
-	p.Append("logs/wide.csv", "w\x00\n\x00")
-	p.Append("logs/private/c.csv", "name\nsecret\n")
-	p.Append("logs/deep/c.tmp", "name\nscratch\n")
-	p.Append("logs/deep/c.csv", "name\nlater\n")
+	p.Append("logs/a.csv", "lf\n2,new\n")
+	p.Append("logs/wide.csv", "3\x00,\x00w\x00\n\x00")
+	p.Append("logs/private/c.csv", "n,name\n0,secret\n")
+	p.Append("logs/deep/c.tmp", "n,name\n0,scratch\n")
+	p.Append("logs/deep/c.csv", "n,name\n4,later\n")
 	run = p.Start()
 	p.AwaitLines("out", 4)
 	run.Stop()
-	EqualUnordered(t, p.Lines("out"), []string{`{"name":"half"}`, `{"name":"new"}`, `{"name":"later"}`, `{"n":"w"}`})
+	EqualUnordered(t, p.Lines("out"), []string{`{"n":"1","name":"half"}`, `{"n":"2","name":"new"}`, `{"a":"3","b":"w"}`, `{"n":"4","name":"later"}`})
 }
 
 func TestAFollowedFilesRecordsAreJoined(t *testing.T) {
