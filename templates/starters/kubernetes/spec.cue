@@ -12,7 +12,7 @@ sources: logs: {
 
 pipelines: collect: [
 	{from: "logs"},
-	{where: "!contains(message, 'GET /healthz')"},
+	{where: "not (message contains 'GET /healthz')"},
 	{to: "central"},
 ]
 
