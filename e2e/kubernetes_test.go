@@ -81,7 +81,7 @@ func kubernetesUpstream(t *testing.T) upstream {
 	return upstream{
 		source: `{driver: "kubernetes", path: "pods", api: url: env: "PEER", source_type: "x"}
 parsers: x: steps: [{replace: "parse_json(message)"}]`,
-		env: n.variables(), outage: n.api.Listener, attach: n.attach,
+		env: n.variables(), outage: n.api.Listener, runsIn: n.attach,
 		send: func(events []string) { n.print(pod, events...) },
 		acknowledged: func() (count int) {
 			saved, _ := os.ReadFile(n.Path("state/sources.in/files.positions")) // it may not be there yet

@@ -104,15 +104,15 @@ func TestManifestsDecodeStrictlyAndStartersPassCueVet(t *testing.T) {
 	pipec, dir := buildPipec(t), t.TempDir()
 	tool(t, "peers", "", "go", "build", "-o", dir, "./manifests")
 	paths, _ := filepath.Glob("../examples/*/spec.cue")
-	for _, starter := range []string{"file", "hec", "kafka", "pubsub", "s3"} {
+	for _, starter := range []string{"file", "hec", "kafka", "kubernetes", "pubsub", "s3"} {
 		tool(t, dir, "", pipec, "init", starter, "--template", starter)
 		tool(t, filepath.Join(dir, starter), "", "cue", "vet", "-c", ".")
 		paths = append(paths, filepath.Join(dir, starter))
 	}
 	for _, path := range paths {
 		if !strings.HasPrefix(path, "..") || Check(t, path).Sources[0].Driver.Name != "stdin" {
-			kinds := tool(t, dir, tool(t, ".", "", pipec, "k8s", path, "--image", "registry.example/app:v1"), filepath.Join(dir, "manifests"))
-			if !strings.Contains(kinds, "StatefulSet") && !strings.Contains(kinds, "Job") {
+			kinds := tool(t, dir, tool(t, ".", "", pipec, "k8s", path, "--image", "registry.example/app:v1", "--namespace", "logs"), filepath.Join(dir, "manifests"))
+			if !strings.Contains(kinds, "StatefulSet") && !strings.Contains(kinds, "DaemonSet") {
 				t.Errorf("%s gives only %s", path, kinds)
 			}
 		}

@@ -146,7 +146,11 @@ func (l *loader) refuseHidden(hidden []*node) {
 
 func defaultNode(parent *node, key *catalog.Key) *node {
 	text, _ := types.Unquote(catalog.JSON(key.Default))
-	return &node{kinds: key.Type.Kinds, text: model.Text{Value: text, Pos: parent.pos}, pos: parent.pos, key: key.Name, parent: parent}
+	kinds := key.Type.Kinds
+	if key.Type.Form == catalog.Setting {
+		kinds = model.String // a default is never an {env}
+	}
+	return &node{kinds: kinds, text: model.Text{Value: text, Pos: parent.pos}, pos: parent.pos, key: key.Name, parent: parent}
 }
 
 func (l *loader) acceptScalar(n *node, t *catalog.Type) bool {
