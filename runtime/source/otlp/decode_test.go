@@ -68,6 +68,19 @@ func TestRecordsInJSON(t *testing.T) {
 	}
 }
 
+func TestOnlyARequestIsTaken(t *testing.T) {
+	for body, isRequest := range map[string]bool{
+		"\ufeff { }\r\n": true, `{"resourceLogs":null}`: true, `{"resource_logs":[{"scope_logs":[{"log_records":[]}]}]}`: true,
+		``: false, `[]`: false, `{"message":"x"}`: false, `{"resourceLogs":[{"scopeLogs":[{"logRecords":{}}]}]}`: false,
+		jsonRequest("{}") + jsonRequest("{}"): false, jsonRequest("{"): false,
+	} {
+		messages, denial := messagesOf(body, true)
+		if isRequest != (denial == nil) || messages != nil {
+			t.Errorf("%q: got %v, %v", body, messages, denial)
+		}
+	}
+}
+
 func TestAMalformedRecordIsOneDeadLetter(t *testing.T) {
 	const good = "\x2a\x03\x0a\x01x"
 	for _, bad := range []string{"\x2a\x09x", "\x08\x01", "\x2a\x02\x08\x01", "\x4a\x01x"} {

@@ -1,29 +1,14 @@
 package otlp
 
 import (
-	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
-
-// jsonExport is an export in valid and compact JSON. It is empty for a body that is not JSON.
-type jsonExport string
-
-func newJSONExport(body string) jsonExport {
-	var compact bytes.Buffer
-	err := json.Compact(&compact, lex.Bytes(format.TrimStart(body)))
-	if err != nil {
-		return ""
-	}
-	return jsonExport(lex.View(compact.Bytes()))
-}
 
 // jsonDecoder reads protobuf's JSON, in which a field that is null or left out has its zero value. Such a field
 // is "" here. Unknown fields are skipped.
@@ -150,28 +135,6 @@ func (d jsonDecoder) hexID(json string) string {
 	return lex.View(id)
 }
 
-func (e jsonExport) walk(v visitor) bool {
-	if !strings.HasPrefix(string(e), "{") {
-		return false
-	}
-	d := jsonDecoder{new(writer)}
-	all := d.one(string(e), "resourceLogs")
-	for resourceLogs := range d.elements(all) {
-		resource, scopes := d.two(resourceLogs, "resource", "scopeLogs")
-		v.visitResource(resource)
-		for scopeLogs := range d.elements(scopes) {
-			scope, records := d.two(scopeLogs, "scope", "logRecords")
-			v.visitScope(scope)
-			for record := range d.elements(records) {
-				v.visitRecord(record)
-			}
-		}
-	}
-	// An object with only other fields is some other JSON, which must not be acknowledged and forgotten.
-	isForeign := all == "" && e != "{}" && lex.Member(string(e), "resourceLogs") == ""
-	return d.fault == "" && !isForeign
-}
-
 func (jsonExport) resource(w *writer, part string) {
 	d := jsonDecoder{w}
 	d.pairs(d.one(part, "attributes"))
@@ -261,7 +224,10 @@ func (d jsonDecoder) value(message string) {
 func (d jsonDecoder) variant(kind, json string) {
 	switch kind {
 	case "stringValue", "bytesValue":
-		d.json = lex.AppendQuoted(d.json, d.text(json))
+		if json[0] != '"' {
+			d.mistyped()
+		}
+		d.json = append(d.json, json...)
 	case "boolValue":
 		truth, err := strconv.ParseBool(json)
 		d.check(err)
