@@ -15,8 +15,8 @@ import (
 // podLogs is the kubernetes source on the same lines, in the files of some number of pods.
 func podLogs(count int) workload {
 	return workload{
-		name: fmt.Sprint("kubernetes source, pods: ", count), shape: shape{format: "container", text: containerText}, floor: "read and write",
-		source: `driver: "kubernetes", path: "pods", api: {url: {env: "PEER"}}, multiline: "stack_traces"`,
+		name: fmt.Sprint("kubernetes source, pods: ", count), shape: shape{size: small}, floor: "read and write",
+		source: `driver: "kubernetes", path: "pods", api: {url: {env: "PEER"}}`,
 		stage:  func(s *scene) error { return stagePods(s, count) },
 	}
 }
@@ -35,7 +35,8 @@ func stagePods(s *scene, count int) error {
 		}
 		api.Put(pod)
 		folder := filepath.Join(s.Dir, "pods", pod.Folder(), "cart")
-		text := strings.Join(records, "\n") + "\n"
+		const prefix = "2026-03-02T08:00:00.123456789Z stdout F "
+		text := prefix + strings.Join(records, "\n"+prefix) + "\n"
 		err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "0.log"), []byte(text), 0o600))
 	}
 	return errors.Join(err, untilDelivered(s))
