@@ -82,7 +82,7 @@ sinks: out: {driver: "file", path: "out"}`)
 		`{"message":"Started","unit":"web@1.service","fields":{"UNIT":"web@1.service","_PID":"1"},"source_type":"other"}`,
 	})
 	letters := p.Lines(DeadLetters)
-	if len(letters) != 2 || strings.Count(Text(letters), "larger than limits.event_size") != 2 {
+	if len(letters) != 2 || strings.Count(Text(letters), "larger than limits.event_size") != 2 || !strings.Contains(letters[0], `"cursor":"s=`) {
 		t.Errorf("there are %d dead letters, and not one for each large entry", len(letters))
 	}
 }

@@ -64,7 +64,7 @@ func TestOTLP(t *testing.T) {
 	t.Parallel()
 	p := Build(t, `limits: {request_size: 1Mi, memory: 32Mi}
 sources: in: {driver: "otlp", listen: "127.0.0.1:0", tokens: [{secret: "A"}, {secret: "B", source_type: "bound"}]
-	routing: {default: "other", rules: [{match_field: "resource['service.name']", match_value: "shop", source_type: "shop"},
+	routing: {default: "other", rules: [{match_field: "resource.service.name", match_value: "shop", source_type: "shop"},
 		{match_value: "audit", source_type: "audit"}]}}
 pipelines: a: [{from: "in"}, {where: "body != 'filler'"}, {select: {body: "body", type: "source_type", peer: "$meta.peer"}}, {to: "out"}]
 sinks: out: {driver: "file", path: "out"}`)

@@ -12,8 +12,8 @@ package schema
 #Fields: otlp: {
 	// The name of the instrumentation scope.
 	scope?: string
-	// The resource's attributes, such as `resource["service.name"]`.
-	resource!: {...}
+	// The resource's attributes, such as `resource.service.name` in a rule.
+	resource!: {[string]: string | number | bool | [..._]}
 	// The sender's address.
 	peer!: string
 }
@@ -28,6 +28,6 @@ package schema
 	span_id?:         string
 	body?:            _
 	attributes!: {...}
-	resource!: {...}
+	resource!: {[string]: string | number | bool | [..._]}
 	scope!: {name?: string, version?: string, attributes?: {...}}
 }

@@ -73,6 +73,7 @@ func (r *ruleChecker) field(rule *model.Rule) *types.Type {
 	if !r.Path(&rule.Field, "a rule", model.Index) {
 		return types.Unknown
 	}
+	rule.Field.Path = joinAttribute(r.source.Driver, rule.Field.Path)
 	path, driver := rule.Field.Path, r.source.Driver
 	switch root := path[0].Key; {
 	case root == "message" && len(path) == 1:

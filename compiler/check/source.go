@@ -40,6 +40,7 @@ func (c *checker) typeSources() {
 		}
 		f := c.newFeed(source)
 		c.checkStart(source)
+		c.checkComposed(f)
 		if source.ReadsPods() {
 			c.checkPodSource(f)
 		}

@@ -137,7 +137,11 @@ func (c Checker) read(parent *types.Type, name string, segment model.Segment, po
 	}
 	if parent.Excludes(model.Record) {
 		mistake := c.Diags.Errorf(diag.UnknownField, pos(), "%s is %s, so it has no field %q", name, types.Describe(parent.Kinds), segment.Key)
+		dot := strings.LastIndexByte(name, '.')
 		switch {
+		case dot > 0 && parent.May(model.List) && parent.May(model.String) && parent.May(model.Bool):
+			// So broad a type is that of a map's entries, such as OpenTelemetry's attributes.
+			mistake.Help = fmt.Sprintf("for a key with dots, write %s['%s.%s']", name[:dot], name[dot+1:], segment.Key)
 		case parent.May(model.List):
 			mistake.Help = fmt.Sprintf("pick an element, as in %[1]s[0].%[2]s, or test them all with any(%[1]s, #.%[2]s == …)", name, segment.Key)
 		case parent.May(model.String):

@@ -49,6 +49,9 @@ func ReadsFiles(driver *model.Driver) bool {
 // DeclaredText reports whether the driver takes a request with these headers for lines of text.
 // isDeclared is false if they do not tell.
 func DeclaredText(driver *model.Driver, headers map[string]string) (isText, isDeclared bool) {
+	if driver.Event != nil {
+		return false, true
+	}
 	contentType, isStated := headers["content-type"]
 	if !isStated || driver.Name != "http" {
 		return false, false

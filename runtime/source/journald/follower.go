@@ -92,10 +92,14 @@ func (f *follower) take(e *entry) {
 	origin.Meta = value.JSON(lex.View(f.json[start:]))
 
 	start = len(f.json)
+	f.json = append(lex.AppendQuoted(append(f.json, `{"cursor":`...), string(e.cursor)), '}')
+	origin.Place = lex.View(f.json[start:])
+
+	start = len(f.json)
 	f.json = e.appendEvent(f.json, unit)
 	message := driver.Message{Payload: lex.View(f.json[start:]), Origin: &origin}
 	if e.isCut {
-		message.Fault = "the entry is larger than limits.event_size; journalctl --cursor '" + string(e.cursor) + "' shows all of it"
+		message.Fault = "the entry is larger than limits.event_size; journalctl --cursor shows all of it"
 	}
 	f.messages = append(f.messages, message)
 }
