@@ -309,8 +309,12 @@ func (s *stream) readChunk(d *decoding) (*batch.Batch, error) {
 	if s.hasLongTail() {
 		return s.readLongTail(d)
 	}
-	chunk := batch.NewChunk(s.reader.lineage(), in.chunkSize)
-	chunk.Inherit(in.chunkSize)
+	size := s.nextChunkSize()
+	chunk := batch.NewChunk(s.reader.lineage(), size)
+	chunk.Inherit(size)
+	if size < in.chunkSize {
+		in.account.Add(size - in.chunkSize) // a whole one was admitted
+	}
 	buffer, taken, err := s.fill(append(chunk.Chunk, s.tail...), d)
 	chunk.Chunk = buffer
 	s.tail = append(s.tail[:0], buffer[taken:]...)

@@ -27,7 +27,7 @@ func readPlain(ctx context.Context, t turn) error {
 		return nil
 	}
 	rest := io.NewSectionReader(checked{t}, r.taken, max(t.print.Size()-r.taken, 0))
-	err := r.stream.ReadSome(ctx, counted{rest, t})
+	err := r.stream.ReadSome(ctx, plain{counted{rest, t}})
 	if err == nil && t.isLast {
 		r.stream.Finish()
 	}
@@ -66,6 +66,12 @@ func (c counted) Read(p []byte) (int, error) {
 	r.taken += int64(n)
 	return n, err
 }
+
+// plain is the text of a file that is not packed, whose length is therefore known.
+type plain struct{ counted }
+
+// Left implements driver.Bounded.
+func (p plain) Left() int64 { return max(p.turn.print.Size()-p.turn.reading.taken, 0) }
 
 // HasByteOrderMark implements driver.Marked. A failure to look is met again by the read that follows.
 func (c counted) HasByteOrderMark() bool {
