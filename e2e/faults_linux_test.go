@@ -106,6 +106,9 @@ type faultTrial struct {
 func (y topology) begin(t *testing.T, built *Program, seed rand.Source) *faultTrial {
 	f := &faultTrial{T: t, topology: y, random: rand.New(seed), p: built.Fresh(t)}
 	f.from, f.to = y.peers(t, func() *Program { return f.p })
+	if f.from.runsIn != nil {
+		f.from.runsIn(f.p)
+	}
 	f.p.Env = slices.Clone(f.from.env)
 	for _, variable := range f.to.env {
 		f.p.Env = append(f.p.Env, strings.Replace(variable, "PEER=", "SINK=", 1))
