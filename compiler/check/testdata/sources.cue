@@ -5,6 +5,8 @@ sources: {
 	tcp: {driver: "syslog", anonymous: true, listen: ":514", protocol: "tcp", source_type: "x"}
 	udp: {driver: "syslog", anonymous: true, listen: ":514", protocol: "udp", source_type: "x"}
 	again: {driver: "syslog", anonymous: true, listen: "127.0.0.1:514", protocol: "tcp", source_type: "x"} // error schema "same port"
+	port_as_path: {driver: "socket", anonymous: true, protocol: "unix", listen: ":9000"} // error schema "no path"
+	open_socket: {driver: "socket", protocol: "unix", listen: "/run/in.sock"} // error open-listener
 	bare_tls: {driver: "syslog", anonymous: true, listen: ":1", tls: {}} // error schema "cert and key"
 	named: {driver: "syslog", anonymous: true, listen: ":2", tls: {cert: "c", key: "k", verify: "full"}} // error schema "for a client"
 	bucket: {driver: "aws_s3", queue_url: {env: "Q"}, routing: {default: "x", rules: [
@@ -38,7 +40,7 @@ parsers: tagged: steps: [
 ]
 topics: zoned: {}
 pipelines: {
-	for name in ["bare", "url", "high", "tcp", "udp", "again", "bare_tls", "named", "bucket", "files", "json", "csv"] {(name): [{from: name}, {to: "out"}]}
+	for name in ["bare", "url", "high", "tcp", "udp", "again", "port_as_path", "open_socket", "bare_tls", "named", "bucket", "files", "json", "csv"] {(name): [{from: name}, {to: "out"}]}
 	for name in ["berlin", "tokyo"] {(name): [{from: name}, {publish: "zoned"}]}
 	early: [{subscribe: "zoned"}, {set: t: "parse_time(t, '%F %T')"}, {to: "out"}]
 	late: [{subscribe: "zoned"}, {summarize: t: "last(t)"}, {set: t: "parse_time(t, '%F %T')"}, {to: "out"}] // error type-mismatch "time zones"

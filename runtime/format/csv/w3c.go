@@ -2,6 +2,7 @@ package csv
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -158,6 +159,9 @@ func splitAtBlanks(cells []string, line string, columns int) []string {
 	}
 	if strings.Contains(line, `"`) {
 		quoted, _, isClosed := Split(cells, line, separator)
+		if separator == ' ' && len(quoted) > columns && !strings.Contains(line, `""`) {
+			quoted = slices.DeleteFunc(quoted, func(cell string) bool { return cell == "" }) // from runs of spaces
+		}
 		if isClosed && len(quoted) == columns {
 			return quoted
 		}

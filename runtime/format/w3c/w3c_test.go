@@ -15,6 +15,7 @@ func TestDirectivesAndRows(t *testing.T) {
 		"\ufeff#Version: 1.0\r\n#Fields: a cs(B)\r\n1 -\r\n\r\n- x\r\n": {`3 {"a":"1"}`, `5 {"cs(B)":"x"}`},
 		"#Fields: a b\n1\tx y\n-\t-x\n\t\n":                             {`2 {"a":"1","b":"x y"}`, `3 {"b":"-x"}`},
 		"#Fields: a b\n1 \"x y\"\n1  é \n1\n1 2 3\n":                    {`2 {"a":"1","b":"x y"}`, `3 {"a":"1","b":"é"}`, "4 rejected", "5 rejected"},
+		"#Fields: a b\n1   \"x  y\"\n":                                  {`2 {"a":"1","b":"x  y"}`},
 		"#Fields: a,b\n-,\"x,y\"\n":                                     {`2 {"b":"x,y"}`},
 		"#Fields: a b\n1 2\n#Date: now\n#Fields: b\n3":                  {`2 {"a":"1","b":"2"}`, `5 {"b":"3"}`},
 		"#Version: 1.0\na b\n1 2\n#Fields: a\n3\n":                      {"2 rejected", "3 rejected", `5 {"a":"3"}`},
