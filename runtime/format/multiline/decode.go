@@ -26,7 +26,7 @@ func (p *piece) decodeRecord(text string, index int, number int64, out format.Ou
 	raw, isCopy := start, false
 	var message string
 	if l.next != 0 {
-		p.dropBlankEnd(text, index)
+		p.dropBlankEnd(index)
 		raw, isCopy = p.rawOf(text, index)
 		message = p.joined(w, text, index)
 	}
@@ -49,10 +49,10 @@ func (p *piece) decodeRecord(text string, index int, number int64, out format.Ou
 }
 
 // dropBlankEnd takes the blank lines off the end of the record that starts at a line.
-func (p *piece) dropBlankEnd(text string, first int) {
+func (p *piece) dropBlankEnd(first int) {
 	last := first
 	for i, l := range p.record(first) {
-		if !format.IsBlank(text[l.start:l.end]) {
+		if !l.isBlank {
 			last = i
 		}
 	}

@@ -61,6 +61,13 @@ func TestSyslogLinesAreJoinedForEachProcess(t *testing.T) {
 		"6 rejected")
 }
 
+func TestBlankLinesOfAContainerAreLeftOutOnlyAtARecordsEnd(t *testing.T) {
+	file := strings.ReplaceAll("@ERROR failed\n@\n@java.lang.Error\n@\tat a\n@\n@next\n@\n", "@", stamp+" stdout F ")
+	const start = ` {"time":"` + stamp + `","stream":"stdout","message":`
+	formattest.Expect(t, joining(container.Format{}, multiline.StackTraces{}), file,
+		"1"+start+`"ERROR failed\n\njava.lang.Error\n\tat a"}`, "6"+start+`"next"}`, "7"+start+`""}`)
+}
+
 const stamp = "2026-01-01T00:00:00Z"
 
 // interleaved gives a container's file whose streams take turns at random, and the events of its records.
@@ -71,7 +78,7 @@ func interleaved(random *rand.Rand) (file string, want []string) {
 		for record := range random.IntN(8) {
 			messages := []string{strconv.Itoa(record) + " é"}
 			for range random.IntN(3) {
-				messages = append(messages, []string{"\tat x", "", "7"}[random.IntN(3)])
+				messages = append(messages, [][]string{{"\tat x"}, {"", "y"}, {"7"}}[random.IntN(3)]...)
 			}
 			first := len(streams[i])
 			for _, text := range messages {

@@ -31,6 +31,8 @@ type line struct {
 	number, next int32
 	// isContinuation says that the line belongs to an earlier one.
 	isContinuation bool
+	// isBlank says that it is a whole line, whose message is only white space.
+	isBlank bool
 }
 
 // stream has the lines that a later one may still join.
@@ -109,6 +111,8 @@ func (p *piece) add(w *event.Workspace, text, content string) {
 		*s = stream{id: s.id}
 	}
 	message, isBare := p.part.Message, p.part.IsBare
+	isBlank := !s.cut.exists && !p.part.IsCut && format.IsBlank(message)
+	p.lines[index].isBlank = isBlank
 	if s.cut.exists || p.part.IsCut {
 		p.extend(&s.cut, added)
 		if p.part.IsCut {
@@ -126,7 +130,7 @@ func (p *piece) add(w *event.Workspace, text, content string) {
 	if !continues || s.open.size+added.size > p.largest {
 		s.open = run{}
 	}
-	if s.open.exists || !isBare && !format.IsBlank(content) {
+	if s.open.exists || !isBare && !isBlank {
 		p.extend(&s.open, added)
 	}
 }

@@ -17,38 +17,91 @@ const (
 	complaint
 	// frames is within a trace of Java, .NET or Node.
 	frames
+	// Node shows the place of an uncaught error, that line of the source, and carets below it.
+	nodePlace
+	nodeSource
+	nodeCarets
+	nodeRequirers
 	// pythonFrames follows "Traceback", pythonEnd the exception, and pythonChain the words between two traces.
 	pythonFrames
 	pythonEnd
 	pythonChain
+	pythonGroup
 	goroutines
+	// uncaught follows the line with which a runtime begins a trace. Each further line of its message adds one.
+	uncaught
+	lastUncaught = uncaught + 5
 )
 
 // Next implements Rule.
 func (StackTraces) Next(state State, line string) (next State, continues bool) {
-	body := line[lex.SkipSpace(line, 0):]
+	body := strings.TrimPrefix(line[lex.SkipSpace(line, 0):], "#011") // rsyslog writes that for a tab
 	isIndented := len(body) < len(line)
 	switch {
 	case body == "":
-		return state, state > complaint
-	case state == pythonFrames && isIndented:
-		return pythonFrames, true
-	case state == pythonFrames && isName(leadingWord(line)):
-		return pythonEnd, true
-	case state == pythonEnd && hasAnyPrefix(line, "During handling of the above exception", "The above exception was the direct cause"):
-		return pythonChain, true
-	case state == goroutines && (isIndented || isOfGoTrace(line)), isGoroutine(line):
+		return state, state != plain
+	case isGoroutine(line):
 		return goroutines, true
-	case state == frames && (isIndented || line == "}" || strings.HasPrefix(line, "Node.js v")), isFrame(body, isIndented):
+	case state != pythonFrames && isFrame(body, isIndented):
 		return frames, true
+	}
+	next = within(state, line, body)
+	if next != plain {
+		return next, true
+	}
+	return opening(state, line, body)
+}
+
+// within gives the state after a line that goes on with the trace in hand, or plain if it does not. body is the line
+// without its indentation.
+func within(state State, line, body string) State {
+	isIndented := len(body) < len(line)
+	switch {
+	case state == frames && (isIndented || line == "}" || strings.HasPrefix(line, "Node.js v")):
+		return frames
+	case state == frames && line == "Require stack:", state == nodeRequirers && strings.HasPrefix(line, "- "):
+		return nodeRequirers
+	case state == nodePlace:
+		return nodeSource
+	case state == nodeSource && strings.Trim(body, "^") == "":
+		return nodeCarets
+	case state == nodeCarets:
+		return frames
+	case state == pythonFrames && isIndented:
+		return pythonFrames
+	case state == pythonFrames && isPythonException(line):
+		return pythonEnd
+	case state == pythonGroup && isIndented && hasAnyPrefix(body, "|", "+-"):
+		return pythonGroup
+	case (state == pythonEnd || state == pythonGroup) && hasAnyPrefix(line, "During handling of the above exception", "The above exception was the direct cause"):
+		return pythonChain
+	case state == goroutines && (isIndented || isOfGoTrace(line)):
+		return goroutines
+	case state >= uncaught && state < lastUncaught && !startsWithDate(line):
+		return state + 1
+	}
+	return plain
+}
+
+// opening takes a line that is no part of a trace so far. It may begin one, and continue the line that announced that.
+func opening(state State, line, body string) (next State, continues bool) {
+	isAnnounced := state == complaint || state == pythonChain
+	switch {
+	case strings.HasPrefix(body, "+ Exception Group Traceback"):
+		return pythonGroup, isAnnounced
 	case strings.HasSuffix(line, "Traceback (most recent call last):"):
-		isAlone := hasAnyPrefix(body, "Traceback", "+ Exception Group")
-		return pythonFrames, isAlone && (state == complaint || state == pythonChain)
+		return pythonFrames, isAnnounced && strings.HasPrefix(body, "Traceback")
 	case hasAnyPrefix(line, "panic: ", "fatal error: "):
 		return goroutines, false
+	case hasAnyPrefix(line, `Exception in thread "`, "Unhandled exception. "):
+		return uncaught, false
+	case hasAnyPrefix(line, "fail: ", "crit: "): // ASP.NET indents all that follows
+		return frames, false
 	case isException(line):
 		// Without its package, such a word also starts ordinary lines.
 		return frames, state == complaint && strings.Contains(leadingWord(line), ".")
+	case isNodePlace(line):
+		return nodePlace, false
 	case isComplaint(line):
 		return complaint, false
 	}
@@ -94,6 +147,23 @@ func isException(line string) bool {
 	word := leadingWord(line)
 	hasEnding := strings.HasSuffix(word, "Exception") || strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Throwable")
 	return hasEnding && isName(word)
+}
+
+// isPythonException is true of "KeyError: 'k'" and of "queue.Empty", but not of "INFO:root:started".
+func isPythonException(line string) bool {
+	name, _, _ := strings.Cut(line, ": ")
+	return isName(name)
+}
+
+// isNodePlace is true of /app/index.js:3 and of node:internal/fs:12.
+func isNodePlace(line string) bool {
+	file, hasNumber := strings.CutSuffix(strings.TrimRight(line, "0123456789"), ":")
+	isScript := strings.HasPrefix(file, "node:") || strings.HasSuffix(file, "js") && hasAnyPrefix(file, "/", "file:")
+	return hasNumber && isScript && !strings.Contains(file, " ")
+}
+
+func startsWithDate(line string) bool {
+	return len(line) > len("2006-") && strings.Trim(line[:4], "0123456789") == "" && (line[4] == '-' || line[4] == '/')
 }
 
 func isComplaint(line string) bool {

@@ -74,7 +74,32 @@ exit status 2`,
 goroutine 5 [running]:
 panic({0x1, 0x2})
 	/go/src/runtime/panic.go:1 +0x1`,
-	"done",
+	`ERROR:root:several
+  + Exception Group Traceback (most recent call last):
+  |   File "t.py", line 7, in <module>
+  | ExceptionGroup: g (1 sub-exception)
+  +-+---------------- 1 ----------------
+    | ValueError: 1
+    +------------------------------------`,
+	"INFO:root:unrelated",
+	`/app/index.js:2
+  throw err;
+  ^
+
+Error: Cannot find module 'shop'
+Require stack:
+- /app/index.js
+    at load (node:internal/modules:1:1)`,
+	"- an item of a list",
+	`fail: Shop.Middleware[1]
+      An unhandled exception has occurred.
+      System.InvalidOperationException: x
+         at Shop.Program.Main()`,
+	`Exception in thread "pool-1" java.lang.Error: a message
+of two lines
+#011at shop.Main.main(Main.java:2)`,
+	`Exception in thread "pool-2" java.lang.OutOfMemoryError`,
+	"2026-01-01 10:00:02 INFO done",
 }
 
 func TestStackTracesAreJoinedAndNothingElse(t *testing.T) {
