@@ -2,7 +2,9 @@ package e2e_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,6 +72,13 @@ func (n *node) awaitSaved(value string) {
 		saved, _ := os.ReadFile(n.Path("state/sources.in/pods.positions")) // it may not be there yet
 		return strings.Contains(string(saved), strconv.Quote(value))
 	})
+}
+
+func isReady(t *testing.T, admin string) bool {
+	response, err := http.Get("http://" + admin + "/readyz")
+	Must(t, err)
+	Must(t, response.Body.Close())
+	return response.StatusCode == http.StatusOK
 }
 
 var savedLine = regexp.MustCompile(`"line":(\d+)`)
@@ -148,7 +157,7 @@ var podScenarios = map[string]func(n *node){
 		n.api.Delete(job)
 		n.await("job batch app done")
 	},
-	"without the API server, known pods keep their labels and others go on": func(n *node) {
+	"without the API server, known pods keep their labels and others wait for the selector": func(n *node) {
 		web, quiet := podOf("web", "web"), podOf("quiet", "muted")
 		n.api.Put(web)
 		n.api.Put(quiet)
@@ -156,14 +165,42 @@ var podScenarios = map[string]func(n *node){
 		n.awaitSaved("muted")
 		run.Kill()
 		n.api.SetDown(true)
-		for _, pod := range []standin.Pod{web, quiet, podOf("new", "late")} {
+		for _, pod := range []standin.Pod{web, quiet, podOf("new", "late"), podOf("private", "muted"), podOf("gone", "gone")} {
 			n.print(pod, "hello")
 		}
-		run = n.Start()
-		run.AwaitLog("go on without labels")
-		n.await("new none app hello")
-		Equal(n.t, n.Lines("out"), []string{"web web app hello", "new none app hello"})
+		admin := FreeAddress(n.t)
+		run = n.Start("--admin", admin)
+		n.await("web web app hello")
+		Must(n.t, os.RemoveAll(n.Path("pods/"+podOf("gone", "gone").Folder())))
+		run.AwaitLog("wait (pods that wait: ")
+		if isReady(n.t, admin) {
+			n.t.Error("the program is ready, though it has never listed the pods")
+		}
+		run.AwaitLog("lost_files=1")
+		n.api.Put(podOf("new", "late"))
+		n.api.Put(podOf("private", "muted"))
+		n.api.SetDown(false)
+		n.await("new late app hello")
+		Await(n.t, "the program to be ready", func() bool { return isReady(n.t, admin) })
 		run.Stop()
+		Equal(n.t, n.Lines("out"), []string{"web web app hello", "new late app hello"})
+	},
+	"a link that leads nowhere is told of once, and read when it does": func(n *node) {
+		web, clock := podOf("web", "web"), podOf("clock", "clock")
+		n.api.Put(web)
+		n.api.Put(clock)
+		Must(n.t, os.MkdirAll(filepath.Dir(n.Path(logOf(web))), 0o700))
+		Must(n.t, os.Symlink(n.Path("docker/web-json.log"), n.Path(logOf(web))))
+		run := n.Start()
+		defer run.Stop()
+		run.AwaitLog("docker/web-json.log")
+		n.print(clock, "tick")
+		n.await("clock clock app tick")
+		n.Append("docker/web-json.log", criLines("stdout", "hello"))
+		n.await("web web app hello")
+		if strings.Count(run.Log(), "target is missing") != 1 {
+			n.t.Error("want one warning")
+		}
 	},
 	"a watch that is too old lists again, with the renewed token": func(n *node) {
 		n.Append("token", "first")
@@ -205,6 +242,19 @@ sinks: out: {driver: "file", path: "out", body: "join([kubernetes.pod, kubernete
 			scenario(n)
 		})
 	}
+}
+
+func TestWithoutASelectorAnUnknownPodsLinesGoOn(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, Build(t, `sources: in: {driver: "kubernetes", path: "pods", api: url: env: "PEER"}
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out", body: "join([kubernetes.pod, kubernetes.labels.app ?? 'none', message], ' ')"}`))
+	n.api.SetDown(true)
+	n.print(podOf("new", "late"), "hello")
+	run, _ := n.StartWithAdmin()
+	defer run.Stop()
+	run.AwaitLog("go on without labels")
+	n.await("new none hello")
 }
 
 func TestAPodsDeadLettersAreReplayedWithItsFields(t *testing.T) {

@@ -29,7 +29,7 @@ func k8sCommand() *cobra.Command {
 	flags.BoolVar(&options.MountToken, "mount-token", false, "give the pods the account's token for the Kubernetes API, even with no kubernetes source")
 	flags.StringArrayVar(&options.Env, "env", nil, "set a variable that is no secret, as `NAME=value`")
 	flags.StringArrayVar(&options.EnvFrom, "env-from", nil, "make a variable of each key of an `object`: secret/NAME or configmap/NAME")
-	flags.StringArrayVar(&options.Mount, "mount", nil, "keep a `folder` on the replica's volume; or mount FOLDER=claim/NAME, secret/NAME or configmap/NAME")
+	flags.StringArrayVar(&options.Mount, "mount", nil, "keep a `folder` on the replica's volume; or mount FOLDER=claim/NAME, secret/NAME or configmap/NAME; or the node's own, as FOLDER=host")
 	cobra.CheckErr(cmd.MarkFlagRequired("image"))
 	return specCommand(cmd, func(spec checked, _ []string) error {
 		manifests, diags, err := kube.Manifests(spec.Spec, options)

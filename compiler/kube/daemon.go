@@ -17,6 +17,8 @@ var podVariables = map[string]string{"NODE_NAME": "spec.nodeName", "POD_NAME": "
 
 var errNeedsNamespace = errors.New("a kubernetes source needs --namespace NAME, since the binding of its role must name the account's namespace")
 
+var errNoDaemon = errors.New("--mount FOLDER=host is for the DaemonSet of a kubernetes source, and the spec has none: use FOLDER=claim/NAME")
+
 // daemon is what a workload has that reads pod logs, and so runs once on each node.
 type daemon struct {
 	// logFolders are the node's folders that the sources read.
@@ -79,6 +81,12 @@ func (w *workload) MountsToken() bool { return w.MountToken || w.Daemon != nil &
 // NeedsRole reports whether the account must be allowed to read pods.
 func (a *application) NeedsRole() bool {
 	return slices.ContainsFunc(a.Workloads, func(w *workload) bool { return w.Daemon != nil && w.Daemon.UsesAccount })
+}
+
+// hasIdleHostMount reports whether a node's folder is asked for, though no workload runs on each node.
+func (a *application) hasIdleHostMount() bool {
+	isAsked := slices.ContainsFunc(a.userMounts, func(m mount) bool { return m.Kind == hostFolder })
+	return isAsked && !slices.ContainsFunc(a.Workloads, func(w *workload) bool { return w.Daemon != nil })
 }
 
 // Role names the ClusterRole and its binding, which all namespaces share their names with.

@@ -31,3 +31,13 @@ func TestADaemonSetNeedsANamespaceAndAFolderOfTheNode(t *testing.T) {
 		t.Errorf("with a relative path: %q", findings)
 	}
 }
+
+func TestADaemonSetMountsTheTargetsOfLinksReadOnly(t *testing.T) {
+	const pod = "DaemonSet.spec.template.spec."
+	options := kube.Options{Namespace: "logging", Mount: []string{"/var/lib/docker/containers=host", "/var/log/pods=host"}}
+	trial{source: `driver: "kubernetes"`, options: options}.expect(t, map[string]string{
+		pod + "volumes[3].hostPath":           `{"path":"/var/lib/docker/containers","type":"Directory"}`,
+		pod + "containers[0].volumeMounts[3]": `{"name":"mount-1","mountPath":"/var/lib/docker/containers","readOnly":true}`,
+		pod + "containers[0].volumeMounts[4]": "",
+	})
+}

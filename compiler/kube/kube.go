@@ -69,6 +69,9 @@ func Manifests(spec *model.Spec, options Options) (string, diag.List, error) {
 		app.checkName(w, deployment, &diags)
 		app.Workloads = append(app.Workloads, w)
 	}
+	if app.hasIdleHostMount() {
+		return "", nil, errNoDaemon
+	}
 	diags = diags.Sorted()
 	if diags.HasErrors() {
 		return "", diags, nil

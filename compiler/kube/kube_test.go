@@ -263,6 +263,7 @@ func TestABadOptionNamesItsFlag(t *testing.T) {
 		{"--env-from", kube.Options{EnvFrom: []string{"claim/a"}}},
 		{"--mount", kube.Options{Mount: []string{"data"}}},
 		{"--mount", kube.Options{Mount: []string{"/var"}}},
+		{"--mount", kube.Options{Mount: []string{"/logs=host"}}},
 		{"--mount", kube.Options{Mount: []string{"/a", "/a/"}}},
 		{"--mount", kube.Options{Mount: []string{"/a=claim/"}}},
 	} {

@@ -83,6 +83,9 @@ func (w *workload) plannedMounts() []mount {
 	// A pod that lists one claim twice never starts, so mounts of one object share a volume.
 	volumes := map[object]string{{}: "state"}
 	for i, m := range w.userMounts {
+		if m.Kind == hostFolder && (w.Daemon == nil || slices.Contains(w.Daemon.logFolders, m.Folder)) {
+			continue // only a DaemonSet belongs to a node, and it has its sources' folders anyway
+		}
 		m.Volume, m.isRepeat = volumes[m.object]
 		if !m.isRepeat {
 			m.Volume = fmt.Sprint("mount-", i+1)

@@ -37,7 +37,7 @@ type Options struct {
 	Env []string
 	// EnvFrom holds objects whose keys all become variables, each as secret/NAME or configmap/NAME.
 	EnvFrom []string
-	// Mount holds volumes, each as FOLDER or FOLDER=KIND/NAME.
+	// Mount holds volumes, each as FOLDER, FOLDER=KIND/NAME or FOLDER=host.
 	Mount []string
 }
 
@@ -222,9 +222,12 @@ func (s *settings) parseMounts() (err error) {
 		if slices.ContainsFunc(s.userMounts, func(other mount) bool { return other.Folder == added.Folder }) {
 			return fmt.Errorf("--mount: %q is given twice", added.Folder)
 		}
-		if hasSource {
+		switch {
+		case kind(source) == hostFolder:
+			added.object = object{hostFolder, added.Folder}
+		case hasSource:
 			added.object, err = parseObject("--mount", source, claim, secret, configMap)
-		} else {
+		default:
 			added.SubPath = "mounts" + added.Folder
 		}
 		if err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/source/internal/follow"
 	"github.com/pipec-dev/pipec/runtime/state"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Config is the source's keys.
@@ -77,10 +78,16 @@ func (s *source) Open(host *driver.Host) error {
 	if err != nil {
 		return err
 	}
+	if s.hasSelector() {
+		// Until the first list no new pod can be judged, so a rollout with a broken role must not pass for ready.
+		host.Report(func(status *telemetry.ComponentStatus) { status.Blocked = status.Blocked || !s.pods.hasListed.Load() })
+	}
 	pattern := filepath.Join(specialInGlob.ReplaceAllString(s.config.Path, `\$0`), "*_*_*", "*", "*.log")
 	s.files = follow.New(follow.Options{Patterns: []string{pattern}, Period: searchPeriod, SubjectOf: s.subjectOf})
 	return s.files.Open(host)
 }
+
+func (s *source) hasSelector() bool { return len(s.selector) > 0 }
 
 // locate finds out on which node and in which pod the program runs.
 func (s *source) locate() error {
@@ -111,17 +118,30 @@ func (s *source) Run(ctx context.Context, in driver.Intake) error {
 func (s *source) keepPods(ctx context.Context) {
 	ticks := time.NewTicker(searchPeriod)
 	defer ticks.Stop()
+	trouble := s.host.NewPart()
 	for ctx.Err() == nil {
 		select {
 		case <-ticks.C:
 		case <-ctx.Done():
 		}
 		s.pods.sweep(s.config.Path)
+		s.showHeldBack(trouble)
 		err := s.pods.save()
 		if err != nil {
 			s.host.FailUnlessShortage(err)
 		}
 	}
+}
+
+// showHeldBack has the source show as failing while any pod's lines wait for the selector's verdict.
+func (s *source) showHeldBack(trouble *telemetry.Component) {
+	folders := s.pods.heldBack()
+	if len(folders) == 0 {
+		trouble.Recovered()
+		return
+	}
+	trouble.Trouble(fmt.Errorf("the selector needs labels that the API server has not given, so the logs of %s wait (pods that wait: %d)",
+		slices.Min(folders), len(folders)))
 }
 
 // wants reports whether a pod may be read, as far as its name tells. Reading the program's own output could never end.

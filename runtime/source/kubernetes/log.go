@@ -61,7 +61,8 @@ func (l *containerLog) Origin() (*event.Origin, bool) {
 		l.described = now
 		l.origin = l.originFor(now)
 	}
-	return l.origin, true
+	mustWait := now == unknown && l.source.hasSelector()
+	return l.origin, !mustWait
 }
 
 // fields is $meta, but for the stream, which each record tells.
@@ -74,14 +75,19 @@ type fields struct {
 	Annotations map[string]string `json:"annotations,omitzero"`
 }
 
-// originFor gives nil for a pod that the selector leaves out. One whose labels are unknown is read, since leaving it
-// out might lose lines that are wanted.
+// originFor gives nil for a pod that the selector leaves out, or cannot judge yet.
 func (l *containerLog) originFor(d *description) *event.Origin {
 	s, name := l.source, l.pod.name
-	if d == unknown {
-		const message = "the API server has not told of a pod, so its lines go on without labels, whatever the selector is"
+	switch {
+	case d == unknown && s.hasSelector():
+		const message = "the API server has not told of a pod, so its lines wait on disk until the selector can judge it"
 		s.host.Warn("files_without_labels", 1, message, slog.String("path", l.path))
-	} else if !s.selector.Matches(d.Labels) {
+		s.pods.noteHeldBack(l.pod)
+		return nil
+	case d == unknown:
+		const message = "the API server has not told of a pod, so its lines go on without labels"
+		s.host.Warn("files_without_labels", 1, message, slog.String("path", l.path))
+	case !s.selector.Matches(d.Labels):
 		return nil
 	}
 	meta := fields{Namespace: name.Namespace, Pod: name.Pod, Container: filepath.Base(filepath.Dir(l.path)), Node: s.node, Labels: orEmpty(d.Labels)}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -39,6 +40,8 @@ type pod struct {
 	firstSeen time.Time
 	// absentSince is zero while the API server has the pod.
 	absentSince time.Time
+	// isHeldBack says that its lines have waited in vain for a description, without which the selector cannot judge it.
+	isHeldBack bool
 }
 
 // pods has the node's pods, and deleted ones whose logs remain. They are saved, so that a restart knows them even if
@@ -49,6 +52,8 @@ type pods struct {
 	keepsAnnotations bool
 	// missed is ready when lines wait for a description.
 	missed chan struct{}
+	// hasListed says that the API server has given a list in this run.
+	hasListed atomic.Bool
 
 	mu     sync.Mutex
 	byName map[podName]*pod
@@ -118,6 +123,24 @@ func (p *pods) describe(pod *pod) *description {
 	return nil
 }
 
+func (p *pods) noteHeldBack(pod *pod) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	pod.isHeldBack = pod.description == nil
+}
+
+// heldBack gives the folders of the pods whose lines are held back.
+func (p *pods) heldBack() (folders []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, pod := range p.byName {
+		if pod.isHeldBack {
+			folders = append(folders, name.folder())
+		}
+	}
+	return folders
+}
+
 // update takes in what the API server says of one pod.
 func (p *pods) update(m metadata, isDeleted bool) {
 	now := &description{Labels: m.Labels}
@@ -127,6 +150,7 @@ func (p *pods) update(m metadata, isDeleted bool) {
 	pod := p.get(m.podName())
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	pod.isHeldBack = false
 	pod.absentSince = time.Time{}
 	if isDeleted {
 		pod.absentSince = time.Now()

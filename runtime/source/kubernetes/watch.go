@@ -98,6 +98,7 @@ func (w *watch) readList(body *json.Decoder) error {
 		return errors.New("the answer is no list of pods: check api.url")
 	}
 	w.pods.replace(list.Items)
+	w.pods.hasListed.Store(true)
 	w.version = list.Metadata.ResourceVersion
 	return nil
 }

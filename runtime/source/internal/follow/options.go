@@ -30,6 +30,7 @@ type Subject interface {
 // describe gives the origin for a follower's next turn, or nil if it cannot have one now.
 func (w *watcher) describe(f *follower) *event.Origin {
 	origin, isKnown := f.subject.Origin()
+	f.isUndescribed = !isKnown
 	if !isKnown {
 		w.waiting[f] = true
 		return nil

@@ -10,6 +10,8 @@ import (
 const (
 	// missesBeforeLoss allows for a search that ran in the middle of a rotation.
 	missesBeforeLoss = 3
+	// descriptionGrace is how long a deleted file stays open for its subject to become known.
+	descriptionGrace = 10 * time.Second
 	// forgetAfter is how long a file that is missing after a start keeps its place, as on a volume that is
 	// not mounted yet.
 	forgetAfter = 7 * 24 * time.Hour
@@ -21,10 +23,15 @@ func (w *watcher) retire(f *follower) {
 		w.retireMissing(f)
 		return
 	}
+	quiet := time.Since(f.changed)
+	if f.where == onlyOpen && f.isUndescribed && !f.isInTurn && quiet > descriptionGrace {
+		// Its subject may never be known, and the open file keeps its room on the disk. Without a copy, it counts as lost.
+		w.detach(f)
+		return
+	}
 	if f.file == nil || f.isInTurn || f.hasBacklog() {
 		return
 	}
-	quiet := time.Since(f.changed)
 	switch {
 	case f.where == onlyOpen:
 		if quiet > rotationGrace && !f.isOpenEnded && f.undelivered == 0 {

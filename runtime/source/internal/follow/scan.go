@@ -58,6 +58,8 @@ func (w *watcher) scan(ctx context.Context) {
 }
 
 func (s *survey) match() {
+	danglingBefore := s.dangling
+	s.dangling = map[string]bool{}
 	for _, pattern := range s.Patterns {
 		for _, name := range s.finder.Expand(pattern) {
 			if s.ctx.Err() != nil {
@@ -71,7 +73,9 @@ func (s *survey) match() {
 				continue
 			}
 			path, info, err := s.finder.Resolve(name)
-			if err != nil && !find.IsAbsence(err) && !errors.Is(err, find.ErrInStateFolder) {
+			if find.IsAbsence(err) {
+				s.noteDangling(name, danglingBefore[name])
+			} else if err != nil && !errors.Is(err, find.ErrInStateFolder) {
 				s.complain(name, err)
 			}
 			if err == nil && info.Mode().IsRegular() && s.matched[content.Identify(info)].name == "" {
@@ -80,6 +84,19 @@ func (s *survey) match() {
 				s.matched[at.id] = at
 			}
 		}
+	}
+}
+
+// noteDangling warns once of a matched link that leads nowhere, unless its file has just been rotated or deleted.
+func (s *survey) noteDangling(name string, isKnown bool) {
+	target, err := os.Readlink(name)
+	if err != nil {
+		return // it is no link, or is gone itself
+	}
+	s.dangling[name] = true
+	if !isKnown && s.followed[name] == 0 {
+		const message = "a link's target is missing, so it is not read: in a container, mount the target's folder too"
+		s.host.Log.Warn(message, "path", name, "target", target)
 	}
 }
 

@@ -43,6 +43,8 @@ type progress struct {
 	isUnreadable bool
 	// isIgnored says that the driver does not want the file, or that routing discards it.
 	isIgnored bool
+	// isUndescribed says that it waits for its subject to be known.
+	isUndescribed bool
 	// isUnbegun says that it is counted in the watcher's unbegun, and hasBegun that it never will be again.
 	isUnbegun, hasBegun bool
 }

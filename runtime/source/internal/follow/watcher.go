@@ -74,6 +74,8 @@ type watcher struct {
 	wantsScan  bool
 	rested     time.Time
 	complained map[string]bool
+	// dangling has the matched links that led nowhere at the last scan.
+	dangling map[string]bool
 }
 
 // New returns a source that follows files. It is a state.Keeper.
