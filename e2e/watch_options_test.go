@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,22 @@ sinks: out: {driver: "file", path: "out"}`)
 	p.AwaitLines("out", 4)
 	run.Stop()
 	EqualUnordered(t, p.Lines("out"), []string{`{"n":"1","name":"half"}`, `{"n":"2","name":"new"}`, `{"a":"3","b":"w"}`, `{"n":"4","name":"later"}`})
+}
+
+func TestStartingAtTheEndSendsNoOldLineThatWasHeld(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "logs/*.log", watch: "20ms", start: "end", format: "lines", multiline: {continues: "^ ", timeout: "1h"}}
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out", body: "message"}`)
+	p.Append("logs/half.log", "old\nerror\n at one\nha")
+	p.Append("logs/whole.log", "old\nerror\n at one\n")
+	run := p.Start()
+	Await(t, "the first look", func() bool { return len(p.Lines("state/sources.in/files.positions")) > 0 })
+	p.Append("logs/half.log", "lf\nheld\n")
+	p.Append("logs/whole.log", "new\nheld\n")
+	Await(t, "the new lines", func() bool { return slices.Contains(p.Lines("out"), "half") && slices.Contains(p.Lines("out"), "new") })
+	run.Stop()
+	EqualUnordered(t, p.Lines("out"), []string{"half", "new"})
 }
 
 func TestAFollowedFilesRecordsAreJoined(t *testing.T) {

@@ -24,6 +24,16 @@ func (s *stream) nextChunkSize() int {
 // PassOver implements driver.Continuing.
 func (s *stream) PassOver(offset int64) { s.sendFrom = offset }
 
+// endsOldPart reports whether the text that is not cut yet ends where the passing over does. Lines that were held
+// beyond that place would be cut together with new ones, and sent with them.
+func (s *stream) endsOldPart(uncut []byte) bool {
+	size := len(uncut)
+	if s.decoded != nil {
+		size = s.decoded.Held()
+	}
+	return s.sendFrom > 0 && s.position.Offset+int64(size) == s.sendFrom
+}
+
 // SetOrigin implements driver.Continuing.
 func (s *stream) SetOrigin(origin event.Origin) bool {
 	in, w := s.reader.intake, s.reader.workspace

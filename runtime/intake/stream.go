@@ -112,14 +112,15 @@ func (s *stream) Due() time.Time {
 	return holder.Due()
 }
 
-// expire tells a framer that holds lines of the time, once the source has nothing more for now.
-func (s *stream) expire() {
+// expire tells a framer that holds lines of the time, once the source has nothing more for now. With flushes,
+// no line may wait any longer.
+func (s *stream) expire(flushes bool) {
 	holder, holdsLines := s.framer.(format.Holding)
 	if !holdsLines {
 		return
 	}
 	now := time.Now()
-	if s.call.flushes {
+	if flushes {
 		now = now.AddDate(100, 0, 0)
 	}
 	holder.Expire(now)
@@ -354,8 +355,10 @@ func (s *stream) fill(buffer []byte, d *decoding) (_ []byte, taken int, err erro
 		} else if n == len(window) && err == nil {
 			supply = format.Flowing
 		}
-		if errors.Is(err, io.EOF) || n == 0 && err == nil {
-			s.expire()
+		if s.endsOldPart(buffer) {
+			s.expire(true)
+		} else if errors.Is(err, io.EOF) || n == 0 && err == nil {
+			s.expire(s.call.flushes)
 		}
 		taken = s.cut(lex.View(buffer), supply, d)
 	}
