@@ -74,6 +74,17 @@ func (n *node) awaitSaved(value string) {
 	})
 }
 
+// awaitPassedOver waits until all that a pod's log holds is marked as not to be sent.
+func (n *node) awaitPassedOver(pod standin.Pod) {
+	info, err := os.Stat(n.Path(logOf(pod)))
+	Must(n.t, err)
+	mark := regexp.MustCompile(fmt.Sprintf(`"send_from":%d\b`, info.Size()))
+	Await(n.t, "the log to be passed over", func() bool {
+		saved, _ := os.ReadFile(n.Path("state/sources.in/files.positions")) // it may not be there yet
+		return mark.Match(saved)
+	})
+}
+
 func isReady(t *testing.T, admin string) bool {
 	response, err := http.Get("http://" + admin + "/readyz")
 	Must(t, err)
@@ -126,11 +137,15 @@ var podScenarios = map[string]func(n *node){
 		defer n.Start().Stop()
 		var want []string
 		var unread []string
-		for i, app := range []string{"muted", "one", "two", "audit", "junk", "three"} {
+		for i, app := range []string{"muted", "one", "two", "audit", "junk", "three", "muted", "four"} {
 			n.api.Put(podOf("web", app))
 			n.awaitSaved(app)
 			n.print(podOf("web", app), fmt.Sprint(i))
-			unread = append(unread, fmt.Sprint(i))
+			if app == "muted" {
+				n.awaitPassedOver(podOf("web", app))
+			} else {
+				unread = append(unread, fmt.Sprint(i))
+			}
 			if app == "muted" || app == "junk" {
 				// Another pod's line shows that the files have been looked at since.
 				clock := podOf(fmt.Sprint("clock", i), "clock")

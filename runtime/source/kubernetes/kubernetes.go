@@ -83,7 +83,9 @@ func (s *source) Open(host *driver.Host) error {
 		host.Report(func(status *telemetry.ComponentStatus) { status.Blocked = status.Blocked || !s.pods.hasListed.Load() })
 	}
 	pattern := filepath.Join(specialInGlob.ReplaceAllString(s.config.Path, `\$0`), "*_*_*", "*", "*.log")
-	s.files = follow.New(follow.Options{Patterns: []string{pattern}, Period: searchPeriod, SubjectOf: s.subjectOf})
+	s.files = follow.New(follow.Options{
+		Patterns: []string{pattern}, Period: searchPeriod, SubjectOf: s.subjectOf, AreSubjectsCurrent: s.pods.isWatched.Load,
+	})
 	return s.files.Open(host)
 }
 

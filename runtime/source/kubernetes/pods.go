@@ -54,6 +54,8 @@ type pods struct {
 	missed chan struct{}
 	// hasListed says that the API server has given a list in this run.
 	hasListed atomic.Bool
+	// isWatched says that changes are coming in, so that the descriptions are up to date.
+	isWatched atomic.Bool
 
 	mu     sync.Mutex
 	byName map[podName]*pod

@@ -105,6 +105,8 @@ func (w *watch) readList(body *json.Decoder) error {
 
 func (w *watch) readChanges(body *json.Decoder) error {
 	w.trouble.Recovered()
+	w.pods.isWatched.Store(true)
+	defer w.pods.isWatched.Store(false)
 	for {
 		var change struct {
 			Type string `json:"type"`

@@ -34,6 +34,8 @@ type turn struct {
 	print content.Print
 	// packing is the follower's when the turn was given.
 	packing int
+	// sendFrom is the record's SendFrom.
+	sendFrom int64
 	// isLast says that no more is expected.
 	isLast bool
 }
@@ -44,8 +46,6 @@ type reading struct {
 	origin *event.Origin
 	input  *event.Input
 	start  driver.Position
-	// sendFrom is the record's SendFrom.
-	sendFrom int64
 	// encoding is nil unless it is inherited.
 	encoding charset.Encoding
 	stream   driver.Continuing
@@ -88,6 +88,7 @@ func (l *lane) do(ctx context.Context, t turn) {
 		})
 		return
 	}
+	r.stream.PassOver(t.sendFrom)
 	err := l.read(ctx, t)
 	forgotten := r.stream.Pause()
 	r.taken -= int64(forgotten)
@@ -131,7 +132,6 @@ func (l *lane) prepare(t turn) (isWanted bool) {
 	if r.encoding != nil {
 		r.stream.UseEncoding(r.encoding)
 	}
-	r.stream.PassOver(r.sendFrom)
 	f := t.follower
 	r.stream.Resume(r.start, func(at driver.Position) { w.inbox.put(func() { w.noteDelivered(f, at) }) })
 	return true

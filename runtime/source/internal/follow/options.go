@@ -18,6 +18,9 @@ type Options struct {
 	StartsAtEnd bool
 	// SubjectOf is called for each generation of a file, with the followed path, as soon as the generation is known.
 	SubjectOf func(path string) Subject
+	// AreSubjectsCurrent may be nil. While it reports true, what a file without an origin holds is passed over for good.
+	// Otherwise that is read if the file gets an origin later.
+	AreSubjectsCurrent func() bool
 }
 
 // Subject is what a driver knows about a file. That may change while the file is read.
@@ -47,10 +50,13 @@ func (w *watcher) describe(f *follower) *event.Origin {
 }
 
 // reconsider gives an ignored file another chance if its description has changed.
-func (f *follower) reconsider() {
+func (w *watcher) reconsider(f *follower) {
 	if !f.isIgnored {
 		return
 	}
 	origin, isKnown := f.subject.Origin()
 	f.isIgnored = !isKnown || origin == f.origin
+	if isKnown && origin == nil && w.AreSubjectsCurrent != nil && w.AreSubjectsCurrent() {
+		w.passOverUnwanted(f)
+	}
 }

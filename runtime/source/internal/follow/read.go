@@ -58,9 +58,9 @@ type counted struct {
 
 func (c counted) Read(p []byte) (int, error) {
 	r := c.turn.reading
-	if r.taken < r.sendFrom {
+	if r.taken < c.turn.sendFrom {
 		// The stream must cut its records here, to tell the old ones from the new.
-		p = p[:min(int64(len(p)), r.sendFrom-r.taken)]
+		p = p[:min(int64(len(p)), c.turn.sendFrom-r.taken)]
 	}
 	n, err := unpack.Fill(c.text, p)
 	r.taken += int64(n)

@@ -184,7 +184,7 @@ func (w *watcher) review() {
 	var due []*follower
 	for home, family := range w.families {
 		for f := range family.members {
-			f.reconsider()
+			w.reconsider(f)
 			w.retire(f)
 			if f.hasBacklog() || f.isOpenEnded || f.isUnbegun {
 				due = append(due, f)

@@ -114,7 +114,7 @@ func (w *watcher) setUnbegun(f *follower, isUnbegun bool) {
 func (w *watcher) startTurn(f *follower, t turn) {
 	if f.reading == nil {
 		start := w.startPosition(f)
-		f.reading = &reading{input: f.input, start: start, sendFrom: f.SendFrom, encoding: f.Inherited.Opening.Encoding(), taken: f.Offset}
+		f.reading = &reading{input: f.input, start: start, encoding: f.Inherited.Opening.Encoding(), taken: f.Offset}
 	}
 	if f.lane == nil {
 		f.lane = w.nextLane()
@@ -122,6 +122,7 @@ func (w *watcher) startTurn(f *follower, t turn) {
 	t.follower = f
 	t.reading = f.reading
 	t.packing = f.packing
+	t.sendFrom = f.SendFrom
 	f.isInTurn = true
 	f.undelivered++
 	w.updateOrder()

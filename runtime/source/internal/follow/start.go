@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
 // passOver marks what a new follower's file holds as not to be sent. It is read all the same, since only that tells
@@ -21,6 +22,19 @@ func (e *examination) passOver(f *follower, c candidate) error {
 		return err
 	}
 	return nil
+}
+
+// passOverUnwanted marks what an ignored file holds by now as never to be sent.
+func (w *watcher) passOverUnwanted(f *follower) {
+	switch {
+	case !f.IsPacked() && f.SendFrom < f.Size():
+		f.SendFrom = f.Size()
+		w.unsaved[f] = true
+	case f.IsPacked() && f.WholeAt < f.Size() && rotation.Parse(f.Path).IsArchive:
+		f.WholeAt = f.Size()
+		f.readSize = f.Size()
+		w.unsaved[f] = true
+	}
 }
 
 // unpackedSize gives the length of a packed file's text, as far as that is whole.

@@ -37,7 +37,8 @@ type Record struct {
 	Offset   int64  `json:"offset,omitzero"`
 	Line     int64  `json:"line,omitzero"`
 	Preamble []byte `json:"preamble,omitempty"`
-	// SendFrom is the offset up to which records are only passed over, since the source was to start at the end.
+	// SendFrom is the offset up to which records are only passed over, since the source was to start at the end, or
+	// did not want the file then.
 	SendFrom int64 `json:"send_from,omitzero"`
 	// Inherited is for a file that starts with a hole, or is empty and may yet do so.
 	Inherited Legacy `json:"inherited,omitzero"`
