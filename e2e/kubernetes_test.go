@@ -123,10 +123,12 @@ var podScenarios = map[string]func(n *node){
 			n.print(pod, "hello")
 		}
 		n.print(mirror, "hello")
+		n.Append(logOf(mirror)+".20260301-080000", criLines("stdout", "rotated"))
 		mirror.Annotations = map[string]string{"kubernetes.io/config.mirror": mirror.UID}
 		mirror.UID = "another"
 		n.api.Put(mirror)
 		run := n.Start()
+		run.AwaitLog(`very first start are not read" component=sources.in files=1`)
 		n.await("web web app hello")
 		n.Append("pods/shop_web_uid-web/main/1.log", criLines("stderr", "restarted"))
 		n.await("web web errors restarted")

@@ -48,6 +48,13 @@ func newDaemon(sources []*model.Source, deployment *model.Deployment, values map
 	return d
 }
 
+// warnOfPodSecurity tells of the level that host folders need. Below it the manifests apply, but no pod is made.
+func warnOfPodSecurity(sources []*model.Source, namespace string, diags *diag.List) {
+	reader := sources[slices.IndexFunc(sources, (*model.Source).ReadsPods)]
+	warning := warnf(diags, reader.Pos, "the source %q needs folders of the node, so its namespace must allow the privileged Pod Security level", reader.Name)
+	warning.Help = "kubectl label namespace " + namespace + " pod-security.kubernetes.io/enforce=privileged"
+}
+
 func (d *daemon) add(source *model.Source, values map[string]string, diags *diag.List) {
 	d.UsesAccount = d.UsesAccount || model.Lookup(source.Config, "api") == nil
 	for _, f := range pathsIn(source.Config, file{}, "path") {

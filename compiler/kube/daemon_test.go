@@ -41,3 +41,10 @@ func TestADaemonSetMountsTheTargetsOfLinksReadOnly(t *testing.T) {
 		pod + "containers[0].volumeMounts[4]": "",
 	})
 }
+
+func TestADaemonSetTellsOfTheLevelThatItsNamespaceNeeds(t *testing.T) {
+	_, findings, err := trial{source: `driver: "kubernetes"`, options: kube.Options{Namespace: "logging"}}.run(t)
+	if err != nil || len(findings) != 1 || !strings.Contains(findings[0], "namespace logging pod-security.kubernetes.io/enforce=privileged") {
+		t.Errorf("got %q, %v", findings, err)
+	}
+}

@@ -93,6 +93,7 @@ func (a *application) newWorkload(spec *model.Spec, deployment *model.Deployment
 	w.Daemon = newDaemon(sources, deployment, a.values, diags)
 	if w.Daemon != nil {
 		w.takePodVariables()
+		warnOfPodSecurity(sources, a.Namespace, diags)
 	}
 	w.Mounts = w.mountsFor(filesOf(spec, parts), diags)
 	warnOfRestarts(sources, diags)

@@ -51,6 +51,9 @@ func (w *watcher) scan(ctx context.Context) {
 	if w.scans == 0 && len(s.matched) == 0 {
 		w.host.Log.Warn("no file matches yet", "path", w.Patterns)
 	}
+	if w.scans == 0 && w.store.IsNew {
+		w.tellOfOldGenerations()
+	}
 	w.scans++
 	w.review()
 	// Scans that come ahead of time get at most a fifth of the time.

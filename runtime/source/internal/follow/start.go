@@ -2,8 +2,10 @@ package follow
 
 import (
 	"io"
+	"slices"
 
 	"github.com/pipec-dev/pipec/runtime/source/internal/content"
+	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
@@ -22,6 +24,19 @@ func (e *examination) passOver(f *follower, c candidate) error {
 		return err
 	}
 	return nil
+}
+
+// tellOfOldGenerations logs the rotated files that the very first scan has found, and that will not be read.
+func (w *watcher) tellOfOldGenerations() {
+	var paths []string
+	for record := range w.records {
+		if record.Role == positions.Old {
+			paths = append(paths, record.Path)
+		}
+	}
+	if len(paths) > 0 {
+		w.host.Log.Info("rotated files from before the very first start are not read", "files", len(paths), "example", slices.Min(paths))
+	}
 }
 
 // passOverUnwanted marks what an ignored file holds by now as never to be sent.
