@@ -1,14 +1,12 @@
 package e2e_test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
@@ -87,20 +85,6 @@ sinks: out: {driver: "file", path: "out"}`)
 	}
 }
 
-// childOf gives the id of the journalctl that a program has started.
-func childOf(t *testing.T, run *Process) int {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", run.Process.Pid))
-	for _, list := range lists {
-		content, _ := os.ReadFile(list)
-		id, err := strconv.Atoi(strings.TrimSpace(string(content)))
-		if err == nil {
-			return id
-		}
-	}
-	t.Skip("this kernel does not list a process's children")
-	return 0
-}
-
 func TestJournalResumes(t *testing.T) {
 	t.Parallel()
 	built := Build(t, `sources: in: {driver: "journald", directory: {env: "PEER"}, start: "end"}
@@ -160,13 +144,48 @@ sinks: out: {driver: "file", path: "out", body: "message"}`)
 		run.AwaitLog("lost_cursors=1")
 		finish(t, p, run, "1", "2")
 	})
-	t.Run("after journalctl has died", func(t *testing.T) {
-		p, _, write := begin(t)
+	t.Run("with a host whose entries are older", func(t *testing.T) {
+		p, journal, write := begin(t)
+		// The late host's file is written first, and each state of it arrives after newer entries were read.
+		late := &standin.Journal{Folder: t.TempDir(), Boot: 1}
+		var uploads [][]byte
+		for _, text := range []string{"b1", "b2"} {
+			Must(t, late.Write("b", standin.Messages(text)...))
+			content, err := os.ReadFile(filepath.Join(late.Folder, "b.journal"))
+			Must(t, err)
+			uploads = append(uploads, content)
+		}
+		upload := func(content []byte) {
+			Must(t, os.WriteFile(filepath.Join(journal.Folder, "upload"), content, 0o600))
+			Must(t, os.Rename(filepath.Join(journal.Folder, "upload"), filepath.Join(journal.Folder, "b.journal")))
+		}
 		run := start(p)
-		write("a", "1")
-		p.AwaitLines("out", 1)
-		Must(t, syscall.Kill(childOf(t, run), syscall.SIGKILL))
-		write("a", "2")
+		write("a", "a1", "a2", "a3")
+		p.AwaitLines("out", 3)
+		upload(uploads[0])
+		finish(t, p, run, "a1", "a2", "a3", "b1")
+		upload(uploads[1])
+		finish(t, p, start(p), "a1", "a2", "a3", "b1", "b2")
+	})
+	t.Run("past a truncated file", func(t *testing.T) {
+		p, journal, write := begin(t)
+		start(p).Stop()
+		write("a", "lost")
+		write("b", "1")
+		Must(t, os.Truncate(filepath.Join(journal.Folder, "a.journal"), 4096))
+		run := start(p)
+		run.AwaitLog("lost_files=1")
+		finish(t, p, run, "1")
+	})
+	t.Run("after journalctl has died", func(t *testing.T) {
+		p, journal, write := begin(t)
+		tools := t.TempDir()
+		const diesOnce = "#!/bin/sh\nmkdir \"$0.died\" 2>/dev/null && kill -9 $$\nPATH=${PATH#*:} exec journalctl \"$@\"\n"
+		Must(t, os.WriteFile(filepath.Join(tools, "journalctl"), []byte(diesOnce), 0o700))
+		p.Env = []string{"PEER=" + journal.Folder, "PATH=" + tools + ":" + os.Getenv("PATH")}
+		run := start(p)
+		write("a", "1", "2")
+		run.AwaitLog("killed")
 		finish(t, p, run, "1", "2")
 	})
 	t.Run("not without journalctl", func(t *testing.T) {

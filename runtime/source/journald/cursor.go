@@ -3,13 +3,14 @@ package journald
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -17,9 +18,14 @@ import (
 	"github.com/pipec-dev/pipec/runtime/state"
 )
 
-// cursor is the address of an entry: s=SERIES;i=NUMBER;b=BOOT;m=UPTIME;t=TIME;x=HASH. A journal numbers the entries
-// of a series without gaps, across its files.
+// cursor is the address of an entry: s=SERIES;i=NUMBER;b=BOOT;m=UPTIME;t=TIME;x=HASH. The numbers of a series, which
+// systemd calls a sequence, rise across its files whatever the clock does.
 type cursor string
+
+// newCursor gives a cursor without times, so that journalctl seeks by the number alone.
+func newCursor(series string, number uint64) cursor {
+	return cursor(fmt.Sprintf("s=%s;i=%x", series, number))
+}
 
 // place gives a cursor's series and number. The series is "" for a cursor of another form.
 func (c cursor) place() (series string, number uint64) {
@@ -29,28 +35,28 @@ func (c cursor) place() (series string, number uint64) {
 	if err != nil {
 		return "", 0
 	}
-	return series, number
+	return strings.TrimPrefix(series, "s="), number
 }
 
-// isSameEntry leaves out the place, which may change when journald moves its entries from /run to /var.
-func (c cursor) isSameEntry(other cursor) bool {
-	_, identity, hasIdentity := strings.Cut(string(c), ";b=")
-	return c == other || hasIdentity && strings.HasSuffix(string(other), ";b="+identity)
-}
+// positions has the number of an entry for each series.
+type positions map[string]uint64
 
 // saveInterval is the least time between two saves, and so about how much a kill repeats.
 const saveInterval = 250 * time.Millisecond
 
-// bookmark keeps, in the state folder, the cursor up to which everything is delivered.
+// bookmark keeps, in the state folder, the positions up to which everything is delivered.
 type bookmark struct {
-	host      *driver.Host
-	delivered atomic.Pointer[cursor]
-	moved     chan struct{}
+	host  *driver.Host
+	moved chan struct{}
 
-	// mu guards the rest.
-	mu    sync.Mutex
-	file  *state.Journal
-	saved *cursor
+	// mu guards delivered, and is never held while the disk is used.
+	mu        sync.Mutex
+	delivered positions
+
+	// saving guards the rest.
+	saving sync.Mutex
+	file   *state.Journal
+	saved  positions
 }
 
 func newBookmark(h *driver.Host) *bookmark {
@@ -58,28 +64,50 @@ func newBookmark(h *driver.Host) *bookmark {
 	return &bookmark{host: h, moved: make(chan struct{}, 1), file: state.NewJournal(path, "journald", 1)}
 }
 
-// load gives "" if the file is damaged, so that entries are repeated and not lost.
-func (b *bookmark) load() (last cursor, isFirstStart bool, err error) {
+// load gives no positions if the file is damaged, so that entries are repeated and not lost.
+func (b *bookmark) load() (last positions, isFirstStart bool, err error) {
+	last = positions{}
 	_, err = os.Stat(b.file.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", true, nil
+		return last, true, nil
 	}
 	err = b.file.Read(b.host.Component, func(section []byte) bool {
-		text, isCursor := strings.CutPrefix(string(section), sectionPrefix)
-		if isCursor {
-			last = cursor(text)
+		cursors, isPositions := strings.CutPrefix(string(section), sectionPrefix)
+		if !isPositions {
+			return false
 		}
-		return isCursor
+		clear(last)
+		for text := range strings.FieldsSeq(cursors) {
+			series, number := cursor(text).place()
+			last[series] = number
+		}
+		return true
 	})
 	return last, false, err
 }
 
-// sectionPrefix keeps the section of an empty cursor from being empty.
+// sectionPrefix comes before a cursor for each series. It keeps a section from being empty.
 const sectionPrefix = "after "
 
-// move does not block.
-func (b *bookmark) move(to cursor) {
-	b.delivered.Store(&to)
+// begin sets all positions and saves them.
+func (b *bookmark) begin(start positions) error {
+	b.change(func() { b.delivered = maps.Clone(start) })
+	return b.save()
+}
+
+func (b *bookmark) move(series string, number uint64) {
+	b.change(func() { b.delivered[series] = number })
+}
+
+func (b *bookmark) forget(series string) {
+	b.change(func() { delete(b.delivered, series) })
+}
+
+// change does not wait for the disk.
+func (b *bookmark) change(edit func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	edit()
 	select {
 	case b.moved <- struct{}{}:
 	default:
@@ -87,13 +115,18 @@ func (b *bookmark) move(to cursor) {
 }
 
 func (b *bookmark) save() error {
+	b.saving.Lock()
+	defer b.saving.Unlock()
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	delivered := b.delivered.Load()
-	if delivered == b.saved {
+	delivered := maps.Clone(b.delivered)
+	b.mu.Unlock()
+	if delivered == nil || b.saved != nil && maps.Equal(delivered, b.saved) {
 		return nil
 	}
-	section := []byte(sectionPrefix + *delivered)
+	section := []byte(sectionPrefix)
+	for series, number := range delivered {
+		section = fmt.Appendf(section, "%s; ", newCursor(series, number))
+	}
 	var err error
 	if b.file.NeedsRewrite() {
 		err = b.file.Rewrite(func(add func([]byte)) { add(section) })

@@ -3,6 +3,7 @@ package journald
 import (
 	"io"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
@@ -19,69 +20,78 @@ type follower struct {
 	origin   event.Origin
 	sequence ack.Sequence
 
-	// last is the cursor of the last entry read, and submitted that of the last parcel.
-	last, submitted cursor
-	// numbers has the last number of each series.
-	numbers map[string]uint64
-	// since is, in microseconds, the time before which missing entries are no loss, as they were gone before the
-	// source first ran.
-	since int64
-
 	// json has the text of the messages that are not submitted yet.
 	json     []byte
 	messages []driver.Message
 }
 
 func newFollower(s *Source, in driver.Intake) *follower {
-	f := &follower{Source: s, reader: in.NewReader(), origin: in.NewOrigin(), last: s.start, submitted: s.start, numbers: map[string]uint64{}}
+	f := &follower{Source: s, reader: in.NewReader(), origin: in.NewOrigin()}
 	f.origin.Resumes = true
-	if s.start == "" {
-		f.since = time.Now().UnixMicro()
-	}
-	series, number := s.start.place()
-	f.numbers[series] = number
 	return f
 }
 
-// read takes an output that starts with the last entry read, if the journal still has that.
-func (f *follower) read(output io.Reader) error {
-	defer f.submit()
-	entries := newExportReader(&gathering{pipe: output, beforeWaiting: f.submit}, f.host.Limits.EventSize)
+// read takes the entries of a series up to its last known one. Later ones may have overtaken some in other files.
+func (f *follower) read(output io.Reader, each *progress, found listing) error {
+	submitted := each.read
+	submit := func() {
+		if each.read > submitted {
+			submitted = each.read
+			f.submit(each.series, each.read)
+		}
+	}
+	defer submit()
+	entries := newExportReader(&gathering{pipe: output, beforeWaiting: submit}, f.host.Limits.EventSize)
 	var e entry
-	for isFirst := true; ; isFirst = false {
+	for each.read < each.last {
 		err := entries.next(&e)
 		if err != nil {
 			return err
 		}
-		if isFirst {
-			f.host.Recovered()
+		series, number := e.cursor.place()
+		if series != each.series {
+			return errNotExport
 		}
-		if isFirst && e.cursor.isSameEntry(f.last) {
-			continue
+		if number > each.last {
+			break
 		}
-		f.reportGap(&e, isFirst && f.last != "")
-		f.take(&e)
+		if number > each.read {
+			f.reportGap(each, number, found)
+			each.read = number
+			f.take(&e)
+		}
+	}
+	return nil
+}
+
+// reportGap counts the entries that are missing before the next one.
+func (f *follower) reportGap(each *progress, next uint64, found listing) {
+	if next == each.read+1 {
+		return
+	}
+	isDamage := slices.ContainsFunc(found.series[each.series], func(file journalFile) bool {
+		return !file.isSparse() && file.First < next && file.Last > each.read
+	})
+	if isDamage || next > each.history && !found.isInOtherSeries(each.series, each.read, next) {
+		f.reportMissing(each.series, next-each.read-1)
 	}
 }
 
-// reportGap counts the entries that are missing before one. isLastGone says that the last entry read is.
-func (f *follower) reportGap(e *entry, isLastGone bool) {
-	const advice = "the journal deleted them before they were read, or they are in files that this user may not read"
-	series, number := e.cursor.place()
-	previous, isKnown := f.numbers[series]
-	isKnown = isKnown && series != ""
-	f.numbers[series] = number
-	switch {
-	case isKnown && number > previous+1 && e.microseconds >= f.since:
-		f.host.Lost("entries", int(number-previous-1), "entries are missing: "+advice, slog.Time("before", time.UnixMicro(e.microseconds)))
-	case !isKnown && isLastGone:
-		f.host.Lost("cursors", 1, "the journal no longer has the last entry that was read, so an unknown number after it may be missing",
-			slog.Time("before", time.UnixMicro(e.microseconds)))
+func (f *follower) reportMissing(series string, count uint64) {
+	const message = "entries are missing: the journal deleted them before they were read, or they are in files that are damaged or that this user may not read"
+	f.host.Lost("entries", int(count), message, slog.String("sequence", series))
+}
+
+// skip gives up on the entries of a series up to a number.
+func (f *follower) skip(each *progress, last uint64) {
+	if last > each.read {
+		f.reportMissing(each.series, last-each.read)
+		each.read = last
+		f.submit(each.series, last)
 	}
 }
 
 func (f *follower) take(e *entry) {
-	f.last = e.cursor
 	unit := e.unit()
 	if !f.units.wants(unit) {
 		return
@@ -105,13 +115,8 @@ func (f *follower) take(e *entry) {
 }
 
 // submit passes on what has been read. The bookmark also moves past entries that no one wants.
-func (f *follower) submit() {
-	if f.last == f.submitted {
-		return
-	}
-	end := f.last
-	f.submitted = end
-	delivered := f.sequence.Next(func() { f.bookmark.move(end) })
+func (f *follower) submit(series string, end uint64) {
+	delivered := f.sequence.Next(func() { f.bookmark.move(series, end) })
 	if len(f.messages) == 0 {
 		delivered.Settle()
 		return

@@ -1,11 +1,13 @@
 package journald
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -13,49 +15,45 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// journalctl runs that program on one journal.
+// journalctl runs that program.
 type journalctl struct {
-	program, directory string
-	component          *telemetry.Component
+	program   string
+	component *telemetry.Component
 }
 
-// newest gives the cursor of the journal's last entry, or "" if it has none.
-func (j journalctl) newest(ctx context.Context) (last cursor, err error) {
-	err = j.run(ctx, []string{"--lines=1"}, func(output io.Reader) error {
-		var e entry
-		err := newExportReader(output, 0).next(&e)
-		last = e.cursor
-		return err
-	})
-	return last, err
-}
-
-// follow gives read the entries from a cursor's own on. It returns only with an error.
+// read gives take the entries in some files of one series, from a cursor's own on.
 //
-// It avoids journalctl's --after-cursor, which before systemd 255 skips an entry if the cursor's is gone, and
-// --unit, with which a cursor would not move while the units are quiet. Since systemd 250, --follow leaves out
-// earlier boots: some releases need --merge to undo that, and others a --boot=all that comes after it.
-func (j journalctl) follow(ctx context.Context, from cursor, read func(io.Reader) error) error {
-	flags := []string{"--follow", "--boot=all", "--no-tail"}
-	if from != "" {
-		flags = append(flags, "--cursor="+string(from))
-	}
-	err := j.run(ctx, flags, read)
-	if err == nil {
-		return errors.New("journalctl has ended")
-	}
-	return err
+// It avoids journalctl's --unit, with which a position would not move while the units are quiet.
+func (j journalctl) read(ctx context.Context, files []*os.File, from cursor, take func(io.Reader) error) error {
+	return j.run(ctx, files, "--cursor="+string(from), take)
 }
 
-func (j journalctl) run(ctx context.Context, flags []string, read func(io.Reader) error) error {
-	flags = append(flags, "--merge", "--output=export", "--all", "--no-pager")
-	if j.directory != "" {
-		flags = append(flags, "--directory="+j.directory)
+// refusal gives why journalctl does not open a file. It is nil if it does, or if it could not be asked.
+func (j journalctl) refusal(ctx context.Context, file *os.File) error {
+	err := j.run(ctx, []*os.File{file}, "--lines=0", func(output io.Reader) error {
+		_, err := io.Copy(io.Discard, output)
+		return cmp.Or(err, io.EOF)
+	})
+	var exit *exec.ExitError
+	if errors.As(err, &exit) && exit.Exited() {
+		return err
+	}
+	return nil
+}
+
+// run hands the files over already open, so that a rotation cannot swap them. read gives io.EOF at the end of the
+// output, or nil if it wants no more.
+func (j journalctl) run(ctx context.Context, files []*os.File, selection string, read func(io.Reader) error) error {
+	flags := []string{selection, "--output=export", "--all", "--no-pager"}
+	const firstExtraFile = 3
+	for i := range files {
+		flags = append(flags, fmt.Sprintf("--file=/proc/self/fd/%d", firstExtraFile+i))
 	}
 	ctx, kill := context.WithCancel(ctx)
 	defer kill()
 	said := &complaints{component: j.component}
 	command := exec.CommandContext(ctx, j.program, flags...)
+	command.ExtraFiles = files
 	command.Stderr = said
 	command.WaitDelay = time.Second
 	output, err := command.StdoutPipe()
@@ -66,14 +64,13 @@ func (j journalctl) run(ctx context.Context, flags []string, read func(io.Reader
 	if err != nil {
 		return err
 	}
-	readErr := read(output)
-	if errors.Is(readErr, io.EOF) {
-		readErr = nil
-	}
-	if readErr != nil {
+	err = read(output)
+	if errors.Is(err, io.EOF) {
+		err = command.Wait()
+	} else {
 		kill()
+		_ = command.Wait() // it tells only of the kill
 	}
-	err = errors.Join(readErr, command.Wait())
 	if err != nil {
 		return fmt.Errorf("journalctl: %w %s", err, said.last)
 	}

@@ -26,8 +26,11 @@ type Source struct {
 	journal  journalctl
 	units    unitFilter
 	bookmark *bookmark
-	// start is the cursor of the last entry that is not wanted, or "" to read them all.
-	start cursor
+	folders  []string
+	// start has the last entries that are not wanted. Any other series is read from its beginning.
+	start positions
+	// history has, at the very first start, the last entry of each series.
+	history positions
 }
 
 // New returns the source.
@@ -47,13 +50,15 @@ func (s *Source) Open(h *driver.Host) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w: install systemd's journalctl, or build the image with a --base that has it", err)
 	}
+	s.folders = machineFolders
 	if s.config.Directory != "" {
+		s.folders = []string{s.config.Directory}
 		_, err = os.ReadDir(s.config.Directory)
 		if err != nil {
 			return fmt.Errorf("directory: %w", err)
 		}
 	}
-	s.journal = journalctl{program: program, directory: s.config.Directory, component: h.Component}
+	s.journal = journalctl{program: program, component: h.Component}
 	s.bookmark = newBookmark(h)
 	h.OnExit(s.bookmark.save)
 	return s.findStart()
@@ -62,30 +67,28 @@ func (s *Source) Open(h *driver.Host) (err error) {
 func (s *Source) findStart() error {
 	saved, isFirstStart, err := s.bookmark.load()
 	s.start = saved
-	if err != nil || !isFirstStart {
+	if err != nil {
 		return err
 	}
-	if s.config.Start == "end" {
-		s.start, err = s.journal.newest(s.host.Stopping)
-		if err != nil {
-			return err
+	if isFirstStart {
+		s.history = positions{}
+		for series, files := range list(s.folders).series {
+			first, last := extent(files)
+			s.history[series] = last
+			s.start[series] = max(first, 1) - 1
 		}
 	}
-	// Even an empty cursor is saved, so that no later start goes to the end again.
-	s.bookmark.move(s.start)
-	return s.bookmark.save()
+	if isFirstStart && s.config.Start == "end" {
+		s.start = s.history
+	}
+	// Even no positions are saved, so that no later start goes to the end again.
+	return s.bookmark.begin(s.start)
 }
 
 // Run implements driver.Source.
 func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	go s.bookmark.keepSaved(ctx)
 	in.SetOrder(event.Strict)
-	f := newFollower(s, in)
-	err := s.host.Retry(ctx, func() error {
-		return s.journal.follow(ctx, f.last, f.read)
-	})
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // the stop has ended journalctl
-	}
-	return err
+	newPoller(newFollower(s, in)).run(ctx)
+	return nil
 }

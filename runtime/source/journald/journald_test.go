@@ -14,22 +14,28 @@ import (
 
 func TestGapsInASeriesAreCounted(t *testing.T) {
 	component := &telemetry.Component{Log: slog.New(slog.NewTextHandler(io.Discard, nil))}
-	f := follower{Source: &Source{host: &driver.Host{Component: component}}, numbers: map[string]uint64{"s=a": 9}, since: 100}
-	for _, each := range []struct {
-		cursor       cursor
-		microseconds int64
-		isLastGone   bool
-		lost         int64
+	f := follower{Source: &Source{host: &driver.Host{Component: component}}}
+	file := func(first, last, count uint64) journalFile {
+		return journalFile{header: header{First: first, Last: last, Count: count}}
+	}
+	for name, each := range map[string]struct {
+		own, other []journalFile
+		history    uint64
+		lost       int64
 	}{
-		{"s=a;i=a;b=1", 100, true, 0},
-		{"s=b;i=50;b=1", 100, false, 0},
-		{"s=a;i=10;b=1", 100, false, 5},
-		{"s=b;i=60;b=1", 99, false, 5},
+		"deleted":                        {own: []journalFile{file(16, 20, 5)}, lost: 5},
+		"deleted, beside another host":   {own: []journalFile{file(16, 20, 5)}, other: []journalFile{file(1, 30, 30)}, lost: 5},
+		"deleted before the first start": {own: []journalFile{file(1, 10, 10), file(16, 20, 5)}, history: 20},
+		"damaged before the first start": {own: []journalFile{file(1, 20, 20)}, history: 20, lost: 5},
+		"in a user's series":             {own: []journalFile{file(1, 20, 15)}, other: []journalFile{file(11, 15, 5)}},
+		"in a file that is not listed":   {own: []journalFile{file(1, 20, 15)}, lost: 5},
 	} {
-		f.reportGap(&entry{cursor: each.cursor, microseconds: each.microseconds}, each.isLastGone)
-		lost := component.Counter("lost_entries").Count() + component.Counter("lost_cursors").Count()
+		before := component.Counter("lost_entries").Count()
+		found := listing{series: map[string][]journalFile{"a": each.own, "b": each.other}}
+		f.reportGap(&progress{series: "a", read: 10, history: each.history}, 16, found)
+		lost := component.Counter("lost_entries").Count() - before
 		if lost != each.lost {
-			t.Errorf("after %s, %d are lost; want %d", each.cursor, lost, each.lost)
+			t.Errorf("%s: %d are lost; want %d", name, lost, each.lost)
 		}
 	}
 }
