@@ -48,12 +48,23 @@ func TestRecordsInJSON(t *testing.T) {
 		`{"severityNumber":"SEVERITY_NUMBER_WARN2","spanId":"0000000000000000"}`:          `{"severity_number":14,`,
 		`{"spanId":"00000000000000AB","body":{"intValue":"-9007199254740993"}}`:           `{"span_id":"00000000000000ab","body":-9007199254740993,`,
 		`{"body":{"doubleValue":"NaN"}}`:                                                  `{"body":"NaN",`,
+		`{"timeUnixNano":1.7e18,"severityNumber":9.0}`:                                    `{"time":"2023-11-14T22:13:20Z","severity_number":9,`,
+		`{"body":{"intValue":"9.007199254740993e15"}}`:                                    `{"body":9007199254740993,`,
+		`{"body":{"bytesValue":"-_8"}}`:                                                   `{"body":"+/8=",`,
+		`{"body":{"bytesValue":"+/8="}}`:                                                  `{"body":"+/8=",`,
+		`{"body":{"stringValue":"\ud800 \ud83d\ude00"}}`:                                  "{\"body\":\"\ufffd \U0001f600\",",
+		`{"body":{"bytesValue":"not base64!"}}`:                                           "not base64, in body",
+		`{"timeUnixNano":1.5,"spanId":"zz"}`:                                              "does not allow, in timeUnixNano",
+		`{"timeUnixNano":1e-999999}`:                                                      "in timeUnixNano",
+		`{"timeUnixNano":1e20}`:                                                           "in timeUnixNano",
+		`{"traceId":"zz"}`:                                                                "not hexadecimal, in traceId",
+		`{"attributes":[{"key":"a"},{"key":"b","value":{"intValue":"x"}}]}`:               `in attributes["b"]`,
 		`{"body":"text"}`:                                                                 "does not allow",
 		`{"body":{"user":"ann"}}`:                                                         "does not allow",
 		`{"timeUnixNano":"today"}`:                                                        "does not allow",
 		`7`:                                                                               "does not allow",
 		`{"spanId":"ab"}`:                                                                 "wrong length",
-		`{"body":` + strings.Repeat(deep, 4) + strings.Repeat("]}}", 4) + "}": "limits.depth",
+		`{"body":` + strings.Repeat(deep, 4) + strings.Repeat("]}}", 4) + "}":             "limits.depth",
 	} {
 		messages, denial := messagesOf(jsonRequest(record+",{}"), true)
 		if denial != nil || len(messages) != 2 || messages[1].Fault != "" {
@@ -61,7 +72,7 @@ func TestRecordsInJSON(t *testing.T) {
 		}
 		got := messages[0]
 		isEvent := got.Fault == "" && got.Payload == want+`"attributes":{},"resource":{},"scope":{}}`
-		isLetter := strings.Contains(got.Fault, want) && got.Payload == record
+		isLetter := strings.Contains(got.Fault, want) && strings.Contains(got.Payload, `"logRecords":[`+record+"]")
 		if !isEvent && !isLetter {
 			t.Errorf("%s: got %s (%s), want %s", record, got.Payload, got.Fault, want)
 		}
@@ -72,7 +83,10 @@ func TestOnlyARequestIsTaken(t *testing.T) {
 	for body, isRequest := range map[string]bool{
 		"\ufeff { }\r\n": true, `{"resourceLogs":null}`: true, `{"resource_logs":[{"scope_logs":[{"log_records":[]}]}]}`: true,
 		``: false, `[]`: false, `{"message":"x"}`: false, `{"resourceLogs":[{"scopeLogs":[{"logRecords":{}}]}]}`: false,
-		jsonRequest("{}") + jsonRequest("{}"): false, jsonRequest("{"): false,
+		`{"resourceLogs":[{"instrumentationLibraryLogs":[{"logRecords":[{}]}]}]}`:              false,
+		`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{}]},{"logs":[{}]}]}]}`:                 false,
+		`{"resourceLogs":[{"scopeLogs":[{"scope":{"name":"n"},"schemaUrl":"u","later":[]}]}]}`: true,
+		jsonRequest("{}") + jsonRequest("{}"):                                                  false, jsonRequest("{"): false,
 	} {
 		messages, denial := messagesOf(body, true)
 		if isRequest != (denial == nil) || messages != nil {
@@ -85,8 +99,19 @@ func TestAMalformedRecordIsOneDeadLetter(t *testing.T) {
 	const good = "\x2a\x03\x0a\x01x"
 	for _, bad := range []string{"\x2a\x09x", "\x08\x01", "\x2a\x02\x08\x01", "\x4a\x01x"} {
 		messages, _ := messagesOf(protoRequest(good, bad, good), false)
-		if len(messages) != 3 || messages[1].Fault == "" || messages[1].Payload != bad || messages[2].Payload != `{"body":"x","attributes":{},"resource":{},"scope":{}}` {
+		if len(messages) != 3 || messages[1].Fault == "" || !strings.HasSuffix(messages[1].Payload, bad) || messages[2].Payload != `{"body":"x","attributes":{},"resource":{},"scope":{}}` {
 			t.Errorf("%q: got %+v", bad, messages)
+		}
+	}
+}
+
+func TestALetterIsARequestWithItsResourceAndScope(t *testing.T) {
+	const json = `{"resourceLogs":[{"resource":{"attributes":[{"key":"k"}]},"scopeLogs":[{"scope":{"name":"n"},"logRecords":[{"spanId":"ab"}]}]}]}`
+	const proto = "\x0a\x13" + "\x0a\x05\x0a\x03\x0a\x01k" + "\x12\x0a" + "\x0a\x03\x0a\x01n" + "\x12\x03\x52\x01x"
+	for body, isJSON := range map[string]bool{json: true, proto: false} {
+		messages, _ := messagesOf(body, isJSON)
+		if len(messages) != 1 || messages[0].Payload != body || !strings.Contains(messages[0].Fault, "span_id") {
+			t.Errorf("%q: got %+v", body, messages)
 		}
 	}
 }

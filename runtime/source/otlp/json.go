@@ -14,7 +14,7 @@ import (
 // is "" here. Unknown fields are skipped.
 type jsonDecoder struct{ *writer }
 
-func (d jsonDecoder) mistyped() { d.fail("has a value that OTLP's JSON does not allow in its place") }
+func (d jsonDecoder) mistyped() { d.fail("has a value that OTLP's JSON does not allow") }
 
 // is reports whether a value starts with a bracket or a quote. It is a fault if it is there and does not.
 func (d jsonDecoder) is(start byte, json string) bool {
@@ -89,9 +89,6 @@ func (d jsonDecoder) text(json string) string {
 	return lex.KeyText(json)
 }
 
-// numeral gives the digits of a number, which may come as a string.
-func numeral(json string) string { return strings.Trim(json, `"`) }
-
 func (d jsonDecoder) check(err error) {
 	if err != nil {
 		d.mistyped()
@@ -99,7 +96,7 @@ func (d jsonDecoder) check(err error) {
 }
 
 func (d jsonDecoder) nanoseconds(json string) uint64 {
-	n, err := strconv.ParseUint(numeral(json), 10, 64)
+	n, err := strconv.ParseUint(integer(json), 10, 64)
 	d.check(err)
 	return n
 }
@@ -111,7 +108,7 @@ var severities = []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"}
 func (d jsonDecoder) severity(json string) int32 {
 	name, isName := strings.CutPrefix(numeral(json), "SEVERITY_NUMBER_")
 	if !isName {
-		n, err := strconv.ParseInt(name, 10, 32)
+		n, err := strconv.ParseInt(integer(name), 10, 32)
 		d.check(err)
 		return int32(n)
 	}
@@ -130,7 +127,7 @@ func (d jsonDecoder) severity(json string) int32 {
 func (d jsonDecoder) hexID(json string) string {
 	id, err := hex.DecodeString(d.text(json))
 	if err != nil {
-		d.fail("has a traceId or a spanId that is not hexadecimal")
+		d.fail("has an id that is not hexadecimal")
 	}
 	return lex.View(id)
 }
@@ -138,6 +135,7 @@ func (d jsonDecoder) hexID(json string) string {
 func (jsonExport) resource(w *writer, part string) {
 	d := jsonDecoder{w}
 	d.pairs(d.one(part, "attributes"))
+	w.locate("attributes")
 }
 
 func (jsonExport) scope(w *writer, part string) {
@@ -145,11 +143,14 @@ func (jsonExport) scope(w *writer, part string) {
 	name, version := d.two(part, "name", "version")
 	w.open('{')
 	w.optionalText(`"name"`, d.text(name))
+	w.locate("name")
 	w.optionalText(`"version"`, d.text(version))
+	w.locate("version")
 	attributes := d.one(part, "attributes")
 	if attributes != "" && attributes != "[]" {
 		w.key(`"attributes"`)
 		d.pairs(attributes)
+		w.locate("attributes")
 	}
 	w.close('}')
 }
@@ -179,14 +180,17 @@ func (jsonExport) record(w *writer, part string) {
 		case "attributes":
 			attributes = json
 		}
+		w.locate(name)
 	}
 	w.beginEvent(&h)
 	if body != "" && body != "{}" {
 		w.key(`"body"`)
 		d.value(body)
+		w.locate("body")
 	}
 	w.key(`"attributes"`)
 	d.pairs(attributes)
+	w.locate("attributes")
 }
 
 // pairs writes a list of KeyValues as a record.
@@ -197,8 +201,10 @@ func (d jsonDecoder) pairs(list string) {
 			break
 		}
 		key, content := d.two(pair, "key", "value")
-		d.name(d.text(key))
+		name := d.text(key)
+		d.name(name)
 		d.value(content)
+		d.noteKey(name)
 	}
 	d.close('}')
 }
@@ -223,17 +229,16 @@ func (d jsonDecoder) value(message string) {
 // variant writes one field of an AnyValue, or nothing if it is unknown.
 func (d jsonDecoder) variant(kind, json string) {
 	switch kind {
-	case "stringValue", "bytesValue":
-		if json[0] != '"' {
-			d.mistyped()
-		}
-		d.json = append(d.json, json...)
+	case "stringValue":
+		d.stringValue(json)
+	case "bytesValue":
+		d.bytesValue(json)
 	case "boolValue":
 		truth, err := strconv.ParseBool(json)
 		d.check(err)
 		d.json = strconv.AppendBool(d.json, truth)
 	case "intValue":
-		n, err := strconv.ParseInt(numeral(json), 10, 64)
+		n, err := strconv.ParseInt(integer(json), 10, 64)
 		d.check(err)
 		d.json = lex.AppendInt(d.json, n)
 	case "doubleValue":

@@ -1,6 +1,8 @@
 package otlp
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -12,8 +14,8 @@ import (
 // jsonExport is an export in JSON. Its envelope is taken apart only once, since JSON has no lengths, and so each
 // level costs a pass over all that it holds.
 type jsonExport struct {
-	resources    []jsonResource
-	isWellFormed bool
+	resources []jsonResource
+	fault     string
 }
 
 // jsonResource and jsonScope have valid and compact JSON. Those without records are left out.
@@ -62,9 +64,11 @@ func newJSONExport(body string) (e jsonExport) {
 	d := jsonDecoder{new(writer)}
 	for resourceLogs := range d.elements(list) {
 		resource, allScopeLogs := d.two(resourceLogs, "resource", "scopeLogs")
+		e.checkList(d, resourceLogs, "resource", "scopeLogs", allScopeLogs)
 		var scopes []jsonScope
 		for scopeLogs := range d.elements(allScopeLogs) {
 			scope, records := d.two(scopeLogs, "scope", "logRecords")
+			e.checkList(d, scopeLogs, "scope", "logRecords", records)
 			if d.is('[', records) && records != "[]" {
 				scopes = append(scopes, jsonScope{scope, records})
 			}
@@ -73,11 +77,32 @@ func newJSONExport(body string) (e jsonExport) {
 			e.resources = append(e.resources, jsonResource{resource, scopes})
 		}
 	}
-	e.isWellFormed = isRequest && d.fault == ""
+	if !isRequest || d.fault != "" {
+		e.fault = notARequest
+	}
 	return e
 }
 
-func (e jsonExport) walk(v visitor) bool {
+// checkList looks at a message whose list is empty or left out. If an unknown field has content, the records are
+// likely there, and must not be acknowledged and forgotten.
+func (e *jsonExport) checkList(d jsonDecoder, message, otherName, listName, list string) {
+	if e.fault != "" || list != "" && list != "[]" {
+		return
+	}
+	for name, json := range d.members(message) {
+		hasContent := (json[0] == '[' || json[0] == '{') && len(json) > len("[]")
+		if name != otherName && hasContent {
+			e.fault = fmt.Sprintf("the body has %.100q where OTLP has %q", name, listName)
+		}
+	}
+}
+
+func (jsonExport) appendAlone(request []byte, resource, scope, record string) []byte {
+	return fmt.Appendf(request, `{"resourceLogs":[{"resource":%s,"scopeLogs":[{"scope":%s,"logRecords":[%s]}]}]}`,
+		cmp.Or(resource, "{}"), cmp.Or(scope, "{}"), record)
+}
+
+func (e jsonExport) walk(v visitor) string {
 	for _, resource := range e.resources {
 		v.visitResource(resource.resource)
 		for _, scope := range resource.scopes {
@@ -87,5 +112,5 @@ func (e jsonExport) walk(v visitor) bool {
 			}
 		}
 	}
-	return e.isWellFormed
+	return e.fault
 }

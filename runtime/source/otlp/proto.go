@@ -1,7 +1,7 @@
 package otlp
 
 import (
-	"encoding/base64"
+	"fmt"
 	"math"
 	"strconv"
 
@@ -49,7 +49,7 @@ func (r *protoReader) single(message string, number protowire.Number) (found str
 	return found
 }
 
-func (e protoExport) walk(v visitor) bool {
+func (e protoExport) walk(v visitor) string {
 	var r protoReader
 	r.each(string(e), otlpwire.RequestResourceLogs, func(resourceLogs string) {
 		v.visitResource(r.single(resourceLogs, otlpwire.ResourceLogsResource))
@@ -58,7 +58,18 @@ func (e protoExport) walk(v visitor) bool {
 			r.each(scopeLogs, otlpwire.ScopeLogsRecords, v.visitRecord)
 		})
 	})
-	return !r.IsMalformed
+	if r.IsMalformed {
+		return notARequest
+	}
+	return ""
+}
+
+func (protoExport) appendAlone(request []byte, resource, scope, record string) []byte {
+	scopeLogs := protofield.AppendText(nil, otlpwire.ScopeLogsScope, scope)
+	scopeLogs = protofield.AppendText(scopeLogs, otlpwire.ScopeLogsRecords, record)
+	resourceLogs := protofield.AppendText(nil, otlpwire.ResourceLogsResource, resource)
+	resourceLogs = protofield.AppendText(resourceLogs, otlpwire.ResourceLogsScopeLogs, scopeLogs)
+	return protofield.AppendText(request, otlpwire.RequestResourceLogs, resourceLogs)
 }
 
 // protoDecoder writes one part of an export.
@@ -67,16 +78,18 @@ type protoDecoder struct {
 	*writer
 }
 
-func (d *protoDecoder) finish() {
+// finish follows the reading of a field, or of several if that is "".
+func (d *protoDecoder) finish(field string) {
 	if d.IsMalformed {
 		d.fail("is not valid protobuf")
 	}
+	d.locate(field)
 }
 
 func (protoExport) resource(w *writer, part string) {
 	d := protoDecoder{writer: w}
 	d.pairs(part, otlpwire.ResourceAttributes)
-	d.finish()
+	d.finish("attributes")
 }
 
 func (protoExport) scope(w *writer, part string) {
@@ -86,10 +99,12 @@ func (protoExport) scope(w *writer, part string) {
 	w.optionalText(`"version"`, d.single(part, otlpwire.ScopeVersion))
 	if d.Last(part, otlpwire.ScopeAttributes).Number != 0 {
 		w.key(`"attributes"`)
+		d.finish("")
 		d.pairs(part, otlpwire.ScopeAttributes)
+		d.finish("attributes")
 	}
 	w.close('}')
-	d.finish()
+	d.finish("")
 }
 
 func (protoExport) record(w *writer, part string) {
@@ -117,15 +132,19 @@ func (protoExport) record(w *writer, part string) {
 		case otlpwire.RecordBody:
 			body = d.text(&f)
 		}
+		if d.IsMalformed && !d.isLocated {
+			d.finish(fmt.Sprintf("field %d", f.Number))
+		}
 	}
 	w.beginEvent(&h)
 	if body != "" {
 		w.key(`"body"`)
 		d.value(body)
+		d.finish("body")
 	}
 	w.key(`"attributes"`)
 	d.pairs(part, otlpwire.RecordAttributes)
-	d.finish()
+	d.finish("attributes")
 }
 
 // pairs writes the KeyValues in a repeated field as a record.
@@ -155,6 +174,7 @@ func (d *protoDecoder) pair(message string) {
 	}
 	d.name(key)
 	d.value(content)
+	d.noteKey(key)
 }
 
 // value writes an AnyValue.
@@ -181,8 +201,7 @@ func (d *protoDecoder) value(message string) {
 	case otlpwire.ValuePairs:
 		d.pairs(d.text(&f), otlpwire.ListValues)
 	case otlpwire.ValueBytes:
-		d.json = append(d.json, '"')
-		d.json = append(base64.StdEncoding.AppendEncode(d.json, lex.Bytes(d.text(&f))), '"')
+		d.bytes(lex.Bytes(d.text(&f)))
 	default:
 		d.null()
 	}

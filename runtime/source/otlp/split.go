@@ -14,8 +14,10 @@ import (
 // export is an ExportLogsServiceRequest in one of its two encodings.
 type export interface {
 	// walk visits each resource, followed by each of its scopes, followed by each of that scope's records. It
-	// reports whether the request around them is well formed.
-	walk(v visitor) bool
+	// gives what is wrong with the request around them, or "".
+	walk(v visitor) (fault string)
+	// appendAlone appends a request that has only one record.
+	appendAlone(request []byte, resource, scope, record string) []byte
 	// These write a part that walk has given. resource writes its attributes, and record leaves the event open.
 	resource(w *writer, part string)
 	scope(w *writer, part string)
@@ -36,16 +38,18 @@ func newExport(body string, isJSON bool) export {
 	return protoExport(body)
 }
 
+const notARequest = "the body is not an ExportLogsServiceRequest"
+
 // maxGrowth bounds, in multiples of limits.request_size, the copies of resources and scopes in a request's events.
 const maxGrowth = 64
 
 // inspect finds what is wrong with a request as a whole, before any of its records is taken.
 func inspect(logs export, requestSize int) *push.Denial {
 	var sizes growth
-	isWellFormed := logs.walk(&sizes)
+	fault := logs.walk(&sizes)
 	switch {
-	case !isWellFormed:
-		return &push.Denial{Status: http.StatusBadRequest, Reason: "the body is not an ExportLogsServiceRequest"}
+	case fault != "":
+		return &push.Denial{Status: http.StatusBadRequest, Reason: fault}
 	case sizes.total > maxGrowth*int64(requestSize):
 		return &push.Denial{Status: http.StatusRequestEntityTooLarge, Reason: "with its resource and scope in each record, the body is far larger than limits.request_size"}
 	}
@@ -74,6 +78,8 @@ type splitter struct {
 	logs export
 	// resource and scope have the JSON of those in hand.
 	resource, scope writer
+	// sentResource and sentScope are the same, as they were sent.
+	sentResource, sentScope string
 	// scopeOrigin is nil before the scope's first record.
 	scopeOrigin *event.Origin
 	fields      *meta.Writer
@@ -103,11 +109,13 @@ func (s *splitter) flush() {
 
 func (s *splitter) visitResource(part string) {
 	s.resource = writer{json: s.resource.json[:0], room: s.depth}
+	s.sentResource = part
 	s.logs.resource(&s.resource, part)
 }
 
 func (s *splitter) visitScope(part string) {
 	s.scope = writer{json: s.scope.json[:0], room: s.depth}
+	s.sentScope = part
 	s.logs.scope(&s.scope, part)
 	s.scopeOrigin = nil
 }
@@ -117,8 +125,7 @@ func (s *splitter) visitRecord(part string) {
 	s.makeRoom(len(part) + len(part)/4 + shared + 256)
 	s.unread -= len(part)
 	w := &s.events
-	w.room = s.depth
-	w.fault = ""
+	*w = writer{json: w.json, room: s.depth}
 	start := len(w.json)
 	s.logs.record(w, part)
 	w.key(`"resource"`)
@@ -129,7 +136,7 @@ func (s *splitter) visitRecord(part string) {
 
 	message := driver.Message{Origin: s.originOfScope(), Label: s.label, Bound: s.isBound, Fault: s.fault()}
 	if message.Fault != "" {
-		w.json = append(w.json[:start], part...) // the letter holds the record as it was sent
+		w.json = s.logs.appendAlone(w.json[:start], s.sentResource, s.sentScope, part)
 	}
 	message.Payload = lex.View(w.json[start:])
 	s.messages = append(s.messages, message)
@@ -151,11 +158,11 @@ func (s *splitter) makeRoom(size int) {
 func (s *splitter) fault() string {
 	switch {
 	case s.resource.fault != "":
-		return "the record's resource " + s.resource.fault
+		return "the record's resource " + s.resource.complaint()
 	case s.scope.fault != "":
-		return "the record's scope " + s.scope.fault
+		return "the record's scope " + s.scope.complaint()
 	case s.events.fault != "":
-		return "the record " + s.events.fault
+		return "the record " + s.events.complaint()
 	}
 	return ""
 }

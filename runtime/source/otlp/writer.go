@@ -2,7 +2,9 @@ package otlp
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -19,6 +21,9 @@ type writer struct {
 	room int
 	// fault is the first thing that was wrong with the part in hand. It completes "the record …".
 	fault string
+	// field is the part's field that has the fault, and faultyKey the outermost key within it. Either may be "".
+	field, faultyKey string
+	isLocated        bool
 }
 
 // header is a record's fields other than its body and attributes. The ids are bytes.
@@ -30,6 +35,37 @@ type header struct {
 }
 
 func (w *writer) fail(fault string) { w.fault = cmp.Or(w.fault, fault) }
+
+// locate follows the reading of a field. It puts a fault that has no place yet down to that field.
+func (w *writer) locate(field string) {
+	if w.fault != "" && !w.isLocated {
+		w.field = field
+		w.isLocated = true
+	}
+}
+
+// noteKey follows the reading of a KeyValue.
+func (w *writer) noteKey(key string) {
+	if w.fault != "" && !w.isLocated {
+		w.faultyKey = key
+	}
+}
+
+// complaint gives the fault with its place.
+func (w *writer) complaint() string {
+	switch {
+	case w.field == "":
+		return w.fault
+	case w.faultyKey == "":
+		return fmt.Sprintf("%s, in %s", w.fault, w.field)
+	}
+	return fmt.Sprintf("%s, in %s[%.100q]", w.fault, w.field, w.faultyKey)
+}
+
+func (w *writer) bytes(content []byte) {
+	w.json = append(w.json, '"')
+	w.json = append(base64.StdEncoding.AppendEncode(w.json, content), '"')
+}
 
 // open starts a record or a list, which close must end.
 func (w *writer) open(bracket byte) {
@@ -103,6 +139,7 @@ func (w *writer) id(quotedKey, id string, size int) {
 	}
 	if len(id) != size {
 		w.fail("has a " + quotedKey + " of the wrong length")
+		w.locate("") // the fault names it
 	}
 	w.key(quotedKey)
 	w.json = append(w.json, '"')
