@@ -12,13 +12,18 @@ func Driver(key *Key) *model.Driver {
 	driver := &model.Driver{Name: key.Name}
 	options := map[string]string{}
 	for option := range strings.SplitSeq(key.Attributes["driver"], ", ") {
-		if name, value, hasValue := strings.Cut(option, "="); hasValue {
+		name, value, hasValue := strings.Cut(option, "=")
+		switch {
+		case hasValue:
 			options[name] = value
-		} else {
+		case name == "typed":
+			driver.IsTyped = true
+		default:
 			driver.Arrival = model.Arrival(name)
 		}
 	}
-	if driver.Package = options["package"]; driver.Arrival == "" {
+	driver.Package = options["package"]
+	if driver.Arrival == "" {
 		return driver
 	}
 	driver.DefaultField, driver.LabelField = options["field"], options["label"]

@@ -12,8 +12,8 @@ import (
 // Result is a checked spec, with the type of the events at each place.
 type Result struct {
 	// Spec is nil if the text could not be read as one.
-	Spec            *model.Spec
-	Sources, Topics map[string]*types.Type
+	Spec                   *model.Spec
+	Sources, Topics, Sinks map[string]*types.Type
 	// After has an entry for each step that events can leave.
 	After map[model.Step]*types.Type
 }
@@ -82,7 +82,7 @@ func checkSpec(spec *model.Spec) (*Result, diag.List) {
 	c := &checker{
 		Checker: expr.Checker{Diags: &diags, Sound: new(expr.SoundTexts), Uses: new(expr.Uses), Tables: spec.Tables, Functions: spec.Functions, Patterns: spec.Patterns},
 		spec:    spec,
-		result:  &Result{Sources: map[string]*types.Type{}, Topics: map[string]*types.Type{}, After: map[model.Step]*types.Type{}},
+		result:  &Result{Sources: map[string]*types.Type{}, Topics: map[string]*types.Type{}, Sinks: map[string]*types.Type{}, After: map[model.Step]*types.Type{}},
 		sources: newSection("source", spec.Sources), parsers: newSection("parser", spec.Parsers), topics: newSection("topic", spec.Topics),
 		pipelines: newSection("pipeline", spec.Pipelines), sinks: newSection("sink", spec.Sinks),
 		readers: map[*model.Source]hop{}, subscribers: map[*model.Topic][]hop{}, spellings: map[destination]spelling{},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pipec-dev/pipec/compiler/columns"
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/expr"
 	"github.com/pipec-dev/pipec/compiler/model"
@@ -107,6 +108,10 @@ func (c *checker) typeSinks() {
 			s = unknownStream
 		}
 		c.typeSettings(sink.Config, s.Scope)
+		c.result.Sinks[sink.Name] = s.Event
+		if sink.TakesColumns() {
+			sink.Event = columns.Of(s.Event)
+		}
 	}
 }
 

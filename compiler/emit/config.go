@@ -11,11 +11,11 @@ import (
 )
 
 // driver constructs any source or sink: each key of the schema is a field of its package's Config.
-func (g *generator) driver(name string, driver *model.Driver, settings []model.Setting) jen.Code {
+func (g *generator) driver(name string, driver *model.Driver, settings []model.Setting, more ...jen.Code) jen.Code {
 	if g.isTrial {
 		return g.trialDriver(name, driver, settings)
 	}
-	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(g.structBody(settings)))
+	return g.qual(driver.Package, "New").Call(g.qual(driver.Package, "Config").Add(g.structBody(settings, more...)))
 }
 
 // structBody gives the body of a struct literal.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/function"
 )
 
 // names hands out Go identifiers, each once. Spec text enters code only through it, or as a literal or
@@ -23,9 +25,15 @@ type names map[string]int
 func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
-		codec core csv deduplicate delivery digest driver event flow intake ip json lines parse pattern program redact regex routing sample scan scrub secret setting spool state strings
-		summarize syslog table template time times trial value vpcflow cloudwatch w3c winlog whatwg zeek`) {
+		column deduplicate delivery driver event flow intake mmdb multiline pattern program redact routing sample scan scrub secret setting spool state strings
+		summarize table template time trial value whatwg`) {
 		n[taken] = 1
+	}
+	for _, format := range formats {
+		n[path.Base(format.folder)] = 1
+	}
+	for _, row := range function.All() {
+		n[path.Base(row.Package)] = 1
 	}
 	return n
 }

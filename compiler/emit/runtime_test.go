@@ -48,6 +48,9 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 				keys = append(keys, strings.ReplaceAll(name, "_", ""))
 			}
 		}
+		if catalog.Driver(key).IsTyped {
+			keys = append(keys, "event")
+		}
 		if folder == "source/syslog" {
 			keys = append(keys, "zone") // it is the source's timezone
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/runtime/column"
 )
 
 // Spec is one program.
@@ -219,6 +220,14 @@ type Sink struct {
 	Driver *Driver
 	// Config holds the driver's keys, body among them.
 	Config []Setting
+	// Event is what the checker knows of its events, if it TakesColumns.
+	Event column.Column
+}
+
+// TakesColumns reports whether the sink writes by the type of its events. One with a choice of formats does so for Parquet.
+func (s *Sink) TakesColumns() bool {
+	format, hasFormat := Lookup(s.Config, "format").(ConfigString)
+	return s.Driver != nil && s.Driver.IsTyped && (!hasFormat || format.Value == "parquet")
 }
 
 // Function is a function of the spec. The checker inlines its calls, so no later phase sees it.
