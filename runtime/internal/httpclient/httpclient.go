@@ -37,3 +37,14 @@ func New(security *tls.Config, timeout time.Duration) *http.Client {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay}
 }
+
+// RequireHTTP2 makes a client from New speak only HTTP/2. Without TLS, it then uses no proxy.
+func RequireHTTP2(client *http.Client, isPlain bool) {
+	transport := client.Transport.(*http.Transport)
+	transport.Protocols = new(http.Protocols)
+	transport.Protocols.SetHTTP2(true)
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	if isPlain {
+		transport.Proxy = nil
+	}
+}

@@ -4,10 +4,8 @@ package http
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"math"
 	"net/http"
-	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -60,14 +58,8 @@ func (s *Sink) header() (http.Header, error) {
 	if token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
-	for _, entry := range s.config.Headers {
-		text := entry.Value.Reveal()
-		if strings.ContainsAny(entry.Name+text, "\r\n\x00") {
-			return nil, fmt.Errorf("the header %q has a line break in it", entry.Name)
-		}
-		header.Set(entry.Name, text)
-	}
-	return header, nil
+	err := post.SetHeaders(header, s.config.Headers)
+	return header, err
 }
 
 // Connect implements driver.Sink.

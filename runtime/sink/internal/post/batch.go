@@ -162,17 +162,26 @@ const smallestRequest = 64 << 10
 // Outcome is Send's result for a plain reply. After a 413, later requests are smaller from the start.
 func (b *Batcher) Outcome(items []Item, reply Reply) error {
 	err := cmp.Or(reply.Misconfiguration(items), reply.Err())
-	isTooLarge := reply.Status == http.StatusRequestEntityTooLarge && size(items) > smallestRequest
 	switch {
 	case err == nil:
 		b.Accept(items)
-	case isTooLarge && len(items) == 1:
-		b.Reject(items[0], err.Error())
-		return nil
-	case isTooLarge:
-		b.MaxBytes = max(min(b.MaxBytes, size(items)/2), smallestRequest)
+	case reply.Status == http.StatusRequestEntityTooLarge:
+		return b.TooLarge(items, err)
 	}
 	return err
+}
+
+// TooLarge is Send's result for a request that was refused for its size.
+func (b *Batcher) TooLarge(items []Item, refusal error) error {
+	switch {
+	case size(items) <= smallestRequest:
+	case len(items) == 1:
+		b.Reject(items[0], refusal.Error())
+		return nil
+	default:
+		b.MaxBytes = max(min(b.MaxBytes, size(items)/2), smallestRequest)
+	}
+	return refusal
 }
 
 func size(items []Item) (total int) {

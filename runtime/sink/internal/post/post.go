@@ -49,6 +49,10 @@ func (c *Client) Prepare(address string, security *setting.TLS) (err error) {
 	return nil
 }
 
+// RequireHTTP2 follows Prepare, for a destination that speaks nothing else. An http:// URL then uses no proxy,
+// since that would be asked in HTTP/1.
+func (c *Client) RequireHTTP2() { httpclient.RequireHTTP2(c.http, c.URL.Scheme == "http") }
+
 // GatherSize implements driver.Remote.
 func (*Client) GatherSize() int { return 4 << 20 }
 
@@ -86,5 +90,5 @@ func (c *Client) Post(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, httpclient.Explain(c.URL, err)
 	}
 	status := response.StatusCode
-	return Reply{Status: status, Body: body, pause: pauseOf(response.Header), advice: c.Advice[status]}, nil
+	return Reply{Status: status, Header: response.Header, Trailer: response.Trailer, Body: body, pause: pauseOf(response.Header), advice: c.Advice[status]}, nil
 }

@@ -20,10 +20,11 @@ const longestPause = 5 * time.Minute
 
 // Reply is a response.
 type Reply struct {
-	Status int
-	Body   []byte
-	pause  time.Duration
-	advice string
+	Status          int
+	Header, Trailer http.Header
+	Body            []byte
+	pause           time.Duration
+	advice          string
 }
 
 func pauseOf(header http.Header) time.Duration {
@@ -55,9 +56,13 @@ func (r Reply) Err() error {
 	if r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge || r.Status == http.StatusUnprocessableEntity {
 		return driver.Refusal("refused with " + status)
 	}
-	message := status + ": " + cmp.Or(r.advice, generalAdvice(r.Status))
-	if r.pause > 0 {
-		return fmt.Errorf("%s: %w", message, &backoff.RetryAfterError{Duration: min(r.pause, longestPause)})
+	return RetryAfter(status+": "+cmp.Or(r.advice, generalAdvice(r.Status)), r.pause)
+}
+
+// RetryAfter gives the error of a destination that has asked for a pause, or for none if that is 0.
+func RetryAfter(message string, pause time.Duration) error {
+	if pause > 0 {
+		return fmt.Errorf("%s: %w", message, &backoff.RetryAfterError{Duration: min(pause, longestPause)})
 	}
 	return errors.New(message)
 }
