@@ -69,6 +69,10 @@ type Request struct {
 	Body []byte
 	// Cookies, if not nil, supplies the request's cookies and keeps the reply's.
 	Cookies http.CookieJar
+	// Auth, if not nil, adds the credentials.
+	Auth *setting.Auth
+	// ReadSuccess, if not nil, reads the body of a 2xx, which may have any length. The Reply then has none.
+	ReadSuccess func(body io.Reader) error
 }
 
 // Post sends a request. An error means that there is no whole reply.
@@ -78,6 +82,10 @@ func (c *Client) Post(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, errors.New("the URL is not valid")
 	}
 	request.Header = r.Header
+	err = r.Auth.Authorize(request, r.Body)
+	if err != nil {
+		return Reply{}, err
+	}
 	client := *c.http
 	client.Jar = r.Cookies
 	response, err := client.Do(request)
@@ -85,6 +93,12 @@ func (c *Client) Post(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, httpclient.Explain(c.URL, err)
 	}
 	defer response.Body.Close()
+	if r.ReadSuccess != nil && response.StatusCode/100 == 2 {
+		err = r.ReadSuccess(response.Body)
+		// Reading the rest only serves to keep the connection.
+		_, _ = io.CopyN(io.Discard, response.Body, largestReply)
+		return Reply{Status: response.StatusCode}, err
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestReply))
 	if err != nil {
 		return Reply{}, httpclient.Explain(c.URL, err)

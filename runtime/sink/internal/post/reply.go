@@ -46,6 +46,9 @@ func pauseOf(header http.Header) time.Duration {
 // IsSuccess reports whether the status is one of 2xx.
 func (r Reply) IsSuccess() bool { return r.Status/100 == 2 }
 
+// IsCut reports whether the body may have been longer than what has been read.
+func (r Reply) IsCut() bool { return len(r.Body) == largestReply }
+
 // Err gives nil for a success, a driver.Refusal for a status that may blame the events, or the destination's
 // fault. It never quotes the body, which may quote an event.
 func (r Reply) Err() error {
