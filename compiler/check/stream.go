@@ -108,6 +108,7 @@ func (c *checker) typeSinks() {
 			s = unknownStream
 		}
 		c.typeSettings(sink.Config, s.Scope)
+		c.checkDestinationNames(sink)
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
 			sink.Event = columns.Of(s.Event)

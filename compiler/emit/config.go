@@ -74,6 +74,9 @@ func (g *generator) config(config model.Config) jen.Code {
 		if config.Shape == "SASL" {
 			return g.completeLogin(literal, config.Settings)
 		}
+		if config.Shape == "Auth" && model.Lookup(config.Settings, "aws") != nil {
+			return g.qual("awssign", "Complete").Call(literal)
+		}
 		return literal
 	case model.ConfigMap:
 		return g.entries(config)

@@ -45,6 +45,9 @@ func (l *loader) accept(n *node, t *catalog.Type) bool {
 		if t.Name == "SASL" {
 			l.checkSASL(n)
 		}
+		if t.Name == "Auth" {
+			l.checkAuth(n)
+		}
 		return true
 	}
 	return n.kinds == model.Null || l.acceptScalar(n, t)

@@ -32,7 +32,7 @@ func Pages() map[string]string {
 func cell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 // shapes are the definitions that have a section of their own on the spec's page.
-var shapes = strings.Fields("Typing Multiline Routing Rule Parser Topic KafkaTopic Table DeadLetters Limits Test TestInput GoldenFile Deployment Env Secret TLS SASL Token")
+var shapes = strings.Fields("Typing Multiline Routing Rule Parser Topic KafkaTopic Table DeadLetters Limits Test TestInput GoldenFile Deployment Env Secret TLS Auth AWSAuth SASL Token")
 
 func takes(t *catalog.Type) string {
 	if t.Form == catalog.Joining {

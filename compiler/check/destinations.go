@@ -1,0 +1,87 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/runtime/setting"
+)
+
+// checkDestinationNames reports what Elasticsearch or Loki would refuse for every event. The sink's templates are typed.
+func (c *checker) checkDestinationNames(sink *model.Sink) {
+	for _, s := range sink.Config {
+		switch sink.Driver.Name + "." + s.Key {
+		case "elasticsearch.index":
+			const help = `use lower-case letters, digits, - and dots, as in "logs-{lower(app)}"` + "\n" +
+				`for an index a day, write "logs-{format_time(time, '%Y.%m.%d')}"`
+			c.checkName(s, setting.IndexProblem, help)
+		case "loki.tenant":
+			c.checkName(s, setting.TenantProblem, `write one tenant, such as "team-a"`)
+		case "loki.labels":
+			c.checkLabels(s)
+		case "loki.auth":
+			c.checkLokiAuth(s)
+		}
+	}
+}
+
+// checkName judges the literal text of a template, with a harmless letter for each expression.
+func (c *checker) checkName(s model.Setting, problemOf func(name string) string, help string) {
+	template, isTemplate := s.Value.(*model.Template)
+	// A template with a mistake of its own has text but no parts.
+	if !isTemplate || template.Env != nil || template.Parts == nil && template.Source.Value != "" {
+		return
+	}
+	var name strings.Builder
+	for _, part := range template.Parts {
+		name.WriteString(part.Text)
+		if part.Expr != nil {
+			name.WriteString("x")
+		}
+	}
+	problem := problemOf(name.String())
+	if problem != "" {
+		c.errorf(diag.Schema, template.Source.Pos, "the name of the %s %s", s.Key, problem).Help = help
+	}
+}
+
+var (
+	labelName   = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`)
+	notInALabel = regexp.MustCompile(`[^a-zA-Z0-9]+`)
+)
+
+func (c *checker) checkLabels(s model.Setting) {
+	const usualLimit = 15
+	labels, _ := s.Value.(model.ConfigMap)
+	if len(labels) == 0 {
+		c.errorf(diag.Schema, s.Pos, "Loki needs at least one label").Help = `write labels: job: {value: "pipec"}`
+	}
+	if len(labels) > usualLimit {
+		doubt := c.errorf(diag.Schema, s.Pos, "there are %d labels, and by default Loki takes %d", len(labels), usualLimit)
+		doubt.Severity = diag.Warning
+		doubt.Help = "leave the others in the line, or raise Loki's max_label_names_per_series"
+	}
+	for _, label := range labels {
+		if labelName.MatchString(label.Key) && !strings.HasPrefix(label.Key, "__") {
+			continue
+		}
+		mistake := c.errorf(diag.Schema, label.Pos, "%q cannot be the name of a label", label.Key)
+		mistake.Help = "use letters, digits and _, and start with neither a digit nor __"
+		better := strings.TrimLeft(notInALabel.ReplaceAllString(label.Key, "_"), "_0123456789")
+		if better != "" {
+			mistake.Help += ", as in " + better
+		}
+	}
+}
+
+func (c *checker) checkLokiAuth(s model.Setting) {
+	auth, _ := s.Value.(model.ConfigStruct)
+	for _, key := range auth.Settings {
+		if key.Key == "api_key" || key.Key == "aws" {
+			c.errorf(diag.Schema, key.Pos, "Loki has no use for auth.%s", key.Key).Help =
+				"write username and password, or token; for Grafana Cloud, the password is the access token"
+		}
+	}
+}

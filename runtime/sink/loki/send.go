@@ -1,0 +1,127 @@
+package loki
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
+)
+
+// connection is one goroutine's side of the sink.
+type connection struct {
+	sink *Sink
+	// batcher has the bounds of a request, and settles items. The sink forms the requests, since their order matters.
+	batcher post.Batcher
+	// text has the entries of the write in progress, and key is the buffer of streamKey.
+	text, key []byte
+}
+
+// Loki keeps the good entries of a request that it refuses, but tells of only one stream that is too far behind, and
+// then not of entries that are too old. So that its reply is complete, entries that may meet one of those fates get
+// requests of their own. The ages follow its defaults.
+const (
+	// behindAge is less than the hour by which an entry may lag its stream's newest, which may be 10 minutes ahead.
+	behindAge = 45 * time.Minute
+	// oldAge is reject_old_samples_max_age.
+	oldAge = 7 * 24 * time.Hour
+)
+
+func (c *connection) write(ctx context.Context, events []event.Event) error {
+	defer func() { c.text = driver.Reuse(c.text) }()
+	now := time.Now()
+	for _, entries := range arrange(c.encode(events, now), now) {
+		for len(entries) > 0 {
+			count, size := c.fitting(entries)
+			err := c.send(ctx, entries[:count], size)
+			if err != nil {
+				return err
+			}
+			c.batcher.Output.Answered()
+			entries = entries[count:]
+		}
+	}
+	return nil
+}
+
+// arrange gives the runs of entries that may share a request. Each stream's oldest go first, or its newer ones would
+// put them too far behind.
+func arrange(streams []*stream, now time.Time) (runs [][]entry) {
+	recent := map[string][]entry{}
+	for _, s := range streams {
+		slices.SortStableFunc(s.entries, func(a, b entry) int { return cmp.Compare(a.time, b.time) })
+		old, rest := cutAt(s.entries, now.Add(-oldAge))
+		behind, rest := cutAt(rest, now.Add(-behindAge))
+		runs = append(runs, old, behind)
+		recent[s.tenant] = append(recent[s.tenant], rest...)
+	}
+	return slices.AppendSeq(runs, maps.Values(recent))
+}
+
+// cutAt splits sorted entries into those before a time, and the rest.
+func cutAt(entries []entry, t time.Time) (before, rest []entry) {
+	i, _ := slices.BinarySearchFunc(entries, t.UnixNano(), func(e entry, target int64) int { return cmp.Compare(e.time, target) })
+	return entries[:i], entries[i:]
+}
+
+// fitting gives how many entries to put into one request, and about how large that is.
+func (c *connection) fitting(entries []entry) (count, size int) {
+	const streamRoom = len(`,{"stream":,"values":[]}`)
+	for i, each := range entries {
+		more := len(each.Text) + 1
+		if i == 0 || entries[i-1].stream != each.stream {
+			more += len(each.stream.labels) + streamRoom
+		}
+		if i > 0 && (size+more > c.batcher.MaxBytes || i == c.batcher.MaxItems) {
+			return i, size
+		}
+		size += more
+	}
+	return len(entries), size
+}
+
+func (c *connection) send(ctx context.Context, entries []entry, size int) error {
+	header := post.NewHeader()
+	if tenant := entries[0].stream.tenant; tenant != "" {
+		header.Set("X-Scope-OrgID", tenant)
+	}
+	request := post.Request{Address: c.sink.pushURL, Header: header, Body: pushBody(entries, size), Auth: c.sink.config.Auth}
+	reply, err := c.sink.Post(ctx, request)
+	if err != nil {
+		return err
+	}
+	// Loki discards what it gets while ingestion is blocked, and by default says so with status 260.
+	if reply.IsSuccess() && (len(reply.Body) > 0 || reply.Status > http.StatusNoContent) {
+		return fmt.Errorf("HTTP %d, which is not how Loki accepts entries: check that ingestion is not blocked, the URL, and any proxy on the way", reply.Status)
+	}
+	items := make([]post.Item, len(entries))
+	for i, each := range entries {
+		items[i] = each.Item
+	}
+	if reply.Status != http.StatusBadRequest || reply.IsCut() {
+		return c.batcher.Outcome(items, reply)
+	}
+	complaint := complaintOf(reply.Body)
+	if advice := complaint.misconfiguration(); advice != "" {
+		return errors.New("HTTP 400 Bad Request: " + advice)
+	}
+	reasons := complaint.reasons(entries)
+	if reasons == nil {
+		return c.batcher.Outcome(items, reply)
+	}
+	for i, reason := range reasons {
+		if reason == "" {
+			c.batcher.Accept(items[i : i+1])
+		} else {
+			c.batcher.Reject(items[i], reason)
+		}
+	}
+	return nil
+}
