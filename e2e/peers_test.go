@@ -111,6 +111,8 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.locked(func() {
 		if r.answer != nil {
 			events = r.answer(w, request, events)
+		} else if request.URL.Path == "/_bulk" {
+			_, _ = io.WriteString(w, `{"errors":false}`)
 		}
 		if request.Context().Err() == nil {
 			r.events = append(r.events, events...)
@@ -134,6 +136,20 @@ func eventsOf(path, body string) (events []string) {
 		for _, log := range request.InlineSource.Logs {
 			data, _ := base64.StdEncoding.DecodeString(log.Data)
 			events = append(events, string(data))
+		}
+	case path == "/_bulk":
+		for pair := range slices.Chunk(Lines(body), 2) {
+			events = append(events, pair[1:]...)
+		}
+	case path == "/loki/api/v1/push":
+		var request struct {
+			Streams []struct{ Values [][2]string }
+		}
+		_ = json.Unmarshal([]byte(body), &request)
+		for _, stream := range request.Streams {
+			for _, entry := range stream.Values {
+				events = append(events, entry[1])
+			}
 		}
 	case !strings.HasSuffix(path, "/ack"):
 		events = Lines(body)

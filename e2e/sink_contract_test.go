@@ -31,6 +31,8 @@ var downstreams = map[string]func(t *testing.T) downstream{
 	"splunk_hec": posting(`{driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}}`),
 	"google_secops": posting(`{driver: "google_secops", project: "p", region: "eu", instance: "i", log_type: "KIND_{kind}",
 		endpoint: {env: "PEER"}, credentials: {secret: "KEY"}}`),
+	"elasticsearch": posting(`{driver: "elasticsearch", url: {env: "PEER"}, index: "logs-{lower(kind)}", auth: api_key: {secret: "TOKEN"}}`),
+	"loki":          posting(`{driver: "loki", url: {env: "PEER"}, labels: kind: "kind", tenant: "a", auth: {username: "u", password: {secret: "TOKEN"}}}`),
 	"kafka": func(t *testing.T) downstream {
 		kafka := startKafka(t)
 		return downstream{

@@ -111,7 +111,7 @@ var (
 		Only: &value.Selection{Fields: map[string]*value.Selection{"activity_name": {}, "dst_endpoint": {Fields: map[string]*value.Selection{"ip": {}}}, "source_type": {}, "src_endpoint": {Fields: map[string]*value.Selection{"ip": {}}}}},
 	}
 	networks = ip.MustNetworks(`["0.0.0.0/0","::/0"]`)
-	typeAws  = &value.Type{
+	typeAWS  = &value.Type{
 		Kinds: value.KindRecord,
 		Fields: []value.FieldType{
 			{Name: "time", Optional: true, Type: value.Type{Kinds: value.KindNumber, Whole: true}},
@@ -154,7 +154,7 @@ type components struct {
 	sinkOut           *delivery.Sink
 	stageMatches      flow.Target
 	subscriberMatches flow.Target
-	topicAws          flow.Target
+	topicAWS          flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -174,7 +174,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
 	p.stageMatches = g.Stage("pipelines.matches", flow.Scrubbed(lettersOfMatches, p.pipelineMatches))
 	p.subscriberMatches = g.Subscriber("pipelines.matches", p.stageMatches)
-	p.topicAws = g.Topic("topics.aws", p.subscriberArchive, p.subscriberMatches)
+	p.topicAWS = g.Topic("topics.aws", p.subscriberArchive, p.subscriberMatches)
 
 	// spec.cue:8
 	intake.Add(g, intake.Source{
@@ -188,9 +188,9 @@ func wire(g *flow.Graph, env *program.Env) {
 		Routing: routing.Rules{
 			Tag: fieldSourceType,
 			Routes: []routing.Route{
-				0: {SourceType: "aws_cloudtrail", Format: json.Format{Envelope: "Records"}, Parser: parseAwsCloudtrail},
-				1: {SourceType: "aws_vpc_flow", Format: vpcflow.Format{}, Parser: parseAwsVpcFlow},
-				2: {SourceType: "aws_waf", Parser: parseAwsWaf},
+				0: {SourceType: "aws_cloudtrail", Format: json.Format{Envelope: "Records"}, Parser: parseAWSCloudtrail},
+				1: {SourceType: "aws_vpc_flow", Format: vpcflow.Format{}, Parser: parseAWSVpcFlow},
+				2: {SourceType: "aws_waf", Parser: parseAWSWaf},
 				3: {Discard: true},
 			},
 			ByName: routeBucketByName,
@@ -247,8 +247,8 @@ func (p *components) pipelineMatches(w *flow.Worker) flow.Step {
 	}
 }
 
-// parseAwsCloudtrail runs the steps of parsers.aws_cloudtrail (spec.cue:15).
-func parseAwsCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
+// parseAWSCloudtrail runs the steps of parsers.aws_cloudtrail (spec.cue:15).
+func parseAWSCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
 	const (
 		slotTime event.Slot = iota
@@ -291,8 +291,8 @@ func parseAwsCloudtrail(w *flow.Worker, next flow.Step) flow.Step {
 	}
 }
 
-// parseAwsVpcFlow runs the steps of parsers.aws_vpc_flow (spec.cue:15).
-func parseAwsVpcFlow(w *flow.Worker, next flow.Step) flow.Step {
+// parseAWSVpcFlow runs the steps of parsers.aws_vpc_flow (spec.cue:15).
+func parseAWSVpcFlow(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
 	const (
 		slotTime event.Slot = iota
@@ -336,8 +336,8 @@ func parseAwsVpcFlow(w *flow.Worker, next flow.Step) flow.Step {
 	}
 }
 
-// parseAwsWaf runs the steps of parsers.aws_waf (spec.cue:15).
-func parseAwsWaf(w *flow.Worker, next flow.Step) flow.Step {
+// parseAWSWaf runs the steps of parsers.aws_waf (spec.cue:15).
+func parseAWSWaf(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
 	const (
 		slotTime event.Slot = iota
@@ -394,11 +394,11 @@ func routeBucketByName(c *value.Context, meta value.Value) int {
 
 // pipelineIngest runs steps of pipelines.ingest (spec.cue:22).
 func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
-	toTopicAws := w.Outlet(p.topicAws)
+	toTopicAWS := w.Outlet(p.topicAWS)
 	return func(e *event.Event) {
 		// spec.cue:22: publish aws
-		if w.Admits(e, "aws", typeAws) {
-			toTopicAws.Send(e)
+		if w.Admits(e, "aws", typeAWS) {
+			toTopicAWS.Send(e)
 		}
 	}
 }

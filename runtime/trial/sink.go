@@ -88,6 +88,9 @@ func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 			return Output{}, false
 		}
 	}
+	if s.Driver == "loki" {
+		return output, refusal.LokiLabelCount(w, e, output.labelCount())
+	}
 	return output, true
 }
 
@@ -97,6 +100,9 @@ func (s Sink) evaluate(w *driver.Output, key Key, e *event.Event) (_ json.RawMes
 	}
 	if key.Expr != nil {
 		v, ok := w.Evaluate(key.Expr, e)
+		if ok && !v.IsNull() {
+			ok = s.acceptsName(w, key, e, w.Format(v))
+		}
 		return v.AppendJSON(nil), ok
 	}
 	escape := template.AppendVerbatim
@@ -106,6 +112,9 @@ func (s Sink) evaluate(w *driver.Output, key Key, e *event.Event) (_ json.RawMes
 	text, ok := w.Fill(nil, key.Template, e, escape)
 	if ok && s.Driver == "kafka" {
 		ok = refusal.KafkaTopic(w, e, string(text))
+	}
+	if ok {
+		ok = s.acceptsName(w, key, e, string(text))
 	}
 	return lex.AppendQuoted(nil, string(text)), ok
 }

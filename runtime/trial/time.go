@@ -22,6 +22,9 @@ func (s Sink) evaluateTime(w *driver.Output, expr *template.Expr, e *event.Event
 	if s.Driver == "google_secops" {
 		read = refusal.SecOpsTime
 	}
+	if s.Driver == "loki" {
+		read = refusal.LokiTime
+	}
 	at, ok := read(w, e, expr.At, v)
 	if !ok {
 		return nil, false
