@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pipec-dev/pipec/compiler/ddl"
 	"github.com/pipec-dev/pipec/compiler/explain"
 	"github.com/pipec-dev/pipec/compiler/graph"
 )
@@ -23,20 +24,27 @@ func graphCommand() *cobra.Command {
 }
 
 func explainCommand() *cobra.Command {
+	var wantsDDL bool
 	cmd := specCommand(&cobra.Command{
 		Use:   "explain (SPEC [NAME] | CODE)",
 		Short: "Show each source's routing and the event type after each step, or what a code means",
-		Example: "  pipec explain spec.cue          every component\n" +
-			"  pipec explain spec.cue events   those named events\n" +
-			"  pipec explain split-state       a diagnostic code",
+		Example: "  pipec explain spec.cue             every component\n" +
+			"  pipec explain spec.cue events      those named events\n" +
+			"  pipec explain spec.cue out --ddl   a ClickHouse table for the sink out\n" +
+			"  pipec explain split-state          a diagnostic code",
 		Args: arguments(1, 2),
 	}, func(spec checked, rest []string) error {
-		text, err := explain.Spec(spec.Spec, spec.types, strings.Join(rest, ""))
+		describe := explain.Spec
+		if wantsDDL {
+			describe = ddl.ForSink
+		}
+		text, err := describe(spec.Spec, spec.types, strings.Join(rest, ""))
 		if err == nil {
 			_, err = fmt.Print(text)
 		}
 		return err
 	})
+	cmd.Flags().BoolVar(&wantsDDL, "ddl", false, "print a ClickHouse table for the events of the sink NAME")
 	explainSpec := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if page, isCode := explain.Code(args[0]); isCode && len(args) == 1 {

@@ -1,0 +1,150 @@
+package clickhouse
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// scalar appends a JSON value other than null, in a spelling that ClickHouse reads rightly as one type. It reports
+// false if the type cannot hold the value.
+type scalar func(c *value.Context, dst []byte, json string) (_ []byte, fits bool)
+
+func scalarFor(name string, arguments []string) scalar {
+	switch name {
+	case "String":
+		return appendString
+	case "FixedString":
+		size := numberAt(arguments, 0)
+		return textThat(func(text string) bool { return len(text) <= size })
+	case "Enum8", "Enum16":
+		return enum(arguments)
+	case "UUID":
+		return textThat(isUUID)
+	case "IPv4":
+		return textThat(func(text string) bool { return addressOf(text).Is4() })
+	case "IPv6":
+		return textThat(func(text string) bool { return addressOf(text).IsValid() })
+	case "Bool":
+		return appendBool
+	case "Int8", "Int16", "Int32", "Int64", "Int128", "Int256", "UInt8", "UInt16", "UInt32", "UInt64", "UInt128", "UInt256":
+		return integer(name)
+	case "Float32", "BFloat16":
+		return float(32)
+	case "Float64":
+		return float(64)
+	case "Decimal":
+		return decimal(numberAt(arguments, 0), numberAt(arguments, 1))
+	case "Date", "Date32", "DateTime", "DateTime64":
+		return newTimeType(name, arguments).append
+	}
+	// JSON, Dynamic, Variant and the rarer types are the server's to read.
+	return func(_ *value.Context, dst []byte, json string) ([]byte, bool) { return append(dst, json...), true }
+}
+
+// appendString writes any value but a string as its JSON.
+func appendString(c *value.Context, dst []byte, json string) ([]byte, bool) {
+	switch {
+	case json[0] != '"':
+		return lex.AppendQuoted(dst, json), true
+	case lex.HasCodeEscape(json):
+		// ClickHouse refuses half of a surrogate pair, which becomes U+FFFD here, as it does in an expression.
+		return lex.AppendQuoted(dst, c.Format(value.JSON(json))), true
+	}
+	return append(dst, json...), true
+}
+
+// textThat gives a type of the strings that pass a test.
+func textThat(isValid func(string) bool) scalar {
+	return func(c *value.Context, dst []byte, json string) ([]byte, bool) {
+		text, isText := c.Text(value.JSON(json))
+		return lex.AppendQuoted(dst, text), isText && isValid(text)
+	}
+}
+
+// enum takes arguments such as 'low' = 1.
+func enum(arguments []string) scalar {
+	isMember := map[string]bool{}
+	for _, argument := range arguments {
+		name, _ := cutQuoted(argument)
+		isMember[name] = true
+	}
+	return textThat(func(text string) bool { return isMember[text] })
+}
+
+func isUUID(text string) bool {
+	const withHyphens = 36
+	return len(text) == withHyphens && uuid.Validate(text) == nil
+}
+
+// addressOf gives an invalid address for text that ClickHouse cannot hold as one.
+func addressOf(text string) netip.Addr {
+	address, err := netip.ParseAddr(text)
+	if err != nil || address.Zone() != "" {
+		return netip.Addr{}
+	}
+	return address
+}
+
+func appendBool(_ *value.Context, dst []byte, json string) ([]byte, bool) {
+	switch json {
+	case "true", "1", `"true"`:
+		return append(dst, "true"...), true
+	case "false", "0", `"false"`:
+		return append(dst, "false"...), true
+	}
+	return dst, false
+}
+
+// timeType is a type for dates or times. ClickHouse would wrap or clamp a time outside of its years.
+type timeType struct {
+	firstYear, lastYear int
+	// layout is empty for seconds since 1970. Every spelling is the same in any zone that the server has.
+	layout string
+	// needsOffset says that a time without an offset could be meant in the column's or the server's zone.
+	needsOffset bool
+}
+
+func newTimeType(name string, arguments []string) timeType {
+	needsOffset := !slices.Contains(arguments, "'UTC'")
+	switch name {
+	case "Date":
+		return timeType{firstYear: 1970, lastYear: 2105, layout: time.DateOnly}
+	case "Date32":
+		return timeType{firstYear: 1900, lastYear: 2299, layout: time.DateOnly}
+	case "DateTime":
+		return timeType{firstYear: 1970, lastYear: 2105, needsOffset: needsOffset}
+	}
+	t := timeType{firstYear: 1900, lastYear: 2299, layout: time.RFC3339Nano, needsOffset: needsOffset}
+	const nanoseconds = 9
+	if numberAt(arguments, 0) == nanoseconds {
+		t.lastYear = 2261
+	}
+	return t
+}
+
+func (t timeType) append(c *value.Context, dst []byte, json string) ([]byte, bool) {
+	at, isTime := instant.OfAnyUnit(c, value.JSON(json))
+	year := at.Year()
+	if !isTime || year < t.firstYear || year > t.lastYear || t.needsOffset && lacksOffset(json) {
+		return dst, false
+	}
+	if t.layout == "" {
+		return lex.AppendInt(dst, at.Unix()), true
+	}
+	dst = at.AppendFormat(append(dst, '"'), t.layout)
+	return append(dst, '"'), true
+}
+
+// lacksOffset reports whether the JSON of a time is a date, with or without a time of day, in no zone.
+func lacksOffset(json string) bool {
+	const year, date = len(`"2006`), len(`"2006-01-02`)
+	return len(json) > date && json[year] == '-' && !strings.ContainsAny(json[date:], "+-Zz")
+}
