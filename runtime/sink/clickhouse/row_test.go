@@ -1,0 +1,77 @@
+package clickhouse
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// writerFor takes columns such as "a: Int8; b: String: DEFAULT".
+func writerFor(t testing.TB, columns string) *rowWriter {
+	var description [][]string
+	for column := range strings.SplitSeq(columns, "; ") {
+		description = append(description, append(strings.Split(column, ": "), ""))
+	}
+	described, err := newTable(description)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &rowWriter{table: described, context: &value.Context{Limits: value.Limits{EventSize: 1 << 20, Depth: 64}}}
+}
+
+func TestRows(t *testing.T) {
+	const rest = "; _rest: String"
+	for _, c := range []struct{ columns, event, want string }{
+		{"a: Int8" + rest, `{"a":1}`, `{"a":1}`},
+		{"a: Int8" + rest, `{"b":[2],"\u0061":1,"_rest":3}`, `{"a":1,"_rest":"{\"b\":[2],\"_rest\":3}"}`},
+		{"a: Int8; _rest: JSON", `{"b":2}`, `{"_rest":{"b":2}}`},
+		{"a: Int8", `{"a":1,"b":2}`, `the field "b" has no column`},
+		{"a: Int8: MATERIALIZED", `{"a":1}`, `the field "a" has no column`},
+		{"a: Tuple(b Int8)", `{"a":{"c":2}}`, `the field "a.c" has no column`},
+		{"a: Tuple(\n  `b, (c` Tuple(d Int8))" + rest, `{"a":{"b, (c":{"d":1,"e":2}}}`, `{"a":{"b, (c":{"d":1}},"_rest":"{\"a\":{\"b, (c\":{\"e\":2}}}"}`},
+		{"a: Array(Tuple(b Int8))" + rest, `{"a":[{"b":1},{"c":2}]}`, `{"a":[{"b":1},{}],"_rest":"{\"a\":[{\"b\":1},{\"c\":2}]}"}`},
+		{"a: Map(String, Tuple(b Int8))" + rest, `{"a":{"k":{"c":2}}}`, `{"a":{"k":{}},"_rest":"{\"a\":{\"k\":{\"c\":2}}}"}`},
+		{"a.b.c: Int8; a.b.d: Int8", `{"a":{"b.c":1,"b":{"d":2}}}`, `{"a.b.c":1,"a.b.d":2}`},
+		{"a.b: Int8" + rest, `{"a.b":1,"a":{"b":2}}`, `{"a.b":1,"_rest":"{\"a\":{\"b\":2}}"}`},
+		{"a.b: Int8" + rest, `{"a":5}`, `{"_rest":"{\"a\":5}"}`},
+		{"a: Int8" + rest, `{"a":null}`, `the field "a" has a null`},
+		{"a: Int8: DEFAULT; b: Nullable(Int8): DEFAULT", `{"a":null,"b":null}`, `{"b":null}`},
+		{"a: Array(Int8)" + rest, `{"a":null}`, `{"_rest":"{\"a\":null}"}`},
+		{"a: Array(Int8)", `{"a":[null]}`, `the field "a" has a null`},
+		{"a: Array(Int8)", `{"a":{}}`, `the field "a" does not fit the type Array`},
+		{"a: Array(Int8)", `{"a":[-128,127,"5",2.0,1e2]}`, `{"a":[-128,127,5,2,100]}`},
+		{"a: Int8" + rest, `{"a":128}`, `the field "a" does not fit the type Int8`},
+		{"a: Int64", `{"a":1e999999999}`, `the field "a" does not fit`},
+		{"a: Int64", `{"a":"0x10"}`, `the field "a" does not fit`},
+		{"a: Float64", `{"a":"NaN"}`, `the field "a" does not fit`},
+		{"a: Float32", `{"a":16777217}`, `the field "a" does not fit`},
+		{"a: Decimal(3, 1)", `{"a":100}`, `the field "a" does not fit`},
+		{"a: DateTime", `{"a":"1970-01-01T01:00:09.5+01:00"}`, `{"a":9}`},
+		{"a: DateTime", `{"a":"1969-12-31T23:59:59Z"}`, `the field "a" does not fit`},
+		{"a: DateTime", `{"a":"2026-01-01 00:00:00"}`, `the field "a" does not fit`},
+	} {
+		row, problem := writerFor(t, c.columns).appendRow(nil, c.event)
+		if string(row) != c.want+"\n" && (len(row) > 0 || !strings.HasPrefix(problem, c.want)) {
+			t.Errorf("%s into %s: got %s%s, want %s", c.event, c.columns, row, problem, c.want)
+		}
+	}
+}
+
+// FuzzRow checks that a row is always JSON, so that no event can spoil its neighbours.
+func FuzzRow(f *testing.F) {
+	f.Add(`{"a":"1","b":{"c":[1.5],"d":1},"e":{"1":{"f":"2026-01-01"}},"g":{"h":"\ud800"},"i":"-"}`)
+	w := writerFor(f, "a: Int8; b: Tuple(c Array(Float32)); e: Map(Int8, Tuple(f Date)); g.h: String; i: Decimal(9, 2); _rest: String")
+	f.Fuzz(func(t *testing.T, text string) {
+		defer w.context.Release(w.context.Mark())
+		event, err := w.context.Parse(text)
+		if err != nil {
+			return
+		}
+		row, problem := w.appendRow(nil, string(event.AppendJSON(nil)))
+		if problem == "" && !json.Valid(row) {
+			t.Errorf("got the row %s", row)
+		}
+	})
+}
