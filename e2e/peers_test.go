@@ -104,6 +104,10 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if standin.GrantToken(w, request) {
 		return
 	}
+	wasQuestion := standin.DescribeClickHouse(w, request, "n UInt32", "kind String", "pad String")
+	if wasQuestion {
+		return
+	}
 	events := eventsOf(request.URL.Path, unpacked(request.Body))
 	r.locked(func() { r.requests++ })
 	r.stall.RLock()

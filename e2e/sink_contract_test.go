@@ -29,6 +29,7 @@ func posting(sink string) func(t *testing.T) downstream {
 var downstreams = map[string]func(t *testing.T) downstream{
 	"http":       posting(`{driver: "http", url: {env: "PEER"}, compression: "zstd"}`),
 	"splunk_hec": posting(`{driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}}`),
+	"clickhouse": posting(`{driver: "clickhouse", url: {env: "PEER"}, table: "logs", username: "u", password: {secret: "TOKEN"}}`),
 	"google_secops": posting(`{driver: "google_secops", project: "p", region: "eu", instance: "i", log_type: "KIND_{kind}",
 		endpoint: {env: "PEER"}, credentials: {secret: "KEY"}}`),
 	"elasticsearch": posting(`{driver: "elasticsearch", url: {env: "PEER"}, index: "logs-{lower(kind)}", auth: api_key: {secret: "TOKEN"}}`),

@@ -106,7 +106,7 @@ func TestClickHouseServer(t *testing.T) {
 	write(0, total/2)
 	run := p.Start()
 	run.AwaitLog("the table does not exist")
-	server.query("CREATE TABLE " + table + " (n UInt32, time DateTime, `src.ip` String, port UInt16, tag Nested(a Int8, b Int8)) ENGINE = MergeTree ORDER BY n")
+	server.query("CREATE TABLE " + table + " (n UInt32, time DateTime, `src.ip` String, port UInt16 DEFAULT 80, tag Nested(a Int8, b Int8)) ENGINE = MergeTree ORDER BY n")
 	server.awaitRows("uniqExact(n) FROM "+table, total/4)
 
 	t.Log("it goes on after a restart")

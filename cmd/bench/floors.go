@@ -38,6 +38,7 @@ var floors = map[string]floor{
 	"journalctl":     exportJournal,
 	"HTTP client":    postLines(func(dst, line []byte) []byte { return append(dst, line...) }),
 	"HEC client":     postLines(wrapForHEC),
+	"gzip client":    postCompressed,
 	"base64 client":  postLines(wrapForSecOps),
 	"franz-go":       copyRecords,
 	"Receive":        receiveMessages,

@@ -115,6 +115,7 @@ func workloads() []workload {
 			more: "topics: all: {}\n" + `pipelines: rest: [{subscribe: "all", buffer: "disk"}, {to: "out"}]`,
 		},
 		{name: "splunk_hec sink", floor: "HEC client", sink: `driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}`, stage: receive(`"event":`)},
+		{name: "clickhouse sink", floor: "gzip client", sink: `driver: "clickhouse", url: {env: "PEER"}, table: "logs"`, stage: clickHouseTable},
 		{
 			name: "kafka to kafka", source: kafka + `topics: ["in"], group: "g", source_type: "x"`, steps: `{where: "dest_port > 0"},`,
 			sink: kafka + `topic: "out"`, stage: kafkaBroker, floor: "franz-go",

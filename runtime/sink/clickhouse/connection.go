@@ -32,22 +32,25 @@ const (
 	searchTime = 2 * time.Second
 )
 
-const tokenSetting = "insert_deduplication_token"
+const (
+	tokenSetting    = "insert_deduplication_token"
+	defaultsSetting = "input_format_defaults_for_omitted_fields"
+)
 
 // wantedSettings override a user's profile where that could lose or change a row. A server gets those that it knows.
 var wantedSettings = map[string]string{
-	tokenSetting:                                                     "",
-	"insert_deduplicate":                                             "1",
-	"async_insert":                                                   "0",
-	"insert_distributed_sync":                                        "1",
-	"date_time_input_format":                                         "best_effort",
-	"precise_float_parsing":                                          "1",
-	"input_format_allow_errors_num":                                  "0",
-	"input_format_allow_errors_ratio":                                "0",
-	"input_format_skip_unknown_fields":                               "0",
-	"input_format_defaults_for_omitted_fields":                       "1",
-	"input_format_json_named_tuples_as_objects":                      "1",
-	"input_format_json_ignore_unknown_keys_in_named_tuple":           "0",
+	tokenSetting:                                           "",
+	"insert_deduplicate":                                   "1",
+	"async_insert":                                         "0",
+	"insert_distributed_sync":                              "1",
+	"date_time_input_format":                               "best_effort",
+	"precise_float_parsing":                                "1",
+	"input_format_allow_errors_num":                        "0",
+	"input_format_allow_errors_ratio":                      "0",
+	"input_format_skip_unknown_fields":                     "0",
+	defaultsSetting:                                        "1",
+	"input_format_json_named_tuples_as_objects":            "1",
+	"input_format_json_ignore_unknown_keys_in_named_tuple": "0",
 	"input_format_json_defaults_for_missing_elements_in_named_tuple": "1",
 }
 
@@ -98,6 +101,7 @@ func (c *connection) prepare(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		c.rows.ignoresDefaults = !c.settings.Has(defaultsSetting)
 	}
 	description, err := c.ask(ctx, "DESCRIBE TABLE "+c.sink.tableName)
 	if err != nil || c.rows.table != nil && slices.EqualFunc(description, c.description, slices.Equal) {

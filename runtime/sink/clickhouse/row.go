@@ -15,6 +15,8 @@ import (
 type rowWriter struct {
 	table   *table
 	context *value.Context
+	// ignoresDefaults says that the server gives an absent column a zero, whatever its DEFAULT is.
+	ignoresDefaults bool
 
 	// row ends in the unfinished row. rest is the unfinished record of the fields that have no column.
 	row, rest []byte
@@ -88,7 +90,7 @@ func (w *rowWriter) writeField(place *field, key, json string) *misfit {
 		return bad
 	case place.dataType == nil || place.index > 0 && w.isFilled[place.index]:
 		return w.writeToRest(key, json)
-	case isNull && place.hasDefault && !place.dataType.isNullable:
+	case isNull && place.hasDefault && !w.ignoresDefaults && !place.dataType.isNullable:
 		return nil
 	case isNull && !place.dataType.isNullable && place.dataType.scalar == nil && w.table.rest != nil:
 		// No Array or Map can be Nullable, so this is how a table keeps such a null.
