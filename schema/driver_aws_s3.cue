@@ -32,7 +32,7 @@ package schema
 	attributes!: [string]: string
 }
 
-// Writes NDJSON objects, which it stages in the state folder.
+// Writes NDJSON or Parquet objects, which it stages in the state folder.
 #Sinks: aws_s3: {
 	// The bucket.
 	bucket!: #Setting
@@ -42,11 +42,13 @@ package schema
 
 	// Agrees to pay for uploads, as a Requester Pays bucket demands.
 	requester_pays: *false | bool
-	// The compression of objects.
-	compression: *"gzip" | "none" | "zstd"
-	// Uploads an object once it is this large, before compression.
+	// The format of objects. Parquet has a column for each field of the events' type, and takes no `body`.
+	format: *"ndjson" | "parquet"
+	// The compression of objects, or of Parquet's pages. The default is `"gzip"` for NDJSON, and `"zstd"` for Parquet.
+	compression?: "gzip" | "none" | "zstd"
+	// Uploads an object once its events are this large, as JSON before compression.
 	max_size: *64Mi | #Size & <=4Gi
 	// Uploads an object once it is this old.
 	max_wait: *"5m" | #Duration
 	#Body
-} @driver(package=sink/s3)
+} @driver(package=sink/s3, typed)

@@ -93,7 +93,7 @@ func usesNetwork(source []byte) bool {
 	folders, _ := runtimeImports(source) // the go command reports bad source
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		kind, driver := path.Split(folder)
-		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains([]string{"stdin", "stdout", "file", "store", "journald", "discard"}, driver)
+		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains([]string{"stdin", "stdout", "file", "store", "journald", "parquet", "discard"}, driver)
 	})
 }
 

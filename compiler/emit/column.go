@@ -18,6 +18,15 @@ func (g *generator) eventSetting(sink *model.Sink) []jen.Code {
 	return []jen.Code{keyed("Event", g.constant(fmt.Sprintf("columns %#v", literal), literal, "columns of", sink.Name))}
 }
 
+// withEncoder gives the encoder of Parquet to a sink that has chosen that format, so that no other program links it.
+func (g *generator) withEncoder(constructed jen.Code, sink *model.Sink) jen.Code {
+	format, _ := model.Lookup(sink.Config, "format").(model.ConfigString)
+	if g.isTrial || format.Value != "parquet" {
+		return constructed
+	}
+	return jen.Add(constructed).Dot("WithParquet").Call(g.qual("parquetfile", "Write"))
+}
+
 var columnKinds = [...]string{
 	column.Mixed: "Mixed", column.Text: "Text", column.Int: "Int", column.Float: "Float", column.Bool: "Bool",
 	column.Time: "Time", column.Record: "Record", column.List: "List",

@@ -94,7 +94,7 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 	switch part := part.(type) {
 	case *plan.Sink:
 		return g.global("sink", part.Name), jen.Op("*").Qual(deliveryPackage, "Sink"),
-			newSink(jen.Lit("sinks."+part.Name), g.driver(part.Name, part.Driver, part.Config, g.eventSetting(part.Sink)...))
+			newSink(jen.Lit("sinks."+part.Name), g.withEncoder(g.driver(part.Name, part.Driver, part.Config, g.eventSetting(part.Sink)...), part.Sink))
 	case *plan.Balancer:
 		sinks := []jen.Code{jen.Id("g")}
 		for _, sink := range part.Sinks {

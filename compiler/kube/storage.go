@@ -9,7 +9,7 @@ import (
 const gib = 1 << 30
 
 // sinkStorage is the room that a sink of each driver gets on the volume.
-var sinkStorage = map[string]int64{"aws_s3": 2 * gib, "store": 20 * gib, "file": 20 * gib}
+var sinkStorage = map[string]int64{"aws_s3": 2 * gib, "store": 20 * gib, "file": 20 * gib, "parquet": 20 * gib}
 
 // storageFor gives the size of the volume for a process with these parts.
 func storageFor(parts []plan.Part) string {

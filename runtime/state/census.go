@@ -29,7 +29,7 @@ func countFile(path string, siblings []string) (int64, error) {
 	switch filepath.Ext(path) {
 	case SegmentEnding:
 		return countSegment(path, siblings)
-	case StagedEnding:
+	case StagedEnding, RowsEnding:
 		lines, err := countLines(path, "")
 		return max(lines-1, 0), err // the first is the label
 	case WindowsEnding:

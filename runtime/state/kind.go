@@ -8,10 +8,11 @@ import (
 // Kind is a kind of state. A file's name tells its kind.
 type Kind string
 
-// The kinds. The first three hold acknowledged events.
+// The kinds. The first four hold acknowledged events.
 const (
 	Buffer    Kind = "a disk buffer"
 	Staged    Kind = "staged S3 objects"
+	Rows      Kind = "staged rows of Parquet files"
 	Windows   Kind = "open summarize windows"
 	Keys      Kind = "keys of deduplicate"
 	Positions Kind = "positions in followed files"
@@ -24,6 +25,7 @@ const (
 	SegmentEnding   = ".spool"
 	LedgerEnding    = ".ledger"
 	StagedEnding    = ".staged"
+	RowsEnding      = ".rows"
 	WindowsEnding   = ".windows"
 	KeysEnding      = ".keys"
 	PositionsEnding = ".positions"
@@ -37,7 +39,7 @@ const CursorName = "cursor"
 var (
 	kindByEnding = map[string]Kind{
 		SegmentEnding: Buffer, LedgerEnding: Buffer, StagedEnding: Staged, WindowsEnding: Windows, WindowEnding: Windows,
-		KeysEnding: Keys, PositionsEnding: Positions,
+		RowsEnding: Rows, KeysEnding: Keys, PositionsEnding: Positions,
 	}
 	kindByName = map[string]Kind{CursorName: Buffer, "files.json": Positions, "instance": Member}
 )

@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/localpath"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
 
@@ -64,7 +65,7 @@ func (s *Sink) Open(c *driver.Host) (err error) {
 	share := c.Descriptors.NewShare()
 	s.openLimit = func() int { return min(share.Limit(), maxOpen) }
 	s.paths.Limit = c.Limits.Paths
-	return s.pending.MakeFolder(fixedFolder(s.config.Path))
+	return s.pending.MakeFolder(localpath.FixedFolder(s.config.Path))
 }
 
 // Connect implements driver.Sink.

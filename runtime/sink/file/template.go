@@ -2,24 +2,15 @@ package file
 
 import (
 	"context"
-	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/localpath"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
-
-// fixedFolder gives the deepest folder that holds every file of a template.
-func fixedFolder(path template.Template) string {
-	first := slices.IndexFunc(path, func(part template.TemplatePart) bool { return part.Expr != nil })
-	prefix, _ := path[:first].Constant()
-	return filepath.Dir(prefix)
-}
 
 // splitter sorts each batch by file, so that a file gets one write however its events are interleaved.
 type splitter struct {
@@ -78,7 +69,7 @@ func (s *splitter) writeGroup(g group) error {
 		}
 		return nil
 	}
-	cause, refused := nameRefusal(err)
+	cause, refused := localpath.NameRefusal(err)
 	if !refused {
 		return err
 	}
@@ -97,10 +88,4 @@ func (s *splitter) reset() {
 	}
 	clear(s.index)
 	s.paths, s.groups = s.paths[:0], s.groups[:0]
-}
-
-// nameRefusal tells the errors that are a name's fault from those of the destination.
-func nameRefusal(err error) (cause syscall.Errno, refused bool) {
-	cause, _ = errors.AsType[syscall.Errno](err)
-	return cause, slices.Contains([]syscall.Errno{syscall.ENAMETOOLONG, syscall.EISDIR, syscall.ENOTDIR, syscall.EILSEQ, syscall.EINVAL}, cause)
 }

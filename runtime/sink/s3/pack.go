@@ -2,22 +2,44 @@ package s3
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"crypto/md5"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/column"
 	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/stage"
 )
+
+// packer turns staged files into objects.
+type packer struct {
+	// compression is empty for the format's default.
+	compression string
+	// writeParquet is nil if the format is NDJSON.
+	writeParquet ParquetWriter
+	event        column.Column
+}
+
+// keyEnding gives the ending of the objects that are staged from now on.
+func (p packer) keyEnding() string {
+	if p.writeParquet != nil {
+		return stage.ParquetEnding
+	}
+	codec := packing.Choose(cmp.Or(p.compression, "gzip"), "")
+	if codec == nil {
+		return ".ndjson"
+	}
+	return ".ndjson" + codec.Ending
+}
 
 // summary is what S3 must be told of an object before its bytes.
 type summary struct {
@@ -37,20 +59,21 @@ type content struct {
 }
 
 // contentOf packs an object. A copy saves compressing twice, but is made only where nobody will miss its room.
-func (s *stage) contentOf(o *staged) (content, error) {
+func (p packer) contentOf(s *stage.Stage, o *stage.Object) (content, error) {
 	const margin = 64 << 20
-	if s.config.Compression == "none" || s.freeSpace() < uploaders*o.size+margin {
-		return packOnDemand(o.file.Path)
+	isPlain := p.compression == "none" && p.writeParquet == nil
+	if isPlain || s.FreeSpace() < uploaders*o.Size()+margin {
+		return p.packOnDemand(o.Path())
 	}
-	packed, err := packToCopy(s.dir, o.file.Path)
+	packed, err := p.packToCopy(s.Dir(), o.Path())
 	if budget.IsShortage(err) {
-		return packOnDemand(o.file.Path)
+		return p.packOnDemand(o.Path())
 	}
 	return packed, err
 }
 
 // packToCopy compresses once, into a file without a name.
-func packToCopy(dir, path string) (content, error) {
+func (p packer) packToCopy(dir, path string) (content, error) {
 	copied, err := os.CreateTemp(dir, "upload-")
 	if err != nil {
 		return content{}, err
@@ -58,7 +81,7 @@ func packToCopy(dir, path string) (content, error) {
 	packed := content{release: func() { _ = copied.Close() }}
 	err = os.Remove(copied.Name())
 	if err == nil {
-		packed.summary, err = summarize(copied, path)
+		packed.summary, err = p.summarize(copied, path)
 	}
 	if err != nil {
 		packed.release()
@@ -72,16 +95,17 @@ type section struct{ *io.SectionReader }
 func (section) Close() error { return nil }
 
 // packOnDemand compresses anew for each reading. It needs no space, so an upload can free a full disk.
-func packOnDemand(path string) (content, error) {
-	packed, err := summarize(io.Discard, path)
-	open := func() io.ReadSeekCloser { return &repacker{path: path, size: packed.size} }
+func (p packer) packOnDemand(path string) (content, error) {
+	packed, err := p.summarize(io.Discard, path)
+	open := func() io.ReadSeekCloser { return &repacker{packer: p, path: path, size: packed.size} }
 	return content{summary: packed, open: open, release: func() {}}, err
 }
 
 // repacker reads a staged file as it is packed. It can seek as far as the SDK needs: to the start and the end.
 type repacker struct {
-	path string
-	size int64
+	packer packer
+	path   string
+	size   int64
 
 	mu     sync.Mutex
 	offset int64
@@ -98,7 +122,7 @@ func (r *repacker) Read(p []byte) (int, error) {
 		var input *io.PipeWriter
 		r.pipe, input = io.Pipe()
 		go func() {
-			_, _, err := pack(input, r.path)
+			_, _, err := r.packer.pack(input, r.path)
 			input.CloseWithError(err)
 		}()
 	}
@@ -138,55 +162,32 @@ func (r *repacker) Close() error {
 const packBufferSize = 256 << 10
 
 // summarize is pack, with a checksum. Object Lock demands one, and MD5 is the one that every compatible store knows.
-func summarize(dst io.Writer, path string) (summary, error) {
+func (p packer) summarize(dst io.Writer, path string) (summary, error) {
 	checksum := md5.New()
-	key, size, err := pack(io.MultiWriter(dst, checksum), path)
+	key, size, err := p.pack(io.MultiWriter(dst, checksum), path)
 	return summary{key: key, size: size, md5: base64.StdEncoding.EncodeToString(checksum.Sum(nil))}, err
 }
 
-// pack writes a staged file's whole lines, and gives its key, or "" if it has none. A cut line was never
-// acknowledged.
-func pack(dst io.Writer, path string) (key string, size int64, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", 0, err
-	}
-	defer file.Close()
-	first, err := bufio.NewReader(file).ReadBytes('\n')
-	if errors.Is(err, io.EOF) {
-		return "", 0, nil
-	} else if err != nil {
-		return "", 0, err
-	}
-	var l label
-	if json.Unmarshal(first, &l) != nil || l.Version != stagedVersion {
-		return "", 0, fmt.Errorf("%s has a format that this program does not know", path)
-	}
-	start := int64(len(first))
-	end, err := endOfLastLine(file)
-	if err != nil || end == start {
-		return "", 0, err
-	}
+// pack writes a staged file's lines in the format that its key names. It gives the key, or "" if there are no lines.
+func (p packer) pack(dst io.Writer, path string) (key string, size int64, err error) {
 	counted := &counter{Writer: dst}
 	buffered := bufio.NewWriterSize(counted, packBufferSize)
-	out := compressor(buffered, l.Key)
-	_, err = io.CopyBuffer(struct{ io.Writer }{out}, io.NewSectionReader(file, start, end-start), make([]byte, packBufferSize))
-	err = errors.Join(err, out.Close(), buffered.Flush())
-	return l.Key, counted.bytes, err
-}
-
-func endOfLastLine(file *os.File) (int64, error) {
-	end, err := file.Seek(0, io.SeekEnd)
-	block := make([]byte, 4<<10)
-	for err == nil && end > 0 {
-		start := max(end-int64(len(block)), 0)
-		_, err = file.ReadAt(block[:end-start], start)
-		if last := bytes.LastIndexByte(block[:end-start], '\n'); last >= 0 {
-			return start + int64(last) + 1, err
+	err = stage.Read(path, func(stagedKey string, lines io.Reader) error {
+		key = stagedKey
+		name, isParquet := strings.CutSuffix(key, stage.ParquetEnding)
+		if isParquet && p.writeParquet != nil {
+			return p.writeParquet(buffered, lines, p.event, p.compression)
 		}
-		end = start
-	}
-	return 0, err
+		if isParquet {
+			// The spec has changed to NDJSON since these lines were staged.
+			key = name + p.keyEnding()
+		}
+		out := compressor(buffered, key)
+		_, err := io.CopyBuffer(struct{ io.Writer }{out}, lines, make([]byte, packBufferSize))
+		return errors.Join(err, out.Close())
+	})
+	err = errors.Join(err, buffered.Flush())
+	return key, counted.bytes, err
 }
 
 type counter struct {

@@ -17,7 +17,7 @@ func TestPackingOnDemandGivesTheWholeLinesAtEachReading(t *testing.T) {
 		if err := os.WriteFile(path, []byte(`{"version":1,"key":"`+key+"\"}\n"+lines+strings.Repeat("cut", 5000)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		packed, err := packOnDemand(path)
+		packed, err := packer{}.packOnDemand(path)
 		if err != nil || packed.key != key {
 			t.Fatalf("the key is %q (%v)", packed.key, err)
 		}

@@ -1,17 +1,15 @@
-// Package s3 is the sink that writes NDJSON objects to S3. It stages each in the state folder, where its
+// Package s3 is the sink that writes NDJSON or Parquet objects to S3. It stages each in the state folder, where its
 // events count as delivered.
 package s3
 
 import (
-	"context"
-	"sync"
-	"sync/atomic"
+	"io"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/column"
 	"github.com/pipec-dev/pipec/runtime/driver"
-	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
-	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/stage"
 	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/template"
@@ -31,28 +29,38 @@ type Config struct {
 	Prefix                    template.Template
 	Region, Endpoint, RoleARN string
 	RequesterPays             bool
-	Compression               string
+	Format, Compression       string
 	MaxSize                   int64
 	MaxWait                   time.Duration
 	Body                      *template.Expr
+	// Event is set for Parquet.
+	Event column.Column
 }
+
+// ParquetWriter is the type of parquetfile.Write.
+type ParquetWriter func(dst io.Writer, lines io.Reader, event column.Column, compression string) error
 
 // Sink implements driver.Sink.
 type Sink struct {
 	config  Config
-	host    *driver.Host
 	buckets *awsclient.Buckets
-	stage   *stage
-	paths   template.Paths
-	uploads sync.WaitGroup
-	// These have the trouble of their part of an upload, which goes on while staging works.
-	packing, uploading *telemetry.Component
-	// refused counts the staged objects that wasRefused. While there are any, the sink is failing.
-	refused atomic.Int64
+	stage   *stage.Stage
+	packer  packer
+	// packing has the trouble of that part of an upload, which goes on while staging works.
+	packing *telemetry.Component
 }
 
 // New returns the sink.
-func New(config Config) *Sink { return &Sink{config: config} }
+func New(config Config) *Sink {
+	return &Sink{config: config, packer: packer{compression: config.Compression, event: config.Event}}
+}
+
+// WithParquet completes a sink whose Format is Parquet. The encoder comes from outside, so that other programs do not
+// link it.
+func (s *Sink) WithParquet(write ParquetWriter) *Sink {
+	s.packer.writeParquet = write
+	return s
+}
 
 // Open implements driver.Sink.
 func (s *Sink) Open(h *driver.Host) error {
@@ -61,82 +69,36 @@ func (s *Sink) Open(h *driver.Host) error {
 	if err != nil {
 		return err
 	}
-	s.host = h
 	s.packing = h.NewPart()
-	s.uploading = h.NewPart()
 	s.buckets = settings.Buckets(loaded)
-	s.paths.Limit = h.Limits.Paths
-	if s.stage, err = openStage(h, s.config); err != nil {
+	s.stage, err = stage.Open(h, stage.Config{
+		MaxSize: s.config.MaxSize, MaxWait: s.config.MaxWait, FileEnding: state.StagedEnding, KeyEnding: s.packer.keyEnding(),
+	})
+	if err != nil {
 		return err
 	}
 	h.Descriptors.Reserve(uploaders * descriptorsPerUpload)
-	for range uploaders {
-		s.uploads.Go(s.uploadUntilClosed)
-	}
+	s.stage.StartSenders(uploaders, s.upload)
 	return nil
 }
 
-// group is the events of one batch that have the same prefix.
-type group struct {
-	events []*event.Event
-	lines  *[]byte
-}
-
 // Connect implements driver.Sink.
-func (s *Sink) Connect(w *driver.Output) driver.Writer {
-	return func(ctx context.Context, events []event.Event) error {
-		for prefix, g := range s.groupByPrefix(w, events) {
-			if err := s.stage.append(ctx, prefix, *g.lines); err != nil {
-				return driver.FatalUnlessShortage(err)
-			}
-			for _, e := range g.events {
-				w.Accept(e)
-			}
-		}
-		return nil
-	}
+func (s *Sink) Connect(out *driver.Output) driver.Writer {
+	return s.stage.Connect(out, stage.Layout{Prefix: s.config.Prefix, Body: s.config.Body, Objection: objection})
 }
 
-func (s *Sink) groupByPrefix(w *driver.Output, events []event.Event) map[string]*group {
-	var prefix []byte
-	groups := map[string]*group{}
-	for i := range events {
-		e := &events[i]
-		var ok bool
-		prefix, ok = w.Fill(prefix[:0], s.config.Prefix, e, template.AppendSegment)
-		if !ok {
-			continue
-		} else if len(prefix) > maxPrefix {
-			w.Reject(e, "the template gives a longer key than S3 takes")
-			continue
-		}
-		g := groups[lex.View(prefix)]
-		if g == nil {
-			isAdmitted := s.paths.Admit(&w.Evaluator, e, lex.View(prefix))
-			if !isAdmitted {
-				continue
-			}
-			g = &group{lines: w.Buffer()}
-			groups[string(prefix)] = g
-		}
-		before := len(*g.lines)
-		*g.lines = w.AppendLine(*g.lines, s.config.Body, e)
-		if len(*g.lines) > before {
-			g.events = append(g.events, e)
-		}
+func objection(prefix string) string {
+	if len(prefix) > maxPrefix {
+		return "the template gives a longer key than S3 takes"
 	}
-	return groups
+	return ""
 }
 
 // Sync implements driver.Sink.
-func (s *Sink) Sync() error { return s.stage.pending.Sync() }
+func (s *Sink) Sync() error { return s.stage.Sync() }
 
 // Close implements driver.Sink.
-func (s *Sink) Close() error {
-	s.stage.close()
-	s.uploads.Wait()
-	return s.stage.pending.Sync()
-}
+func (s *Sink) Close() error { return s.stage.Close() }
 
 // Keeps implements state.Keeper.
 func (*Sink) Keeps() state.Kind { return state.Staged }

@@ -2,11 +2,8 @@ package s3
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"time"
 
@@ -17,82 +14,28 @@ import (
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/internal/awsclient"
 	"github.com/pipec-dev/pipec/runtime/retry"
+	"github.com/pipec-dev/pipec/runtime/sink/internal/stage"
 )
 
-// errPostponed says that an object is back among the sealed ones.
-var errPostponed = errors.New("the upload is postponed")
-
-func (s *Sink) uploadUntilClosed() {
-	// The pauses last from one object to the next, or a bucket that refuses all would be asked without rest.
-	pauses := retry.NewPauses()
-	for o := s.stage.next(); o != nil; o = s.stage.next() {
-		err := s.upload(o, pauses)
-		if errors.Is(err, errPostponed) {
-			continue
-		}
-		if err != nil {
-			s.host.Fail(err)
-		}
-		s.stage.done(o)
-	}
-}
-
 // upload keeps the key across tries and restarts, so that a repeat replaces the object with itself.
-func (s *Sink) upload(o *staged, pauses retry.Pauses) error {
+func (s *Sink) upload(o *stage.Object, try stage.Try) error {
 	var packed content
 	err := retry.Forever(context.Background(), s.packing, func() (err error) {
-		packed, err = s.stage.contentOf(o)
+		packed, err = s.packer.contentOf(s.stage, o)
 		if err != nil && !budget.IsShortage(err) {
 			return backoff.Permanent(err)
 		}
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) && o.size == 0 {
-		return nil // the disk had no room for its first lines
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer packed.release()
-	for packed.key != "" {
-		err = s.put(packed)
-		if err == nil {
-			pauses.Reset()
-			s.noteUploaded(o)
-			break
-		}
-		isRefused := awsclient.IsRefusal(err)
-		if isRefused {
-			s.noteRefused(o)
-			err = fmt.Errorf("%w; the object is staged as %s", err, o.file.Path)
-		}
-		retry.Note(s.uploading, err)
-		time.Sleep(pauses.After(err))
-		if !isRefused {
-			continue
-		}
-		// S3 may refuse only this key, as under a policy for some prefixes, so others get their turn.
-		isPostponed := s.stage.postpone(o)
-		if isPostponed {
-			return errPostponed
-		}
+	if packed.key == "" {
+		return nil
 	}
-	return os.Remove(o.file.Path)
-}
-
-func (s *Sink) noteRefused(o *staged) {
-	if !o.wasRefused {
-		o.wasRefused = true
-		s.refused.Add(1)
-	}
-}
-
-func (s *Sink) noteUploaded(o *staged) {
-	if o.wasRefused {
-		s.refused.Add(-1)
-	}
-	if s.refused.Load() == 0 {
-		s.uploading.Recovered()
-	}
+	// S3 may refuse only this key, as under a policy for some prefixes.
+	return try(func() error { return s.put(packed) }, awsclient.IsRefusal)
 }
 
 func (s *Sink) put(packed content) error {

@@ -1,15 +1,17 @@
-package s3
+// Package stage gathers events in the state folder, for the sinks that deliver whole files. A staged event counts as
+// delivered, so a staged file outlives the program until its sink has sent it on.
+package stage
 
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,12 +21,11 @@ import (
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/internal/appendfile"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
-	"github.com/pipec-dev/pipec/runtime/internal/packing"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 const (
-	stagedVersion = 1
-	stagedEnding  = ".staged"
 	// maxStaged is how much the open and the sealed objects may have together.
 	maxStaged = 1 << 30
 	// headroom is the end of the disk, which is left to others: a source must be able to save its position.
@@ -33,56 +34,76 @@ const (
 	maxHandles = 1024
 )
 
-// staged is an object on its way. Its file has a label on the first line, and then the plain lines: they
-// are compressed in one piece at the upload, since some readers stop after a gzip member.
-type staged struct {
+// Config says how a sink stages.
+type Config struct {
+	// An object is sealed at MaxSize or after MaxWait.
+	MaxSize int64
+	MaxWait time.Duration
+	// FileEnding is that of the staged files, by which package state knows their kind.
+	FileEnding string
+	// KeyEnding ends each object's key, and so tells its format.
+	KeyEnding string
+}
+
+// Object is a file or an S3 object on its way. Its staged file has a label on the first line, and then the plain
+// lines: they are packed in one piece at the end, since some readers stop after a gzip member.
+type Object struct {
 	prefix string
 	file   appendfile.File
 	size   int64
 	timer  *time.Timer
-	// wasRefused says that S3 has refused its upload.
+	// wasRefused says that the destination has refused it.
 	wasRefused bool
 }
 
-type label struct {
-	Version int    `json:"version"`
-	Key     string `json:"key"`
-}
+// Path gives the staged file.
+func (o *Object) Path() string { return o.file.Path }
 
-// stage has the objects in the state folder. Any number may be open, since only the latest keep a handle.
-type stage struct {
+// Size gives the length of the staged file.
+func (o *Object) Size() int64 { return o.size }
+
+// Stage has the objects in the state folder. Any number may be open, since only the latest keep a handle.
+type Stage struct {
 	config  Config
 	host    *driver.Host
 	dir     string
 	pending durable.Pending
 	share   budget.Share
+	paths   template.Paths
+	senders sync.WaitGroup
+	// sending has the trouble of the senders, which go on while staging works.
+	sending *telemetry.Component
+	// refused counts the objects that wasRefused. While there are any, the sink is failing.
+	refused atomic.Int64
 
 	mu      sync.Mutex
 	changed sync.Cond
-	open    map[string]*staged
-	handles *simplelru.LRU[*staged, struct{}]
-	// sealed wait for an uploader.
-	sealed []*staged
-	// size is that of all objects, and sealedSize that of the ones that wait for an uploader or have one.
+	open    map[string]*Object
+	handles *simplelru.LRU[*Object, struct{}]
+	// sealed wait for a sender.
+	sealed []*Object
+	// size is that of all objects, and sealedSize that of the ones that wait for a sender or have one.
 	size, sealedSize int64
 	isClosed         bool
 }
 
-// openStage finds what an earlier run could not upload.
-func openStage(h *driver.Host, config Config) (*stage, error) {
+// Open finds what an earlier run could not send.
+func Open(h *driver.Host, config Config) (*Stage, error) {
 	dir, err := h.StateDir()
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{config: config, host: h, dir: dir, share: h.Descriptors.NewShare(), open: map[string]*staged{}}
+	s := &Stage{config: config, host: h, dir: dir, share: h.Descriptors.NewShare(), open: map[string]*Object{}}
 	s.changed.L = &s.mu
+	s.paths.Limit = h.Limits.Paths
+	s.sending = h.NewPart()
 	if s.handles, err = simplelru.NewLRU(maxHandles, s.closeHandle); err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), stagedEnding) {
-			s.sealed = append(s.sealed, &staged{file: appendfile.File{Path: filepath.Join(dir, entry.Name())}, size: info.Size()})
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), config.FileEnding) {
+			s.sealed = append(s.sealed, &Object{file: appendfile.File{Path: filepath.Join(dir, entry.Name())}, size: info.Size()})
 			s.size += info.Size()
 		}
 	}
@@ -90,14 +111,14 @@ func openStage(h *driver.Host, config Config) (*stage, error) {
 	return s, err
 }
 
-func (s *stage) closeHandle(o *staged, _ struct{}) {
+func (s *Stage) closeHandle(o *Object, _ struct{}) {
 	if err := o.file.Close(); err != nil {
 		s.host.Fail(err)
 	}
 }
 
 // append adds lines to the open object of a prefix.
-func (s *stage) append(ctx context.Context, prefix string, lines []byte) error {
+func (s *Stage) append(ctx context.Context, prefix string, lines []byte) error {
 	if len(lines) == 0 {
 		return nil
 	}
@@ -107,7 +128,7 @@ func (s *stage) append(ctx context.Context, prefix string, lines []byte) error {
 		return err
 	}
 	// An empty stage takes what there is, since it has nothing whose upload would make room.
-	if s.size > 0 && s.freeSpace() < int64(len(lines))+headroom {
+	if s.size > 0 && s.FreeSpace() < int64(len(lines))+headroom {
 		s.sealAll()
 		return fullDisk(syscall.ENOSPC)
 	}
@@ -116,7 +137,7 @@ func (s *stage) append(ctx context.Context, prefix string, lines []byte) error {
 		o = s.begin(prefix)
 	}
 	if o.size == 0 {
-		lines = append(s.labelLine(o), lines...)
+		lines = append(labelLine(s.keyOf(o)), lines...)
 	}
 	s.handles.Add(o, struct{}{})
 	if s.handles.Len() > s.share.Limit() {
@@ -138,10 +159,14 @@ func (s *stage) append(ctx context.Context, prefix string, lines []byte) error {
 }
 
 func fullDisk(cause error) error {
-	return fmt.Errorf("cannot stage objects: check that uploads work, and the size of the state folder's volume: %w", cause)
+	return fmt.Errorf("cannot stage objects: check that the destination takes them, and the size of the state folder's volume: %w", cause)
 }
 
-func (s *stage) freeSpace() int64 {
+// Dir gives the folder of the staged files.
+func (s *Stage) Dir() string { return s.dir }
+
+// FreeSpace gives the room that is left in Dir.
+func (s *Stage) FreeSpace() int64 {
 	var stat syscall.Statfs_t
 	err := syscall.Statfs(s.dir, &stat)
 	if err != nil || stat.Blocks == 0 {
@@ -151,7 +176,7 @@ func (s *stage) freeSpace() int64 {
 }
 
 // awaitRoom seals the largest objects early, if the open ones have taken the room. The caller holds the lock.
-func (s *stage) awaitRoom(ctx context.Context) error {
+func (s *Stage) awaitRoom(ctx context.Context) error {
 	for s.size > maxStaged && s.sealedSize < maxStaged/8 {
 		s.seal(s.largest())
 	}
@@ -165,32 +190,27 @@ func (s *stage) awaitRoom(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (s *stage) update(change func()) {
+func (s *Stage) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
 	s.changed.Broadcast()
 }
 
-func (s *stage) begin(prefix string) *staged {
+func (s *Stage) begin(prefix string) *Object {
 	name := fmt.Sprintf("%s-%.16s", time.Now().UTC().Format("20060102T150405Z"), rand.Text())
-	o := &staged{prefix: prefix}
-	o.file = appendfile.File{Path: filepath.Join(s.dir, name+stagedEnding), Mode: 0o600, Mend: appendfile.EndLine, Pending: &s.pending}
+	o := &Object{prefix: prefix}
+	o.file = appendfile.File{Path: filepath.Join(s.dir, name+s.config.FileEnding), Mode: 0o600, Mend: appendfile.EndLine, Pending: &s.pending}
 	o.timer = time.AfterFunc(s.config.MaxWait, func() { s.update(func() { s.seal(o) }) })
 	s.open[prefix] = o
 	return o
 }
 
-func (s *stage) labelLine(o *staged) []byte {
-	key := o.prefix + strings.TrimSuffix(filepath.Base(o.file.Path), stagedEnding) + ".ndjson"
-	if codec := packing.Choose(s.config.Compression, ""); codec != nil {
-		key += codec.Ending
-	}
-	line, _ := json.Marshal(label{stagedVersion, key}) // it always encodes
-	return append(line, '\n')
+func (s *Stage) keyOf(o *Object) string {
+	return o.prefix + strings.TrimSuffix(filepath.Base(o.file.Path), s.config.FileEnding) + s.config.KeyEnding
 }
 
-func (s *stage) largest() (largest *staged) {
+func (s *Stage) largest() (largest *Object) {
 	for _, o := range s.open {
 		if largest == nil || o.size > largest.size {
 			largest = o
@@ -199,8 +219,8 @@ func (s *stage) largest() (largest *staged) {
 	return largest
 }
 
-// seal hands an open object to the uploaders. The caller holds the lock.
-func (s *stage) seal(o *staged) {
+// seal hands an open object to the senders. The caller holds the lock.
+func (s *Stage) seal(o *Object) {
 	if s.open[o.prefix] != o {
 		return
 	}
@@ -212,22 +232,27 @@ func (s *stage) seal(o *staged) {
 	s.changed.Broadcast()
 }
 
-func (s *stage) sealAll() {
+func (s *Stage) sealAll() {
 	for _, o := range s.open {
 		s.seal(o)
 	}
 }
 
-// close says that no lines follow.
-func (s *stage) close() {
+// Sync makes the staged lines durable.
+func (s *Stage) Sync() error { return s.pending.Sync() }
+
+// Close says that no lines follow, and waits until all objects are sent.
+func (s *Stage) Close() error {
 	s.update(func() {
 		s.sealAll()
 		s.isClosed = true
 	})
+	s.senders.Wait()
+	return s.Sync()
 }
 
 // next waits for a sealed object, which must go to done. It gives nil after the last.
-func (s *stage) next() *staged {
+func (s *Stage) next() *Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.sealed) == 0 {
@@ -242,7 +267,7 @@ func (s *stage) next() *staged {
 }
 
 // postpone puts an object from next behind those that wait, and reports whether there are any.
-func (s *stage) postpone(o *staged) bool {
+func (s *Stage) postpone(o *Object) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.sealed) == 0 {
@@ -252,7 +277,7 @@ func (s *stage) postpone(o *staged) bool {
 	return true
 }
 
-func (s *stage) done(o *staged) {
+func (s *Stage) done(o *Object) {
 	s.update(func() {
 		s.size -= o.size
 		s.sealedSize -= o.size

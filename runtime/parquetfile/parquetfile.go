@@ -1,0 +1,105 @@
+// Package parquetfile turns events into a Parquet file, whose columns follow their checked type. What no column can
+// hold exactly goes into the column _rest, as a JSON object with the event's own nesting.
+//
+// The format is specified at https://github.com/apache/parquet-format, in README.md ("Nested Encoding") and in
+// LogicalTypes.md.
+package parquetfile
+
+import (
+	"bufio"
+	"io"
+	"math"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+
+	"github.com/pipec-dev/pipec/runtime/column"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+)
+
+const (
+	// groupSize is how much JSON makes a row group, which stays in memory, compressed, until it is whole.
+	groupSize = 32 << 20
+	// pageSize is how much each column gathers before it is compressed.
+	pageSize = 128 << 10
+	// The rows go to the library once they have batchSize bytes of JSON or batchCells values.
+	batchSize, batchCells = 128 << 10, 16 << 10
+	readSize              = 256 << 10
+)
+
+// codecs has the values of the key compression, and the default.
+var codecs = map[string]compress.Codec{"": &parquet.Zstd, "zstd": &parquet.Zstd, "gzip": &parquet.Gzip, "none": &parquet.Uncompressed}
+
+// Write encodes events, one on each line, as a whole file. The same input gives the same bytes.
+func Write(dst io.Writer, lines io.Reader, event column.Column, compression string) error {
+	rows, schema := newRows(event)
+	file := parquet.NewWriter(dst, options(schema, compression)...)
+	reader := bufio.NewScanner(lines)
+	reader.Buffer(make([]byte, readSize), math.MaxInt)
+	validator := newValidator()
+	inBatch, inGroup := 0, 0
+	for reader.Scan() {
+		line := lex.View(reader.Bytes())
+		rows.add(validator.eventOf(line))
+		inBatch += len(line)
+		inGroup += len(line)
+		if inBatch < batchSize && rows.cells < batchCells {
+			continue
+		}
+		inBatch = 0
+		if err := rows.moveTo(file); err != nil {
+			return err
+		}
+		if inGroup < groupSize {
+			continue
+		}
+		inGroup = 0
+		if err := file.Flush(); err != nil {
+			return err
+		}
+	}
+	if err := reader.Err(); err != nil {
+		return err
+	}
+	if err := rows.moveTo(file); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// options choose the oldest encodings, which every reader knows.
+func options(schema *parquet.Schema, compression string) []parquet.WriterOption {
+	all := []parquet.WriterOption{
+		schema, parquet.Compression(codecs[compression]), parquet.PageBufferSize(pageSize),
+		parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.DataPageStatistics(false),
+	}
+	// The least and the greatest text of each row group would stay in memory for the footer, however long they are.
+	for _, path := range schema.Columns() {
+		leaf, _ := schema.Lookup(path...)
+		if leaf.Node.Type().Kind() == parquet.ByteArray {
+			all = append(all, parquet.SkipPageBounds(path...))
+		}
+	}
+	return all
+}
+
+// validator guards against lines that were damaged on disk, since package lex trusts its input.
+type validator struct{ scanner *scan.Scanner }
+
+// maxDepth is far beyond the depth of any event.
+const maxDepth = 100_000
+
+func newValidator() validator { return validator{scan.NewScanner(scan.NewTable(nil), maxDepth)} }
+
+// eventOf gives a line as a compact JSON object. One that is no object becomes the text of a field _damaged.
+func (v validator) eventOf(line string) string {
+	length, quirks, err := v.scanner.Scan(line, nil)
+	if err != nil || length != len(line) || line[0] != '{' {
+		return `{"_damaged":` + string(lex.AppendQuoted(nil, line)) + "}"
+	}
+	if quirks != 0 {
+		return lex.View(scan.Tidy(nil, line, quirks))
+	}
+	return line
+}

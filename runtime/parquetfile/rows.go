@@ -1,0 +1,167 @@
+package parquetfile
+
+import (
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/pipec-dev/pipec/runtime/column"
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// maxListCells bounds the values that one list may add to all its columns. Each element adds one to every column, so a
+// short text could otherwise take gigabytes.
+const maxListCells = 1 << 20
+
+// rows splits events into the values of their columns.
+type rows struct {
+	root *node
+	// leaves are all the columns, in the file's order. rest is one of them.
+	leaves []*leaf
+	rest   *leaf
+	// cells counts the values in the leaves, and texts has the bytes that they point to.
+	cells int
+	texts []byte
+	// left is the _rest of the event that is being added.
+	left []byte
+}
+
+// add takes a compact JSON object, and does not keep it.
+func (r *rows) add(event string) {
+	r.left = append(r.left[:0], '{')
+	r.addFields(r.root, event, 0)
+	if len(r.left) == len("{") {
+		r.put(r.rest, parquet.NullValue(), 0, 0)
+		return
+	}
+	start := len(r.texts)
+	r.texts = append(r.texts, r.left...)
+	r.texts = append(r.texts, '}')
+	r.put(r.rest, parquet.ByteArrayValue(r.texts[start:]), 0, 1)
+}
+
+// moveTo hands the rows to the library, which copies them.
+func (r *rows) moveTo(file *parquet.Writer) error {
+	if r.cells == 0 {
+		return nil
+	}
+	for i, writer := range file.ColumnWriters() {
+		l := r.leaves[i]
+		_, err := writer.WriteRowValues(l.values)
+		if err != nil {
+			return err
+		}
+		l.values = l.values[:0]
+		if cap(l.values) > 2*batchCells {
+			l.values = nil
+		}
+	}
+	r.cells = 0
+	r.texts = r.texts[:0]
+	return nil
+}
+
+func (r *rows) put(l *leaf, v parquet.Value, repeated, defined int) {
+	l.values = append(l.values, v.Level(repeated, defined, l.index))
+	r.cells++
+}
+
+// putNulls says that nothing is there below a definition level.
+func (r *rows) putNulls(n *node, repeated, defined int) {
+	for _, l := range n.leaves {
+		r.put(l, parquet.NullValue(), repeated, defined)
+	}
+}
+
+// addFields fills the columns of a record, and appends the members that they lack to the unfinished object in left.
+// It reports whether the columns tell of any member.
+func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
+	for key, json := range lex.Members(object) {
+		field := n.byName[lex.KeyText(key)]
+		if field == nil {
+			r.leave(key, json)
+			continue
+		}
+		field.isSeen = true
+		if field.kind == column.Record && json[0] == '{' {
+			isRecordShown := r.addRecord(field, key, json, repeated)
+			isShown = isShown || isRecordShown
+			continue
+		}
+		isExact := r.addValue(field, json, repeated)
+		if isExact {
+			isShown = true
+		} else {
+			r.leave(key, json)
+		}
+	}
+	for _, field := range n.fields {
+		if !field.isSeen {
+			r.putNulls(field, repeated, n.defined)
+		}
+		field.isSeen = false
+	}
+	return isShown
+}
+
+func (r *rows) leave(key, json string) {
+	r.left = lex.AppendKey(r.left, key)
+	r.left = append(r.left, json...)
+}
+
+// addRecord is addFields for a nested record. An empty one is also noted in left, since some readers cannot tell a
+// struct of nulls from a null.
+func (r *rows) addRecord(n *node, key, object string, repeated int) (isShown bool) {
+	before := len(r.left)
+	r.leave(key, "{")
+	opened := len(r.left)
+	isShown = r.addFields(n, object, repeated)
+	if isShown && len(r.left) == opened {
+		r.left = r.left[:before]
+	} else {
+		r.left = append(r.left, '}')
+	}
+	return isShown
+}
+
+// addValue puts what it can of a value into its columns, and reports whether that is all of it.
+func (r *rows) addValue(n *node, json string, repeated int) (isExact bool) {
+	switch {
+	case n.kind == column.List && json[0] == '[':
+		return r.addList(n, json, repeated)
+	case n.kind == column.Record && json[0] == '{':
+		// This is an element. If anything of it is left, its whole list is.
+		before := len(r.left)
+		isShown := r.addFields(n, json, repeated)
+		isExact = isShown && len(r.left) == before
+		r.left = r.left[:before]
+		return isExact
+	}
+	v, isExact := r.scalar(n.kind, json)
+	if v.IsNull() {
+		r.putNulls(n, repeated, n.defined-1)
+	} else {
+		r.put(n.leaves[0], v, repeated, n.defined)
+	}
+	return isExact
+}
+
+// addList takes an empty list as inexact, since some readers cannot tell it from a null.
+func (r *rows) addList(n *node, list string, repeated int) (isExact bool) {
+	if list == "[]" {
+		r.putNulls(n, repeated, n.defined)
+		return false
+	}
+	mostElements := strings.Count(list, ",") + 1
+	if mostElements*len(n.leaves) > maxListCells {
+		r.putNulls(n, repeated, n.defined-1)
+		return false
+	}
+	isExact = true
+	for json := range lex.Elements(list) {
+		isElementExact := r.addValue(n.element, json, repeated)
+		isExact = isExact && isElementExact
+		repeated = n.repeated
+	}
+	return isExact
+}
