@@ -68,6 +68,7 @@ var downstreams = map[string]func(t *testing.T) downstream{
 			return events
 		}, nil}
 	},
+	"aws_s3 parquet": parquetBucket,
 }
 
 func TestSinkContract(t *testing.T) {

@@ -28,16 +28,21 @@ type minio struct {
 	config  aws.Config
 	objects *s3.Client
 	queue   *standin.AWS
+	// server keeps its objects in dir.
+	server       *exec.Cmd
+	address, dir string
 }
 
-func startMinIO(t *testing.T) *minio {
-	address := FreeAddress(t)
-	cmd := exec.Command("minio", "server", "--quiet", "--address", address, t.TempDir())
+// start runs the server, again after a kill.
+func (m *minio) start() {
+	t, address := m.t, m.address
+	cmd := exec.Command("minio", "server", "--quiet", "--address", address, m.dir)
 	cmd.Env = []string{
 		"HOME=" + t.TempDir(), "MINIO_ROOT_USER=" + minioUser, "MINIO_ROOT_PASSWORD=" + minioPassword,
 		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
 	}
 	serve(t, address, cmd)
+	m.server = cmd
 	Await(t, "MinIO to be ready", func() bool {
 		response, err := http.Get("http://" + address + "/minio/health/cluster")
 		if err != nil {
@@ -46,9 +51,14 @@ func startMinIO(t *testing.T) *minio {
 		defer response.Body.Close()
 		return response.StatusCode == http.StatusOK
 	})
+}
+
+func startMinIO(t *testing.T) *minio {
+	address := FreeAddress(t)
+	m := &minio{t: t, address: address, dir: t.TempDir()}
+	m.start()
 	listener, err := standin.Listen("0")
 	Must(t, err)
-	m := &minio{t: t}
 	m.queue, err = standin.StartAWS(listener, 2*time.Second)
 	Must(t, err)
 	t.Cleanup(m.queue.Stop)

@@ -112,6 +112,7 @@ func (c *checker) typeSinks() {
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
 			sink.Event = columns.Of(s.Event)
+			c.checkParquet(sink)
 		}
 	}
 }

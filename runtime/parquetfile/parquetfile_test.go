@@ -128,3 +128,15 @@ func TestTheSameEventsGiveTheSameBytes(t *testing.T) {
 		}
 	}
 }
+
+// A reader trusts the bounds in a page index, so a column without bounds must have none.
+func TestTextHasNoPageIndex(t *testing.T) {
+	file := write(t, `{"s":"a","i":1}`+"\n")
+	for name, wantsIndex := range map[string]bool{"s": false, "i": true} {
+		leaf, _ := file.Schema().Lookup(name)
+		chunk := file.Metadata().RowGroups[0].Columns[leaf.ColumnIndex]
+		if hasIndex := chunk.ColumnIndexOffset != 0; hasIndex != wantsIndex {
+			t.Errorf("column %s has an index: %t", name, hasIndex)
+		}
+	}
+}
