@@ -63,6 +63,14 @@ func awaitStaged(t *testing.T, p *Program, ending string, count int) {
 	})
 }
 
+func awaitSent(t *testing.T, p *Program) {
+	t.Helper()
+	Await(t, "an empty stage", func() bool {
+		paths, _ := filepath.Glob(p.Path("state/sinks.out/*Z-*"))
+		return len(paths) == 0
+	})
+}
+
 func TestParquetFolder(t *testing.T) {
 	t.Parallel()
 	built := Build(t, stagingSpec(`{driver: "parquet", path: "lake/{kind}", max_wait: "1h"}`))
@@ -89,7 +97,9 @@ func TestParquetFolder(t *testing.T) {
 		label, _, _ := strings.Cut(p.Lines(strings.TrimPrefix(staged[0], p.Dir))[0], `.parquet"`)
 		folder, name := filepath.Split(label[strings.Index(label, "lake/"):])
 		p.Append(folder+"."+name+".tmp", "PAR1 and no more")
-		p.Start().Stop()
+		run = p.Start()
+		awaitSent(t, p)
+		run.Stop()
 		EqualUnordered(t, written(p), events)
 	})
 
@@ -127,7 +137,9 @@ func TestStagedObjectsOutliveAChangeOfFormat(t *testing.T) {
 		awaitStaged(t, before, ".staged", len(events))
 		run.Kill()
 		Must(t, os.Rename(before.Path("state"), after.Path("state")))
-		after.Start().Stop()
+		run = after.Start()
+		awaitSent(t, after)
+		run.Stop()
 		contents, err := aws.Contents()
 		Must(t, err)
 		var received []string
