@@ -86,7 +86,8 @@ func (s shapes) events(count int) (lines []string) {
 	event := s.record(
 		member{"text", s.orNull(text)}, member{"count", whole}, member{"ok", s.oneOf("true", "false")},
 		member{"ratio", s.oneOf("0.1", "-2", "1e300", "0.30000000000000004", "9007199254740993", "0.1234567890123456789012")},
-		member{"at", s.oneOf(`"2026-01-02T03:04:05Z"`, `"1969-12-31T23:59:59.999999Z"`, `"2026-01-02T03:04:05.123456789Z"`, `"2026-01-02T03:04:05+05:30"`)},
+		member{"at", s.oneOf(`"2026-01-02T03:04:05Z"`, `"1969-12-31T23:59:59.999999Z"`,
+			`"0001-01-01T00:00:00Z"`, `"2026-01-02T03:04:05.123456789Z"`, `"2026-01-02T03:04:05+05:30"`)},
 		member{"mixed", s.oneOf("7", `"seven"`)}, member{"id.orig_h", text}, member{"_rest", text}, member{"undeclared", anything},
 		member{"tags", s.list(s.orNull(text))}, member{"grid", s.list(s.list(whole))},
 		member{"user", s.orNull(s.record(member{"name", text}, member{"any", anything}, member{"team", anything},
@@ -218,23 +219,19 @@ func TestDuckDBAndChDBReadParquetBackToTheEvents(t *testing.T) {
 
 	t.Run("DuckDB", func(t *testing.T) {
 		Equal(t, duckDB(t, p.Dir, `SELECT column_name, column_type FROM (DESCRIBE FROM 'lake/*.parquet')`), []string{
-			"_rest|JSON", "at|TIMESTAMP WITH TIME ZONE", "count|BIGINT", "grid|BIGINT[][]", "hops|STRUCT(host VARCHAR, ports BIGINT[])[]",
+			"_rest|VARCHAR", "at|TIMESTAMP WITH TIME ZONE", "count|BIGINT", "grid|BIGINT[][]", "hops|STRUCT(host VARCHAR, ports BIGINT[])[]",
 			"id.orig_h|VARCHAR", "n|BIGINT", "ok|BOOLEAN", "ratio|DOUBLE", "tags|VARCHAR[]", "text|VARCHAR",
 			`user|STRUCT(home STRUCT(city VARCHAR, zip BIGINT), "name" VARCHAR)`,
 		})
 		expectEvents(t, duckDB(t, p.Dir,
-			`SELECT to_json(r) FROM (SELECT * REPLACE (_rest::VARCHAR AS _rest, epoch_us("at") AS "at") FROM 'lake/*.parquet') r ORDER BY n`))
+			`SELECT to_json(r) FROM (SELECT * REPLACE (epoch_us("at") AS "at") FROM 'lake/*.parquet') r ORDER BY n`))
 		Equal(t, duckDB(t, p.Dir, `SELECT count(*) FROM 'lake/*.parquet' WHERE text = 'plain'`), []string{fmt.Sprint(plainTexts)})
 	})
 
 	t.Run("chdb", func(t *testing.T) {
 		const settings = ` SETTINGS output_format_json_quote_64bit_integers = 0`
 		expectEvents(t, chDB(t, p.Dir,
-			`SELECT * REPLACE (toUnixTimestamp64Micro(at) AS at) FROM file('lake/*.parquet') ORDER BY n`+settings+`, input_format_parquet_enable_json_parsing = 0`))
+			`SELECT * REPLACE (toUnixTimestamp64Micro(at) AS at) FROM file('lake/*.parquet') ORDER BY n`+settings))
 		Equal(t, chDB(t, p.Dir, `SELECT count() AS c FROM file('lake/*.parquet') WHERE text = 'plain'`+settings), []string{fmt.Sprintf(`{"c":%d}`, plainTexts)})
-		// With its own settings, it reads every row too.
-		if rows := chDB(t, p.Dir, `SELECT * FROM file('lake/*.parquet')`); len(rows) != len(events) {
-			t.Errorf("it read %d rows of %d", len(rows), len(events))
-		}
 	})
 }

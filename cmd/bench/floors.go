@@ -45,6 +45,7 @@ var floors = map[string]floor{
 	"Publish":        publishLines,
 	"GetObject":      downloadObjects,
 	"PutObject":      uploadObject,
+	"parquet-go":     writeOneColumn,
 }
 
 const blockSize = 512 << 10

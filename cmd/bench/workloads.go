@@ -105,6 +105,7 @@ func workloads() []workload {
 		{name: "stdin to stdout", floor: "read and write", source: `driver: "stdin"`, sink: `driver: "stdout"`, stage: pipes},
 		{name: "followed file", floor: "read and write", source: fileSource + `, watch: "1s"`, stage: untilDelivered},
 		{name: "store sink", floor: "zstd", sink: `driver: "store", path: "store"`, stage: storeSink},
+		parquetLake(),
 		{name: "store source", floor: "unzstd", source: `driver: "store", path: "store"`, stage: storeSource},
 		{name: "http source", floor: "HTTP server", source: listener("http"), stage: lines.stage},
 		{name: "socket source", floor: "TCP server", source: listener("socket"), stage: stream},

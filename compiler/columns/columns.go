@@ -31,7 +31,7 @@ func columnOf(typ *types.Type) column.Column {
 	switch typ.Kinds &^ model.Null {
 	case model.String:
 		c.Kind = column.Text
-		if typ.Meaning == types.Time {
+		if typ.IsTime() {
 			c.Kind = column.Time
 		}
 	case model.Int:

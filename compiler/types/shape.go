@@ -178,6 +178,11 @@ func kindsOf(shape *model.Shape) model.Kinds {
 	return shape.Kinds
 }
 
+// IsTime reports whether the type's text is RFC 3339, because a function has made it or it is declared as time.Time.
+func (t *Type) IsTime() bool {
+	return t.Meaning == Time || slices.Contains(t.bounds, model.Bound{Operand: string(model.FormTime)})
+}
+
 // facts writes the constraints on a shape's scalars that are no CUE bounds, each as a Bound with no Op. A
 // type carries them with its bounds, which proves that its values fit the same constraint elsewhere.
 func facts(shape *model.Shape) []model.Bound {

@@ -95,7 +95,8 @@ func (n *node) addFields(fields []column.Column, repeated int) parquet.Group {
 func newRows(event column.Column) (*rows, *parquet.Schema) {
 	r := &rows{root: &node{kind: column.Record}, rest: &leaf{}}
 	group := r.root.addFields(event.Fields, 0)
-	group[column.Rest] = parquet.Optional(parquet.JSON())
+	// With Parquet's mark for JSON, ClickHouse would parse it, drop its nulls, and refuse a whole file for one long number.
+	group[column.Rest] = parquet.Optional(parquet.String())
 	// The library numbers the columns in the order of their names, which is that of the fields too.
 	position := 0
 	for _, field := range r.root.fields {

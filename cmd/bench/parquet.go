@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// parquetLake gives 17 columns to the fields that every event has. The details of each kind go to _rest.
+func parquetLake() workload {
+	return workload{
+		name: "parquet sink", floor: "parquet-go", sink: `driver: "parquet", path: "lake"`, stage: countRows,
+		steps: `{publish: "typed"}]` + "\n" + `pipelines: lake: [{subscribe: "typed"},`,
+		more: `topics: typed: #event: {
+			timestamp: string, flow_id: int, event_type: string, src_ip: string, src_port: int, dest_ip: string, dest_port: int, proto: string
+			community_id: string, key: int, rule: string, note: string, kv: string, flow: {pkts: int, bytes: int, start: string, alerted: bool}, ...
+		}`,
+	}
+}
+
+func countRows(s *scene) error {
+	s.delivered = func() (rows int) {
+		paths, _ := filepath.Glob(filepath.Join(s.Dir, "lake/*.parquet"))
+		for _, path := range paths {
+			rows += rowsOf(path)
+		}
+		return rows
+	}
+	return nil
+}
+
+// rowsOf gives 0 after an error, which shows in the count.
+func rowsOf(path string) int {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	opened, err := parquet.OpenFile(file, size)
+	if err != nil {
+		return 0
+	}
+	return int(opened.NumRows())
+}
+
+// writeOneColumn has the library write each line as it is.
+func writeOneColumn(context.Context) error {
+	folderErr := os.Mkdir("lake", 0o700)
+	out, fileErr := appendTo("lake/all.parquet")
+	if err := errors.Join(folderErr, fileErr); err != nil {
+		return err
+	}
+	schema := parquet.NewSchema("event", parquet.Group{"line": parquet.String()})
+	file := parquet.NewWriter(out, schema, parquet.Compression(&parquet.Zstd), parquet.DefaultEncoding(&parquet.Plain), parquet.MaxRowsPerRowGroup(60_000))
+	row := []parquet.Row{{{}}}
+	err := eachLine(func(line []byte) error {
+		row[0][0] = parquet.ByteArrayValue(line)
+		_, err := file.WriteRows(row)
+		return err
+	})
+	return errors.Join(err, file.Close(), out.Sync())
+}
