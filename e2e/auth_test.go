@@ -30,7 +30,7 @@ func TestEachKindOfAuthReachesTheServer(t *testing.T) {
 				return []string{r.Header.Get("Authorization")}
 			}
 			spec := `sources: in: driver: "stdin"
-pipelines: a: [{from: "in"}, for name, _ in sinks {fork: [{to: name}]}]
+pipelines: a: [{from: "in"}, for name, _ in sinks if name != "ss" {fork: [{to: name}]}, {to: "ss"}]
 sinks: [_]: {driver: "elasticsearch", url: {env: "PEER"}, index: "logs"}`
 			sink := "s"
 			for auth := range sinks {

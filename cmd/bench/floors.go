@@ -40,6 +40,8 @@ var floors = map[string]floor{
 	"HEC client":     postLines(wrapForHEC),
 	"gzip client":    postCompressed,
 	"base64 client":  postLines(wrapForSecOps),
+	"bulk client":    postLines(wrapForBulk),
+	"push client":    postLines(wrapForLoki),
 	"franz-go":       copyRecords,
 	"Receive":        receiveMessages,
 	"Publish":        publishLines,

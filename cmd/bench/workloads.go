@@ -154,7 +154,7 @@ func workloads() []workload {
 		{name: "filter, non-ASCII", shape: shape{isNonASCII: true}, steps: filter, want: severe, peerConfig: "filter"},
 		{name: "filter, spaced", shape: shape{isSpaced: true}, steps: filter, want: severe, peerConfig: "filter"},
 	}
-	all = slices.Concat(all, otlpWorkloads(), journalWorkloads())
+	all = slices.Concat(all, otlpWorkloads(), journalWorkloads(), searchWorkloads())
 	untidy := shape{isShuffled: true, isSpaced: true}
 	return append(all,
 		workload{name: "filter, shuffled and spaced", shape: untidy, steps: filter, want: severe, peerConfig: "filter"},
