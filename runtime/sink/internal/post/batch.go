@@ -84,6 +84,7 @@ func (b *Batcher) sendAll(ctx context.Context, groups []group) error {
 }
 
 func (b *Batcher) encode(events []event.Event) (groups []group) {
+	b.reserve(events)
 	index, indexes := 0, map[string]int{}
 	for i := range events {
 		start, mark := len(b.text), b.Output.Mark()
@@ -101,9 +102,25 @@ func (b *Batcher) encode(events []event.Event) (groups []group) {
 			}
 			index = indexes[name]
 		}
+		if len(groups) == 1 && groups[0].items == nil {
+			groups[0].items = make([]Item, 0, len(events)-i)
+		}
 		groups[index].items = append(groups[index].items, Item{&events[i], b.text[start:], label.Class})
 	}
 	return groups
+}
+
+// reserve makes room for the events in one step. Growing by appends would leave several old buffers, and the items
+// spread over them.
+func (b *Batcher) reserve(events []event.Event) {
+	const envelopeRoom = 64
+	total := 0
+	for i := range events {
+		total += len(events[i].JSON) + envelopeRoom
+	}
+	if cap(b.text) < total && total <= driver.LargestReused {
+		b.text = make([]byte, 0, min(2*total, driver.LargestReused))
+	}
 }
 
 // fitting gives how many items to put into one request.
@@ -191,11 +208,12 @@ func size(items []Item) (total int) {
 	return total
 }
 
-// Join gives a body with the items' texts between an opening and a closing. The transport may go on reading it
-// after the call, so it is a copy, unless it is so large that the Batcher will not use its memory again.
+// Join gives a body with the items' texts between an opening and a closing. It may be the Batcher's own memory,
+// so the caller must neither change nor keep it.
 func Join(opening string, items []Item, separator, closing string) []byte {
-	if len(items) == 1 && opening+closing == "" && len(items[0].Text) > driver.LargestReused {
-		return items[0].Text
+	if opening+separator+closing == "" && areAdjacent(items) {
+		total := size(items)
+		return items[0].Text[:total:total]
 	}
 	body := append(make([]byte, 0, len(opening)+size(items)+len(items)*len(separator)+len(closing)), opening...)
 	for i, item := range items {
@@ -205,4 +223,19 @@ func Join(opening string, items []Item, separator, closing string) []byte {
 		body = append(body, item.Text...)
 	}
 	return append(body, closing...)
+}
+
+// areAdjacent reports whether there are items, and each text starts where the one before it ends.
+func areAdjacent(items []Item) bool {
+	if len(items) == 0 {
+		return false
+	}
+	rest := items[0].Text[:cap(items[0].Text)]
+	for _, item := range items {
+		if len(item.Text) == 0 || len(rest) < len(item.Text) || &rest[0] != &item.Text[0] {
+			return false
+		}
+		rest = rest[len(item.Text):]
+	}
+	return true
 }

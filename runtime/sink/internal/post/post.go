@@ -2,7 +2,6 @@
 package post
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -65,7 +64,7 @@ func NewHeader() http.Header {
 type Request struct {
 	Address string
 	Header  http.Header
-	// Body may still be read by the transport after an early reply.
+	// Body may be reused once Post has returned.
 	Body []byte
 	// Cookies, if not nil, supplies the request's cookies and keeps the reply's.
 	Cookies http.CookieJar
@@ -77,11 +76,18 @@ type Request struct {
 
 // Post sends a request. An error means that there is no whole reply.
 func (c *Client) Post(ctx context.Context, r Request) (Reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.Address, bytes.NewReader(r.Body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.Address, nil)
 	if err != nil {
 		return Reply{}, errors.New("the URL is not valid")
 	}
 	request.Header = r.Header
+	lent := loans{body: r.Body}
+	defer lent.end()
+	if len(r.Body) > 0 {
+		request.ContentLength = int64(len(r.Body))
+		request.GetBody = lent.open
+		request.Body, _ = lent.open() // it cannot fail
+	}
 	err = r.Auth.Authorize(request, r.Body)
 	if err != nil {
 		return Reply{}, err
