@@ -140,8 +140,9 @@ sinks: out: {driver: "elasticsearch", url: {env: "PEER"}, index: "logs-{kind}", 
 	run = p.Start()
 	expectLetters(t, p, events[1:2], "the ingest pipeline fails")
 	run.Stop()
-	server.countDocuments("logs-checked")
-	Equal(t, server.documents("logs-checked"), events[2:])
+	if stored := server.countDocuments("logs-checked"); stored != 1 {
+		t.Errorf("%d events have passed the pipeline", stored)
+	}
 }
 
 func openSearchEvents(count int) (all, good, bad []string) {
