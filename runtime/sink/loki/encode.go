@@ -124,10 +124,8 @@ func (c *connection) streamKey(e *event.Event) (_ []byte, tenantSize int, ok boo
 	return c.key, tenantSize, refusal.LokiLabelCount(w, e, count)
 }
 
-// pushBody gives the body of a request. Entries of one stream are next to each other.
-func pushBody(entries []entry, size int) []byte {
-	const punctuationRoom = 64
-	body := make([]byte, 0, size+punctuationRoom)
+// appendPush appends the body of a request. Entries of one stream are next to each other.
+func appendPush(body []byte, entries []entry) []byte {
 	body = append(body, `{"streams":[`...)
 	for i, each := range entries {
 		if i == 0 || entries[i-1].stream != each.stream {

@@ -66,6 +66,9 @@ func (s *Sink) Open(*driver.Host) error {
 	return nil
 }
 
+// GatherSize implements driver.Remote. It leaves room for escapes in a buffer that is reused.
+func (*Sink) GatherSize() int { return 2 << 20 }
+
 // Connect implements driver.Sink.
 func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	// Loki's default burst for a tenant is 6 MB, and its gRPC messages may have 4 MiB.

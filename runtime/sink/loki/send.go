@@ -20,8 +20,8 @@ type connection struct {
 	sink *Sink
 	// batcher has the bounds of a request, and settles items. The sink forms the requests, since their order matters.
 	batcher post.Batcher
-	// text has the entries of the write in progress, and key is the buffer of streamKey.
-	text, key []byte
+	// text has the entries of the write in progress, body its latest request, and key the result of streamKey.
+	text, body, key []byte
 }
 
 // Loki keeps the good entries of a request that it refuses, but tells of only one stream that is too far behind, and
@@ -35,12 +35,15 @@ const (
 )
 
 func (c *connection) write(ctx context.Context, events []event.Event) error {
-	defer func() { c.text = driver.Reuse(c.text) }()
+	defer func() {
+		c.text = driver.Reuse(c.text)
+		c.body = driver.Reuse(c.body)
+	}()
 	now := time.Now()
 	for _, entries := range arrange(c.encode(events, now), now) {
 		for len(entries) > 0 {
-			count, size := c.fitting(entries)
-			err := c.send(ctx, entries[:count], size)
+			count := c.fitting(entries)
+			err := c.send(ctx, entries[:count])
 			if err != nil {
 				return err
 			}
@@ -71,28 +74,31 @@ func cutAt(entries []entry, t time.Time) (before, rest []entry) {
 	return entries[:i], entries[i:]
 }
 
-// fitting gives how many entries to put into one request, and about how large that is.
-func (c *connection) fitting(entries []entry) (count, size int) {
+// fitting gives how many entries to put into one request.
+func (c *connection) fitting(entries []entry) int {
 	const streamRoom = len(`,{"stream":,"values":[]}`)
+	size := 0
 	for i, each := range entries {
 		more := len(each.Text) + 1
 		if i == 0 || entries[i-1].stream != each.stream {
 			more += len(each.stream.labels) + streamRoom
 		}
 		if i > 0 && (size+more > c.batcher.MaxBytes || i == c.batcher.MaxItems) {
-			return i, size
+			return i
 		}
 		size += more
 	}
-	return len(entries), size
+	return len(entries)
 }
 
-func (c *connection) send(ctx context.Context, entries []entry, size int) error {
+func (c *connection) send(ctx context.Context, entries []entry) error {
 	header := post.NewHeader()
-	if tenant := entries[0].stream.tenant; tenant != "" {
+	tenant := entries[0].stream.tenant
+	if tenant != "" {
 		header.Set("X-Scope-OrgID", tenant)
 	}
-	request := post.Request{Address: c.sink.pushURL, Header: header, Body: pushBody(entries, size), Auth: c.sink.config.Auth}
+	c.body = appendPush(c.body[:0], entries)
+	request := post.Request{Address: c.sink.pushURL, Header: header, Body: c.body, Auth: c.sink.config.Auth}
 	reply, err := c.sink.Post(ctx, request)
 	if err != nil {
 		return err
