@@ -21,10 +21,13 @@ import (
 const (
 	// groupSize is how much JSON makes a row group, which stays in memory, compressed, until it is whole.
 	groupSize = 32 << 20
-	// pageSize is how much each column gathers before it is compressed.
-	pageSize = 128 << 10
+	// pageSize is how much each column gathers before it is compressed. With a batch on top, it stays within one block of
+	// zstd, which then needs no history.
+	pageSize = 80 << 10
+	// allPagesSize makes the pages of many columns smaller.
+	allPagesSize = 16 << 20
 	// The rows go to the library once they have batchSize bytes of JSON or batchCells values.
-	batchSize, batchCells = 128 << 10, 16 << 10
+	batchSize, batchCells = 32 << 10, 16 << 10
 	readSize              = 256 << 10
 )
 
@@ -71,7 +74,7 @@ func Write(dst io.Writer, lines io.Reader, event column.Column, compression stri
 // options choose the oldest encodings, which every reader knows.
 func options(schema *parquet.Schema, compression string) []parquet.WriterOption {
 	all := []parquet.WriterOption{
-		schema, parquet.Compression(codecs[compression]), parquet.PageBufferSize(pageSize),
+		schema, parquet.Compression(codecs[compression]), parquet.PageBufferSize(min(pageSize, allPagesSize/len(schema.Columns()))),
 		parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.DataPageStatistics(false),
 	}
 	// The least and the greatest text of each row group would stay in memory for the footer, however long they are.

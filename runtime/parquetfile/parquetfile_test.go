@@ -30,6 +30,11 @@ var event = record("",
 
 func write(t *testing.T, lines string) *parquet.File {
 	t.Helper()
+	return writeAs(t, event, lines)
+}
+
+func writeAs(t *testing.T, event column.Column, lines string) *parquet.File {
+	t.Helper()
 	var out bytes.Buffer
 	if err := parquetfile.Write(&out, strings.NewReader(lines), event, ""); err != nil {
 		t.Fatal(err)
@@ -138,5 +143,21 @@ func TestTextHasNoPageIndex(t *testing.T) {
 		if hasIndex := chunk.ColumnIndexOffset != 0; hasIndex != wantsIndex {
 			t.Errorf("column %s has an index: %t", name, hasIndex)
 		}
+	}
+}
+
+func TestFieldsPastTheLimitsOfTheSchemaGoToRest(t *testing.T) {
+	deep := of("", column.Int)
+	for range 150 {
+		deep = list("", deep)
+	}
+	deep.Name = "deep"
+	wide := record("", deep)
+	for i := range 2001 {
+		wide.Fields = append(wide.Fields, of(fmt.Sprintf("f%04d", i), column.Int))
+	}
+	got := firstRow(t, writeAs(t, wide, `{"deep":[],"f1999":1,"f2000":2}`+"\n"))
+	if want := `_rest={"deep":[],"f2000":2} f1999=1`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

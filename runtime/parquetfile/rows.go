@@ -76,12 +76,21 @@ func (r *rows) putNulls(n *node, repeated, defined int) {
 // addFields fills the columns of a record, and appends the members that they lack to the unfinished object in left.
 // It reports whether the columns tell of any member.
 func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
+	// Most events have their keys in the order of the one before, which saves looking them up.
+	expected := &n.first
 	for key, json := range lex.Members(object) {
-		field := n.byName[lex.KeyText(key)]
+		field := *expected
+		if field == nil || field.quoted != key {
+			field = n.byName[lex.KeyText(key)]
+		}
 		if field == nil {
 			r.leave(key, json)
 			continue
 		}
+		if *expected != field {
+			*expected = field
+		}
+		expected = &field.next
 		field.isSeen = true
 		if field.kind == column.Record && json[0] == '{' {
 			isRecordShown := r.addRecord(field, key, json, repeated)
@@ -137,13 +146,11 @@ func (r *rows) addValue(n *node, json string, repeated int) (isExact bool) {
 		r.left = r.left[:before]
 		return isExact
 	}
-	v, isExact := r.scalar(n.kind, json)
-	if v.IsNull() {
+	f := r.addScalar(n, json, repeated)
+	if f == none {
 		r.putNulls(n, repeated, n.defined-1)
-	} else {
-		r.put(n.leaves[0], v, repeated, n.defined)
 	}
-	return isExact
+	return f == exact
 }
 
 // addList takes an empty list as inexact, since some readers cannot tell it from a null.

@@ -14,76 +14,109 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// scalar gives the nearest value that a column has, or null, and whether that tells all that the JSON does.
-func (r *rows) scalar(kind column.Kind, json string) (_ parquet.Value, isExact bool) {
+// fit says how well a column holds a value.
+type fit uint8
+
+const (
+	none fit = iota
+	// near is for a value of which the column lacks some detail.
+	near
+	exact
+)
+
+func exactIf(isExact bool) fit {
+	if isExact {
+		return exact
+	}
+	return near
+}
+
+// addScalar adds the nearest value that a column has, if there is one. The helpers give plain Go values, since a
+// parquet.Value is slow to pass around.
+func (r *rows) addScalar(n *node, json string, repeated int) fit {
+	l := n.leaves[0]
 	isString := json[0] == '"'
 	isNumber := json[0] == '-' || '0' <= json[0] && json[0] <= '9'
 	switch {
-	case kind == column.Text && isString:
-		return r.text(json[1 : len(json)-1])
-	case kind == column.Time && isString:
-		return timestamp(json[1 : len(json)-1])
-	case kind == column.Int && isNumber:
-		return integer(json)
-	case kind == column.Float && isNumber:
-		return double(json)
-	case kind == column.Bool && (json == "true" || json == "false"):
-		return parquet.BooleanValue(json == "true"), true
+	case n.kind == column.Text && isString:
+		text, f := r.text(json[1 : len(json)-1])
+		r.put(l, parquet.ByteArrayValue(text), repeated, n.defined)
+		return f
+	case n.kind == column.Time && isString:
+		micros, f := timestamp(json[1 : len(json)-1])
+		if f != none {
+			r.put(l, parquet.Int64Value(micros), repeated, n.defined)
+		}
+		return f
+	case n.kind == column.Int && isNumber:
+		whole, f := integer(json)
+		if f != none {
+			r.put(l, parquet.Int64Value(whole), repeated, n.defined)
+		}
+		return f
+	case n.kind == column.Float && isNumber:
+		nearest, f := double(json)
+		if f != none {
+			r.put(l, parquet.DoubleValue(nearest), repeated, n.defined)
+		}
+		return f
+	case n.kind == column.Bool && (json == "true" || json == "false"):
+		r.put(l, parquet.BooleanValue(json == "true"), repeated, n.defined)
+		return exact
 	}
-	return parquet.NullValue(), false
+	return none
 }
 
-func (r *rows) text(body string) (_ parquet.Value, isExact bool) {
+func (r *rows) text(body string) ([]byte, fit) {
 	start := len(r.texts)
 	if strings.IndexByte(body, '\\') < 0 {
 		r.texts = append(r.texts, body...)
-		return parquet.ByteArrayValue(r.texts[start:]), true
+		return r.texts[start:], exact
 	}
 	r.texts = lex.AppendUnescaped(r.texts, body)
 	text := r.texts[start:]
 	// UTF-8 cannot spell half of a surrogate pair, which has become U+FFFD.
 	mayHaveLostHalf := lex.HasCodeEscape(body) && bytes.ContainsRune(text, utf8.RuneError)
-	return parquet.ByteArrayValue(text), !mayHaveLostHalf
+	return text, exactIf(!mayHaveLostHalf)
 }
 
 // timestamp is exact for RFC 3339 in UTC, down to microseconds.
-func timestamp(text string) (_ parquet.Value, isExact bool) {
+func timestamp(text string) (micros int64, _ fit) {
 	t, isTime := instant.Parse(text, time.UTC)
 	if !isTime {
-		return parquet.NullValue(), false
+		return 0, none
 	}
 	isUsual := len(text) <= len("2006-01-02T15:04:05.999999999Z") && strings.HasSuffix(text, "Z") && text[len(time.DateOnly)] == 'T'
-	return parquet.Int64Value(t.UnixMicro()), isUsual && t.Nanosecond()%1000 == 0
+	return t.UnixMicro(), exactIf(isUsual && t.Nanosecond()%1000 == 0)
 }
 
 // integer also reads a whole number that is spelled as 1.0 or 1e3.
-func integer(number string) (_ parquet.Value, isExact bool) {
-	n, err := strconv.ParseInt(number, 10, 64)
+func integer(number string) (int64, fit) {
+	n, err := strconv.Atoi(number)
 	if err == nil {
-		return parquet.Int64Value(n), true
+		return int64(n), exact
 	}
 	// Up to here, a double has every whole number.
 	const limit = 1 << 53
-	nearest, isExact := double(number)
-	f := nearest.Double()
-	if !isExact || f < -limit || f > limit || f != float64(int64(f)) {
-		return parquet.NullValue(), false
+	nearest, f := double(number)
+	if f != exact || nearest < -limit || nearest > limit || nearest != float64(int64(nearest)) {
+		return 0, none
 	}
-	return parquet.Int64Value(int64(f)), true
+	return int64(nearest), exact
 }
 
 // double is exact if the shortest spelling of the nearest double is the same number.
-func double(number string) (_ parquet.Value, isExact bool) {
-	f, err := strconv.ParseFloat(number, 64)
+func double(number string) (float64, fit) {
+	nearest, err := strconv.ParseFloat(number, 64)
 	if err != nil {
-		return parquet.NullValue(), false
+		return 0, none
 	}
 	// A double keeps any decimal of this many digits.
 	const safeDigits = 15
 	if len(number) <= safeDigits && !strings.ContainsAny(number, "eE") {
-		return parquet.DoubleValue(f), true
+		return nearest, exact
 	}
-	return parquet.DoubleValue(f), significantDigits(number) == significantDigits(strconv.FormatFloat(f, 'e', -1, 64))
+	return nearest, exactIf(significantDigits(number) == significantDigits(strconv.FormatFloat(nearest, 'e', -1, 64)))
 }
 
 func significantDigits(number string) string {

@@ -7,7 +7,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/pipec-dev/pipec/runtime/column"
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
+
+// Fields past these limits go to _rest. The library cannot have a definition level above 255.
+const maxColumns, maxDefined = 2000, 200
 
 // node is a field or an element that has a place in the file. Every one is optional, since types may be assumed.
 type node struct {
@@ -23,6 +27,9 @@ type node struct {
 	// fields are a Record's, and byName finds one.
 	fields []*node
 	byName map[string]*node
+	// quoted is the name as JSON, and next is the field that followed this one last time. A Record's first came first.
+	quoted      string
+	first, next *node
 	// isSeen marks a field of the record that is being added.
 	isSeen bool
 	schema parquet.Node
@@ -44,7 +51,10 @@ var leafTypes = map[column.Kind]parquet.Node{
 
 // newNode gives nil for a column whose values can only go to _rest. The levels are those of its parent.
 func newNode(c column.Column, defined, repeated int) *node {
-	n := &node{name: c.Name, kind: c.Kind, defined: defined + 1}
+	if defined >= maxDefined {
+		return nil
+	}
+	n := &node{name: c.Name, quoted: string(lex.AppendQuoted(nil, c.Name)), kind: c.Kind, defined: defined + 1}
 	switch c.Kind {
 	case column.Mixed:
 		return nil
@@ -79,7 +89,7 @@ func (n *node) addFields(fields []column.Column, repeated int) parquet.Group {
 	for _, c := range fields {
 		folded := strings.ToLower(c.Name)
 		field := newNode(c, n.defined, repeated)
-		if field == nil || isTaken[folded] {
+		if field == nil || isTaken[folded] || len(n.leaves)+len(field.leaves) > maxColumns {
 			continue
 		}
 		isTaken[folded] = true
