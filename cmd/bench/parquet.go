@@ -10,15 +10,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// parquetLake gives 17 columns to the fields that every event has. The details of each kind go to _rest.
+// parquetLake has the columns that the format declares. The other fields go to _rest.
 func parquetLake() workload {
 	return workload{
-		name: "parquet sink", floor: "parquet-go", sink: `driver: "parquet", path: "lake"`, stage: countRows,
-		steps: `{publish: "typed"}]` + "\n" + `pipelines: lake: [{subscribe: "typed"},`,
-		more: `topics: typed: #event: {
-			timestamp: string, flow_id: int, event_type: string, src_ip: string, src_port: int, dest_ip: string, dest_port: int, proto: string
-			community_id: string, key: int, rule: string, note: string, kv: string, flow: {pkts: int, bytes: int, start: string, alerted: bool}, ...
-		}`,
+		name: "parquet sink", floor: "parquet-go", source: fileSource + `, format: "suricata"`,
+		sink: `driver: "parquet", path: "lake"`, stage: countRows,
 	}
 }
 

@@ -27,7 +27,7 @@ const (
 	// allPagesSize makes the pages of many columns smaller.
 	allPagesSize = 16 << 20
 	// The rows go to the library once they have batchSize bytes of JSON or batchCells values.
-	batchSize, batchCells = 32 << 10, 16 << 10
+	batchSize, batchCells = 32 << 10, 128 << 10
 	readSize              = 256 << 10
 )
 
@@ -51,7 +51,7 @@ func Write(dst io.Writer, lines io.Reader, event column.Column, compression stri
 			continue
 		}
 		inBatch = 0
-		if err := rows.moveTo(file); err != nil {
+		if err := rows.moveTo(file.ColumnWriters()); err != nil {
 			return err
 		}
 		if inGroup < groupSize {
@@ -65,7 +65,7 @@ func Write(dst io.Writer, lines io.Reader, event column.Column, compression stri
 	if err := reader.Err(); err != nil {
 		return err
 	}
-	if err := rows.moveTo(file); err != nil {
+	if err := rows.moveTo(file.ColumnWriters()); err != nil {
 		return err
 	}
 	return file.Close()

@@ -13,6 +13,9 @@ import (
 // short text could otherwise take gigabytes.
 const maxListCells = 1 << 20
 
+// mostKeptValues is the room above which a column lets go of the buffer that a long list has grown.
+const mostKeptValues = 32 << 10
+
 // rows splits events into the values of their columns.
 type rows struct {
 	root *node
@@ -41,18 +44,18 @@ func (r *rows) add(event string) {
 }
 
 // moveTo hands the rows to the library, which copies them.
-func (r *rows) moveTo(file *parquet.Writer) error {
+func (r *rows) moveTo(columns []*parquet.ColumnWriter) error {
 	if r.cells == 0 {
 		return nil
 	}
-	for i, writer := range file.ColumnWriters() {
+	for i, writer := range columns {
 		l := r.leaves[i]
 		_, err := writer.WriteRowValues(l.values)
 		if err != nil {
 			return err
 		}
 		l.values = l.values[:0]
-		if cap(l.values) > 2*batchCells {
+		if cap(l.values) > mostKeptValues {
 			l.values = nil
 		}
 	}
