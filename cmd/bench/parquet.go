@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
 // parquetLake has the columns that the format declares. The other fields go to _rest.
@@ -44,7 +45,7 @@ func rowsOf(path string) int {
 	return int(opened.NumRows())
 }
 
-// writeOneColumn has the library write each line as it is.
+// writeOneColumn has the library write each line as it is, with the compression of the sink. It stages nothing.
 func writeOneColumn(context.Context) error {
 	folderErr := os.Mkdir("lake", 0o700)
 	out, fileErr := appendTo("lake/all.parquet")
@@ -52,7 +53,8 @@ func writeOneColumn(context.Context) error {
 		return err
 	}
 	schema := parquet.NewSchema("event", parquet.Group{"line": parquet.String()})
-	file := parquet.NewWriter(out, schema, parquet.Compression(&parquet.Zstd), parquet.DefaultEncoding(&parquet.Plain), parquet.MaxRowsPerRowGroup(60_000))
+	codec := &zstd.Codec{Level: zstd.SpeedFastest}
+	file := parquet.NewWriter(out, schema, parquet.Compression(codec), parquet.DefaultEncoding(&parquet.Plain), parquet.MaxRowsPerRowGroup(60_000))
 	row := []parquet.Row{{{}}}
 	err := eachLine(func(line []byte) error {
 		row[0][0] = parquet.ByteArrayValue(line)
