@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 
@@ -259,7 +260,7 @@ func (s *shaper) record(v cue.Value, at *node) *model.Shape {
 		case selector.ConstraintType() == cue.PatternConstraint:
 			s.pattern(shape, selector.Pattern(), fields.Value(), at)
 		case selector.LabelType() == cue.HiddenLabel:
-			s.refuseHidden([]*node{s.locate(fields.Value(), at, selector.String())})
+			s.refuseHidden([]*node{s.locate(fields.Value(), at, strings.TrimRight(selector.String(), "?!"))})
 		case selector.LabelType() == cue.HiddenDefinitionLabel:
 			shape.Conditions = append(shape.Conditions, s.conditions(selector.String(), fields.Value(), at)...)
 		case selector.LabelType() == cue.StringLabel:

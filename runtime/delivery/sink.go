@@ -209,7 +209,12 @@ func (s *Sink) Observe() {
 	s.stall.periods++
 	if s.stall.periods == 2 {
 		c.Stalled.Store(true)
-		c.Log.Warn("this sink takes no events, and holds up what feeds it", "last_error", c.LastTrouble())
+		log := c.Log
+		trouble := c.LastTrouble()
+		if trouble != nil {
+			log = log.With("last_error", trouble)
+		}
+		log.Warn("this sink takes no events, and holds up what feeds it")
 	}
 }
 

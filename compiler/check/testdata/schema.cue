@@ -19,7 +19,7 @@ sources: o: path: "y" // error schema "two different values"
 for name, _ in sources {pipelines: (name): [{from: name}, {publish: "t"}]}
 topics: t: {}
 topics: u: event: {a: string} // error schema "#event"
-topics: v: #event: {_path: string} // error schema "quote it"
+topics: v: #event: {_path?: string} // error schema "quote it: "_path""
 topics: w: #event: {a: string @ordered()} // error schema "choice"
 pipelines: {
 	p1: [{subscribe: "t"}, {filter: "x"}, {to: "out"}] // error schema "where"

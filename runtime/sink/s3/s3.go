@@ -4,6 +4,7 @@ package s3
 
 import (
 	"io"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/column"
@@ -18,7 +19,9 @@ import (
 const (
 	// maxPrefix leaves room for the name, within S3's 1024 bytes.
 	maxPrefix = 950
-	uploaders = 4
+	// maxSegment is the longest name of a folder in a store that keeps objects as files, as MinIO does.
+	maxSegment = 255
+	uploaders  = 4
 	// descriptorsPerUpload covers the staged file, its packed copy and the connection.
 	descriptorsPerUpload = 3
 )
@@ -84,12 +87,17 @@ func (s *Sink) Open(h *driver.Host) error {
 
 // Connect implements driver.Sink.
 func (s *Sink) Connect(out *driver.Output) driver.Writer {
-	return s.stage.Connect(out, stage.Layout{Prefix: s.config.Prefix, Body: s.config.Body, Objection: objection})
+	return s.stage.Connect(out, stage.Layout{Prefix: s.config.Prefix, Body: s.config.Body, Objection: s.objection})
 }
 
-func objection(prefix string) string {
+func (s *Sink) objection(prefix string) string {
 	if len(prefix) > maxPrefix {
 		return "the template gives a longer key than S3 takes"
+	}
+	for segment := range strings.SplitSeq(prefix, "/") {
+		if len(segment) > maxSegment && s.config.Endpoint != "" {
+			return "the template gives a folder's name of over 255 bytes, which stores such as MinIO refuse"
+		}
 	}
 	return ""
 }
