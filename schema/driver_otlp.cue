@@ -31,3 +31,21 @@ package schema
 	resource!: {[string]: string | number | bool | [..._]}
 	scope!: {name?: string, version?: string, attributes?: {...}}
 }
+
+// Sends events as OpenTelemetry logs. A field that is no part of a log record becomes an attribute.
+#Sinks: otlp: {
+	// The receiver, such as `"https://collector:4318"`. Over HTTP, a URL without a path gets `/v1/logs`.
+	url!: #Setting
+	// Both carry protobuf. gRPC is usually on port 4317.
+	protocol: *"http" | "grpc"
+	// More headers for each request, such as `authorization`.
+	headers?: [string]: #Private
+	// Authorities and a client certificate for `https`.
+	tls?: #TLS
+	// Attributes of the resource, over those in the event's `resource`. One that is null is left out.
+	resource?: [string]: #Expr
+	// The record's time: RFC 3339, or seconds, milliseconds, microseconds or nanoseconds since 1970. The default is the event's `time`.
+	time?: #Expr
+	// The record's body. The default is the event's `body`, or else its `message`. The other fields are still sent.
+	body?: #Expr
+} @driver(package=sink/otlp)

@@ -22,3 +22,21 @@ package schema
 	// The sender's address.
 	peer!: string
 }
+
+// Sends syslog messages, whose headers come from the fields that the syslog format gives.
+#Sinks: syslog: {
+	// The receiver's host and port, such as `"logs.example.com:6514"`.
+	address!: #Setting
+	// UDP loses messages without a sign.
+	protocol: *"tcp" | "udp"
+	// Turns on TLS, over TCP.
+	tls?: #TLS
+	// The header's form. That of 3164 has no year, zone or fraction of a second.
+	rfc: *5424 | 3164
+	// How TCP keeps messages apart. The default is `"length"`, but `"newline"` for RFC 3164 without TLS.
+	framing?: "length" | "newline"
+	// The longest message that the receiver takes whole, with its header. A longer one is a dead letter. The default suits rsyslog's.
+	max_size: *8096 | #Size
+	// The text after the header. The default is `message`, or the whole event if the header cannot hold all its other fields.
+	body?: #Expr
+} @driver(package=sink/syslog)

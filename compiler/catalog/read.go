@@ -79,6 +79,9 @@ func (r reader) read(expr ast.Expr) *Type {
 		if expr.Kind == token.NULL {
 			return &Type{Kinds: model.Null}
 		}
+		if expr.Kind == token.INT {
+			return &Type{Kinds: model.Int, Enum: []string{expr.Value}}
+		}
 		return &Type{Kinds: model.String, Enum: []string{expr.Value}}
 	case *ast.BinaryExpr:
 		if expr.Op == token.OR {
@@ -112,7 +115,7 @@ func (r reader) choice(expr *ast.BinaryExpr) *Type {
 	if text := defaultOf(expr.X); text != "" && right.Enum == nil {
 		return right
 	} else if _, isDefault := expr.X.(*ast.UnaryExpr); isDefault {
-		return &Type{Kinds: model.String, Enum: append([]string{text}, right.Enum...)}
+		return &Type{Kinds: right.Kinds, Enum: append([]string{text}, right.Enum...)}
 	}
 	left := r.read(expr.X)
 	if right.Element != nil && right.Element.Name == left.Name && right.Element.Kinds == left.Kinds {

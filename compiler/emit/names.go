@@ -60,7 +60,7 @@ func (n names) fresh(texts ...string) string {
 	return name
 }
 
-var initialisms = map[string]bool{"api": true, "aws": true, "ca": true, "dns": true, "http": true, "id": true, "ip": true, "json": true, "tls": true, "url": true, "arn": true, "sasl": true, "uid": true}
+var initialisms = map[string]bool{"api": true, "aws": true, "ca": true, "dns": true, "http": true, "id": true, "ip": true, "json": true, "tls": true, "url": true, "arn": true, "rfc": true, "sasl": true, "uid": true}
 
 // camel joins the ASCII words of texts in CamelCase.
 func camel(texts ...string) string {

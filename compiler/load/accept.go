@@ -183,7 +183,7 @@ func (n *node) keyFix(key string) diag.Fix {
 }
 
 func (l *loader) acceptChoice(n *node, choices []string) bool {
-	if n.kinds == model.String && slices.Contains(choices, n.text.Value) {
+	if n.kinds&(model.String|model.Int) != 0 && slices.Contains(choices, n.text.Value) {
 		return true
 	}
 	mistake := l.refuse(n.text.Pos, "%s cannot be %s", n.path(), brief(n.json()))

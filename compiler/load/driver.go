@@ -39,6 +39,9 @@ func (l *loader) sink(n *node) *model.Sink {
 	if driver == nil {
 		return &model.Sink{}
 	}
+	if driver.Name == "syslog" {
+		l.checkSyslogSink(n)
+	}
 	return &model.Sink{Driver: catalog.Driver(driver), Config: settings(n, driver.Type)}
 }
 

@@ -25,6 +25,9 @@ func (s Sink) evaluateTime(w *driver.Output, expr *template.Expr, e *event.Event
 	if s.Driver == "loki" {
 		read = refusal.LokiTime
 	}
+	if s.Driver == "otlp" {
+		read = refusal.OTLPTime
+	}
 	at, ok := read(w, e, expr.At, v)
 	if !ok {
 		return nil, false

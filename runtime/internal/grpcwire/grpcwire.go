@@ -21,6 +21,7 @@ type Code int
 const (
 	OK                Code = 0
 	InvalidArgument   Code = 3
+	PermissionDenied  Code = 7
 	ResourceExhausted Code = 8
 	Unimplemented     Code = 12
 	Unavailable       Code = 14

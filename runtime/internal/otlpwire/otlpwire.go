@@ -1,6 +1,11 @@
 // Package otlpwire has the paths and the protobuf field numbers of OTLP's logs, version 1.
 package otlpwire
 
+import (
+	"math"
+	"time"
+)
+
 // Where logs are sent.
 const (
 	GRPCPath = "/opentelemetry.proto.collector.logs.v1.LogsService/Export"
@@ -20,6 +25,8 @@ const (
 	ResourceLogsResource  = 1
 	ResourceLogsScopeLogs = 2
 	ResourceAttributes    = 1
+	// ResourceLogsLibraryLogs is the obsolete instrumentation_library_logs. Its messages have the numbers of ScopeLogs.
+	ResourceLogsLibraryLogs = 1000
 
 	ScopeLogsScope   = 1
 	ScopeLogsRecords = 2
@@ -41,6 +48,12 @@ const (
 	RecordObservedTime   = 11
 	RecordEventName      = 12
 )
+
+// HasTime reports whether a record can have a time. It counts nanoseconds since 1970, of which 0 means none, and
+// receivers read it with a sign.
+func HasTime(t time.Time) bool {
+	return t.After(time.Unix(0, 0)) && t.Before(time.Unix(0, math.MaxInt64))
+}
 
 // The sizes of a record's ids, in bytes.
 const (

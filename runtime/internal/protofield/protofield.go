@@ -3,6 +3,9 @@
 package protofield
 
 import (
+	"encoding/binary"
+	"slices"
+
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
@@ -84,4 +87,38 @@ func AppendText[T string | []byte](dst []byte, number protowire.Number, content 
 // AppendUint appends a field with a varint.
 func AppendUint(dst []byte, number protowire.Number, n uint64) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(dst, number, protowire.VarintType), n)
+}
+
+// AppendFixed64 appends a field with a fixed64 or the bits of a double.
+func AppendFixed64(dst []byte, number protowire.Number, n uint64) []byte {
+	return protowire.AppendFixed64(protowire.AppendTag(dst, number, protowire.Fixed64Type), n)
+}
+
+// AppendHead appends what comes before a text or an inner message of a known size.
+func AppendHead(dst []byte, number protowire.Number, size int) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(dst, number, protowire.BytesType), uint64(size))
+}
+
+// Begin appends an empty text or inner message, whose number is below 16. Its content may follow, from start on,
+// and then End must.
+func Begin(dst []byte, number protowire.Number) (_ []byte, start int) {
+	dst = append(dst, byte(protowire.EncodeTag(number, protowire.BytesType)), 0)
+	return dst, len(dst)
+}
+
+// End gives a field from Begin its length.
+func End(dst []byte, start int) []byte {
+	size := len(dst) - start
+	if size >= 0x80 {
+		return endLong(dst, start)
+	}
+	dst[start-1] = byte(size)
+	return dst
+}
+
+// endLong moves the content, to make room for a length of several bytes.
+func endLong(dst []byte, start int) []byte {
+	var room [binary.MaxVarintLen64]byte
+	length := protowire.AppendVarint(room[:0], uint64(len(dst)-start))
+	return slices.Replace(dst, start-1, start, length...)
 }

@@ -49,11 +49,20 @@ func (r *protoReader) single(message string, number protowire.Number) (found str
 	return found
 }
 
+// scopeLogsField gives the field that has a ResourceLogs' records. Senders from before OTLP 0.15 use an obsolete one.
+// Some later ones fill both with the same records, so it counts only by itself.
+func (r *protoReader) scopeLogsField(resourceLogs string) protowire.Number {
+	if r.Last(resourceLogs, otlpwire.ResourceLogsScopeLogs).Number == 0 {
+		return otlpwire.ResourceLogsLibraryLogs
+	}
+	return otlpwire.ResourceLogsScopeLogs
+}
+
 func (e protoExport) walk(v visitor) string {
 	var r protoReader
 	r.each(string(e), otlpwire.RequestResourceLogs, func(resourceLogs string) {
 		v.visitResource(r.single(resourceLogs, otlpwire.ResourceLogsResource))
-		r.each(resourceLogs, otlpwire.ResourceLogsScopeLogs, func(scopeLogs string) {
+		r.each(resourceLogs, r.scopeLogsField(resourceLogs), func(scopeLogs string) {
 			v.visitScope(r.single(scopeLogs, otlpwire.ScopeLogsScope))
 			r.each(scopeLogs, otlpwire.ScopeLogsRecords, v.visitRecord)
 		})

@@ -1,0 +1,184 @@
+package syslog
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/format/syslog"
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// header has those of an event's fields that a message has a place for.
+type header struct {
+	facility, severity       int
+	host, app, procID, msgID string
+	// stamp and data are as they are written.
+	stamp, data string
+
+	message, timeText string
+	hasMessage        bool
+	// hasOthers says that the event has a field that the syslog format does not give.
+	hasOthers bool
+	// misfit names a field whose value the header cannot hold.
+	misfit string
+}
+
+// The priority of an event without one is user.notice, as in section 4.3.3 of RFC 3164.
+const (
+	defaultFacility = 1
+	defaultSeverity = 5
+)
+
+// The lengths that section 6 of RFC 5424 allows.
+const (
+	longestHost   = 255
+	longestApp    = 48
+	longestProcID = 128
+	longestName   = 32
+)
+
+func (c *composer) readHeader(e *event.Event) header {
+	h := header{facility: defaultFacility, severity: defaultSeverity, stamp: lex.View(c.now)}
+	for key, json := range lex.Members(e.JSON) {
+		fits := c.readField(&h, key, json)
+		if !fits && json != "null" && json != `""` {
+			h.misfit = lex.KeyText(key)
+		}
+	}
+	return h
+}
+
+// readField reports false for a field of the header whose value does not fit.
+func (c *composer) readField(h *header, key, json string) (fits bool) {
+	switch key {
+	case `"timestamp"`:
+		return c.readTime(h, json)
+	case `"facility"`:
+		return setCode(&h.facility, syslog.FacilityCode(c.word(json)))
+	case `"severity"`:
+		return setCode(&h.severity, syslog.SeverityCode(c.word(json)))
+	case `"host"`:
+		return setWord(&h.host, c.word(json), c.isHost)
+	case `"app"`:
+		return setWord(&h.app, c.word(json), c.isApp)
+	case `"procid"`:
+		return setWord(&h.procID, c.word(json), c.isProcID)
+	case `"msgid"`:
+		return setWord(&h.msgID, c.word(json), isMsgID)
+	case `"structured_data"`:
+		return c.readData(h, json)
+	case `"message"`:
+		h.message, h.hasMessage = c.out.Text(value.JSON(json))
+	case `"timestamp_text"`:
+		h.timeText = c.out.Format(value.JSON(json))
+	case `"source_type"`: // the source adds it, and it is no part of a relayed message
+	default:
+		h.hasOthers = true
+	}
+	return true
+}
+
+// word gives the text of a string or a number, or else "".
+func (c *composer) word(json string) string {
+	v := value.JSON(json)
+	if v.Kind()&(value.KindString|value.KindNumber) == 0 {
+		return ""
+	}
+	return c.out.Format(v)
+}
+
+func setCode(field *int, code int) (fits bool) {
+	if code >= 0 {
+		*field = code
+	}
+	return code >= 0
+}
+
+func setWord(field *string, word string, isValid func(string) bool) (fits bool) {
+	fits = isValid(word)
+	if fits {
+		*field = word
+	}
+	return fits
+}
+
+func (c *composer) readTime(h *header, json string) (fits bool) {
+	at, isTime := instant.OfAnyUnit(&c.out.Context, value.JSON(json))
+	if !isTime || !instant.Writable(at.Unix()) {
+		return false
+	}
+	c.stamp = c.appendTime(c.stamp[:0], at)
+	h.stamp = lex.View(c.stamp)
+	return true
+}
+
+func (l *layout) appendTime(dst []byte, at time.Time) []byte {
+	if l.isTraditional {
+		return at.UTC().AppendFormat(dst, time.Stamp)
+	}
+	return at.UTC().Truncate(time.Microsecond).AppendFormat(dst, time.RFC3339Nano)
+}
+
+// isWord reports whether a text is printable ASCII without a space, and not the hyphen that stands for none.
+func isWord(text string, longest int) bool {
+	for i := range len(text) {
+		if text[i] <= ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return text != "" && text != "-" && len(text) <= longest
+}
+
+// In RFC 3164, only punctuation shows where the host and the parts of the tag end.
+
+func (l *layout) isHost(text string) bool {
+	return isWord(text, longestHost) && !(l.isTraditional && (strings.ContainsAny(text, "[]") || strings.HasSuffix(text, ":")))
+}
+
+func (l *layout) isApp(text string) bool {
+	// Cisco's headers have a sequence number in the place of the tag.
+	isAmbiguous := l.isTraditional && (strings.ContainsAny(text, "[]:") || strings.Trim(text, "0123456789") == "")
+	return isWord(text, longestApp) && !isAmbiguous
+}
+
+func (l *layout) isProcID(text string) bool {
+	return isWord(text, longestProcID) && !(l.isTraditional && strings.ContainsAny(text, "[]"))
+}
+
+func isMsgID(text string) bool { return isWord(text, longestName) }
+
+// appendHeader appends all that comes before the text, without a space after it.
+func (c *composer) appendHeader(dst []byte, h *header) []byte {
+	dst = strconv.AppendInt(append(dst, '<'), int64(h.facility*8+h.severity), 10)
+	if c.isTraditional {
+		return c.appendTraditional(append(dst, '>'), h)
+	}
+	dst = append(append(dst, ">1 "...), h.stamp...)
+	for _, field := range [...]string{h.host, h.app, h.procID, h.msgID, h.data} {
+		dst = append(append(dst, ' '), cmp.Or(field, "-")...)
+	}
+	return dst
+}
+
+// appendTraditional always writes a host and a tag, since a receiver would otherwise take them from the text.
+// The fields that RFC 3164 has no place for start the text.
+func (c *composer) appendTraditional(dst []byte, h *header) []byte {
+	dst = append(dst, h.stamp...)
+	dst = append(append(dst, ' '), cmp.Or(h.host, c.ownHost)...)
+	dst = append(append(dst, ' '), cmp.Or(h.app, "pipec")...)
+	if h.procID != "" {
+		dst = append(append(append(dst, '['), h.procID...), ']')
+	}
+	dst = append(dst, ':')
+	for _, field := range [...]string{h.msgID, h.data} {
+		if field != "" {
+			dst = append(append(dst, ' '), field...)
+		}
+	}
+	return dst
+}
