@@ -75,6 +75,9 @@ func (f *faultTrial) goroutines() (count goroutines) {
 
 func (f *faultTrial) check(unharmed goroutines) {
 	f.awaitDelivery()
+	if f.sink == "syslog" {
+		unharmed.ours += 4 // two for each of two connections, which are open only once they have had events
+	}
 	// Libraries keep idle connections, whose number varies.
 	Await(f, fmt.Sprintf("goroutines to fall from %+v to %+v", f.goroutines(), unharmed), func() bool {
 		time.Sleep(20 * time.Millisecond)

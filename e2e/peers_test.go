@@ -141,6 +141,8 @@ func eventsOf(path, body string) (events []string) {
 			data, _ := base64.StdEncoding.DecodeString(log.Data)
 			events = append(events, string(data))
 		}
+	case path == "/v1/logs":
+		events = otlpBodies(body)
 	case path == "/_bulk":
 		for pair := range slices.Chunk(Lines(body), 2) {
 			events = append(events, pair[1:]...)

@@ -32,8 +32,11 @@ var downstreams = map[string]func(t *testing.T) downstream{
 	"clickhouse": posting(`{driver: "clickhouse", url: {env: "PEER"}, table: "logs", username: "u", password: {secret: "TOKEN"}}`),
 	"google_secops": posting(`{driver: "google_secops", project: "p", region: "eu", instance: "i", log_type: "KIND_{kind}",
 		endpoint: {env: "PEER"}, credentials: {secret: "KEY"}}`),
-	"elasticsearch": posting(`{driver: "elasticsearch", url: {env: "PEER"}, index: "logs-{lower(kind)}", auth: api_key: {secret: "TOKEN"}}`),
-	"loki":          posting(`{driver: "loki", url: {env: "PEER"}, labels: kind: "kind", tenant: "a", auth: {username: "u", password: {secret: "TOKEN"}}}`),
+	"elasticsearch":  posting(`{driver: "elasticsearch", url: {env: "PEER"}, index: "logs-{lower(kind)}", auth: api_key: {secret: "TOKEN"}}`),
+	"loki":           posting(`{driver: "loki", url: {env: "PEER"}, labels: kind: "kind", tenant: "a", auth: {username: "u", password: {secret: "TOKEN"}}}`),
+	"otlp over HTTP": posting(`{driver: "otlp", url: {env: "PEER"}, body: "string(this)"}`),
+	"otlp over gRPC": grpcDownstream,
+	"syslog":         syslogDownstream,
 	"kafka": func(t *testing.T) downstream {
 		kafka := startKafka(t)
 		return downstream{
