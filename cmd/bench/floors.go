@@ -42,6 +42,7 @@ var floors = map[string]floor{
 	"base64 client":  postLines(wrapForSecOps),
 	"bulk client":    postLines(wrapForBulk),
 	"push client":    postLines(wrapForLoki),
+	"TCP client":     streamLines,
 	"franz-go":       copyRecords,
 	"Receive":        receiveMessages,
 	"Publish":        publishLines,

@@ -137,7 +137,8 @@ func isWord(text string, longest int) bool {
 // In RFC 3164, only punctuation shows where the host and the parts of the tag end.
 
 func (l *layout) isHost(text string) bool {
-	return isWord(text, longestHost) && !(l.isTraditional && (strings.ContainsAny(text, "[]") || strings.HasSuffix(text, ":")))
+	isAmbiguous := l.isTraditional && (strings.ContainsAny(text, "[]") || strings.HasSuffix(text, ":"))
+	return isWord(text, longestHost) && !isAmbiguous
 }
 
 func (l *layout) isApp(text string) bool {
@@ -147,7 +148,8 @@ func (l *layout) isApp(text string) bool {
 }
 
 func (l *layout) isProcID(text string) bool {
-	return isWord(text, longestProcID) && !(l.isTraditional && strings.ContainsAny(text, "[]"))
+	isAmbiguous := l.isTraditional && strings.ContainsAny(text, "[]")
+	return isWord(text, longestProcID) && !isAmbiguous
 }
 
 func isMsgID(text string) bool { return isWord(text, longestName) }

@@ -60,7 +60,11 @@ func (c *composer) add(p *parcel, e *event.Event) {
 		return
 	}
 	c.message = c.appendHeader(c.message[:0], &h)
-	if text != "" {
+	switch text {
+	case "":
+	case e.JSON: // compact JSON has no control characters
+		c.message = append(append(c.message, ' '), text...)
+	default:
 		c.message = c.appendText(append(c.message, ' '), text)
 	}
 	// Receivers cut a long message, and some take its rest for a new one, whose header the text would then supply.

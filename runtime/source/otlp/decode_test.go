@@ -143,3 +143,14 @@ func FuzzEachRecordIsAnEventOrALetter(f *testing.F) {
 		}
 	})
 }
+
+func TestTheObsoleteFieldIsReadUnlessTheNewOneIsThere(t *testing.T) {
+	oneRecord := protofield.AppendText(nil, 2, "")
+	obsolete := protofield.AppendText(nil, 1000, oneRecord)
+	for _, resourceLogs := range [][]byte{obsolete, protofield.AppendText(obsolete, 2, oneRecord)} {
+		messages, denial := messagesOf(string(protofield.AppendText(nil, 1, resourceLogs)), false)
+		if denial != nil || len(messages) != 1 {
+			t.Errorf("%q: got %d records, %v", resourceLogs, len(messages), denial)
+		}
+	}
+}
