@@ -7,8 +7,10 @@ package parquetfile
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
@@ -44,35 +46,60 @@ func Write(dst io.Writer, lines io.Reader, event column.Column, compression stri
 	file := parquet.NewWriter(dst, options(schema, compression)...)
 	reader := bufio.NewScanner(lines)
 	reader.Buffer(make([]byte, readSize), math.MaxInt)
+	reader.Split(cutBatch)
 	validator := newValidator()
-	inBatch, inGroup := 0, 0
+	inGroup := 0
 	for reader.Scan() {
-		line := lex.View(reader.Bytes())
-		rows.add(validator.eventOf(line))
-		inBatch += len(line)
-		inGroup += len(line)
-		if inBatch < batchSize && rows.cells < batchCells {
-			continue
-		}
-		inBatch = 0
-		if err := rows.moveTo(file.ColumnWriters()); err != nil {
+		batch := lex.View(reader.Bytes())
+		err := addBatch(file, rows, validator, batch)
+		if err != nil {
 			return err
 		}
+		inGroup += len(batch)
 		if inGroup < groupSize {
 			continue
 		}
 		inGroup = 0
-		if err := file.Flush(); err != nil {
+		err = file.Flush()
+		if err != nil {
 			return err
 		}
 	}
-	if err := reader.Err(); err != nil {
-		return err
-	}
-	if err := rows.moveTo(file.ColumnWriters()); err != nil {
+	err := reader.Err()
+	if err != nil {
 		return err
 	}
 	return file.Close()
+}
+
+// cutBatch is a bufio.SplitFunc for the whole lines that first reach batchSize.
+func cutBatch(text []byte, isAtEnd bool) (size int, batch []byte, err error) {
+	reach := min(batchSize, len(text))
+	lineEnd := bytes.IndexByte(text[reach:], '\n')
+	switch {
+	case lineEnd >= 0:
+		size = reach + lineEnd + 1
+	case isAtEnd && len(text) > 0:
+		size = len(text)
+	default:
+		return 0, nil, nil
+	}
+	return size, text[:size], nil
+}
+
+// addBatch writes some lines, and keeps nothing of them.
+func addBatch(file *parquet.Writer, r *rows, v validator, batch string) error {
+	for line := range strings.Lines(batch) {
+		r.add(v.eventOf(strings.TrimSuffix(line, "\n")))
+		if r.cells < batchCells {
+			continue
+		}
+		err := r.moveTo(file.ColumnWriters())
+		if err != nil {
+			return err
+		}
+	}
+	return r.moveTo(file.ColumnWriters())
 }
 
 // options choose the oldest encodings, which every reader knows.

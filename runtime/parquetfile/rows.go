@@ -22,25 +22,25 @@ type rows struct {
 	// leaves are all the columns, in the file's order. rest is one of them.
 	leaves []*leaf
 	rest   *leaf
-	// cells counts the values in the leaves, and texts has the bytes that they point to.
+	// cells counts the values in the leaves. They point into the events, into left, or into texts, which are unescaped.
 	cells int
 	texts []byte
-	// left is the _rest of the event that is being added.
+	// left has the _rest of each event, and ends in that of the one being added.
 	left []byte
 }
 
-// add takes a compact JSON object, and does not keep it.
+// add takes a compact JSON object, which must not change before moveTo.
 func (r *rows) add(event string) {
-	r.left = append(r.left[:0], '{')
+	start := len(r.left)
+	r.left = append(r.left, '{')
 	r.addFields(r.root, event, 0)
-	if len(r.left) == len("{") {
+	if len(r.left) == start+len("{") {
+		r.left = r.left[:start]
 		r.put(r.rest, parquet.NullValue(), 0, 0)
 		return
 	}
-	start := len(r.texts)
-	r.texts = append(r.texts, r.left...)
-	r.texts = append(r.texts, '}')
-	r.put(r.rest, parquet.ByteArrayValue(r.texts[start:]), 0, 1)
+	r.left = append(r.left, '}')
+	r.put(r.rest, parquet.ByteArrayValue(r.left[start:]), 0, 1)
 }
 
 // moveTo hands the rows to the library, which copies them.
@@ -61,6 +61,7 @@ func (r *rows) moveTo(columns []*parquet.ColumnWriter) error {
 	}
 	r.cells = 0
 	r.texts = r.texts[:0]
+	r.left = r.left[:0]
 	return nil
 }
 
@@ -72,8 +73,13 @@ func (r *rows) put(l *leaf, v parquet.Value, repeated, defined int) {
 // putNulls says that nothing is there below a definition level.
 func (r *rows) putNulls(n *node, repeated, defined int) {
 	for _, l := range n.leaves {
-		r.put(l, parquet.NullValue(), repeated, defined)
+		if repeated == 0 && defined < len(l.nulls) {
+			l.values = append(l.values, l.nulls[defined])
+		} else {
+			l.values = append(l.values, parquet.NullValue().Level(repeated, defined, l.index))
+		}
 	}
+	r.cells += len(n.leaves)
 }
 
 // addFields fills the columns of a record, and appends the members that they lack to the unfinished object in left.

@@ -68,11 +68,10 @@ func (r *rows) addScalar(n *node, json string, repeated int) fit {
 }
 
 func (r *rows) text(body string) ([]byte, fit) {
-	start := len(r.texts)
 	if strings.IndexByte(body, '\\') < 0 {
-		r.texts = append(r.texts, body...)
-		return r.texts[start:], exact
+		return lex.Bytes(body), exact
 	}
+	start := len(r.texts)
 	r.texts = lex.AppendUnescaped(r.texts, body)
 	text := r.texts[start:]
 	// UTF-8 cannot spell half of a surrogate pair, which has become U+FFFD.

@@ -39,6 +39,8 @@ type node struct {
 type leaf struct {
 	index  int
 	values []parquet.Value
+	// nulls has the commonest values, by their definition level. Copying one is far quicker than making it.
+	nulls [4]parquet.Value
 }
 
 var leafTypes = map[column.Kind]parquet.Node{
@@ -117,6 +119,9 @@ func newRows(event column.Column) (*rows, *parquet.Schema) {
 	r.leaves = slices.Insert(slices.Clone(r.root.leaves), position, r.rest)
 	for i, l := range r.leaves {
 		l.index = i
+		for defined := range l.nulls {
+			l.nulls[defined] = parquet.NullValue().Level(0, defined, i)
+		}
 	}
 	return r, parquet.NewSchema("event", group)
 }
