@@ -29,8 +29,11 @@ type group struct {
 
 // Connect gives a Writer that stages its events.
 func (s *Stage) Connect(out *driver.Output, layout Layout) driver.Writer {
+	// first is the group of each call's first event. Most calls have no other, so its memory is kept.
+	first := group{lines: new([]byte)}
 	return func(ctx context.Context, events []event.Event) error {
-		for prefix, g := range s.groupByPrefix(out, layout, events) {
+		defer first.empty()
+		for prefix, g := range s.groupByPrefix(out, layout, events, &first) {
 			if err := s.append(ctx, prefix, *g.lines); err != nil {
 				return driver.FatalUnlessShortage(err)
 			}
@@ -42,7 +45,13 @@ func (s *Stage) Connect(out *driver.Output, layout Layout) driver.Writer {
 	}
 }
 
-func (s *Stage) groupByPrefix(out *driver.Output, layout Layout, events []event.Event) map[string]*group {
+func (g *group) empty() {
+	*g.lines = driver.Reuse(*g.lines)
+	clear(g.events)
+	g.events = g.events[:0]
+}
+
+func (s *Stage) groupByPrefix(out *driver.Output, layout Layout, events []event.Event, first *group) map[string]*group {
 	var prefix []byte
 	groups := map[string]*group{}
 	for i := range events {
@@ -59,7 +68,10 @@ func (s *Stage) groupByPrefix(out *driver.Output, layout Layout, events []event.
 			if !isAdmitted {
 				continue
 			}
-			g = &group{lines: out.Buffer()}
+			g = first
+			if len(groups) > 0 {
+				g = &group{lines: out.Buffer()}
+			}
 			groups[owned] = g
 		}
 		before := len(*g.lines)
