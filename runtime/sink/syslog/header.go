@@ -26,6 +26,8 @@ type header struct {
 	hasOthers bool
 	// misfit names a field whose value the header cannot hold.
 	misfit string
+	// isTagInText says that the text starts with the app and its colon, as CEF and LEEF do.
+	isTagInText bool
 }
 
 // The priority of an event without one is user.notice, as in section 4.3.3 of RFC 3164.
@@ -172,6 +174,9 @@ func (c *composer) appendHeader(dst []byte, h *header) []byte {
 func (c *composer) appendTraditional(dst []byte, h *header) []byte {
 	dst = append(dst, h.stamp...)
 	dst = append(append(dst, ' '), cmp.Or(h.host, c.ownHost)...)
+	if h.isTagInText && h.procID+h.msgID+h.data == "" {
+		return dst
+	}
 	dst = append(append(dst, ' '), cmp.Or(h.app, "pipec")...)
 	if h.procID != "" {
 		dst = append(append(append(dst, '['), h.procID...), ']')

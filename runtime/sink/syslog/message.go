@@ -3,6 +3,7 @@ package syslog
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -59,6 +60,7 @@ func (c *composer) add(p *parcel, e *event.Event) {
 	if !ok {
 		return
 	}
+	h.isTagInText = h.app == "CEF" && strings.HasPrefix(text, "CEF:") || h.app == "LEEF" && strings.HasPrefix(text, "LEEF:")
 	c.message = c.appendHeader(c.message[:0], &h)
 	switch text {
 	case "":

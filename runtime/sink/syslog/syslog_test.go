@@ -35,6 +35,7 @@ func TestMessages(t *testing.T) {
 		{5424, `"structured_data":{"a] [b":{}},"message":"m"}`, start + "- - - - - "},
 		{5424, `"severity":"high","message":"m"}`, start + "- - - - - "},
 		{5424, `"user":"ann","message":"m"}`, start + "- - - - - "},
+		{3164, `"host":"h","app":"CEF","message":"CEF:0|V|P"}`, "<13>Mar  4 05:06:07 h CEF:0|V|P"},
 		{3164, `"host":"h","message":"su[1]: m"}`, "<13>Mar  4 05:06:07 h pipec: su[1]: m"},
 		{3164, `"host":"h","app":"su[1]:","message":"m"}`, "<13>Mar  4 05:06:07 h pipec: "},
 	} {
