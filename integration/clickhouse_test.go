@@ -130,6 +130,18 @@ func TestClickHouseServer(t *testing.T) {
 			t.Errorf("want 5 dead letters with %q, got %s", reason, letters)
 		}
 	}
+
+	t.Log("a row that breaks a view is stored once")
+	server.query("CREATE TABLE viewed (s String) ENGINE = MergeTree ORDER BY s")
+	server.query("CREATE MATERIALIZED VIEW numbers ENGINE = MergeTree ORDER BY n AS SELECT toInt32(s) AS n FROM viewed")
+	p = server.program(p, "viewed")
+	p.Append("in", `{"s":"bad"}`+"\n")
+	run = p.Start()
+	p.AwaitLines(DeadLetters, 1)
+	p.Append("in", `{"s":"1"}`+"\n")
+	server.awaitRows("count() FROM numbers", 1)
+	run.Stop()
+	Equal(t, server.query("SELECT s FROM viewed ORDER BY s"), []string{"1", "bad"})
 }
 
 func TestClickHouseOfToday(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -63,7 +64,7 @@ type connection struct {
 	description [][]string
 	// settings is nil until the server has said which it knows.
 	settings url.Values
-	// nonce is a part of the deduplication token, and changes with each insert that succeeds.
+	// nonce is a part of the deduplication token, and changes with each insert that will not be repeated.
 	nonce string
 	// notBefore is the earliest time for the next insert.
 	notBefore   time.Time
@@ -169,7 +170,10 @@ func (c *connection) insert(ctx context.Context, _ string, items []post.Item) er
 		return err
 	}
 	err = insertFailure(reply, items)
-	if err == nil {
+	failure, isInView := errors.AsType[viewFailure](err)
+	if isInView {
+		err = c.settleViewFailure(ctx, failure, items)
+	} else if err == nil {
 		err = c.Outcome(items, reply)
 	}
 	if err != nil {

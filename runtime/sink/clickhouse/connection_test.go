@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +17,9 @@ import (
 	"github.com/pipec-dev/pipec/runtime/template"
 )
 
+// errDeadLetter is the outcome of an attempt that has made a dead letter.
+var errDeadLetter = errors.New("dead letter")
+
 // connect gives a function that makes one attempt at an event, against a server.
 func connect(t *testing.T, serve http.HandlerFunc) func(json string) error {
 	server := httptest.NewServer(serve)
@@ -25,12 +29,17 @@ func connect(t *testing.T, serve http.HandlerFunc) func(json string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var letter error
 	write := sink.Connect(&driver.Output{
-		Evaluator: template.Evaluator{Workspace: &event.Workspace{}},
+		Evaluator: template.Evaluator{Workspace: &event.Workspace{}, Reject: func(*event.Event, string) { letter = errDeadLetter }},
 		Accept:    func(*event.Event) {},
 		Answered:  func() {},
 	})
-	return func(json string) error { return write(t.Context(), []event.Event{{JSON: json}}) }
+	return func(json string) error {
+		letter = nil
+		err := write(t.Context(), []event.Event{{JSON: json}})
+		return errors.Join(err, letter)
+	}
 }
 
 func TestOnlyARetryHasTheSameToken(t *testing.T) {
@@ -121,6 +130,36 @@ func TestAFailedQuestionBlamesNoEvent(t *testing.T) {
 		_, err := rowsOf(reply)
 		if err == nil || isRefusal(err) {
 			t.Errorf("%s: got %#v", reply.Body, err)
+		}
+	}
+}
+
+func TestAViewsFailureIsRetriedOnlyWhereThatStoresNothingTwice(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		engine    string
+		code      int
+		isRetried bool
+	}{
+		{"ReplicatedMergeTree", codeTooManyParts, true},
+		{"MergeTree SETTINGS non_replicated_deduplication_window = 1000", codeTooManyParts, true},
+		{"MergeTree", codeTooManyParts, false},
+		{"ReplicatedMergeTree", 6, false},
+	} {
+		write := connect(t, func(w http.ResponseWriter, r *http.Request) {
+			if strings.Contains(r.URL.RawQuery, "SHOW+CREATE") {
+				fmt.Fprintf(w, `{"data":[["CREATE TABLE t ENGINE = %s"]]}`, c.engine)
+				return
+			}
+			wasQuestion := standin.DescribeClickHouse(w, r, "n Int8")
+			if !wasQuestion {
+				fmt.Fprintf(w, "Code: %d. DB::Exception: while pushing to view v", c.code)
+			}
+		})
+		err := write(`{"n":1}`)
+		isLetter := errors.Is(err, errDeadLetter)
+		if err == nil || isRefusal(err) || isLetter == c.isRetried {
+			t.Errorf("code %d with %s: got %v", c.code, c.engine, err)
 		}
 	}
 }

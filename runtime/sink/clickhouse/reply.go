@@ -114,7 +114,7 @@ func insertFailure(reply post.Reply, items []post.Item) error {
 		return nil
 	case says("while pushing to view"):
 		// The table may have the rows by now, and a search for the bad one would insert them again under other tokens.
-		return fmt.Errorf("ClickHouse error %d in a materialized view of the table: mend the view, which the server's log names", code)
+		return viewFailure{code: code}
 	case code == codeTooManyParts && bytes.Contains(reply.Body, []byte("Too many partitions")):
 		return driver.Refusal("ClickHouse refuses an insert into so many partitions")
 	case rowFaults[code] != "":
