@@ -26,7 +26,6 @@ func TestRows(t *testing.T) {
 	for _, c := range []struct{ columns, event, want string }{
 		{"a: Int8" + rest, `{"a":1}`, `{"a":1}`},
 		{"a: Int8" + rest, `{"b":[2],"\u0061":1,"_rest":3}`, `{"a":1,"_rest":"{\"b\":[2],\"_rest\":3}"}`},
-		{"a: Int8; _rest: JSON", `{"b":2}`, `{"_rest":{"b":2}}`},
 		{"a: Int8", `{"a":1,"b":2}`, `the field "b" has no column`},
 		{"a: Int8: MATERIALIZED", `{"a":1}`, `the field "a" has no column`},
 		{"a: Tuple(b Int8)", `{"a":{"c":2}}`, `the field "a.c" has no column`},
@@ -56,6 +55,13 @@ func TestRows(t *testing.T) {
 		if string(row) != c.want+"\n" && (len(row) > 0 || !strings.HasPrefix(problem, c.want)) {
 			t.Errorf("%s into %s: got %s%s, want %s", c.event, c.columns, row, problem, c.want)
 		}
+	}
+}
+
+func TestRestMustBeAString(t *testing.T) {
+	_, err := newTable([][]string{{"_rest", "JSON(max_dynamic_paths=8)", ""}})
+	if err == nil || isRefusal(err) || !strings.Contains(err.Error(), "MODIFY COLUMN _rest String") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -48,10 +48,12 @@ func newTable(description [][]string) (*table, error) {
 		case name != column.Rest:
 			t.count++
 			t.columns.add(name, field{key: quote(name), index: t.count, dataType: typ, hasDefault: defaultKind != ""})
-		case typ.name == "String" || typ.name == "JSON":
+		case typ.name == "String":
 			t.rest = typ
 		default:
-			return nil, errors.New("the column _rest must be a String, or JSON")
+			// The type JSON would infer types, and so rewrite times, round integers and drop nulls.
+			return nil, errors.New("the column _rest must be a String, which keeps values as they came: " +
+				"run ALTER TABLE with MODIFY COLUMN _rest String")
 		}
 	}
 	return t, nil
