@@ -48,6 +48,12 @@ func TestRows(t *testing.T) {
 		{"a: Float32", `{"a":16777217}`, `the field "a" does not fit`},
 		{"a: Decimal(3, 1)", `{"a":100}`, `the field "a" does not fit`},
 		{"a: DateTime", `{"a":"1970-01-01T01:00:09.5+01:00"}`, `{"a":9}`},
+		{"a: Date", `{"a":"20240102"}`, `the field "a" does not fit`},
+		{"a: Date", `{"a":19000}`, `the field "a" does not fit`},
+		{"a: DateTime", `{"a":"2024"}`, `the field "a" does not fit`},
+		{"a: DateTime64(3)", `{"a":202401020304}`, `the field "a" does not fit`},
+		{"a: DateTime64(3)", `{"a":"20240102030405"}`, `the field "a" does not fit`},
+		{"a: Array(Date)", `{"a":[0,"1704153600",1704153600000,"1975-01-02"]}`, `{"a":["1970-01-01","2024-01-02","2024-01-02","1975-01-02"]}`},
 		{"a: DateTime", `{"a":"1969-12-31T23:59:59Z"}`, `the field "a" does not fit`},
 		{"a: DateTime", `{"a":"2026-01-01 00:00:00"}`, `the field "a" does not fit`},
 	} {

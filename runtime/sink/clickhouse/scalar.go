@@ -130,10 +130,30 @@ func newTimeType(name string, arguments []string) timeType {
 	return t
 }
 
-func (t timeType) append(c *value.Context, dst []byte, json string) ([]byte, bool) {
+// firstCountedYear is the earliest that a number may stand for. A year, a day's number, and digits such as 20240102 or
+// 202401020304 all fall before it when they are read as a count since 1970.
+const firstCountedYear = 1980
+
+// read gives the time, or says why the type does not take the value.
+func (t timeType) read(c *value.Context, json string) (_ time.Time, problem string) {
 	at, isTime := instant.OfAnyUnit(c, value.JSON(json))
 	year := at.Year()
-	if !isTime || year < t.firstYear || year > t.lastYear || t.needsOffset && lacksOffset(json) {
+	switch {
+	case !isTime:
+		return at, "its format is neither RFC 3339 nor a count since 1970, so use parse_time"
+	case year < t.firstYear || year > t.lastYear:
+		return at, "its year is out of range"
+	case year < firstCountedYear && !isDate(json) && !at.Equal(time.Unix(0, 0)):
+		return at, "its format is unclear, since so small a number may be no count since 1970, so use parse_time or from_epoch"
+	case t.needsOffset && lacksOffset(json):
+		return at, "its format has no offset, and the column is not in 'UTC'"
+	}
+	return at, ""
+}
+
+func (t timeType) append(c *value.Context, dst []byte, json string) ([]byte, bool) {
+	at, problem := t.read(c, json)
+	if problem != "" {
 		return dst, false
 	}
 	if t.layout == "" {
@@ -145,6 +165,11 @@ func (t timeType) append(c *value.Context, dst []byte, json string) ([]byte, boo
 
 // lacksOffset reports whether the JSON of a time is a date, with or without a time of day, in no zone.
 func lacksOffset(json string) bool {
-	const year, date = len(`"2006`), len(`"2006-01-02`)
-	return len(json) > date && json[year] == '-' && !strings.ContainsAny(json[date:], "+-Zz")
+	return isDate(json) && !strings.ContainsAny(json[dateEnd:], "+-Zz")
 }
+
+// yearEnd and dateEnd are places in the JSON of a date.
+const yearEnd, dateEnd = len(`"2006`), len(`"2006-01-02`)
+
+// isDate reports whether the JSON of a time starts with a date, and so is no number.
+func isDate(json string) bool { return len(json) > dateEnd && json[yearEnd] == '-' }
