@@ -22,6 +22,8 @@ type rowWriter struct {
 	row, rest []byte
 	// isFilled says which columns the row has, since both {"a.b":1} and {"a":{"b":1}} lead to the column a.b.
 	isFilled []bool
+	// nulled counts the values that did not fit, and became NULL. The field that has one is kept in rest.
+	nulled int
 }
 
 // misfit is why an event is no row.
@@ -98,12 +100,17 @@ func (w *rowWriter) writeField(place *field, key, json string) *misfit {
 	}
 	w.isFilled[place.index] = true
 	w.row = lex.AppendKey(w.row, place.key)
+	nulledBefore := w.nulled
 	if place.dataType.scalar != nil {
-		return w.writeValue(place.dataType, json)
+		bad := w.writeValue(place.dataType, json)
+		if w.nulled > nulledBefore {
+			return w.writeToRest(key, json)
+		}
+		return bad
 	}
 	mark := w.openRest(key)
 	bad := w.writeValue(place.dataType, json)
-	hasLeftovers := len(w.rest) > mark.inside
+	hasLeftovers := len(w.rest) > mark.inside || w.nulled > nulledBefore
 	if hasLeftovers && (place.dataType.named == nil || json[0] != '{') {
 		// Leftovers of a list's or a map's records make sense only in their places, so the whole value is kept.
 		w.rest = w.rest[:mark.before]
@@ -166,10 +173,15 @@ func (w *rowWriter) writeValue(t *dataType, json string) *misfit {
 
 func (w *rowWriter) writeScalar(t *dataType, json string) *misfit {
 	row, fits := t.scalar(w.context, w.row, json)
-	if !fits {
+	switch {
+	case fits:
+		w.row = row
+	case t.isNullable && w.table.rest != nil:
+		w.row = append(w.row, "null"...)
+		w.nulled++
+	default:
 		return doesNotFit(t)
 	}
-	w.row = row
 	return nil
 }
 

@@ -54,6 +54,10 @@ func TestRows(t *testing.T) {
 		{"a: DateTime64(3)", `{"a":202401020304}`, `the field "a" does not fit`},
 		{"a: DateTime64(3)", `{"a":"20240102030405"}`, `the field "a" does not fit`},
 		{"a: Array(Date)", `{"a":[0,"1704153600",1704153600000,"1975-01-02"]}`, `{"a":["1970-01-01","2024-01-02","2024-01-02","1975-01-02"]}`},
+		{"a: Nullable(DateTime64(9, 'UTC'))" + rest, `{"a":"0001-01-01T00:00:00Z"}`, `{"a":null,"_rest":"{\"a\":\"0001-01-01T00:00:00Z\"}"}`},
+		{"a: Tuple(b Nullable(Float64), c Int8)" + rest, `{"a":{"b":9007199254740993,"c":1}}`, `{"a":{"b":null,"c":1},"_rest":"{\"a\":{\"b\":9007199254740993}}"}`},
+		{"a: Array(Nullable(Int8)); b: Int8" + rest, `{"a":[1,128],"b":2}`, `{"a":[1,null],"b":2,"_rest":"{\"a\":[1,128]}"}`},
+		{"a: Nullable(Int8)", `{"a":128}`, `the field "a" does not fit`},
 		{"a: DateTime", `{"a":"1969-12-31T23:59:59Z"}`, `the field "a" does not fit`},
 		{"a: DateTime", `{"a":"2026-01-01 00:00:00"}`, `the field "a" does not fit`},
 	} {
