@@ -51,7 +51,11 @@ const deduplicationWindow = 1000
 func Table(name string, fields []column.Column) string {
 	const indent = "    "
 	lines := append(definitions(fields, indent), indent+sqlname.Quote(column.Rest)+" String DEFAULT '{}'")
-	return fmt.Sprintf("CREATE TABLE %s\n(\n%s\n)\nENGINE = MergeTree\nORDER BY %s\nSETTINGS non_replicated_deduplication_window = %d;\n",
+	var comments strings.Builder
+	for _, omission := range omissions("", fields) {
+		comments.WriteString("-- " + omission + "\n")
+	}
+	return comments.String() + fmt.Sprintf("CREATE TABLE %s\n(\n%s\n)\nENGINE = MergeTree\nORDER BY %s\nSETTINGS non_replicated_deduplication_window = %d;\n",
 		name, strings.Join(lines, ",\n"), sortingKey(fields), deduplicationWindow)
 }
 
@@ -64,6 +68,25 @@ func definitions(fields []column.Column, indent string) (lines []string) {
 		typ := typeOf(field, indent)
 		if typ != "" && isUsable(field, fields) {
 			lines = append(lines, indent+sqlname.Quote(field.Name)+" "+typ)
+		}
+	}
+	return lines
+}
+
+// omissions says which fields get no column, and why. Names are quoted, so that none can end its comment.
+func omissions(prefix string, fields []column.Column) (lines []string) {
+	for _, field := range fields {
+		path := prefix + field.Name
+		switch {
+		case !isUsable(field, fields):
+			lines = append(lines, fmt.Sprintf("%q goes to _rest: its name means something else to ClickHouse, so rename it to get a column.", path))
+		case typeOf(field, "") == "":
+			lines = append(lines, fmt.Sprintf("%q goes to _rest: no one type holds all its values.", path))
+		default:
+			for field.Kind == column.List {
+				field = *field.Element
+			}
+			lines = append(lines, omissions(path+".", field.Fields)...)
 		}
 	}
 	return lines

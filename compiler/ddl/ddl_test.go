@@ -40,7 +40,14 @@ ENGINE = MergeTree
 ORDER BY "time"
 SETTINGS non_replicated_deduplication_window = 1000;
 `
-	diff := cmp.Diff(strings.ReplaceAll(want, `"`, "`"), got)
+	const comments = `-- "_rest" goes to _rest: its name means something else to ClickHouse, so rename it to get a column.
+-- "dotted.list" goes to _rest: its name means something else to ClickHouse, so rename it to get a column.
+-- "gaps" goes to _rest: no one type holds all its values.
+-- "mixed" goes to _rest: no one type holds all its values.
+-- "src.mixed" goes to _rest: no one type holds all its values.
+-- "src.k" goes to _rest: its name means something else to ClickHouse, so rename it to get a column.
+`
+	diff := cmp.Diff(comments+strings.ReplaceAll(want, `"`, "`"), got)
 	if diff != "" {
 		t.Error(diff)
 	}

@@ -169,7 +169,7 @@ func (c *connection) insert(ctx context.Context, _ string, items []post.Item) er
 	if err != nil {
 		return err
 	}
-	err = insertFailure(reply, items)
+	err = insertFailure(reply, items, c.rows.table.columns)
 	failure, isInView := errors.AsType[viewFailure](err)
 	if isInView {
 		err = c.settleViewFailure(ctx, failure, items)

@@ -110,9 +110,11 @@ func TestRepliesToAnInsert(t *testing.T) {
 		{400, "Code: 62. DB::Exception: Syntax error: secret", "error 62", false},
 		{500, "Code: 6. DB::Exception: secret: while pushing to view v", "materialized view", false},
 		{500, "Code: 252. DB::Exception: Too many partitions for single INSERT block", "partitions", true},
+		{400, "Code: 117. DB::Exception: secret: (while reading the value of key a): (at row 1)", `in the column "a"`, true},
+		{400, "Code: 117. DB::Exception: (while reading the value of key secret): (at row 1)", "INCORRECT_DATA", true},
 		{500, "Code: 469. DB::Exception: Constraint: secret Code: 60. ", "VIOLATED_CONSTRAINT", true},
 	} {
-		err := insertFailure(post.Reply{Status: c.status, Body: []byte(c.body)}, items)
+		err := insertFailure(post.Reply{Status: c.status, Body: []byte(c.body)}, items, fields{"a": {}})
 		text := fmt.Sprint(err)
 		if !strings.Contains(text, c.want) || strings.Contains(text, "secret") || isRefusal(err) != c.blamesRow {
 			t.Errorf("%s: got %#v", c.body, err)

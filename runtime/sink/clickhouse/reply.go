@@ -100,7 +100,7 @@ func rowsOf(reply post.Reply) ([][]string, error) {
 }
 
 // insertFailure reads the body of an insert's reply. It gives nil if the status tells all.
-func insertFailure(reply post.Reply, items []post.Item) error {
+func insertFailure(reply post.Reply, items []post.Item, columns fields) error {
 	code, isException := exceptionCode(reply.Body)
 	// An exception may quote a row, so a phrase that is also in a row proves nothing.
 	says := func(phrase string) bool {
@@ -118,9 +118,20 @@ func insertFailure(reply post.Reply, items []post.Item) error {
 	case code == codeTooManyParts && bytes.Contains(reply.Body, []byte("Too many partitions")):
 		return driver.Refusal("ClickHouse refuses an insert into so many partitions")
 	case rowFaults[code] != "":
-		return driver.Refusal(fmt.Sprintf("ClickHouse refuses it with code %d, %s", code, rowFaults[code]))
+		return driver.Refusal(fmt.Sprintf("ClickHouse refuses it with code %d, %s%s", code, rowFaults[code], blamedColumn(reply.Body, columns)))
 	}
 	return serverFault(code)
+}
+
+var blamedKey = regexp.MustCompile(`\(while read(?:ing)? the value of key (.+?)\):`)
+
+// blamedColumn gives the end of a reason, if an exception names one of the columns. Any other name may be a row's text.
+func blamedColumn(exception []byte, columns fields) string {
+	match := blamedKey.FindSubmatch(exception)
+	if match == nil || columns[string(match[1])] == nil {
+		return ""
+	}
+	return fmt.Sprintf(", in the column %q", match[1])
 }
 
 func isRefusal(err error) bool {

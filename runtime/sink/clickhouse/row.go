@@ -180,7 +180,9 @@ func (w *rowWriter) writeScalar(t *dataType, json string) *misfit {
 		w.row = append(w.row, "null"...)
 		w.nulled++
 	default:
-		return doesNotFit(t)
+		bad := doesNotFit(t)
+		bad.problem += ": " + t.whyNot(w.context, json)
+		return bad
 	}
 	return nil
 }

@@ -58,6 +58,10 @@ func TestRows(t *testing.T) {
 		{"a: Tuple(b Nullable(Float64), c Int8)" + rest, `{"a":{"b":9007199254740993,"c":1}}`, `{"a":{"b":null,"c":1},"_rest":"{\"a\":{\"b\":9007199254740993}}"}`},
 		{"a: Array(Nullable(Int8)); b: Int8" + rest, `{"a":[1,128],"b":2}`, `{"a":[1,null],"b":2,"_rest":"{\"a\":[1,128]}"}`},
 		{"a: Nullable(Int8)", `{"a":128}`, `the field "a" does not fit`},
+		{"a: UInt8", `{"a":300}`, `the field "a" does not fit the type UInt8: it is out of range`},
+		{"a: UInt8", `{"a":"x"}`, `the field "a" does not fit the type UInt8: it is no number`},
+		{"a: Date", `{"a":"9999-01-01"}`, `the field "a" does not fit the type Date: its year is out of range`},
+		{"a: Date", `{"a":"May 1"}`, `the field "a" does not fit the type Date: its format`},
 		{"a: DateTime", `{"a":"1969-12-31T23:59:59Z"}`, `the field "a" does not fit`},
 		{"a: DateTime", `{"a":"2026-01-01 00:00:00"}`, `the field "a" does not fit`},
 	} {

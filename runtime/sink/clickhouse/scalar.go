@@ -49,6 +49,26 @@ func scalarFor(name string, arguments []string) scalar {
 	return func(_ *value.Context, dst []byte, json string) ([]byte, bool) { return append(dst, json...), true }
 }
 
+// whyNot says whether it is the range or the format of a value that keeps it from a scalar type.
+func (t *dataType) whyNot(c *value.Context, json string) string {
+	_, isNumber := numeral(json)
+	isNumeric := t.name == "Decimal" || strings.Contains(t.name, "Int") || strings.Contains(t.name, "Float")
+	switch {
+	case strings.HasPrefix(t.name, "Date"):
+		_, problem := newTimeType(t.name, t.arguments).read(c, json)
+		return problem
+	case isNumeric && isNumber:
+		return "it is out of range, or would be rounded"
+	case isNumeric:
+		return "it is no number"
+	case t.name == "FixedString" && json[0] == '"':
+		return "it is too long"
+	case strings.HasPrefix(t.name, "Enum"):
+		return "it is none of the names"
+	}
+	return "its format is wrong"
+}
+
 // appendString writes any value but a string as its JSON.
 func appendString(c *value.Context, dst []byte, json string) ([]byte, bool) {
 	switch {

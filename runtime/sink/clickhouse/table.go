@@ -86,6 +86,8 @@ type dataType struct {
 	isNullable bool
 	// scalar is nil for an Array, a Map and a Tuple.
 	scalar scalar
+	// arguments are a scalar type's, such as its precision.
+	arguments []string
 	// parts has an Array's element, a Map's key and value, or the elements of a Tuple without names.
 	parts []*dataType
 	// named has the elements of a Tuple with names.
@@ -113,6 +115,7 @@ func parseType(text string) *dataType {
 		}
 	default:
 		t.scalar = scalarFor(name, arguments)
+		t.arguments = arguments
 		t.isNullable = name == "Dynamic" || name == "Variant"
 	}
 	return t
