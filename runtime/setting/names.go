@@ -1,6 +1,9 @@
 package setting
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // IndexProblem says why Elasticsearch would refuse the name of an index, without quoting it, or else gives "".
 // The rules are those of https://www.elastic.co/docs/api/doc/elasticsearch/operation/operation-indices-create.
@@ -15,6 +18,9 @@ func IndexProblem(name string) string {
 		return "starts with -, _ or +"
 	case strings.ContainsAny(name, `\/*?"<>|,#: `):
 		return `has a space, or one of \ / * ? " < > | , # :`
+	case strings.ContainsFunc(name, unicode.IsControl):
+		// The cluster would create such an index, but its name breaks listings and logs.
+		return "has a control character"
 	case strings.ToLower(name) != name:
 		return "has a capital letter"
 	}

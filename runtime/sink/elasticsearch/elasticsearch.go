@@ -93,7 +93,10 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	return c.Write
 }
 
-const idKey = `,"_id":`
+const (
+	actionStart = `{"create":{"_index":`
+	idKey       = `,"_id":`
+)
 
 // encode uses the action create, which is the only one that a data stream takes, and which overwrites nothing.
 func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
@@ -137,7 +140,7 @@ func (c *connection) chooseIndex(e *event.Event) (ok bool) {
 	}
 	c.index = string(*name)
 	c.class = post.ClassOf(*name)
-	c.action = append(c.action[:0], `{"create":{"_index":`...)
+	c.action = append(c.action[:0], actionStart...)
 	c.action = lex.AppendQuoted(c.action, c.index)
 	return true
 }
@@ -145,4 +148,10 @@ func (c *connection) chooseIndex(e *event.Event) (ok bool) {
 func hasID(item post.Item) bool {
 	action, _, _ := bytes.Cut(item.Text, []byte("\n"))
 	return bytes.Contains(action, []byte(idKey))
+}
+
+// indexOf gives the name in an item's action. A valid name has no quotation mark.
+func indexOf(item post.Item) []byte {
+	name, _, _ := bytes.Cut(item.Text[len(actionStart+`"`):], []byte(`"`))
+	return name
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -17,9 +18,14 @@ const (
 	stored fate = iota
 	// conflicting is for a document whose ID is taken.
 	conflicting
+	// misfit is for a document that the index's mapping refuses, which is the event's own fault.
+	misfit
+	// badDocument is for any other refusal of a document. The cluster may be to blame, if it stores nothing.
 	badDocument
 	// badIndex is for an index that is missing or forbidden. Where a template gives it, the event may be to blame.
 	badIndex
+	// unwritableIndex is for an index or alias that exists, but takes nothing until an operator acts.
+	unwritableIndex
 	// badDestination is for whatever time or an operator will cure.
 	badDestination
 )
@@ -94,7 +100,15 @@ func readItems(decoder *json.Decoder, count int) (results []result, err error) {
 	return results, nil
 }
 
-var errorType = regexp.MustCompile(`^[a-z_]{1,80}$`)
+var (
+	errorType     = regexp.MustCompile(`^[a-z_]{1,80}$`)
+	mappingErrors = []string{"mapper_parsing_exception", "document_parsing_exception", "strict_dynamic_mapping_exception", "mapper_exception"}
+	// mappedField finds the name of a field that the mapping has. It reads only the start of a reason, since values
+	// come later. Elasticsearch 8 puts a line and a column first.
+	mappedField = regexp.MustCompile(`^(?:\[\d+:\d+\] )?(?:failed to parse field|object mapping for|mapper) \[([\w.@-]{1,200})\] (?:of type|tried to|cannot be)`)
+	// mappingComplaint matches the mapping errors whose type is the general illegal_argument_exception.
+	mappingComplaint = regexp.MustCompile(`^(?:mapper \[|can't merge a non object mapping|Limit of mapping depth|Document contains at least one immense term)`)
+)
 
 func (a answer) result() result {
 	if a.Status/100 == 2 {
@@ -114,15 +128,15 @@ func (a answer) judge() (_ fate, advice string) {
 	kind, reason := a.Error.Type, a.Error.Reason
 	switch {
 	case kind == "cluster_block_exception":
-		return badDestination, "the index is blocked or read-only, so check the cluster's disk space and index.blocks"
+		return unwritableIndex, "the index is blocked or read-only, so check the cluster's disk space and index.blocks"
 	case kind == "index_closed_exception":
-		return badDestination, "open the index"
+		return unwritableIndex, "open the index"
 	case kind == "validation_exception":
 		return badDestination, "the index cannot be created, so check cluster.max_shards_per_node"
 	case strings.HasPrefix(reason, "pipeline with id ["):
 		return badDestination, "create the ingest pipeline, or check pipeline"
 	case strings.HasPrefix(reason, "no write index is defined"):
-		return badDestination, "give the alias a write index"
+		return unwritableIndex, "give the alias a write index"
 	case a.Status == http.StatusTooManyRequests:
 		return badDestination, "check the cluster's load"
 	case a.Error.Header["processor_type"] != nil || kind == "fail_processor_exception":
@@ -136,9 +150,13 @@ func (a answer) judge() (_ fate, advice string) {
 	case a.Status != http.StatusBadRequest && a.Status != http.StatusRequestEntityTooLarge:
 		return badDestination, "check the cluster's health and its log"
 	case strings.Contains(reason+a.Error.CausedBy.Reason, "timestamp field"):
-		return badDocument, "a data stream needs a time in the field @timestamp"
+		return misfit, "a data stream needs a time in the field @timestamp"
 	case strings.Contains(reason+a.Error.CausedBy.Reason, "Limit of total fields"):
-		return badDocument, "the event's new fields would pass index.mapping.total_fields.limit"
+		return misfit, "the event's new fields would pass index.mapping.total_fields.limit"
+	case mappedField.MatchString(reason):
+		return misfit, "the field " + mappedField.FindStringSubmatch(reason)[1] + " does not fit the index's mapping"
+	case slices.Contains(mappingErrors, kind) || mappingComplaint.MatchString(reason):
+		return misfit, "the event does not fit the index's mapping"
 	}
 	return badDocument, "the event does not fit the index's mapping or settings"
 }

@@ -36,3 +36,20 @@ func TestItemsMayComeBeforeErrorsAndHaveAnyShape(t *testing.T) {
 		}
 	}
 }
+
+func TestAMappingErrorNamesTheFieldButNoValue(t *testing.T) {
+	for reason, want := range map[string]string{
+		"failed to parse field [a.port] of type [long] in document with id 'marker'. Preview of field's value: 'marker'": "the field a.port does",
+		"[1:9] failed to parse field [@timestamp] of type [date] in document with id 'marker'":                           "the field @timestamp does",
+		"object mapping for [user] tried to parse field [user] as object, but found a concrete value":                    "the field user does",
+		"Preview of field's value: 'failed to parse field [marker] of type [long]'":                                      "the event does",
+	} {
+		a := answer{Status: 400}
+		a.Error.Type = "mapper_parsing_exception"
+		a.Error.Reason = reason
+		got := a.result()
+		if got.fate != misfit || !strings.Contains(got.reason, want) || strings.Contains(got.reason, "marker") {
+			t.Errorf("%s: got %v", reason, got)
+		}
+	}
+}

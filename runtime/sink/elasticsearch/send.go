@@ -3,6 +3,7 @@ package elasticsearch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -41,16 +42,22 @@ func (c *connection) accept(items []post.Item) {
 // settle gives each item its own fate. It leaves those that should be tried again to the core, with an error.
 func (c *connection) settle(items []post.Item, results []result) error {
 	var taken []post.Item
+	duplicates := 0
 	for i, item := range items {
-		// The document with that ID is this event, from an earlier attempt.
+		// The document with that ID is this event, from an earlier attempt, unless the ID is badly chosen.
 		if results[i].fate == conflicting && hasID(item) {
 			results[i].fate = stored
+			duplicates++
 		}
 		if results[i].fate == stored {
 			taken = append(taken, item)
 		}
 	}
 	c.accept(taken)
+	if duplicates > 0 {
+		c.Output.Host.Warn("duplicate_ids", duplicates,
+			"an event is not stored, since the index has a document with its id: unless it is a repeat, choose an id that no two events share")
+	}
 	var trouble, doubt error
 	for i, item := range items {
 		switch r := results[i]; {
@@ -61,7 +68,9 @@ func (c *connection) settle(items []post.Item, results []result) error {
 			c.RefuseClass(items[i:i+1], r.reason)
 		case r.fate == badIndex || r.fate == badDestination:
 			trouble = errors.New(r.reason)
-		case len(taken) > 0:
+		case r.fate == unwritableIndex:
+			trouble = fmt.Errorf("index %s: %s", indexOf(item), r.reason)
+		case r.fate == misfit || len(taken) > 0:
 			c.Reject(item, r.reason)
 		default:
 			// Nothing shows that the cluster works, so the core must find out who is at fault.

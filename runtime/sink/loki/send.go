@@ -120,7 +120,8 @@ func (c *connection) send(ctx context.Context, entries []entry) error {
 	}
 	reasons := complaint.reasons(entries)
 	if reasons == nil {
-		return c.batcher.Outcome(items, reply)
+		const unexplained = driver.Refusal("refused with HTTP 400 Bad Request: if all entries are, check the URL's path, and tenant")
+		return cmp.Or[error](reply.Misconfiguration(items), unexplained)
 	}
 	for i, reason := range reasons {
 		if reason == "" {

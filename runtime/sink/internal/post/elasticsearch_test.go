@@ -67,9 +67,9 @@ func TestEachBulkItemHasItsOwnFate(t *testing.T) {
 
 func TestAConflictIsADeliveryOnlyWithAnID(t *testing.T) {
 	for name, c := range map[string]struct {
-		id      *template.Expr
-		letters int
-	}{"with": {field("n"), 0}, "null": {field("absent"), 5}, "without": {nil, 5}} {
+		id                  *template.Expr
+		letters, duplicates int
+	}{"with": {field("n"), 0, 5}, "null": {field("absent"), 5, 0}, "without": {nil, 5, 0}} {
 		simulate(t, name, func(w *world) {
 			w.serveBulk(func(e record) string {
 				if e.Class == "new" {
@@ -81,6 +81,13 @@ func TestAConflictIsADeliveryOnlyWithAnID(t *testing.T) {
 			w.startElasticsearch(template.Text("logs"), c.id)
 			w.send(records(0, 10, "new", "known"), time.Minute)
 			w.expect(10, c.letters)
+			var counted int64
+			for _, component := range w.graph.Status().Components {
+				counted += component.Counters["duplicate_ids"]
+			}
+			if counted != int64(c.duplicates) {
+				w.Errorf("duplicate_ids is %d, not %d", counted, c.duplicates)
+			}
 			w.expectDrained()
 		})
 	}
@@ -93,7 +100,7 @@ func TestAClusterAtFaultMakesNoDeadLetters(t *testing.T) {
 		"write index":          failure(400, "illegal_argument_exception", "no write index is defined for alias [marker]"),
 		"may create documents": failure(403, "security_exception", "marker"),
 		"auto_create_index":    failure(404, "index_not_found_exception", "marker"),
-		"refuses every event":  failure(400, "mapper_parsing_exception", "marker"),
+		"refuses every event":  failure(400, "illegal_argument_exception", "marker"),
 	} {
 		simulate(t, advice, func(w *world) {
 			w.serveBulk(func(record) string { return refusal })
@@ -114,8 +121,46 @@ func TestAnEventsIndexHoldsUpNoOther(t *testing.T) {
 			return map[string]string{"forbidden": failure(403, "security_exception", "marker")}[e.Class]
 		})
 		w.startElasticsearch(byClass, nil)
-		w.send(records(0, 60, "forbidden", "good", ".security", "<a-{now}>", `a","b`, ""), time.Minute)
-		w.expect(10, 50)
+		w.send(records(0, 80, "forbidden", "good", ".security", "<a-{now}>", `a","b`, "", "a\nb", "a\x00b"), time.Minute)
+		w.expect(10, 70)
 		w.expectTrouble("refuses an index")
 	})
+}
+
+// A restart may come in the middle of such a run, so it needs no delivery before it.
+func TestARunOfMappingErrorsHoldsUpNothing(t *testing.T) {
+	for name, refusal := range map[string]string{
+		"OpenSearch":    failure(400, "mapper_parsing_exception", "marker"),
+		"Elasticsearch": failure(400, "document_parsing_exception", "marker"),
+		"a new field":   failure(400, "illegal_argument_exception", "mapper [v] cannot be changed from type [long] to [text]"),
+		"no timestamp":  failure(400, "illegal_argument_exception", "data stream timestamp field [@timestamp] is missing"),
+	} {
+		simulate(t, name, func(w *world) {
+			w.serveBulk(func(e record) string { return map[string]string{"bad": refusal}[e.Class] })
+			w.startElasticsearch(template.Text("logs"), nil)
+			w.send(records(0, 500, "bad"), time.Second)
+			w.expect(0, 500)
+			w.send(records(500, 501, "good"), time.Second)
+			w.send(records(501, 1001, "bad"), time.Second)
+			w.expect(1, 1000)
+			w.expectDrained()
+			w.expectTrouble("")
+		})
+	}
+}
+
+func TestAnIndexThatTakesNothingIsNamed(t *testing.T) {
+	for kind, reason := range map[string]string{
+		"cluster_block_exception":    "marker",
+		"index_closed_exception":     "marker",
+		"illegal_argument_exception": "no write index is defined for alias [marker]",
+	} {
+		simulate(t, kind, func(w *world) {
+			w.serveBulk(func(e record) string { return map[string]string{"stuck": failure(400, kind, reason)}[e.Class] })
+			w.startElasticsearch(byClass, field("n"))
+			w.send(records(0, 10, "stuck", "good"), time.Minute)
+			w.expect(5, 0)
+			w.expectTrouble("index stuck: " + kind)
+		})
+	}
 }

@@ -136,6 +136,7 @@ func TestALokiAtFaultMakesNoDeadLetters(t *testing.T) {
 		"set tenant":            {401, "no org id"},
 		"number of streams":     {429, "Maximum active stream limit exceeded"},
 		"refuses every event":   {400, "marker"},
+		"path, and tenant":      {400, "unsupported path requested: marker"},
 	} {
 		simulate(t, advice, func(w *world) {
 			w.serve(func(reply http.ResponseWriter, _ *http.Request, _ []record) { respond(reply, c.status, c.body) })
@@ -145,4 +146,15 @@ func TestALokiAtFaultMakesNoDeadLetters(t *testing.T) {
 			w.expectTrouble(advice)
 		})
 	}
+}
+
+func TestARunOfOldEntriesHoldsUpNothing(t *testing.T) {
+	simulate(t, "with no delivery before it", func(w *world) {
+		w.serve(lokiStandIn{w, map[string]time.Time{}}.answer)
+		w.startLoki(10, 30*24*time.Hour)
+		w.send(records(0, 1000, "a", "b"), time.Second)
+		w.expect(0, 1000)
+		w.expectDrained()
+		w.expectTrouble("")
+	})
 }
