@@ -1,30 +1,64 @@
 package check
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
 
 // checkDestinationNames reports what Elasticsearch or Loki would refuse for every event. The sink's templates are typed.
-func (c *checker) checkDestinationNames(sink *model.Sink) {
+func (c *checker) checkDestinationNames(sink *model.Sink, event *types.Type) {
 	for _, s := range sink.Config {
 		switch sink.Driver.Name + "." + s.Key {
 		case "elasticsearch.index":
-			const help = `use lower-case letters, digits, - and dots, as in "logs-{lower(app)}"` + "\n" +
-				`for an index a day, write "logs-{format_time(time, '%Y.%m.%d')}"`
-			c.checkName(s, setting.IndexProblem, help)
+			c.checkIndex(s)
 		case "loki.tenant":
 			c.checkName(s, setting.TenantProblem, `write one tenant, such as "team-a"`)
 		case "loki.labels":
 			c.checkLabels(s)
+			c.noteBareLabels(s, event)
 		case "loki.auth":
 			c.checkLokiAuth(s)
 		}
 	}
+}
+
+var (
+	doubledBraces = regexp.MustCompile(`\{\{\s*\.?([\w.]+)\s*\}\}`)
+	timeCodes     = regexp.MustCompile(`%[a-zA-Z](?:[-._]?%[a-zA-Z])*`)
+)
+
+// checkIndex also reports Vector's spellings, for which the cluster would create an index of that very name.
+func (c *checker) checkIndex(s model.Setting) {
+	template, isTemplate := s.Value.(*model.Template)
+	if !isTemplate {
+		return
+	}
+	source := template.Source
+	for _, part := range template.Parts {
+		if strings.Contains(part.Text, "{") && doubledBraces.MatchString(source.Value) {
+			better := doubledBraces.ReplaceAllString(source.Value, "{$1}")
+			mistake := c.errorf(diag.Schema, source.Pos, "{{ and }} are literal braces, so the index gets no field's value")
+			mistake.Help = fmt.Sprintf("write %q", better)
+			mistake.Fix = source.FixTo(better)
+			return
+		}
+		codes := timeCodes.FindString(part.Text)
+		if codes != "" {
+			c.errorf(diag.Schema, source.Pos, "%s is literal text here, so the index gets no date", codes).Help =
+				fmt.Sprintf("write {format_time(time, '%s')} in its place, where time is the field with the event's time", codes)
+			return
+		}
+	}
+	const help = `use lower-case letters, digits, - and dots, as in "logs-{lower(app)}"` + "\n" +
+		`for an index a day, write "logs-{format_time(time, '%Y.%m.%d')}"`
+	c.checkName(s, setting.IndexProblem, help)
 }
 
 // checkName judges the literal text of a template, with a harmless letter for each expression.
@@ -72,6 +106,34 @@ func (c *checker) checkLabels(s model.Setting) {
 		better := strings.TrimLeft(notInALabel.ReplaceAllString(label.Key, "_"), "_0123456789")
 		if better != "" {
 			mistake.Help += ", as in " + better
+		}
+	}
+}
+
+var (
+	// fixedLabels mostly hold fixed text in Loki.
+	fixedLabels = slices.Concat(labels, strings.Fields("job app application service service_name source agent forwarder cluster region"))
+	// labelFields are the fields that those are commonly read from.
+	labelFields = slices.Concat(fixedLabels, strings.Fields("name namespace container pod host hostname unit program process tag type kind"))
+)
+
+// noteBareLabels notes the labels whose value seems meant as text, but reads a field.
+func (c *checker) noteBareLabels(s model.Setting, event *types.Type) {
+	entries, _ := s.Value.(model.ConfigMap)
+	for _, label := range entries {
+		value, isExpr := label.Value.(*model.Expr)
+		if !isExpr || event == types.Unknown {
+			continue
+		}
+		word, key := value.Source.Value, strings.ToLower(label.Key)
+		_, isField := value.Root.(model.Field)
+		if !isField || event.Knows(word) || !plainWord.MatchString(word) {
+			continue
+		}
+		folded := strings.ToLower(word)
+		isRenaming := strings.Contains(folded, key) || slices.Contains(labelFields, folded) || slices.Contains(windowsFields, word)
+		if slices.Contains(fixedLabels, key) && !isRenaming {
+			c.bareNames = append(c.bareNames, bareName{Text: value.Source, isLabel: true})
 		}
 	}
 }

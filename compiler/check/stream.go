@@ -108,7 +108,7 @@ func (c *checker) typeSinks() {
 			s = unknownStream
 		}
 		c.typeSettings(sink.Config, s.Scope)
-		c.checkDestinationNames(sink)
+		c.checkDestinationNames(sink, s.Event)
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
 			sink.Event = columns.Of(s.Event)

@@ -14,7 +14,7 @@ import (
 func LokiTime(w *driver.Output, e *event.Event, at string, v value.Value) (_ time.Time, ok bool) {
 	t, ok := SplunkTime(w, e, at, v)
 	if ok && t.After(time.Unix(0, math.MaxInt64)) {
-		w.Reject(e, at+": the time is too far in the future for Loki")
+		w.Reject(e, at+": the time is out of range: it is too far in the future for Loki")
 		return t, false
 	}
 	return t, ok

@@ -27,8 +27,12 @@ func isBlank(text string) bool { return format.IsBlank(text) || text == "{}" || 
 // SplunkTime reads the value of the time key, whose place in the spec is at.
 func SplunkTime(w *driver.Output, e *event.Event, at string, v value.Value) (_ time.Time, ok bool) {
 	t, isTime := instant.OfAnyUnit(&w.Context, v)
-	if !isTime || t.Unix() < 0 {
+	if !isTime {
 		w.Reject(e, at+": the time is neither RFC 3339 nor seconds, milliseconds, microseconds or nanoseconds since 1970")
+		return t, false
+	}
+	if t.Unix() < 0 {
+		w.Reject(e, at+": the time is out of range: it is before 1970")
 		return t, false
 	}
 	return t, true
