@@ -78,6 +78,8 @@ func (s *Sink) header() (http.Header, error) {
 type connection struct {
 	post.Batcher
 	sink *Sink
+	// request is memory for a request's body.
+	request []byte
 }
 
 // Connect implements driver.Sink.
@@ -94,7 +96,9 @@ func (c *connection) send(ctx context.Context, _ string, items []post.Item) erro
 	if err != nil {
 		return err
 	}
-	reply, err := c.sink.Post(ctx, post.Request{Address: c.sink.address, Header: header, Body: joinRequest(items, c.sink.isGRPC)})
+	body := joinRequest(c.request, items, c.sink.isGRPC)
+	reply, err := c.sink.Post(ctx, post.Request{Address: c.sink.address, Header: header, Body: body})
+	c.request = driver.Reuse(body)
 	if err != nil {
 		return withProtocolAdvice(err, c.sink.isGRPC)
 	}

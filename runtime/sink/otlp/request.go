@@ -1,6 +1,9 @@
 package otlp
 
 import (
+	"bytes"
+	"slices"
+
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/pipec-dev/pipec/runtime/internal/grpcwire"
@@ -23,14 +26,14 @@ func partsOf(item post.Item) parts {
 	return parts{resource: text[:len(text)-len(fromScope)], scope: fromScope[:len(fromScope)-len(record)], record: record}
 }
 
-// joinRequest gives an ExportLogsServiceRequest. Neighbours with the same resource and scope share them.
-func joinRequest(items []post.Item, isGRPC bool) []byte {
+// joinRequest gives an ExportLogsServiceRequest in the memory of an empty buffer. Neighbours with the same resource and scope share them.
+func joinRequest(buffer []byte, items []post.Item, isGRPC bool) []byte {
 	const roomForLengths = 64
 	size := roomForLengths
 	for _, item := range items {
 		size += len(item.Text)
 	}
-	body := make([]byte, 0, size)
+	body := slices.Grow(buffer, size)
 	if isGRPC {
 		body = body[:len(grpcwire.Prefix{})]
 	}
@@ -57,13 +60,13 @@ func joinRequest(items []post.Item, isGRPC bool) []byte {
 // sharingRun counts the first items that have the same resource and scope, and the bytes of their records.
 func sharingRun(items []post.Item) (count, recordsSize int) {
 	first := partsOf(items[0])
+	shared := items[0].Text[:len(first.resource)+len(first.scope)]
 	for _, item := range items {
-		next := partsOf(item)
-		if next.resource != first.resource || next.scope != first.scope {
+		if !bytes.HasPrefix(item.Text, shared) {
 			break
 		}
 		count++
-		recordsSize += len(next.record)
+		recordsSize += len(item.Text) - len(shared)
 	}
 	return count, recordsSize
 }

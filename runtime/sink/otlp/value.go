@@ -17,10 +17,10 @@ import (
 // appendString appends the text of a JSON string.
 func appendString(dst []byte, number protowire.Number, quoted string) []byte {
 	text := quoted[1 : len(quoted)-1]
-	if strings.IndexByte(text, '\\') < 0 {
-		return protofield.AppendText(dst, number, text)
-	}
 	dst, start := protofield.Begin(dst, number)
+	if strings.IndexByte(text, '\\') < 0 {
+		return protofield.End(append(dst, text...), start)
+	}
 	return protofield.End(lex.AppendUnescaped(dst, text), start)
 }
 
@@ -37,42 +37,75 @@ func appendPairs(dst []byte, number protowire.Number, record string) []byte {
 	if record == "" {
 		return dst
 	}
-	for key, json := range lex.Members(record) {
-		dst = appendPair(dst, number, key, json)
-	}
+	dst, _ = appendPairsAt(dst, number, record, 0)
 	return dst
 }
 
 // appendValue appends an AnyValue. That of null is empty.
 func appendValue(dst []byte, number protowire.Number, json string) []byte {
+	if json[0] != '"' {
+		dst, _ = appendValueAt(dst, number, json, 0)
+		return dst
+	}
 	dst, start := protofield.Begin(dst, number)
-	switch json[0] {
-	case 'n':
+	return protofield.End(appendString(dst, otlpwire.ValueString, json), start)
+}
+
+// The functions below take the value that starts at an index, and give its end. So nested text is read only once.
+
+func appendStringAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
+	end = lex.StringEnd(json, i)
+	return appendString(dst, number, json[i:end]), end
+}
+
+func appendPairsAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
+	if json[i+1] == '}' {
+		return dst, i + len("{}")
+	}
+	for json[i] != '}' {
+		var start int
+		dst, start = protofield.Begin(dst, number)
+		dst, i = appendStringAt(dst, otlpwire.PairKey, json, i+1)
+		dst, i = appendValueAt(dst, otlpwire.PairValue, json, i+1)
+		dst = protofield.End(dst, start)
+	}
+	return dst, i + 1
+}
+
+func appendElementsAt(dst []byte, json string, i int) (_ []byte, end int) {
+	if json[i+1] == ']' {
+		return dst, i + len("[]")
+	}
+	for json[i] != ']' {
+		dst, i = appendValueAt(dst, otlpwire.ListValues, json, i+1)
+	}
+	return dst, i + 1
+}
+
+func appendValueAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
+	dst, start := protofield.Begin(dst, number)
+	var inner int
+	switch json[i] {
 	case '"':
-		dst = appendString(dst, otlpwire.ValueString, json)
-	case 't', 'f':
-		dst = protofield.AppendUint(dst, otlpwire.ValueBool, protowire.EncodeBool(json[0] == 't'))
+		dst, end = appendStringAt(dst, otlpwire.ValueString, json, i)
 	case '{':
-		dst = appendRecord(dst, json)
+		dst, inner = protofield.Begin(dst, otlpwire.ValuePairs)
+		dst, end = appendPairsAt(dst, otlpwire.ListValues, json, i)
+		dst = protofield.End(dst, inner)
 	case '[':
-		dst = appendList(dst, json)
+		dst, inner = protofield.Begin(dst, otlpwire.ValueArray)
+		dst, end = appendElementsAt(dst, json, i)
+		dst = protofield.End(dst, inner)
+	case 'n':
+		end = i + len("null")
+	case 't', 'f':
+		end = lex.ValueEnd(json, i)
+		dst = protofield.AppendUint(dst, otlpwire.ValueBool, protowire.EncodeBool(json[i] == 't'))
 	default:
-		dst = appendNumber(dst, json)
+		end = lex.ValueEnd(json, i)
+		dst = appendNumber(dst, json[i:end])
 	}
-	return protofield.End(dst, start)
-}
-
-func appendRecord(dst []byte, record string) []byte {
-	dst, start := protofield.Begin(dst, otlpwire.ValuePairs)
-	return protofield.End(appendPairs(dst, otlpwire.ListValues, record), start)
-}
-
-func appendList(dst []byte, list string) []byte {
-	dst, start := protofield.Begin(dst, otlpwire.ValueArray)
-	for element := range lex.Elements(list) {
-		dst = appendValue(dst, otlpwire.ListValues, element)
-	}
-	return protofield.End(dst, start)
+	return protofield.End(dst, start), end
 }
 
 // appendNumber writes a number that OTLP has no room for as a string, so that it keeps its digits.
@@ -83,7 +116,7 @@ func appendNumber(dst []byte, json string) []byte {
 			return protofield.AppendFixed64(dst, otlpwire.ValueDouble, math.Float64bits(double))
 		}
 	} else {
-		integer, err := strconv.ParseInt(json, 10, 64)
+		integer, err := strconv.Atoi(json)
 		if err == nil {
 			return protofield.AppendUint(dst, otlpwire.ValueInt, uint64(integer))
 		}
