@@ -23,6 +23,7 @@ func Driver(key *Key) *model.Driver {
 		}
 	}
 	driver.Package = options["package"]
+	driver.Reads = strings.Fields(options["reads"])
 	if driver.Arrival == "" {
 		return driver
 	}

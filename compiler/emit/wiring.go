@@ -93,6 +93,9 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 	target := jen.Qual(flowPackage, "Target")
 	switch part := part.(type) {
 	case *plan.Sink:
+		for _, key := range part.Driver.Reads {
+			g.field(model.Path{{Key: key}})
+		}
 		return g.global("sink", part.Name), jen.Op("*").Qual(deliveryPackage, "Sink"),
 			newSink(jen.Lit("sinks."+part.Name), g.withEncoder(g.driver(part.Name, part.Driver, part.Config, g.eventSetting(part.Sink)...), part.Sink))
 	case *plan.Balancer:

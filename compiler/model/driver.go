@@ -31,6 +31,8 @@ type Driver struct {
 	Replays bool
 	// TakesEncoding says that a source reads bytes whose encoding the spec can state.
 	TakesEncoding bool
+	// Reads has the top-level fields that a sink looks up in every event, so that the scan should find them.
+	Reads []string
 	// IsTyped says that a sink's Config has a field Event, for the type of its events.
 	IsTyped bool
 	// Package is the driver's folder under runtime/.

@@ -20,6 +20,9 @@ const (
 func OfAnyUnit(c *value.Context, v value.Value) (time.Time, bool) {
 	t, ok := Of(c, v)
 	text, isText := c.Text(v)
+	if isText && strings.Contains(text, ":") {
+		return t, ok
+	}
 	if isText {
 		v = c.Sniff(text)
 	}

@@ -2,6 +2,7 @@ package syslog
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,41 +47,58 @@ const (
 
 func (c *composer) readHeader(e *event.Event) header {
 	h := header{facility: defaultFacility, severity: defaultSeverity, stamp: lex.View(c.now)}
-	for key, json := range lex.Members(e.JSON) {
+	for _, key := range knownFields {
+		field := c.out.Field(e, key)
+		if !field.Exists() {
+			continue
+		}
+		json := c.out.Encode(field)
 		fits := c.readField(&h, key, json)
 		if !fits && json != "null" && json != `""` {
-			h.misfit = lex.KeyText(key)
+			h.misfit = key
 		}
 	}
+	h.hasOthers = h.hasMessage && hasOtherFields(e.JSON)
 	return h
+}
+
+// knownFields are those of the syslog format. The schema lists them too, so that the scan finds them.
+var knownFields = []string{"timestamp", "timestamp_text", "facility", "severity", "host", "app", "procid", "msgid", "structured_data", "message"}
+
+// hasOtherFields passes over source_type, which the source adds, and which is no part of a relayed message.
+func hasOtherFields(json string) bool {
+	for quoted := range lex.Members(json) {
+		key := lex.KeyText(quoted)
+		if key != "source_type" && !slices.Contains(knownFields, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // readField reports false for a field of the header whose value does not fit.
 func (c *composer) readField(h *header, key, json string) (fits bool) {
 	switch key {
-	case `"timestamp"`:
+	case "timestamp":
 		return c.readTime(h, json)
-	case `"facility"`:
+	case "facility":
 		return setCode(&h.facility, syslog.FacilityCode(c.word(json)))
-	case `"severity"`:
+	case "severity":
 		return setCode(&h.severity, syslog.SeverityCode(c.word(json)))
-	case `"host"`:
+	case "host":
 		return setWord(&h.host, c.word(json), c.isHost)
-	case `"app"`:
+	case "app":
 		return setWord(&h.app, c.word(json), c.isApp)
-	case `"procid"`:
+	case "procid":
 		return setWord(&h.procID, c.word(json), c.isProcID)
-	case `"msgid"`:
+	case "msgid":
 		return setWord(&h.msgID, c.word(json), isMsgID)
-	case `"structured_data"`:
+	case "structured_data":
 		return c.readData(h, json)
-	case `"message"`:
+	case "message":
 		h.message, h.hasMessage = c.out.Text(value.JSON(json))
-	case `"timestamp_text"`:
+	case "timestamp_text":
 		h.timeText = c.out.Format(value.JSON(json))
-	case `"source_type"`: // the source adds it, and it is no part of a relayed message
-	default:
-		h.hasOthers = true
 	}
 	return true
 }
@@ -123,7 +141,10 @@ func (l *layout) appendTime(dst []byte, at time.Time) []byte {
 	if l.isTraditional {
 		return at.UTC().AppendFormat(dst, time.Stamp)
 	}
-	return at.UTC().Truncate(time.Microsecond).AppendFormat(dst, time.RFC3339Nano)
+	year, month, day, seconds := instant.Split(at.Unix())
+	var room [len(time.RFC3339Nano) + len(`""`)]byte
+	quoted := instant.AppendJSON(room[:0], year, month, day, seconds, at.Nanosecond()/1000*1000)
+	return append(dst, quoted[1:len(quoted)-1]...)
 }
 
 // isWord reports whether a text is printable ASCII without a space, and not the hyphen that stands for none.

@@ -12,12 +12,13 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 func newOutput(t *testing.T) *driver.Output {
 	out := &driver.Output{Host: &driver.Host{Component: telemetry.NewComponent("sinks.out", slog.New(slog.DiscardHandler))}}
-	out.Workspace = new(event.Workspace)
+	out.Workspace = &event.Workspace{Table: scan.NewTable(nil)}
 	out.Reject = func(_ *event.Event, reason string) { t.Error(reason) }
 	return out
 }
