@@ -51,7 +51,7 @@ func Write(dst io.Writer, lines io.Reader, event column.Column, compression stri
 	inGroup := 0
 	for reader.Scan() {
 		batch := lex.View(reader.Bytes())
-		err := addBatch(file, rows, validator, batch)
+		err := addBatch(file.ColumnWriters(), rows, validator, batch)
 		if err != nil {
 			return err
 		}
@@ -88,18 +88,18 @@ func cutBatch(text []byte, isAtEnd bool) (size int, batch []byte, err error) {
 }
 
 // addBatch writes some lines, and keeps nothing of them.
-func addBatch(file *parquet.Writer, r *rows, v validator, batch string) error {
+func addBatch(columns []*parquet.ColumnWriter, r *rows, v validator, batch string) error {
 	for line := range strings.Lines(batch) {
 		r.add(v.eventOf(strings.TrimSuffix(line, "\n")))
 		if r.cells < batchCells {
 			continue
 		}
-		err := r.moveTo(file.ColumnWriters())
+		err := r.moveTo(columns)
 		if err != nil {
 			return err
 		}
 	}
-	return r.moveTo(file.ColumnWriters())
+	return r.moveTo(columns)
 }
 
 // options choose the oldest encodings, which every reader knows.

@@ -13,7 +13,8 @@ func FuzzALogIsMalformedOrAnObject(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log []byte) {
 		const depth = 4
 		d := decoder{room: depth}
-		if d.log(string(log)); d.room != depth || !d.IsMalformed && (!json.Valid(d.json) || !utf8.Valid(d.json) || d.json[0] != '{') {
+		d.log(string(log))
+		if d.room != depth || !d.IsMalformed && (!json.Valid(d.json) || !utf8.Valid(d.json) || d.json[0] != '{') {
 			t.Fatalf("%q became %q, with room for %d levels", log, d.json, d.room)
 		}
 	})
@@ -21,7 +22,8 @@ func FuzzALogIsMalformedOrAnObject(f *testing.F) {
 
 func TestFieldNumberZeroIsMalformed(t *testing.T) {
 	d := decoder{room: 4}
-	if d.log("\x02\x00"); !d.IsMalformed {
+	d.log("\x02\x00")
+	if !d.IsMalformed {
 		t.Errorf("it became %q", d.json)
 	}
 }
