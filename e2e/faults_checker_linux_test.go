@@ -48,6 +48,12 @@ func (f *faultTrial) receivedOrDestroyed(want []string) []string {
 
 func (f *faultTrial) awaitDelivery() {
 	want, dead := f.fates()
+	defer func() {
+		if f.Failed() {
+			f.Logf("of %d events, the copy has %d and the sink %d; of %d dead letters, there are %d",
+				len(want), len(Distinct(f.copied())), len(f.receivedOrDestroyed(want)), len(dead), len(f.deadLetters()))
+		}
+	}()
 	Await(f, "every event", func() bool {
 		time.Sleep(50 * time.Millisecond)
 		return len(Distinct(f.copied())) >= len(want) && len(f.deadLetters()) >= len(dead) && len(f.receivedOrDestroyed(want)) >= len(want)
