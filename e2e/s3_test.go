@@ -129,8 +129,13 @@ func overwritten(isVersioned bool, rules standin.BucketRules, letter string) fun
 }
 
 func misconfigured(refusal standin.S3Error, advice string) func(*testing.T, s3Scene) {
+	return postponed(standin.BucketRules{Refusals: map[string]standin.S3Error{"": refusal}}, advice)
+}
+
+// postponed expects an object to be read once the bucket no longer has these rules.
+func postponed(rules standin.BucketRules, advice string) func(*testing.T, s3Scene) {
 	return func(t *testing.T, s s3Scene) {
-		s.aws.SetRules(standin.BucketRules{Refusals: map[string]standin.S3Error{"": refusal}})
+		s.aws.SetRules(rules)
 		s.announce(`{"n":1}`)
 		run := s.Start()
 		run.AwaitLog("goes back to the queue")
@@ -154,6 +159,23 @@ sinks: out: {driver: "file", path: "out"}`)
 		"a store may ignore If-Match":       overwritten(false, standin.BucketRules{IgnoresIfMatch: true}, "overwritten"),
 		"InvalidArgument blames no object":  misconfigured(standin.S3Error{Status: 400, Code: "InvalidArgument"}, "check endpoint"),
 		"a missing bucket blames no object": misconfigured(standin.S3Error{Status: 404, Code: "NoSuchBucket"}, "check the bucket's name"),
+		"a hang-up is not an empty object":  postponed(standin.BucketRules{HangsUp: true}, "the network"),
+		"a hang-up does not end a begun object": func(t *testing.T, s s3Scene) {
+			pipe := stalledPipe(t, s.Program, "out")
+			events := Events(0, 200_000)
+			s.announce(Text(events))
+			run := s.Start()
+			run.AwaitLog("holds up what feeds it")
+			s.aws.SetRules(standin.BucketRules{HangsUp: true})
+			s.aws.SetDown(true)
+			s.aws.SetDown(false)
+			read := make(chan []string)
+			go func() { read <- readLines(pipe, len(events)) }()
+			Await(t, "a try to resume", func() bool { return s.aws.HangUps() > 0 })
+			s.aws.SetRules(standin.BucketRules{})
+			Equal(t, <-read, events)
+			s.drain(run)
+		},
 		"a download does not resume in other content": func(t *testing.T, s s3Scene) {
 			s.aws.SetRules(standin.BucketRules{IgnoresIfMatch: true})
 			pipe := stalledPipe(t, s.Program, "out")

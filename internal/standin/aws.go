@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/johannesboyne/gofakes3"
@@ -23,6 +24,7 @@ type AWS struct {
 	*SQS
 	Objects *s3mem.Backend
 	server  *http.Server
+	hangUps atomic.Int64
 
 	mu    sync.Mutex
 	rules BucketRules

@@ -21,6 +21,8 @@ type BucketRules struct {
 	DeniesVersions, DeniesListing bool
 	// IgnoresIfMatch is how some compatible stores behave.
 	IgnoresIfMatch bool
+	// HangsUp closes the connection of every request, without a reply.
+	HangsUp bool
 	// Refusals has the answer to every request for a key with some prefix.
 	Refusals map[string]S3Error
 }
@@ -41,11 +43,18 @@ func (a *AWS) SetRules(rules BucketRules) {
 	a.rules = rules
 }
 
+// HangUps counts the requests that got no reply because of BucketRules.HangsUp.
+func (a *AWS) HangUps() int64 { return a.hangUps.Load() }
+
 func (a *AWS) underRules(s3 http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		a.mu.Lock()
 		rules := a.rules
 		a.mu.Unlock()
+		if rules.HangsUp {
+			a.hangUps.Add(1)
+			panic(http.ErrAbortHandler)
+		}
 		refusal := a.refusalOf(r, rules)
 		if refusal.Status == 0 {
 			s3.ServeHTTP(w, r)

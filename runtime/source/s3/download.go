@@ -57,26 +57,31 @@ func (d *download) Read(p []byte) (n int, err error) {
 	}
 	tries := 0
 	failure := retry.Forever(d.reading, d.source.fetching, func() error {
-		err = d.open()
-		if err == nil {
+		problem := d.open()
+		if problem == nil {
 			n, err = d.readBody(p)
-		}
-		if err == nil || errors.Is(err, io.EOF) {
-			return nil
+			if err == nil || errors.Is(err, io.EOF) {
+				return nil
+			}
+			problem = err
 		}
 		// Giving up halfway repeats events, so a begun object waits out all but refusals.
-		if d.offset == 0 || awsclient.IsRefusal(err) {
+		if d.offset == 0 || awsclient.IsRefusal(problem) {
 			tries++
 		}
-		if isGone(err) || tries == maxTries {
-			return backoff.Permanent(err)
+		if isGone(problem) || tries == maxTries {
+			return backoff.Permanent(problem)
 		}
-		return err
+		return problem
 	})
-	if failure != nil {
+	switch {
+	case failure == nil:
+		return n, err
+	case isGone(failure):
 		return 0, failure
 	}
-	return n, err
+	// A request whose connection was closed fails with an io.EOF inside, which must not pass for the object's end.
+	return 0, errors.New(failure.Error())
 }
 
 // readBody closes a body that has failed. It gives the error only if it has no bytes to give.
