@@ -8,8 +8,10 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/grpcwire"
 	"github.com/pipec-dev/pipec/runtime/internal/otlpwire"
 	"github.com/pipec-dev/pipec/runtime/secret"
@@ -86,9 +88,13 @@ type connection struct {
 func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	// gRPC's servers take 4 MiB by default, and some services less.
 	c := &connection{sink: s, Batcher: post.Batcher{Output: w, MaxBytes: 1_000_000, MaxItems: math.MaxInt}}
-	c.Encode = (&encoder{out: w, config: &s.config}).encode
+	records := &encoder{out: w, config: &s.config}
+	c.Encode = records.encode
 	c.Send = c.send
-	return c.Write
+	return func(ctx context.Context, events []event.Event) error {
+		records.observed = uint64(time.Now().UnixNano())
+		return c.Write(ctx, events)
+	}
 }
 
 func (c *connection) send(ctx context.Context, _ string, items []post.Item) error {

@@ -2,10 +2,8 @@ package otlp
 
 import (
 	"encoding/hex"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -25,13 +23,16 @@ import (
 type encoder struct {
 	out    *driver.Output
 	config *Config
+	// observed is the time for the next event without one, in nanoseconds since 1970.
+	observed uint64
 
 	// The rest describes the event in hand.
 	found
 	// header has the record's simple fields, already in protobuf.
 	header []byte
-	// others has the fields that become attributes.
+	// others has the fields that become attributes, and pairs the protobuf of those that are encoded already.
 	others []member
+	pairs  []byte
 }
 
 // found has the JSON of a record's parts, or "". time is in nanoseconds since 1970, or 0.
@@ -41,7 +42,11 @@ type found struct {
 }
 
 // member is a field, with its key in quotes.
-type member struct{ key, json string }
+type member struct {
+	key, json string
+	// pairSize is how many bytes it has in the encoder's pairs, or 0.
+	pairSize int
+}
 
 // encode appends an event's parts.
 func (c *encoder) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
@@ -76,15 +81,45 @@ func (c *encoder) evaluateKeys(e *event.Event) (ok bool) {
 	return ok
 }
 
+// sortFields encodes an ordinary field while it looks for the field's end, so that its text is read only once.
 func (c *encoder) sortFields(e *event.Event) {
 	c.header = c.header[:0]
+	c.pairs = driver.Reuse(c.pairs)
 	clear(c.others)
 	c.others = c.others[:0]
-	for key, json := range lex.Members(e.JSON) {
-		isPlaced := c.place(key, json)
-		if !isPlaced {
-			c.others = append(c.others, member{key, json})
+	for i := 1; i < len(e.JSON)-1; {
+		pairStart := len(c.pairs)
+		pairs, contentStart := protofield.Begin(c.pairs, otlpwire.RecordAttributes)
+		pairs, colon := appendStringAt(pairs, otlpwire.PairKey, e.JSON, i)
+		key := e.JSON[i:colon]
+		var end int
+		if isSpecial(key) {
+			end = lex.ValueEnd(e.JSON, colon+1)
+			c.sortSpecial(key, e.JSON[colon+1:end])
+			c.pairs = pairs[:pairStart]
+		} else {
+			pairs, end = appendValueAt(pairs, otlpwire.PairValue, e.JSON, colon+1)
+			c.pairs = protofield.End(pairs, contentStart)
+			c.others = append(c.others, member{key, e.JSON[colon+1 : end], len(c.pairs) - pairStart})
 		}
+		i = end + 1
+	}
+}
+
+// isSpecial reports whether a field may become something else than an attribute. It must list every key of place.
+func isSpecial(key string) bool {
+	switch key {
+	case `"body"`, `"attributes"`, `"resource"`, `"scope"`, `"time"`, `"severity_text"`, `"event_name"`,
+		`"severity_number"`, `"trace_id"`, `"span_id"`, `"message"`, `"source_type"`:
+		return true
+	}
+	return false
+}
+
+func (c *encoder) sortSpecial(key, json string) {
+	isPlaced := c.place(key, json)
+	if !isPlaced {
+		c.others = append(c.others, member{key: key, json: json})
 	}
 }
 
@@ -237,23 +272,44 @@ func (c *encoder) appendLogRecord(dst []byte) []byte {
 	if c.time != 0 {
 		dst = protofield.AppendFixed64(dst, otlpwire.RecordTime, c.time)
 	} else if !isRelayed {
-		dst = protofield.AppendFixed64(dst, otlpwire.RecordObservedTime, uint64(time.Now().UnixNano()))
+		dst = protofield.AppendFixed64(dst, otlpwire.RecordObservedTime, c.observed)
+		// A store may take records with the same time and text for one.
+		c.observed++
 	}
 	dst = appendPairs(dst, otlpwire.RecordAttributes, c.attributes)
 	if c.body == "" {
 		c.body = c.other(`"message"`)
 	}
-	c.others = slices.DeleteFunc(c.others, func(m member) bool {
-		return m == member{`"message"`, c.body} || isRelayed && m == member{`"source_type"`, `"unknown"`}
-	})
-	taken := c.attributeKeys()
-	for _, m := range c.others {
-		dst = appendPair(dst, otlpwire.RecordAttributes, freeKey(m.key, taken), m.json)
-	}
+	dst = c.appendOthers(dst, isRelayed)
 	if c.body != "" {
 		dst = appendValue(dst, otlpwire.RecordBody, c.body)
 	}
 	return protofield.End(dst, start)
+}
+
+// appendOthers appends the fields that become attributes, in their order.
+func (c *encoder) appendOthers(dst []byte, isRelayed bool) []byte {
+	var taken map[string]bool
+	// c.pairs[start:end] is what is still to be copied of the fields so far.
+	start, end := 0, 0
+	for _, m := range c.others {
+		if m.pairSize > 0 && c.attributes == "" {
+			end += m.pairSize
+			continue
+		}
+		dst = append(dst, c.pairs[start:end]...)
+		start = end
+		isBody := m.key == `"message"` && m.json == c.body
+		isFromSource := isRelayed && m.key == `"source_type"` && m.json == `"unknown"`
+		if isBody || isFromSource {
+			continue
+		}
+		if taken == nil {
+			taken = c.attributeKeys()
+		}
+		dst = appendPair(dst, otlpwire.RecordAttributes, freeKey(m.key, taken), m.json)
+	}
+	return append(dst, c.pairs[start:end]...)
 }
 
 // other gives the JSON of a field that has no place in the record, or "".
@@ -266,9 +322,9 @@ func (c *encoder) other(key string) string {
 	return ""
 }
 
-// attributeKeys gives the names in the event's attributes, or nil if no other field could meet one of them.
+// attributeKeys gives the names in the event's attributes, or nil if it has no such field.
 func (c *encoder) attributeKeys() map[string]bool {
-	if c.attributes == "" || len(c.others) == 0 {
+	if c.attributes == "" {
 		return nil
 	}
 	taken := map[string]bool{}

@@ -2,6 +2,7 @@ package otlp
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -54,8 +55,40 @@ func appendValue(dst []byte, number protowire.Number, json string) []byte {
 // The functions below take the value that starts at an index, and give its end. So nested text is read only once.
 
 func appendStringAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
-	end = lex.StringEnd(json, i)
-	return appendString(dst, number, json[i:end]), end
+	size := plainLength(json[i+1:])
+	end = i + size + len(`""`)
+	if json[end-1] != '"' || size >= oneByteLengths {
+		end = lex.StringEnd(json, i)
+		return appendString(dst, number, json[i:end]), end
+	}
+	dst = append(dst, byte(protowire.EncodeTag(number, protowire.BytesType)), byte(size))
+	return append(dst, json[i+1:end-1]...), end
+}
+
+// oneByteLengths is the first length that takes two bytes in protobuf.
+const oneByteLengths = 0x80
+
+// plainLength counts the bytes before a quote or a backslash, eight at a time. It may stop short in a long text, and
+// in the last seven bytes.
+func plainLength(text string) (size int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; size+8 <= len(text) && size < oneByteLengths; size += 8 {
+		word := lex.Word(text[size : size+8])
+		// Only a byte that the XOR has made zero gains its high bit by the subtraction.
+		found := ((word ^ ones*'"' - ones) | (word ^ ones*'\\' - ones)) &^ word & highs
+		if found != 0 {
+			return size + bits.TrailingZeros64(found)/8
+		}
+	}
+	return size
+}
+
+// appendPairAt takes a member, which starts with its key.
+func appendPairAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
+	dst, start := protofield.Begin(dst, number)
+	dst, colon := appendStringAt(dst, otlpwire.PairKey, json, i)
+	dst, end = appendValueAt(dst, otlpwire.PairValue, json, colon+1)
+	return protofield.End(dst, start), end
 }
 
 func appendPairsAt(dst []byte, number protowire.Number, json string, i int) (_ []byte, end int) {
@@ -63,11 +96,7 @@ func appendPairsAt(dst []byte, number protowire.Number, json string, i int) (_ [
 		return dst, i + len("{}")
 	}
 	for json[i] != '}' {
-		var start int
-		dst, start = protofield.Begin(dst, number)
-		dst, i = appendStringAt(dst, otlpwire.PairKey, json, i+1)
-		dst, i = appendValueAt(dst, otlpwire.PairValue, json, i+1)
-		dst = protofield.End(dst, start)
+		dst, i = appendPairAt(dst, number, json, i+1)
 	}
 	return dst, i + 1
 }
@@ -102,10 +131,26 @@ func appendValueAt(dst []byte, number protowire.Number, json string, i int) (_ [
 		end = lex.ValueEnd(json, i)
 		dst = protofield.AppendUint(dst, otlpwire.ValueBool, protowire.EncodeBool(json[i] == 't'))
 	default:
-		end = lex.ValueEnd(json, i)
-		dst = appendNumber(dst, json[i:end])
+		dst, end = appendNumberAt(dst, json, i)
 	}
 	return protofield.End(dst, start), end
+}
+
+// appendNumberAt reads the usual number, which is a count, in one pass.
+func appendNumberAt(dst []byte, json string, i int) (_ []byte, end int) {
+	const digitsThatAlwaysFit = 18
+	var count uint64
+	for end = i; end < len(json) && '0' <= json[end] && json[end] <= '9'; end++ {
+		count = count*10 + uint64(json[end]-'0')
+	}
+	digitsEnd := end
+	if end < len(json) {
+		end = lex.ValueEnd(json, end)
+	}
+	if end > digitsEnd || end-i > digitsThatAlwaysFit {
+		return appendNumber(dst, json[i:end]), end
+	}
+	return protofield.AppendUint(dst, otlpwire.ValueInt, count), end
 }
 
 // appendNumber writes a number that OTLP has no room for as a string, so that it keeps its digits.

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format/syslog"
-	"github.com/pipec-dev/pipec/runtime/internal/instant"
 	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -45,21 +44,42 @@ const (
 	longestName   = 32
 )
 
-func (c *composer) readHeader(e *event.Event) header {
-	h := header{facility: defaultFacility, severity: defaultSeverity, stamp: lex.View(c.now)}
+// knownField is one of knownFields. node is nil if the program's scan does not look for it.
+type knownField struct {
+	key  string
+	node *scan.Node
+}
+
+// findFields looks up knownFields in the scan's table, so that no event has to.
+func (c *composer) findFields() {
+	c.fields = c.fields[:0]
 	for _, key := range knownFields {
-		field := c.out.Field(e, key)
-		if !field.Exists() {
+		c.fields = append(c.fields, knownField{key, c.out.Table.Root.Child(key)})
+	}
+}
+
+// of gives the field's JSON, or "".
+func (f knownField) of(e *event.Event) string {
+	if f.node == nil {
+		return lex.Member(e.JSON, f.key)
+	}
+	span := e.Spans[f.node.Field]
+	return e.JSON[span.Start:span.End]
+}
+
+func (c *composer) readHeader(h *header, e *event.Event) {
+	*h = header{facility: defaultFacility, severity: defaultSeverity, stamp: lex.View(c.now)}
+	for _, field := range c.fields {
+		json := field.of(e)
+		if json == "" {
 			continue
 		}
-		json := c.out.Encode(field)
-		fits := c.readField(&h, key, json)
+		fits := c.readField(h, field.key, json)
 		if !fits && json != "null" && json != `""` {
-			h.misfit = key
+			h.misfit = field.key
 		}
 	}
 	h.hasOthers = h.hasMessage && hasOtherFields(e.JSON)
-	return h
 }
 
 // knownFields are those of the syslog format. The schema lists them too, so that the scan finds them.
@@ -127,26 +147,6 @@ func setWord(field *string, word string, isValid func(string) bool) (fits bool) 
 	return fits
 }
 
-func (c *composer) readTime(h *header, json string) (fits bool) {
-	at, isTime := instant.OfAnyUnit(&c.out.Context, value.JSON(json))
-	if !isTime || !instant.Writable(at.Unix()) {
-		return false
-	}
-	c.stamp = c.appendTime(c.stamp[:0], at)
-	h.stamp = lex.View(c.stamp)
-	return true
-}
-
-func (l *layout) appendTime(dst []byte, at time.Time) []byte {
-	if l.isTraditional {
-		return at.UTC().AppendFormat(dst, time.Stamp)
-	}
-	year, month, day, seconds := instant.Split(at.Unix())
-	var room [len(time.RFC3339Nano) + len(`""`)]byte
-	quoted := instant.AppendJSON(room[:0], year, month, day, seconds, at.Nanosecond()/1000*1000)
-	return append(dst, quoted[1:len(quoted)-1]...)
-}
-
 // isWord reports whether a text is printable ASCII without a space, and not the hyphen that stands for none.
 func isWord(text string, longest int) bool {
 	for i := range len(text) {
@@ -185,7 +185,11 @@ func (c *composer) appendHeader(dst []byte, h *header) []byte {
 	}
 	dst = append(append(dst, ">1 "...), h.stamp...)
 	for _, field := range [...]string{h.host, h.app, h.procID, h.msgID, h.data} {
-		dst = append(append(dst, ' '), cmp.Or(field, "-")...)
+		if field == "" {
+			dst = append(dst, " -"...)
+		} else {
+			dst = append(append(dst, ' '), field...)
+		}
 	}
 	return dst
 }

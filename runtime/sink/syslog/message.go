@@ -37,47 +37,66 @@ type composer struct {
 	body *template.Expr
 
 	// now is the time for events without one, as a header has it.
-	now []byte
+	now    []byte
+	latest knownSecond
+	fields []knownField
 	// The rest is memory for the message in hand.
-	stamp, data, message []byte
+	stamp, data, head []byte
 }
 
 func (c *composer) fill(p *parcel, events []event.Event) {
 	c.now = c.appendTime(c.now[:0], time.Now())
+	c.findFields()
 	for i := range events {
 		mark := c.out.Mark()
 		c.add(p, &events[i])
 		c.out.Release(mark)
 	}
 	c.data = driver.Reuse(c.data)
-	c.message = driver.Reuse(c.message)
+	c.head = driver.Reuse(c.head)
+}
+
+// likelySize guesses how many bytes the messages of some events take.
+func likelySize(events []event.Event) (size int) {
+	const usualHeader = 64
+	for i := range events {
+		size += usualHeader + len(events[i].JSON)
+	}
+	return size
 }
 
 // add appends an event's message, or makes it a dead letter.
 func (c *composer) add(p *parcel, e *event.Event) {
-	h := c.readHeader(e)
+	var h header
+	c.readHeader(&h, e)
 	text, ok := c.textOf(e, &h)
 	if !ok {
 		return
 	}
 	h.isTagInText = h.app == "CEF" && strings.HasPrefix(text, "CEF:") || h.app == "LEEF" && strings.HasPrefix(text, "LEEF:")
-	c.message = c.appendHeader(c.message[:0], &h)
-	switch text {
-	case "":
-	case e.JSON: // compact JSON has no control characters
-		c.message = append(append(c.message, ' '), text...)
-	default:
-		c.message = c.appendText(append(c.message, ' '), text)
+	c.head = c.appendHeader(c.head[:0], &h)
+	if text != "" {
+		c.head = append(c.head, ' ')
+	}
+	frameStart := len(p.text)
+	if c.framing == byLength {
+		// With this framing, appendText leaves the text as it is.
+		p.text = append(strconv.AppendInt(p.text, int64(len(c.head)+len(text)), 10), ' ')
+	}
+	messageStart := len(p.text)
+	p.text = append(p.text, c.head...)
+	if text == e.JSON { // compact JSON has no control characters
+		p.text = append(p.text, text...)
+	} else {
+		p.text = c.appendText(p.text, text)
 	}
 	// Receivers cut a long message, and some take its rest for a new one, whose header the text would then supply.
-	if len(c.message) > c.maxSize {
-		c.out.Reject(e, fmt.Sprintf("the message has %d bytes, and the limit is %d: raise max_size if the receiver takes more, or shorten the body", len(c.message), c.maxSize))
+	size := len(p.text) - messageStart
+	if size > c.maxSize {
+		p.text = p.text[:frameStart]
+		c.out.Reject(e, fmt.Sprintf("the message has %d bytes, and the limit is %d: raise max_size if the receiver takes more, or shorten the body", size, c.maxSize))
 		return
 	}
-	if c.framing == byLength {
-		p.text = append(strconv.AppendInt(p.text, int64(len(c.message)), 10), ' ')
-	}
-	p.text = append(p.text, c.message...)
 	if c.framing == byNewline {
 		p.text = append(p.text, '\n')
 	}

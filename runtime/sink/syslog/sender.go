@@ -23,14 +23,6 @@ const (
 	closingTime = 3 * time.Second
 )
 
-// parcel is the framed messages of one write.
-type parcel struct {
-	text []byte
-	// ends has where each message ends.
-	ends   []int
-	sentAt time.Time
-}
-
 // sender delivers one connection's messages, over one link after another.
 type sender struct {
 	dialer *dialer
@@ -46,8 +38,7 @@ type sender struct {
 	// doubts has the parcels in doubt, oldest first, and doubtBytes their size.
 	doubts     []*parcel
 	doubtBytes int
-	// spare, if not nil, is a parcel whose memory can be used again.
-	spare *parcel
+	spares     spares
 }
 
 func startSender(d *dialer, out *driver.Output) *sender {
@@ -72,30 +63,20 @@ func (s *sender) inTurn(ctx context.Context, work func() error) error {
 	return nil
 }
 
-// send makes one attempt to deliver the messages that fill puts into a parcel.
-func (s *sender) send(ctx context.Context, fill func(*parcel)) error {
+// send makes one attempt to deliver the messages that fill puts into a parcel, which take about size bytes.
+func (s *sender) send(ctx context.Context, size int, fill func(*parcel)) error {
 	return s.inTurn(ctx, func() error {
-		p := s.emptyParcel()
+		p := s.spares.take(size)
 		fill(p)
 		if len(p.ends) == 0 {
 			return nil
 		}
 		err := s.deliver(ctx, p)
 		if err != nil {
-			s.spare = p
+			s.spares.put(p)
 		}
 		return err
 	})
-}
-
-func (s *sender) emptyParcel() *parcel {
-	p := s.spare
-	s.spare = nil
-	if p == nil {
-		return new(parcel)
-	}
-	*p = parcel{text: driver.Reuse(p.text), ends: p.ends[:0]}
-	return p
 }
 
 // mend sends what is in doubt again as soon as a link ends, since no more events may come to prompt that.
@@ -170,7 +151,9 @@ func (s *sender) keep(sent, fresh []*parcel) {
 	for _, p := range fresh {
 		// The memory of a large parcel must not stay in use for a small one.
 		if cap(p.text) > 2*len(p.text) {
-			*p = parcel{text: slices.Clone(p.text), ends: slices.Clone(p.ends), sentAt: now}
+			large := p
+			p = &parcel{text: slices.Clone(large.text), ends: slices.Clone(large.ends), sentAt: now}
+			s.spares.put(large)
 		}
 		s.doubts = append(s.doubts, p)
 		s.doubtBytes += len(p.text)
@@ -192,7 +175,7 @@ func (s *sender) forget(before time.Time) {
 		s.doubtBytes -= len(oldest.text)
 		s.doubts[0] = nil
 		s.doubts = s.doubts[1:]
-		s.spare = oldest
+		s.spares.put(oldest)
 	}
 }
 

@@ -95,7 +95,7 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	s.senders = append(s.senders, to)
 	messages := &composer{layout: s.layout, out: w, body: s.config.Body}
 	return func(ctx context.Context, events []event.Event) error {
-		return to.send(ctx, func(p *parcel) { messages.fill(p, events) })
+		return to.send(ctx, likelySize(events), func(p *parcel) { messages.fill(p, events) })
 	}
 }
 

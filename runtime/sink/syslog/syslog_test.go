@@ -82,3 +82,65 @@ func TestWhatWasUnreadComesAgainWithoutAnotherWrite(t *testing.T) {
 		t.Errorf("got %q, %v", line, err)
 	}
 }
+
+func TestATimeDoesNotDependOnTheOneBefore(t *testing.T) {
+	var times []string
+	for _, second := range []string{"2026-03-04T05:06:07", "2026-03-04 05:06:07", "2026-03-04T5:06:07", "2026-02-30T05:06:07"} {
+		for _, fraction := range []string{"", ".", ".0", ".120", ",5", ".0000009", ".1234567891", ".5,5", "1"} {
+			for _, zone := range []string{"", "Z", "+0130", "-07:00", "x"} {
+				times = append(times, `"`+second+fraction+zone+`"`)
+			}
+		}
+	}
+	out := newOutput(t)
+	for _, rfc := range []int{5424, 3164} {
+		form := layoutOf(Config{RFC: rfc})
+		stampOfLast := func(times ...string) string {
+			messages := composer{layout: form, out: out}
+			var h header
+			for _, json := range times {
+				h = header{}
+				messages.readTime(&h, json)
+			}
+			return h.stamp
+		}
+		for _, json := range times {
+			want := stampOfLast(json)
+			for _, before := range times {
+				got := stampOfLast(before, json)
+				if got != want {
+					t.Fatalf("%s after %s: got %q, want %q", json, before, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAMessageThatIsTooLongLeavesNothingInTheParcel(t *testing.T) {
+	const at, want = `{"timestamp":"2026-03-04T05:06:07Z",`, "38 <13>1 2026-03-04T05:06:07Z - - - - - a"
+	out := newOutput(t)
+	rejected := 0
+	out.Reject = func(*event.Event, string) { rejected++ }
+	messages := composer{layout: layoutOf(Config{RFC: 5424, MaxSize: 38}), out: out}
+	fitting, tooLong := event.Event{JSON: at + `"message":"a"}`}, event.Event{JSON: at + `"message":"ab"}`}
+	var p parcel
+	messages.fill(&p, []event.Event{fitting, tooLong, fitting})
+	if string(p.text) != want+want || len(p.ends) != 2 || rejected != 1 {
+		t.Errorf("got %q, which ends at %v, and %d dead letters", p.text, p.ends, rejected)
+	}
+}
+
+func TestASpareParcelIsGivenOutOnceAndEmpty(t *testing.T) {
+	var s spares
+	used := &parcel{text: make([]byte, 100), ends: []int{100}}
+	s.put(used)
+	if s.take(101) == used {
+		t.Error("got a parcel without the room")
+	}
+	if s.take(100) != used || len(used.text)+len(used.ends) > 0 {
+		t.Error("did not get the spare, emptied")
+	}
+	if s.take(100) == used {
+		t.Error("got a parcel that is in use")
+	}
+}
