@@ -21,7 +21,7 @@ const floorVariable = "BENCH_FLOOR"
 // copyWorkload is the floor of a step: the same program without it.
 const copyWorkload = "copy"
 
-// floor does the least that a job takes, and neither validates nor looks into JSON.
+// floor does the least that a job takes, and does not validate. It looks into JSON only if its protocol needs the fields.
 type floor func(context.Context) error
 
 var floors = map[string]floor{
@@ -42,6 +42,7 @@ var floors = map[string]floor{
 	"base64 client":  postLines(wrapForSecOps),
 	"bulk client":    postLines(wrapForBulk),
 	"push client":    postLines(wrapForLoki),
+	"OTLP client":    exportLogs,
 	"TCP client":     streamLines,
 	"franz-go":       copyRecords,
 	"Receive":        receiveMessages,

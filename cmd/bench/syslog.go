@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"os"
-	"sync/atomic"
 )
 
 // streamLines is the floor of the syslog sink. It sends each line behind a fixed header.
@@ -30,15 +29,21 @@ func receiveLines(s *scene) error {
 		return err
 	}
 	context.AfterFunc(s.ctx, func() { _ = listener.Close() })
-	var lines atomic.Int64
+	var lines int
+	counted := make(chan struct{})
 	go func() {
+		defer close(counted)
 		conn, err := listener.Accept()
 		if err == nil {
 			defer conn.Close()
-			lines.Add(int64(count(conn, "\n")))
+			lines = count(conn, "\n")
 		}
 	}()
 	s.Env = append(s.Env, "PEER="+listener.Addr().String())
-	s.delivered = func() int { return int(lines.Load()) }
+	s.delivered = func() int {
+		// A sender may exit before its last lines have been read.
+		<-counted
+		return lines
+	}
 	return nil
 }

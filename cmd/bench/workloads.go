@@ -115,7 +115,7 @@ func workloads() []workload {
 			name: "disk buffer", floor: copyWorkload, steps: `{fork: [{publish: "all"}]}, {where: "key < 0"},`, stage: untilDelivered,
 			more: "topics: all: {}\n" + `pipelines: rest: [{subscribe: "all", buffer: "disk"}, {to: "out"}]`,
 		},
-		{name: "otlp sink", floor: "HTTP client", sink: `driver: "otlp", url: {env: "PEER"}`, stage: receive("dest_port")},
+		{name: "otlp sink", floor: "OTLP client", sink: `driver: "otlp", url: {env: "PEER"}`, stage: receive("dest_port")},
 		{name: "syslog sink", floor: "TCP client", sink: `driver: "syslog", address: {env: "PEER"}, framing: "newline"`, stage: receiveLines},
 		{name: "splunk_hec sink", floor: "HEC client", sink: `driver: "splunk_hec", url: {env: "PEER"}, token: {secret: "TOKEN"}`, stage: receive(`"event":`)},
 		{name: "clickhouse sink", floor: "gzip client", sink: `driver: "clickhouse", url: {env: "PEER"}, table: "logs"`, stage: clickHouseTable},
