@@ -44,42 +44,48 @@ const (
 	longestName   = 32
 )
 
-// knownField is one of knownFields. node is nil if the program's scan does not look for it.
-type knownField struct {
+// scannedField is one of knownFields whose place the program's scan notes.
+type scannedField struct {
 	key  string
-	node *scan.Node
-}
-
-// findFields looks up knownFields in the scan's table, so that no event has to.
-func (c *composer) findFields() {
-	c.fields = c.fields[:0]
-	for _, key := range knownFields {
-		c.fields = append(c.fields, knownField{key, c.out.Table.Root.Child(key)})
-	}
-}
-
-// of gives the field's JSON, or "".
-func (f knownField) of(e *event.Event) string {
-	if f.node == nil {
-		return lex.Member(e.JSON, f.key)
-	}
-	span := e.Spans[f.node.Field]
-	return e.JSON[span.Start:span.End]
+	span scan.Field
 }
 
 func (c *composer) readHeader(h *header, e *event.Event) {
 	*h = header{facility: defaultFacility, severity: defaultSeverity, stamp: lex.View(c.now)}
-	for _, field := range c.fields {
-		json := field.of(e)
-		if json == "" {
-			continue
+	for _, field := range c.scanned {
+		span := e.Spans[field.span]
+		if span.Start != span.End {
+			c.takeField(h, field.key, e.JSON[span.Start:span.End])
 		}
-		fits := c.readField(h, field.key, json)
-		if !fits && json != "null" && json != `""` {
-			h.misfit = field.key
+	}
+	for _, key := range c.unscanned {
+		json := lex.Member(e.JSON, key)
+		if json != "" {
+			c.takeField(h, key, json)
 		}
 	}
 	h.hasOthers = h.hasMessage && hasOtherFields(e.JSON)
+}
+
+// findFields looks up knownFields in the scan's table, so that no event has to.
+func (c *composer) findFields() {
+	c.scanned = c.scanned[:0]
+	c.unscanned = c.unscanned[:0]
+	for _, key := range knownFields {
+		node := c.out.Table.Root.Child(key)
+		if node == nil {
+			c.unscanned = append(c.unscanned, key)
+		} else {
+			c.scanned = append(c.scanned, scannedField{key, node.Field})
+		}
+	}
+}
+
+func (c *composer) takeField(h *header, key, json string) {
+	fits := c.readField(h, key, json)
+	if !fits && json != "null" && json != `""` {
+		h.misfit = key
+	}
 }
 
 // knownFields are those of the syslog format. The schema lists them too, so that the scan finds them.

@@ -39,7 +39,9 @@ type composer struct {
 	// now is the time for events without one, as a header has it.
 	now    []byte
 	latest knownSecond
-	fields []knownField
+	// scanned and unscanned share out knownFields.
+	scanned   []scannedField
+	unscanned []string
 	// The rest is memory for the message in hand.
 	stamp, data, head []byte
 }
