@@ -3,17 +3,20 @@ package load
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/build"
 	cueload "cuelang.org/go/cue/load"
 
 	"github.com/pipec-dev/pipec/schema"
 )
 
 // offerLibrary lets a spec import this pipec's own packages, in place of any copy in its CUE module, and
-// also if it has no module.
-func offerLibrary(config *cueload.Config) error {
+// also if it has no module. Of the parserFiles, only the needed ones have their content.
+func offerLibrary(config *cueload.Config, needed []string) error {
 	root := config.Dir
 	for ; !isFolder(filepath.Join(root, "cue.mod")); root = filepath.Dir(root) {
 		if root == filepath.Dir(root) {
@@ -26,10 +29,34 @@ func offerLibrary(config *cueload.Config) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
+		target := filepath.Join(root, schema.Folder, name)
+		isParserFile, _ := path.Match(parserFiles, name) // the pattern is valid
+		if isParserFile && !slices.Contains(needed, name) {
+			config.Overlay[target] = cueload.FromString("package ready")
+			return nil
+		}
 		content, err := schema.Files.ReadFile(name)
-		config.Overlay[filepath.Join(root, schema.Folder, name)] = cueload.FromBytes(content)
+		config.Overlay[target] = cueload.FromBytes(content)
 		return err
 	})
+}
+
+// loadWithLibrary is loadInstance with the library on offer. It leaves that in the config.
+func loadWithLibrary(argument string, files []string, config *cueload.Config) (*build.Instance, error) {
+	err := offerLibrary(config, nil)
+	if err != nil {
+		return nil, err
+	}
+	instance := loadInstance(argument, files, *config)
+	needed, err := neededParserFiles(instance, schema.Files)
+	if err != nil || len(needed) == 0 {
+		return instance, err
+	}
+	err = offerLibrary(config, needed)
+	if err != nil {
+		return nil, err
+	}
+	return loadInstance(argument, files, *config), nil
 }
 
 func isFolder(path string) bool {

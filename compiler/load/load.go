@@ -67,11 +67,10 @@ func Spec(path string, tags []string) (*model.Spec, diag.List, error) {
 		}
 		config.Overlay[file] = cueload.FromString(text)
 	}
-	if err := offerLibrary(config); err != nil {
+	instance, err := loadWithLibrary(argument, files, config)
+	if err != nil {
 		return nil, nil, err
 	}
-
-	instance := loadInstance(argument, files, *config)
 	// What goes wrong with the tags shows best against the spec without them.
 	config.Tags = nil
 	if instance.Err != nil && len(tags) > 0 {
