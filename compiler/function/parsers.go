@@ -53,6 +53,12 @@ var parsingFunctions = []Function{
 		Example: `parse_leef('LEEF:2.0|V|P|1|7|^|usr=Kim Lee^n=1')`, Gives: `{"leef_version":"2.0","vendor":"V","product":"P","version":"1","event_id":"7","attributes":{"usr":"Kim Lee","n":"1"}}`,
 	},
 	{
+		Name: "parse_audit", Params: []Param{text("s")},
+		Result: model.Record, Fails: true, Package: "fn/parse", Symbol: "Audit",
+		Doc:     "The fields of one record of the Linux audit log, as strings, with hexadecimal text decoded and msg='…' as a record.",
+		Example: `parse_audit('type=CWD msg=audit(1767225600.250:7): cwd=2F612062')`, Gives: `{"type":"CWD","time":"1767225600.250","serial":"7","cwd":"/a b"}`,
+	},
+	{
 		Name: "parse_xml", Params: []Param{text("s")},
 		Result: model.Record, Fails: true, Package: "fn/xml", Symbol: "Parse",
 		Picker:  &Picker{Constructor: "NewPicker", Depth: 64},

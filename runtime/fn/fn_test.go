@@ -100,6 +100,7 @@ var calls = []struct {
 	{"encode_base64", codec.Encode, line},
 	{"parse_kv_with_separator", withTwo(parse.KV, str(","), str(":")), str(`user: kim, action: "a, b"`)},
 	{"parse_leef", parse.LEEF, str("LEEF:2.0|V|P|1|7|^|a=1^b=2")},
+	{"parse_audit", parse.Audit, str("type=CWD msg=audit(1.2:3): cwd=2F61 msg='res=1'")},
 	{"md5", digest.MD5, line},
 	{"sha1", digest.SHA1, line},
 	{"decode_hex", codec.DecodeHex, str("6869")},
@@ -113,7 +114,7 @@ func newContext() *value.Context {
 
 func TestTheCommonFunctionsAllocateNothing(t *testing.T) {
 	common := []string{"int", "float", "string", "bool", "lower", "upper", "in_cidr", "parse_json", "parse_kv", "now", "parse_time", "format_time", "from_epoch", "to_epoch",
-		"md5", "sha1", "decode_hex", "decode_url", "parse_leef"}
+		"md5", "sha1", "decode_hex", "decode_url", "parse_leef", "parse_audit"}
 	for _, call := range calls {
 		c := newContext()
 		if allocations := testing.AllocsPerRun(100, func() { call.function(c, call.argument); c.Release(0) }); allocations > 0 && slices.Contains(common, call.name) {
