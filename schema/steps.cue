@@ -62,6 +62,14 @@ package schema
 		// Copies this record's fields into the event.
 		merge!: #Expr
 	}
+	ocsf: {
+		// Makes the event one of this [OCSF](../ocsf.md) class, such as `"authentication"`, and adds what follows from that.
+		ocsf!: #Name
+		// Builds the event from these attributes. What does not fit is left out, and the fields that it does not take go to `unmapped`.
+		map?: [#Path]: #Assigned
+		// With `map`, an event that lacks what the class requires becomes a base event, and not a dead letter.
+		otherwise?: "base_event"
+	}
 	unroll: {
 		// Makes one event for each element of this list. An event with no element there passes unchanged.
 		unroll!: #Path

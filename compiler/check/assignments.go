@@ -33,6 +33,8 @@ func assignmentsOf(step model.Step) []model.Assignment {
 		return step.Fields
 	case *model.Select:
 		return step.Fields
+	case *model.OCSF:
+		return step.Map
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ func (t *typer) edit(step model.Step, s stream) stream {
 		s.Event = t.rename(step, s.Event)
 	case *model.Merge:
 		s.Event = s.Event.Merge(t.Expect(step.Record, s.Scope, model.Record, "merge"))
+	case *model.OCSF:
+		s.Event = t.ocsfEvent(step, s)
 	case *model.Unroll:
 		s.Event = t.unroll(step, s.Event)
 	case *model.Redact:
@@ -52,8 +54,11 @@ func removed(step model.Step, path model.FieldPath) *types.Cause {
 
 // put is Type.Set for a path that may not have parsed.
 func put(event *types.Type, path model.Path, value *types.Type, created *types.Cause) *types.Type {
-	if path == nil {
+	if len(path) == 0 {
 		return types.Unknown
+	}
+	if path[0].Key == tag {
+		event = event.WithMovedTag(false)
 	}
 	return event.Set(path, value, created)
 }

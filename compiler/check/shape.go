@@ -126,7 +126,7 @@ func (c *checker) checkParserShape(parser *model.Parser) bool {
 	for _, step := range model.Flatten(parser.Steps) {
 		switch step := step.(type) {
 		case *model.Where, *model.Set, *model.Select, *model.Drop, *model.Redact, *model.Rename, *model.Merge, *model.Unroll, *model.If,
-			*model.Let, *model.Switch, *model.Replace, *model.Fail, *model.Invalid:
+			*model.Let, *model.Switch, *model.Replace, *model.OCSF, *model.Fail, *model.Invalid:
 			continue
 		case *model.Sample:
 			if step.By != nil {

@@ -220,10 +220,12 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 	if !c.checkParserShape(parser) {
 		return types.Unknown
 	}
+	noteOCSFParser(parser)
 	after := (&typer{checker: c}).steps(parser.Steps, &s)
 	if after == nil {
 		return s.Event // every event fails, so any type would be true
 	}
+	parser.MovesTag = after.Event.MovedTag
 	return after.Event
 }
 

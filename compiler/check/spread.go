@@ -77,6 +77,10 @@ func rewriteOf(step model.Step) (changes []change) {
 		if step.Fields == nil {
 			changes = []change{{path: model.Path{}}}
 		}
+	case *model.OCSF:
+		if step.HasMap {
+			changes = []change{{path: model.Path{}}}
+		}
 	case *model.Replace:
 		changes = replacement(step)
 	case *model.Merge:

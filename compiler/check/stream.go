@@ -70,11 +70,12 @@ func (c *checker) typeTopic(topic *model.Topic) {
 	case topic.Broken:
 		s.Event = types.Unknown
 	case topic.Event != nil:
-		arriving := s.Event.Field(tag)
+		arriving, isMoved := s.Event.Field(tag), s.Event.MovedTag
 		// A declared type does not hide which source types can arrive.
 		if s.Event = declaredType(topic); arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
 			s.Event = s.Event.With(tag, arriving)
 		}
+		s.Event = s.Event.WithMovedTag(isMoved)
 	case c.lostOutput:
 		s.Scope = unknownStream.Scope
 	}
@@ -111,7 +112,7 @@ func (c *checker) typeSinks() {
 		c.checkDestinationNames(sink, s.Event)
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
-			sink.Event = columns.Of(s.Event)
+			sink.Event = columns.Of(c.asWritten(s.Event))
 			c.checkParquet(sink)
 		}
 	}

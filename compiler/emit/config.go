@@ -102,7 +102,7 @@ func (g *generator) configExpr(expr *model.Expr) jen.Code {
 	s := g.newScope()
 	return jen.Op("&").Qual(templatePackage, "Expr").Values(
 		keyed("At", jen.Lit(at(expr.Source.Pos))),
-		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Add(s.lambda(ir.Expression(expr), ir.Value))))
+		keyed("Eval", jen.Func().Params(contextParam(), eventParam()).Qual(valuePackage, "Value").Add(s.lambda(s.program.Expression(expr), ir.Value))))
 }
 
 func (g *generator) template(template *model.Template) jen.Code {

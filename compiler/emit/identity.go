@@ -111,6 +111,9 @@ func wordsOf(step model.Step) (words []string) {
 		for _, move := range step.Moves {
 			words = append(words, move.To.Source.Value, move.From.Source.Value)
 		}
+	case *model.OCSF:
+		words = append(words, "ocsf", step.Class.Value)
+		assignments = step.Map
 	case *model.Set:
 		assignments = step.Fields
 	case *model.Select:

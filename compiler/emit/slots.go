@@ -18,6 +18,9 @@ type draft struct {
 	// byPath finds a slot, and paths has the entries of the Draft's list.
 	byPath map[string]string
 	paths  []jen.Code
+	// mappers names those of the ocsf steps that read it, and users has their declarations.
+	mappers map[*ir.Mapping]string
+	users   []jen.Code
 }
 
 func (s *scope) onDraft(method string, args ...jen.Code) *jen.Statement {
@@ -26,7 +29,7 @@ func (s *scope) onDraft(method string, args ...jen.Code) *jen.Statement {
 
 func (s *scope) currentDraft() *draft {
 	if s.draft == nil {
-		s.draft = &draft{name: s.local("draft"), byPath: map[string]string{}}
+		s.draft = &draft{name: s.local("draft"), byPath: map[string]string{}, mappers: map[*ir.Mapping]string{}}
 	}
 	return s.draft
 }
@@ -49,6 +52,7 @@ func (s *scope) declareDraft() {
 		paths = jen.Index().Qual(scanPackage, "Path").Add(lines(s.draft.paths...))
 	}
 	s.setup = append(s.setup, jen.Id(s.draft.name).Op(":=").Add(onWorker("NewDraft", paths)))
+	s.setup = append(s.setup, s.draft.users...)
 }
 
 // enumeration numbers some constants from 0.

@@ -228,6 +228,9 @@ func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {
 			settings = append(settings, keyed("Parser", g.parser(parser)))
 			settings = append(settings, g.parserScrubbing(parser)...)
 		}
+		if parser.MovesTag {
+			settings = append(settings, keyed("MovesTag", jen.True()))
+		}
 		if len(parser.Steps) > 0 && g.program.Parsers[parser].TakesLines {
 			settings = append(settings, keyed("TakesLines", jen.True()))
 		}

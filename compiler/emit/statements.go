@@ -92,6 +92,10 @@ func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 			return s.onDraft("Put", s.slot(statement.Path), s.value(statement.Value))
 		}
 		return s.onDraft("Set", s.slot(statement.Path), s.value(statement.Value))
+	case *ir.Give:
+		return s.give(statement)
+	case *ir.Map:
+		return jen.Id(s.mapper(statement.Mapping)).Dot("Write").Call(jen.Id("e"), s.value(statement.Tag))
 	case *ir.Remove:
 		return s.onDraft("Drop", s.slot(statement.Path))
 	case *ir.Clear:

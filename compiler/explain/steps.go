@@ -72,6 +72,8 @@ func operand(step model.Step) string {
 		return list(step.Fields, assignment)
 	case *model.Select:
 		return list(step.Fields, assignment) + list(step.Paths, path)
+	case *model.OCSF:
+		return strings.TrimSuffix(quoted(step.Class)+": "+list(step.Map, assignment), ": ")
 	case *model.Drop:
 		return list(step.Paths, path)
 	case *model.Redact:

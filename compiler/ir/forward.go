@@ -42,7 +42,7 @@ func (known facts) change(s Statement) {
 		known.forget(s.Path)
 	case *Remove:
 		known.forget(s.Path)
-	case *Clear, *Unroll:
+	case *Clear, *Unroll, *Map:
 		clear(known)
 	case *Effect:
 		if s.Edits {

@@ -202,6 +202,8 @@ func (b *builder) step(op plan.Do) {
 		b.add(b.moves(step.Moves)...)
 	case *model.Merge:
 		b.merge(op, step)
+	case *model.OCSF:
+		b.ocsf(step)
 	case *model.Sample:
 		b.heading(step.Pos, "sample")
 		b.add(&Effect{Op: op, Args: b.operands("sample", step.By)})

@@ -14,6 +14,8 @@ type Program struct {
 	Parsers map[*model.Parser]*Function
 	// Spans has the paths that the scan of an event finds for them.
 	Spans []model.Path
+	// usesOCSF says that the source type may lie in unmapped.
+	usesOCSF bool
 }
 
 type pass struct {
@@ -42,7 +44,13 @@ func New(p *plan.Plan) *Program { return build(p, func(string, *Function) {}) }
 // build tells an observer of each function after each pass.
 func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
 	program, functions := lower(p)
+	program.usesOCSF = p.Spec.UsesOCSF()
 	for _, f := range functions {
+		if program.usesOCSF {
+			for _, s := range f.Body.all() {
+				rewriteOperands(s, followTag)
+			}
+		}
 		observe("lower", f)
 		for _, pass := range passes {
 			pass.run(f)
@@ -115,13 +123,17 @@ func restoreTag(f *Function, parser *model.Parser) {
 		_, isNext := effect.Op.(plan.Next)
 		return isNext
 	})
-	if selects && next >= 0 {
+	if selects && next >= 0 && !parser.MovesTag {
 		tag := &Store{Path: model.Path{{Key: "source_type"}}, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
 		f.Body = slices.Insert(f.Body, next, Block{&Heading{Pos: parser.Pos, Text: "the source type", IsImplied: true}, tag}...)
 	}
 }
 
 // Expression gives the form of an expression that is not part of a step. It reads the event by spans.
-func Expression(expr *model.Expr) Lambda {
-	return lambdaOf(rewrite(rewrite(expr.Root, markComputed), foldNode))
+func (p *Program) Expression(expr *model.Expr) Lambda {
+	root := expr.Root
+	if p.usesOCSF {
+		root = rewrite(root, followTag)
+	}
+	return lambdaOf(rewrite(rewrite(root, markComputed), foldNode))
 }

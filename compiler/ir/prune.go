@@ -49,7 +49,7 @@ func withoutIdleChecks(b Block) (kept Block) {
 		switch s := s.(type) {
 		case *Let:
 			mayHaveFailed = mayHaveFailed || canFail(s.Value)
-		case *Effect:
+		case *Effect, *Map:
 			mayHaveFailed = true
 		case *Check:
 			if !mayHaveFailed {

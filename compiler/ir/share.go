@@ -44,7 +44,7 @@ func (calls available) change(s Statement) {
 		path = s.Path
 	case *Remove:
 		path = s.Path
-	case *Clear, *Unroll:
+	case *Clear, *Unroll, *Map:
 	case *Effect:
 		if s.Edits {
 			clear(calls) // redact changes $raw and $meta too
@@ -71,7 +71,12 @@ func isShareable(node model.Node) bool {
 func (p *sharing) block(b Block, calls available) (shared Block) {
 	for _, s := range b {
 		for _, operand := range operandsOf(s) {
-			*operand = p.operand(*operand, calls, &shared, s)
+			before := &shared
+			_, isGive := s.(*Give)
+			if isGive && canFail(*operand) {
+				before = nil // its failure is ignored
+			}
+			*operand = p.operand(*operand, calls, before, s)
 		}
 		calls.change(s)
 		for _, inner := range blocksOf(s) {

@@ -55,7 +55,7 @@ func liveStores(b Block, live liveness) (kept Block, before liveness) {
 			live.set(s.Path[0].Key, len(s.Path) > 1)
 		case *Clear, *Leave:
 			live = liveness{}
-		case *Effect:
+		case *Effect, *Map:
 			live = liveness{others: true}
 		case *Unroll:
 			s.Body, _ = liveStores(s.Body, liveness{})

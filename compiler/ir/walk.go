@@ -20,6 +20,12 @@ func operandsOf(s Statement) (operands []*model.Node) {
 		operands = append(operands, &s.Text)
 	case *Store:
 		operands = append(operands, &s.Value)
+	case *Give:
+		if s.Value != nil {
+			operands = append(operands, &s.Value)
+		}
+	case *Map:
+		operands = append(operands, &s.Tag)
 	case *If:
 		operands = append(operands, &s.Test)
 	case *Switch:

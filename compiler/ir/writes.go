@@ -50,6 +50,13 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 			d.change(s.Path, wishes)
 		case *Clear:
 			*d = draft{changed: map[string]bool{}, isAllChanged: true, isCleared: true, step: d.step, lastEdit: d.step}
+		case *Give:
+			d.copies(s.From, wishes)
+		case *Map:
+			for _, attribute := range s.Mapping.Attributes {
+				d.copies(attribute.From, wishes)
+			}
+			*d = draft{changed: map[string]bool{}, step: d.step}
 		case *Unroll:
 			wishes.reads.add(s.Path)
 			s.Body = d.block(f, s.Body, depth)
@@ -84,6 +91,13 @@ func (d *draft) read(node model.Node, wishes blockWishes) model.Node {
 		return drafted(node.(model.Field))
 	}
 	return node
+}
+
+// copies notes a field that an ocsf step takes from the draft. It may be nil.
+func (d *draft) copies(path model.Path, wishes blockWishes) {
+	if path != nil && !d.isCleared && !d.isLine {
+		wishes.reads.add(path)
+	}
 }
 
 func drafted(field model.Field) model.Node {

@@ -52,6 +52,9 @@ func (l *loader) operator(n *node) *node {
 		if found[0].key == "set" || found[0].key == "select" {
 			found[0].flattenFields()
 		}
+		if found[0].key == "ocsf" && n.states("map") {
+			n.get("map").flattenFields()
+		}
 		before := l.faults
 		l.accept(n, operators.Key(found[0].key).Type)
 		// A step that has lost a part of its operand would make others look wrong.
@@ -124,6 +127,8 @@ func (l *loader) step(n, operand *node) model.Step {
 		return step
 	case "merge":
 		return &model.Merge{At: at, Record: operand.expr()}
+	case "ocsf":
+		return l.ocsf(at, n)
 	case "unroll":
 		return &model.Unroll{At: at, Path: model.FieldPath{Source: operand.text}}
 	case "sample":

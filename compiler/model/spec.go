@@ -195,6 +195,8 @@ type Parser struct {
 	// Multiline is nil when the source's applies.
 	Multiline *Multiline
 	Steps     []Step
+	// MovesTag is checked: all its events leave as OCSF, with their source type in unmapped.
+	MovesTag bool
 }
 
 // Topic is a declared topic.

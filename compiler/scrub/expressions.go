@@ -53,6 +53,8 @@ func expressionsOf(step model.Step) (exprs []*model.Expr) {
 		return inAssignments(step.Fields)
 	case *model.Select:
 		return inAssignments(step.Fields)
+	case *model.OCSF:
+		return inAssignments(step.Map)
 	case *model.Merge:
 		return []*model.Expr{step.Record}
 	case *model.Sample:

@@ -17,6 +17,8 @@ type way struct {
 	hasOutput  bool
 	// exposes says that a value which must stay in the letter is overwritten or redacted later.
 	exposes bool
+	// hasMoved says that an ocsf step has moved the fields, so that later paths do not lead into the entered record.
+	hasMoved bool
 }
 
 // read is a use of a part of the entered record.
@@ -66,6 +68,9 @@ func (w *way) step(step model.Step, v view) view {
 		// Later paths lead into an element, so they do not say what to remove from the list.
 		w.read(step.Path.Path, v)
 		w.overwrite(step.Path.Path)
+	case *model.OCSF:
+		w.read(nil, v)
+		w.hasMoved = w.hasMoved || step.HasMap
 	case *model.Redact:
 		w.redact(step)
 	case *model.Replace:
@@ -122,6 +127,7 @@ func (w *way) overwrite(path model.Path) {
 
 func (w *way) drop(path model.Path, v view) view {
 	w.drops = append(w.drops, path)
+	w.exposes = w.exposes || w.hasMoved
 	return v.without(path)
 }
 
@@ -184,7 +190,7 @@ func isCopyInPlace(assignment model.Assignment) bool {
 }
 
 func (w *way) redact(step *model.Redact) {
-	if w.hasOutput {
+	if w.hasOutput || w.hasMoved && step.Fields != nil {
 		w.exposes = true
 		return
 	}

@@ -50,6 +50,8 @@ func subjectOf(step model.Step) string {
 		return step.Record.Source.Value
 	case *model.Replace:
 		return step.Record.Source.Value
+	case *model.OCSF:
+		return step.Class.Value
 	case *model.Unroll:
 		return step.Path.Source.Value
 	case *model.Publish:

@@ -28,6 +28,8 @@ type Type struct {
 	Meaning   Meaning
 	// LowerKeys marks a record whose keys are all in lower case.
 	LowerKeys bool
+	// MovedTag marks an event whose source_type can be read by that name, but is written inside unmapped.
+	MovedTag bool
 
 	// listed are the kinds whose every possible value is in values.
 	listed model.Kinds
@@ -158,6 +160,14 @@ func (t *Type) WithMeaning(meaning Meaning) *Type {
 
 // WithLowerKeys sets LowerKeys.
 func (t *Type) WithLowerKeys() *Type { return t.edit(func(t *Type) { t.LowerKeys = true }) }
+
+// WithMovedTag sets MovedTag.
+func (t *Type) WithMovedTag(isMoved bool) *Type {
+	if t.MovedTag == isMoved {
+		return t
+	}
+	return t.edit(func(t *Type) { t.MovedTag = isMoved })
+}
 
 // Field gives the type of reading a key.
 func (t *Type) Field(key string) *Type {

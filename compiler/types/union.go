@@ -53,7 +53,7 @@ func union(a, b *Type) *Type {
 func (t *Type) same(other *Type) bool {
 	return t.Kinds == other.Kinds && t.Gone == other.Gone && t.Assumed == other.Assumed &&
 		t.LostOrder == other.LostOrder && t.Meaning == other.Meaning &&
-		t.LowerKeys == other.LowerKeys && t.listed == other.listed && t.values == other.values &&
+		t.LowerKeys == other.LowerKeys && t.MovedTag == other.MovedTag && t.listed == other.listed && t.values == other.values &&
 		t.domain == other.domain && t.element == other.element && t.fields == other.fields &&
 		t.rest == other.rest && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
 }
@@ -119,8 +119,10 @@ func (t *Type) joinRecords(a, b *Type) {
 	switch {
 	case !a.May(model.Record):
 		t.fields, t.rest, t.LowerKeys = b.fields, b.rest, b.LowerKeys
+		t.MovedTag = b.MovedTag
 	case !b.May(model.Record):
 		t.fields, t.rest, t.LowerKeys = a.fields, a.rest, a.LowerKeys
+		t.MovedTag = a.MovedTag
 	default:
 		t.fields = merge(a.fields, b.fields, func(x, y *Type) *Type {
 			return union(cmp.Or(x, a.rest, Any), cmp.Or(y, b.rest, Any))
@@ -129,6 +131,7 @@ func (t *Type) joinRecords(a, b *Type) {
 			t.rest = union(a.rest, b.rest)
 		}
 		t.LowerKeys = a.LowerKeys && b.LowerKeys
+		t.MovedTag = a.MovedTag && b.MovedTag
 	}
 }
 

@@ -227,6 +227,7 @@ func (d *Draft) replace(s *slot, v value.Value) {
 	s.isOriginal = false
 	s.isEdited = false
 	s.isSearched = false
+	s.goesIfEmpty = false
 }
 
 // open makes a slot an edited record within the event.

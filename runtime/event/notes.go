@@ -18,6 +18,8 @@ type cell struct {
 	// value counts only if era is the Draft's.
 	value value.Value
 	era   uint64
+	// done marks the cells that one call of AppendWithout has dealt with.
+	done uint64
 	// isLone says that no other Slot lies inside the field or around it.
 	isLone bool
 }

@@ -50,6 +50,8 @@ type place struct {
 	isEdited bool
 	// isSearched says that all fields in its text have been loaded.
 	isSearched bool
+	// goesIfEmpty says that it is an edited record which is not written if it has no fields left.
+	goesIfEmpty bool
 }
 
 func (s *slot) child(key string) *slot {

@@ -76,6 +76,8 @@ func (d *Draft) appendRecord(json []byte, s *slot) []byte {
 		json = field.label.Append(json)
 		text, isText := field.value.PlainText()
 		switch {
+		case field.goesIfEmpty:
+			json = d.appendUnlessEmpty(json, field, len(field.label.Text()))
 		case field.isEdited || field.node != nil:
 			json = d.appendField(json, field)
 		case isText:
@@ -100,6 +102,9 @@ func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
 	for _, field := range s.changed {
 		if field.isCut {
 			json = d.appendStretch(json, s, text[:separatorBefore(text, field.span.Start)], copied)
+		} else if field.goesIfEmpty {
+			json = d.appendStretch(json, s, text[:field.span.Start], copied)
+			json = d.appendUnlessEmpty(json, field, int(field.span.Start-separatorBefore(text, field.span.Start)))
 		} else if len(json) <= d.limit {
 			json = d.appendStretch(json, s, text[:field.span.Start], copied)
 			json = d.appendField(json, field)
@@ -107,6 +112,16 @@ func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
 		copied = field.span.End
 	}
 	return d.appendStretch(json, s, text[:len(text)-1], copied)
+}
+
+// appendUnlessEmpty writes an edited record behind its label, or takes the label back if the record has no fields.
+func (d *Draft) appendUnlessEmpty(json []byte, s *slot, labelSize int) []byte {
+	start := len(json)
+	json = d.appendRecord(json, s)
+	if len(json)-start == len("{}") {
+		return json[:start-labelSize]
+	}
+	return json
 }
 
 // separatorBefore gives the place of the comma or the brace before the key of a value.

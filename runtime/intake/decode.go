@@ -103,6 +103,9 @@ func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 	if route.Parser == nil {
 		return step
 	}
+	if route.MovesTag {
+		step = next
+	}
 	// The parser can read the tag, and cannot lose it.
 	return d.tagged(&tag, d.writingLines(route.Parser(d.worker, d.afterParser(step)), route.TakesLines))
 }

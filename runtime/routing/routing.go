@@ -53,6 +53,8 @@ type Route struct {
 	Parser func(w *flow.Worker, next flow.Step) flow.Step
 	// TakesLines says that the parser may be given an event that IsLine.
 	TakesLines bool
+	// MovesTag says that the Parser puts the source type into unmapped, as OCSF has no attribute for it.
+	MovesTag bool
 	// Scrub is for the dead letters of the Parser.
 	Scrub *scrub.Rules
 }

@@ -113,7 +113,11 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, label post.La
 		return dst, label
 	}
 	if config.Sourcetype == nil {
-		if tag := w.Field(e, "source_type"); tag.Kind() == value.KindString {
+		tag := w.Field(e, "source_type")
+		if !tag.Exists() && strings.HasPrefix(e.JSON, `{"class_uid":`) {
+			tag = w.Field(e, "unmapped").Field("source_type") // where the ocsf step puts it
+		}
+		if tag.Kind() == value.KindString {
 			envelope = tag.AppendJSON(append(envelope, `,"sourcetype":`...))
 		}
 	}

@@ -1,4 +1,4 @@
-package ocsf
+package schema
 
 import (
 	"slices"

@@ -1,0 +1,118 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/ocsf"
+	"github.com/pipec-dev/pipec/compiler/types"
+	ocsfstep "github.com/pipec-dev/pipec/runtime/step/ocsf"
+)
+
+// ocsfEvent checks an ocsf step, and gives the type of the events that leave it.
+func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
+	cause := &types.Cause{Reason: "the ocsf step gives no such attribute", Note: noteOn(step)}
+	class, event := t.ocsfClass(step.Class), s.Event
+	if step.HasMap {
+		event = t.assign(step.Map, "map", s, types.Closed(cause), cause)
+	}
+	if class == nil || event == types.Unknown || !t.checkMapTargets(step) {
+		return types.Unknown
+	}
+	mistakes := ocsf.Compare(event, class, step.HasMap)
+	for _, mistake := range mistakes {
+		t.reportOCSF(step, mistake)
+	}
+	if mistakes != nil {
+		return types.Unknown
+	}
+	if !step.HasMap {
+		step.Known = ocsf.Known(event, class)
+	}
+	after := ocsf.After(step, event, cause)
+	// The source type can still be read by its name, though it lies in unmapped.
+	return after.With(tag, s.Event.Field(tag)).WithMovedTag(true)
+}
+
+func (t *typer) ocsfClass(name model.Text) *ocsf.Record {
+	classes := ocsf.Load().Classes
+	if classes[name.Value] != nil {
+		return classes[name.Value]
+	}
+	names := slices.Sorted(maps.Keys(classes))
+	mistake := t.errorf(diag.UnknownName, name.Pos, "OCSF %s has no class %q", ocsf.Version, name.Value)
+	mistake.Help = "the classes are " + strings.Join(names, ", ")
+	nearest, isNear := diag.Nearest(name.Value, names)
+	if isNear {
+		mistake.Help = fmt.Sprintf("did you mean %q?", nearest)
+		mistake.Fix = expr.NameFix(name, names)
+	}
+	return nil
+}
+
+// checkMapTargets reports the entries of a map that are not its to give. It says whether there are none.
+func (t *typer) checkMapTargets(step *model.OCSF) bool {
+	before := len(*t.Diags)
+	for _, entry := range step.Map {
+		keys, source := entry.Target.Path.Keys(), entry.Target.Source
+		switch {
+		case slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, ".") }):
+			t.errorf(diag.UnknownField, source.Pos, "a key in a map cannot have a dot in it").Help = "nest the keys, or give their record as one expression"
+		case slices.Contains(ocsfstep.Derived, strings.Join(keys, ".")):
+			t.errorf(diag.Schema, source.Pos, "the ocsf step sets %s itself", source.Value).Help = "remove it from the map"
+		case keys[0] == "unmapped":
+			t.errorf(diag.Schema, source.Pos, "the ocsf step fills unmapped itself").Help = "set the field in a step before: all that the map does not take goes there"
+		}
+	}
+	return len(*t.Diags) == before
+}
+
+// reportOCSF points at the entry of the map that a mistake is about, or else at the step.
+func (t *typer) reportOCSF(step *model.OCSF, mistake ocsf.Mistake) {
+	report := t.errorf(mistake.Code, step.Pos, "%s", mistake.Message)
+	report.Help = mistake.Help
+	i := slices.IndexFunc(step.Map, func(entry model.Assignment) bool {
+		return entry.Target.Path.HasPrefix(mistake.Path) || mistake.Path.HasPrefix(entry.Target.Path)
+	})
+	if i < 0 || len(mistake.Path) == 0 {
+		return
+	}
+	target, value := step.Map[i].Target, step.Map[i].Value.Source
+	report.Pos = target.Source.Pos
+	isAboutValue := len(mistake.Path) > len(target.Path) || mistake.Code == diag.TypeMismatch && len(mistake.Path) == len(target.Path)
+	if isAboutValue {
+		report.Pos = value.Pos
+		return
+	}
+	// A nested key is the last of its path, and stands alone in the spec.
+	name := mistake.Path[len(mistake.Path)-1].Key
+	if mistake.Meant != "" && len(mistake.Path) == len(target.Path) && target.Source.Pos.Length == len(name) {
+		report.Fix = diag.Replacing(target.Source.Pos, mistake.Meant)
+	}
+}
+
+// noteOCSFParser tells a parser's ocsf steps their source type.
+func noteOCSFParser(parser *model.Parser) {
+	for _, step := range model.Flatten(parser.Steps) {
+		mapping, isOCSF := step.(*model.OCSF)
+		if isOCSF {
+			mapping.SourceType = parser.Name
+		}
+	}
+}
+
+// asWritten gives the type of a sink's events without the source type, where that lies in unmapped.
+func (c *checker) asWritten(event *types.Type) *types.Type {
+	switch {
+	case event.MovedTag:
+		return event.With(tag, types.Missing(&types.Cause{Reason: "it lies in unmapped"}))
+	case event.Knows(tag) && c.spec.UsesOCSF():
+		return event.With(tag, event.Field(tag).OrNull())
+	}
+	return event
+}

@@ -1,0 +1,152 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// Mapping is the plan of an ocsf step. Constants and plain copies are only data in it, and take no statements.
+type Mapping struct {
+	Step       *model.OCSF
+	Attributes []Mapped
+}
+
+// Mapped is an attribute of a Mapping. Without a Constant or a From, a Give has its value.
+type Mapped struct {
+	model.KnownAttribute
+	From model.Path
+}
+
+type (
+	// Give hands an attribute a Value, which is none if it fails. With From instead, that field of the draft is copied.
+	Give struct {
+		Mapping   *Mapping
+		Attribute int
+		Value     model.Node
+		From      model.Path
+	}
+
+	// Map writes the draft as an OCSF event, and so is a Write too. It can fail.
+	Map struct {
+		Mapping *Mapping
+		Tag     model.Node
+	}
+)
+
+func (*Give) statement() {}
+func (*Map) statement()  {}
+
+var tagPath = model.Path{{Key: "source_type"}}
+
+func (b *builder) ocsf(step *model.OCSF) {
+	b.heading(step.Pos, "ocsf "+step.Class.Value)
+	mapping := &Mapping{Step: step}
+	for i, entry := range step.Map {
+		attribute := Mapped{From: takenPath(entry.Value.Root)}
+		attribute.Path = entry.Target.Path
+		literal, isConstant := entry.Value.Root.(model.Const)
+		attribute.Constant = literal.JSON
+		mapping.Attributes = append(mapping.Attributes, attribute)
+		if !isConstant && attribute.From == nil {
+			b.add(giving(Give{Mapping: mapping, Attribute: i}, entry.Value.Root)...)
+		}
+	}
+	known := step.Known
+	if !step.HasMap && known == nil {
+		known = []model.KnownAttribute{{Path: model.Path{{Key: "metadata"}}}, {Path: model.Path{{Key: "unmapped"}}}}
+	}
+	for _, each := range known {
+		attribute := Mapped{KnownAttribute: each}
+		if each.Constant == "" {
+			attribute.From = each.Path
+		}
+		mapping.Attributes = append(mapping.Attributes, attribute)
+	}
+	var tag model.Node = model.Field{Path: tagPath}
+	if step.SourceType != "" {
+		tag = model.Const{JSON: types.Quote(step.SourceType)}
+	}
+	b.add(&Map{Mapping: mapping, Tag: tag}, &Check{Pos: step.Pos, Step: "ocsf " + step.Class.Value, Via: step.Via})
+}
+
+// takenPath gives the field that an operand reads as it is, or nil. An element of a list is never taken, since the
+// others would move.
+func takenPath(node model.Node) model.Path {
+	keys, _ := readOf(node)
+	if len(keys) == 0 || len(keys) < len(node.(model.Field).Path) || slices.Equal(keys, tagPath) {
+		return nil
+	}
+	return keys
+}
+
+// mayTake reports whether an operand is a field, or chooses among values of which one is.
+func mayTake(node model.Node) bool {
+	switch node := node.(type) {
+	case model.Conditional:
+		return mayTake(node.Then) || mayTake(node.Else)
+	case model.Binary:
+		return node.Op == "??" && (mayTake(node.Left) || mayTake(node.Right))
+	}
+	return takenPath(node) != nil
+}
+
+// giving gives the statements that hand an attribute an operand's value. They follow its choices as far as fields.
+func giving(to Give, node model.Node) Block {
+	to.From = takenPath(node)
+	if to.From != nil {
+		return Block{&to}
+	}
+	if !mayTake(node) {
+		to.Value = node
+		return Block{&to}
+	}
+	choice, isConditional := node.(model.Conditional)
+	if !isConditional {
+		return givingFirst(to, node.(model.Binary))
+	}
+	then, otherwise := giving(to, choice.Then), giving(to, choice.Else)
+	if !canFail(choice.If) {
+		return Block{&If{Test: choice.If, Then: then, Else: otherwise}}
+	}
+	yes, no := model.Const{JSON: "true"}, model.Const{JSON: "false"}
+	answer := &Let{&Local{Words: []string{"answer"}}, orNull(model.Conditional{If: choice.If, Then: yes, Else: no})}
+	is := func(literal model.Const) model.Node {
+		return model.Binary{Op: "==", Left: Ref{Local: answer.Local}, Right: literal}
+	}
+	return Block{answer, &If{Test: is(yes), Then: then, Else: Block{&If{Test: is(no), Then: otherwise, Else: giving(to, null)}}}}
+}
+
+// givingFirst is giving for ??.
+func givingFirst(to Give, either model.Binary) Block {
+	inner, isChain := either.Left.(model.Binary)
+	if isChain && inner.Op == "??" {
+		inner.Right = model.Binary{Op: "??", Left: inner.Right, Right: either.Right}
+		return givingFirst(to, inner)
+	}
+	isThere := func(node model.Node) model.Node { return model.Binary{Op: "!=", Left: node, Right: null} }
+	if mayTake(either.Left) {
+		return Block{&If{Test: isThere(orNull(either.Left)), Then: giving(to, either.Left), Else: giving(to, either.Right)}}
+	}
+	first := &Let{&Local{Words: []string{"first"}}, orNull(either.Left)}
+	value := Ref{Local: first.Local}
+	return Block{first, &If{Test: isThere(value), Then: giving(to, value), Else: giving(to, either.Right)}}
+}
+
+// orNull gives an operand that is null where another fails.
+func orNull(node model.Node) model.Node {
+	if !canFail(node) {
+		return node
+	}
+	return model.Binary{Op: "??", Left: node, Right: null}
+}
+
+// followTag has a read of the source type look in unmapped too, where an ocsf step puts it.
+func followTag(node model.Node) model.Node {
+	field, _ := node.(model.Field)
+	if field.Root != model.Event || !slices.Equal(field.Path, tagPath) {
+		return node
+	}
+	return model.Binary{Op: "??", Left: field, Right: model.Field{Path: model.Path{{Key: "unmapped"}, tagPath[0]}}}
+}

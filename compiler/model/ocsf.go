@@ -1,0 +1,44 @@
+package model
+
+// OCSF makes the event one of a class of the Open Cybersecurity Schema Framework.
+type OCSF struct {
+	At
+	Class Text
+	// HasMap says that Map builds a new event. Otherwise the event is held to the class as it is.
+	HasMap bool
+	Map    []Assignment
+	// OrBaseEvent makes a base event of one that lacks what the class requires.
+	OrBaseEvent bool
+
+	// Known is checked: without a map, it has every attribute that the event can have. It is nil if that may be any.
+	Known []KnownAttribute
+	// SourceType is checked: the name of the step's parser, or empty in a pipeline.
+	SourceType string
+}
+
+// KnownAttribute is a field that an event may have when it comes to an OCSF step.
+type KnownAttribute struct {
+	Path Path
+	// Constant is its JSON, if every event has the same.
+	Constant string
+	// IsProved says that any value but null fits the attribute.
+	IsProved bool
+}
+
+// UsesOCSF reports whether any step is an OCSF, behind which the source type lies in unmapped.
+func (s *Spec) UsesOCSF() bool {
+	var steps []Step
+	for _, parser := range s.Parsers {
+		steps = append(steps, parser.Steps...)
+	}
+	for _, pipeline := range s.Pipelines {
+		steps = append(steps, pipeline.Steps...)
+	}
+	for _, step := range Flatten(steps) {
+		_, isOCSF := step.(*OCSF)
+		if isOCSF {
+			return true
+		}
+	}
+	return false
+}

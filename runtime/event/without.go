@@ -1,0 +1,84 @@
+package event
+
+import "math"
+
+// AppendWithout appends the event with its changes so far, less some fields and the records that this empties. It may
+// leave those fields dropped.
+func (d *Draft) AppendWithout(json []byte, fields []Slot) []byte {
+	if d.takesNotes && d.hasFlatNotes(fields) {
+		return d.appendNotesWithout(json, fields)
+	}
+	d.useTree()
+	for _, field := range fields {
+		d.take(d.slots[field])
+	}
+	if !d.root.isEdited {
+		return d.root.value.AppendJSON(json)
+	}
+	limit := d.limit
+	d.limit = math.MaxInt // Become checks the whole
+	d.spans = nil
+	json = d.appendRecord(json, &d.root)
+	d.limit = limit
+	return json
+}
+
+// take drops a field, and marks the records around it to go if they end up empty.
+func (d *Draft) take(s *slot) {
+	if !d.isFresh(s) {
+		d.refresh(s)
+	}
+	if !s.value.Exists() {
+		return
+	}
+	d.drop(s)
+	for above := s.parent; above.parent != nil; above = above.parent {
+		above.goesIfEmpty = true
+	}
+}
+
+// hasFlatNotes reports whether the notes only put top-level fields, and the fields to leave out need no tree either.
+func (d *Draft) hasFlatNotes(fields []Slot) bool {
+	for _, n := range d.notes {
+		if d.slots[n/2].parent != &d.root {
+			return false
+		}
+	}
+	for _, field := range fields {
+		if !d.cells[field].isLone {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Draft) appendNotesWithout(json []byte, fields []Slot) []byte {
+	done := d.tick()
+	for _, field := range fields {
+		d.cells[field].done = done
+	}
+	start := len(json)
+	for _, n := range d.notes {
+		c := &d.cells[n/2]
+		if c.done == done || !c.value.Exists() {
+			continue
+		}
+		c.done = done
+		json = c.value.AppendJSON(d.slots[n/2].label.Append(json))
+	}
+	if len(json) == start {
+		return append(json, "{}"...)
+	}
+	json[start] = '{'
+	return append(json, '}')
+}
+
+// Become is Write for a caller that has written the new event itself, and sets its spans afterwards.
+func (d *Draft) Become(json string) {
+	if len(json) > d.limit {
+		d.w.Fail(tooLarge)
+		return
+	}
+	d.w.AdoptUnlocated(d.event, json)
+	d.Begin(d.event)
+}

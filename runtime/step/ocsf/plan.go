@@ -1,0 +1,215 @@
+package ocsf
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/step/ocsf/schema"
+)
+
+// Plan is an ocsf step, as the compiler has checked it.
+type Plan struct {
+	Class string
+	Form  Form
+	// OrBaseEvent makes a base event of one that lacks what the class requires.
+	OrBaseEvent bool
+	Attributes  []Attribute
+	// Tag is the slot of source_type, which moves to unmapped.
+	Tag event.Slot
+}
+
+// Form says what a Plan's Attributes are.
+type Form uint8
+
+// The forms.
+const (
+	// Mapped attributes make a new event. What does not fit is left out, and what is not taken goes to unmapped.
+	Mapped Form = iota
+	// Known attributes are all that the event can have. One that does not fit is a failure.
+	Known
+	// Open is Known for an event that may have any field. Its Attributes are only metadata and unmapped.
+	Open
+)
+
+// Attribute says where one gets its value. If it has no Constant and copies no field, the Mapper is given one for each event.
+type Attribute struct {
+	// Path has keys joined by dots.
+	Path string
+	// Constant is JSON.
+	Constant string
+	Copies   bool
+	From     event.Slot
+	// IsProved says that any value but null fits.
+	IsProved bool
+}
+
+// node is an attribute of a Plan, an object with some, or a run of constant ones.
+type node struct {
+	*field
+	// source is that of a node without children, and index its place in the Plan.
+	source *Attribute
+	index  int
+	// children are the attributes of an object. Their record is nil if OCSF allows any.
+	children []*node
+	record   *record
+	// ownCaption is the sibling of an enum, if the Plan has it too.
+	ownCaption *node
+
+	// constant is all that the node writes, if that is the same for each event. constantProfiles are those that it uses.
+	constant         string
+	constantProfiles profileSet
+	// orElse is written if nothing else is.
+	orElse string
+	// present has the bits of the attributes that it writes.
+	present fieldSet
+	// isWatched says that the program has a span for one of them.
+	isWatched bool
+}
+
+// layout is how the events of one class are written.
+type layout struct {
+	node
+	header          string
+	isHeaderWatched bool
+	// unmapped is nil unless the Plan has that attribute.
+	metadata, unmapped *node
+}
+
+func (m *Mapper) newLayout(className string) *layout {
+	class := classNamed(className)
+	l := &layout{node: node{record: class}, header: class.header()}
+	l.isHeaderWatched = m.watches("class_uid", "class_name", "category_uid", "category_name")
+	isFallback := className != m.plan.Class
+	if isFallback {
+		l.add([]string{"activity_id"}, &Attribute{Constant: "0"}, 0)
+	}
+	for i := range m.plan.Attributes {
+		path := strings.Split(m.plan.Attributes[i].Path, ".")
+		if !isFallback || Survives(schema.Load().Classes[m.plan.Class], path[0]) {
+			l.add(path, &m.plan.Attributes[i], i)
+		}
+	}
+	if isFallback {
+		if l.child("severity_id") == nil {
+			l.add([]string{"severity_id"}, &Attribute{Constant: "0"}, 0)
+		}
+		l.child("severity_id").orElse = `,"severity_id":0,"severity":"Unknown"`
+	}
+	l.metadata = l.remove("metadata")
+	l.unmapped = l.remove("unmapped")
+	l.pairCaptions()
+	for _, child := range append(l.children, l.metadata) {
+		child.isWatched = m.watches(child.Name, child.Sibling) || child.Name == "activity_id" && m.watches("type_uid", "type_name")
+	}
+	m.foldConstants(&l.node)
+	l.metadata.pairCaptions()
+	m.foldConstants(l.metadata)
+	return l
+}
+
+// Survives reports whether an attribute of a class means the same in a base event, and so is kept in one.
+func Survives(class *schema.Record, name string) bool {
+	base := schema.Load().Classes["base_event"]
+	if base.Attribute(name) == nil || name == "activity_id" || name == "activity_name" {
+		return false
+	}
+	own := class.Attribute(name)
+	return own != nil && own.Object == base.Attribute(name).Object && slices.Equal(own.Enum, base.Attribute(name).Enum)
+}
+
+func (m *Mapper) watches(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return m.w.Table.Root.Child(name) != nil })
+}
+
+func (n *node) add(path []string, source *Attribute, index int) {
+	for _, name := range path {
+		parent := n
+		n = parent.child(name)
+		if n == nil {
+			n = parent.newChild(name)
+		}
+	}
+	n.source = source
+	n.index = index
+}
+
+func (n *node) newChild(name string) *node {
+	child := new(node)
+	if n.record != nil {
+		child.field = n.record.fields[name]
+	} else {
+		child.field = &field{Attribute: &schema.Attribute{Name: name}, label: lex.NewLabel(name)}
+	}
+	if child.object != nil {
+		child.record = child.object()
+	}
+	child.present = child.bit
+	n.children = append(n.children, child)
+	return child
+}
+
+func (n *node) child(name string) *node {
+	i := slices.IndexFunc(n.children, func(child *node) bool { return child.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return n.children[i]
+}
+
+func (n *node) remove(name string) *node {
+	removed := n.child(name)
+	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return child == removed })
+	return removed
+}
+
+// pairCaptions hands each sibling to its enum, whose value decides whether it is kept.
+func (n *node) pairCaptions() {
+	for _, child := range slices.Clone(n.children) {
+		if child.caption != nil {
+			child.ownCaption = n.remove(child.Sibling)
+		}
+		child.pairCaptions()
+	}
+}
+
+func (n *node) isConstant() bool {
+	if n.source != nil {
+		return n.source.Constant != "" && (n.ownCaption == nil || n.ownCaption.isConstant())
+	}
+	return !slices.ContainsFunc(n.children, func(child *node) bool { return !child.isConstant() })
+}
+
+// foldConstants writes the constant attributes inside a node once, and joins neighbours into one text.
+func (m *Mapper) foldConstants(n *node) {
+	var folded []*node
+	for _, child := range n.children {
+		m.fold(child)
+		if len(folded) == 0 || child.constant == "" || folded[len(folded)-1].constant == "" || child.isWatched != folded[len(folded)-1].isWatched {
+			folded = append(folded, child)
+			continue
+		}
+		run := folded[len(folded)-1]
+		run.constant += child.constant
+		run.constantProfiles |= child.constantProfiles
+		run.present |= child.present
+	}
+	n.children = folded
+}
+
+func (m *Mapper) fold(n *node) {
+	if n.isConstant() {
+		m.used = 0
+		m.banned = 0
+		json, result := m.appendNode(nil, n)
+		// These two profiles require an attribute, so an event may have to do without what belongs to them.
+		mayBeBanned := m.used&(profileOf("cloud")|profileOf("osint")) != 0
+		if result == written && !mayBeBanned {
+			n.constant = string(json)
+			n.constantProfiles = m.used
+			return
+		}
+	}
+	m.foldConstants(n)
+}
