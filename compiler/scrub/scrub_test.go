@@ -49,12 +49,18 @@ func describe(rules scrub.Rules) string {
 }
 
 func TestRules(t *testing.T) {
+	const toOCSF = `{ocsf: "base_event", map: {time: "t", activity_id: 0, severity_id: 1, message: "m", metadata: product: name: "p"}}`
 	for _, test := range []struct{ steps, want string }{
 		{`{set: n: "int(n)"}, {rename: b: "a"}`, ""},
 		{`{drop: ["a", "b.c", "d[*].e"]}`, "without(a,b.c,d.*.e)"},
 		{`{set: a: "null"}`, "without(a)"},
 		{`{summarize: n: "count()", by: ["a"]}, {redact: ["x"]}`, "withholds"},
 		{`{drop: ["a[0]"]}`, "withholds"},
+		{`{drop: ["a"]}, ` + toOCSF, "without(a)"},
+		{toOCSF + `, {redact: ["x"]}`, "redacts(1)"},
+		{toOCSF + `, {redact: ["x"], fields: ["message"]}`, "withholds"},
+		{toOCSF + `, {drop: ["unmapped.a"]}`, "withholds"},
+		{`{drop: ["message"]}, ` + toOCSF + `, {drop: ["message"]}`, "without(message) withholds"},
 		{`{drop: ["a[0]", "b[0]"]}, {select: ["a[*].c"]}`, "only(a,a.*.c) withholds"},
 		{`{select: ["a.b[*].c", "a"]}`, "only(a,a.b.*.c)"},
 		{`{rename: {pw: "a.pw", b: "a"}}, {drop: ["pw"]}`, "without(pw) withholds"},

@@ -113,7 +113,9 @@ func (d *decoding) prepareReplay(pipeline flow.Step) {
 	}
 	tagged := d.tagged(&d.replay.tag, pipeline)
 	d.replay.pipeline = func(e *event.Event) {
-		if d.replay.tag.Exists() {
+		// The ocsf step has put the source type into unmapped, and it stays there.
+		isMoved := d.worker.Field(e, "unmapped").Field("source_type") == d.replay.tag
+		if d.replay.tag.Exists() && !isMoved {
 			tagged(e)
 		} else {
 			pipeline(e)
