@@ -4,6 +4,8 @@ import "github.com/pipec-dev/pipec/compiler/model"
 
 var csvSeparator = Param{Name: "separator", Kinds: model.String, Form: Constant, Optional: true, Choices: []string{",", ";", "\t", "|", " "}}
 
+var csvMissing = Param{Name: "missing", Kinds: model.String, Form: Constant, Optional: true}
+
 // parsingFunctions take text apart.
 var parsingFunctions = []Function{
 	{
@@ -27,10 +29,10 @@ var parsingFunctions = []Function{
 		Example: `parse_kv('user=kim action="log in"')`, Gives: `{"user":"kim","action":"log in"}`,
 	},
 	{
-		Name: "parse_csv", Params: []Param{text("s"), csvSeparator, optional(list("names"))},
+		Name: "parse_csv", Params: []Param{text("s"), csvSeparator, optional(list("names")), csvMissing},
 		Result: model.List | model.Record, Fails: true, Package: "fn/parse", Symbol: "CSV",
 		Picker:  &Picker{Constructor: "NewCSVPicker"},
-		Doc:     "The values of one CSV row, as a list, or as a record if names are given. The name '' skips a cell. The separator is a comma, unless one is given.",
+		Doc:     "The values of one CSV row, as a list, or as a record if names are given. The name '' skips a cell, and a cell that equals missing, such as '' or '-', is left out. The separator is a comma, unless one is given.",
 		Example: `parse_csv('a,"b,c"')`, Gives: `["a","b,c"]`,
 	},
 	{

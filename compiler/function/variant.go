@@ -4,14 +4,15 @@ import "github.com/pipec-dev/pipec/compiler/model"
 
 // namedCSV is parse_csv with names, whose parts are picked by key and not by index. An expression cannot spell its name.
 var namedCSV = Function{
-	Name: "parse_csv with names", Params: []Param{text("s"), csvSeparator, list("names")},
+	Name: "parse_csv with names", Params: []Param{text("s"), csvSeparator, list("names"), csvMissing},
 	Result: model.Record, Fails: true, Package: "fn/parse", Symbol: "CSV",
 	Picker: &Picker{Constructor: "NewNamedCSVPicker", Depth: 1},
 }
 
 // RunsAs gives the name of the row that runs a call with this many arguments.
 func (f Function) RunsAs(arguments int) string {
-	if f.Name == "parse_csv" && arguments == len(namedCSV.Params) {
+	const withNames = 3
+	if f.Name == "parse_csv" && arguments >= withNames {
 		return namedCSV.Name
 	}
 	return f.Name

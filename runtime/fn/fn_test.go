@@ -82,7 +82,7 @@ var calls = []struct {
 	{"to_json", core.ToJSON, list},
 	{"parse_kv", withTwo(parse.KV, none, none), str(`user=kim action="log in" src=10.1.2.3`)},
 	{"parse_regex", with(regex.Parse, port), line},
-	{"parse_csv", withTwo(parse.CSV, none, none), str(`a,"b,c",d`)},
+	{"parse_csv", func(c *value.Context, v value.Value) value.Value { return parse.CSV(c, v, none, none, none) }, str(`a,"b,c",d`)},
 	{"parse_syslog", with(syslog.Parse, none), str("<38>1 2026-01-31T08:00:00Z web sshd - - - hi")},
 	{"parse_cef", parse.CEF, str(`CEF:0|V|P|1|7|Scan|5|msg=a\=b c spt=1`)},
 	{"parse_url", parse.URL, str("https://example.org:8443/a?q=b+c")},

@@ -54,14 +54,16 @@ func fixtures() map[string]fixture {
 		return text
 	}
 	pair := func(key, text string) string { return bare(key, quoteSome(key, text)) }
-	row := func(c *value.Context, v value.Value) value.Value { return CSV(c, v, value.Null(), value.Null()) }
+	row := func(c *value.Context, v value.Value) value.Value {
+		return CSV(c, v, value.Null(), value.Null(), value.Null())
+	}
 	bar := value.String("|")
 	separated := func(c *value.Context, v value.Value) value.Value { return KV(c, v, bar, value.Null()) }
 	return map[string]fixture{
 		"kv":                  {NewKVPicker(keys, value.Null(), value.Null()).Pick, plainKV, fixtureLines("", " ", pair, `ts="a \"b\""`)},
 		"kv with a separator": {NewKVPicker(keys, bar, value.Null()).Pick, separated, fixtureLines("", "|", pair, `ts="a \"b\""`)},
 		"cef":                 {NewCEFPicker(extension).Pick, CEF, fixtureLines("CEF:0|Acme|Gate|1.2|100|Request|3|", " ", bare, `ts=a\=b`)},
-		"csv":                 {NewCSVPicker(indexes, value.Null(), value.Null()).Pick, row, fixtureLines("", ",", quoteSome, `"a ""b"""`)},
+		"csv":                 {NewCSVPicker(indexes, value.Null(), value.Null(), value.Null()).Pick, row, fixtureLines("", ",", quoteSome, `"a ""b"""`)},
 	}
 }
 

@@ -11,18 +11,18 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// CSV is parse_csv. With names, it gives a record.
-func CSV(c *value.Context, v, separator, names value.Value) value.Value {
+// CSV is parse_csv. With names, it gives a record, without the cells that equal missing.
+func CSV(c *value.Context, v, separator, names, missing value.Value) value.Value {
 	text, ok := c.Need("parse_csv", v)
 	if !ok {
 		return value.Null()
 	}
-	cells, ok := splitRow(c, make([]string, 0, 64), text, separatorByte(c, separator))
+	cells, ok := splitRow(c, make([]string, 0, 128), text, separatorByte(c, separator))
 	if !ok {
 		return value.Null()
 	}
 	if !names.IsNull() {
-		return namedCells(c, cells, names)
+		return namedCells(c, cells, names, missing)
 	}
 	list := c.NewList()
 	for _, cell := range cells {
@@ -32,17 +32,22 @@ func CSV(c *value.Context, v, separator, names value.Value) value.Value {
 }
 
 // namedCells leaves out the cells without a name, and the names without a cell.
-func namedCells(c *value.Context, cells []string, names value.Value) value.Value {
+func namedCells(c *value.Context, cells []string, names, missing value.Value) value.Value {
+	missingText, hasMissing := c.Text(missing)
 	record := c.NewRecord()
 	for name := range names.Elements() {
 		if len(cells) == 0 {
 			break
 		}
-		key := c.Format(name)
-		if key != "" {
-			record.Put(key, value.String(cells[0]))
-		}
+		cell := cells[0]
 		cells = cells[1:]
+		if hasMissing && cell == missingText {
+			continue
+		}
+		key, _ := c.Text(name)
+		if key != "" {
+			record.Put(key, value.String(cell))
+		}
 	}
 	return record.Done()
 }
@@ -66,12 +71,13 @@ func splitRow(c *value.Context, cells []string, text string, separator byte) ([]
 type CSVPicker struct {
 	wanted    []int
 	separator byte
+	missing   value.Value
 	cells     []string
 	parts     value.Parts
 }
 
-// NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma, and the names are null.
-func NewCSVPicker(wanted []int, separator, _ value.Value) *CSVPicker {
+// NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma, and names and missing are null.
+func NewCSVPicker(wanted []int, separator, _, _ value.Value) *CSVPicker {
 	return &CSVPicker{
 		wanted:    wanted,
 		separator: separatorByte(new(value.Context), separator),
@@ -80,7 +86,7 @@ func NewCSVPicker(wanted []int, separator, _ value.Value) *CSVPicker {
 }
 
 // NewNamedCSVPicker returns a picker for paths of one key each, which it looks up in names.
-func NewNamedCSVPicker(wanted []scan.Path, separator, names value.Value) *CSVPicker {
+func NewNamedCSVPicker(wanted []scan.Path, separator, names, missing value.Value) *CSVPicker {
 	var c value.Context
 	var keys []string
 	for name := range names.Elements() {
@@ -93,7 +99,9 @@ func NewNamedCSVPicker(wanted []scan.Path, separator, names value.Value) *CSVPic
 			indexes[slot] = math.MaxInt // no row has this cell
 		}
 	}
-	return NewCSVPicker(indexes, separator, value.Null())
+	picker := NewCSVPicker(indexes, separator, value.Null(), value.Null())
+	picker.missing = missing
+	return picker
 }
 
 // Pick gives a value for each wanted index, good until the next Pick. It fails as CSV does.
@@ -118,9 +126,11 @@ func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 func (p *CSVPicker) fill(c *value.Context, cells []string, text string) {
 	// Removing a quote can join two invalid bytes into a character, so cells are mended, not the row.
 	isValid := utf8.ValidString(text)
+	missingText, hasMissing := c.Text(p.missing)
 	for slot, index := range p.wanted {
 		switch {
 		case index >= len(cells):
+		case hasMissing && cells[index] == missingText:
 		case isValid:
 			p.parts.Values[slot] = value.String(cells[index])
 		default:

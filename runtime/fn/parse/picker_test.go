@@ -63,20 +63,22 @@ func cefSubject() subject {
 func csvSubject(separator value.Value) subject {
 	wanted := []int{3, 0, 1, 7, 100}
 	return subject{
-		pick:   NewCSVPicker(wanted, separator, value.Null()).Pick,
-		whole:  func(c *value.Context, v value.Value) value.Value { return CSV(c, v, separator, value.Null()) },
+		pick: NewCSVPicker(wanted, separator, value.Null(), value.Null()).Pick,
+		whole: func(c *value.Context, v value.Value) value.Value {
+			return CSV(c, v, separator, value.Null(), value.Null())
+		},
 		part:   func(v value.Value, slot int) value.Value { return v.Index(wanted[slot]) },
 		slots:  len(wanted),
 		pieces: []string{",", ",", ",", " ", " ", `"`, `""`, `"a,b"`, "\"\r\n\"", "a", "12345678", "\r", "\n", "é", "\xc3", "\xa9"},
 	}
 }
 
-func namedCSVSubject() subject {
+func namedCSVSubject(missing value.Value) subject {
 	wanted := []scan.Path{{"z"}, {"x"}, {""}, {"other"}}
 	names := value.JSON(`["x","","y","z"]`)
 	s := csvSubject(value.Null())
-	s.pick = NewNamedCSVPicker(wanted, value.Null(), names).Pick
-	s.whole = func(c *value.Context, v value.Value) value.Value { return CSV(c, v, value.Null(), names) }
+	s.pick = NewNamedCSVPicker(wanted, value.Null(), names, missing).Pick
+	s.whole = func(c *value.Context, v value.Value) value.Value { return CSV(c, v, value.Null(), names, missing) }
 	s.part = byPaths(wanted)
 	s.slots = len(wanted)
 	return s
@@ -114,7 +116,8 @@ func (s subject) check(t *testing.T, c *value.Context, input value.Value) {
 func TestPickersAgreeWithTheirFunctions(t *testing.T) {
 	subjects := map[string]subject{
 		"kv": kvSubject(value.Null()), "cef": cefSubject(), "csv": csvSubject(value.Null()), "csv with spaces": csvSubject(value.String(" ")),
-		"kv with commas": kvSubject(value.String(",")), "kv with spaces": kvSubject(value.String(" ")), "csv with names": namedCSVSubject(),
+		"kv with commas": kvSubject(value.String(",")), "kv with spaces": kvSubject(value.String(" ")), "csv with names": namedCSVSubject(value.Null()),
+		"csv without empty cells": namedCSVSubject(value.String("")),
 	}
 	for name, s := range subjects {
 		t.Run(name, func(t *testing.T) {

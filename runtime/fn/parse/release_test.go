@@ -19,7 +19,7 @@ func TestAnIdlePickerLetsGoOfItsText(t *testing.T) {
 	for start, p := range map[string]picker{
 		"a=":                      NewKVPicker([]scan.Path{{"a"}}, value.Null(), value.Null()),
 		"CEF:0|V|P|1|7|Scan|5|a=": NewCEFPicker([]scan.Path{{"extension", "a"}}),
-		"cell,":                   NewCSVPicker([]int{1}, value.Null(), value.Null()),
+		"cell,":                   NewCSVPicker([]int{1}, value.Null(), value.Null(), value.Null()),
 	} {
 		c := newContext()
 		// The second round shows that a picker is emptied again after it has been once.

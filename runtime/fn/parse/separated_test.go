@@ -21,9 +21,13 @@ func TestKVWithASeparator(t *testing.T) {
 
 func TestCSVWithNames(t *testing.T) {
 	named := func(c *value.Context, v value.Value) value.Value {
-		return CSV(c, v, value.Null(), value.JSON(`["x","","z"]`))
+		return CSV(c, v, value.Null(), value.JSON(`["x","","z"]`), value.Null())
 	}
 	fntest.OnTexts(t, named, map[string]string{`1,2,"3,4",5`: `{"x":"1","z":"3,4"}`, ",2": `{"x":""}`, `"`: "fails: parse_csv"})
+	withoutDashes := func(c *value.Context, v value.Value) value.Value {
+		return CSV(c, v, value.Null(), value.JSON(`["x","y","z"]`), value.String("-"))
+	}
+	fntest.OnTexts(t, withoutDashes, map[string]string{`-,,--`: `{"y":"","z":"--"}`, `1,"-",3`: `{"x":"1","z":"3"}`})
 }
 
 func TestDecodeURL(t *testing.T) {
