@@ -37,15 +37,15 @@ let kindOf = {for name, kind in kinds for id in kind.ids {"\(id)": name}}
 // A kind has the ids of its messages, the patterns that read them into $m, and its class and map.
 let kinds = {
 	connection: connectionMessages
-	filter: filterMessages
-	url: urlMessages
-	login: loginMessages
-	vpn: vpnMessages
-	account: accountMessages
-	command: commandMessages
-	threat: threatMessages
-	ftdFlow: ftdFlowMessages
-	ftdThreat: ftdThreatMessages
+	filter:     filterMessages
+	url:        urlMessages
+	login:      loginMessages
+	vpn:        vpnMessages
+	account:    accountMessages
+	command:    commandMessages
+	threat:     threatMessages
+	ftdFlow:    ftdFlowMessages
+	ftdThreat:  ftdThreatMessages
 }
 
 let common = {
@@ -111,14 +111,14 @@ let connectionMessages = {
 		`^\w+ (?:(?<direction>inbound) )?(?<protocol>ICMP) connection for faddr \#(src.host)/\d+\#(src.user) gaddr %{IP:dst.mapped_ip}/\d+ laddr \#(dst.host)`,
 		`^\w+ \w+ (?:\#(protocol) )?translation from \#(src.full) to [^: ]+:%{IP:src.mapped_ip}(?:/(?<src.mapped_port>\d+))?(?: duration \#(elapsed))?`
 		"""#
-	class: "network_activity"
+	class:    "network_activity"
 	map: {
 		endpoints
 		activity_id:                 "$body startsWith 'Built' ? 1 : $m.reason contains 'Reset' ? 3 : $m.reason == 'SYN Timeout' ? 4 : 2"
 		action_id:                   1
 		status_detail:               "$m.reason"
 		is_src_dst_assignment_known: "$m.direction != null or $id startsWith '305'"
-		duration:                  milliseconds
+		duration:                    milliseconds
 		src_endpoint: proxy_endpoint: {ip: "$m.src.mapped_ip", port: "$m.src.mapped_port"}
 		dst_endpoint: proxy_endpoint: {ip: "$m.dst.mapped_ip", port: "$m.dst.mapped_port"}
 		connection_info: {protocolInfo, uid: "$m.uid"}
@@ -141,7 +141,7 @@ let filterMessages = {
 		`^\#(protocol) (?:access|request) (?<verdict>\w+) (?:by ACL )?from \#(src.plain) to \#(dst.full)`,
 		`^\w+ requested to drop \#(protocol) packet from \#(src.full) to \#(dst.full)`
 		"""#
-	class: "network_activity"
+	class:    "network_activity"
 	let isAllowed = "$m.verdict in ['permitted', 'est-allowed']"
 	map: {
 		endpoints
@@ -186,7 +186,7 @@ let loginMessages = {
 		`\#(remoteUser)Authentication: \w+, Session Type: (?<service>\w+)`,
 		`^Authentication: \w+, group = <?(?<group>.*?)>? user = <?(?<user>.*?)>? IP = <?%{IP:src.ip}>? ?, Session Type: (?<service>\w+)`
 		"""#
-	class: "authentication"
+	class:    "authentication"
 	map: {
 		activity_id:   "$id == '611103' ? 2 : 1"
 		status_id:     "$id in ['109006', '113005', '113015', '605004', '611102', '716039'] ? 2 : 1"
@@ -206,12 +206,12 @@ let vpnMessages = {
 		`^(?<type>IPSEC): .* between %{IP:dst.ip} and %{IP:src.ip} \(user= ?(?<user>[^)]*)\)`,
 		`^Local: ?%{IP:dst.ip}:\d+ Remote: ?%{IP:src.ip}:\d+ Username: ?(?<user>\S*) (?:(?<type>IKEv2) )?SA \w+\. Reason: (?<reason>.*)`
 		"""#
-	class: "tunnel_activity"
+	class:    "tunnel_activity"
 	map: {
 		activity_id:   "$id in ['113019', '602304', '716002', '722023', '750007'] ? 2 : 1"
 		protocol_name: "$m.type"
 		status_detail: "$m.reason"
-		duration:    "int($m.days ?? 0) * 86400000 + \(milliseconds)"
+		duration:      "int($m.days ?? 0) * 86400000 + \(milliseconds)"
 		user: {name: "$m.user", groups: name: "$m.group"}
 		src_endpoint: {ip: "$m.src.ip", name: "$m.src.name"}
 		dst_endpoint: ip: "$m.dst.ip"
@@ -255,7 +255,7 @@ let threatMessages = {
 		`^I[DP]S: ?\d+ (?<title>.*?) from \#(src.host) to \#(dst.host)`,
 		`^(?<title>.*? exceeded)`
 		"""#
-	class: "detection_finding"
+	class:    "detection_finding"
 	map: {
 		activity_id: 1
 		is_alert:    true
@@ -293,7 +293,7 @@ let ftdFlowMessages = {
 		action_id:      "\(isBlocked) ? 2 : 1"
 		disposition_id: "\(isBlocked) ? 2 : 1"
 		app_name:       "WebApplication ?? ApplicationProtocol"
-		duration:     "int(ConnectionDuration) * 1000"
+		duration:       "int(ConnectionDuration) * 1000"
 		url: {url_string: "URL", categories: "URLCategory"}
 		traffic: {bytes_out: "InitiatorBytes", bytes_in: "ResponderBytes", packets_out: "InitiatorPackets", packets_in: "ResponderPackets"}
 	}

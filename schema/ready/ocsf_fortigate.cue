@@ -47,7 +47,7 @@ let eventKind = """
 let common = {
 	// eventtime counts seconds up to FortiOS 6.0, and nanoseconds since.
 	time: """
-		(len(eventtime) > 10 ? from_epoch(int(eventtime), 'ns') : from_epoch(int(eventtime), 's'))
+		(len(eventtime) == 19 ? from_epoch(int(eventtime), 'ns') : len(eventtime) == 10 ? from_epoch(int(eventtime), 's') : null)
 		?? parse_time(date + ' ' + time + tz, '%F %T%z') ?? parse_time(date + ' ' + time)
 		?? syslog.timestamp ?? now()
 		"""
@@ -209,7 +209,7 @@ let threatLog = {
 let loginLog = {
 	common
 	activity_id:   "action in ['logout', 'auth-logout', 'FSSO-logoff'] ? 2 : 1"
-	status_id:     "action == 'ssl-login-fail' or lower(status) in ['failed', 'failure', 'timed_out', 'locked_out'] ? 2 : 1"
+	status_id:     "action != 'ssl-login-fail' and (status ?? 'success') in ['success', 'logon', 'logout'] ? 1 : 2"
 	status_detail: "reason in ['none', 'N/A'] ? null : reason"
 	// A failed login counts even if its user is N/A.
 	user: {name: "user", groups: knownUser.groups}

@@ -25,20 +25,20 @@ ocsf: nginx: {
 }
 
 // The captures have the names of nginx's variables. It writes - for an empty one, and \x22 for a quote.
-let requestLine = #"(?P<request_method>[A-Z_-]+) (?P<request_uri>(?P<uri>[^ "?]*)(?:\?(?P<args>[^ "]*))?) (?P<server_protocol>HTTP/[\d.]+)"#
+let requestLine = #"(?P<request_method>[A-Z_-]+) (?P<uri>[^ "?]*)(?:\?(?P<args>[^ "]*))? (?P<server_protocol>HTTP/[\d.]+)"#
 
 // The last quoted field is that of the format "main", in the nginx.conf that nginx comes with.
 let accessLine = #"^(?:(?P<host>[^ ]+?)(?::(?P<port>\d+))? )??(?P<remote_addr>[^ ]+) - (?:-|(?P<remote_user>[^\[]*)) \[(?P<time_local>[^\]]+)\] "# +
-	#""(?:\#(requestLine)|(?P<request>[^"]*))" (?P<status>\d+) (?:-|(?P<body_bytes_sent>\d+))"# +
-	#"(?: "(?:-|(?P<http_referer>[^"]*))" "(?:-|(?P<http_user_agent>[^"]*))")?"# +
-	#"(?: "(?:-|(?P<http_x_forwarded_for>[\da-f]+[.:][\da-f.:, ]+))")?(?: (?P<extra>.*))?$"#
+#""(?:\#(requestLine)|(?P<request>[^"]*))" (?P<status>\d+) (?:-|(?P<body_bytes_sent>\d+))"# +
+#"(?: "(?:-|(?P<http_referer>[^"]*))" "(?:-|(?P<http_user_agent>[^"]*))")?"# +
+#"(?: "(?:-|(?P<http_x_forwarded_for>[\da-f]+[.:][\da-f.:, ]+))")?(?: (?P<extra>.*))?$"#
 
 let errorLine = #"^(?P<time_local>\d{4}/\d\d/\d\d [\d:]+) \[(?P<level>\w+)\] (?P<pid>\d+)#(?P<tid>\d+): (?:\*(?P<connection>\d+) )?(?P<message>.*)$"#
 
 // What nginx adds to an error during a request. It replaces the message with the part before it.
 let context = #"^(?P<message>.*?), client: (?P<remote_addr>[^ ,]+), server: (?P<server_name>[^ ,]*)"# +
-	#"(?:, request: "(?:\#(requestLine)|(?P<request>[^"]*))")?(?:, subrequest: "(?P<subrequest>[^"]*)")?"# +
-	#"(?:, upstream: "(?P<upstream>[^"]*)")?(?:, host: "(?P<host>[^"]*?)(?::(?P<port>\d+))?")?(?:, referrer: "(?P<http_referer>[^"]*)")?(?P<extra>.+)?$"#
+#"(?:, request: "(?:\#(requestLine)|(?P<request>[^"]*))")?(?:, subrequest: "(?P<subrequest>[^"]*)")?"# +
+#"(?:, upstream: "(?P<upstream>[^"]*)")?(?:, host: "(?P<host>[^"]*?)(?::(?P<port>\d+))?")?(?:, referrer: "(?P<http_referer>[^"]*)")?(?P<extra>.+)?$"#
 
 let wrongPassword = #"^user "(?P<user>.*?)"(?:: password mismatch| was not found in)"#
 
@@ -58,17 +58,21 @@ let request = {
 		http_method: "request_method"
 		version:     "server_protocol"
 		referrer:    "http_referer"
-		url: {url_string: "request_uri", path: "uri", query_string: "args", hostname: "host", port: "port"}
+		url: {path: "uri", query_string: "args", hostname: "host", port: "port"}
 	}
 }
 
-let method = "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}[request_method] ?? (request_method == null ? 0 : 99)"
+let knownMethod = "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}[request_method]"
+let activity = {
+	activity_id:   "\(knownMethod) ?? (request_method == null ? 0 : 99)"
+	activity_name: "\(knownMethod) == null ? request_method : null"
+}
 
 let accessLog = {
 	common
 	request
+	activity
 	time:        "parse_time(time_local, '%d/%b/%Y:%T %z') ?? parse_time(time_local) ?? syslog.timestamp ?? now()"
-	activity_id: method
 	severity_id: 1
 	status_id:   "int(status) < 400 ? 1 : 2"
 	actor: user: name: "remote_user"
@@ -89,8 +93,8 @@ let errorLog = {
 let failedRequest = {
 	errorLog
 	request
-	activity_id: method
-	status_id:   "level in ['error', 'crit', 'alert', 'emerg'] ? 2 : null"
+	activity
+	status_id: "level in ['error', 'crit', 'alert', 'emerg'] ? 2 : null"
 	dst_endpoint: name: "server_name"
 	connection_info: {direction_id: 1, uid: "connection"}
 }

@@ -78,7 +78,7 @@ let command = "host vsys cmd admin client result path"
 let commit = "seqno actionflags \(origin) dg_id comment future_use3 high_res_timestamp full_path"
 
 let columns = {
-	traffic: """
+	traffic:          """
 		\(flow) bytes bytes_sent bytes_received packets start elapsed category future_use4 seqno actionflags srcloc dstloc
 		future_use5 pkts_sent pkts_received session_end_reason \(origin) action_source src_uuid dst_uuid tunnelid monitortag
 		parent_session_id parent_start_time tunnel assoc_id chunks chunks_sent chunks_received rule_uuid http2_connection
@@ -87,7 +87,7 @@ let columns = {
 		nssai_sst nssai_sd \(application) tunneled_app is_saas_of_app sanctioned_state_of_app offloaded flow_type cluster_name
 		ai_traffic ai_fwd_error k8s_cluster_id
 		"""
-	threat: """
+	threat:           """
 		\(flow) misc threatid category severity direction seqno actionflags srcloc dstloc future_use4 contenttype pcap_id
 		filedigest cloud url_idx user_agent filetype xff referer sender subject recipient reportid \(origin) future_use5
 		src_uuid dst_uuid http_method tunnel_id monitortag parent_session_id parent_start_time tunnel thr_category contentver
@@ -95,7 +95,7 @@ let columns = {
 		\(devices) \(pod) hostid serialnumber domain_edl src_dag dst_dag partial_hash high_res_timestamp reason justification
 		nssai_sst \(application) tunneled_app is_saas_of_app sanctioned_state_of_app cloud_reportid cluster_name flow_type
 		"""
-	decryption: """
+	decryption:       """
 		\(flow) tunnel future_use4 future_use5 src_uuid dst_uuid rule_uuid hs_stage_c2f hs_stage_f2s tls_version tls_keyxchg
 		tls_enc tls_auth policy_name ec_curve err_index root_status chain_status proxy_type cert_serial fingerprint notbefore
 		notafter cert_ver cert_size cn_len issuer_len rootcn_len sni_len cert_flags cn issuer_cn root_cn sni error \(pod)
@@ -105,27 +105,27 @@ let columns = {
 	correlation:      "src srcuser vsys category severity \(origin) vsys_id objectname object_id evidence"
 	config:           "\(command) \(commit)"
 	configWithValues: "\(command) before_change_detail after_change_detail \(commit)"
-	system: """
+	system:           """
 		vsys eventid object future_use3 future_use4 module severity opaque seqno actionflags \(origin)
 		future_use5 future_use6 high_res_timestamp
 		"""
-	globalProtect: """
+	globalProtect:    """
 		vsys eventid stage auth_method tunnel_type srcuser srcregion machinename public_ip public_ipv6 private_ip private_ipv6
 		hostid serialnumber client_ver client_os client_os_ver repeatcnt reason error opaque status location login_duration
 		connect_method error_code portal seqno actionflags high_res_timestamp selection_type response_time priority
 		attempted_gateways gateway \(origin) vsys_id cluster_name
 		"""
-	authentication: """
+	authentication:   """
 		vsys ip user normalize_user object authpolicy repeatcnt authid vendor logset serverprofile desc clienttype event
 		factorno seqno actionflags \(origin) vsys_id authproto rule_uuid high_res_timestamp src_category src_profile src_model
 		src_vendor src_osfamily src_osversion src_host src_mac region future_use3 user_agent sessionid cluster_name
 		"""
-	userID: """
+	userID:           """
 		vsys ip user datasourcename eventid repeatcnt timeout beginport endport datasource datasourcetype seqno actionflags
 		\(origin) vsys_id factortype factorcompletiontime factorno ugflags userbysource tag_name high_res_timestamp
 		origindatasource future_use3 cluster_name
 		"""
-	hipMatch: """
+	hipMatch:         """
 		srcuser vsys machinename os src matchname repeatcnt matchtype future_use3 future_use4 seqno actionflags \(origin)
 		vsys_id srcipv6 hostid serialnumber mac high_res_timestamp cluster_name
 		"""
@@ -149,6 +149,7 @@ let header = {
 
 let common = {
 	header
+
 	// Only high_res_timestamp has an offset. Panorama writes the start of 1970 there for an older firewall.
 	time: "(high_res_timestamp startsWith '2' ? parse_time(high_res_timestamp) : null) ?? \(localTime)"
 	device: hostname: "device_name ?? syslog.host"
@@ -313,7 +314,7 @@ let systemLog = {
 // Logins of administrators, of authentication profiles, and of GlobalProtect before PAN-OS 9.1.
 let loginInText = #"""
 	parse_grok(opaque,
-		`^(?<verb>failed authentication|(?:\w+ SSO )?authenticated) for user '?(?<user>[^' ]*?)'?\.(?: +Reason: (?<reason>[^.]*)| |$)(?:.*From: %{IP:ip})?`,
+		`^(?<verb>failed authentication|(?:\w+ SSO )?authenticated) for user (?:'(?<user>.*?)'|(?<user>\S*?))\.(?: +Reason: (?<reason>[^.]*)| |$)(?:.*From: %{IP:ip})?`,
 		`^User (?<user>\S+) (?<verb>logged in|logged out) via \S+(?: from %{IP:ip})?`,
 		`^GlobalProtect \w+ user (?<verb>\w+ \w+)\. (?:Login from: %{IP:ip}, )?(?:Source region: [^,]*, )?User name: (?<user>[^,]*)`)
 	"""#
