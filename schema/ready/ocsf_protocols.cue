@@ -1,0 +1,12 @@
+package ready
+
+// What the parsers of network sensors share. The tables are expressions, to be followed by `[key]`.
+_ocsfProtocols: {
+	httpActivities: "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}"
+	dhcpActivities: "{discover: 1, offer: 2, request: 3, decline: 4, ack: 5, nak: 6, release: 7, inform: 8}"
+	ftpActivities:  "{STOR: 1, STOU: 1, APPE: 1, RETR: 2, DELE: 4, RMD: 4, RNFR: 5, RNTO: 5, LIST: 6, NLST: 6, MLSD: 6}"
+	dnsCodes:       "{NOERROR: 0, FORMERR: 1, SERVFAIL: 2, NXDOMAIN: 3, NOTIMP: 4, REFUSED: 5, YXDOMAIN: 6, YXRRSET: 7, NXRRSET: 8, NOTAUTH: 9, NOTZONE: 10}"
+
+	// Splits the target of an HTTP request that has a query.
+	pathAndQuery: #"`(?s)^(?P<path>[^?]*)\?(?P<query>.*)`"#
+}
