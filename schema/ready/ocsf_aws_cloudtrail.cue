@@ -1,10 +1,15 @@
 package ready
 
 // AWS CloudTrail: the files that it writes to S3, single records, and EventBridge's events.
+// With `format: "cloudwatch"` it takes them from a subscription to CloudWatch Logs.
 // https://docs.aws.amazon.com/awscloudtrail/latest/userguide/cloudtrail-event-reference-record-contents.html
 ocsf: aws_cloudtrail: {
 	format: *"cloudtrail" | string
 	steps: [
+		{if: "message != null", then: [
+			{set: message: "parse_json(message) ?? message"},
+			{if: "message.eventVersion != null", then: (_ocsfUnwrap & {path: "message"}).steps},
+		]},
 		{if: "detail.eventVersion != null", then: (_ocsfUnwrap & {path: "detail"}).steps},
 		{let: {
 			// Other services also have a CreateUser or a CreateGroup.
@@ -144,5 +149,5 @@ let apiCall = {
 		"""
 	activity_name: "eventName"
 	dst_endpoint: hostname: "tlsDetails.clientProvidedHostHeader"
-	resources: "map(resources, {uid: #.ARN ?? #.ARNPrefix, type: #.type})"
+	resources: "map(resources, ({uid: #.ARN ?? #.ARNPrefix, type: #.type}))"
 }

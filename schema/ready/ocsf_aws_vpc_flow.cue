@@ -1,13 +1,18 @@
 package ready
 
 // AWS VPC flow logs, in the default format or in a custom one with its header line.
+// With `format: "cloudwatch"` it takes the default format from a subscription to CloudWatch Logs.
 // https://docs.aws.amazon.com/vpc/latest/userguide/flow-log-records.html
 ocsf: aws_vpc_flow: {
 	format: *"vpc_flow" | string
 	steps: [
+		{if: "message matches '^2( [A-Za-z0-9.:_-]+){13}$'", then: [
+			{merge: "parse_csv(message, ' ', \(defaultColumns))"},
+			{drop: ["message"]},
+		]},
 		{let: {
-			start:   "start * 1000 ?? null"
-			end:     "end * 1000 ?? null"
+			start:   "int(start) * 1000 ?? null"
+			end:     "int(end) * 1000 ?? null"
 			ingress: "flow_direction == 'ingress'"
 			egress:  "flow_direction == 'egress'"
 		}},
@@ -20,6 +25,11 @@ ocsf: aws_vpc_flow: {
 		]},
 	]
 }
+
+let defaultColumns = """
+	['version', 'account_id', 'interface_id', 'srcaddr', 'dstaddr', 'srcport', 'dstport', 'protocol',
+	 'packets', 'bytes', 'start', 'end', 'action', 'log_status']
+	"""
 
 let interval = {
 	time:        "$start ?? $end ?? to_epoch(now(), 'ms')"

@@ -10,3 +10,14 @@ _ocsfProtocols: {
 	// Splits the target of an HTTP request that has a query.
 	pathAndQuery: #"`(?s)^(?P<path>[^?]*)\?(?P<query>.*)`"#
 }
+
+// An expression for a file's hashes, from those for its digests. It is null if there is none.
+_ocsfHashes: {
+	md5:    string
+	sha1:   string
+	sha256: string
+	list:   """
+		(\(md5) ?? \(sha1) ?? \(sha256)) == null ? null :
+		filter([{algorithm_id: 1, value: \(md5)}, {algorithm_id: 2, value: \(sha1)}, {algorithm_id: 3, value: \(sha256)}], #.value != null)
+		"""
+}

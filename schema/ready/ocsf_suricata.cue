@@ -193,7 +193,7 @@ let dnsMessage = {
 	query: {hostname: "dns.rrname ?? dns.queries[0].rrname", type: "dns.rrtype ?? dns.queries[0].rrtype", packet_uid: "dns.id"}
 	rcode_id: "$response and dns.rcode != null ? (\(_ocsfProtocols.dnsCodes)[dns.rcode] ?? 99) : null"
 	rcode:    "$response and \(_ocsfProtocols.dnsCodes)[dns.rcode] == null ? dns.rcode : null"
-	answers:  "map(filter(dns.answers ?? [dns], #.rdata != null), {rdata: #.rdata, type: #.rrtype, ttl: #.ttl})"
+	answers:  "map(dns.rdata != null ? [dns] : dns.answers, ({rdata: #.rdata ?? string(#.soa ?? #.srv ?? #.sshfp), type: #.rrtype, ttl: #.ttl}))"
 }
 
 let fileSeen = {
@@ -201,11 +201,11 @@ let fileSeen = {
 	actor: session: uid: "flow_id"
 	file: {
 		type_id: 1
-		name:    "split(replace(fileinfo.filename, `\\`, '/'), '/')[-1] == '' ? fileinfo.filename : split(replace(fileinfo.filename, `\\`, '/'), '/')[-1]"
+		name:    #"parse_regex(fileinfo.filename, `(?P<name>[^/\\]+)$`).name ?? fileinfo.filename"#
 		path:    "fileinfo.filename"
 		size:    "fileinfo.size"
 		desc:    "fileinfo.magic"
-		hashes:  "filter([{algorithm_id: 1, value: fileinfo.md5}, {algorithm_id: 2, value: fileinfo.sha1}, {algorithm_id: 3, value: fileinfo.sha256}], #.value != null)"
+		hashes:  (_ocsfHashes & {md5: "fileinfo.md5", sha1: "fileinfo.sha1", sha256: "fileinfo.sha256"}).list
 	}
 	http_request: {http_method: "http.http_method", user_agent: "http.http_user_agent", url: {hostname: "http.hostname", path: "http.url"}}
 }
@@ -270,7 +270,7 @@ let mail = {
 		cc_mailboxes: "email.cc"
 		subject:      "email.subject"
 		message_uid:  "email.message_id"
-		files:        "map(email.attachment, {type_id: 1, name: #})"
+		files:        "map(email.attachment, ({type_id: 1, name: #}))"
 	}
 }
 

@@ -126,7 +126,7 @@ let lookup = {
 	activity_id: "rcode == null ? 1 : qtype == null ? 2 : 6"
 	query: {hostname: "query", type: "qtype_name", class: "qclass_name == 'C_INTERNET' ? 'IN' : qclass_name", packet_uid: "trans_id"}
 	rcode_id: "rcode"
-	answers:  "map(answers, {rdata: #})"
+	answers:  "map(answers, ({rdata: #}))"
 }
 
 let httpExchange = {
@@ -239,7 +239,7 @@ let fileSeen = {
 		uid:       "fuid"
 		mime_type: "mime_type"
 		size:      "total_bytes"
-		hashes:    "filter([{algorithm_id: 1, value: md5}, {algorithm_id: 2, value: sha1}, {algorithm_id: 3, value: sha256}], #.value != null)"
+		hashes:    (_ocsfHashes & {md5: "md5", sha1: "sha1", sha256: "sha256"}).list
 	}
 }
 
