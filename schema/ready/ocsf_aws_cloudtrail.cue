@@ -15,7 +15,6 @@ ocsf: aws_cloudtrail: {
 			// Other services also have a CreateUser or a CreateGroup.
 			identity_call: "eventSource in ['iam.amazonaws.com', 'sts.amazonaws.com', 'signin.amazonaws.com'] ? eventName : null"
 			class:         identityCalls.class
-			activity:      identityCalls.activity
 		}},
 
 		// A call that was denied has no parameters, so it cannot say whom it would have changed.
@@ -108,7 +107,7 @@ let signInFailed = "(eventSource == 'signin.amazonaws.com' and (responseElements
 
 // The user is the role that is assumed, or else the caller.
 let signIn = {
-	activity_id: "$activity"
+	activity_id: identityCalls.activity.authentication
 	user: {
 		uid:  "requestParameters.roleArn ?? additionalEventData.SwitchTo ?? userIdentity.arn ?? userIdentity.onBehalfOf.userId"
 		name: "requestParameters.roleArn != null ? split(requestParameters.roleArn, '/')[-1] : (\(callerName) ?? additionalEventData.UserName)"
@@ -123,8 +122,8 @@ let signIn = {
 
 // A call that names no user or role is about the caller.
 let accountChange = {
-	activity_id:   "$activity"
-	activity_name: "$activity == 99 ? eventName : null"
+	activity_id:   identityCalls.activity.account_change
+	activity_name: "eventName"
 	user: {
 		name: "requestParameters.userName ?? requestParameters.roleName ?? \(callerName)"
 		uid:  "responseElements.user.arn ?? responseElements.role.arn ?? ((requestParameters.userName ?? requestParameters.roleName) == null ? userIdentity.arn : null)"
@@ -133,7 +132,7 @@ let accountChange = {
 }
 
 let groupChange = {
-	activity_id: "$activity"
+	activity_id: identityCalls.activity.group_management
 	group: {name: "requestParameters.groupName", uid: "responseElements.group.arn"}
 	user: name: "requestParameters.userName"
 	privileges: "requestParameters.policyArn ?? requestParameters.policyName"

@@ -12,7 +12,6 @@ ocsf: okta_sso: {
 		{if: "detail.eventType != null", then: (_ocsfUnwrap & {path: "detail"}).steps},
 		{let: {
 			class:    "\(eventTypes.class) ?? (eventType startsWith 'user.authentication.auth' ? 'authentication' : null)"
-			activity: eventTypes.activity
 			user:     "filter(target, #.type == 'User')[0] ?? null"
 		}},
 		{switch: "$class", cases: {
@@ -170,7 +169,7 @@ let targetUser = {uid: "$user.id", name: "$user.alternateId", display_name: "$us
 
 // Who signs in is the actor, unless an app or Okta itself acts for a user.
 let signIn = {
-	activity_id: "$activity ?? 1"
+	activity_id: "\(eventTypes.activity.authentication) ?? 1"
 	user: {
 		uid:          "$by_user ? actor.id : $user.id"
 		name:         "$by_user ? actor.alternateId : $user.alternateId"
@@ -184,8 +183,8 @@ let signIn = {
 
 // An event that names no user, such as a lockout, is about its actor.
 let accountChange = {
-	activity_id:   "$activity"
-	activity_name: "$activity == 99 ? eventType : null"
+	activity_id:   eventTypes.activity.account_change
+	activity_name: "eventType"
 	user: {
 		uid:          "$user == null ? actor.id : $user.id"
 		name:         "$user == null ? actor.alternateId : $user.alternateId"
@@ -194,7 +193,7 @@ let accountChange = {
 }
 
 let groupChange = {
-	activity_id: "$activity"
+	activity_id: eventTypes.activity.group_management
 	group: {uid: "$group.id", name: "$group.displayName"}
 	user:       targetUser
 	privileges: privilegeNames
@@ -202,7 +201,7 @@ let groupChange = {
 
 // The privilege is an administrator's role, or the use of an app.
 let accessChange = {
-	activity_id: "$activity"
+	activity_id: eventTypes.activity.user_access
 	user:        targetUser
 	privileges:  "\(privilegeNames) ?? [$app.displayName ?? eventType]"
 	resources: {uid: "$app.id", name: "$app.displayName", type: "$app.type"}
