@@ -1,6 +1,7 @@
 package ocsf
 
 import (
+	"bytes"
 	"math"
 	"net/netip"
 	"regexp"
@@ -78,6 +79,7 @@ func (w *writer) appendScalar(json []byte, f *field, v value.Value) ([]byte, out
 		if v.Kind() != value.KindNumber {
 			return json, w.refuse("must be a number")
 		}
+		return appendFloat(json, v), written
 	case boolean:
 		v = w.unquoted(v)
 		if v.Kind() != value.KindBool {
@@ -90,6 +92,16 @@ func (w *writer) appendScalar(json []byte, f *field, v value.Value) ([]byte, out
 	case anyJSON:
 	}
 	return v.AppendJSON(json), written
+}
+
+// appendFloat appends a number with a fraction or an exponent, since OCSF's validator takes 20 for an integer only.
+func appendFloat(json []byte, number value.Value) []byte {
+	start := len(json)
+	json = number.AppendJSON(json)
+	if bytes.ContainsAny(json[start:], ".eE") {
+		return json
+	}
+	return append(json, ".0"...)
 }
 
 // unquoted gives the number or the boolean that a string spells, if the writer converts. It leaves all else alone.
