@@ -19,7 +19,10 @@ ocsf: aws_cloudtrail: {
 
 		// A call that was denied has no parameters, so it cannot say whom it would have changed.
 		{switch: "requestParameters == null and errorCode != null and $class != 'authentication' ? null : $class", cases: {
-			authentication: [{ocsf: "authentication", otherwise: "base_event", map: {call, signIn}}]
+			authentication: [
+				{let: role: "requestParameters.roleArn ?? additionalEventData.SwitchTo"},
+				{ocsf: "authentication", otherwise: "base_event", map: {call, signIn}},
+			]
 			account_change: [{ocsf: "account_change", otherwise: "base_event", map: {call, accountChange}}]
 			group_management: [{ocsf: "group_management", otherwise: "base_event", map: {call, groupChange}}]
 		}, else: [{ocsf: "api_activity", otherwise: "base_event", map: {call, apiCall}}]},
@@ -109,10 +112,9 @@ let signInFailed = "(eventSource == 'signin.amazonaws.com' and (responseElements
 let signIn = {
 	activity_id: identityCalls.activity.authentication
 	user: {
-		uid:  "requestParameters.roleArn ?? additionalEventData.SwitchTo ?? userIdentity.arn ?? userIdentity.onBehalfOf.userId"
-		name: "requestParameters.roleArn != null ? split(requestParameters.roleArn, '/')[-1] : (\(callerName) ?? additionalEventData.UserName)"
-		// A role that was denied may not be named.
-		account: uid: "recipientAccountId"
+		uid:  "$role ?? userIdentity.arn ?? userIdentity.onBehalfOf.userId"
+		name: "$role != null ? split($role, '/')[-1] : (\(callerName) ?? additionalEventData.UserName)"
+		account: uid: "$role != null ? split($role, ':')[4] : (userIdentity.accountId ?? recipientAccountId)"
 	}
 	is_mfa:           "{Yes: true, No: false}[additionalEventData.MFAUsed]"
 	auth_protocol_id: "{AssumeRoleWithWebIdentity: 4, AssumeRoleWithSAML: 5}[eventName]"

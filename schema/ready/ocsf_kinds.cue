@@ -15,5 +15,5 @@ _ocsfKinds: {
 // Steps that make the record at `path` the event, and keep all that stood around it as `envelope`.
 _ocsfUnwrap: {
 	path: string
-	steps: [{let: record: path}, {drop: [path]}, {replace: "{envelope: this}"}, {merge: "$record"}]
+	steps: [{let: record: path}, {drop: [path]}, {replace: "{envelope: this}"}, {drop: ["envelope.source_type"]}, {merge: "$record"}]
 }

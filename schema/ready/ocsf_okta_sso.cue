@@ -52,6 +52,8 @@ let eventTypes = _ocsfKinds & {of: "eventType", classes: {
 		"user.authentication.slo":                2
 		"app.oauth2.token.grant.access_token":    3
 		"app.oauth2.as.token.grant.access_token": 3
+		"app.oauth2.authorize.code":              3
+		"app.oauth2.as.authorize.code":           3
 		"policy.evaluate_sign_on":                6
 		"system.push.send_factor_verify_push":    6
 		"user.mfa.okta_verify.deny_push":         6
@@ -72,6 +74,7 @@ let eventTypes = _ocsfKinds & {of: "eventType", classes: {
 		"user.account.lock.limit":         9
 		"user.mfa.factor.activate":        10
 		"user.mfa.factor.deactivate":      11
+		"user.mfa.factor.suspend":         11
 		"user.mfa.factor.reset_all":       11
 		"user.account.unlock":             12
 		"user.account.unlock_by_admin":    12
@@ -97,6 +100,8 @@ let eventTypes = _ocsfKinds & {of: "eventType", classes: {
 		"security.breached_credential.detected":              1
 		"security.session.detect_client_roaming":             1
 		"user.account.report_suspicious_activity_by_enduser": 1
+		"app.oauth2.token.detect_reuse":                      1
+		"app.oauth2.as.token.detect_reuse":                   1
 		"user.risk.detect":                                   1
 	}
 }}

@@ -7,6 +7,9 @@ _ocsfProtocols: {
 	ftpActivities:  "{STOR: 1, STOU: 1, APPE: 1, RETR: 2, DELE: 4, RMD: 4, RNFR: 5, RNTO: 5, LIST: 6, NLST: 6, MLSD: 6}"
 	dnsCodes:       "{NOERROR: 0, FORMERR: 1, SERVFAIL: 2, NXDOMAIN: 3, NOTIMP: 4, REFUSED: 5, YXDOMAIN: 6, YXRRSET: 7, NXRRSET: 8, NOTAUTH: 9, NOTZONE: 10}"
 
+	// Finds a mail address that OCSF takes, which root@localhost is not.
+	mailAddress: #"`@[A-Za-z0-9-]+\.[A-Za-z0-9]`"#
+
 	// Splits the target of an HTTP request that has a query.
 	pathAndQuery: #"`(?s)^(?P<path>[^?]*)\?(?P<query>.*)`"#
 }

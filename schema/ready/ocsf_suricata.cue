@@ -30,7 +30,7 @@ ocsf: suricata: {
 			{ocsf: "file_hosting", otherwise: "base_event", map: {record, fromClient, fileSeen}},
 		]
 		smtp: [{
-			if: "(smtp.mail_from ?? smtp.rcpt_to) != null"
+			if: "string([smtp.mail_from, smtp.rcpt_to]) matches \(_ocsfProtocols.mailAddress)"
 			then: [{ocsf: "email_activity", otherwise: "base_event", map: {record, endpoints, mail}}]
 			else: [otherProtocol]
 		}]
@@ -167,7 +167,7 @@ let handshake = {
 			// These are in UTC, though older versions do not say so.
 			created_time:    "parse_time(tls.notbefore, '%FT%T', 'UTC') ?? tls.notbefore"
 			expiration_time: "parse_time(tls.notafter, '%FT%T', 'UTC') ?? tls.notafter"
-			fingerprints: {algorithm_id: 2, value: "tls.fingerprint"}
+			fingerprints: {algorithm_id: 2, value: "replace(tls.fingerprint, ':', '')"}
 		}
 	}
 	ja4_fingerprint_list: {type_id: 1, value: "tls.ja4"}

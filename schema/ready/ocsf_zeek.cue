@@ -20,6 +20,7 @@ ocsf: zeek: {
 			ntp: [{ocsf: "ntp_activity", otherwise: "base_event", map: {record, connection, ntpMessage}}]
 			smb_files: [{ocsf: "smb_activity", otherwise: "base_event", map: {record, connection, smbFile}}]
 			smb_mapping: [{ocsf: "smb_activity", otherwise: "base_event", map: {record, connection, smbShare}}]
+			tunnel: [{ocsf: "tunnel_activity", otherwise: "base_event", map: {record, connection, tunnelChange}}]
 			dhcp: [{ocsf: "dhcp_activity", otherwise: "base_event", map: {record, lease}}]
 			files: [{ocsf: "file_hosting", otherwise: "base_event", map: {record, fileSeen}}]
 			notice: [{ocsf: "detection_finding", otherwise: "base_event", map: {record, noticed}}]
@@ -31,7 +32,7 @@ ocsf: zeek: {
 
 			// These need a sender or a user, which an encrypted or partial exchange does not show.
 			smtp: [{
-				if: "(mailfrom ?? rcptto) != null"
+				if: "string([mailfrom, rcptto]) matches \(_ocsfProtocols.mailAddress)"
 				then: [{ocsf: "email_activity", otherwise: "base_event", map: {record, endpoints, mail}}]
 				else: [otherProtocol]
 			}]
@@ -49,7 +50,7 @@ ocsf: zeek: {
 	]
 }
 
-// Zeek's own JSON does not name its log. Each of these fields is in one log only.
+// Zeek's own JSON does not name its log. These fields tell the standard logs apart.
 let logByFields = """
 	has(conn_state) ? 'conn' : has(trans_id) and has(rejected) ? 'dns' : has(established) ? 'ssl' :
 	has(tags) and has(trans_depth) ? 'http' : has(seen_bytes) ? 'files' : has(note) ? 'notice' :
@@ -58,7 +59,9 @@ let logByFields = """
 	has(server_nb_computer_name) or has(domainname) ? 'ntlm' : has(cert_count) ? 'rdp' :
 	has(share_type) ? 'smb_mapping' : string(action) startsWith 'SMB::' ? 'smb_files' :
 	has(command) and has(user) and not has(nick) ? 'ftp' : has(named_pipe) ? 'dce_rpc' :
-	has(func) ? 'modbus' : has(fc_request) or has(fc_reply) ? 'dnp3' : has(get_requests) ? 'snmp' : null
+	has(func) ? 'modbus' : has(fc_request) or has(fc_reply) ? 'dnp3' : has(get_requests) ? 'snmp' :
+	has(tunnel_type) ? 'tunnel' : has(cmd) ? 'mysql' : has(call_id) ? 'sip' : has(client_major_version) ? 'rfb' :
+	has(request_p) ? 'socks' : has(facility) ? 'syslog' : null
 	"""
 
 // Protocols for which OCSF has no class.
@@ -215,6 +218,11 @@ let smbShare = {
 	activity_name: value: "Tree Connect"
 	share:         "path"
 	share_type_id: "{DISK: 1, PIPE: 2, PRINT: 3}[share_type]"
+}
+
+let tunnelChange = {
+	activity_id:   "{'Tunnel::DISCOVER': 1, 'Tunnel::CLOSE': 2, 'Tunnel::EXPIRE': 2}[action] ?? 0"
+	protocol_name: "lower(replace(tunnel_type, 'Tunnel::', ''))"
 }
 
 // One record has a whole exchange, and its last message says how that ended.
