@@ -68,11 +68,15 @@ func (r *auditReader) readPairs(record *pairs, closer string) {
 			record.put(key, r.readGroup(afterKey[1:], "}"))
 		default:
 			word := r.rest[:end]
-			r.rest = r.rest[end:]
+			// Some shippers remove the 0x1D, which leaves res=success'UID="root".
+			if closer != "" && strings.Contains(text, closer) {
+				word = word[:end-len(text)+strings.Index(text, closer)+1]
+			}
+			r.rest = r.rest[len(word):]
 			isClosed = closer != "" && strings.HasSuffix(word, closer)
 			word = strings.TrimSuffix(word, closer)
 			if isPair {
-				r.putBare(record, key, strings.TrimSuffix(text, closer))
+				r.putBare(record, key, word[end-len(text):])
 			} else if word != "" {
 				words = append(words, word)
 			}

@@ -29,7 +29,8 @@ func TestAuditPairs(t *testing.T) {
 		`msg='PAM: setcred (addr=::1, res=success)'`:       `"msg":{"addr":"::1","res":"success","text":"PAM: setcred"}`,
 		"msg='res=1'\x1dUID=\"root\" SADDR={ lport=22 }":   `"msg":{"res":"1"},"UID":"root","SADDR":{"lport":"22"}`,
 		`avc:  denied  { read } for  pid=1 pid=2`:          `"pid":["1","2"],"text":"avc: denied { read } for"`,
-		`msg='exe="/cut`: `"msg":{"exe":"/cut"}`,
+		`msg='res=1'UID="root"`:                            `"msg":{"res":"1"},"UID":"root"`,
+		`msg='exe="/cut`:                                   `"msg":{"exe":"/cut"}`,
 	} {
 		fntest.Expect(t, Audit, value.String("type=T msg=audit(1.2:3): "+body), `{"type":"T","time":"1.2","serial":"3",`+want+"}")
 	}
