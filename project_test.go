@@ -15,6 +15,8 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/pipec-dev/pipec/compiler/emit"
+	"github.com/pipec-dev/pipec/compiler/ocsf"
+	"github.com/pipec-dev/pipec/compiler/ocsf/cuetypes"
 	"github.com/pipec-dev/pipec/compiler/reference"
 	. "github.com/pipec-dev/pipec/internal/programtest"
 )
@@ -43,6 +45,11 @@ func examples(t *testing.T) []string {
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	for name, text := range reference.Pages() {
 		requireCurrent(t, "docs/reference/"+name, text)
+	}
+	types, err := cuetypes.Files(ocsf.Load())
+	Must(t, err)
+	for name, text := range types {
+		requireCurrent(t, "schema/ocsf/"+name, text)
 	}
 	for _, path := range examples(t) {
 		source, err := emit.Program(Check(t, path))

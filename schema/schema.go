@@ -11,7 +11,7 @@ const (
 	BindingFile = "pipec_schema.cue"
 )
 
-// Files are the schema's CUE package, and below it that of the ready-made parsers.
+// Files are the schema's CUE package, and below it those of the ready-made parsers and of OCSF's types.
 //
-//go:embed *.cue ready/*.cue
+//go:embed *.cue ready/*.cue ocsf
 var Files embed.FS

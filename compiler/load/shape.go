@@ -100,6 +100,10 @@ func (s *shaper) namedOrInline(v cue.Value, at *node) *model.Shape {
 	if isScalar(target) && target.IsConcrete() {
 		return s.inline(target, at)
 	}
+	builtIn := ocsfShape(target)
+	if builtIn != nil {
+		return &model.Shape{Kinds: builtIn.Kinds, Ref: builtIn}
+	}
 	key := reference{root: root, path: path.String(), pos: s.syntax.pos(target.Pos())}
 	if !name.IsDefinition() && v.Err() == nil {
 		target, key.isOpen = v, v.Allows(cue.AnyString)

@@ -28,7 +28,7 @@ var Names = []string{"file", "hec", "kafka", "kubernetes", "pubsub", "s3"}
 // Schema gives the copy of the schema that CUE's own tools read.
 func Schema() map[string][]byte {
 	files := map[string][]byte{}
-	for _, pattern := range []string{"*.cue", "*/*.cue"} {
+	for _, pattern := range []string{"*.cue", "*/*"} {
 		names, _ := fs.Glob(schema.Files, pattern) // the patterns are valid, and the files embedded
 		for _, name := range names {
 			files[path.Join(schema.Folder, name)], _ = schema.Files.ReadFile(name)

@@ -8,6 +8,7 @@ import (
 
 // With gives the record t with one field replaced.
 func (t *Type) With(key string, field *Type) *Type {
+	t = t.unfolded()
 	fields := t.fields.put(key, field)
 	if fields == t.fields {
 		return t
@@ -113,6 +114,7 @@ func (t *Type) Merge(other *Type) *Type {
 	if !other.May(model.Record) {
 		return t
 	}
+	t, other = t.unfolded(), other.unfolded()
 	overlay := func(below, top *Type) *Type {
 		merged, kept := other.inside(model.Record, cmp.Or(top, other.rest, Any)), cmp.Or(below, t.rest, Any)
 		if top != nil && top.Gone == nil && kept == Any && merged.MayBeNull() {
@@ -132,6 +134,7 @@ func (t *Type) Redact(matches func(string) bool) *Type {
 		return t
 	}
 	after := *t
+	after.fold = nil
 	after.element, after.rest = t.element.Redact(matches), t.rest.Redact(matches)
 	after.fields = merge(t.fields, nil, func(field, _ *Type) *Type { return field.Redact(matches) })
 	if t.May(model.String) {

@@ -39,6 +39,10 @@ func (p *prover) value(path model.Path, t *Type, declared *model.Shape, optional
 	if t == Unknown || t == Any {
 		return declared
 	}
+	if t.isFolded(declared.Ref) && !t.Assumed && t.Kinds&^model.Null == model.Record && (optional || !t.May(model.Null)) {
+		return nil
+	}
+	t = t.withoutFold()
 	shape := declared.Resolved()
 	kinds := kindsOf(shape)
 	if optional {

@@ -9,41 +9,69 @@ import (
 )
 
 // A declared type can be recursive, or use a definition in so many places that it is too large to write
-// out. The checker follows it down to maxDepth, or as far as keeps it within maxDeclaredParts. All of it
-// is enforced at run time.
+// out. Records are then left folded: where they repeat, below maxDepth, and in a type of more than
+// maxDeclaredParts below the depth that keeps it within maxShownParts. All of it is enforced at run time.
 const (
 	maxDepth         = 24
 	maxDeclaredParts = 10_000
+	maxShownParts    = 1_000
 )
 
 // FromShape gives the type that a shape declares. undeclared is the type of the other fields of a
 // closed record.
 func FromShape(shape *model.Shape, undeclared *Type) *Type {
-	d := declarer{undeclared: undeclared, made: map[namedAt]madeType{}}
-	var t *Type
-	for depth := 1; depth <= maxDepth; depth++ {
-		before := d.parts
-		d.parts = 0
-		deeper := d.declare(shape, depth)
-		if t != nil && d.parts > maxDeclaredParts {
-			break
-		}
-		t = deeper
-		if d.parts == before {
-			break // there was nothing further down
+	depth := maxDepth
+	if !isWithin(shape, depth, maxDeclaredParts) {
+		depth = 1
+		for isWithin(shape, depth+1, maxShownParts) {
+			depth++
 		}
 	}
-	return t
+	d := &declarer{undeclared: undeclared, made: map[namedAt]*Type{}, folds: map[*model.Shape]*fold{}}
+	return d.declare(shape, depth)
+}
+
+// isWithin reports whether a shape has at most so many parts, if it is written out down to a depth.
+func isWithin(shape *model.Shape, depth, parts int) bool {
+	var open []*model.Shape
+	var count func(shape *model.Shape, depth int)
+	count = func(shape *model.Shape, depth int) {
+		if shape == nil || parts < 0 || slices.Contains(open, shape.Ref) {
+			return
+		}
+		if shape.Ref != nil {
+			open = append(open, shape.Ref)
+			count(shape.Ref, depth)
+			open = open[:len(open)-1]
+			return
+		}
+		parts--
+		if depth == 0 {
+			return
+		}
+		count(shape.Element, depth-1)
+		count(shape.Rest, depth-1)
+		for _, leading := range shape.Leading {
+			count(leading, depth-1)
+		}
+		for _, field := range shape.Fields {
+			count(field.Shape, depth-1)
+		}
+		for _, condition := range shape.Conditions {
+			count(condition.Then, depth)
+		}
+	}
+	count(shape, depth)
+	return parts >= 0
 }
 
 // declarer turns one shape into a type.
 type declarer struct {
 	undeclared *Type
-	// parts counts the parts of the type, as if it were written out.
-	parts int
 	// open has the named shapes that are being turned, so that a recursive one ends where it repeats.
-	open []*model.Shape
-	made map[namedAt]madeType
+	open  []*model.Shape
+	made  map[namedAt]*Type
+	folds map[*model.Shape]*fold
 }
 
 // namedAt is a named shape, down to some depth.
@@ -52,30 +80,22 @@ type namedAt struct {
 	depth int
 }
 
-type madeType struct {
-	*Type
-	parts int
-}
-
 func (d *declarer) named(shape *model.Shape, depth int) *Type {
 	if slices.Contains(d.open, shape) {
-		return Of(kindsOf(shape.Resolved()))
+		return d.folded(Of(kindsOf(shape.Resolved())), shape)
 	}
-	made, isMade := d.made[namedAt{shape, depth}]
+	t, isMade := d.made[namedAt{shape, depth}]
 	if isMade {
-		d.parts += made.parts
-		return made.Type
+		return t
 	}
-	before := d.parts
 	d.open = append(d.open, shape)
-	t := d.declare(shape, depth)
+	t = d.declare(shape, depth)
 	d.open = d.open[:len(d.open)-1]
-	d.made[namedAt{shape, depth}] = madeType{t, d.parts - before}
+	d.made[namedAt{shape, depth}] = t
 	return t
 }
 
 func (d *declarer) declare(shape *model.Shape, depth int) *Type {
-	d.parts++
 	switch {
 	case shape.IsAny():
 		return Any
@@ -85,11 +105,11 @@ func (d *declarer) declare(shape *model.Shape, depth int) *Type {
 		return d.named(shape.Ref, depth)
 	}
 	t := declareScalars(shape)
-	if depth == 0 {
-		return t
-	}
 	if t.May(model.List) {
-		t.element = d.element(shape, depth-1)
+		t.element = d.element(shape, max(depth-1, 0))
+	}
+	if depth == 0 {
+		return d.folded(t, shape)
 	}
 	if t.May(model.Record) {
 		d.record(t, shape, depth-1)
@@ -121,7 +141,6 @@ func declareScalars(shape *model.Shape) *Type {
 }
 
 func (d *declarer) element(shape *model.Shape, depth int) *Type {
-	d.parts++
 	var elements []*Type
 	for _, leading := range shape.Leading {
 		elements = append(elements, d.declare(leading, depth))
@@ -140,7 +159,6 @@ func (d *declarer) record(t *Type, shape *model.Shape, depth int) {
 	case shape.Patterns != nil:
 		t.rest = Any
 	default:
-		d.parts++
 		t.rest = d.undeclared
 	}
 	d.conditionalFields(t, shape, depth)

@@ -42,6 +42,8 @@ type Type struct {
 	element *Type
 	fields  *tree[*Type]
 	rest    *Type
+	// fold, if set, stands for fields and rest, which are then nil.
+	fold *fold
 }
 
 // Meaning is what a function has made of a string or a number.
@@ -214,6 +216,7 @@ func (t *Type) inside(kind model.Kinds, part *Type) *Type {
 
 // own gives the type of a field, given that the value is a record.
 func (t *Type) own(key string) *Type {
+	t = t.unfolded()
 	if field, found := t.fields.get(key); found {
 		return field
 	}
@@ -239,12 +242,14 @@ func (t *Type) Fields() iter.Seq2[string, *Type] {
 }
 
 // Knows reports whether a field is known by name.
-func (t *Type) Knows(key string) bool { return t.fields.has(key) && t.own(key).Gone == nil }
+func (t *Type) Knows(key string) bool {
+	return t.unfolded().fields.has(key) && t.own(key).Gone == nil
+}
 
-// Names gives the names of Fields.
+// Names gives the names of the fields that are known and can be read.
 func (t *Type) Names() []string {
 	var names []string
-	for name := range t.Fields() {
+	for name := range t.unfolded().Fields() {
 		names = append(names, name)
 	}
 	return names

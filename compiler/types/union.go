@@ -55,7 +55,7 @@ func (t *Type) same(other *Type) bool {
 		t.LostOrder == other.LostOrder && t.Meaning == other.Meaning &&
 		t.LowerKeys == other.LowerKeys && t.MovedTag == other.MovedTag && t.listed == other.listed && t.values == other.values &&
 		t.domain == other.domain && t.element == other.element && t.fields == other.fields &&
-		t.rest == other.rest && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
+		t.rest == other.rest && t.fold == other.fold && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
 }
 
 func (t *Type) joinScalars(a, b *Type) {
@@ -118,12 +118,18 @@ func (t *Type) joinLists(a, b *Type) {
 func (t *Type) joinRecords(a, b *Type) {
 	switch {
 	case !a.May(model.Record):
-		t.fields, t.rest, t.LowerKeys = b.fields, b.rest, b.LowerKeys
-		t.MovedTag = b.MovedTag
+		t.fields, t.rest, t.fold = b.fields, b.rest, b.fold
+		t.LowerKeys, t.MovedTag = b.LowerKeys, b.MovedTag
 	case !b.May(model.Record):
-		t.fields, t.rest, t.LowerKeys = a.fields, a.rest, a.LowerKeys
-		t.MovedTag = a.MovedTag
+		t.fields, t.rest, t.fold = a.fields, a.rest, a.fold
+		t.LowerKeys, t.MovedTag = a.LowerKeys, a.MovedTag
+	case a.fold != nil && b.fold != nil:
+		// Two folds are not opened, since both may go on for ever.
+		if a.fold.shape == b.fold.shape {
+			t.fold = a.fold
+		}
 	default:
+		a, b = a.unfolded(), b.unfolded()
 		t.fields = merge(a.fields, b.fields, func(x, y *Type) *Type {
 			return union(cmp.Or(x, a.rest, Any), cmp.Or(y, b.rest, Any))
 		})
