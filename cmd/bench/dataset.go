@@ -22,6 +22,9 @@ const (
 	large
 )
 
+// usualBytes is about the length of an event of the usual size.
+const usualBytes = 570
+
 // A trickle is single events, with a pause after each.
 const (
 	trickleEvents = 1000
@@ -36,6 +39,8 @@ type shape struct {
 	isShuffled, isSpaced, isNonASCII, isGzip bool
 	isTrickle                                bool
 	files                                    int
+	// fixture names the ready-made parser whose fixture is the input, in place of generated events.
+	fixture string
 }
 
 // dataset is generated input, with the counts that outputs are checked against.
@@ -51,6 +56,9 @@ func (d *dataset) total() int { return len(d.lines) }
 func generate(s shape, o options) (*dataset, error) {
 	d, count := &dataset{shape: s, folder: filepath.Join(o.folder, "in")}, o.events
 	switch {
+	case s.fixture != "":
+		d.repeatFixture(count * usualBytes)
+		count = 0
 	case s.isTrickle:
 		count = min(count, trickleEvents)
 	case s.text == accessText || s.text == containerText:

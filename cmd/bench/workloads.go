@@ -12,7 +12,7 @@ type workload struct {
 	name string
 	shape
 	// The parts of the spec. steps ends with a comma; more is whole declarations.
-	source, steps, sink, more string
+	imports, source, steps, sink, more string
 	// want gives how many events must be delivered, if not all.
 	want func(*dataset) int
 	// stage sets up whatever else than files the program talks to.
@@ -38,7 +38,7 @@ func (w workload) spec() string {
 	if w.format != "" {
 		source += fmt.Sprintf(", format: %q", w.format)
 	}
-	return fmt.Sprintf("sources: in: {%s}\npipelines: main: [{from: \"in\"}, %s {to: \"out\"}]\nsinks: out: {%s}\n%s\n",
+	return w.imports + fmt.Sprintf("sources: in: {%s}\npipelines: main: [{from: \"in\"}, %s {to: \"out\"}]\nsinks: out: {%s}\n%s\n",
 		source, w.steps, cmp.Or(w.sink, `driver: "file", path: "out.ndjson"`), w.more)
 }
 
@@ -156,7 +156,7 @@ func workloads() []workload {
 		{name: "filter, non-ASCII", shape: shape{isNonASCII: true}, steps: filter, want: severe, peerConfig: "filter"},
 		{name: "filter, spaced", shape: shape{isSpaced: true}, steps: filter, want: severe, peerConfig: "filter"},
 	}
-	all = slices.Concat(all, otlpWorkloads(), journalWorkloads(), searchWorkloads())
+	all = slices.Concat(all, otlpWorkloads(), journalWorkloads(), searchWorkloads(), readyWorkloads())
 	untidy := shape{isShuffled: true, isSpaced: true}
 	return append(all,
 		workload{name: "filter, shuffled and spaced", shape: untidy, steps: filter, want: severe, peerConfig: "filter"},

@@ -147,6 +147,7 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 	value := cuecontext.New().BuildInstance(instance)
 	root := l.read(value, nil, "")
 	if !l.hasValue(root) {
+		l.suggestImported(instance)
 		return nil, l.diags, nil
 	}
 	l.nameGenerated(root)
@@ -156,5 +157,6 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 	if err := value.Err(); err != nil && !l.diags.HasErrors() {
 		l.reportCUE(err, diag.Schema, root.pos)
 	}
+	l.suggestImported(instance)
 	return spec, l.diags, nil
 }

@@ -27,6 +27,5 @@ func ocsfShape(v cue.Value) *model.Shape {
 	if !strings.HasSuffix(folder, schema.Folder+"/ocsf") {
 		return nil
 	}
-	name, _, _ := ast.LabelName(definition.Label) // the package has no computed label
-	return ocsfShapes()[name]
+	return ocsfShapes()[labelName(definition.Label)]
 }

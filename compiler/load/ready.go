@@ -6,7 +6,6 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
-	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/parser"
 )
 
@@ -83,58 +82,17 @@ func neededParserFiles(instance *build.Instance, library fs.FS) ([]string, error
 // the package that may lead to any parser, such as a loop over ready.ocsf.
 func usedParsers(instance *build.Instance) []string {
 	var parsers []string
-	for _, each := range append(instance.Dependencies(), instance) {
-		for _, file := range each.Files {
-			for _, selection := range selections(file, readyPackage) {
-				switch {
-				case len(selection) > 0 && selection[0] != parsersField:
-				case len(selection) > 1:
-					parsers = append(parsers, selection[1])
-				default:
-					parsers = append(parsers, "")
-				}
-			}
+	for _, used := range selections(instance) {
+		isAnotherField := len(used.fields) > 0 && labelName(used.fields[0]) != parsersField
+		switch {
+		case used.importPath != readyPackage || isAnotherField:
+		case len(used.fields) > 1:
+			parsers = append(parsers, labelName(used.fields[1]))
+		default:
+			parsers = append(parsers, "")
 		}
 	}
 	return parsers
-}
-
-// selections gives, for each use of an imported package in a file, the fields that are selected after its name.
-func selections(file *ast.File, importPath string) [][]string {
-	var found [][]string
-	var visit func(ast.Node) bool
-	visit = func(node ast.Node) bool {
-		var fields []string
-		for {
-			selector, isSelector := node.(*ast.SelectorExpr)
-			if !isSelector {
-				break
-			}
-			field, _, _ := ast.LabelName(selector.Sel) // a selector always has a name
-			fields = slices.Insert(fields, 0, field)
-			node = selector.X
-		}
-		if !refersToImport(node, importPath) {
-			return true
-		}
-		found = append(found, fields)
-		return false
-	}
-	ast.Walk(file, visit, nil)
-	return found
-}
-
-func refersToImport(node ast.Node, importPath string) bool {
-	name, isName := node.(*ast.Ident)
-	if !isName {
-		return false
-	}
-	spec, isImport := name.Node.(*ast.ImportSpec)
-	if !isImport {
-		return false
-	}
-	written, _ := literal.Unquote(spec.Path.Value) // the parser has checked it
-	return ast.ParseImportPath(written).Path == importPath
 }
 
 func readParserFile(library fs.FS, name string) (parserFile, error) {
@@ -151,15 +109,14 @@ func readParserFile(library fs.FS, name string) (parserFile, error) {
 		file.uses = append(file.uses, reference.Name)
 	}
 	for _, field := range fieldsAmong(parsed.Decls) {
-		label, _, _ := ast.LabelName(field.Label) // a computed label cannot be referred to
+		label := labelName(field.Label)
 		parsers, isStruct := field.Value.(*ast.StructLit)
 		if label != parsersField || !isStruct {
 			file.fields = append(file.fields, label)
 			continue
 		}
 		for _, each := range fieldsAmong(parsers.Elts) {
-			parserName, _, _ := ast.LabelName(each.Label)
-			file.parsers = append(file.parsers, parserName)
+			file.parsers = append(file.parsers, labelName(each.Label))
 		}
 	}
 	return file, nil
