@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/expr"
@@ -93,9 +95,14 @@ func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.G
 	unproved, conflicts := s.Event.Prove(topic.Event)
 	for _, conflict := range conflicts {
 		field, want := types.PathText(conflict.Path), types.FromShape(conflict.Want, types.Any)
-		mistake := t.errorf(diag.TypeMismatch, step.Topic.Source.Pos, "the topic %q needs %s to be %s, but here it is %s", topic.Name, field, want, conflict.Got)
+		mistake := t.errorf(diag.TypeMismatch, step.Topic.Source.Pos, "the topic %q needs %s to be %s, but here it is %s", topic.Name, field, want.Brief(), conflict.Got.Brief())
 		mistake.Help = fmt.Sprintf("set %s before this step, or change the topic's #event", field)
-		mistake.Notes = []diag.Note{{Pos: conflict.Want.Pos, Message: "it is declared here"}}
+		if conflict.Instead != nil {
+			mistake.Help = fmt.Sprintf("set %s before this step, or one of these in its place: %s", field, strings.Join(conflict.Instead, ", "))
+		}
+		// The parts of a built-in type have no place of their own.
+		declared := cmp.Or(conflict.Want.Pos, topic.Event.Pos)
+		mistake.Notes = []diag.Note{{Pos: declared, Message: "it is declared here"}}
 		if cause := conflict.Got.Gone; cause != nil {
 			mistake.Message = fmt.Sprintf("the topic %q needs the field %s, which cannot be here: %s", topic.Name, field, cause.Reason)
 			if cause.Note.Pos.Line > 0 {

@@ -37,7 +37,7 @@ func (p *page) publish(depth int, step *model.Publish) {
 		if guard.Shape == nil && step.Topic.HasExpr() {
 			p.line(depth, "%s %q", lead, guard.Topic)
 		} else if guard.Shape != nil {
-			p.line(depth, "%s %q, after a run-time check for %s", lead, guard.Topic, types.FromShape(guard.Shape, types.Any))
+			p.line(depth, "%s %q, after a run-time check for %s", lead, guard.Topic, types.FromShape(guard.Shape, types.Any).Brief())
 		}
 	}
 	for _, guard := range step.Targets {

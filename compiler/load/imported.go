@@ -11,6 +11,9 @@ import (
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
 
+// undefinedField starts CUE's message about a name that a struct or a package lacks.
+const undefinedField = "undefined field"
+
 // selection is a use of an imported package, such as ready.ocsf.zeek.
 type selection struct {
 	importPath string
@@ -76,7 +79,7 @@ func labelName(label ast.Label) string {
 func (l *loader) suggestImported(instance *build.Instance) {
 	for i := range l.diags {
 		mistake := &l.diags[i]
-		if !strings.HasPrefix(mistake.Message, "undefined field") {
+		if !strings.HasPrefix(mistake.Message, undefinedField) {
 			continue
 		}
 		for _, used := range selections(instance) {

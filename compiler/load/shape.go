@@ -303,6 +303,11 @@ func (s *shaper) pattern(record *model.Shape, key, v cue.Value, at *node) {
 }
 
 func (s *shaper) refuseUnfinished(v cue.Value, at *node) {
+	if strings.Contains(v.Err().Error(), undefinedField+": #") {
+		s.faults++
+		s.reportCUE(v.Err(), diag.Schema, at.pos)
+		return
+	}
 	mistake := s.refuse(at.pos, "the type of %s cannot be worked out when the spec is built", at.path())
 	mistake.Help = "write it with constants, and test the rest in a where step\nCUE says: " + v.Err().Error()
 }

@@ -61,6 +61,8 @@ type ShapeField struct {
 	Name     string
 	Optional bool
 	Shape    *Shape
+	// Instead names the fields of which any would do in its place. Only messages use it.
+	Instead []string
 }
 
 // ShapePattern gives the shape of the fields whose names fit Key.

@@ -40,6 +40,18 @@ func Describe(kinds model.Kinds) string {
 // String writes the type much as CUE would, with `name?` for a field that may be absent or null.
 func (t *Type) String() string { return t.text(t.Kinds) }
 
+// maxBrief is the most bytes of a type that one line of a message shows.
+const maxBrief = 300
+
+// Brief is String, but leaves out the end of a type that is too long to read.
+func (t *Type) Brief() string {
+	text := t.String()
+	if len(text) > maxBrief {
+		return strings.ToValidUTF8(text[:maxBrief], "") + "…"
+	}
+	return text
+}
+
 // maxShown bounds the values that one enum prints.
 const maxShown = 12
 

@@ -13,6 +13,8 @@ type Conflict struct {
 	Path model.Path
 	Got  *Type
 	Want *model.Shape
+	// Instead is that of a missing field.
+	Instead []string
 }
 
 // Prove compares t with a shape. It gives the part of the shape that must be tested at run time, which
@@ -145,7 +147,7 @@ func (p *prover) record(path model.Path, t *Type, shape, left *model.Shape) {
 
 func (p *prover) field(path model.Path, got *Type, field model.ShapeField) *model.Shape {
 	if !field.Optional && got.Gone != nil && !got.Assumed {
-		p.conflicts = append(p.conflicts, Conflict{Path: slices.Clone(path), Got: got, Want: field.Shape})
+		p.conflicts = append(p.conflicts, Conflict{Path: slices.Clone(path), Got: got, Want: field.Shape, Instead: field.Instead})
 		return field.Shape
 	}
 	left := p.value(path, got, field.Shape, field.Optional)

@@ -60,7 +60,12 @@ func TestSharedDefinitionsAreReadOnce(t *testing.T) {
 		fmt.Fprintf(&source, "#D%d: {id?: 1 | 2, left?: #D%d, right?: [...#D%[2]d]}\n", i, (i+1)%count)
 	}
 	shape := mustLoad(t, source.String()+"#Event: #D0")
-	left, _ := types.FromShape(shape, types.Any).Prove(shape)
+	declared := types.FromShape(shape, types.Any)
+	left, _ := declared.Prove(shape)
+	if left != nil {
+		t.Error("a type does not prove itself")
+	}
+	left, _ = declared.Prove(mustLoad(t, source.String()+"#Event: #D0"))
 	deep := strings.Repeat(`{"left":`, 2*count) + `{"id":3}` + strings.Repeat("}", 2*count)
 	if !strings.HasSuffix(violation(left, deep), "left.id is not one of [1,2]") {
 		t.Error("the end of a deep event is not tested")

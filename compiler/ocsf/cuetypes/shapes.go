@@ -63,7 +63,9 @@ func valueShape(schema *ocsf.Schema, attribute *ocsf.Attribute, named map[string
 func conditions(record *ocsf.Record) []model.ShapeCondition {
 	var all []model.ShapeCondition
 	for _, group := range neededGroups(record) {
-		all = append(all, model.ShapeCondition{If: lacking(group[1:]...), Then: having(group[0])})
+		first := having(group[0])
+		first.Fields[0].Instead = group[1:]
+		all = append(all, model.ShapeCondition{If: lacking(group[1:]...), Then: first})
 	}
 	for i := 1; i < len(record.JustOne); i++ {
 		for _, earlier := range record.JustOne[:i] {
