@@ -35,6 +35,30 @@ func TestOCSFValidatorAcceptsTheReadyParsers(t *testing.T) {
 	}
 }
 
+// Without a map, the step refuses an event that has an odd value in the wrong place. All the rest must be valid.
+func TestOCSFValidatorAcceptsWhatTheStepLetsThrough(t *testing.T) {
+	program := Build(t, `sources: in: {driver: "file", path: env: "IN"}
+pipelines: main: [{from: "in"}, {ocsf: "authentication"}, {to: "out"}]
+sinks: out: driver: "stdout"
+sinks: letters: {driver: "file", path: "letters"}
+dead_letters: to: "letters"`)
+	const common = `"time":1767225600000,"severity_id":1,"metadata":{"product":{"name":"gate"}},"user":{"name":"kim","type_id":2}`
+	variants := readytest.Variants([]ready.Record{
+		{Text: `{` + common + `,"activity_id":1,"status_id":2,"dst_endpoint":{"ip":"192.0.2.1","port":22,"mac":"02:00:00:00:00:01"},"is_mfa":false}`},
+		{Text: `{` + common + `,"activity_id":99,"activity_name":"Step up","service":{"name":"vpn","labels":["a"]},"unmapped":{"a":[1]}}`},
+		{Text: `{` + common + `,"activity_id":2,"service":{"uid":"7"},"cloud":{"provider":"AWS"},"actor":{"process":{"pid":1,"parent_process":{"pid":0,"integrity_id":4}}}}`},
+	}, readytest.OddValues)
+	var events []string
+	for i, outcome := range readytest.Parse(t, program, "in", readytest.Records(variants)) {
+		if outcome.Letter == nil {
+			events = append(events, outcome.Event)
+		} else if variants[i].Old == "" {
+			t.Errorf("dead letter: %s", outcome.Letter.Text)
+		}
+	}
+	requireValidOCSF(t, events)
+}
+
 func TestOCSFValidatorFindsAMistake(t *testing.T) {
 	findings := validateOCSF(t, []string{`{"class_uid":0,"tiem":1}`})
 	if findings["attribute_unknown at tiem"] == "" {

@@ -41,7 +41,7 @@ type Letter struct {
 	Text string `json:"-"`
 }
 
-// Parse gives the outcome of each record. The program is built from Spec.
+// Parse gives the outcome of each record. The program has the source and the sinks of Spec.
 func Parse(t *testing.T, program *Program, parser string, records []ready.Record) []Outcome {
 	t.Helper()
 	var input strings.Builder
