@@ -26,9 +26,7 @@ func TestOCSFValidatorAcceptsTheReadyParsers(t *testing.T) {
 			records := readytest.Records(readytest.Variants(fixture.Records, readytest.OddValues))
 			var events []string
 			for _, outcome := range readytest.Parse(t, program, fixture.Parser, records) {
-				if outcome.Letter == nil {
-					events = append(events, outcome.Event)
-				}
+				events = append(events, outcome.Events...)
 			}
 			requireValidOCSF(t, events)
 		})
@@ -38,10 +36,7 @@ func TestOCSFValidatorAcceptsTheReadyParsers(t *testing.T) {
 // Without a map, the step refuses an event that has an odd value in the wrong place. All the rest must be valid.
 func TestOCSFValidatorAcceptsWhatTheStepLetsThrough(t *testing.T) {
 	program := Build(t, `sources: in: {driver: "file", path: env: "IN"}
-pipelines: main: [{from: "in"}, {ocsf: "authentication"}, {to: "out"}]
-sinks: out: driver: "stdout"
-sinks: letters: {driver: "file", path: "letters"}
-dead_letters: to: "letters"`)
+pipelines: main: [{from: "in"}, {ocsf: "authentication"}, `+readytest.Outputs)
 	const common = `"time":1767225600000,"severity_id":1,"metadata":{"product":{"name":"gate"}},"user":{"name":"kim","type_id":2}`
 	variants := readytest.Variants([]ready.Record{
 		{Text: `{` + common + `,"activity_id":1,"status_id":2,"dst_endpoint":{"ip":"192.0.2.1","port":22,"mac":"02:00:00:00:00:01"},"is_mfa":false}`},
@@ -50,10 +45,9 @@ dead_letters: to: "letters"`)
 	}, readytest.OddValues)
 	var events []string
 	for i, outcome := range readytest.Parse(t, program, "in", readytest.Records(variants)) {
-		if outcome.Letter == nil {
-			events = append(events, outcome.Event)
-		} else if variants[i].Old == "" {
-			t.Errorf("dead letter: %s", outcome.Letter.Text)
+		events = append(events, outcome.Events...)
+		if outcome.Letter != nil && variants[i].Old == "" {
+			t.Errorf("dead letter: %s", outcome.Letter.Reason)
 		}
 	}
 	requireValidOCSF(t, events)

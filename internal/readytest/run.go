@@ -22,26 +22,28 @@ sources: in: {
 	}
 }
 parsers: ready.ocsf
-pipelines: main: [{from: "in"}, {to: "out"}]
+pipelines: main: [{from: "in"}, ` + Outputs
+
+// Outputs ends a pipeline, and declares its sinks. One gets the events, and the other each event's record.
+const Outputs = `{fork: [{select: raw: "$raw"}, {to: "records"}]}, {to: "out"}]
 sinks: out: driver: "stdout"
-sinks: letters: {driver: "file", path: "letters"}
-dead_letters: to: "letters"
+sinks: records: {driver: "file", path: "records"}
 `
 
-// Outcome is what became of a record: an event, or else a dead letter.
+// Outcome is what became of a record: events, or else a dead letter.
 type Outcome struct {
-	Event  string
+	// Events has more than one for an envelope.
+	Events []string
 	Letter *Letter
 }
 
 // Letter is a dead letter.
 type Letter struct {
-	Raw, Reason string
-	// Text is all of it.
-	Text string `json:"-"`
+	Reason string
+	Origin struct{ Line int }
 }
 
-// Parse gives the outcome of each record. The program has the source and the sinks of Spec.
+// Parse gives the outcome of each record. The program has the source of Spec, and its Outputs.
 func Parse(t *testing.T, program *Program, parser string, records []ready.Record) []Outcome {
 	t.Helper()
 	var input strings.Builder
@@ -51,29 +53,40 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 	program = program.Fresh(t)
 	program.Env = []string{"IN=" + parser}
 	program.Append(parser, input.String())
-	run := program.Run(nil)
+	events := program.Run(nil).Lines()
+	raws, letters := program.Lines("records"), lettersByLine(t, program)
 
-	letters := map[string]*Letter{}
-	for _, line := range program.Lines("letters") {
-		letter := &Letter{Text: line}
-		Must(t, json.Unmarshal([]byte(line), letter))
-		letters[letter.Raw] = letter
-	}
-	events := run.Lines()
 	outcomes := make([]Outcome, len(records))
-	delivered := 0
+	line, next := 0, 0
 	for i, record := range records {
-		outcomes[i].Letter = letters[record.Text]
+		line += strings.Count(record.Header, "\n") + 1
+		outcomes[i].Letter = letters[line]
 		if outcomes[i].Letter != nil {
 			continue
 		}
-		if delivered < len(events) {
-			outcomes[i].Event = events[delivered]
+		if next == len(events) {
+			t.Fatalf("some record gave neither an event nor a dead letter: there are %d events", len(events))
 		}
-		delivered++
+		first := next
+		next++
+		isRepeated := i+1 < len(records) && records[i+1].Text == record.Text
+		for !isRepeated && SyntaxOf(record.Text) == JSON && next < len(events) && raws[next] == raws[first] {
+			next++
+		}
+		outcomes[i].Events = events[first:next]
 	}
-	if delivered != len(events) {
-		t.Fatalf("%d records that are no dead letters gave %d events\n%s", delivered, len(events), run.Log())
+	if next < len(events) {
+		t.Fatalf("%d events belong to no record", len(events)-next)
 	}
 	return outcomes
+}
+
+func lettersByLine(t *testing.T, program *Program) map[int]*Letter {
+	letters := map[int]*Letter{}
+	for _, text := range program.Lines("state/dead-letters.ndjson") {
+		letter := new(Letter)
+		Must(t, json.Unmarshal([]byte(text), letter))
+		letters[letter.Origin.Line] = letter
+	}
+	return letters
 }

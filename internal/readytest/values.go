@@ -34,7 +34,7 @@ func SyntaxOf(text string) Syntax {
 
 // valuePatterns find the values of a record, in whichever of their groups has matched.
 var valuePatterns = map[Syntax]*regexp.Regexp{
-	Plain: regexp.MustCompile(`([^\s\x1d,="'|()\[\]<>]+)`),
+	Plain: regexp.MustCompile(`xmlns=\S+?>|([^\s\x1d,="'|()\[\]<>]+)`),
 	JSON:  regexp.MustCompile(`"(?:[^"\\]|\\.)*"\s*:|("(?:[^"\\]|\\.)*"|[\w.+-]+)`),
 	XML:   regexp.MustCompile(`xmlns[:\w]*=['"][^'"]*['"]|Data Name=['"][^'"]*['"]|='([^']+)'|="([^"]+)"|>([^<]+)`),
 }
@@ -112,10 +112,16 @@ func OddValues(text string) []Edit {
 // lastOfWord finds the last character of each word, and of each character reference, which is no word.
 var lastOfWord = regexp.MustCompile(`&#?\w+;|[A-Za-z0-9]\b`)
 
+// syslogVersion matches up to the version of RFC 5424, which says how to read a record and is no value of it.
+var syslogVersion = regexp.MustCompile(`^<\d+>1$`)
+
 // SlightChanges changes the last letter or digit of each word in each value.
 func SlightChanges(text string) []Edit {
 	var edits []Edit
 	for _, span := range Values(text) {
+		if syslogVersion.MatchString(text[:span.End]) {
+			continue
+		}
 		for _, match := range lastOfWord.FindAllStringIndex(text[span.Start:span.End], -1) {
 			at := span.Start + match[0]
 			if text[at] != '&' {

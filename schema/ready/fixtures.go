@@ -5,6 +5,7 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -18,7 +19,7 @@ type Fixture struct {
 	Records []Record
 }
 
-// Record is a line of input that gives one event.
+// Record is a line of input that gives an event, or several if it is an envelope.
 type Record struct {
 	// Header has the lines that stand between the record before and this one, each with its line end.
 	Header string
@@ -50,7 +51,9 @@ func records(content string) []Record {
 	return all
 }
 
+// flowColumns matches the line that names the columns of a flow log.
+var flowColumns = regexp.MustCompile(`^[a-z -]*\b(srcaddr|interface-id)\b[a-z -]*\s*$`)
+
 func isHeader(line string) bool {
-	namesFlowColumns := strings.Contains(" "+line, " srcaddr ")
-	return strings.HasPrefix(line, "#") || strings.TrimSpace(line) == "" || namesFlowColumns
+	return strings.HasPrefix(line, "#") || strings.TrimSpace(line) == "" || flowColumns.MatchString(line)
 }

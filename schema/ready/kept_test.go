@@ -31,6 +31,16 @@ func (r *reporter) report(variant readytest.Variant, problem, output string) {
 	}
 }
 
+// brokenRow matches the reasons for which a format with typed columns refuses a row, before any step has seen it.
+var brokenRow = regexp.MustCompile(`^the value in column \S+ is no valid|^the row has`)
+
+func (r *reporter) reportLetter(variant readytest.Variant, letter *readytest.Letter) {
+	r.Helper()
+	if !brokenRow.MatchString(letter.Reason) {
+		r.report(variant, "dead letter", letter.Reason)
+	}
+}
+
 // testOddValues shows that no value is missing from an event, also if an odd one stands beside it.
 func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 	r := reporter{T: t}
@@ -40,27 +50,28 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 	for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
 		variant := variants[i]
 		if outcome.Letter != nil {
-			r.report(variant, "dead letter", outcome.Letter.Text)
+			r.reportLetter(variant, outcome.Letter)
 			continue
 		}
+		events := "[" + strings.Join(outcome.Events, ",") + "]"
 		var missing []string
 		if readytest.SyntaxOf(variant.Text) == readytest.JSON {
-			missing = missingScalars(variant.Text, outcome.Event)
+			missing = missingScalars(variant.Text, events)
 		} else {
-			kept := setOf(longWord.FindAllString(strings.Join(scalars(outcome.Event), " "), -1))
+			kept := setOf(longWord.FindAllString(strings.Join(scalars(events), " "), -1))
 			if variant.Old == "" {
 				found = kept
 			}
 			missing = slices.DeleteFunc(longWord.FindAllString(variant.Text, -1), func(word string) bool { return kept[word] || !found[word] })
 		}
 		if len(missing) > 0 {
-			r.report(variant, "missing: "+strings.Join(missing, ", "), outcome.Event)
+			r.report(variant, "missing: "+strings.Join(missing, ", "), events)
 		}
 	}
 }
 
 // longWord finds the words that are too long to be in an event by chance.
-var longWord = regexp.MustCompile(`[A-Za-z0-9]{5,}`)
+var longWord = regexp.MustCompile(`[A-Za-z]{5,}|\d{5,}`)
 
 // testEveryWordCounts is for text, in which only a parser can tell a value from the words around it. A word
 // is lost if the event stays the same when the word is changed.
@@ -74,7 +85,7 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 	})
 	var original string
 	for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
-		event := moment.ReplaceAllStringFunc(outcome.Event, func(text string) string {
+		event := moment.ReplaceAllStringFunc(strings.Join(outcome.Events, "\n"), func(text string) string {
 			if isNow(text) {
 				return "now"
 			}
@@ -84,7 +95,7 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 		case variants[i].Old == "":
 			original = event
 		case outcome.Letter != nil:
-			r.report(variants[i], "dead letter", outcome.Letter.Text)
+			r.reportLetter(variants[i], outcome.Letter)
 		case event == original:
 			r.report(variants[i], "the event is the same", event)
 		}

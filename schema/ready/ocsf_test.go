@@ -58,18 +58,20 @@ sinks: out: driver: "stdout"`, "NAME", fixture.Parser)))
 }
 
 func testGolden(t *testing.T, program *Program, fixture ready.Fixture) {
-	var got []string
-	for _, outcome := range readytest.Parse(t, program, fixture.Parser, fixture.Records) {
+	var got, records []string
+	for i, outcome := range readytest.Parse(t, program, fixture.Parser, fixture.Records) {
 		if outcome.Letter != nil {
-			t.Fatalf("dead letter: %s", outcome.Letter.Text)
+			t.Fatalf("record %d is a dead letter: %s", i+1, outcome.Letter.Reason)
 		}
-		got = append(got, outcome.Event)
+		for _, event := range outcome.Events {
+			got, records = append(got, event), append(records, fixture.Records[i].Text)
+		}
 	}
 	path := "testdata/ocsf/" + fixture.Parser + ".want.ndjson"
 	content, _ := os.ReadFile(path) // a file that is missing has no events
 	want := Lines(string(content))
 	for i := range min(len(got), len(want)) {
-		if differOnlyByTheClock(got[i], want[i], fixture.Records[i].Text) {
+		if differOnlyByTheClock(got[i], want[i], records[i]) {
 			got[i] = want[i]
 		}
 	}
