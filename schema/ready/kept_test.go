@@ -46,7 +46,7 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 	r := reporter{T: t}
 	variants := readytest.Variants(fixture.Records, readytest.OddValues)
 	// found has the words of the record in hand that its own event has letter for letter.
-	var found map[string]bool
+	var found []string
 	for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
 		variant := variants[i]
 		if outcome.Letter != nil {
@@ -58,11 +58,12 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 		if readytest.SyntaxOf(variant.Text) == readytest.JSON {
 			missing = missingScalars(variant.Text, events)
 		} else {
-			kept := setOf(longWord.FindAllString(strings.Join(scalars(events), " "), -1))
 			if variant.Old == "" {
-				found = kept
+				found = wordsAmong(variant.Text, scalars(events))
 			}
-			missing = slices.DeleteFunc(longWord.FindAllString(variant.Text, -1), func(word string) bool { return kept[word] || !found[word] })
+			missing = slices.DeleteFunc(slices.Clone(found), func(word string) bool {
+				return strings.Contains(events, word) || strings.Contains(variant.Old, word)
+			})
 		}
 		if len(missing) > 0 {
 			r.report(variant, "missing: "+strings.Join(missing, ", "), events)
@@ -72,6 +73,12 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 
 // longWord finds the words that are too long to be in an event by chance.
 var longWord = regexp.MustCompile(`[A-Za-z]{5,}|\d{5,}`)
+
+// wordsAmong gives the long words of a record that are also in some values.
+func wordsAmong(record string, values []string) []string {
+	words := setOf(longWord.FindAllString(strings.Join(values, " "), -1))
+	return slices.DeleteFunc(longWord.FindAllString(record, -1), func(word string) bool { return !words[word] })
+}
 
 // testEveryWordCounts is for text, in which only a parser can tell a value from the words around it. A word
 // is lost if the event stays the same when the word is changed.
@@ -85,12 +92,7 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 	})
 	var original string
 	for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
-		event := moment.ReplaceAllStringFunc(strings.Join(outcome.Events, "\n"), func(text string) string {
-			if isNow(text) {
-				return "now"
-			}
-			return text
-		})
+		event := withoutNow(strings.Join(outcome.Events, "\n"))
 		switch {
 		case variants[i].Old == "":
 			original = event
@@ -100,6 +102,17 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 			r.report(variants[i], "the event is the same", event)
 		}
 	}
+}
+
+// eventTime finds the attribute that is the clock's time if a record has none.
+var eventTime = regexp.MustCompile(`"time":(\d+)`)
+
+func withoutNow(event string) string {
+	match := eventTime.FindStringSubmatch(event)
+	if match == nil || !isNow(match[1]) {
+		return event
+	}
+	return strings.ReplaceAll(event, match[1], "now")
 }
 
 // missingScalars gives the values of a JSON record that its event lacks. A time may have become milliseconds.
