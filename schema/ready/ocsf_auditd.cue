@@ -8,18 +8,16 @@ import "encoding/json"
 ocsf: auditd: {
 	format: *"lines" | string
 	steps: [
-		if format == "lines" {if: "not (message startsWith 'type=' or message startsWith 'node=')", then: [{merge: "parse_syslog(message) ?? {}"}]},
-		{set: audit: "parse_audit(message) ?? null"},
-		{switch: "\(json.Marshal(mappingOf))[audit.type]", cases: {
-			for name, step in mappings {
-				(name): [{let: activity: "\(json.Marshal(records[name]))[audit.type]"}, step]
-			}
-		}, else: [{ocsf: "base_event", map: {common, activity_id: 0, actor: process: subject}}]},
+		(_ocsfHeader & {"format": format}).steps,
+		{set: audit: "parse_audit($text) ?? null"},
+		{switch: kinds.class, cases: {
+			for name, step in mappings {(name): [{let: activity: kinds.activity[name]}, step]}
+		}, else: [{ocsf: "base_event", map: {common, activity_id: 0, actor: process: subject, message: commandLine}}]},
 	]
 }
 
 // The types of record that take each mapping, with their activities in its class.
-let records = {
+let kinds = _ocsfKinds & {of: "audit.type", classes: {
 	authentication: {
 		USER_AUTH: 1, USER_LOGIN: 1, USER_ERR: 1, USER_LOGOUT: 2, USER_END: 2
 		// The steps that PAM takes around a login.
@@ -32,8 +30,7 @@ let records = {
 	command: USER_CMD: 1
 	crash: ANOM_ABEND: 2
 	syscall: SYSCALL:  4
-}
-let mappingOf = {for name, types in records for type, _ in types {(type): name}}
+}}
 
 // The numbers of execve and execveat on x86-64, i386, AArch64, ARM, ppc64le and s390x.
 let execs = {
@@ -42,15 +39,18 @@ let execs = {
 }
 let isExec = "audit.SYSCALL in ['execve', 'execveat'] or audit.syscall in (\(json.Marshal(execs))[audit.arch] ?? [])"
 
+// A command line comes in records of its own, which name no process.
+let commandLine = #"audit.argc == null ? audit.proctitle : join(map(filter(to_pairs(audit), #[0] matches `^a\d+(\[\d+\])?$`), #[1]), ' ')"#
+
 // An id of 2³²-1 is not set, as for a daemon that nobody logged in to.
 let ifSet = {for id in ["auid", "ses", "msg.id"] {(id): "audit.\(id) == '4294967295' ? null : audit.\(id)"}}
 
 let common = {
-	time:        "from_epoch(float(audit.time), 's') ?? timestamp ?? now()"
+	time:        "from_epoch(float(audit.time), 's') ?? syslog.timestamp ?? now()"
 	severity_id: 1
 	status_id:   "{yes: 1, success: 1, '1': 1, no: 2, failed: 2, '0': 2}[audit.success ?? audit.msg.res ?? audit.res]"
-	raw_data:    "message"
-	device: {hostname: "audit.node ?? host", type_id: 0, os: {name: value: "Linux", type_id: 200}}
+	raw_data:    "$text"
+	device: {hostname: "audit.node ?? syslog.host", type_id: 0, os: {name: value: "Linux", type_id: 200}}
 	metadata: {
 		product: {name: value: "auditd", vendor_name: value: "Linux"}
 		event_code:      "audit.type"
@@ -85,14 +85,14 @@ let target = {name: "audit.msg.acct ?? audit.ID", uid: ifSet."msg.id"}
 let mapped = {otherwise: "base_event", map: {common, activity_id: *"$activity" | int}}
 
 // These classes need a device, and the log names its host only if auditd has a name_format.
-let system = mapped & {map: device: name: "(audit.node ?? host) == null ? 'unknown' : null"}
+let system = mapped & {map: device: name: "(audit.node ?? syslog.host) == null ? 'unknown' : null"}
 
 let mappings = {
 	authentication: mapped & {ocsf: "authentication", map: {
 		report
 		user: target
 		service: name:          "split(audit.msg.exe, '/')[-1]"
-		dst_endpoint: hostname: "audit.node ?? host"
+		dst_endpoint: hostname: "audit.node ?? syslog.host"
 	}}
 	account: mapped & {ocsf: "account_change", map: {report, user: target}}
 	group: mapped & {ocsf: "group_management", map: {

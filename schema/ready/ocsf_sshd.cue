@@ -10,13 +10,13 @@ import (
 ocsf: sshd: {
 	format: *"lines" | string
 	steps: [
-		if format == "lines" {merge: "parse_syslog(message) ?? {}"},
-		// The journald source has other names for the header's fields.
-		if format == "json" {rename: {app: "identifier", timestamp: "time", procid: "fields._PID"}},
+		(_ocsfHeader & {"format": format}).steps,
+		// The journald source has its own names for the header's fields.
+		if format == "json" {rename: {"syslog.app": "identifier", "syslog.host": "host", "syslog.timestamp": "time", "syslog.procid": "fields._PID"}},
 		{let: {
 			// auth.log has the lines of other programs too.
-			is_sshd: "(app ?? 'sshd') contains 'ssh'"
-			wrapper: "$is_sshd ? parse_regex(message, `\(prefixes)`) : null"
+			is_sshd: "(syslog.app ?? 'sshd') contains 'ssh'"
+			wrapper: "parse_grok($is_sshd ? $text : null, `\(prefixes)`)"
 			line:    "parse_grok($wrapper.text, \(patterns))"
 			kind:    "\(json.Marshal(kinds))[$line.event]"
 		}},
@@ -28,7 +28,7 @@ ocsf: sshd: {
 }
 
 // What syslog daemons and sshd put before a message.
-let prefixes = #"^\s*(?:(?:\S+ )?sshd[\w-]*\[\d+\]: )?(?:\[ID \d+ \S+\] )?(?:message repeated (?P<count>\d+) times: \[ ?)?(?:error: |fatal: )?(?P<text>.*)"#
+let prefixes = #"\A\s*(?:(?:\S+ )?sshd[\w-]*\[\d+\]: )?(?:\[ID \d+ \S+\] )?(?:message repeated (?<count>\d+) times: \[ ?)?(?:error: |fatal: )?(?<text>.*)"#
 
 // A client chooses its user name, which may look like the rest of a message. So each pattern holds from the start, and
 // the name takes all that it can: the address is the last one. Where more of the client's text follows the address, such as
@@ -85,15 +85,15 @@ let kinds = {
 }
 
 let common = {
-	time:        "timestamp ?? now()"
+	time:        "syslog.timestamp ?? now()"
 	severity_id: 1
-	message:     "message"
+	message:     "$text"
 	count:       "$wrapper.count"
-	device: {hostname: "host", type_id: 1}
+	device: {hostname: "syslog.host", type_id: 1}
 	metadata: {
 		product: {name: value: "OpenSSH", vendor_name: value: "OpenBSD"}
 		event_code:   "$line.event"
-		log_provider: "app"
+		log_provider: "syslog.app"
 	}
 }
 
@@ -102,11 +102,11 @@ let endpoints = {
 	status_detail: "$line.reason"
 	src_endpoint: {
 		ip:       "$line.peer"
-		hostname: "in_cidr($line.peer, ['0.0.0.0/0', '::/0']) ? null : $line.peer"
+		hostname: #"$line.peer matches `^[\d.]*[A-Za-z_-][\w.-]*$` ? $line.peer : null"#
 		port:     "$line.port"
 	}
-	dst_endpoint: {hostname: "host", ip: "$line.local", port: "$line.local_port"}
-	actor: process: pid: "procid"
+	dst_endpoint: {hostname: "syslog.host", ip: "$line.local", port: "$line.local_port"}
+	actor: process: pid: "syslog.procid"
 }
 
 let authentication = {ocsf: "authentication", otherwise: "base_event", map: {

@@ -7,7 +7,7 @@ import "encoding/json"
 ocsf: windows: {
 	format: *"lines" | string
 	steps: [
-		if format == "lines" || format == "syslog" {decode},
+		if format == "lines" || format == "syslog" {[(_ocsfHeader & {"format": format}).steps, decode]},
 		{if: "System == null", then: [
 			{if: "winlog != null", then: fromWinlogbeat, else: [{if: "EventID != null", then: fromNXLog}]},
 		]},
@@ -20,12 +20,10 @@ ocsf: windows: {
 }
 
 let decode = [
-	{if: "not (message startsWith '{' or message startsWith '<Event')", then: [
-		{set: syslog: "parse_syslog(message) ?? null"},
-		{rename: message: "syslog.message"},
+	{let: record: #"($text matches `^\s*\{` ? parse_json($text) : $text matches `^\s*<(Event|\?xml)` ? parse_winlog($text) : null) ?? null"#},
+	{if: "$record == null", then: [{set: message: "$text"}], else: [
+		{if: "syslog == null", then: [{replace: "$record"}], else: [{merge: "$record"}]},
 	]},
-	{let: record: "(message startsWith '{' ? parse_json(message) : message matches '^<(Event|[?]xml)' ? parse_winlog(message) : null) ?? null"},
-	{if: "$record != null", then: [{drop: ["message"]}, {merge: "$record"}]},
 ]
 
 // The shippers' JSON gets the shape of the XML, so that one mapping serves all three.
@@ -120,7 +118,7 @@ let common = {
 	// Sysmon's own time is when it happened, and the header's when it was logged. NXLog's EventTime is local.
 	time: """
 		parse_time(EventData.UtcTime + 'Z') ?? parse_time(System.TimeCreated.SystemTime ?? EventData.EventTime) ??
-		this['@timestamp'] ?? syslog.timestamp ?? timestamp ?? now()
+		this['@timestamp'] ?? syslog.timestamp ?? now()
 		"""
 	severity_id: 1
 	message:     "message ?? RenderingInfo.Message"
