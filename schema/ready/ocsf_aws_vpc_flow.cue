@@ -11,8 +11,8 @@ ocsf: aws_vpc_flow: {
 			{drop: ["message"]},
 		]},
 		{let: {
-			start:   "int(start) * 1000 ?? null"
-			end:     "int(end) * 1000 ?? null"
+			start:   "(int(start) * 1000) ?? null"
+			end:     "(int(end) * 1000) ?? null"
 			ingress: "flow_direction == 'ingress'"
 			egress:  "flow_direction == 'egress'"
 		}},

@@ -6,8 +6,8 @@ ocsf: zeek: {
 	steps: [
 		{let: {
 			log: "this['_path'] ?? this['@stream'] ?? (\(logByFields))"
-			// JSON may have the time as text, or in milliseconds.
-			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : ts > 1e11 ? int(ts) : to_epoch(from_epoch(ts, 's'), 'ms')) ?? to_epoch(now(), 'ms')"
+			// JSON may have the time as text, or in milliseconds, which are too many for from_epoch.
+			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : to_epoch(from_epoch(ts, 's'), 'ms')) ?? int(ts) ?? to_epoch(now(), 'ms')"
 		}},
 		{switch: "$log in \(otherProtocols) ? 'other protocol' : $log", cases: {
 			conn: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, summary}}]
