@@ -6,10 +6,7 @@ package ready
 ocsf: aws_cloudtrail: {
 	format: *"cloudtrail" | string
 	steps: [
-		{if: "message != null", then: [
-			{set: message: "parse_json(message) ?? message"},
-			{if: "message.eventVersion != null", then: (_ocsfUnwrap & {path: "message"}).steps},
-		]},
+		_ocsfUnwrapMessage,
 		{if: "detail.eventVersion != null", then: (_ocsfUnwrap & {path: "detail"}).steps},
 		{let: {
 			// Other services also have a CreateUser or a CreateGroup.

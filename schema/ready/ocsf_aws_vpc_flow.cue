@@ -32,7 +32,7 @@ let defaultColumns = """
 	"""
 
 let interval = {
-	time:        "$start ?? $end ?? to_epoch(now(), 'ms')"
+	time:        "$start ?? $end ?? timestamp ?? to_epoch(now(), 'ms')"
 	start_time:  "$start"
 	end_time:    "$end"
 	severity_id: 1

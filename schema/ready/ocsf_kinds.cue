@@ -11,9 +11,3 @@ _ocsfKinds: {
 	class: json.Marshal({for name, kinds in classes for kind, _ in kinds {(kind): name}}) + "[\(of)]"
 	activity: {for name, kinds in classes {(name): json.Marshal(kinds) + "[\(of)]"}}
 }
-
-// Steps that make the record at `path` the event, and keep all that stood around it as `envelope`.
-_ocsfUnwrap: {
-	path: string
-	steps: [{let: record: path}, {drop: [path]}, {replace: "{envelope: this}"}, {drop: ["envelope.source_type"]}, {merge: "$record"}]
-}

@@ -1,45 +1,49 @@
 package ready
 
-// Suricata's EVE JSON. https://docs.suricata.io/en/latest/output/eve/eve-json-format.html
+// Suricata's EVE JSON. With `format: "syslog"` it takes EVE's output to syslog.
+// https://docs.suricata.io/en/latest/output/eve/eve-json-format.html
 ocsf: suricata: {
 	format: *"suricata" | string
-	steps: [{switch: "event_type in \(otherProtocols) ? 'other protocol' : event_type", cases: {
-		alert: [{ocsf: "detection_finding", otherwise: "base_event", map: {record, alerted}}]
-		flow: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, flowEnded}}]
-		netflow: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, oneDirection}}]
-		drop: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, dropped}}]
-		anomaly: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, anomalous}}]
-		tls: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, handshake}}]
-		ssh: [{ocsf: "ssh_activity", otherwise: "base_event", map: {record, connection, sshBanners}}]
-		ftp: [{ocsf: "ftp_activity", otherwise: "base_event", map: {record, connection, ftpCommand}}]
-		smb: [{ocsf: "smb_activity", otherwise: "base_event", map: {record, connection, smbCommand}}]
-		rdp: [{ocsf: "rdp_activity", otherwise: "base_event", map: {record, connection, rdpMessage}}]
-		dhcp: [{ocsf: "dhcp_activity", otherwise: "base_event", map: {record, connection, dhcpMessage}}]
-		"other protocol": [otherProtocol]
-		http: [
-			{let: target: "parse_regex(http.url, \(_ocsfProtocols.pathAndQuery)) ?? null"},
-			{ocsf: "http_activity", otherwise: "base_event", map: {record, connection, httpExchange}},
-		]
-		dns: [
-			{let: {response: "dns.type in ['answer', 'response']", from_server: "$response and src_port == 53 and dest_port != 53"}},
-			{ocsf: "dns_activity", otherwise: "base_event", map: {record, fromClient, dnsMessage}},
-		]
-		fileinfo: [
-			// The source is the file's sender. Before `direction` was logged, only HTTP's method said which side that is.
-			{let: from_server: "direction == 'to_client' or (direction == null and http.http_method == 'GET')"},
-			{ocsf: "file_hosting", otherwise: "base_event", map: {record, fromClient, fileSeen}},
-		]
-		smtp: [{
-			if: "string([smtp.mail_from, smtp.rcpt_to]) matches \(_ocsfProtocols.mailAddress)"
-			then: [{ocsf: "email_activity", otherwise: "base_event", map: {record, endpoints, mail}}]
-			else: [otherProtocol]
-		}]
-		krb5: [{
-			if: "krb5.cname != null and krb5.cname != '<empty>'"
-			then: [{ocsf: "authentication", otherwise: "base_event", map: {record, endpoints, ticket}}]
-			else: [otherProtocol]
-		}]
-	}, else: [{ocsf: "base_event", map: {record, informational, activity_id: 0}}]}]
+	steps: [
+		_ocsfUnwrapMessage,
+		{switch: "event_type in \(otherProtocols) ? 'other protocol' : event_type", cases: {
+			alert: [{ocsf: "detection_finding", otherwise: "base_event", map: {record, alerted}}]
+			flow: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, flowEnded}}]
+			netflow: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, oneDirection}}]
+			drop: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, dropped}}]
+			anomaly: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, anomalous}}]
+			tls: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, handshake}}]
+			ssh: [{ocsf: "ssh_activity", otherwise: "base_event", map: {record, connection, sshBanners}}]
+			ftp: [{ocsf: "ftp_activity", otherwise: "base_event", map: {record, connection, ftpCommand}}]
+			smb: [{ocsf: "smb_activity", otherwise: "base_event", map: {record, connection, smbCommand}}]
+			rdp: [{ocsf: "rdp_activity", otherwise: "base_event", map: {record, connection, rdpMessage}}]
+			dhcp: [{ocsf: "dhcp_activity", otherwise: "base_event", map: {record, connection, dhcpMessage}}]
+			"other protocol": [otherProtocol]
+			http: [
+				{let: target: "parse_regex(http.url, \(_ocsfProtocols.pathAndQuery)) ?? null"},
+				{ocsf: "http_activity", otherwise: "base_event", map: {record, connection, httpExchange}},
+			]
+			dns: [
+				{let: {response: "dns.type in ['answer', 'response']", from_server: "$response and src_port == 53 and dest_port != 53"}},
+				{ocsf: "dns_activity", otherwise: "base_event", map: {record, fromClient, dnsMessage}},
+			]
+			fileinfo: [
+				// The source is the file's sender. Before `direction` was logged, only HTTP's method said which side that is.
+				{let: from_server: "direction == 'to_client' or (direction == null and http.http_method == 'GET')"},
+				{ocsf: "file_hosting", otherwise: "base_event", map: {record, fromClient, fileSeen}},
+			]
+			smtp: [{
+				if: "string([smtp.mail_from, smtp.rcpt_to]) matches \(_ocsfProtocols.mailAddress)"
+				then: [{ocsf: "email_activity", otherwise: "base_event", map: {record, endpoints, mail}}]
+				else: [otherProtocol]
+			}]
+			krb5: [{
+				if: "krb5.cname != null and krb5.cname != '<empty>'"
+				then: [{ocsf: "authentication", otherwise: "base_event", map: {record, endpoints, ticket}}]
+				else: [otherProtocol]
+			}]
+		}, else: [{ocsf: "base_event", map: {record, informational, activity_id: 0}}]},
+	]
 }
 
 // Protocols for which OCSF has no class.
