@@ -28,34 +28,34 @@ ocsf: aws_cloudtrail: {
 
 let identityCalls = _ocsfKinds & {of: "$identity_call", classes: {
 	authentication: {
-		ConsoleLogin: 1, UserAuthentication: 1, AssumeRoleWithSAML: 1, AssumeRoleWithWebIdentity: 1, AssumeRole: 1
-		CredentialChallenge: 6, CredentialVerification: 6, CheckMfa: 6
-		SwitchRole: 7
+		ConsoleLogin:        1, UserAuthentication:     1, AssumeRoleWithSAML: 1, AssumeRoleWithWebIdentity: 1, AssumeRole: 1
+		CredentialChallenge: 6, CredentialVerification: 6, CheckMfa:           6
+		SwitchRole:          7
 	}
 	account_change: {
-		CreateUser: 1, CreateRole: 1
-		ChangePassword: 3, PasswordUpdated: 3
-		UpdateLoginProfile: 4
-		DeleteUser: 6, DeleteRole: 6
-		AttachUserPolicy: 7, AttachRolePolicy: 7, PutUserPolicy: 7, PutRolePolicy: 7
-		DetachUserPolicy: 8, DetachRolePolicy: 8, DeleteUserPolicy: 8, DeleteRolePolicy: 8
-		EnableMFADevice: 10
+		CreateUser:          1, CreateRole:      1
+		ChangePassword:      3, PasswordUpdated: 3
+		UpdateLoginProfile:  4
+		DeleteUser:          6, DeleteRole:       6
+		AttachUserPolicy:    7, AttachRolePolicy: 7, PutUserPolicy:    7, PutRolePolicy:    7
+		DetachUserPolicy:    8, DetachRolePolicy: 8, DeleteUserPolicy: 8, DeleteRolePolicy: 8
+		EnableMFADevice:     10
 		DeactivateMFADevice: 11
-		CreateLoginProfile: 99, DeleteLoginProfile: 99, CreateAccessKey: 99, UpdateAccessKey: 99, DeleteAccessKey: 99
+		CreateLoginProfile:  99, DeleteLoginProfile: 99, CreateAccessKey: 99, UpdateAccessKey: 99, DeleteAccessKey: 99
 	}
 	group_management: {
-		AttachGroupPolicy: 1, PutGroupPolicy: 1
-		DetachGroupPolicy: 2, DeleteGroupPolicy: 2
-		AddUserToGroup: 3, RemoveUserFromGroup: 4, DeleteGroup: 5, CreateGroup: 6
+		AttachGroupPolicy: 1, PutGroupPolicy:      1
+		DetachGroupPolicy: 2, DeleteGroupPolicy:   2
+		AddUserToGroup:    3, RemoveUserFromGroup: 4, DeleteGroup: 5, CreateGroup: 6
 	}
 }}
 
 // What every record has.
 let call = {
-	time:        "to_epoch(eventTime, 'ms') ?? to_epoch(now(), 'ms')"
-	severity_id: 1
-	status_id:   "eventName == null ? null : errorCode != null or errorMessage != null or \(signInFailed) ? 2 : 1"
-	status_code: "errorCode"
+	time:          "to_epoch(eventTime, 'ms') ?? to_epoch(now(), 'ms')"
+	severity_id:   1
+	status_id:     "eventName == null ? null : errorCode != null or errorMessage != null or \(signInFailed) ? 2 : 1"
+	status_code:   "errorCode"
 	status_detail: "errorMessage"
 	metadata: {
 		product: {name: value: "CloudTrail", vendor_name: value: "AWS", feature: name: "eventCategory"}

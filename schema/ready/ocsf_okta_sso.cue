@@ -11,8 +11,8 @@ ocsf: okta_sso: {
 		]},
 		{if: "detail.eventType != null", then: (_ocsfUnwrap & {path: "detail"}).steps},
 		{let: {
-			class:    "\(eventTypes.class) ?? (eventType startsWith 'user.authentication.auth' ? 'authentication' : null)"
-			user:     "filter(target, #.type == 'User')[0] ?? null"
+			class: "\(eventTypes.class) ?? (eventType startsWith 'user.authentication.auth' ? 'authentication' : null)"
+			user:  "filter(target, #.type == 'User')[0] ?? null"
 		}},
 		{switch: "$class", cases: {
 			authentication: [
@@ -114,10 +114,10 @@ let privilegeNames = "split(debugContext.debugData.privilegeGranted ?? debugCont
 
 // What every event has.
 let event = {
-	time:        "to_epoch(published, 'ms') ?? to_epoch(now(), 'ms')"
-	severity_id: "{DEBUG: 1, INFO: 1, WARN: 3, ERROR: 4}[severity] ?? 0"
-	message:     "displayMessage"
-	status_code: "outcome.result"
+	time:          "to_epoch(published, 'ms') ?? to_epoch(now(), 'ms')"
+	severity_id:   "{DEBUG: 1, INFO: 1, WARN: 3, ERROR: 4}[severity] ?? 0"
+	message:       "displayMessage"
+	status_code:   "outcome.result"
 	status_detail: "outcome.reason"
 	metadata: {
 		product: {name: value: "System Log", vendor_name: value: "Okta"}

@@ -209,7 +209,7 @@ let fileSeen = {
 		path:    "fileinfo.filename"
 		size:    "fileinfo.size"
 		desc:    "fileinfo.magic"
-		hashes:  (_ocsfHashes & {md5: "fileinfo.md5", sha1: "fileinfo.sha1", sha256: "fileinfo.sha256"}).list
+		hashes: (_ocsfHashes & {md5: "fileinfo.md5", sha1: "fileinfo.sha1", sha256: "fileinfo.sha256"}).list
 	}
 	http_request: {http_method: "http.http_method", user_agent: "http.http_user_agent", url: {hostname: "http.hostname", path: "http.url"}}
 }
@@ -232,17 +232,17 @@ let ftpCommand = {
 }
 
 let smbCommand = {
-	activity_id:   "{FILE_SUPERSEDE: 1, FILE_OPEN: 2, FILE_CREATE: 3, FILE_OPEN_IF: 4, FILE_OVERWRITE: 5, FILE_OVERWRITE_IF: 6}[smb.disposition] ?? (smb.command == null ? 0 : 99)"
-	activity_name: "smb.command"
-	command:       "smb.command"
-	status_id:     "smb.status == 'STATUS_SUCCESS' ? 1 : smb.status in [null, 'STATUS_MORE_PROCESSING_REQUIRED', 'STATUS_PENDING'] ? null : 2"
-	status_code:   "smb.status_code"
-	status_detail: "smb.status"
-	dialect:       "smb.dialect"
+	activity_id:     "{FILE_SUPERSEDE: 1, FILE_OPEN: 2, FILE_CREATE: 3, FILE_OPEN_IF: 4, FILE_OVERWRITE: 5, FILE_OVERWRITE_IF: 6}[smb.disposition] ?? (smb.command == null ? 0 : 99)"
+	activity_name:   "smb.command"
+	command:         "smb.command"
+	status_id:       "smb.status == 'STATUS_SUCCESS' ? 1 : smb.status in [null, 'STATUS_MORE_PROCESSING_REQUIRED', 'STATUS_PENDING'] ? null : 2"
+	status_code:     "smb.status_code"
+	status_detail:   "smb.status"
+	dialect:         "smb.dialect"
 	client_dialects: "smb.client_dialects"
-	share:         "smb.share ?? smb.named_pipe"
-	share_type_id: "{FILE: 1, PIPE: 2, PRINT: 3}[smb.share_type]"
-	tree_uid:      "smb.tree_id"
+	share:           "smb.share ?? smb.named_pipe"
+	share_type_id:   "{FILE: 1, PIPE: 2, PRINT: 3}[smb.share_type]"
+	tree_uid:        "smb.tree_id"
 	file: {type_id: 0, name: "smb.filename", uid: "smb.fuid", size: "smb.size"}
 	actor: user: {name: "smb.ntlmssp.user", domain: "smb.ntlmssp.domain"}
 }

@@ -149,8 +149,8 @@ let httpExchange = {
 }
 
 let handshake = {
-	activity_id: 6
-	status_id:   "established == true ? 1 : last_alert != null ? 2 : null"
+	activity_id:   6
+	status_id:     "established == true ? 1 : last_alert != null ? 2 : null"
 	status_detail: "last_alert"
 	app_protocol_name: value: "tls"
 	dst_endpoint: hostname:   "server_name"
@@ -247,7 +247,7 @@ let fileSeen = {
 		uid:       "fuid"
 		mime_type: "mime_type"
 		size:      "total_bytes"
-		hashes:    (_ocsfHashes & {md5: "md5", sha1: "sha1", sha256: "sha256"}).list
+		hashes: (_ocsfHashes & {md5: "md5", sha1: "sha1", sha256: "sha256"}).list
 	}
 }
 
