@@ -21,5 +21,5 @@ var (
 	}
 
 	// Operators has the rows that only the checker can name.
-	Operators = []Function{AddDuration, SubtractDuration, TimeBetween, namedCSV}
+	Operators = []Function{AddDuration, SubtractDuration, TimeBetween, NamedCSV}
 )

@@ -2,18 +2,25 @@ package function
 
 import "github.com/pipec-dev/pipec/compiler/model"
 
-// namedCSV is parse_csv with names, whose parts are picked by key and not by index. An expression cannot spell its name.
-var namedCSV = Function{
+// NamedCSV is parse_csv with names, whose parts are picked by key and not by index. An expression cannot spell its name.
+var NamedCSV = Function{
 	Name: "parse_csv with names", Params: []Param{text("s"), csvSeparator, list("names"), csvMissing},
 	Result: model.Record, Fails: true, Package: "fn/parse", Symbol: "CSV",
 	Picker: &Picker{Constructor: "NewNamedCSVPicker", Depth: 1},
+}
+
+// NamedCSVOrNull is NamedCSV on the left of ??, where a failure gives null.
+var NamedCSVOrNull = Function{
+	Name: "parse_csv with names or null", Params: NamedCSV.Params,
+	Result: model.Record | model.Null, Package: "fn/parse", Symbol: "CSVOrNull",
+	Picker: &Picker{Constructor: "NewNamedCSVPickerOrNull", Depth: 1},
 }
 
 // RunsAs gives the name of the row that runs a call with this many arguments.
 func (f Function) RunsAs(arguments int) string {
 	const withNames = 3
 	if f.Name == "parse_csv" && arguments >= withNames {
-		return namedCSV.Name
+		return NamedCSV.Name
 	}
 	return f.Name
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/grok"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
+	"github.com/pipec-dev/pipec/compiler/types"
 )
 
 // This file lowers merge and replace, which take their fields from a record.
@@ -16,6 +17,9 @@ import (
 func (b *builder) merge(op plan.Do, step *model.Merge) {
 	b.heading(step.Pos, "merge "+step.Record.Source.Value)
 	record, names := capturesOf(step.Record.Root)
+	if names == nil {
+		record, names = columnsOf(step.Record.Root)
+	}
 	if names == nil {
 		record = step.Record.Root
 		names = groupsOf(record)
@@ -107,14 +111,7 @@ func groupsOf(node model.Node) (names []string) {
 // capturesOf takes an operand that is a call of parse_grok, alone or before `?? {}`. It gives a call that has the
 // same fields, and their keys in order. For any other operand the keys are nil.
 func capturesOf(node model.Node) (call model.Node, keys []string) {
-	fallback, _ := node.(model.Binary)
-	right, _ := fallback.Right.(model.Const)
-	record, isRecord := fallback.Right.(model.RecordOf)
-	isQuiet := fallback.Op == "??" && (right.JSON == "{}" || isRecord && len(record.Keys) == 0)
-	if isQuiet {
-		node = fallback.Left
-	}
-	parse, _ := node.(model.Call)
+	parse, isQuiet := callOrNothing(node)
 	if parse.Name != "parse_grok" || isQuiet && canFail(parse.Args[0]) {
 		return nil, nil
 	}
@@ -122,4 +119,37 @@ func capturesOf(node model.Node) (call model.Node, keys []string) {
 		parse.Name = function.GrokOrNull.Name
 	}
 	return parse, grok.FromNode(parse.Args[1]).Keys()
+}
+
+// columnsOf is capturesOf for parse_csv with names.
+func columnsOf(node model.Node) (call model.Node, keys []string) {
+	parse, isQuiet := callOrNothing(node)
+	if parse.Name != function.NamedCSV.Name || isQuiet && canFail(parse.Args[0]) {
+		return nil, nil
+	}
+	if isQuiet {
+		parse.Name = function.NamedCSVOrNull.Name
+	}
+	list, _ := parse.Args[2].(model.Const)
+	names, _ := types.Elements(list.JSON)
+	for _, name := range names {
+		key, _ := types.Unquote(name)
+		if key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return parse, keys
+}
+
+// callOrNothing gives the call that an operand is, alone or before `?? {}`, and whether that hides its failure.
+func callOrNothing(node model.Node) (call model.Call, isQuiet bool) {
+	fallback, _ := node.(model.Binary)
+	right, _ := fallback.Right.(model.Const)
+	record, isRecord := fallback.Right.(model.RecordOf)
+	isQuiet = fallback.Op == "??" && (right.JSON == "{}" || isRecord && len(record.Keys) == 0)
+	if isQuiet {
+		node = fallback.Left
+	}
+	call, _ = node.(model.Call)
+	return call, isQuiet
 }

@@ -31,6 +31,12 @@ func CSV(c *value.Context, v, separator, names, missing value.Value) value.Value
 	return list.Done()
 }
 
+// CSVOrNull is CSV on the left of ??, where a failure gives null.
+func CSVOrNull(c *value.Context, v, separator, names, missing value.Value) value.Value {
+	earlier := c.TakeFailure()
+	return c.Recover(CSV(c, v, separator, names, missing), earlier)
+}
+
 // namedCells leaves out the cells without a name, and the names without a cell.
 func namedCells(c *value.Context, cells []string, names, missing value.Value) value.Value {
 	missingText, hasMissing := c.Text(missing)
@@ -74,6 +80,8 @@ type CSVPicker struct {
 	missing   value.Value
 	cells     []string
 	parts     value.Parts
+	// isQuiet says that a failure only leaves the values absent.
+	isQuiet bool
 }
 
 // NewCSVPicker returns a picker for indexes from 0. The separator is null for a comma, and names and missing are null.
@@ -104,9 +112,20 @@ func NewNamedCSVPicker(wanted []scan.Path, separator, names, missing value.Value
 	return picker
 }
 
+// NewNamedCSVPickerOrNull returns a picker that, like CSVOrNull, never fails.
+func NewNamedCSVPickerOrNull(wanted []scan.Path, separator, names, missing value.Value) *CSVPicker {
+	picker := NewNamedCSVPicker(wanted, separator, names, missing)
+	picker.isQuiet = true
+	return picker
+}
+
 // Pick gives a value for each wanted index, good until the next Pick. It fails as CSV does.
 func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 	p.parts.Reset(c)
+	if p.isQuiet {
+		earlier := c.TakeFailure()
+		defer c.Recover(value.Null(), earlier)
+	}
 	text, ok := c.Need("parse_csv", v)
 	if !ok {
 		return p.parts.Values

@@ -84,6 +84,19 @@ func namedCSVSubject(missing value.Value) subject {
 	return s
 }
 
+func quietCSVSubject() subject {
+	wanted := []scan.Path{{"y"}, {"x"}}
+	names := value.JSON(`["x","y"]`)
+	s := csvSubject(value.Null())
+	s.pick = NewNamedCSVPickerOrNull(wanted, value.Null(), names, value.Null()).Pick
+	s.whole = func(c *value.Context, v value.Value) value.Value {
+		return CSVOrNull(c, v, value.Null(), names, value.Null())
+	}
+	s.part = byPaths(wanted)
+	s.slots = len(wanted)
+	return s
+}
+
 func (s subject) randomText(random *rand.Rand) string {
 	text := s.prefix
 	for range random.IntN(30) {
@@ -117,7 +130,7 @@ func TestPickersAgreeWithTheirFunctions(t *testing.T) {
 	subjects := map[string]subject{
 		"kv": kvSubject(value.Null()), "cef": cefSubject(), "csv": csvSubject(value.Null()), "csv with spaces": csvSubject(value.String(" ")),
 		"kv with commas": kvSubject(value.String(",")), "kv with spaces": kvSubject(value.String(" ")), "csv with names": namedCSVSubject(value.Null()),
-		"csv without empty cells": namedCSVSubject(value.String("")),
+		"csv without empty cells": namedCSVSubject(value.String("")), "csv or null": quietCSVSubject(),
 	}
 	for name, s := range subjects {
 		t.Run(name, func(t *testing.T) {
