@@ -14,7 +14,7 @@ ocsf: cisco_asa: {
 		(_ocsfHeader & {"format": format}).steps,
 		{let: {
 			// The tag is the header's app, unless there is no header or a relay has named another.
-			tag:  "parse_regex(syslog.app, `\(tagPattern)`) ?? parse_regex($text, `\(tagPattern):? *(?P<body>.*)`)"
+			tag:  "parse_regex(syslog.app startsWith '%' ? syslog.app : $text, `\(tagPattern)`)"
 			id:   "$tag.id"
 			body: "$tag.body ?? $text"
 		}},
@@ -30,7 +30,7 @@ ocsf: cisco_asa: {
 	]
 }
 
-let tagPattern = #"%(?P<product>ASA|FTD|PIX|FWSM)-(?:[a-z]+-)?(?P<level>\d)-(?P<id>\d{6})"#
+let tagPattern = #"%(?P<product>ASA|FTD|PIX|FWSM)-(?:[a-z]+-)?(?P<level>\d)-(?P<id>\d{6}):? *(?P<body>.+)?"#
 
 let kindOf = {for name, kind in kinds for id in kind.ids {"\(id)": name}}
 

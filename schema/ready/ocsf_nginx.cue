@@ -7,13 +7,12 @@ ocsf: nginx: {
 	format: *"lines" | string
 	steps: [
 		(_ocsfHeader & {"format": format}).steps,
-		{let: access: "parse_regex($text, `\(accessLine)`)"},
-		{if: "$access != null", then: [
-			{merge: "$access"},
+		{merge: "parse_regex($text, `\(accessLine)`)"},
+		{if: "status != null", then: [
 			{ocsf: "http_activity", otherwise: "base_event", map: accessLog},
 		], else: [
 			{merge: "parse_regex($text, `\(errorLine)`) ?? {message: $text}"},
-			{merge: "parse_regex(message, `\(context)`) ?? {}"},
+			{merge: "parse_regex(message, `\(context)`)"},
 			{let: login: "parse_regex(message, `\(wrongPassword)`)"},
 			{switch: "$login != null ? 'login' : request_method != null ? 'http' : level in \(faults) ? 'fault' : null", cases: {
 				login: [{ocsf: "authentication", otherwise: "base_event", map: failedLogin}]
@@ -45,7 +44,7 @@ let wrongPassword = #"^user "(?P<user>.*?)"(?:: password mismatch| was not found
 let faults = "['warn', 'error', 'crit', 'alert', 'emerg']"
 
 let common = {
-	device: {type_id: 1, hostname: "syslog.host"}
+	device: {type_id: 1, hostname: "$header.host"}
 	metadata: {
 		product: {name: value: "nginx", vendor_name: value: "F5"}
 		original_time: "time_local"
@@ -72,7 +71,7 @@ let accessLog = {
 	common
 	request
 	activity
-	time:        "parse_time(time_local, '%d/%b/%Y:%T %z') ?? parse_time(time_local) ?? syslog.timestamp ?? now()"
+	time:        "parse_time(time_local, '%d/%b/%Y:%T %z') ?? parse_time(time_local) ?? $header.timestamp ?? now()"
 	severity_id: 1
 	status_id:   "int(status) < 400 ? 1 : 2"
 	actor: user: name: "remote_user"
@@ -83,7 +82,7 @@ let accessLog = {
 
 let errorLog = {
 	common
-	time:        "parse_time(time_local, '%Y/%m/%d %T') ?? syslog.timestamp ?? now()"
+	time:        "parse_time(time_local, '%Y/%m/%d %T') ?? $header.timestamp ?? now()"
 	severity_id: "{debug: 1, info: 1, notice: 1, warn: 2, error: 3, crit: 4, alert: 5, emerg: 6}[level] ?? 0"
 	message:     "message"
 	actor: process: pid: "pid"

@@ -52,14 +52,15 @@ let read = {
 		let names = strings.Fields("\(first) \(layout)")
 		(name): [
 			{merge: "parse_csv($text, ',', \(json.Marshal(names)), '') ?? {}"},
-			{if: "type == null or parse_csv($text)[\(len(names))] != null", then: [{set: raw_data: "$text"}]},
+			{if: "type == null", then: keepText, else: [{if: "parse_csv($text)[\(len(names))] != null", then: keepText}]},
 		]
 	}
 	unknown: [
 		{merge: "$text matches `^\\d*,[^,]*,[^,]*,[A-Z-]+,` ? parse_csv($text, ',', \(json.Marshal(strings.Fields(first))), '') ?? {} : {}"},
-		{set: raw_data: "$text"},
+		keepText,
 	]
 }
+let keepText = [{set: raw_data: "$text"}]
 
 // The columns have the names that PAN-OS gives them in a custom log format.
 let first = "future_use1 receive_time serial type subtype future_use2 time_generated"
