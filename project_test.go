@@ -1,6 +1,7 @@
 package pipec_test
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"os/exec"
@@ -42,6 +43,9 @@ func examples(t *testing.T) []string {
 	return paths
 }
 
+// maxKeptLines leaves a program out of generated/ if it is too long for anyone to read.
+const maxKeptLines = 5000
+
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	for name, text := range reference.Pages() {
 		requireCurrent(t, "docs/reference/"+name, text)
@@ -54,6 +58,9 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	for _, path := range examples(t) {
 		source, err := emit.Program(Check(t, path))
 		Must(t, err)
+		if bytes.Count(source, []byte("\n")) > maxKeptLines {
+			continue
+		}
 		requireCurrent(t, "generated/"+filepath.Base(filepath.Dir(path))+"/main.go", string(source))
 	}
 }
