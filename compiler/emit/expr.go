@@ -42,6 +42,11 @@ func (s *scope) value(node model.Node) *jen.Statement {
 	case model.Field:
 		return s.fieldValue(node)
 	case model.Member:
+		record, _ := node.Of.(model.Const)
+		if strings.HasPrefix(record.JSON, "{") {
+			lookup := s.constant("lookup "+record.JSON, jen.Qual(valuePackage, "NewLookup").Call(raw(record.JSON)), "by key")
+			return lookup.Dot("Member").Call(s.context(), s.value(node.Key))
+		}
 		return s.indexed(node)
 	case model.Unary:
 		return s.call("Negate", s.value(node.X))

@@ -92,6 +92,8 @@ func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 			return s.onDraft("Put", s.slot(statement.Path), s.value(statement.Value))
 		}
 		return s.onDraft("Set", s.slot(statement.Path), s.value(statement.Value))
+	case *ir.Absorb:
+		return s.onDraft("Merge", s.value(statement.Record))
 	case *ir.Give:
 		return s.give(statement)
 	case *ir.Map:

@@ -32,6 +32,7 @@ var passes = []pass{
 	{"stores", dropDeadStores},
 	{"prune", prune},
 	{"pick", pick},
+	{"absorb", absorb},
 	{"writes", placeWrites},
 }
 

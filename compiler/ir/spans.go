@@ -87,7 +87,7 @@ func placeBegins(f *Function, granted *wish) {
 
 func needsDraft(s Statement) bool {
 	switch s.(type) {
-	case *Store, *Remove, *Clear, *Write, *Map:
+	case *Store, *Remove, *Clear, *Write, *Absorb, *Map:
 		return true
 	}
 	return slices.ContainsFunc(nodesOf(s), func(node model.Node) bool {

@@ -24,6 +24,8 @@ func operandsOf(s Statement) (operands []*model.Node) {
 		if s.Value != nil {
 			operands = append(operands, &s.Value)
 		}
+	case *Absorb:
+		operands = append(operands, &s.Record)
 	case *Map:
 		operands = append(operands, &s.Tag)
 	case *If:

@@ -22,7 +22,7 @@ type draft struct {
 	isAllChanged bool
 	// isCleared says that the draft surely has no fields but those in changed.
 	isCleared bool
-	// isLine says that the event has no JSON yet.
+	// isLine says that spans are of no use, since the event has no JSON yet or has absorbed a record.
 	isLine bool
 	// step is the one in hand, and lastEdit the one that a Write's failure is blamed on.
 	step, lastEdit diag.Pos
@@ -50,6 +50,9 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 			d.change(s.Path, wishes)
 		case *Clear:
 			*d = draft{changed: map[string]bool{}, isAllChanged: true, isCleared: true, step: d.step, lastEdit: d.step}
+		case *Absorb:
+			// What it brings has no spans, and the rest is seldom read.
+			*d = draft{changed: map[string]bool{}, isAllChanged: true, isLine: true, step: d.step, lastEdit: d.step}
 		case *Give:
 			d.copies(s.From, wishes)
 		case *Map:

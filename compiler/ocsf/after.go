@@ -143,6 +143,6 @@ func appendKnown(known []model.KnownAttribute, t *types.Type, r *Record, parent 
 // isProved reports whether every value of a type but null fits an attribute as it is.
 func isProved(t *types.Type, a *Attribute) bool {
 	limits := Load().Types[a.Type]
-	isLimited := a.Enum != nil || limits.Regex != "" || limits.MaxLen > 0 || limits.Range != nil
+	isLimited := a.Enum != nil || limits.Regex != "" || limits.MaxLen > 0 || limits.Range != nil || limits.Base == "float_t"
 	return !t.Assumed && !a.List && a.Object == "" && !isLimited && t.Kinds&^model.Null&^kindsOf(a) == 0
 }

@@ -32,7 +32,8 @@ func (d *Draft) makeCells() {
 	}
 	for number, s := range d.slots {
 		s.number = Slot(number)
-		isLone := len(s.children) == 0
+		s.hasNumber = true
+		isLone := len(s.children.all) == 0
 		for above := s.parent; above != nil; above = above.parent {
 			isLone = isLone && !isNamed[above]
 		}

@@ -17,13 +17,17 @@ type slot struct {
 	node  *scan.Node
 	label lex.Label
 	// number is its Slot, if it has one.
-	number Slot
+	number    Slot
+	hasNumber bool
 	// era is the Draft's era when the slot was last found to be an edited record within the event.
 	era uint64
 	// For an edited record, changed has the fields in its text that differ now, and added the fields that follow
 	// its text. One that was added and then dropped leaves a nil.
 	changed, added []*slot
-	children       map[string]*slot
+	children       index
+	// key and nextInBucket are for the index of its parent.
+	key          string
+	nextInBucket *slot
 }
 
 // content is what a slot holds for one event. Nothing is cleared between events: a content counts only while its
@@ -55,17 +59,15 @@ type place struct {
 }
 
 func (s *slot) child(key string) *slot {
-	if s.children[key] != nil {
-		return s.children[key]
+	known := s.children.find(key)
+	if known != nil {
+		return known
 	}
-	child := &slot{parent: s, label: lex.NewLabel(key)}
+	child := &slot{parent: s, key: key, label: lex.NewLabel(key)}
 	if s.node != nil {
 		child.node = s.node.Child(key)
 	}
-	if s.children == nil {
-		s.children = map[string]*slot{}
-	}
-	s.children[key] = child
+	s.children.add(child)
 	return child
 }
 
@@ -91,7 +93,7 @@ func (s *slot) attach() {
 // forget lets go of the events that a slot and those under it point into.
 func (s *slot) forget() {
 	s.content = content{}
-	for _, child := range s.children {
+	for _, child := range s.children.all {
 		child.forget()
 	}
 }
@@ -143,9 +145,9 @@ func (d *Draft) search(record *slot) {
 	record.isSearched = true
 	text := d.w.Encode(record.value)
 	for i := 1; i < len(text)-1; {
-		colon := lex.StringEnd(text, i)
+		key, colon := lex.Key(text, i)
 		end := lex.ValueEnd(text, colon+1)
-		child := record.children[lex.KeyText(text[i:colon])]
+		child := record.children.find(key)
 		if child != nil && child.stamp != record.version {
 			d.empty(child)
 			d.find(child, scan.Span{Start: uint32(colon + 1), End: uint32(end)})

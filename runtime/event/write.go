@@ -95,9 +95,7 @@ func (d *Draft) appendRecord(json []byte, s *slot) []byte {
 
 // appendText writes the fields that a record had, with each untouched stretch as one copy.
 func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
-	if len(s.changed) > 1 {
-		slices.SortFunc(s.changed, func(a, b *slot) int { return cmp.Compare(a.span.Start, b.span.Start) })
-	}
+	sortBySpan(s.changed)
 	copied := uint32(0)
 	for _, field := range s.changed {
 		if field.isCut {
@@ -112,6 +110,21 @@ func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
 		copied = field.span.End
 	}
 	return d.appendStretch(json, s, text[:len(text)-1], copied)
+}
+
+func sortBySpan(fields []*slot) {
+	const few = 32
+	if len(fields) > few {
+		slices.SortFunc(fields, func(a, b *slot) int { return cmp.Compare(a.span.Start, b.span.Start) })
+		return
+	}
+	for i := 1; i < len(fields); i++ {
+		field, at := fields[i], i
+		for ; at > 0 && fields[at-1].span.Start > field.span.Start; at-- {
+			fields[at] = fields[at-1]
+		}
+		fields[at] = field
+	}
 }
 
 // appendUnlessEmpty writes an edited record behind its label, or takes the label back if the record has no fields.

@@ -24,6 +24,24 @@ func StringEnd(json string, i int) int {
 	}
 }
 
+// Key gives the text of the key whose opening quote is at i, and the index of the colon after it.
+func Key(json string, i int) (key string, colon int) {
+	for at := i + 1; at+8 <= len(json); at += 8 {
+		w := Word(json[at : at+8])
+		found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs
+		if found == 0 {
+			continue
+		}
+		at += bits.TrailingZeros64(found) >> 3
+		if json[at] == '"' {
+			return json[i+1 : at], at + 1
+		}
+		break
+	}
+	colon = StringEnd(json, i)
+	return KeyText(json[i:colon]), colon
+}
+
 // ValueEnd gives the index after the value that starts at i.
 func ValueEnd(json string, i int) int {
 	switch json[i] {
@@ -82,10 +100,13 @@ func Elements(array string) iter.Seq[string] {
 
 // Member gives the value of an object's key, or "".
 func Member(object, key string) string {
-	for quoted, value := range Members(object) {
-		if len(quoted) >= len(key)+2 && KeyText(quoted) == key {
-			return value
+	for i := 1; i < len(object)-1; {
+		name, colon := Key(object, i)
+		end := ValueEnd(object, colon+1)
+		if name == key {
+			return object[colon+1 : end]
 		}
+		i = end + 1
 	}
 	return ""
 }

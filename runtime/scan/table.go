@@ -118,8 +118,8 @@ func (n *Node) Locate(json string, start int, spans []Span) int {
 		if json[i] == ',' {
 			i++
 		}
-		colon := lex.StringEnd(json, i)
-		if child := n.Child(lex.KeyText(json[i:colon])); child != nil {
+		key, colon := lex.Key(json, i)
+		if child := n.Child(key); child != nil {
 			i = child.Locate(json, colon+1, spans)
 			spans[child.Field] = Span{uint32(colon + 1), uint32(i)}
 		} else {

@@ -47,12 +47,16 @@ func NewMapper(w *event.Workspace, draft *event.Draft, plan Plan) *Mapper {
 
 // Set gives an attribute the value of an expression, or none if that has failed.
 func (m *Mapper) Set(attribute int, v value.Value) {
-	m.inputs[attribute] = input{value: m.c.Recover(v, "")}
+	in := &m.inputs[attribute]
+	in.value = m.c.Recover(v, "")
+	in.copies = false
 }
 
 // Copy gives an attribute the value of a field.
 func (m *Mapper) Copy(attribute int, from event.Slot) {
-	m.inputs[attribute] = input{copies: true, from: from}
+	in := &m.inputs[attribute]
+	in.copies = true
+	in.from = from
 }
 
 // Write makes the draft an OCSF event, with tag as its unmapped.source_type. If it cannot, it fails as an expression does.
@@ -196,7 +200,8 @@ func (m *Mapper) appendUnmapped(json []byte, l *layout, tag value.Value) ([]byte
 	} else {
 		own := value.JSON("{}")
 		if l.unmapped != nil {
-			own = m.inputOf(l.unmapped).value.Or(own)
+			v, _ := m.valueOf(l.unmapped)
+			own = v.Or(own)
 		}
 		if own.Kind() != value.KindRecord {
 			m.refuse("must be a record")

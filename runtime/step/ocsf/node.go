@@ -1,17 +1,29 @@
 package ocsf
 
-import "github.com/pipec-dev/pipec/runtime/value"
+import (
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
 
 // appendChildren appends the attributes of an object, each after a comma. In a map, one that does not fit is left out.
 func (m *Mapper) appendChildren(json []byte, n *node) ([]byte, fieldSet, outcome) {
 	var present fieldSet
 	for _, child := range n.children {
 		start, taken, result := len(json), len(m.taken), written
-		if child.constant != "" {
+		switch child.shape {
+		case constantText:
 			json = append(json, child.constant...)
 			m.used |= child.constantProfiles
-		} else {
-			json, result = m.appendNode(json, child)
+		case object:
+			json, result = m.appendObject(json, child)
+		case enum:
+			json, result = m.appendEnum(json, child)
+		default:
+			v, from := m.valueOf(child)
+			if !v.Exists() {
+				continue
+			}
+			json, result = m.appendLeaf(json, child, v, from)
 		}
 		switch {
 		case result == written:
@@ -29,55 +41,73 @@ func (m *Mapper) appendChildren(json []byte, n *node) ([]byte, fieldSet, outcome
 }
 
 func (m *Mapper) appendNode(json []byte, n *node) ([]byte, outcome) {
-	switch {
-	case n.source == nil:
+	switch n.shape {
+	case object:
 		return m.appendObject(json, n)
-	case n.caption != nil:
+	case enum:
 		return m.appendEnum(json, n)
+	default:
+		v, from := m.valueOf(n)
+		return m.appendLeaf(json, n, v, from)
 	}
-	return m.appendLeaf(json, n)
 }
 
-func (m *Mapper) inputOf(n *node) input {
-	switch {
-	case n.source.Copies:
-		return input{value: m.draft.Get(n.source.From), copies: true, from: n.source.From}
-	case n.source.Constant != "":
-		return input{value: value.JSON(n.source.Constant)}
-	}
-	in := m.inputs[n.index]
+// noField stands for the field of a value that copies none.
+const noField event.Slot = -1
+
+// valueOf gives the value of a node without children, and the field that it is a copy of.
+func (m *Mapper) valueOf(n *node) (value.Value, event.Slot) {
+	in := n.input
 	if in.copies {
-		in.value = m.draft.Get(in.from)
+		return m.draft.Get(in.from), in.from
 	}
-	return in
+	return in.value, noField
 }
 
-func (m *Mapper) appendLeaf(json []byte, n *node) ([]byte, outcome) {
-	in := m.inputOf(n)
-	if in.value.IsNull() {
-		return json, absent
-	}
-	if n.source.IsProved {
-		m.used |= n.profile
-		return in.value.AppendJSON(n.label.Append(json)), written
-	}
+func (m *Mapper) appendLeaf(json []byte, n *node, v value.Value, from event.Slot) ([]byte, outcome) {
+	start, kind, result := len(json), v.Kind(), written
 	m.isLossy = false
-	json, result := m.appendMember(json, n.field, in.value)
-	if result == written && in.copies && !m.isLossy {
-		m.taken = append(m.taken, in.from)
+	switch {
+	case kind == value.KindNull:
+		return json, absent
+	case n.profile&m.banned != 0 || n.shape == other:
+		json, result = m.appendMember(json, n.field, v)
+	case n.shape == proved:
+		json = v.AppendJSON(n.label.Append(json))
+	case n.shape == anyText && kind == value.KindString:
+		json = v.AppendJSON(n.label.Append(json))
+		if m.converts && len(json)-start == len(n.label.Text())+len(`""`) {
+			return json[:start], absent
+		}
+	default:
+		json, result = m.appendScalar(n.label.Append(json), n.field, v)
+		if result == refused {
+			m.within(n.Name)
+		}
 	}
-	return json, result
+	if result != written {
+		return json[:start], result
+	}
+	m.used |= n.profile
+	if from != noField && !m.isLossy {
+		m.taken = append(m.taken, from)
+	}
+	return json, written
 }
 
 // appendEnum appends an id with its caption. The event's own caption is kept beside 99, or where there is no id.
 func (m *Mapper) appendEnum(json []byte, n *node) ([]byte, outcome) {
-	json, result := m.appendLeaf(json, n)
+	v, from := m.valueOf(n)
+	json, result := m.appendLeaf(json, n, v, from)
 	if result == refused && !m.converts {
 		return json, refused
 	}
 	id, own := m.member, absent
-	if n.ownCaption != nil && (result != written || id.isOther || m.c.Is(m.inputOf(n.ownCaption).value, id.caption)) {
-		json, own = m.appendLeaf(json, n.ownCaption)
+	if n.ownCaption != nil {
+		v, from = m.valueOf(n.ownCaption)
+		if result != written || id.isOther || m.c.Is(v, id.caption) {
+			json, own = m.appendLeaf(json, n.ownCaption, v, from)
+		}
 	}
 	if own == refused && !m.converts {
 		return json, refused

@@ -7,6 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/step/ocsf/schema"
+	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // Plan is an ocsf step, as the compiler has checked it.
@@ -47,10 +48,12 @@ type Attribute struct {
 
 // node is an attribute of a Plan, an object with some, or a run of constant ones.
 type node struct {
+	shape shape
+	// input has the value of a node without children.
+	input *input
 	*field
-	// source is that of a node without children, and index its place in the Plan.
-	source *Attribute
-	index  int
+	// isFixed says that the input is a constant.
+	isFixed bool
 	// children are the attributes of an object. Their record is nil if OCSF allows any.
 	children []*node
 	record   *record
@@ -68,6 +71,35 @@ type node struct {
 	isWatched bool
 }
 
+// shape says how a node is written.
+type shape uint8
+
+const (
+	object shape = iota
+	constantText
+	enum
+	// proved needs no test, and anyText none but that it is a string.
+	proved
+	anyText
+	// single is any other value that is no object or list.
+	single
+	other
+)
+
+func shapeOf(f *field, source *Attribute) shape {
+	switch {
+	case f.caption != nil:
+		return enum
+	case f.List || f.object != nil:
+		return other
+	case source.IsProved:
+		return proved
+	case f.scalar.base == text && f.scalar.fits == nil && f.members == nil:
+		return anyText
+	}
+	return single
+}
+
 // layout is how the events of one class are written.
 type layout struct {
 	node
@@ -83,17 +115,17 @@ func (m *Mapper) newLayout(className string) *layout {
 	l.isHeaderWatched = m.watches("class_uid", "class_name", "category_uid", "category_name")
 	isFallback := className != m.plan.Class
 	if isFallback {
-		l.add([]string{"activity_id"}, &Attribute{Constant: "0"}, 0)
+		l.add([]string{"activity_id"}, &Attribute{Constant: "0"}, nil)
 	}
 	for i := range m.plan.Attributes {
 		path := strings.Split(m.plan.Attributes[i].Path, ".")
 		if !isFallback || Survives(schema.Load().Classes[m.plan.Class], path[0]) {
-			l.add(path, &m.plan.Attributes[i], i)
+			l.add(path, &m.plan.Attributes[i], &m.inputs[i])
 		}
 	}
 	if isFallback {
 		if l.child("severity_id") == nil {
-			l.add([]string{"severity_id"}, &Attribute{Constant: "0"}, 0)
+			l.add([]string{"severity_id"}, &Attribute{Constant: "0"}, nil)
 		}
 		l.child("severity_id").orElse = `,"severity_id":0,"severity":"Unknown"`
 	}
@@ -123,7 +155,8 @@ func (m *Mapper) watches(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return m.w.Table.Root.Child(name) != nil })
 }
 
-func (n *node) add(path []string, source *Attribute, index int) {
+// add puts an attribute below a node. given is where Set and Copy leave its value.
+func (n *node) add(path []string, source *Attribute, given *input) {
 	for _, name := range path {
 		parent := n
 		n = parent.child(name)
@@ -131,8 +164,12 @@ func (n *node) add(path []string, source *Attribute, index int) {
 			n = parent.newChild(name)
 		}
 	}
-	n.source = source
-	n.index = index
+	n.shape = shapeOf(n.field, source)
+	n.isFixed = source.Constant != ""
+	n.input = given
+	if n.isFixed || source.Copies {
+		n.input = &input{value: value.JSON(source.Constant), copies: source.Copies, from: source.From}
+	}
 }
 
 func (n *node) newChild(name string) *node {
@@ -175,8 +212,8 @@ func (n *node) pairCaptions() {
 }
 
 func (n *node) isConstant() bool {
-	if n.source != nil {
-		return n.source.Constant != "" && (n.ownCaption == nil || n.ownCaption.isConstant())
+	if n.input != nil {
+		return n.isFixed && (n.ownCaption == nil || n.ownCaption.isConstant())
 	}
 	return !slices.ContainsFunc(n.children, func(child *node) bool { return !child.isConstant() })
 }
@@ -206,6 +243,7 @@ func (m *Mapper) fold(n *node) {
 		// These two profiles require an attribute, so an event may have to do without what belongs to them.
 		mayBeBanned := m.used&(profileOf("cloud")|profileOf("osint")) != 0
 		if result == written && !mayBeBanned {
+			n.shape = constantText
 			n.constant = string(json)
 			n.constantProfiles = m.used
 			return

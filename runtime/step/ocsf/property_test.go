@@ -134,7 +134,7 @@ func scalars(v value.Value, counts map[string]int) {
 			scalars(value.JSON(string(field)), counts)
 		}
 	default:
-		counts[c.Format(v)]++
+		counts[strings.TrimSuffix(c.Format(v), ".0")]++
 	}
 }
 
