@@ -126,6 +126,9 @@ func (d *Draft) Get(field Slot) value.Value {
 	d.useTree()
 	s := d.slots[field]
 	if !d.isFresh(s) {
+		if s.parent == &d.root && s.isSurelyAbsent() {
+			return value.Null()
+		}
 		d.refresh(s)
 	}
 	if !s.isEdited {

@@ -15,6 +15,10 @@ import (
 // without an offset is in zone.
 func Parse(text string, zone *time.Location) (time.Time, bool) {
 	const date = len(time.DateOnly)
+	if len(text) > date && text[date] == 'T' && text[len(text)-1] == 'Z' {
+		t, err := time.Parse(time.RFC3339, text) // as the program writes times itself
+		return t.UTC(), err == nil
+	}
 	// The library has a fast path for RFC 3339 alone, so the other spellings are brought to that.
 	layout, spelled := time.RFC3339, append(make([]byte, 0, 48), text...)
 	if len(text) > date && (text[date] == ' ' || text[date] == 't') {

@@ -24,6 +24,8 @@ type record struct {
 	required, atLeastOne, justOne fieldSet
 	// demands has the attributes that a profile requires.
 	demands []*field
+	// demanding has the profiles of those.
+	demanding profileSet
 }
 
 type fieldSet uint64
@@ -66,7 +68,9 @@ type member struct {
 	caption string
 	// captioned is the sibling with its comma and key, and implied the other attributes that follow from the value.
 	captioned, implied string
-	isOther            bool
+	// whole is the enum's own attribute, followed by both.
+	whole   string
+	isOther bool
 }
 
 // otherID is the value of an enum whose caption is the event's own.
@@ -115,6 +119,7 @@ func newRecord(from *schema.Record) *record {
 			r.required |= f.bit
 		} else if a.Requirement == "required" {
 			r.demands = append(r.demands, f)
+			r.demanding |= f.profile
 		}
 	}
 	r.atLeastOne = r.setOf(from.AtLeastOne)
@@ -157,6 +162,7 @@ func (f *field) listMembers() {
 	f.small = make([]*member, otherID+1)
 	for _, from := range f.Enum {
 		m := &member{caption: from.Caption, captioned: textMember(f.Sibling, from.Caption)}
+		m.whole = f.label.Text() + from.Value + m.captioned
 		f.members[from.Value] = m
 		id, err := strconv.Atoi(from.Value)
 		if err == nil && id >= 0 && id <= otherID {
@@ -194,6 +200,7 @@ func newClass(from *schema.Record) *record {
 		if activity != nil {
 			typeUID := from.UID*100 + int64(id)
 			activity.implied = fmt.Sprintf(`,"type_uid":%d`, typeUID) + textMember("type_name", from.Caption+": "+activity.caption)
+			activity.whole += activity.implied
 		}
 	}
 	return class

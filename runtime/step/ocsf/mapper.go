@@ -99,6 +99,9 @@ func (m *Mapper) appendEvent(json []byte, l *layout) ([]byte, outcome) {
 		if result == refused {
 			return json, refused
 		}
+		if m.used&l.record.demanding == 0 {
+			return json, written
+		}
 		lacking := slices.IndexFunc(l.record.demands, func(f *field) bool { return m.used&f.profile != 0 && present&f.bit == 0 })
 		if lacking < 0 {
 			return json, written

@@ -98,6 +98,12 @@ func (m *Mapper) appendLeaf(json []byte, n *node, v value.Value, from event.Slot
 // appendEnum appends an id with its caption. The event's own caption is kept beside 99, or where there is no id.
 func (m *Mapper) appendEnum(json []byte, n *node) ([]byte, outcome) {
 	v, from := m.valueOf(n)
+	number, isNumber := v.Int64()
+	// The usual id is computed, and has no caption of the event's own beside it.
+	if isNumber && from == noField && n.profile&m.banned == 0 && n.ownCaption == nil && n.memberOf(number) != nil {
+		m.used |= n.profile
+		return append(json, n.memberOf(number).whole...), written
+	}
 	json, result := m.appendLeaf(json, n, v, from)
 	if result == refused && !m.converts {
 		return json, refused

@@ -152,18 +152,27 @@ func (w *writer) appendText(json []byte, f *field, v value.Value) ([]byte, outco
 const outsideEnum = "is not a value of its enum"
 
 func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, outcome) {
-	n, isInteger := w.integerOf(f, v)
+	// Digits that are spelled as JSON spells them are copied.
+	digits, isText := w.c.Text(v)
+	n, isPlain := shortNumber(digits)
+	isPlain = isPlain && (w.converts || !isText) && (digits[0] != '0' || len(digits) == 1)
+	isInteger := isPlain
+	if !isPlain {
+		n, isInteger = w.integerOf(f, v)
+	}
 	switch {
 	case !isInteger:
 		return json, w.refuse("must be an integer")
 	case n < f.scalar.least || n > f.scalar.most:
 		return json, w.refuse("is out of range")
-	case f.members == nil:
-		return lex.AppendInt(json, n), written
+	case f.members != nil:
+		w.member = f.memberOf(n)
+		if w.member == nil {
+			return json, w.refuse(outsideEnum)
+		}
 	}
-	w.member = f.memberOf(n)
-	if w.member == nil {
-		return json, w.refuse(outsideEnum)
+	if isPlain {
+		return append(json, digits...), written
 	}
 	return lex.AppendInt(json, n), written
 }
