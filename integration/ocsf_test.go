@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/pipec-dev/pipec/compiler/ocsf"
+	"github.com/pipec-dev/pipec/compiler/starter"
 	. "github.com/pipec-dev/pipec/internal/programtest"
 	"github.com/pipec-dev/pipec/internal/readytest"
 	"github.com/pipec-dev/pipec/schema/ready"
@@ -23,12 +25,22 @@ func TestOCSFValidatorAcceptsTheReadyParsers(t *testing.T) {
 	program := Build(t, readytest.Spec)
 	for _, fixture := range ready.Fixtures() {
 		t.Run(fixture.Parser, func(t *testing.T) {
-			records := readytest.Records(readytest.Variants(fixture.Records, readytest.OddValues))
-			var events []string
-			for _, outcome := range readytest.Parse(t, program, fixture.Parser, records) {
-				events = append(events, outcome.Events...)
+			variants := readytest.Variants(fixture.Records, readytest.OddValues)
+			var usual, odd []string
+			for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
+				if variants[i].Old == "" {
+					usual = append(usual, outcome.Events...)
+				} else {
+					odd = append(odd, outcome.Events...)
+				}
 			}
-			requireValidOCSF(t, events)
+			requireValidOCSF(t, usual)
+			for finding, example := range validateOCSF(t, odd) {
+				// Where the vendor's name for an id of 99 has been blanked, no caption but "Other" is left.
+				if !strings.HasPrefix(finding, "attribute_enum_sibling_suspicious_other ") {
+					t.Errorf("%s: %s", finding, example)
+				}
+			}
 		})
 	}
 }
@@ -51,6 +63,35 @@ pipelines: main: [{from: "in"}, {ocsf: "authentication"}, `+readytest.Outputs)
 		}
 	}
 	requireValidOCSF(t, events)
+}
+
+// Editors and cue vet read the copy of the schema that a starter has.
+func TestCUEsOwnToolsReadTheOCSFPackages(t *testing.T) {
+	dir := t.TempDir()
+	files, err := starter.Files(dir, "file", "latest")
+	Must(t, err)
+	const login = `{time: 1, class_uid: 3002, category_uid: 3, activity_id: 1, type_uid: 300201, severity_id: 1, metadata: {version: "1.8.0", product: name: "x"}, user: name: "kim"`
+	files["types/types.cue"] = []byte(`package types
+import "github.com/pipec-dev/pipec/schema/ocsf"
+import "github.com/pipec-dev/pipec/schema/ready"
+parsers: ready.ocsf
+topics: logins: #event: ocsf.#Authentication
+`)
+	for folder, rest := range map[string]string{"good": `, service: name: "ssh"}`, "misspelt": `, service: nmae: "ssh"}`, "unmet": `}`} {
+		files[folder+"/event.cue"] = []byte("package event\nimport \"github.com/pipec-dev/pipec/schema/ocsf\"\nevent: ocsf.#Authentication & " + login + rest)
+	}
+	for name, content := range files {
+		Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	for folder, complaint := range map[string]string{"types": "", "good": "", "misspelt": "nmae", "unmet": "service"} {
+		vet := exec.CommandContext(t.Context(), "cue", "vet", "-c", "./"+folder)
+		vet.Dir = dir
+		output, err := vet.CombinedOutput()
+		if (err == nil) != (complaint == "") || !strings.Contains(string(output), complaint) {
+			t.Errorf("%s: %v\n%s", folder, err, output)
+		}
+	}
 }
 
 func TestOCSFValidatorFindsAMistake(t *testing.T) {

@@ -19,15 +19,16 @@ sources: firewalls: {
 }
 
 parsers: {
-	cisco_asa: ready.ocsf.cisco_asa & {format: "syslog"}
-	fortigate: ready.ocsf.fortigate & {format: "syslog"}
-	panos:     ready.ocsf.panos & {format: "syslog"}
+	cisco_asa: ready.ocsf.cisco_asa
+	fortigate: ready.ocsf.fortigate
+	panos:     ready.ocsf.panos
+	other: format: "lines"
 	other: steps: [{ocsf: "base_event", map: {
-		time:        "timestamp ?? now()"
+		time:        "parse_syslog(message).timestamp ?? now()"
 		activity_id: 0
 		severity_id: 0
-		message:     "message"
-		metadata: product: name: "app ?? 'syslog'"
+		raw_data:    "message"
+		metadata: product: name: value: "syslog"
 	}}]
 }
 
@@ -52,6 +53,6 @@ tests: "each vendor's denied connection has the same attributes, and other lines
 			unmapped: {source_type: vendor, ...}
 			...
 		},
-		{class_name: "Base Event", message: "neighbour removed", ...},
+		{class_name: "Base Event", raw_data: "<30>1 2026-03-04T05:06:00Z switch-2 lldpd - - - neighbour removed", ...},
 	]
 }
