@@ -6,10 +6,7 @@ ocsf: fortigate: {
 	format: *"lines" | string
 	steps: [
 		(_ocsfHeader & {"format": format}).steps,
-		{let: hasCommas: #"$text matches `^\w+=[^ ,]*,\w+=`"#},
-		{merge: "$hasCommas ? parse_kv($text, ',') : parse_kv($text)"},
-		// parse_kv passes over what is no pair, so such a record keeps its text.
-		{if: "not ($text matches `\(onlyPairs)`)", then: [{set: raw_data: "$text"}]},
+		{if: #"$text matches `^\w+=[^ ,]*,\w+=`"#, then: read.withCommas, else: read.withSpaces},
 
 		{switch: "type == 'event' ? \(eventKind) : \(sessionKind)", cases: {
 			traffic: [{ocsf: "network_activity", otherwise: "base_event", map: trafficLog}]
@@ -25,7 +22,16 @@ ocsf: fortigate: {
 	]
 }
 
-let onlyPairs = #"^(?:[\w.-]+=(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^" ]*)(?:[ ,]+|$))+$"#
+// parse_kv passes over what is no pair, so a record that has such a word keeps its text.
+let read = {
+	withSpaces: [{merge: "parse_kv($text)"}, (keepUnlessPairs & {separator: " "}).step]
+	withCommas: [{merge: "parse_kv($text, ',')"}, (keepUnlessPairs & {separator: ","}).step]
+}
+let keepUnlessPairs = {
+	separator: string
+	let pair = #"[\w.-]+=(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^"\#(separator)]*)"#
+	step: {if: "not (trim($text) matches `^\(pair)(?:\(separator)+\(pair))*$`)", then: [{set: raw_data: "$text"}]}
+}
 
 let sessionKind = """
 	type == 'traffic' ? 'traffic' : {
