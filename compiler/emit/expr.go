@@ -47,7 +47,7 @@ func (s *scope) value(node model.Node) *jen.Statement {
 			lookup := s.constant("lookup "+record.JSON, jen.Qual(valuePackage, "NewLookup").Call(raw(record.JSON)), "by key")
 			return lookup.Dot("Member").Call(s.context(), s.value(node.Key))
 		}
-		return s.indexed(node)
+		return s.call("Member", s.value(node.Of), s.value(node.Key))
 	case model.Unary:
 		return s.call("Negate", s.value(node.X))
 	case model.Binary:
@@ -164,14 +164,4 @@ func navigate(from *jen.Statement, path model.Path) *jen.Statement {
 		}
 	}
 	return from
-}
-
-// indexed gives x[key]. A constant record may be a long table, so it becomes a map.
-func (s *scope) indexed(node model.Member) *jen.Statement {
-	record, isConstant := node.Of.(model.Const)
-	if !isConstant || !strings.HasPrefix(record.JSON, "{") {
-		return s.call("Member", s.value(node.Of), s.value(node.Key))
-	}
-	dictionary := s.constant("dictionary "+record.JSON, jen.Qual(valuePackage, "NewDictionary").Call(raw(record.JSON)), "dictionary")
-	return dictionary.Dot("Get").Call(s.context(), s.value(node.Key))
 }
