@@ -98,12 +98,13 @@ func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
 	sortBySpan(s.changed)
 	copied := uint32(0)
 	for _, field := range s.changed {
-		if field.isCut {
+		switch {
+		case field.isCut:
 			json = d.appendStretch(json, s, text[:separatorBefore(text, field.span.Start)], copied)
-		} else if field.goesIfEmpty {
+		case field.goesIfEmpty:
 			json = d.appendStretch(json, s, text[:field.span.Start], copied)
 			json = d.appendUnlessEmpty(json, field, int(field.span.Start-separatorBefore(text, field.span.Start)))
-		} else if len(json) <= d.limit {
+		case len(json) <= d.limit:
 			json = d.appendStretch(json, s, text[:field.span.Start], copied)
 			json = d.appendField(json, field)
 		}

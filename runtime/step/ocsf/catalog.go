@@ -33,13 +33,12 @@ type fieldSet uint64
 // profileSet has a bit for each of profileNames.
 type profileSet uint32
 
-// role says who gives an attribute its value.
+// role says how the step deals with an attribute. It is zero for one that is simply copied.
 type role uint8
 
 const (
-	given role = iota
 	// derived attributes follow from the class, and take the place of whatever the event has.
-	derived
+	derived role = iota + 1
 	// deferred attributes are written last, because the step adds to them.
 	deferred
 	// profileList is metadata.profiles, to which the step adds.
