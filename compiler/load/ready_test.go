@@ -5,7 +5,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/parser"
 )
 
 func TestOnlyTheParsersThatASpecCanReachAreRead(t *testing.T) {
@@ -30,12 +32,11 @@ func TestOnlyTheParsersThatASpecCanReachAreRead(t *testing.T) {
 		`x: r.ocsf["b"]`:                      all,
 		`x: r`:                                all,
 	} {
-		instance := build.NewContext().NewInstance("", nil)
-		err := instance.AddFile("spec.cue", `import r "`+readyPackage+`"`+"\n"+body)
+		file, err := parser.ParseFile("spec.cue", `import r "`+readyPackage+`"`+"\n"+body)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := neededParserFiles(instance, library)
+		got, err := neededParserFiles(&build.Instance{Files: []*ast.File{file}}, library)
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s needs %v (%v), want %v", body, got, err, want)
 		}
