@@ -63,7 +63,11 @@ func (t *typer) binary(node *ast.BinaryNode, scope Scope) value {
 	if t.negatesTooLittle(op, node) {
 		return invalid(op.at)
 	}
+	fallback := t.claimLooseDefault(op, node)
 	op.left, op.right = t.visit(node.Left, scope), t.visit(node.Right, scope)
+	if fallback != nil {
+		t.reportLooseDefault(op, node, fallback)
+	}
 	switch op.name {
 	case "??":
 		return t.result(op, types.Union(op.left.typ.Only(notNull), op.right.typ))

@@ -22,6 +22,8 @@ type typer struct {
 	// secret is the one node that may call secret.
 	secret ast.Node
 	zones  *Zones
+	// looseDefaults are the ?? operators that an operator to their left has claimed to report.
+	looseDefaults []*ast.BinaryNode
 	// doubts are warnings, which only matter if there is no error.
 	doubts diag.List
 	calls  *calls
