@@ -5,6 +5,7 @@ package ready
 ocsf: suricata: {
 	format: *"suricata" | string
 	steps: [
+		if format == "syslog" {(_ocsfKeepHeader & {line: "$raw", text: "message", to: "header"}).steps},
 		_ocsfUnwrapMessage,
 		{switch: "event_type in \(otherProtocols) ? 'other protocol' : event_type", cases: {
 			alert: [{ocsf: "detection_finding", otherwise: "base_event", map: {record, alerted}}]
@@ -93,7 +94,7 @@ let alerted = {
 	activity_id:    1
 	status_id:      1
 	is_alert:       true
-	severity_id:    "{1: 4, 2: 3, 3: 2}[alert.severity] ?? (alert.severity > 3 ? 1 : 0)"
+	severity_id:    "{1: 4, 2: 3, 3: 2}[alert.severity] ?? ((int(alert.severity) ?? 0) > 3 ? 1 : 0)"
 	action_id:      "alert.action == 'blocked' or verdict.action in ['drop', 'reject'] ? 2 : 3"
 	disposition_id: "alert.action == 'blocked' or verdict.action in ['drop', 'reject'] ? 2 : 19"
 	message:        "alert.signature"
@@ -180,7 +181,7 @@ let handshake = {
 let httpExchange = {
 	activity_id:   "\(_ocsfProtocols.httpActivities)[http.http_method] ?? (http.http_method == null ? 0 : 99)"
 	activity_name: "http.http_method"
-	status_id:     "http.status >= 400 ? 2 : http.status >= 100 ? 1 : null"
+	status_id:     "int(http.status) >= 400 ? 2 : int(http.status) >= 100 ? 1 : null"
 	http_request: {
 		http_method: "http.http_method"
 		version:     "http.protocol"
