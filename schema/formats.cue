@@ -62,6 +62,9 @@ package schema
 	// Zeek's tab-separated logs, typed by `#types`.
 	zeek_tsv: {"_path"?: string, ...}
 
+	// As `zeek_tsv`, but a cell that does not fit its type stays text, and a row that does not fit the header is `unparsed`.
+	zeek_tsv_lenient: {"_path"?: string, unparsed?: string, ...}
+
 	// One event for each element of a CloudTrail file's `Records`.
 	cloudtrail: {
 		eventTime?:       string
@@ -92,6 +95,9 @@ package schema
 		log_status?:   string
 		...
 	}
+
+	// As `vpc_flow`, but a cell that is no number stays text, and a row that does not fit the header is `unparsed`.
+	vpc_flow_lenient: {unparsed?: string, ...}
 
 	// RFC 5424 and RFC 3164 messages.
 	syslog: {

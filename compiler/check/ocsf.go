@@ -102,6 +102,7 @@ func noteOCSFParser(parser *model.Parser) {
 		mapping, isOCSF := step.(*model.OCSF)
 		if isOCSF {
 			mapping.SourceType = parser.Name
+			parser.HasOCSF = true
 		}
 	}
 }

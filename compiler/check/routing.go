@@ -48,7 +48,7 @@ func (c *checker) checkRules(source *model.Source, meta *types.Type) {
 }
 
 // headedFormats cannot read a record without the header at the start of its input.
-var headedFormats = []string{"csv", "w3c", "zeek_tsv"}
+var headedFormats = []string{"csv", "w3c", "zeek_tsv", "zeek_tsv_lenient"}
 
 // checkFormat reports a parser that needs whole inputs, and would get single records. rule is nil for the default.
 func (r *ruleChecker) checkFormat(choice *model.Choice, rule *model.Rule) {

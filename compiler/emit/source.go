@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -25,6 +26,9 @@ var formats = map[string]struct{ folder, envelope string }{
 	"w3c":        {folder: "format/w3c"},
 	"cloudwatch": {folder: "format/cloudwatch"},
 	"winlog":     {folder: "format/winlog"},
+
+	"zeek_tsv_lenient": {folder: "format/zeek"},
+	"vpc_flow_lenient": {folder: "format/vpcflow"},
 }
 
 // decoding is a format with its settings. Equal ones give equal events.
@@ -34,12 +38,15 @@ type decoding struct {
 	zone string
 	// isWhole makes each message one event, as the syslog driver's own are.
 	isWhole bool
+	// isLenient keeps as text what does not fit a header.
+	isLenient bool
 	// multiline is nil unless lines are joined.
 	multiline *model.Multiline
 }
 
 func decodingOf(format, zone string) decoding {
 	r := decoding{folder: formats[format].folder, envelope: formats[format].envelope}
+	r.isLenient = strings.HasSuffix(format, "_lenient")
 	if format == "syslog" {
 		r.zone = zone
 	}
@@ -85,6 +92,9 @@ func (g *generator) decoder(r decoding) jen.Code {
 	}
 	if r.isWhole {
 		settings = append(settings, keyed("Whole", jen.True()))
+	}
+	if r.isLenient {
+		settings = append(settings, keyed("Lenient", jen.True()))
 	}
 	if r.zone != "" {
 		g.file.Anon("time/tzdata") // a program may run where there are no zone files
@@ -230,6 +240,8 @@ func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {
 		}
 		if parser.MovesTag {
 			settings = append(settings, keyed("MovesTag", jen.True()))
+		} else if parser.HasOCSF {
+			settings = append(settings, keyed("MovesSomeTags", jen.True()))
 		}
 		if len(parser.Steps) > 0 && g.program.Parsers[parser].TakesLines {
 			settings = append(settings, keyed("TakesLines", jen.True()))

@@ -124,7 +124,7 @@ func restoreTag(f *Function, parser *model.Parser) {
 		_, isNext := effect.Op.(plan.Next)
 		return isNext
 	})
-	if selects && next >= 0 && !parser.MovesTag {
+	if selects && next >= 0 && !parser.HasOCSF {
 		tag := &Store{Path: model.Path{{Key: "source_type"}}, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
 		f.Body = slices.Insert(f.Body, next, Block{&Heading{Pos: parser.Pos, Text: "the source type", IsImplied: true}, tag}...)
 	}

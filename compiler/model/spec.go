@@ -197,6 +197,8 @@ type Parser struct {
 	Steps     []Step
 	// MovesTag is checked: all its events leave as OCSF, with their source type in unmapped.
 	MovesTag bool
+	// HasOCSF is checked: it has an ocsf step, so some of its events may leave that way.
+	HasOCSF bool
 }
 
 // Topic is a declared topic.

@@ -53,7 +53,11 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 	program = program.Fresh(t)
 	program.Env = []string{"IN=" + parser}
 	program.Append(parser, input.String())
-	events := program.Run(nil).Lines()
+	run := program.Run(nil)
+	if strings.Contains(run.Log(), "ordering values of different types") {
+		t.Errorf("the parser compares a value whose type it has not made sure of:\n%s", run.Log())
+	}
+	events := run.Lines()
 	raws, letters := program.Lines("records"), lettersByLine(t, program)
 
 	outcomes := make([]Outcome, len(records))

@@ -106,8 +106,25 @@ func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 	if route.MovesTag {
 		step = next
 	}
+	if route.MovesSomeTags {
+		step = d.unlessOCSF(step, next)
+	}
 	// The parser can read the tag, and cannot lose it.
 	return d.tagged(&tag, d.writingLines(route.Parser(d.worker, d.afterParser(step)), route.TakesLines))
+}
+
+// unlessOCSF lets the events that an ocsf step has made go around the step that tags, since OCSF has no source_type.
+func (d *decoding) unlessOCSF(tagged, next flow.Step) flow.Step {
+	w := d.worker
+	return func(e *event.Event) {
+		isOCSF := !e.IsLine() && !e.Get(d.router.Tag).Exists() &&
+			w.Field(e, "class_uid").Exists() && w.Field(e, "unmapped").Field("source_type").Exists()
+		if isOCSF {
+			next(e)
+		} else {
+			tagged(e)
+		}
+	}
 }
 
 // writingLines gives a step only events whose JSON is written, unless it takes lines.

@@ -55,6 +55,8 @@ type Route struct {
 	TakesLines bool
 	// MovesTag says that the Parser puts the source type into unmapped, as OCSF has no attribute for it.
 	MovesTag bool
+	// MovesSomeTags says the same of only some of its events.
+	MovesSomeTags bool
 	// Scrub is for the dead letters of the Parser.
 	Scrub *scrub.Rules
 }

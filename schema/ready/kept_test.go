@@ -31,16 +31,6 @@ func (r *reporter) report(variant readytest.Variant, problem, output string) {
 	}
 }
 
-// brokenRow matches the reasons for which a format with typed columns refuses a row, before any step has seen it.
-var brokenRow = regexp.MustCompile(`^the value in column \S+ is no valid|^the row has`)
-
-func (r *reporter) reportLetter(variant readytest.Variant, letter *readytest.Letter) {
-	r.Helper()
-	if !brokenRow.MatchString(letter.Reason) {
-		r.report(variant, "dead letter", letter.Reason)
-	}
-}
-
 // testOddValues shows that no value is missing from an event, also if an odd one stands beside it.
 func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 	r := reporter{T: t}
@@ -50,7 +40,7 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 	for i, outcome := range readytest.Parse(t, program, fixture.Parser, readytest.Records(variants)) {
 		variant := variants[i]
 		if outcome.Letter != nil {
-			r.reportLetter(variant, outcome.Letter)
+			r.report(variant, "dead letter", outcome.Letter.Reason)
 			continue
 		}
 		events := "[" + strings.Join(outcome.Events, ",") + "]"
@@ -67,6 +57,26 @@ func testOddValues(t *testing.T, program *Program, fixture ready.Fixture) {
 		}
 		if len(missing) > 0 {
 			r.report(variant, "missing: "+strings.Join(missing, ", "), events)
+		}
+	}
+}
+
+// cellSeparators has the parsers whose records are rows.
+var cellSeparators = map[string]string{"panos": ",", "aws_vpc_flow": " ", "zeek": "\t"}
+
+// testExtraCells shows that a row keeps a cell beyond the columns that its parser knows.
+func testExtraCells(t *testing.T, program *Program, fixture ready.Fixture) {
+	separator, hasRows := cellSeparators[fixture.Parser]
+	if !hasRows {
+		t.Skip("the records are no rows")
+	}
+	records := slices.Clone(fixture.Records)
+	for i := range records {
+		records[i].Text += strings.Repeat(separator+"0", 200) + separator + "beyond"
+	}
+	for i, outcome := range readytest.Parse(t, program, fixture.Parser, records) {
+		if !strings.Contains(strings.Join(outcome.Events, ""), "beyond") {
+			t.Errorf("record %d lost its last cell: %v", i+1, outcome)
 		}
 	}
 }
@@ -97,7 +107,7 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 		case variants[i].Old == "":
 			original = event
 		case outcome.Letter != nil:
-			r.reportLetter(variants[i], outcome.Letter)
+			r.report(variants[i], "dead letter", outcome.Letter.Reason)
 		case event == original:
 			r.report(variants[i], "the event is the same", event)
 		}

@@ -4,9 +4,9 @@ package ready
 // With `format: "cloudwatch"` it takes the default format from a subscription to CloudWatch Logs.
 // https://docs.aws.amazon.com/vpc/latest/userguide/flow-log-records.html
 ocsf: aws_vpc_flow: {
-	format: *"vpc_flow" | string
+	format: *"vpc_flow_lenient" | string
 	steps: [
-		{if: "message matches '^2( [A-Za-z0-9.:_-]+){13}$'", then: [
+		{if: "message matches '^2( [A-Za-z0-9./:_-]+){13}$'", then: [
 			{merge: "parse_csv(message, ' ', \(defaultColumns))"},
 			{drop: ["message"]},
 		]},

@@ -28,6 +28,7 @@ func TestParsers(t *testing.T) {
 			t.Run("golden", func(t *testing.T) { testGolden(t, program, fixture) })
 			t.Run("odd values", func(t *testing.T) { testOddValues(t, program, fixture) })
 			t.Run("every word counts", func(t *testing.T) { testEveryWordCounts(t, program, fixture) })
+			t.Run("extra cells", func(t *testing.T) { testExtraCells(t, program, fixture) })
 		})
 	}
 }

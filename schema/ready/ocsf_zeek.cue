@@ -2,14 +2,14 @@ package ready
 
 // Zeek's tab-separated logs, or with `format: "json"` its JSON. https://docs.zeek.org/en/master/logs/
 ocsf: zeek: {
-	format: *"zeek_tsv" | string
+	format: *"zeek_tsv_lenient" | string
 	steps: [
 		{let: {
 			log: "this['_path'] ?? this['@stream'] ?? (\(logByFields))"
 			// JSON may have the time as text, or in milliseconds, which are too many for from_epoch.
 			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : to_epoch(from_epoch(ts, 's'), 'ms')) ?? int(ts) ?? to_epoch(now(), 'ms')"
 		}},
-		{switch: "$log in \(otherProtocols) ? 'other protocol' : $log", cases: {
+		{switch: "unparsed != null ? null : $log in \(otherProtocols) ? 'other protocol' : $log", cases: {
 			conn: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, summary}}]
 			ssl: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, handshake}}]
 			weird: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, anomalous}}]
@@ -135,7 +135,7 @@ let lookup = {
 let httpExchange = {
 	activity_id:   "\(_ocsfProtocols.httpActivities)[method] ?? (method == null ? 0 : 99)"
 	activity_name: "method"
-	status_id:     "status_code >= 400 ? 2 : status_code >= 100 ? 1 : null"
+	status_id:     "int(status_code) >= 400 ? 2 : int(status_code) >= 100 ? 1 : null"
 	http_request: {
 		http_method: "method"
 		version:     "version"
@@ -187,7 +187,7 @@ let ftpCommand = {
 	name:              "\(_ocsfProtocols.ftpActivities)[command] != null ? arg : null"
 	codes:             "reply_code"
 	command_responses: "reply_msg"
-	status_id:         "reply_code >= 400 ? 2 : reply_code >= 200 ? 1 : null"
+	status_id:         "int(reply_code) >= 400 ? 2 : int(reply_code) >= 200 ? 1 : null"
 	actor: user: name: "user == '<unknown>' ? null : user"
 }
 
@@ -200,9 +200,9 @@ let rdpSession = {
 }
 
 let ntpMessage = {
-	activity_id: "mode >= 1 and mode <= 7 ? mode : 0"
+	activity_id: "mode in [1, 2, 3, 4, 5, 6, 7] ? mode : 0"
 	version:     "version"
-	stratum_id:  "stratum > 16 ? 17 : stratum >= 2 and stratum < 16 ? 2 : stratum"
+	stratum_id:  "int(stratum) > 16 ? 17 : int(stratum) >= 2 and int(stratum) < 16 ? 2 : stratum"
 }
 
 let smbFile = {

@@ -24,11 +24,14 @@ var (
 )
 
 // Format is the vpc_flow format.
-type Format struct{}
+type Format struct {
+	// Lenient makes it vpc_flow_lenient, which keeps as text what does not fit the header.
+	Lenient bool
+}
 
 // NewFramer implements format.Format.
-func (Format) NewFramer(w *event.Workspace) format.Framer {
-	return table.NewFramer(w, &header{fields: w.Table, line: defaultHeader})
+func (f Format) NewFramer(w *event.Workspace) format.Framer {
+	return table.NewFramer(w, &header{fields: w.Table, line: defaultHeader, isLenient: f.Lenient})
 }
 
 // Decode implements format.Decoder.
@@ -37,9 +40,10 @@ func (f Format) Decode(text string, line int64, out format.Output) {
 }
 
 type header struct {
-	fields *scan.Table
-	line   string
-	rows   *table.Layout
+	fields    *scan.Table
+	line      string
+	rows      *table.Layout
+	isLenient bool
 }
 
 func (*header) Find(lines string) (offset int) {
@@ -80,6 +84,6 @@ func (h *header) Rows() format.Decoder {
 		}
 		columns = append(columns, column)
 	}
-	h.rows = table.NewLayout(h.fields, table.Dialect{Separator: " ", Unset: "-"}, columns, "", "")
+	h.rows = table.NewLayout(h.fields, table.Dialect{Separator: " ", Unset: "-", Lenient: h.isLenient}, columns, "", "")
 	return h.rows
 }

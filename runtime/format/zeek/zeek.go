@@ -12,11 +12,14 @@ import (
 )
 
 // Format is the zeek_tsv format.
-type Format struct{}
+type Format struct {
+	// Lenient makes it zeek_tsv_lenient, which keeps as text what does not fit the header.
+	Lenient bool
+}
 
 // NewFramer implements format.Format.
-func (Format) NewFramer(w *event.Workspace) format.Framer {
-	return table.NewFramer(w, &header{fields: w.Table, separator: "\t", values: map[string]string{}})
+func (f Format) NewFramer(w *event.Workspace) format.Framer {
+	return table.NewFramer(w, &header{fields: w.Table, isLenient: f.Lenient, separator: "\t", values: map[string]string{}})
 }
 
 // Decode implements format.Decoder.
@@ -28,7 +31,8 @@ func (f Format) Decode(text string, line int64, out format.Output) {
 var directives = []string{"#set_separator", "#empty_field", "#unset_field", "#path", "#fields", "#types"}
 
 type header struct {
-	fields *scan.Table
+	fields    *scan.Table
+	isLenient bool
 	// separatorLine is the #separator line, as it was written.
 	separatorLine, separator string
 	// values has what follows each of the directives.
@@ -54,7 +58,7 @@ func (*header) Find(lines string) int {
 
 func (h *header) Read(line string) {
 	if written, isFirst := strings.CutPrefix(line, "#separator"); isFirst {
-		*h = header{fields: h.fields, separatorLine: line + "\n", values: map[string]string{}}
+		*h = header{fields: h.fields, isLenient: h.isLenient, separatorLine: line + "\n", values: map[string]string{}}
 		h.separator = cmp.Or(unescape(strings.TrimPrefix(written, " ")), "\t")
 		return
 	}
@@ -97,6 +101,7 @@ func (h *header) compile() format.Decoder {
 		Dialect:      table.Dialect{Separator: h.separator, Unset: cmp.Or(h.values["#unset_field"], "-"), Empty: cmp.Or(h.values["#empty_field"], "(empty)")},
 		setSeparator: cmp.Or(unescape(h.values["#set_separator"]), ","),
 	}
+	cells.Lenient = h.isLenient
 	columns := make([]table.Column, len(names))
 	for i, name := range names {
 		columns[i] = cells.column(types[i])

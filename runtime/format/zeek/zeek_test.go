@@ -44,3 +44,9 @@ func FuzzBothPathsAgree(f *testing.F) {
 		formattest.Expect(t, zeek.Format{}, text, formattest.Read(t, zeek.Format{}, slow)...)
 	})
 }
+
+func TestOnlyTheLenientFormatKeepsOddRows(t *testing.T) {
+	const log = "#separator \\x09\n#path\tconn\n#fields\tp\tall\n#types\tport\tset[count]\nN/A\t1,x\n80\n"
+	formattest.Expect(t, zeek.Format{}, log, "5 rejected", "6 rejected")
+	formattest.Expect(t, zeek.Format{Lenient: true}, log, `5 {"_path":"conn","p":"N/A","all":"1,x"}`, `6 {"_path":"conn","unparsed":"80"}`)
+}

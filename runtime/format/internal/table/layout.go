@@ -36,6 +36,8 @@ type Dialect struct {
 	Separator string
 	// Unset is the cell that leaves its field out, and Empty the one that only Convert understands.
 	Unset, Empty string
+	// Lenient keeps a bad cell as text, and a row with too few or too many cells as the field unparsed.
+	Lenient bool
 }
 
 // Layout is a header, compiled for writing events.

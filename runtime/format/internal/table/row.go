@@ -27,12 +27,26 @@ func (l *Layout) Decode(text string, first int64, out format.Output) {
 		if cells = slices.AppendSeq(cells[:0], strings.SplitSeq(row, l.Separator)); l.Separator == " " {
 			cells = strings.Fields(row) // aligned by hand, or with a space at the end
 		}
+		if l.Lenient && len(cells) != l.columns {
+			l.writeUnparsed(w, e, row)
+			out.Accept(row, number)
+			continue
+		}
 		if reason := l.Write(w, e, cells); reason != "" {
 			out.Reject(row, number, reason)
 		} else {
 			out.Accept(row, number)
 		}
 	}
+}
+
+// writeUnparsed makes e the event for a row whose cells cannot be matched to the columns.
+func (l *Layout) writeUnparsed(w *event.Workspace, e *event.Event, row string) {
+	buffer := w.Buffer()
+	json := append(*buffer, l.opening...)
+	json = append(lex.Separate(json), `"unparsed":`...)
+	*buffer = append(lex.AppendQuoted(json, row), '}')
+	w.Adopt(e, lex.View(*buffer))
 }
 
 // WriteRow makes e the event for a row without cutting it into cells first. If it reports false, Write must decide.
@@ -87,7 +101,7 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 			}
 		}
 		var ok bool
-		if json, ok = s.append(json, cell, l.Unset, e.Spans); !ok {
+		if json, ok = s.append(json, cell, &l.Dialect, e.Spans); !ok {
 			return s
 		}
 		json = slices.Grow(json, room)
@@ -101,8 +115,8 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 }
 
 // append writes any cell, or opens a record.
-func (s *step) append(json []byte, cell, unset string, spans []scan.Span) (_ []byte, ok bool) {
-	if s.action == writeCell && cell == unset {
+func (s *step) append(json []byte, cell string, dialect *Dialect, spans []scan.Span) (_ []byte, ok bool) {
+	if s.action == writeCell && cell == dialect.Unset {
 		return json, true
 	}
 	json = append(lex.Separate(json), s.key[1:]...)
@@ -111,6 +125,9 @@ func (s *step) append(json []byte, cell, unset string, spans []scan.Span) (_ []b
 		json, ok = append(json, '{'), true
 	} else {
 		json, ok = s.Convert(json, cell)
+	}
+	if !ok && dialect.Lenient {
+		json, ok = lex.AppendQuoted(json[:start], cell), true
 	}
 	if s.node != nil {
 		spans[s.node.Field] = scan.Span{Start: uint32(start), End: uint32(len(json))}
