@@ -34,7 +34,7 @@ _ocsfKeepHeader: {
 	to:   string
 	steps: [
 		{let: header_text: "slice(\(line), 0, len(\(line)) - len(\(text)))"},
-		{if: "not ($header_text matches `^(?:<\\d+>)?(?:\(rfc5424)|\(rfc3164))$`)", then: [{set: (to): "$header_text"}]},
+		{if: "not ($header_text matches `^(?:<\\d+> ?)?(?:\(rfc5424)|\(rfc3164))$`)", then: [{set: (to): "$header_text"}]},
 	]
 }
 
