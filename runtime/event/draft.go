@@ -126,10 +126,15 @@ func (d *Draft) Get(field Slot) value.Value {
 	d.useTree()
 	s := d.slots[field]
 	if !d.isFresh(s) {
-		if s.parent == &d.root && s.isSurelyAbsent() {
-			return value.Null()
+		if s.parent != &d.root && !d.isFresh(s.parent) {
+			d.refresh(s.parent)
 		}
-		d.refresh(s)
+		if s.stamp != s.parent.version {
+			if s.parent.isSearched || !s.parent.value.Exists() {
+				return value.Null()
+			}
+			d.load(s)
+		}
 	}
 	if !s.isEdited {
 		return s.value

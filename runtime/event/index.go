@@ -1,52 +1,74 @@
 package event
 
-import "github.com/pipec-dev/pipec/runtime/lex"
+import (
+	"encoding/binary"
 
-// index has the slots under a record, by key. Its hash reads at most three words, and is quicker than a map.
+	"github.com/pipec-dev/pipec/runtime/lex"
+)
+
+// index has the slots under a record, by key. It is quicker than a map, since it tells most keys apart by two words.
 type index struct {
 	all []*slot
-	// buckets has the first slot of each chain. Its length is a power of two.
-	buckets []*slot
+	// entries has each slot at the first free place from its hash on. Its length is a power of two.
+	entries []entry
 }
 
-func hashOf(key string) int {
+type entry struct {
+	ends   ends
+	length int
+	slot   *slot
+}
+
+// ends are the first and the last bytes of a key. With its length, they are all of one that has up to wholeInEnds.
+type ends struct{ first, last uint64 }
+
+const wholeInEnds = 16
+
+func endsOf(key string) ends {
+	switch n := len(key); {
+	case n >= 8:
+		return ends{lex.Word(key), lex.Word(key[n-8:])}
+	case n >= 4:
+		return ends{uint64(binary.LittleEndian.Uint32(lex.Bytes(key))), uint64(binary.LittleEndian.Uint32(lex.Bytes(key[n-4:])))}
+	case n > 0:
+		return ends{uint64(key[0]), uint64(key[n/2])<<8 | uint64(key[n-1])}
+	}
+	return ends{}
+}
+
+// placeOf gives the entry of a key, or the free one where it belongs.
+func (x *index) placeOf(key string) *entry {
 	const odd = 0x9e3779b97f4a7c15
-	hash := uint64(len(key))
-	if len(key) >= 8 {
-		hash += lex.Word(key) + lex.Word(key[(len(key)-8)/2:])*31 + lex.Word(key[len(key)-8:])*961
-	} else {
-		for i := range len(key) {
-			hash = hash<<8 | uint64(key[i])
+	sought := endsOf(key)
+	hash := sought.first + sought.last*961 + uint64(len(key))
+	if len(key) > wholeInEnds {
+		hash += lex.Word(key[(len(key)-8)/2:]) * 31
+	}
+	for i := int((hash ^ hash>>32) * odd >> 40); ; i++ {
+		e := &x.entries[i&(len(x.entries)-1)]
+		if e.slot == nil || e.ends == sought && e.length == len(key) && (len(key) <= wholeInEnds || e.slot.key == key) {
+			return e
 		}
 	}
-	return int((hash ^ hash>>32) * odd >> 40)
 }
 
 func (x *index) find(key string) *slot {
-	if x.buckets == nil {
+	if x.entries == nil {
 		return nil
 	}
-	s := x.buckets[hashOf(key)&(len(x.buckets)-1)]
-	for s != nil && s.key != key {
-		s = s.nextInBucket
-	}
-	return s
+	return x.placeOf(key).slot
 }
 
 func (x *index) add(s *slot) {
 	x.all = append(x.all, s)
-	if 2*len(x.all) <= len(x.buckets) {
-		x.link(s)
+	if 3*len(x.all) <= len(x.entries) {
+		x.enter(s)
 		return
 	}
-	x.buckets = make([]*slot, max(8, 4*len(x.buckets)))
+	x.entries = make([]entry, max(8, 2*len(x.entries)))
 	for _, each := range x.all {
-		x.link(each)
+		x.enter(each)
 	}
 }
 
-func (x *index) link(s *slot) {
-	bucket := &x.buckets[hashOf(s.key)&(len(x.buckets)-1)]
-	s.nextInBucket = *bucket
-	*bucket = s
-}
+func (x *index) enter(s *slot) { *x.placeOf(s.key) = entry{endsOf(s.key), len(s.key), s} }

@@ -25,9 +25,8 @@ type slot struct {
 	// its text. One that was added and then dropped leaves a nil.
 	changed, added []*slot
 	children       index
-	// key and nextInBucket are for the index of its parent.
-	key          string
-	nextInBucket *slot
+	// key is for the index of its parent.
+	key string
 }
 
 // content is what a slot holds for one event. Nothing is cleared between events: a content counts only while its
@@ -99,14 +98,13 @@ func (s *slot) forget() {
 }
 
 // isFresh reports whether a slot is known to be up to date.
-func (d *Draft) isFresh(s *slot) bool { return s.parent.era == d.era && s.stamp == s.parent.version }
+func (d *Draft) isFresh(s *slot) bool {
+	return s.stamp == s.parent.version && (s.parent.era == d.era || s.parent == &d.root)
+}
 
 // refresh brings a slot and those above it up to date.
 func (d *Draft) refresh(s *slot) {
-	if s.parent == nil {
-		return
-	}
-	if s.parent.era != d.era {
+	if s.parent != &d.root && !d.isFresh(s.parent) {
 		d.refresh(s.parent)
 	}
 	if s.stamp != s.parent.version {
@@ -131,7 +129,7 @@ func (d *Draft) load(s *slot) {
 	case parent.isOriginal && s.node != nil:
 		span := d.event.Spans[s.node.Field]
 		if span.End != 0 {
-			d.find(s, scan.Span{Start: span.Start - parent.offset, End: span.End - parent.offset})
+			s.find(d.w.Encode(parent.value), scan.Span{Start: span.Start - parent.offset, End: span.End - parent.offset})
 		}
 	default:
 		s.stamp = 0
@@ -150,16 +148,16 @@ func (d *Draft) search(record *slot) {
 		child := record.children.find(key)
 		if child != nil && child.stamp != record.version {
 			d.empty(child)
-			d.find(child, scan.Span{Start: uint32(colon + 1), End: uint32(end)})
+			child.find(text, scan.Span{Start: uint32(colon + 1), End: uint32(end)})
 		}
 		i = end + 1
 	}
 }
 
 // find gives a slot the value at a span of its parent's text.
-func (d *Draft) find(s *slot, span scan.Span) {
+func (s *slot) find(text string, span scan.Span) {
 	s.span = span
-	s.value = value.JSON(d.w.Encode(s.parent.value)[span.Start:span.End])
+	s.value = value.JSON(text[span.Start:span.End])
 	s.offset = s.parent.offset + span.Start
 	s.isOriginal = s.parent.isOriginal
 }

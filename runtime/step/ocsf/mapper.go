@@ -26,10 +26,16 @@ type Mapper struct {
 	taken []event.Slot
 	// watched has the stretches of the new event in which the program has spans.
 	watched []stretch
-	// ending is the end of metadata for an event that uses endingProfiles.
-	ending         string
-	endingProfiles profileSet
+	// endings has the end of metadata for each set of profiles that events have used lately.
+	endings []ending
 }
+
+type ending struct {
+	profiles profileSet
+	text     string
+}
+
+const mostEndings = 16
 
 type input struct {
 	value  value.Value
@@ -174,22 +180,31 @@ func (m *Mapper) appendOpen(json []byte, l *layout) ([]byte, fieldSet, outcome) 
 }
 
 func (m *Mapper) metadataEnding() string {
-	if m.ending != "" && m.endingProfiles == m.used {
-		return m.ending
+	for _, known := range m.endings {
+		if known.profiles == m.used {
+			return known.text
+		}
 	}
+	if len(m.endings) == mostEndings {
+		m.endings = m.endings[:0]
+	}
+	text := metadataEnding(m.used)
+	m.endings = append(m.endings, ending{m.used, text})
+	return text
+}
+
+func metadataEnding(used profileSet) string {
 	ending := []byte(textMember("version", schema.Version))
-	if m.used != 0 {
+	if used != 0 {
 		ending = append(ending, `,"profiles":[`...)
 		for i, name := range profileNames() {
-			if m.used&(1<<i) != 0 {
+			if used&(1<<i) != 0 {
 				ending = lex.AppendQuoted(lex.Separate(ending), name)
 			}
 		}
 		ending = append(ending, ']')
 	}
-	m.ending = string(ending) + "}"
-	m.endingProfiles = m.used
-	return m.ending
+	return string(ending) + "}"
 }
 
 const tagLabel = `"source_type":`

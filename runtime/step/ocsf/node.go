@@ -19,7 +19,11 @@ func (m *Mapper) appendChildren(json []byte, n *node) ([]byte, fieldSet, outcome
 		case enum:
 			json, result = m.appendEnum(json, child)
 		default:
-			v, from := m.valueOf(child)
+			v, from := child.input.value, noField // valueOf, which is too large to be inlined
+			if child.input.copies {
+				from = child.input.from
+				v = m.draft.Get(from)
+			}
 			if !v.Exists() {
 				continue
 			}
@@ -98,11 +102,18 @@ func (m *Mapper) appendLeaf(json []byte, n *node, v value.Value, from event.Slot
 // appendEnum appends an id with its caption. The event's own caption is kept beside 99, or where there is no id.
 func (m *Mapper) appendEnum(json []byte, n *node) ([]byte, outcome) {
 	v, from := m.valueOf(n)
-	number, isNumber := v.Int64()
 	// The usual id is computed, and has no caption of the event's own beside it.
-	if isNumber && from == noField && n.profile&m.banned == 0 && n.ownCaption == nil && n.memberOf(number) != nil {
-		m.used |= n.profile
-		return append(json, n.memberOf(number).whole...), written
+	hasNoCaption := n.ownCaption == nil || !n.ownCaption.input.copies && n.ownCaption.input.value.IsNull()
+	if hasNoCaption && from == noField && n.profile&m.banned == 0 {
+		if v.IsNull() {
+			return json, absent
+		}
+		number, isNumber := v.Int64()
+		id := n.memberOf(number)
+		if isNumber && id != nil {
+			m.used |= n.profile
+			return append(json, id.whole...), written
+		}
 	}
 	json, result := m.appendLeaf(json, n, v, from)
 	if result == refused && !m.converts {
