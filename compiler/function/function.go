@@ -158,7 +158,7 @@ func Lookup(name string) (Function, bool) {
 
 var byName = func() map[string]Function {
 	rows := map[string]Function{}
-	for _, row := range slices.Concat(table, Operators, []Function{GrokOrNull, NamedCSVOrNull}) {
+	for _, row := range slices.Concat(table, Operators, []Function{GrokOrNull, NamedCSVOrNull, SyslogOrNull}) {
 		rows[row.Name] = row
 	}
 	return rows

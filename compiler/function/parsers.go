@@ -38,6 +38,7 @@ var parsingFunctions = []Function{
 	{
 		Name: "parse_syslog", Params: []Param{text("s"), optional(checked(Zone, text("zone")))},
 		Result: model.Record, Fails: true, Package: "fn/syslog", Symbol: "Parse",
+		Picker:  &Picker{Constructor: "NewPicker", Depth: 1, GivesWhole: true},
 		Doc:     "The fields that the syslog format gives. The zone, by default the source's timezone or else UTC, applies to a time without an offset.",
 		Example: `parse_syslog('<38>1 - web sshd - - - hi')`, Gives: `{"facility":"auth","severity":"info","host":"web","app":"sshd","message":"hi"}`,
 	},

@@ -16,6 +16,13 @@ var NamedCSVOrNull = Function{
 	Picker: &Picker{Constructor: "NewNamedCSVPickerOrNull", Depth: 1},
 }
 
+// SyslogOrNull is parse_syslog before `?? null`.
+var SyslogOrNull = Function{
+	Name: "parse_syslog or null", Params: []Param{text("s"), optional(checked(Zone, text("zone")))},
+	Result: model.Record | model.Null, Package: "fn/syslog", Symbol: "ParseOrNull",
+	Picker: &Picker{Constructor: "NewPickerOrNull", Depth: 1, GivesWhole: true},
+}
+
 // RunsAs gives the name of the row that runs a call with this many arguments.
 func (f Function) RunsAs(arguments int) string {
 	const withNames = 3

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,7 +110,12 @@ var integerOperations = map[string]func(result, a, b *big.Int) *big.Int{"+": (*b
 
 func foldBinary(node model.Binary) model.Node {
 	left, isConstant := node.Left.(model.Const)
+	call, _ := node.Left.(model.Call)
+	right, _ := node.Right.(model.Const)
 	switch {
+	case node.Op == "??" && right == null && call.Name == "parse_syslog" && !slices.ContainsFunc(call.Args, canFail):
+		call.Name = function.SyslogOrNull.Name // a call on its own can be picked from
+		return call
 	case node.Op == "??" && left == null:
 		return node.Right
 	case node.Op == "??" && isConstant:

@@ -17,14 +17,16 @@ _ocsfHeader: {
 		steps: [
 			{let: {header: "parse_syslog(message) ?? null", text: "$header.message ?? message"}},
 			{if: "$header != null", then: [
-				{set: syslog: "$header"},
-				{drop: ["syslog.message"]},
+				{set: syslog: {for field in fields {(field): "$header.\(field)"}}},
 				(_ocsfKeepHeader & {line: "message", text: "$text", to: "syslog.header"}).steps,
 			]},
 			{drop: ["message"]},
 		]
 	}
 }
+
+// All that parse_syslog gives but the message. Naming them spares a copy of that.
+let fields = ["timestamp", "timestamp_text", "facility", "severity", "host", "app", "procid", "msgid", "structured_data"]
 
 // A header may say more than its fields: a relay's host and time, or Cisco's sequence numbers and node.
 // These steps keep all that stands before `text` in `line`, unless it has one of the usual forms.

@@ -11,22 +11,38 @@ import (
 
 // Parse is parse_syslog.
 func Parse(c *value.Context, v, zoneName value.Value) value.Value {
-	text, ok := c.Need("parse_syslog", v)
+	var message syslog.Message
+	var clock syslog.Clock
+	ok := read(c, v, zoneName, &message, &clock)
 	if !ok {
 		return value.Null()
 	}
-	var clock syslog.Clock
+	return message.Record(c, &clock)
+}
+
+// ParseOrNull is Parse on the left of ??, where a failure gives null.
+func ParseOrNull(c *value.Context, v, zoneName value.Value) value.Value {
+	earlier := c.TakeFailure()
+	return c.Recover(Parse(c, v, zoneName), earlier)
+}
+
+// read fills a message and a clock. It reports false for null, and where it fails.
+func read(c *value.Context, v, zoneName value.Value, message *syslog.Message, clock *syslog.Clock) bool {
+	text, ok := c.Need("parse_syslog", v)
+	if !ok {
+		return false
+	}
 	name, _ := c.Need("parse_syslog", zoneName) // null names no zone
 	if name != "" {
 		clock.Zone = zones.Named(name)
 		if clock.Zone == nil {
-			return c.Fail("parse_syslog needs a zone such as Europe/Berlin")
+			c.Fail("parse_syslog needs a zone such as Europe/Berlin")
+			return false
 		}
 	}
-	var message syslog.Message
 	ok = message.Read(text)
 	if !ok {
-		return c.Fail("parse_syslog: " + syslog.NotSyslog)
+		c.Fail("parse_syslog: " + syslog.NotSyslog)
 	}
-	return message.Record(c, &clock)
+	return ok
 }

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ func Split(cells []string, text string, separator byte) (_ []string, length int,
 // SplitInto is Split with a buffer, to which it appends the cells that are not slices of the text.
 func SplitInto(cells []string, rewritten *[]byte, text string, separator byte) (_ []string, length int, isClosed bool) {
 	for i := 0; ; i++ {
+		cells, i = splitBare(cells, text, i, separator)
 		// A cell is an optional space, an optional quoted part, and a bare part.
 		var space, quoted string
 		open := i
@@ -48,6 +50,32 @@ func SplitInto(cells []string, rewritten *[]byte, text string, separator byte) (
 			return cells, min(i+1, len(text)), true
 		}
 	}
+}
+
+// splitBare appends the cells from a place on that have no quote and end in a separator, and gives the place of the next.
+// It goes by words, since most cells are too short for a search of their own.
+func splitBare(cells []string, text string, start int, separator byte) (_ []string, next int) {
+	for at := start; at+8 <= len(text); at += 8 {
+		word := lex.Word(text[at : at+8])
+		stops := bytesEqual(word, '"') | bytesEqual(word, '\n')
+		beforeStop := stops&-stops - 1
+		for found := bytesEqual(word, separator) & beforeStop; found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cells = append(cells, text[start:end])
+			start = end + 1
+		}
+		if stops != 0 {
+			break
+		}
+	}
+	return cells, start
+}
+
+// bytesEqual sets the high bit of each byte of a word that is b, and no other.
+func bytesEqual(word uint64, b byte) uint64 {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	differences := word ^ ones*uint64(b)
+	return ^(differences&lows + lows | differences | lows)
 }
 
 // bareEnd gives the place of the next separator or line feed, or the text's length.

@@ -16,26 +16,31 @@ type Clock struct {
 
 // appendTime appends a time as a JSON string, in UTC. It reports false if the instant is not certain.
 func (c *Clock) appendTime(json []byte, s *stamp) ([]byte, bool) {
-	if s.isUnreadable {
+	unix, year, ok := c.instantOf(s)
+	if !ok {
 		return json, false
 	}
-	year := s.year
+	month, day, seconds := s.month, s.day, s.seconds
+	if unix != instant.Midnight(year, month, day)+int64(seconds) {
+		year, month, day, seconds = instant.Split(unix)
+	}
+	return instant.AppendJSON(json, year, month, day, seconds, s.nanosecond), true
+}
+
+// instantOf gives a time in seconds since 1970, and the year on the sender's clock. It reports false if that is not certain.
+func (c *Clock) instantOf(s *stamp) (unix int64, year int, ok bool) {
+	if s.isUnreadable {
+		return 0, 0, false
+	}
+	year = s.year
 	if !s.hasYear {
 		if c.now.IsZero() {
 			c.now = instant.Now()
 		}
 		year = instant.RecentYear(c.now, s.month, s.day, s.seconds)
 	}
-	wall := instant.Midnight(year, s.month, s.day) + int64(s.seconds)
-	unix, ok := c.unix(s, wall)
-	if !ok || !instant.Writable(unix) {
-		return json, false
-	}
-	month, day, seconds := s.month, s.day, s.seconds
-	if unix != wall {
-		year, month, day, seconds = instant.Split(unix)
-	}
-	return instant.AppendJSON(json, year, month, day, seconds, s.nanosecond), true
+	unix, ok = c.unix(s, instant.Midnight(year, s.month, s.day)+int64(s.seconds))
+	return unix, year, ok && instant.Writable(unix)
 }
 
 // unix gives the time at which the sender's clock showed wall, which is in seconds since it showed the start of 1970.

@@ -104,8 +104,9 @@ func isAddress(word string) bool {
 
 // isIPv6 goes by the shape alone, since netip allocates for each word that it refuses.
 func isIPv6(word string) bool {
-	address, scope, _ := strings.Cut(word, "%")
-	if !addressBytes.hasAll(address) || !hostBytes.hasAll(scope) || strings.Contains(address, ":::") {
+	address := word[:addressBytes.span(word)]
+	scope, hasScope := strings.CutPrefix(word[len(address):], "%")
+	if !hasScope && scope != "" || !hostBytes.hasAll(scope) || strings.Contains(address, ":::") {
 		return false
 	}
 	if strings.HasSuffix(address, ":") && !strings.HasSuffix(address, "::") {

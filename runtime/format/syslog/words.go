@@ -31,15 +31,20 @@ const longestWord = 255
 
 // cutWord cuts before the first space. It gives no word if that is too long for a header.
 func cutWord(text string) (word, rest string) {
-	for i := range min(len(text), longestWord+1) {
-		if isSpace(text[i]) {
-			return text[:i], text[i:]
-		}
-	}
-	if len(text) > longestWord {
+	word = before(before(text[:min(len(text), longestWord+1)], ' '), '\t')
+	if len(word) > longestWord {
 		return "", text
 	}
-	return text, ""
+	return word, text[len(word):]
+}
+
+// before gives a text up to the first b, or all of it.
+func before(text string, b byte) string {
+	i := strings.IndexByte(text, b)
+	if i < 0 {
+		return text
+	}
+	return text[:i]
 }
 
 // cutColon removes a leading colon, with the spaces around it.
