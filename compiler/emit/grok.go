@@ -49,5 +49,9 @@ func (g *generator) marked(expanded grok.Pattern) *jen.Statement {
 		}))
 		find = jen.Id(name)
 	}
-	return g.constant(identity, g.qual("pattern", "NewMarked").Call(raw(expanded.Source), raw(pattern.LiteralOf(tree)), find), "grok", "regex")
+	literal := pattern.LiteralOf(tree)
+	if compiled != nil && compiled.RefusesAtOnce() {
+		literal = ""
+	}
+	return g.constant(identity, g.qual("pattern", "NewMarked").Call(raw(expanded.Source), raw(literal), find), "grok", "regex")
 }

@@ -26,6 +26,20 @@ func NewMarked(tree *syntax.Regexp, description string) *Matcher {
 	return &Matcher{source: description, parts: parts, groups: countGroups(tree), remembers: true}
 }
 
+// RefusesAtOnce reports whether the function gives up on most texts at their first byte. That is sooner than a search
+// for one of its literals would.
+func (m *Matcher) RefusesAtOnce() bool {
+	const mostBytes = 8
+	first := m.parts.first(anything())
+	bytes := 0
+	for _, has := range first.ascii {
+		if has {
+			bytes++
+		}
+	}
+	return m.parts.isAnchored() && !first.hasHigh && bytes <= mostBytes
+}
+
 func countGroups(tree *syntax.Regexp) (groups int) {
 	if tree.Op == syntax.OpCapture && tree.Name == "" {
 		groups++

@@ -157,13 +157,18 @@ func (d *Draft) Set(field Slot, v value.Value) {
 // Put gives a field a value, unless that is absent. A new field goes last. Parents are created, and take the place
 // of whatever is not a record.
 func (d *Draft) Put(field Slot, v value.Value) {
-	switch {
-	case !v.Exists():
-	case d.isNoted(field):
-		d.notePut(field, v)
-	default:
-		d.put(d.slots[field], v)
+	if v.Exists() {
+		d.putExisting(field, v)
 	}
+}
+
+// putExisting is apart so that Put can be inlined.
+func (d *Draft) putExisting(field Slot, v value.Value) {
+	if d.isNoted(field) {
+		d.notePut(field, v)
+		return
+	}
+	d.put(d.slots[field], v)
 }
 
 func (d *Draft) put(s *slot, v value.Value) {

@@ -20,6 +20,8 @@ type cell struct {
 	era   uint64
 	// done marks the cells that one call of AppendWithout has dealt with.
 	done uint64
+	// within is the record around the field, and nil for a top-level one.
+	within *slot
 	// isLone says that no other Slot lies inside the field or around it.
 	isLone bool
 }
@@ -38,6 +40,9 @@ func (d *Draft) makeCells() {
 			isLone = isLone && !isNamed[above]
 		}
 		d.cells[number].isLone = isLone
+		if s.parent != &d.root {
+			d.cells[number].within = s.parent
+		}
 	}
 }
 

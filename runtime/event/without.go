@@ -5,7 +5,7 @@ import "math"
 // AppendWithout appends the event with its changes so far, less some fields and the records that this empties. It may
 // leave those fields dropped.
 func (d *Draft) AppendWithout(json []byte, fields []Slot) []byte {
-	if d.takesNotes && d.hasFlatNotes(fields) {
+	if d.takesNotes && d.hasSimpleNotes(fields) {
 		return d.appendNotesWithout(json, fields)
 	}
 	d.useTree()
@@ -37,12 +37,26 @@ func (d *Draft) take(s *slot) {
 	}
 }
 
-// hasFlatNotes reports whether the notes only put top-level fields, and the fields to leave out need no tree either.
-func (d *Draft) hasFlatNotes(fields []Slot) bool {
+// hasSimpleNotes reports whether the notes can be written in their order, and the fields to leave out need no tree either.
+// They can if they put top-level fields, and perhaps one run of fields into one record, as a syslog header's are.
+func (d *Draft) hasSimpleNotes(fields []Slot) bool {
+	var record, previous *slot
+	hasRevival := false
 	for _, n := range d.notes {
-		if d.slots[n/2].parent != &d.root {
-			return false
+		c := &d.cells[n/2]
+		isDrop := n%2 == 1
+		hasRevival = hasRevival || isDrop && c.value.Exists()
+		if c.within != nil {
+			startsRun := c.within != previous
+			if isDrop || startsRun && (record != nil || c.within.parent != &d.root) {
+				return false
+			}
+			record = c.within
 		}
+		previous = c.within
+	}
+	if record != nil && hasRevival {
+		return false
 	}
 	for _, field := range fields {
 		if !d.cells[field].isLone {
@@ -58,13 +72,29 @@ func (d *Draft) appendNotesWithout(json []byte, fields []Slot) []byte {
 		d.cells[field].done = done
 	}
 	start := len(json)
+	// open is the record that the last field was written into.
+	var open *slot
 	for _, n := range d.notes {
 		c := &d.cells[n/2]
 		if c.done == done || !c.value.Exists() {
 			continue
 		}
 		c.done = done
-		json = c.value.AppendJSON(d.slots[n/2].label.Append(json))
+		label := &d.slots[n/2].label
+		switch c.within {
+		case open:
+			json = label.Append(json)
+		case nil:
+			json = label.Append(append(json, '}'))
+		default:
+			json = append(c.within.label.Append(json), '{')
+			json = append(json, label.Text()[len(","):]...)
+		}
+		open = c.within
+		json = c.value.AppendJSON(json)
+	}
+	if open != nil {
+		json = append(json, '}')
 	}
 	if len(json) == start {
 		return append(json, "{}"...)

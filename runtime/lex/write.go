@@ -38,6 +38,14 @@ const longText = 16
 // IsUTF8 is utf8.ValidString, and quicker for ASCII.
 func IsUTF8(s string) bool { return len(s) >= longText && isLongASCII(s) || utf8.ValidString(s) }
 
+// CountCharacters is utf8.RuneCountInString, and quicker for ASCII.
+func CountCharacters(s string) int {
+	if len(s) >= longText && isLongASCII(s) {
+		return len(s)
+	}
+	return utf8.RuneCountInString(s)
+}
+
 // AppendQuoted appends s as a JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 func AppendQuoted(dst []byte, s string) []byte {
 	size := len(s) + len(`""`)

@@ -58,7 +58,35 @@ func parseNumber(text string) Value {
 	return Value{bits: n, form: signed}
 }
 
+// parseDecimal reads a number such as 1700000000.25, where that takes one exact division.
+func parseDecimal(text string) (f float64, ok bool) {
+	const mostBytes, exactIntegers = 19, 1 << 53
+	if len(text) > mostBytes {
+		return 0, false
+	}
+	var digits, scale uint64 // scale is 0 before the point
+	for i := range len(text) {
+		switch digit := text[i] - '0'; {
+		case digit <= 9:
+			digits = digits*10 + uint64(digit)
+			scale *= 10
+		case text[i] == '.':
+			scale = 1
+		default:
+			return 0, false
+		}
+	}
+	if scale == 0 || digits > exactIntegers {
+		return 0, false
+	}
+	return float64(digits) / float64(scale), true
+}
+
 func parseRareNumber(text string) Value {
+	decimal, isDecimal := parseDecimal(text)
+	if isDecimal {
+		return fromFloat(decimal)
+	}
 	whole, fraction, hasPoint := strings.Cut(text, ".")
 	if strings.Trim(fraction, "0") == "" && !strings.ContainsAny(whole, "eE") {
 		digits, negative := strings.CutPrefix(whole, "-")

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"unicode/utf8"
-
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -13,7 +11,7 @@ func Has(_ *value.Context, v value.Value) bool { return v.Exists() }
 // Len is len.
 func Len(c *value.Context, v value.Value) value.Value {
 	if text, ok := c.Text(v); ok {
-		return value.Int(int64(utf8.RuneCountInString(text)))
+		return value.Int(int64(lex.CountCharacters(text)))
 	}
 	if v.Kind()&(value.KindList|value.KindRecord) == 0 {
 		return c.Mistyped("len", v, "a string, a list or a record")

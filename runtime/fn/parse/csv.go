@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/format/csv"
+	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -144,7 +144,7 @@ func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 
 func (p *CSVPicker) fill(c *value.Context, cells []string, text string) {
 	// Removing a quote can join two invalid bytes into a character, so cells are mended, not the row.
-	isValid := utf8.ValidString(text)
+	isValid := lex.IsUTF8(text)
 	missingText, hasMissing := c.Text(p.missing)
 	for slot, index := range p.wanted {
 		switch {

@@ -2,7 +2,6 @@ package text
 
 import (
 	"math"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -15,13 +14,10 @@ func Slice(c *value.Context, v, start, end value.Value) value.Value {
 		return c.Mistyped("slice", v, "a string or a list")
 	}
 	var count int
-	switch {
-	case !isText:
+	if isText {
+		count = lex.CountCharacters(s)
+	} else {
 		count = v.Count()
-	case isASCII(s):
-		count = len(s)
-	default:
-		count = utf8.RuneCountInString(s)
 	}
 	from, fromOK := bound(c, start, count)
 	to, toOK := bound(c, end.Or(value.Int(math.MaxInt64)), count)
@@ -54,18 +50,6 @@ func bound(c *value.Context, v value.Value, count int) (int, bool) {
 		i += int64(count)
 	}
 	return int(min(max(i, 0), int64(count))), ok
-}
-
-func isASCII(s string) bool {
-	const highBits = 0x8080808080808080
-	var all uint64
-	for ; len(s) >= 8; s = s[8:] {
-		all |= lex.Word(s)
-	}
-	for i := range len(s) {
-		all |= uint64(s[i])
-	}
-	return all&highBits == 0
 }
 
 // offset gives the byte index of the nth character.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -60,11 +61,35 @@ func scalarOf(a *schema.Attribute) scalar {
 }
 
 func isIP(text string) bool {
-	if len(text) < len("::") {
-		return false // such as "-", without the cost of an error
+	if isIPv4(text) {
+		return true
+	}
+	if !strings.Contains(text, ":") {
+		return false // such as "-" or a host's name, without the cost of an error
 	}
 	_, err := netip.ParseAddr(text)
 	return err == nil
+}
+
+// isIPv4 takes what netip does, and is quicker for building no address.
+func isIPv4(text string) bool {
+	dots, digits, part := 0, 0, 0
+	for i := range len(text) {
+		switch {
+		case isDigit(text[i]) && (digits == 0 || part > 0):
+			digits++
+			part = part*10 + int(text[i]-'0')
+		case text[i] == '.' && digits > 0:
+			dots++
+			digits, part = 0, 0
+		default:
+			return false
+		}
+		if part > math.MaxUint8 {
+			return false
+		}
+	}
+	return dots == 3 && digits > 0
 }
 
 // appendScalar appends a value that is not null, if the attribute can hold it.
