@@ -1,4 +1,5 @@
 // One syslog port for the firewalls of three vendors, written as OCSF to Parquet, with a folder for each class.
+// What a parser does not map is under `unmapped`, which Parquet keeps in the JSON column `_rest`.
 import "github.com/pipec-dev/pipec/schema/ready"
 
 name: "syslog-to-ocsf"
@@ -10,8 +11,8 @@ sources: firewalls: {
 	routing: {
 		// Each vendor is known by its text.
 		rules: [
-			{match_field: ".message", match_type: "regex", match_value: #"%(ASA|FTD)-"#, source_type: "cisco_asa"},
-			{match_field: ".message", match_type: "contains", match_value: "logid=", source_type: "fortigate"},
+			{match_field: ".message", match_type: "regex", match_value: #"%(ASA|FTD|PIX|FWSM)-"#, source_type: "cisco_asa"},
+			{match_field: ".message", match_type: "regex", match_value: #"\blog_?id=\"?\d{10}"#, source_type: "fortigate"},
 			{match_field: ".message", match_type: "regex", match_value: #",\d{4}/\d\d/\d\d [\d:]+,\w+,[A-Z-]+,"#, source_type: "panos"},
 		]
 		default: "other"
@@ -35,6 +36,14 @@ parsers: {
 pipelines: main: [{from: "firewalls"}, {to: "lake"}]
 
 sinks: lake: {driver: "parquet", path: "out/class_uid={class_uid}"}
+
+tests: "older devices reach their parsers": {
+	input: [
+		{source: "firewalls", message: "<166>Mar 04 2026 05:06:00 pix-1 : %PIX-6-611103: User logged out: Uname: kim"},
+		{source: "firewalls", message: "<189>date=2026-03-04 time=05:06:00 devname=edge-0 log_id=0100020001 type=event"},
+	]
+	expect: lake: [for vendor in ["cisco_asa", "fortigate"] {unmapped: {source_type: vendor, ...}, ...}]
+}
 
 tests: "each vendor's denied connection has the same attributes, and other lines are kept": {
 	input: [for line in [

@@ -114,15 +114,16 @@ func testEveryWordCounts(t *testing.T, program *Program, fixture ready.Fixture) 
 	}
 }
 
-// eventTime finds the attribute that is the clock's time if a record has none.
-var eventTime = regexp.MustCompile(`"time":(\d+)`)
+// eventTime finds the attributes that are the clock's time if a record has none.
+var eventTime = regexp.MustCompile(`"(?:processed_)?time":(\d+)`)
 
 func withoutNow(event string) string {
-	match := eventTime.FindStringSubmatch(event)
-	if match == nil || !isNow(match[1]) {
-		return event
+	for _, match := range eventTime.FindAllStringSubmatch(event, -1) {
+		if isNow(match[1]) {
+			event = strings.ReplaceAll(event, match[1], "now")
+		}
 	}
-	return strings.ReplaceAll(event, match[1], "now")
+	return event
 }
 
 // missingScalars gives the values of a JSON record that its event lacks. A time may have become milliseconds.

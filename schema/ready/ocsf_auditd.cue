@@ -46,7 +46,7 @@ let commandLine = #"audit.argc == null ? audit.proctitle : join(map(filter(to_pa
 let ifSet = {for id in ["auid", "ses", "msg.id"] {(id): "audit.\(id) == '4294967295' ? null : audit.\(id)"}}
 
 let common = {
-	time:        "from_epoch(float(audit.time), 's') ?? syslog.timestamp ?? now()"
+	(_ocsfTime & {own: "from_epoch(float(audit.time), 's')", envelope: "syslog.timestamp"}).map
 	severity_id: 1
 	status_id:   "{yes: 1, success: 1, '1': 1, no: 2, failed: 2, '0': 2}[audit.success ?? audit.msg.res ?? audit.res]"
 	raw_data:    "$text"
@@ -80,7 +80,13 @@ let report = {
 	actor: process: subject
 	src_endpoint: {ip: "audit.msg.addr", hostname: "audit.msg.hostname == audit.msg.addr ? null : audit.msg.hostname"}
 }
-let target = {name: "audit.msg.acct ?? audit.ID", uid: ifSet."msg.id"}
+
+// Programs write these where they have no user's name.
+let noName = "['?', '(unknown)', '(unknown user)', '(invalid user)', 'unset']"
+let target = {
+	name: "((audit.msg.acct ?? audit.ID) in \(noName) ? null : audit.msg.acct ?? audit.ID)"
+	uid:  "(\(ifSet."msg.id"))"
+}
 
 let mapped = {otherwise: "base_event", map: {common, activity_id: *"$activity" | int}}
 
@@ -90,7 +96,7 @@ let system = mapped & {map: device: name: "(audit.node ?? syslog.host) == null ?
 let mappings = {
 	authentication: mapped & {ocsf: "authentication", map: {
 		report
-		user: target
+		user: (_ocsfLogonUser & {who: target.name, id: target.uid}).map
 		service: name:          "split(audit.msg.exe, '/')[-1]"
 		dst_endpoint: hostname: "audit.node ?? syslog.host"
 	}}

@@ -17,7 +17,7 @@ ocsf: aws_cloudtrail: {
 		// A call that was denied has no parameters, so it cannot say whom it would have changed.
 		{switch: "requestParameters == null and errorCode != null and $class != 'authentication' ? null : $class", cases: {
 			authentication: [
-				{let: role: "requestParameters.roleArn ?? additionalEventData.SwitchTo"},
+				{let: role: "requestParameters.roleArn ?? additionalEventData.SwitchTo ?? \(deniedRole) ?? null"},
 				{ocsf: "authentication", otherwise: "base_event", map: {call, signIn}},
 			]
 			account_change: [{ocsf: "account_change", otherwise: "base_event", map: {call, accountChange}}]
@@ -52,9 +52,9 @@ let identityCalls = _ocsfKinds & {of: "$identity_call", classes: {
 
 // What every record has.
 let call = {
-	time:          "to_epoch(eventTime, 'ms') ?? to_epoch(now(), 'ms')"
+	(_ocsfTime & {own: "to_epoch(eventTime, 'ms')"}).map
 	severity_id:   1
-	status_id:     "eventName == null ? null : errorCode != null or errorMessage != null or \(signInFailed) ? 2 : 1"
+	status_id:     "eventName == null ? null : errorCode != null or errorMessage != null or \(signInFailed) ? 2 : eventName == 'ConsoleLogin' and responseElements.ConsoleLogin != 'Success' ? 0 : 1"
 	status_code:   "errorCode"
 	status_detail: "errorMessage"
 	metadata: {
@@ -101,17 +101,21 @@ let call = {
 	http_request: user_agent: "userAgent"
 }
 
-let callerName = "userIdentity.userName ?? userIdentity.sessionContext.sessionIssuer.userName"
+let callerName = "(userIdentity.userName == 'HIDDEN_DUE_TO_SECURITY_REASONS' ? null : userIdentity.userName ?? userIdentity.sessionContext.sessionIssuer.userName)"
 
 let signInFailed = "(eventSource == 'signin.amazonaws.com' and (responseElements[eventName] ?? serviceEventDetails[eventName]) == 'Failure')"
 
-// The user is the role that is assumed, or else the caller.
+// A call that was denied names its role only in the message, if at all.
+let deniedRole = #"parse_regex(errorMessage, `on resource: (?P<arn>arn:[\w-]+:iam::\d+:role/\S*[^\s.])`).arn"#
+let isForRole = "($role != null or eventName startsWith 'AssumeRole' or eventName == 'SwitchRole')"
+
+// The user is the role that is asked for, and in other sign-ins the caller.
 let signIn = {
 	activity_id: identityCalls.activity.authentication
 	user: {
-		uid:  "$role ?? userIdentity.arn ?? userIdentity.onBehalfOf.userId"
-		name: "$role != null ? split($role, '/')[-1] : (\(callerName) ?? additionalEventData.UserName)"
-		account: uid: "$role != null ? split($role, ':')[4] : (userIdentity.accountId ?? recipientAccountId)"
+		uid:  "\(isForRole) ? $role ?? 'unknown' : userIdentity.arn ?? userIdentity.onBehalfOf.userId"
+		name: "\(isForRole) ? split($role, '/')[-1] : (\(callerName) ?? additionalEventData.UserName)"
+		account: uid: "\(isForRole) ? split($role, ':')[4] : (userIdentity.accountId ?? recipientAccountId)"
 	}
 	is_mfa:           "{Yes: true, No: false}[additionalEventData.MFAUsed]"
 	auth_protocol_id: "{AssumeRoleWithWebIdentity: 4, AssumeRoleWithSAML: 5}[eventName]"

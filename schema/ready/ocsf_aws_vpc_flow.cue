@@ -32,7 +32,7 @@ let defaultColumns = """
 	"""
 
 let interval = {
-	time:        "$start ?? $end ?? timestamp ?? to_epoch(now(), 'ms')"
+	(_ocsfTime & {own: "$start ?? $end", envelope: "timestamp"}).map
 	start_time:  "$start"
 	end_time:    "$end"
 	severity_id: 1

@@ -23,10 +23,10 @@ ocsf: cisco_asa: {
 				(name): [
 					if kind.patterns != _|_ {let: m: "parse_grok($body, \(kind.patterns))"},
 					if kind.patterns == _|_ {merge: "parse_kv($body, ', ', ': ')"},
-					{ocsf: kind.class, otherwise: "base_event", map: {common, kind.map}},
+					{ocsf: kind.class, otherwise: "base_event", map: {common, kind.map, if kind.patterns != _|_ {headerTime}}},
 				]
 			}
-		}, else: [{ocsf: "base_event", map: {common, activity_id: 0}}]},
+		}, else: [{ocsf: "base_event", map: {common, headerTime, activity_id: 0}}]},
 	]
 }
 
@@ -48,8 +48,9 @@ let kinds = {
 	ftdThreat:  ftdThreatMessages
 }
 
+let headerTime = (_ocsfTime & {own: "syslog.timestamp"}).map
+
 let common = {
-	time:        *"syslog.timestamp ?? now()" | string
 	severity_id: "{'6': 1, '7': 1, '5': 1, '4': 2, '3': 3, '2': 4, '1': 5, '0': 6}[$tag.level] ?? 0"
 	message:     "$text"
 	device: {type_id: 9, hostname: "syslog.host"}
@@ -68,7 +69,7 @@ let parts = {
 		(side): {
 			interface: #"(?<\#(side).interface>[^: /]+)"#
 			host:      #"(?:%{IP:\#(side).ip}|(?<\#(side).name>[\w.-]+))"#
-			port:      #"(?<\#(side).port>\w+)"#
+			port:      #"(?<\#(side).port>\w+(?:/A)?)"# // a number, a name, or N/A
 			user:      #"(?: ?\([^\\()]*\\(?<\#(side).user>[^,)]+)[^)]*\))?(?:\([^)]*\))?"#
 			mapped:    #"(?: \(%{IP:\#(side).mapped_ip}(?:/(?<\#(side).mapped_port>\d+))?\))?"#
 			plain:     "\(host)(?:/\(port))?"
@@ -100,13 +101,16 @@ let protocolInfo = {
 let elapsed = #"(?<hours>\d+)h?:(?<minutes>\d+)m?:(?<seconds>\d+)s?"#
 let milliseconds = "((int($m.hours) * 60 + int($m.minutes)) * 60 + int($m.seconds)) * 1000"
 
+// The user who has logged in for a connection stands at the end of its messages.
+let aaaUser = #"(?: \((?<user>[^()/]+)\))?"#
+
 // A connection names its outer end first, whichever end began it. Only "Built" says which one did.
 let connectionMessages = {
 	ids: [302013, 302014, 302015, 302016, 302020, 302021, 302017, 302018, 302035, 302036, 302303, 302304, 305009, 305010, 305011, 305012]
 	patterns: #"""
-		`^Teardown \#(protocol) (?:state-bypass )?connection (?<uid>\d+) (?:for|from) \#(src.full) to \#(dst.full) duration \#(elapsed) bytes (?<bytes>\d+)(?: (?<reason>[^(]*[^( ]))?`,
-		`^Built (?<direction>outbound) \#(protocol) connection (?<uid>\d+) for \#(dst.full) to \#(src.full)`,
-		`^Built (?:(?<direction>\w+bound) )?\#(protocol) (?:state-bypass )?connection (?<uid>\d+) (?:for|from) \#(src.full) to \#(dst.full)`,
+		`^Teardown \#(protocol) (?:state-bypass )?connection (?<uid>\d+) (?:for|from) \#(src.full) to \#(dst.full) duration \#(elapsed) bytes (?<bytes>\d+)(?: (?<reason>[^(]*[^( ]))?\#(aaaUser)`,
+		`^Built (?<direction>outbound) \#(protocol) connection (?<uid>\d+) for \#(dst.full) to \#(src.full)\#(aaaUser)`,
+		`^Built (?:(?<direction>\w+bound) )?\#(protocol) (?:state-bypass )?connection (?<uid>\d+) (?:for|from) \#(src.full) to \#(dst.full)\#(aaaUser)`,
 		`^Built (?<direction>outbound) (?<protocol>ICMP) connection for faddr \#(dst.host)/\d+\#(dst.user) gaddr %{IP:src.mapped_ip}/\d+ laddr \#(src.host)`,
 		`^\w+ (?:(?<direction>inbound) )?(?<protocol>ICMP) connection for faddr \#(src.host)/\d+\#(src.user) gaddr %{IP:dst.mapped_ip}/\d+ laddr \#(dst.host)`,
 		`^\w+ \w+ (?:\#(protocol) )?translation from \#(src.full) to [^: ]+:%{IP:src.mapped_ip}(?:/(?<src.mapped_port>\d+))?(?: duration \#(elapsed))?`
@@ -123,7 +127,7 @@ let connectionMessages = {
 		dst_endpoint: proxy_endpoint: {ip: "$m.dst.mapped_ip", port: "$m.dst.mapped_port"}
 		connection_info: {protocolInfo, uid: "$m.uid"}
 		traffic: bytes: "$m.bytes"
-		actor: user: name: "$m.src.user ?? $m.dst.user"
+		actor: user: name: "$m.src.user ?? $m.dst.user ?? $m.user"
 	}
 }
 
@@ -135,19 +139,23 @@ let filterMessages = {
 	]
 	patterns: #"""
 		`(?:^Deny|denied:|error message:) (?:(?<direction>inbound) )?(?:\(No xlate\) )?\#(protocol) src \#(src.full) dst \#(dst.full)(?:.* by access-group "?(?<acl>[^" ]+))?`,
-		`^access-list (?<acl>\S+) (?<verdict>[\w-]+) \#(protocol) (?:for user '?(?<src.user>[^' ]+)'? )?\#(src.interface)/\#(src.host)\(\#(src.port)\)\#(src.user) -> \#(dst.interface)/\#(dst.host)\(\#(dst.port)\)\#(dst.user) hit-cnt (?<count>\d+)`,
+		`^access-list (?<acl>\S+) (?<verdict>[\w-]+) \#(protocol) (?:for user (?:'(?<src.user>[^']*)'|(?<src.user>[^' ]+)) )?\#(src.interface)/\#(src.host)\(\#(src.port)\)\#(src.user) -> \#(dst.interface)/\#(dst.host)\(\#(dst.port)\)\#(dst.user) hit-cnt (?<count>\d+)`,
 		`^(?:Deny (?<direction>inbound)|(?<direction>Inbound)|Deny) \#(protocol) .*?from \(?\#(src.plain)\)? to \#(dst.plain)(?:.* on interface (?<src.interface>\S*[^ .]))?`,
 		`^Denied \#(protocol) type=.*? from (?:laddr )?\#(src.host) on interface \#(src.interface)(?: to \#(dst.host))?`,
 		`^\#(protocol) (?:access|request) (?<verdict>\w+) (?:by ACL )?from \#(src.plain) to \#(dst.full)`,
 		`^\w+ requested to drop \#(protocol) packet from \#(src.full) to \#(dst.full)`
 		"""#
 	class:    "network_activity"
-	let isAllowed = "$m.verdict in ['permitted', 'est-allowed']"
+
+	// Three messages report either verdict. Of the others, the id tells it.
+	let verdict = """
+		($id in ['106100', '106102', '106103'] ? {permitted: 1, 'est-allowed': 1, denied: 2}[$m.verdict] ?? 0 : $id == '710002' ? 1 : 2)
+		"""
 	map: {
 		endpoints
-		activity_id:     "\(isAllowed) ? 6 : 5"
-		action_id:       "\(isAllowed) ? 1 : 2"
-		disposition_id:  "\(isAllowed) ? 1 : 2"
+		activity_id:     "\(verdict) == 2 ? 5 : 6"
+		action_id:       verdict
+		disposition_id:  verdict
 		count:           "$m.count"
 		connection_info: protocolInfo
 		firewall_rule: name: "$m.acl"
@@ -179,19 +187,21 @@ let remoteUser = #"^Group <?(?<group>.*?)>? User <?(?<user>.*?)>? IP <?%{IP:src.
 let loginMessages = {
 	ids: [109005, 109006, 113004, 113005, 113012, 113015, 605004, 605005, 611101, 611102, 611103, 716038, 716039]
 	patterns: #"""
-		`^AAA user \w+ \w+ ?: (?:reason = (?<reason>.*?) ?: )?(?:server = +%{IP:dst.ip}|local database) ?[:,] [uU]ser = (?<user>[^ :]*)(?: ?: user IP = %{IP:src.ip})?`,
+		`^AAA user (?<step>\w+) \w+ ?: (?:reason = (?<reason>.*?) ?: )?(?:server = +%{IP:dst.ip}|local database) ?[:,] [uU]ser = (?:(?<user>.*[^ ])? *: user IP =(?: %{IP:src.ip})?|(?<user>.*[^ :])?)`,
 		`^Login \w+ from (?:\#(src.plain)) to \#(dst.interface):\#(dst.host)/(?<service>\w+) for user "?(?<user>[^"]*)`,
 		`^User (?:authentication \w+|logged out): (?:IP address: %{IP:src.ip}, )?Uname: (?<user>.*)`,
-		`^Authentication \w+ for user '?(?<user>[^' ]*)'? from \#(src.plain) to \#(dst.plain)`,
+		`^Authentication \w+ for user '?(?<user>.*?)'? from \#(src.plain) to \#(dst.plain)`,
 		`\#(remoteUser)Authentication: \w+, Session Type: (?<service>\w+)`,
 		`^Authentication: \w+, group = <?(?<group>.*?)>? user = <?(?<user>.*?)>? IP = <?%{IP:src.ip}>? ?, Session Type: (?<service>\w+)`
 		"""#
 	class:    "authentication"
 	map: {
-		activity_id:   "$id == '611103' ? 2 : 1"
+		activity_id:   "$id == '611103' ? 2 : $m.step in ['authorization', 'accounting'] ? 99 : $m == null and $id == '113004' ? 0 : 1"
+		activity_name: "{authorization: 'Authorization', accounting: 'Accounting'}[$m.step]"
 		status_id:     "$id in ['109006', '113005', '113015', '605004', '611102', '716039'] ? 2 : 1"
 		status_detail: "$m.reason"
-		user: {name: "$m.user", groups: name: "$m.group"}
+		// Asterisks stand for a name that the firewall hides.
+		user: {(_ocsfLogonUser & {who: "($m.user == '*****' ? null : $m.user)"}).map, groups: name: "$m.group"}
 		src_endpoint: {ip: "$m.src.ip", name: "$m.src.name", port: "$m.src.port"}
 		dst_endpoint: endpoints.dst_endpoint
 		service: name: "$m.service ?? 'AAA'"
@@ -204,7 +214,7 @@ let vpnMessages = {
 		`^Group = (?<group>[^,]*), Username = (?<user>[^,]*), IP = \#(src.host), Session disconnected. Session Type: (?<type>[^,]*), Duration: (?:(?<days>\d+)d )?\#(elapsed), Bytes xmt: (?<sent>\d+), Bytes rcv: (?<received>\d+), Reason: (?<reason>.*)`,
 		`\#(remoteUser)(?:(?:IPv4 )?Address <%{IP:assigned}>|WebVPN session terminated: (?<reason>[^.]*))?`,
 		`^(?<type>IPSEC): .* between %{IP:dst.ip} and %{IP:src.ip} \(user= ?(?<user>[^)]*)\)`,
-		`^Local: ?%{IP:dst.ip}:\d+ Remote: ?%{IP:src.ip}:\d+ Username: ?(?<user>\S*) (?:(?<type>IKEv2) )?SA \w+\. Reason: (?<reason>.*)`
+		`^Local: ?%{IP:dst.ip}:\d+ Remote: ?%{IP:src.ip}:\d+ Username: ?(?<user>.*?) (?:(?<type>IKEv2) )?SA \w+\. Reason: (?<reason>.*)`
 		"""#
 	class:    "tunnel_activity"
 	map: {
@@ -222,7 +232,7 @@ let vpnMessages = {
 
 let accountMessages = {
 	ids: [113006, 113007, 502101, 502102]
-	patterns: #"`Uname: (?<user>\S+)`, `^User '?(?<user>[^' ]+)'? (?:un)?locked`"#
+	patterns: #"`Uname: (?<user>.+?)(?: Priv:|\s*$)`, `^User '?(?<user>[^']+?)'? (?:un)?locked`"#
 	class:    "account_change"
 	map: {
 		activity_id: "{'502101': 1, '502102': 6, '113006': 9, '113007': 12}[$id]"
@@ -234,8 +244,8 @@ let accountMessages = {
 let commandMessages = {
 	ids: [111008, 111009, 111010]
 	patterns: #"""
-		`^User '?(?<user>[^' ]+)'? executed (?:the '?(?<command>.*?)'? command\.?$|cmd: ?(?<command>.*))`,
-		`^User '?(?<user>[^' ]+)'?, running '?(?<client>[^']*)'? from IP (?<ip>[^,]*), executed '?(?<command>.*?)'?$`
+		`^User '?(?<user>[^']+?)'? executed (?:the '?(?<command>.*?)'? command\.?$|cmd: ?(?<command>.*))`,
+		`^User '?(?<user>[^']+?)'?, running '?(?<client>[^']*)'? from IP (?<ip>[^,]*), executed '?(?<command>.*?)'?$`
 		"""#
 	class: "entity_management"
 	map: {
@@ -259,7 +269,7 @@ let threatMessages = {
 	map: {
 		activity_id: 1
 		is_alert:    true
-		action_id:   "$m.verdict == 'dropped' ? 2 : 3"
+		action_id:   "{dropped: 2, monitored: 3}[$m.verdict] ?? 0"
 		// The firewall gives a finding no id.
 		finding_info: {uid: "md5((syslog.timestamp ?? '') + $body)", title: "$m.title ?? $body", analytic: {type_id: 1, uid: "$id"}}
 		evidences: endpoints
@@ -269,7 +279,7 @@ let threatMessages = {
 // FTD's security events are lists of "Name: value".
 // https://www.cisco.com/c/en/us/td/docs/security/firepower/Syslogs/b_fptd_syslog_guide/security-event-syslog-messages.html
 let ftd = {
-	time: "syslog.timestamp ?? parse_time(FirstPacketSecond) ?? now()"
+	(_ocsfTime & {own: "syslog.timestamp ?? parse_time(FirstPacketSecond)"}).map
 	device: uid: "DeviceUUID"
 	actor: user: name: "User in ['No Authentication Required', 'Not Found', 'Unknown'] ? null : User"
 	firewall_rule: name: "AccessControlRuleName"
@@ -286,12 +296,13 @@ let ftdFlowMessages = {
 	ids: [430002, 430003]
 	class: "network_activity"
 	let isBlocked = "AccessControlRuleAction startsWith 'Block'"
+	let verdict = "\(isBlocked) ? 2 : AccessControlRuleAction in ['Allow', 'Trust', 'Fastpath', 'Monitor'] ? 1 : 0"
 	map: {
 		ftd
 		ftdEndpoints
 		activity_id:    "\(isBlocked) ? 5 : $id == '430002' ? 1 : 2"
-		action_id:      "\(isBlocked) ? 2 : 1"
-		disposition_id: "\(isBlocked) ? 2 : 1"
+		action_id:      verdict
+		disposition_id: verdict
 		app_name:       "WebApplication ?? ApplicationProtocol"
 		duration:       "int(ConnectionDuration) * 1000"
 		url: {url_string: "URL", categories: "URLCategory"}
@@ -306,7 +317,10 @@ let ftdThreatMessages = {
 		ftd
 		activity_id: 1
 		is_alert:    "$id != '430004'"
-		action_id:   "InlineResult in ['Blocked', 'Block', 'Dropped'] or FileAction contains 'Block' ? 2 : 3"
+		action_id:   """
+			InlineResult in ['Blocked', 'Block', 'Dropped'] or FileAction contains 'Block' ? 2
+			: InlineResult in ['Alert', 'Pass'] or InlineResult startsWith 'Would' or FileAction in ['Detect', 'Malware Cloud Lookup'] ? 3 : 0
+			"""
 		finding_info: {
 			uid:   "md5((syslog.timestamp ?? '') + $body)"
 			title: "Message ?? ThreatName ?? FileAction"

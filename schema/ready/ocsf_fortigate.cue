@@ -50,13 +50,14 @@ let eventKind = """
 	}[action])
 	"""
 
+// eventtime counts seconds up to FortiOS 6.0, and nanoseconds since.
+let ownTime = """
+	(len(eventtime) == 19 ? from_epoch(int(eventtime), 'ns') : len(eventtime) == 10 ? from_epoch(int(eventtime), 's') : null)
+	?? parse_time(date + ' ' + time + (tz ?? \(_ocsfHeaderOffset)), '%F %T%z') ?? parse_time(date + ' ' + time)
+	"""
+
 let common = {
-	// eventtime counts seconds up to FortiOS 6.0, and nanoseconds since.
-	time: """
-		(len(eventtime) == 19 ? from_epoch(int(eventtime), 'ns') : len(eventtime) == 10 ? from_epoch(int(eventtime), 's') : null)
-		?? parse_time(date + ' ' + time + tz, '%F %T%z') ?? parse_time(date + ' ' + time)
-		?? syslog.timestamp ?? now()
-		"""
+	(_ocsfTime & {own: ownTime, envelope: "syslog.timestamp"}).map
 	severity_id: *"\(levels)[level] ?? 0" | string
 	message:     "msg ?? logdesc"
 	raw_data:    "raw_data"
@@ -65,7 +66,7 @@ let common = {
 		product: {name: value: "FortiGate", vendor_name: value: "Fortinet"}
 		log_name:      "type"
 		log_level:     "level"
-		event_code:    "logid"
+		event_code:    "logid ?? log_id"
 		original_time: "eventtime"
 		tenant_uid:    "vd"
 	}
@@ -73,7 +74,7 @@ let common = {
 
 let levels = "{debug: 1, information: 1, notice: 1, warning: 2, error: 3, critical: 4, alert: 5, emergency: 6}"
 
-let knownUser = {name: "user == 'N/A' ? null : user", groups: name: "group == 'N/A' ? null : group"}
+let knownUser = {name: "(user == 'N/A' ? null : user)", groups: name: "group == 'N/A' ? null : group"}
 
 let endpoints = {
 	src_endpoint: {
@@ -114,7 +115,7 @@ let verdict = {
 	action_id: """
 		action in ['pass', 'passthrough', 'permit', 'allow', 'exempt'] ? 1
 		: action in ['block', 'blocked', 'dropped', 'drop_session', 'clear_session', 'reset', 'redirect', 'reject'] ? 2
-		: action in ['detected', 'monitored', 'log-only', 'analytics'] ? 3 : null
+		: action in ['detected', 'monitored', 'log-only', 'analytics'] ? 3 : action == null ? null : 0
 		"""
 	disposition_id: """
 		{
@@ -124,13 +125,19 @@ let verdict = {
 		"""
 }
 
+// A session that has started, or has ended in any way, was allowed.
+let sessionVerdict = """
+	action == 'deny' or utmaction == 'block' ? 2
+	: action in ['accept', 'start', 'close', 'timeout', 'client-rst', 'server-rst', 'ip-conn', 'dns'] ? 1 : 0
+	"""
+
 let trafficLog = {
 	common
 	endpoints
 	policy
 	activity_id:    "{start: 1, close: 2, timeout: 2, 'client-rst': 3, 'server-rst': 3, 'ip-conn': 4, dns: 4, deny: 5}[action] ?? 6"
-	action_id:      "action == 'deny' or utmaction == 'block' ? 2 : 1"
-	disposition_id: "action == 'deny' or utmaction == 'block' ? 2 : 1"
+	action_id:      sessionVerdict
+	disposition_id: sessionVerdict
 	status_detail:  "action"
 	app_name:       "app"
 	duration:       "int(duration) * 1000"
@@ -182,7 +189,7 @@ let dnsLog = {
 	endpoints
 	policy
 	verdict
-	activity_id: "(eventtype ?? subtype) == 'dns-query' ? 1 : 2"
+	activity_id: "{'dns-query': 1, 'dns-response': 2}[eventtype ?? subtype] ?? 0"
 	query: {hostname: "qname", type: "qtype", class: "qclass", packet_uid: "xid"}
 	answers:  "map(split(ipaddr, ', '), ({rdata: #}))"
 	rcode_id: "rcode"
@@ -215,10 +222,12 @@ let threatLog = {
 let loginLog = {
 	common
 	activity_id:   "action in ['logout', 'auth-logout', 'FSSO-logoff'] ? 2 : 1"
-	status_id:     "action != 'ssl-login-fail' and (status ?? 'success') in ['success', 'logon', 'logout'] ? 1 : 2"
+	status_id:     """
+		action == 'ssl-login-fail' or status in ['failed', 'failure'] ? 2
+		: status in ['success', 'logon', 'logout'] or (status == null and action in ['auth-logon', 'auth-logout', 'FSSO-logon', 'FSSO-logoff']) ? 1 : 0
+		"""
 	status_detail: "reason in ['none', 'N/A'] ? null : reason"
-	// A failed login counts even if its user is N/A.
-	user: {name: "user", groups: knownUser.groups}
+	user: {(_ocsfLogonUser & {who: knownUser.name}).map, groups: knownUser.groups}
 	src_endpoint: ip: "srcip ?? remip ?? \(addressOfUI)"
 	dst_endpoint: {ip: "dstip", hostname: "subtype == 'user' ? null : devname"}
 	service: name: "method ?? tunneltype ?? subtype"

@@ -71,9 +71,9 @@ let accessLog = {
 	common
 	request
 	activity
-	time:        "parse_time(time_local, '%d/%b/%Y:%T %z') ?? parse_time(time_local) ?? $header.timestamp ?? now()"
+	(_ocsfTime & {own: "parse_time(time_local, '%d/%b/%Y:%T %z') ?? parse_time(time_local)", envelope: "$header.timestamp"}).map
 	severity_id: 1
-	status_id:   "int(status) < 400 ? 1 : 2"
+	status_id:   "len(status) != 3 ? 0 : int(status) < 400 ? 1 : 2"
 	actor: user: name: "remote_user"
 	http_request: {user_agent: "http_user_agent", x_forwarded_for: "map(split(http_x_forwarded_for, ','), trim(#))"}
 	http_response: {code: "status", body_length: "body_bytes_sent"}
@@ -82,7 +82,7 @@ let accessLog = {
 
 let errorLog = {
 	common
-	time:        "parse_time(time_local, '%Y/%m/%d %T') ?? $header.timestamp ?? now()"
+	(_ocsfTime & {own: "parse_time(time_local + \(_ocsfHeaderOffset), '%Y/%m/%d %T%z') ?? parse_time(time_local, '%Y/%m/%d %T')", envelope: "$header.timestamp"}).map
 	severity_id: "{debug: 1, info: 1, notice: 1, warn: 2, error: 3, crit: 4, alert: 5, emerg: 6}[level] ?? 0"
 	message:     "message"
 	actor: process: pid: "pid"
@@ -104,7 +104,7 @@ let failedLogin = {
 	activity_id:      1
 	status_id:        2
 	auth_protocol_id: 11
-	user: name:         "$login.user"
+	user: (_ocsfLogonUser & {who: "$login.user"}).map
 	dst_endpoint: name: "server_name"
 	service: name: value: "nginx"
 }

@@ -112,9 +112,12 @@ let firstApp = "filter(target, #.type == 'AppInstance')[0] ?? null"
 
 let privilegeNames = "split(debugContext.debugData.privilegeGranted ?? debugContext.debugData.privilegeRevoked, ', ')"
 
+// Okta writes "unknown" for an actor without a login.
+let actorName = "(actor.alternateId == 'unknown' ? null : actor.alternateId)"
+
 // What every event has.
 let event = {
-	time:          "to_epoch(published, 'ms') ?? to_epoch(now(), 'ms')"
+	(_ocsfTime & {own: "to_epoch(published, 'ms')"}).map
 	severity_id:   "{DEBUG: 1, INFO: 1, WARN: 3, ERROR: 4}[severity] ?? 0"
 	message:       "displayMessage"
 	status_code:   "outcome.result"
@@ -131,7 +134,7 @@ let event = {
 	actor: {
 		user: {
 			uid:          "actor.id"
-			name:         "actor.alternateId"
+			name:         actorName
 			email_addr:   "actor.alternateId"
 			display_name: "actor.displayName"
 			type_id:      "{User: 1, SystemPrincipal: 3, PublicClientApp: 4, PublicClientAppEntity: 4}[actor.type]"
@@ -177,7 +180,7 @@ let signIn = {
 	activity_id: "\(eventTypes.activity.authentication) ?? 1"
 	user: {
 		uid:          "$by_user ? actor.id : $user.id"
-		name:         "$by_user ? actor.alternateId : $user.alternateId"
+		name:         "$by_user ? \(actorName) : $user.alternateId"
 		display_name: "$by_user ? actor.displayName : $user.displayName"
 	}
 	service: {name: "$app.displayName ?? 'Okta'", uid: "$app.id"}
@@ -192,7 +195,7 @@ let accountChange = {
 	activity_name: "eventType"
 	user: {
 		uid:          "$user == null ? actor.id : $user.id"
-		name:         "$user == null ? actor.alternateId : $user.alternateId"
+		name:         "$user == null ? \(actorName) : $user.alternateId"
 		display_name: "$user == null ? actor.displayName : $user.displayName"
 	}
 }

@@ -52,14 +52,18 @@ let read = {
 		let names = strings.Fields("\(first) \(layout)")
 		(name): [
 			{merge: "parse_csv($text, ',', \(json.Marshal(names)), '') ?? {}"},
-			{if: "type == null", then: keepText, else: [{if: "parse_csv($text)[\(len(names))] != null", then: keepText}]},
+			{if: "type == null", then: [{merge: "parse_csv(\(quoteClosed), ',', \(json.Marshal(names)), '') ?? {}"}, keepText], else: [{if: "parse_csv($text)[\(len(names))] != null", then: keepText}]},
 		]
 	}
+	let firstNames = json.Marshal(strings.Fields(first))
 	unknown: [
-		{merge: "$text matches `^\\d*,[^,]*,[^,]*,[A-Z-]+,` ? parse_csv($text, ',', \(json.Marshal(strings.Fields(first))), '') ?? {} : {}"},
+		{merge: "$text matches `^\\d*,[^,]*,[^,]*,[A-Z-]+,` ? parse_csv($text, ',', \(firstNames), '') ?? parse_csv(\(quoteClosed), ',', \(firstNames), '') ?? {} : {}"},
 		keepText,
 	]
 }
+
+// A line that was cut inside a quoted column can be read with that quote closed.
+let quoteClosed = #"$text + '"'"#
 let keepText = [{set: raw_data: "$text"}]
 
 // The columns have the names that PAN-OS gives them in a custom log format.
@@ -132,11 +136,20 @@ let columns = {
 		"""
 }
 
-let localTime = "parse_time(time_generated, '%Y/%m/%d %T') ?? parse_time(time_generated) ?? syslog.timestamp ?? now()"
+let localTime = """
+	parse_time(time_generated + \(_ocsfHeaderOffset), '%Y/%m/%d %T%z')
+	?? parse_time(time_generated, '%Y/%m/%d %T') ?? parse_time(time_generated)
+	"""
+
+// Where it knows no user, PAN-OS may write the address from an X-Forwarded-For header in the user's place.
+let known = {
+	for column in ["srcuser", "dstuser"] {
+		(column): "(\(column) == 'unknown' or \(column) startsWith 'x-fwd-for:' ? null : \(column))"
+	}
+}
 
 // What every type of log has.
 let header = {
-	time:        *localTime | string
 	severity_id: *1 | string
 	raw_data:    "raw_data"
 	device: {type_id: 9, hostname: *"syslog.host" | string, uid: "serial"}
@@ -148,11 +161,12 @@ let header = {
 	}
 }
 
+// Only high_res_timestamp has an offset. Panorama writes the start of 1970 there for an older firewall.
+let preciseTime = "(high_res_timestamp startsWith '2' ? parse_time(high_res_timestamp) : null)"
+
 let common = {
 	header
-
-	// Only high_res_timestamp has an offset. Panorama writes the start of 1970 there for an older firewall.
-	time: "(high_res_timestamp startsWith '2' ? parse_time(high_res_timestamp) : null) ?? \(localTime)"
+	(_ocsfTime & {own: "\(preciseTime) ?? \(localTime)", envelope: "syslog.timestamp"}).map
 	device: hostname: "device_name ?? syslog.host"
 	metadata: {uid: "seqno", tenant_uid: "vsys"}
 }
@@ -176,7 +190,7 @@ let endpoints = {
 		interface_name: "outbound_if"
 		hostname:       "dst_host"
 		mac:            "dst_mac"
-		owner: name: "dstuser"
+		owner: name: known.dstuser
 		proxy_endpoint: {ip: "natdst == '0.0.0.0' ? null : natdst", port: "natdport"}
 	}
 	// Zones have the names that an operator gave them, so they do not tell the direction.
@@ -184,17 +198,19 @@ let endpoints = {
 }
 
 let rule = {
-	actor: user: name: "srcuser"
+	actor: user: name: known.srcuser
 	firewall_rule: {name: "rule", uid: "rule_uuid"}
 	count:     "repeatcnt"
-	action_id: "action == null ? null : action in ['allow', 'alert', 'continue', 'override', 'forward'] ? 1 : 2"
-	disposition_id: """
-		{
-			allow: 1, alert: 19, deny: 2, drop: 6, 'drop-packet': 6, 'drop-all-packets': 6, 'drop-icmp': 6, 'random-drop': 6,
-			'reset-client': 21, 'reset-server': 21, 'reset-both': 21, continue: 1, override: 1, forward: 1, sinkhole: 2,
-			block: 2, 'block-url': 2, 'block-ip': 2, 'block-continue': 2, 'block-override': 2, 'override-lockout': 2
-		}[action]
-		"""
+	action_id: "\(json.Marshal({for action, _ in allowing {(action): 1}, for action, _ in denying {(action): 2}}))[action] ?? 0"
+	disposition_id: "\(json.Marshal({allowing, denying}))[action] ?? 0"
+}
+
+// The actions, each with its disposition.
+let allowing = {allow: 1, alert: 19, continue: 1, override: 1, forward: 1}
+let denying = {
+	deny: 2, sinkhole: 2, block: 2, "block-url": 2, "block-ip": 2, "block-continue": 2, "block-override": 2, "override-lockout": 2
+	drop: 6, "drop-packet": 6, "drop-all-packets": 6, "drop-icmp": 6, "drop ICMP": 6, "random-drop": 6
+	"reset-client": 21, "reset-server": 21, "reset-both": 21, "reset client": 21, "reset server": 21, "reset both": 21
 }
 
 let trafficLog = {
@@ -275,11 +291,12 @@ let threatLog = {
 
 let correlationLog = {
 	header
+	(_ocsfTime & {own: localTime, envelope: "syslog.timestamp"}).map
 	device: hostname: "device_name"
 	activity_id: 1
 	severity_id: severityID
 	is_alert:    true
-	actor: user: name: "srcuser"
+	actor: user: name: known.srcuser
 	finding_info: {
 		uid:   "join([serial, object_id, src, time_generated], '/')"
 		title: "objectname"
@@ -323,9 +340,9 @@ let loginInText = #"""
 let systemLogin = {
 	systemLog
 	activity_id:   "$login.verb in ['logged out', 'logout succeeded', 'logout failed'] ? 2 : 1"
-	status_id:     "$login.verb contains 'failed' ? 2 : 1"
+	status_id:     "$login.verb contains 'failed' ? 2 : $login.verb matches 'authenticated$|succeeded$|^logged' ? 1 : 0"
 	status_detail: "$login.reason"
-	user: name:       "$login.user"
+	user: (_ocsfLogonUser & {who: "$login.user"}).map
 	src_endpoint: ip: "$login.ip"
 	service: name:    "object ?? subtype"
 }
@@ -339,7 +356,7 @@ let vpn = {
 }
 
 let vpnClient = {
-	user: name: "srcuser"
+	user: (_ocsfLogonUser & {who: known.srcuser}).map
 	src_endpoint: {ip: "public_ip == '0.0.0.0' ? public_ipv6 : public_ip", hostname: "machinename", uid: "hostid"}
 }
 
@@ -364,17 +381,17 @@ let vpnTunnel = {
 let vpnOther = {
 	vpn
 	activity_id: 0
-	actor: user: name: "srcuser"
+	actor: user: name: known.srcuser
 }
 
 let policyLogin = {
 	common
 	activity_id:   1
-	status_id:     "event == 'Authentication Success' ? 1 : 2"
+	status_id:     "event == 'Authentication Success' ? 1 : event matches '(?i)fail|invalid|locked|expired|not allowed|timeout' ? 2 : 0"
 	status_detail: "event"
 	message:       "desc"
 	is_mfa:        "int(factorno) > 1 ? true : null"
-	user: name:       "normalize_user ?? user"
+	user: (_ocsfLogonUser & {who: "normalize_user ?? user"}).map
 	src_endpoint: ip: "ip"
 	service: name:    "clienttype ?? object"
 	policy: name:     "authpolicy"
@@ -394,12 +411,13 @@ let userMapping = {
 let hipMatchLog = {
 	common
 	activity_id: 0
-	actor: user: name: "srcuser"
+	actor: user: name: known.srcuser
 	policy: name: "matchname"
 }
 
 let unknownLog = {
 	header
+	(_ocsfTime & {own: localTime, envelope: "syslog.timestamp"}).map
 	activity_id: 0
 	severity_id: "0"
 }

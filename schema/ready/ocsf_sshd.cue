@@ -20,8 +20,7 @@ ocsf: sshd: {
 			line:    "parse_grok($wrapper.text, \(patterns))"
 			kind:    "\(json.Marshal(kinds))[$line.event]"
 		}},
-		// Authentication needs a user, and a client may send an empty name.
-		{if: "$kind.logon != null and ($line.user ?? '') != ''", then: [authentication], else: [
+		{if: "$kind.logon != null", then: [authentication], else: [
 			{if: "$kind != null", then: [sshActivity], else: [{ocsf: "base_event", map: common & {activity_id: 0}}]},
 		]},
 	]
@@ -63,7 +62,7 @@ let end = #"(?: \[preauth\])? ?\]?\s*\z"#
 let kinds = {
 	for event in ["Failed", "Invalid user", "not allowed", "maximum authentication attempts exceeded",
 		"authentication failure", "authentication error", "Authentication failure", "Authentication error"] {
-		(event): {logon: 1, connection: 4, status: 2}
+		(event): {logon: 1, status: 2}
 	}
 	for event in ["Unable to negotiate", "banner exchange", "ssh_dispatch_run_fatal", "Did not receive identification",
 		"Bad protocol version", "Timeout before authentication"] {
@@ -72,10 +71,10 @@ let kinds = {
 	for event in ["Received disconnect", "Connection closed", "Disconnected", "Disconnecting"] {
 		(event): connection: 2
 	}
-	Accepted: {logon: 1, connection: 1, status: 1}
+	Accepted: {logon: 1, status: 1}
 	// These are steps of a login whose result has a line of its own.
-	Partial: {logon: 6, connection: 6}
-	Postponed: {logon: 6, connection: 6}
+	Partial: logon: 6
+	Postponed: logon: 6
 	"session opened": {logon: 99, status: 1}
 	"session closed": {logon: 2, status: 1}
 	Connection: connection:         1
@@ -85,7 +84,7 @@ let kinds = {
 }
 
 let common = {
-	time:        "syslog.timestamp ?? now()"
+	(_ocsfTime & {own: "syslog.timestamp"}).map
 	severity_id: 1
 	message:     "$text"
 	count:       "$wrapper.count"
@@ -114,7 +113,7 @@ let authentication = {ocsf: "authentication", otherwise: "base_event", map: {
 	endpoints
 	activity_id:   "$kind.logon"
 	activity_name: "$kind.logon == 99 ? 'Session Opened' : null"
-	user: {name: "$line.user", uid: "$line.uid"}
+	user: (_ocsfLogonUser & {who: "$line.user", id: "$line.uid"}).map
 	service: name: value: "sshd"
 	session: credential_uid: "$line.key"
 	auth_protocol_id: "$line.method == null ? null : 99"

@@ -56,7 +56,7 @@ let otherProtocols = """
 let otherProtocol = {ocsf: "network_activity", otherwise: "base_event", map: {record, connection, activity_id: 6, app_protocol_name: "event_type"}}
 
 let record = {
-	time: "to_epoch(timestamp, 'ms') ?? to_epoch(now(), 'ms')"
+	(_ocsfTime & {own: "to_epoch(timestamp, 'ms')"}).map
 	metadata: {
 		product: {name: value: "Suricata", vendor_name: value: "OISF"}
 		log_name:        "event_type"
@@ -95,7 +95,7 @@ let alerted = {
 	status_id:      1
 	is_alert:       true
 	severity_id:    "{1: 4, 2: 3, 3: 2}[alert.severity] ?? ((int(alert.severity) ?? 0) > 3 ? 1 : 0)"
-	action_id:      "alert.action == 'blocked' or verdict.action in ['drop', 'reject'] ? 2 : 3"
+	action_id:      "alert.action == 'blocked' or verdict.action in ['drop', 'reject'] ? 2 : alert.action == 'allowed' ? 3 : 0"
 	disposition_id: "alert.action == 'blocked' or verdict.action in ['drop', 'reject'] ? 2 : 19"
 	message:        "alert.signature"
 	finding_info: {
@@ -194,7 +194,7 @@ let httpExchange = {
 
 // Version 3 of the record lists its queries. Version 1 has one record for each answer.
 let dnsMessage = {
-	activity_id: "$response ? 2 : 1"
+	activity_id: "$response ? 2 : dns.type in ['query', 'request'] ? 1 : 0"
 	query: {hostname: "dns.rrname ?? dns.queries[0].rrname", type: "dns.rrtype ?? dns.queries[0].rrtype", packet_uid: "dns.id"}
 	rcode_id: "$response and dns.rcode != null ? (\(_ocsfProtocols.dnsCodes)[dns.rcode] ?? 99) : null"
 	rcode:    "$response and \(_ocsfProtocols.dnsCodes)[dns.rcode] == null ? dns.rcode : null"
@@ -202,7 +202,7 @@ let dnsMessage = {
 }
 
 let fileSeen = {
-	activity_id: "$from_server ? 2 : 1"
+	activity_id: "$from_server ? 2 : direction == 'to_server' or http.http_method in ['POST', 'PUT'] or app_proto == 'smtp' ? 1 : 0"
 	actor: session: uid: "flow_id"
 	file: {
 		type_id: 1

@@ -11,13 +11,22 @@ ocsf: windows: {
 		{if: "System == null", then: [
 			{if: "winlog != null", then: fromWinlogbeat, else: [{if: "EventID != null", then: fromNXLog}]},
 		]},
-		{switch: "\(json.Marshal(mappingOf))[System.Provider.Name][System.EventID]", cases: {
+		{switch: "\(json.Marshal(mappingOf))[\(providerName)][System.EventID]", cases: {
 			for name, step in {_windowsSecurity, _windowsSysmon} {
 				(name): [{let: activity: "\(json.Marshal(activitiesOf[name]))[System.EventID]"}, step]
 			}
 		}, else: [{ocsf: "base_event", map: {_windows.common, activity_id: 0, actor: _windows.subject}}]},
 	]
 }
+
+// A shipper may leave out the provider. These channels tell it.
+let providerName = """
+	System.Provider.Name ?? (System.Channel == 'Security' and string(System.EventID) in ['1100', '1102'] ? 'Microsoft-Windows-Eventlog' : {
+		Security: 'Microsoft-Windows-Security-Auditing',
+		'Microsoft-Windows-Sysmon/Operational': 'Microsoft-Windows-Sysmon',
+		'Microsoft-Windows-PowerShell/Operational': 'Microsoft-Windows-PowerShell'
+	}[System.Channel])
+	"""
 
 let decode = [
 	{let: record: #"($text matches `^\s*\{` ? parse_json($text) : $text matches `^\s*<(Event|\?xml)` ? parse_winlog($text) : null) ?? null"#},
@@ -116,10 +125,10 @@ _windows: {
 
 	common: {
 		// Sysmon's own time is when it happened, and the header's when it was logged. NXLog's EventTime is local.
-		time: """
-			parse_time(EventData.UtcTime + 'Z') ?? parse_time(System.TimeCreated.SystemTime ?? EventData.EventTime) ??
-			parse_time(this['@timestamp']) ?? syslog.timestamp ?? now()
-			"""
+		(_ocsfTime & {envelope: "syslog.timestamp", own: """
+			parse_time(EventData.UtcTime + 'Z') ?? parse_time(System.TimeCreated.SystemTime) ??
+			parse_time(EventData.EventTime + \(_ocsfHeaderOffset)) ?? parse_time(EventData.EventTime) ?? parse_time(this['@timestamp'])
+			"""}).map
 		severity_id: 1
 		message:     "message ?? RenderingInfo.Message"
 		device: {hostname: "System.Computer", type_id: 0, os: {name: value: "Windows", type_id: 100}}

@@ -15,7 +15,9 @@ _windowsSecurity: {
 		attempt
 		actor: {subject, process: caller}
 		// A failure has the null SID, which stands for the user if it has no name either.
-		user: uid:              "EventData.TargetUserSid"
+		user: (_ocsfLogonUser & {who: given.TargetUserName, id: "EventData.TargetUserSid"}).map
+		// The class needs a service where it has no destination.
+		service: name: "(System.Computer ?? '') == '' ? 'Windows' : null"
 		session: uid:           "EventData.TargetLogonId"
 		dst_endpoint: hostname: "System.Computer"
 		// OCSF has Windows' numbers, except for System.
@@ -26,17 +28,19 @@ _windowsSecurity: {
 	explicit_logon: mapped & {ocsf: "authentication", map: {
 		attempt
 		actor: {subject, process: caller}
+		user: (_ocsfLogonUser & {who: given.TargetUserName}).map
 		dst_endpoint: hostname: "EventData.TargetServerName"
 	}}
 	ntlm: mapped & {ocsf: "authentication", map: {
 		attempt
 		auth_protocol_id: 1
+		user: (_ocsfLogonUser & {who: given.TargetUserName}).map
 		dst_endpoint: hostname: "System.Computer"
 	}}
 	kerberos: mapped & {ocsf: "authentication", map: {
 		attempt
 		auth_protocol_id: 2
-		user: uid: "EventData.TargetSid"
+		user: (_ocsfLogonUser & {who: given.TargetUserName, id: "EventData.TargetSid"}).map
 		service: {name: "EventData.ServiceName", uid: "EventData.ServiceSid"}
 		dst_endpoint: hostname: "System.Computer"
 	}}
@@ -175,17 +179,24 @@ let client = {
 	name: "\(given.WorkstationName) ?? \(given.Workstation)"
 }
 
-// Each shipper has its own way to say Audit Failure.
+// Each shipper has its own way to say Audit Failure and Audit Success. NXLog writes the keywords as a signed number.
 let failed = """
-	(System.Keywords == '0x8010000000000000' or EventData.EventType == 'AUDIT_FAILURE' or
+	(string(System.Keywords) in ['0x8010000000000000', '-9218868437227405312'] or EventData.EventType == 'AUDIT_FAILURE' or
 	event.outcome == 'failure' or winlog.keywords contains 'Audit Failure')
 	"""
-let outcome = "\(failed) ? 2 : 1"
+let succeeded = """
+	(string(System.Keywords) in ['0x8020000000000000', '-9214364837600034816'] or EventData.EventType == 'AUDIT_SUCCESS' or
+	event.outcome == 'success' or winlog.keywords contains 'Audit Success')
+	"""
+let outcome = "\(failed) ? 2 : \(succeeded) ? 1 : 0"
 
 let attempt = {
-	user: {name: given.TargetUserName, domain: given.TargetDomainName}
+	user: domain: given.TargetDomainName
 	src_endpoint:  client
-	status_id:     "string(System.EventID) in ['4625', '4771'] or (int(EventData.Status) ?? 0) != 0 or \(failed) ? 2 : 1"
+	status_id:     """
+		string(System.EventID) in ['4625', '4771'] or (int(EventData.Status) ?? 0) != 0 or \(failed) ? 2
+		: string(System.EventID) in ['4624', '4634', '4647'] or (int(EventData.Status) ?? 1) == 0 or \(succeeded) ? 1 : 0
+		"""
 	status_code:   "EventData.Status"
 	status_detail: "\(json.Marshal(reasons))[lower((int(EventData.SubStatus) ?? 0) != 0 ? EventData.SubStatus : EventData.Status)]"
 }

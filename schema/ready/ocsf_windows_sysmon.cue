@@ -47,7 +47,7 @@ _windowsSysmon: {
 		actor: acting
 		src_endpoint: {ip: "EventData.SourceIp", port: "EventData.SourcePort", hostname: given.SourceHostname}
 		dst_endpoint: {ip: "EventData.DestinationIp", port: "EventData.DestinationPort", hostname: given.DestinationHostname}
-		connection_info: {direction_id: "bool(EventData.Initiated) ? 2 : 1", protocol_name: "EventData.Protocol"}
+		connection_info: {direction_id: "{'true': 2, 'false': 1}[lower(string(EventData.Initiated))] ?? 0", protocol_name: "EventData.Protocol"}
 	}}
 	driver: mapped & {ocsf: "kernel_extension_activity", map: {
 		actor: app_name: value: "Windows kernel"
@@ -85,7 +85,7 @@ _windowsSysmon: {
 		actor: acting
 		src_endpoint: hostname: "System.Computer"
 		query: hostname:        "EventData.QueryName"
-		status_id:   "int(EventData.QueryStatus) == 0 ? 1 : 2"
+		status_id:   "(int(EventData.QueryStatus) ?? null) == null ? 0 : int(EventData.QueryStatus) == 0 ? 1 : 2"
 		status_code: "EventData.QueryStatus"
 		rcode_id:    "{'0': 0, '9001': 1, '9002': 2, '9003': 3, '9004': 4, '9005': 5}[EventData.QueryStatus]"
 		// As in "type:  5 cdn.example.net;::ffff:192.0.2.1;".

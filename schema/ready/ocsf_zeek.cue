@@ -7,7 +7,7 @@ ocsf: zeek: {
 		{let: {
 			log: "this['_path'] ?? this['@stream'] ?? (\(logByFields))"
 			// JSON may have the time as text, or in milliseconds, which are too many for from_epoch.
-			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : to_epoch(from_epoch(ts, 's'), 'ms')) ?? int(ts) ?? to_epoch(now(), 'ms')"
+			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : to_epoch(from_epoch(ts, 's'), 'ms')) ?? int(ts) ?? null"
 		}},
 		{switch: "unparsed != null ? null : $log in \(otherProtocols) ? 'other protocol' : $log", cases: {
 			conn: [{ocsf: "network_activity", otherwise: "base_event", map: {record, connection, summary}}]
@@ -31,6 +31,7 @@ ocsf: zeek: {
 			]
 
 			// These need a sender or a user, which an encrypted or partial exchange does not show.
+			// OCSF takes no mail address without a dot in its domain, such as root@localhost.
 			smtp: [{
 				if: "string([mailfrom, rcptto]) matches \(_ocsfProtocols.mailAddress)"
 				then: [{ocsf: "email_activity", otherwise: "base_event", map: {record, endpoints, mail}}]
@@ -75,7 +76,7 @@ let id = {for part in ["orig_h", "orig_p", "resp_h", "resp_p"] {
 }}
 
 let record = {
-	time: "$time"
+	(_ocsfTime & {own: "$time"}).map
 	metadata: {
 		product: {name: value: "Zeek", vendor_name: value: "Zeek"}
 		log_name:        "this['_path'] != null ? this['_path'] : $log"
@@ -237,7 +238,7 @@ let lease = {
 // Before Zeek 5.1 a record listed the senders and receivers, in place of one connection.
 let fileSeen = {
 	informational
-	activity_id: "is_orig == true ? 1 : 2"
+	activity_id: "is_orig == true ? 1 : is_orig == false ? 2 : 0"
 	actor: session: uid: "uid ?? conn_uids[0]"
 	src_endpoint: {ip: "\(id.orig_h) ?? (is_orig == true ? tx_hosts[0] : rx_hosts[0])", port: id.orig_p}
 	dst_endpoint: {ip: "\(id.resp_h) ?? (is_orig == true ? rx_hosts[0] : tx_hosts[0])", port: id.resp_p}
@@ -259,7 +260,7 @@ let noticed = {
 	is_alert:    true
 	message:     "msg"
 	finding_info: {
-		uid:   "join([$time, uid ?? src ?? '', note], '/')"
+		uid:   "join([$time ?? 0, uid ?? src ?? '', note], '/')"
 		title: "note"
 		desc:  "sub"
 		analytic: {type_id: 1, name: "note"}
