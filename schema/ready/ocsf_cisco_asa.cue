@@ -317,7 +317,7 @@ let ftdThreatMessages = {
 		ftd
 		activity_id: 1
 		is_alert:    "$id != '430004'"
-		action_id:   """
+		action_id: """
 			InlineResult in ['Blocked', 'Block', 'Dropped'] or FileAction contains 'Block' ? 2
 			: InlineResult in ['Alert', 'Pass'] or InlineResult startsWith 'Would' or FileAction in ['Detect', 'Malware Cloud Lookup'] ? 3 : 0
 			"""

@@ -221,8 +221,8 @@ let threatLog = {
 
 let loginLog = {
 	common
-	activity_id:   "action in ['logout', 'auth-logout', 'FSSO-logoff'] ? 2 : 1"
-	status_id:     """
+	activity_id: "action in ['logout', 'auth-logout', 'FSSO-logoff'] ? 2 : 1"
+	status_id: """
 		action == 'ssl-login-fail' or status in ['failed', 'failure'] ? 2
 		: status in ['success', 'logon', 'logout'] or (status == null and action in ['auth-logon', 'auth-logout', 'FSSO-logon', 'FSSO-logoff']) ? 1 : 0
 		"""

@@ -200,17 +200,17 @@ let endpoints = {
 let rule = {
 	actor: user: name: known.srcuser
 	firewall_rule: {name: "rule", uid: "rule_uuid"}
-	count:     "repeatcnt"
-	action_id: "\(json.Marshal({for action, _ in allowing {(action): 1}, for action, _ in denying {(action): 2}}))[action] ?? 0"
+	count:          "repeatcnt"
+	action_id:      "\(json.Marshal({for action, _ in allowing {(action): 1}, for action, _ in denying {(action): 2}}))[action] ?? 0"
 	disposition_id: "\(json.Marshal({allowing, denying}))[action] ?? 0"
 }
 
 // The actions, each with its disposition.
 let allowing = {allow: 1, alert: 19, continue: 1, override: 1, forward: 1}
 let denying = {
-	deny: 2, sinkhole: 2, block: 2, "block-url": 2, "block-ip": 2, "block-continue": 2, "block-override": 2, "override-lockout": 2
-	drop: 6, "drop-packet": 6, "drop-all-packets": 6, "drop-icmp": 6, "drop ICMP": 6, "random-drop": 6
-	"reset-client": 21, "reset-server": 21, "reset-both": 21, "reset client": 21, "reset server": 21, "reset both": 21
+	deny:           2, sinkhole:        2, block:              2, "block-url":     2, "block-ip":      2, "block-continue": 2, "block-override": 2, "override-lockout": 2
+	drop:           6, "drop-packet":   6, "drop-all-packets": 6, "drop-icmp":     6, "drop ICMP":     6, "random-drop":    6
+	"reset-client": 21, "reset-server": 21, "reset-both":      21, "reset client": 21, "reset server": 21, "reset both":    21
 }
 
 let trafficLog = {

@@ -73,7 +73,7 @@ let kinds = {
 	}
 	Accepted: {logon: 1, status: 1}
 	// These are steps of a login whose result has a line of its own.
-	Partial: logon: 6
+	Partial: logon:   6
 	Postponed: logon: 6
 	"session opened": {logon: 99, status: 1}
 	"session closed": {logon: 2, status: 1}

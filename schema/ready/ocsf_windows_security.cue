@@ -17,7 +17,7 @@ _windowsSecurity: {
 		// A failure has the null SID, which stands for the user if it has no name either.
 		user: (_ocsfLogonUser & {who: given.TargetUserName, id: "EventData.TargetUserSid"}).map
 		// The class needs a service where it has no destination.
-		service: name: "(System.Computer ?? '') == '' ? 'Windows' : null"
+		service: name:          "(System.Computer ?? '') == '' ? 'Windows' : null"
 		session: uid:           "EventData.TargetLogonId"
 		dst_endpoint: hostname: "System.Computer"
 		// OCSF has Windows' numbers, except for System.
