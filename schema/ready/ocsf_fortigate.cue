@@ -125,17 +125,17 @@ let verdict = {
 		"""
 }
 
-// A session that has started, or has ended in any way, was allowed.
+// A session that has started, or has ended in any way, was allowed. Older versions call the action `status`.
 let sessionVerdict = """
-	action == 'deny' or utmaction == 'block' ? 2
-	: action in ['accept', 'start', 'close', 'timeout', 'client-rst', 'server-rst', 'ip-conn', 'dns'] ? 1 : 0
+	(action ?? status) == 'deny' or utmaction == 'block' ? 2
+	: (action ?? status) in ['accept', 'start', 'close', 'timeout', 'client-rst', 'server-rst', 'ip-conn', 'dns'] ? 1 : 0
 	"""
 
 let trafficLog = {
 	common
 	endpoints
 	policy
-	activity_id:    "{start: 1, close: 2, timeout: 2, 'client-rst': 3, 'server-rst': 3, 'ip-conn': 4, dns: 4, deny: 5}[action] ?? 6"
+	activity_id:    "{start: 1, close: 2, timeout: 2, 'client-rst': 3, 'server-rst': 3, 'ip-conn': 4, dns: 4, deny: 5}[action ?? status] ?? 6"
 	action_id:      sessionVerdict
 	disposition_id: sessionVerdict
 	status_detail:  "action"

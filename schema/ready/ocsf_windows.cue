@@ -118,7 +118,7 @@ _windows: {
 	given: {
 		for name in ["SubjectUserName", "SubjectDomainName", "TargetUserName", "TargetDomainName", "MemberName", "ProcessName",
 			"WorkstationName", "Workstation", "LogonProcessName", "SourceHostname", "DestinationHostname", "ParentImage",
-			"ParentCommandLine", "StartFunction", "Company", "Description", "FileVersion", "OriginalFileName"] {
+			"ParentCommandLine", "StartFunction", "Company", "Description", "FileVersion", "OriginalFileName", "User"] {
 			(name): "(EventData.\(name) == '-' ? null : EventData.\(name))"
 		}
 	}

@@ -19,7 +19,7 @@ _windowsSysmon: {
 			cmd_line:          "EventData.CommandLine"
 			working_directory: "EventData.CurrentDirectory"
 			integrity_id:      "{Untrusted: 1, Low: 2, Medium: 3, High: 4, System: 5}[EventData.IntegrityLevel]"
-			user: qualified & {#name: "EventData.User"}
+			user: qualified & {#name: given.User}
 			session: uid: "EventData.LogonId"
 			file:           described
 			parent_process: parent
@@ -102,7 +102,7 @@ let qualified = {
 	domain: #"split(\#(#name), `\`)[-2]"#
 }
 let image = running & {#image: "EventData.Image", pid: "EventData.ProcessId", uid: "EventData.ProcessGuid"}
-let acting = {process: image, user: qualified & {#name: "EventData.User"}}
+let acting = {process: image, user: qualified & {#name: given.User}}
 
 let described = {
 	company_name:  given.Company
