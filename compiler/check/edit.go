@@ -57,8 +57,8 @@ func put(event *types.Type, path model.Path, value *types.Type, created *types.C
 	if len(path) == 0 {
 		return types.Unknown
 	}
-	if path[0].Key == tag {
-		event = event.WithMovedTag(false)
+	if event.OCSF != nil {
+		event = event.WithOCSF(event.OCSF.Set(path, value, created), event.Spoiled)
 	}
 	return event.Set(path, value, created)
 }

@@ -17,6 +17,9 @@ import (
 // ocsfEvent checks an ocsf step, and gives the type of the events that leave it.
 func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	cause := &types.Cause{Reason: "the ocsf step gives no such attribute", Note: noteOn(step)}
+	if step.HasMap {
+		cause.Note.Message += "; the fields that its map does not take are in unmapped"
+	}
 	class, event := t.ocsfClass(step.Class), s.Event
 	if step.HasMap {
 		event = t.assign(step.Map, "map", s, types.Closed(cause), cause)
@@ -24,19 +27,26 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	if class == nil || event == types.Unknown || !t.checkMapTargets(step) {
 		return types.Unknown
 	}
+	t.refuseClearCopies(step, s.Event)
+	if class.Deprecated {
+		t.warnf(diag.Schema, step.Class.Pos, "OCSF %s deprecates the class %s", ocsf.Version, class.Name).Help =
+			"https://schema.ocsf.io/" + ocsf.Version + "/classes/" + class.Name + " says what to use instead"
+	}
 	mistakes := ocsf.Compare(event, class, step.HasMap)
 	for _, mistake := range mistakes {
 		t.reportOCSF(step, mistake)
 	}
-	if mistakes != nil {
+	if slices.ContainsFunc(mistakes, func(mistake ocsf.Mistake) bool { return !mistake.IsWarning }) {
 		return types.Unknown
 	}
 	if !step.HasMap {
 		step.Known = ocsf.Known(event, class)
+		step.Claims = ocsf.Claims(event)
 	}
 	after := ocsf.After(step, event, cause)
 	// The source type can still be read by its name, though it lies in unmapped.
-	return after.With(tag, s.Event.Field(tag)).WithMovedTag(true)
+	after = after.With(tag, s.Event.Field(tag))
+	return after.WithMovedTag(true).WithOCSF(after, nil)
 }
 
 func (t *typer) ocsfClass(name model.Text) *ocsf.Record {
@@ -47,6 +57,12 @@ func (t *typer) ocsfClass(name model.Text) *ocsf.Record {
 	names := slices.Sorted(maps.Keys(classes))
 	mistake := t.errorf(diag.UnknownName, name.Pos, "OCSF %s has no class %q", ocsf.Version, name.Value)
 	mistake.Help = "the classes are " + strings.Join(names, ", ")
+	numbered := ocsf.ClassOf(name.Value)
+	if numbered != nil {
+		mistake.Help = fmt.Sprintf("a class goes by its name: write %q", numbered.Name)
+		mistake.Fix = name.FixTo(numbered.Name)
+		return nil
+	}
 	nearest, isNear := diag.Nearest(name.Value, names)
 	if isNear {
 		mistake.Help = fmt.Sprintf("did you mean %q?", nearest)
@@ -76,6 +92,9 @@ func (t *typer) checkMapTargets(step *model.OCSF) bool {
 func (t *typer) reportOCSF(step *model.OCSF, mistake ocsf.Mistake) {
 	report := t.errorf(mistake.Code, step.Pos, "%s", mistake.Message)
 	report.Help = mistake.Help
+	if mistake.IsWarning {
+		report.Severity = diag.Warning
+	}
 	i := slices.IndexFunc(step.Map, func(entry model.Assignment) bool {
 		return entry.Target.Path.HasPrefix(mistake.Path) || mistake.Path.HasPrefix(entry.Target.Path)
 	})
@@ -116,4 +135,27 @@ func (c *checker) asWritten(event *types.Type) *types.Type {
 		return event.With(tag, event.Field(tag).OrNull())
 	}
 	return event
+}
+
+// refuseOtherClass reports events of one class that go to a topic of another. It says whether it has.
+func (t *typer) refuseOtherClass(topic *model.Topic, step *model.Publish, event *types.Type, conflicts []types.Conflict) bool {
+	i := slices.IndexFunc(conflicts, func(conflict types.Conflict) bool { return types.PathText(conflict.Path) == "class_uid" })
+	if i < 0 || event.OCSF == nil {
+		return false
+	}
+	wanted, given := ocsf.ClassesOf(types.FromShape(conflicts[i].Want, types.Any)), ocsf.ClassesOf(conflicts[i].Got)
+	if len(wanted) != 1 || len(given) == 0 {
+		return false
+	}
+	mistake := t.errorf(diag.TypeMismatch, step.Topic.Source.Pos, "the topic %q takes the OCSF class %s, but these events are of %s",
+		topic.Name, wanted[0].Name, given[0].Name)
+	mistake.Help = fmt.Sprintf("map them with {ocsf: %q}, publish them elsewhere, or change the topic's #event", wanted[0].Name)
+	mistake.Notes = []diag.Note{{Pos: topic.Event.Pos, Message: "it is declared here"}}
+	return true
+}
+
+func (c *checker) warnf(code diag.Code, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	warning := c.errorf(code, pos, format, args...)
+	warning.Severity = diag.Warning
+	return warning
 }

@@ -93,6 +93,9 @@ func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.G
 		return model.Guard{Topic: topic.Name}
 	}
 	unproved, conflicts := s.Event.Prove(topic.Event)
+	if t.refuseOtherClass(topic, step, s.Event, conflicts) {
+		conflicts = nil
+	}
 	for _, conflict := range conflicts {
 		field, want := types.PathText(conflict.Path), types.FromShape(conflict.Want, types.Any)
 		mistake := t.errorf(diag.TypeMismatch, step.Topic.Source.Pos, "the topic %q needs %s to be %s, but here it is %s", topic.Name, field, want.Brief(), conflict.Got.Brief())
@@ -114,6 +117,7 @@ func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.G
 }
 
 func (t *typer) send(step model.Step, s stream) {
+	t.warnOfSpoiled(step, s.Event)
 	for _, name := range model.SinksOf(step) {
 		sink := t.sinks.byName[name.Value]
 		switch {

@@ -71,7 +71,9 @@ func (t *typer) step(step model.Step, s stream) *stream {
 		return nil
 	default:
 		before := s.Event
+		reported := len(*t.Diags)
 		s = t.edit(step, s)
+		s.Event = t.editBehindOCSF(step, before, s.Event, reported)
 		t.checkAssignments(step, before)
 	}
 	return &s

@@ -70,12 +70,16 @@ func (c *checker) typeTopic(topic *model.Topic) {
 	case topic.Broken:
 		s.Event = types.Unknown
 	case topic.Event != nil:
-		arriving, isMoved := s.Event.Field(tag), s.Event.MovedTag
+		arrived, arriving := s.Event, s.Event.Field(tag)
 		// A declared type does not hide which source types can arrive.
 		if s.Event = declaredType(topic); arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
 			s.Event = s.Event.With(tag, arriving)
 		}
-		s.Event = s.Event.WithMovedTag(isMoved)
+		// OCSF's types do not declare the source type, which lies in unmapped.
+		if arrived.OCSF != nil && !s.Event.Knows(tag) {
+			s.Event = s.Event.With(tag, arriving)
+		}
+		s.Event = s.Event.WithMovedTag(arrived.MovedTag).WithOCSF(arrived.OCSF, arrived.Spoiled)
 	case c.lostOutput:
 		s.Scope = unknownStream.Scope
 	}

@@ -188,7 +188,7 @@ func (b *builder) step(op plan.Do) {
 		b.replace(step)
 	case *model.Set:
 		b.heading(step.Pos, "set")
-		b.add(b.assignments(step.Fields, "set")...)
+		b.add(b.followingTag(step.TagPlace, b.assignments(step.Fields, "set"))...)
 	case *model.Select:
 		b.heading(step.Pos, "select")
 		stores := append(b.assignments(step.Fields, "select"), b.selected(step.Paths)...)
@@ -196,12 +196,14 @@ func (b *builder) step(op plan.Do) {
 		b.add(stores...)
 	case *model.Drop:
 		b.heading(step.Pos, "drop")
-		b.add(b.dropped(step.Paths)...)
+		b.add(b.followingTag(step.TagPlace, b.dropped(step.Paths))...)
 	case *model.Rename:
 		b.heading(step.Pos, "rename")
-		b.add(b.moves(step.Moves)...)
+		b.add(b.followingTag(step.TagPlace, b.moves(step.Moves))...)
 	case *model.Merge:
+		restore := b.savedTag(step.TagPlace)
 		b.merge(op, step)
+		b.add(restore...)
 	case *model.OCSF:
 		b.ocsf(step)
 	case *model.Sample:

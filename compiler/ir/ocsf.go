@@ -55,7 +55,10 @@ func (b *builder) ocsf(step *model.OCSF) {
 	}
 	known := step.Known
 	if !step.HasMap && known == nil {
-		known = []model.KnownAttribute{{Path: model.Path{{Key: "metadata"}}}, {Path: model.Path{{Key: "unmapped"}}}}
+		known = []model.KnownAttribute{{Path: model.Path{{Key: "metadata"}}}, {Path: unmappedPath}, {Path: model.Path{{Key: "activity_id"}}}}
+	}
+	for _, path := range step.Claims {
+		known = append(slices.Clip(known), model.KnownAttribute{Path: path})
 	}
 	for _, each := range known {
 		attribute := Mapped{KnownAttribute: each}
@@ -125,13 +128,12 @@ func givingFirst(to Give, either model.Binary) Block {
 		inner.Right = model.Binary{Op: "??", Left: inner.Right, Right: either.Right}
 		return givingFirst(to, inner)
 	}
-	isThere := func(node model.Node) model.Node { return model.Binary{Op: "!=", Left: node, Right: null} }
 	if mayTake(either.Left) {
-		return Block{&If{Test: isThere(orNull(either.Left)), Then: giving(to, either.Left), Else: giving(to, either.Right)}}
+		return Block{&If{Test: isPresent(orNull(either.Left)), Then: giving(to, either.Left), Else: giving(to, either.Right)}}
 	}
 	first := &Let{&Local{Words: []string{"first"}}, orNull(either.Left)}
 	value := Ref{Local: first.Local}
-	return Block{first, &If{Test: isThere(value), Then: giving(to, value), Else: giving(to, either.Right)}}
+	return Block{first, &If{Test: isPresent(value), Then: giving(to, value), Else: giving(to, either.Right)}}
 }
 
 // orNull gives an operand that is null where another fails.
@@ -148,5 +150,5 @@ func followTag(node model.Node) model.Node {
 	if field.Root != model.Event || !slices.Equal(field.Path, tagPath) {
 		return node
 	}
-	return model.Binary{Op: "??", Left: field, Right: model.Field{Path: model.Path{{Key: "unmapped"}, tagPath[0]}}}
+	return model.Binary{Op: "??", Left: field, Right: model.Field{Path: movedTagPath}}
 }

@@ -12,9 +12,22 @@ type OCSF struct {
 
 	// Known is checked: without a map, it has every attribute that the event can have. It is nil if that may be any.
 	Known []KnownAttribute
+	// Claims is checked: without a map, it has the attributes that the step sets, and that the event may have already.
+	Claims []Path
 	// SourceType is checked: the name of the step's parser, or empty in a pipeline.
 	SourceType string
 }
+
+// TagPlace is checked: it says where the source type lies in the events that come to a step that edits.
+type TagPlace struct {
+	// MayBeMoved says that some have it in unmapped, and IsMoved that all do.
+	MayBeMoved, IsMoved bool
+	// IsFixed says that the step is in a parser, which cannot lose it.
+	IsFixed bool
+}
+
+// PlaceTag sets the TagPlace of the step that embeds it.
+func (p *TagPlace) PlaceTag(place TagPlace) { *p = place }
 
 // KnownAttribute is a field that an event may have when it comes to an OCSF step.
 type KnownAttribute struct {

@@ -89,6 +89,7 @@ type (
 	// Set assigns fields.
 	Set struct {
 		At
+		TagPlace
 		Fields []Assignment
 	}
 
@@ -108,6 +109,7 @@ type (
 	// Drop removes fields.
 	Drop struct {
 		At
+		TagPlace
 		Paths []FieldPath
 	}
 
@@ -122,12 +124,14 @@ type (
 	// Rename moves fields.
 	Rename struct {
 		At
+		TagPlace
 		Moves []Move
 	}
 
 	// Merge copies a record's fields into the event.
 	Merge struct {
 		At
+		TagPlace
 		Record *Expr
 	}
 

@@ -19,12 +19,18 @@ type Mistake struct {
 	Message, Help string
 	// Meant is the right name of a misspelt attribute, if that is sure.
 	Meant string
+	// IsWarning says that the events fit all the same.
+	IsWarning bool
 }
 
 // Compare gives the mistakes that the type of some events shows. converts allows what a map converts.
 func Compare(event *types.Type, class *Record, converts bool) []Mistake {
 	c := comparison{converts: converts, profiles: map[string]model.Path{}}
 	c.record(event, class, nil)
+	c.profileNames(event.Field("metadata").Field("profiles"))
+	if !converts {
+		c.identity(event, class)
+	}
 	for _, a := range class.Attributes {
 		if a.Requirement != "required" || a.Required() || !lacks(event, a.Name) {
 			continue
@@ -78,6 +84,8 @@ func (c *comparison) record(t *types.Type, r *Record, path model.Path) {
 			hasUnknown = true
 		default:
 			c.attribute(field, a, at)
+			c.deprecation(field, a, at)
+			c.caption(t, r, a, path)
 		}
 	}
 	// What seems to be missing is likely what was misspelt.

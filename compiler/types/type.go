@@ -30,6 +30,10 @@ type Type struct {
 	LowerKeys bool
 	// MovedTag marks an event whose source_type can be read by that name, but is written inside unmapped.
 	MovedTag bool
+	// OCSF is the type of those of the events that an ocsf step has made, or nil if there are none.
+	OCSF *Type
+	// Spoiled is an edit since that step, which may have made them invalid.
+	Spoiled *Cause
 
 	// listed are the kinds whose every possible value is in values.
 	listed model.Kinds
@@ -169,6 +173,14 @@ func (t *Type) WithMovedTag(isMoved bool) *Type {
 		return t
 	}
 	return t.edit(func(t *Type) { t.MovedTag = isMoved })
+}
+
+// WithOCSF sets OCSF and Spoiled.
+func (t *Type) WithOCSF(events *Type, spoiled *Cause) *Type {
+	if t.OCSF == events && t.Spoiled == spoiled {
+		return t
+	}
+	return t.edit(func(t *Type) { t.OCSF, t.Spoiled = events, spoiled })
 }
 
 // Field gives the type of reading a key.

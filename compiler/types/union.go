@@ -54,6 +54,7 @@ func (t *Type) same(other *Type) bool {
 	return t.Kinds == other.Kinds && t.Gone == other.Gone && t.Assumed == other.Assumed &&
 		t.LostOrder == other.LostOrder && t.Meaning == other.Meaning &&
 		t.LowerKeys == other.LowerKeys && t.MovedTag == other.MovedTag && t.listed == other.listed && t.values == other.values &&
+		t.OCSF == other.OCSF && t.Spoiled == other.Spoiled &&
 		t.domain == other.domain && t.element == other.element && t.fields == other.fields &&
 		t.rest == other.rest && t.fold == other.fold && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
 }
@@ -116,6 +117,10 @@ func (t *Type) joinLists(a, b *Type) {
 }
 
 func (t *Type) joinRecords(a, b *Type) {
+	t.OCSF, t.Spoiled = cmp.Or(a.OCSF, b.OCSF), cmp.Or(a.Spoiled, b.Spoiled)
+	if a.OCSF != nil && b.OCSF != nil {
+		t.OCSF = union(a.OCSF, b.OCSF)
+	}
 	switch {
 	case !a.May(model.Record):
 		t.fields, t.rest, t.fold = b.fields, b.rest, b.fold

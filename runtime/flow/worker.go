@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/pipec-dev/pipec/runtime/ack"
@@ -91,6 +92,16 @@ func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 		isFirst := counters[at].Add(1)
 		if isFirst {
 			w.Component.Log.Warn("ordering values of different types gives false", "at", at)
+		}
+	}
+	baseEvents := map[string]*telemetry.Counter{}
+	w.OnBaseEvent = func(class string, reason fmt.Stringer) {
+		if baseEvents[class] == nil {
+			baseEvents[class] = w.Component.Counter("ocsf_base_events@" + class)
+		}
+		isFirst := baseEvents[class].Add(1)
+		if isFirst {
+			w.Component.Log.Warn("an event does not fit its OCSF class, and falls back to base_event", "class", class, "reason", reason.String())
 		}
 	}
 	return w

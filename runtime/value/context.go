@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -22,6 +23,8 @@ type Context struct {
 	Limits Limits
 	// OnMismatch hears of each ordering across types, with its place in the spec.
 	OnMismatch func(at string)
+	// OnBaseEvent hears of each event that does not fit an OCSF class, and so is tried as a base event.
+	OnBaseEvent func(class string, reason fmt.Stringer)
 
 	buffers []*[]byte
 	used    int

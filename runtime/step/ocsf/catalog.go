@@ -75,6 +75,9 @@ type member struct {
 // otherID is the value of an enum whose caption is the event's own.
 const otherID = 99
 
+// Profiles gives the names of the profiles, sorted. They are shared, and must not be changed.
+func Profiles() []string { return profileNames() }
+
 var profileNames = sync.OnceValue(func() []string {
 	names := map[string]bool{}
 	for _, a := range schema.Load().Attributes {
@@ -208,8 +211,10 @@ func newClass(from *schema.Record) *record {
 // header gives the start of each event of a class.
 func (r *record) header() string {
 	return fmt.Sprintf(`{"class_uid":%d%s,"category_uid":%d%s`, r.UID, textMember("class_name", r.Caption),
-		r.CategoryUID, textMember("category_name", cmp.Or(r.CategoryCaption, "Uncategorized")))
+		r.CategoryUID, textMember("category_name", r.categoryName()))
 }
+
+func (r *record) categoryName() string { return cmp.Or(r.CategoryCaption, "Uncategorized") }
 
 // isMet reports whether a record with these attributes has all that it needs.
 func (r *record) isMet(present fieldSet) bool {

@@ -72,7 +72,13 @@ func (m *Mapper) Write(e *event.Event, tag value.Value) {
 	}
 	buffer, l := m.c.Buffer(), m.class
 	json, result := m.appendEvent(*buffer, l)
+	if result == written && l.claims != nil {
+		result = m.checkClaims(l)
+	}
 	if result == refused && m.plan.OrBaseEvent {
+		if m.c.OnBaseEvent != nil {
+			m.c.OnBaseEvent(m.plan.Class, &m.breach)
+		}
 		if m.base == nil {
 			m.base = m.newLayout("base_event")
 		}
@@ -125,6 +131,7 @@ func (m *Mapper) appendAttributes(json []byte, l *layout) ([]byte, fieldSet, out
 	m.used = 0
 	m.taken = append(m.taken[:0], m.plan.Tag)
 	m.watched = m.watched[:0]
+	m.replaced = m.replaced[:0]
 	json = append(json, l.header...)
 	m.watch(l.isHeaderWatched, 0, len(json))
 	var present fieldSet
@@ -226,10 +233,7 @@ func (m *Mapper) appendUnmapped(json []byte, l *layout, tag value.Value) ([]byte
 			m.within("unmapped")
 			return json, refused
 		}
-		if own.Field("source_type").Exists() {
-			tag = value.Null()
-		}
-		json = own.AppendJSON(json)
+		json = m.appendOwnUnmapped(json, own, tag.Exists())
 	}
 	if tag.Exists() {
 		json = append(lex.Separate(json[:len(json)-len("}")]), tagLabel...)

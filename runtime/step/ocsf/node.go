@@ -124,6 +124,8 @@ func (m *Mapper) appendEnum(json []byte, n *node) ([]byte, outcome) {
 		v, from = m.valueOf(n.ownCaption)
 		if result != written || id.isOther || m.c.Is(v, id.caption) {
 			json, own = m.appendLeaf(json, n.ownCaption, v, from)
+		} else {
+			m.noteReplaced(n.Sibling, v)
 		}
 	}
 	if own == refused && !m.converts {
@@ -148,8 +150,9 @@ func (m *Mapper) appendObject(json []byte, n *node) ([]byte, outcome) {
 	if n.List {
 		json = append(json, '[')
 	}
-	opening := len(json)
+	opening, replaced := len(json), len(m.replaced)
 	json, present, result := m.appendChildren(json, n)
+	m.replacedWithin(replaced, n.Name)
 	switch {
 	case result == refused:
 	case len(json) == opening:

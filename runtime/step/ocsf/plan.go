@@ -30,7 +30,7 @@ const (
 	Mapped Form = iota
 	// Known attributes are all that the event can have. One that does not fit is a failure.
 	Known
-	// Open is Known for an event that may have any field. Its Attributes are only metadata and unmapped.
+	// Open is Known for an event that may have any field. Its Attributes are only metadata, unmapped, activity_id and those of Derived.
 	Open
 )
 
@@ -107,6 +107,9 @@ type layout struct {
 	isHeaderWatched bool
 	// unmapped is nil unless the Plan has that attribute.
 	metadata, unmapped *node
+	// claims are the attributes of Derived that the event may have already. activity is its activity_id.
+	claims   []Attribute
+	activity node
 }
 
 func (m *Mapper) newLayout(className string) *layout {
@@ -118,6 +121,10 @@ func (m *Mapper) newLayout(className string) *layout {
 		l.add([]string{"activity_id"}, &Attribute{Constant: "0"}, nil)
 	}
 	for i := range m.plan.Attributes {
+		if slices.Contains(Derived, m.plan.Attributes[i].Path) {
+			l.claims = append(l.claims, m.plan.Attributes[i])
+			continue
+		}
 		path := strings.Split(m.plan.Attributes[i].Path, ".")
 		if !isFallback || Survives(schema.Load().Classes[m.plan.Class], path[0]) {
 			l.add(path, &m.plan.Attributes[i], &m.inputs[i])
@@ -128,6 +135,9 @@ func (m *Mapper) newLayout(className string) *layout {
 			l.add([]string{"severity_id"}, &Attribute{Constant: "0"}, nil)
 		}
 		l.child("severity_id").orElse = `,"severity_id":0,"severity":"Unknown"`
+	}
+	if l.claims != nil {
+		l.activity = *l.child("activity_id")
 	}
 	l.metadata = l.remove("metadata")
 	l.unmapped = l.remove("unmapped")
@@ -239,10 +249,11 @@ func (m *Mapper) fold(n *node) {
 	if n.isConstant() {
 		m.used = 0
 		m.banned = 0
+		m.replaced = m.replaced[:0]
 		json, result := m.appendNode(nil, n)
 		// These two profiles require an attribute, so an event may have to do without what belongs to them.
 		mayBeBanned := m.used&(profileOf("cloud")|profileOf("osint")) != 0
-		if result == written && !mayBeBanned {
+		if result == written && !mayBeBanned && len(m.replaced) == 0 {
 			n.shape = constantText
 			n.constant = string(json)
 			n.constantProfiles = m.used

@@ -104,6 +104,9 @@ func (w *writer) appendScalar(json []byte, f *field, v value.Value) ([]byte, out
 		if v.Kind() != value.KindNumber {
 			return json, w.refuse("must be a number")
 		}
+		if isInfinite(w.c.Encode(v)) {
+			return json, w.refuse("is out of range")
+		}
 		return appendFloat(json, v), written
 	case boolean:
 		v = w.unquoted(v)
@@ -117,6 +120,12 @@ func (w *writer) appendScalar(json []byte, f *field, v value.Value) ([]byte, out
 	case anyJSON:
 	}
 	return v.AppendJSON(json), written
+}
+
+// isInfinite reports whether a JSON number is too large for 64 bits of floating point.
+func isInfinite(number string) bool {
+	_, err := strconv.ParseFloat(number, 64)
+	return err != nil
 }
 
 // appendFloat appends a number with a fraction or an exponent, since OCSF's validator takes 20 for an integer only.
@@ -176,6 +185,9 @@ func (w *writer) appendText(json []byte, f *field, v value.Value) ([]byte, outco
 
 const outsideEnum = "is not a value of its enum"
 
+// earliestNumber is a day of March 1973 in milliseconds. A map takes a smaller number for seconds or a date, and so for no timestamp.
+const earliestNumber = 100_000_000_000
+
 func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, outcome) {
 	// Digits that are spelled as JSON spells them are copied.
 	digits, isText := w.c.Text(v)
@@ -190,6 +202,8 @@ func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, ou
 		return json, w.refuse("must be an integer")
 	case n < f.scalar.least || n > f.scalar.most:
 		return json, w.refuse("is out of range")
+	case f.scalar.base == timestamp && n < earliestNumber && n != 0 && w.converts && w.isNumeral(v):
+		return json, w.refuse("is too small a number for milliseconds")
 	case f.members != nil:
 		w.member = f.memberOf(n)
 		if w.member == nil {
@@ -200,6 +214,13 @@ func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, ou
 		return append(json, digits...), written
 	}
 	return lex.AppendInt(json, n), written
+}
+
+// isNumeral reports whether a value is a number or the text of one, and so not a time.
+func (w *writer) isNumeral(v value.Value) bool {
+	spelling, _ := w.c.Text(v)
+	_, isDigits := shortNumber(spelling)
+	return isDigits || w.unquoted(v).Kind() == value.KindNumber
 }
 
 func (f *field) memberOf(id int64) *member {

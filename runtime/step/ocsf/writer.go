@@ -21,6 +21,8 @@ type writer struct {
 	// member is the last value of an enum that was written.
 	member *member
 	breach breach
+	// replaced has the texts of an event without a map in whose place the step has put its own.
+	replaced []replacement
 }
 
 // outcome is what became of a value. Unless it is written, the JSON is as it was before.
@@ -76,7 +78,7 @@ func (w *writer) appendMember(json []byte, f *field, v value.Value) ([]byte, out
 	if v.IsNull() {
 		return json, absent
 	}
-	start, used := len(json), w.used
+	start, used, replaced := len(json), w.used, len(w.replaced)
 	json = f.label.Append(json)
 	var result outcome
 	switch {
@@ -91,6 +93,7 @@ func (w *writer) appendMember(json []byte, f *field, v value.Value) ([]byte, out
 	}
 	if result == written {
 		w.used |= f.profile
+		w.replacedWithin(replaced, f.Name)
 		return json, written
 	}
 	if result == refused {
@@ -145,6 +148,9 @@ func (w *writer) appendList(json []byte, f *field, list value.Value) ([]byte, ou
 func (w *writer) appendElement(json []byte, f *field, v value.Value) ([]byte, outcome) {
 	if f.object == nil {
 		return w.appendScalar(json, f, v)
+	}
+	if v.IsNull() {
+		return json, w.refuse("has null in its list")
 	}
 	if v.Kind() != value.KindRecord {
 		return json, w.refuse("must be a record")
@@ -219,6 +225,9 @@ func (w *writer) skips(f *field, v, record value.Value) bool {
 		return false
 	}
 	m := f.captionOf.memberOf(id)
-	w.isLossy = w.isLossy || m == nil || !w.c.Is(v, m.caption)
+	if m == nil || !w.c.Is(v, m.caption) {
+		w.isLossy = true
+		w.noteReplaced(f.Name, v)
+	}
 	return true
 }

@@ -1,0 +1,162 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/ocsf"
+	"github.com/pipec-dev/pipec/compiler/types"
+)
+
+// This file checks the steps that edit events which an ocsf step has made.
+
+const unmapped = "unmapped"
+
+var movedTag = model.Path{{Key: unmapped}, {Key: tag}}
+
+// editedFields gives the fields that a step takes away or masks, and those to which it gives a value.
+func editedFields(step model.Step) (hidden, written []model.FieldPath) {
+	switch step := step.(type) {
+	case *model.Drop:
+		hidden = step.Paths
+	case *model.Redact:
+		hidden = step.Fields
+	case *model.Rename:
+		for _, move := range step.Moves {
+			hidden = append(hidden, move.From)
+			written = append(written, move.To)
+		}
+	case *model.Set:
+		for _, field := range step.Fields {
+			if field.Value.Root == (model.Const{JSON: "null"}) {
+				hidden = append(hidden, field.Target)
+			} else {
+				written = append(written, field.Target)
+			}
+		}
+	}
+	return hidden, written
+}
+
+// mayBeOCSF reports whether any events of an ocsf step are left after the filters since.
+func mayBeOCSF(event *types.Type) bool {
+	if event.OCSF == nil || event.MovedTag {
+		return event.OCSF != nil
+	}
+	isFilteredOut := func(key string) bool {
+		here, made := event.Field(key), event.OCSF.Field(key)
+		return here.Gone == nil && made.Gone == nil && !made.MayBeNull() && !here.Overlaps(made)
+	}
+	return !isFilteredOut(tag) && !isFilteredOut("class_uid")
+}
+
+// editBehindOCSF checks a step that has been typed, and gives the type after it. The step's own diagnostics start at reported.
+func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, reported int) *types.Type {
+	isBehind := mayBeOCSF(before)
+	placed, hasPlace := step.(interface{ PlaceTag(model.TagPlace) })
+	if hasPlace {
+		placed.PlaceTag(model.TagPlace{MayBeMoved: isBehind, IsMoved: before.MovedTag, IsFixed: t.pipeline == nil})
+	}
+	if !isBehind {
+		return after
+	}
+	_, isMerge := step.(*model.Merge)
+	if isMerge {
+		return after.WithOCSF(before.OCSF, spoiledBy(step, step.Position(), "the fields that it merges"))
+	}
+	hidden, written := editedFields(step)
+	for _, field := range hidden {
+		t.refuseMissedField(field, hidden, before, reported)
+	}
+	_, isRedact := step.(*model.Redact)
+	if isRedact {
+		return after
+	}
+	for _, field := range slices.Concat(hidden, written) {
+		switch {
+		case field.Path == nil || after.OCSF == nil:
+		case slices.Equal(field.Path, movedTag):
+			after = t.editMovedTag(field, after)
+		case after.Spoiled == nil && mayBreakOCSF(field.Path, before, after):
+			after = after.WithOCSF(after.OCSF, spoiledBy(step, field.Source.Pos, field.Source.Value))
+		}
+	}
+	return after
+}
+
+// editMovedTag follows a change to the source type under its path in unmapped.
+func (t *typer) editMovedTag(field model.FieldPath, after *types.Type) *types.Type {
+	t.refuseTag(model.FieldPath{Source: field.Source, Path: movedTag[1:]})
+	if after.MovedTag {
+		return after.With(tag, after.Get(movedTag))
+	}
+	return after.With(tag, types.Union(after.Field(tag), after.Get(movedTag)))
+}
+
+// refuseMissedField reports a field that a step is to hide, but that OCSF events can have only in unmapped.
+func (t *typer) refuseMissedField(field model.FieldPath, all []model.FieldPath, before *types.Type, reported int) {
+	if field.Path == nil || field.Path[0].Key == unmapped || field.Path[0].Key == tag || before.OCSF.Get(field.Path).Gone == nil {
+		return
+	}
+	moved := slices.Concat(movedTag[:1], field.Path)
+	isHiddenToo := slices.ContainsFunc(all, func(other model.FieldPath) bool { return other.Path != nil && moved.HasPrefix(other.Path) })
+	if isHiddenToo || before.Get(moved).Gone != nil {
+		return
+	}
+	fixed := unmapped + "." + field.Source.Value
+	cause := before.OCSF.Get(field.Path).Gone
+	if !before.MovedTag && before.Get(field.Path).Gone == nil {
+		warning := t.warnf(diag.UnknownField, field.Source.Pos, "this misses the OCSF events here, which can have %s only in unmapped", field.Source.Value)
+		warning.Help = fmt.Sprintf("name %q too", fixed)
+		warning.Notes = []diag.Note{cause.Note}
+		return
+	}
+	// The step may have reported the field as unknown already.
+	at := field.Source.Pos
+	own := slices.DeleteFunc((*t.Diags)[reported:], func(d diag.Diagnostic) bool {
+		return d.Code == diag.UnknownField && d.Pos.Line == at.Line && d.Pos.Column >= at.Column && d.Pos.Column <= at.Column+len(field.Source.Value)+1
+	})
+	*t.Diags = (*t.Diags)[:reported+len(own)]
+	mistake := t.errorf(diag.UnknownField, at, "behind the ocsf step, %s can be only in unmapped", field.Source.Value)
+	mistake.Help = fmt.Sprintf("write %q, or move this step before the ocsf step", fixed)
+	mistake.Notes = []diag.Note{cause.Note}
+	if at.Length != len(field.Source.Value) { // a key without quotes cannot have a dot
+		mistake.Fix = field.Source.FixTo(fixed)
+	}
+}
+
+// mayBreakOCSF reports whether an edit of a top-level attribute can make an event invalid.
+func mayBreakOCSF(path model.Path, before, after *types.Type) bool {
+	name := path[0].Key
+	if name == unmapped || name == tag {
+		return false
+	}
+	return slices.ContainsFunc(ocsf.ClassesOf(before.OCSF.Field("class_uid")), func(class *ocsf.Record) bool {
+		if len(path) > 1 {
+			return before.OCSF.Field(name).Gone != nil && after.OCSF.Field(name).Gone == nil
+		}
+		return ocsf.MayBreak(class, name, after.Field(name))
+	})
+}
+
+func spoiledBy(step model.Step, pos diag.Pos, what string) *types.Cause {
+	return &types.Cause{Reason: fmt.Sprintf("a %s step changes %s", model.Operator(step), what), Note: diag.Note{Pos: pos, Message: "the change is here"}}
+}
+
+// warnOfSpoiled reports events that go to a sink after an edit that no ocsf step has checked.
+func (t *typer) warnOfSpoiled(step model.Step, event *types.Type) {
+	if event.Spoiled == nil || !mayBeOCSF(event) {
+		return
+	}
+	class := "CLASS"
+	classes := ocsf.ClassesOf(event.OCSF.Field("class_uid"))
+	if len(classes) == 1 {
+		class = classes[0].Name
+	}
+	warning := t.warnf(diag.Schema, step.Position(), "these events may not be valid OCSF: behind the ocsf step, %s", event.Spoiled.Reason)
+	warning.Help = fmt.Sprintf("make the change in the map, or add {ocsf: %q} after it, which checks the event and renews its captions\n"+
+		"a field of your own belongs in unmapped; to leave OCSF, use select or replace", class)
+	warning.Notes = []diag.Note{event.Spoiled.Note}
+}
