@@ -64,7 +64,7 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 	}
 	_, isMerge := step.(*model.Merge)
 	if isMerge {
-		return after.WithOCSF(before.OCSF, spoiledBy(step, step.Position(), "the fields that it merges"))
+		return withKeptTag(after).WithOCSF(before.OCSF, spoiledBy(step, step.Position(), "the fields that it merges"))
 	}
 	hidden, written := editedFields(step)
 	for _, field := range hidden {
@@ -77,6 +77,8 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 	for _, field := range slices.Concat(hidden, written) {
 		switch {
 		case field.Path == nil || after.OCSF == nil:
+		case slices.Equal(field.Path, movedTag[:1]):
+			after = withKeptTag(after)
 		case slices.Equal(field.Path, movedTag):
 			after = t.editMovedTag(field, after)
 		case after.Spoiled == nil && mayBreakOCSF(field.Path, before, after):
@@ -84,6 +86,15 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 		}
 	}
 	return after
+}
+
+// withKeptTag gives the type of events whose source type is put back after a change to all of unmapped.
+func withKeptTag(event *types.Type) *types.Type {
+	if event.Field(tag).Gone != nil {
+		return event
+	}
+	kept := event.Set(movedTag, event.Field(tag), &types.Cause{Reason: "only the source type is left in unmapped"})
+	return event.With(unmapped, types.Union(event.Field(unmapped), kept.Field(unmapped)))
 }
 
 // editMovedTag follows a change to the source type under its path in unmapped.

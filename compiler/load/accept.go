@@ -69,6 +69,9 @@ func (l *loader) acceptKind(n *node, t *catalog.Type) bool {
 		}
 	case n.kinds == model.String && (t.Kinds&model.Int != 0 && notNumber == nil || t.Kinds == model.Bool):
 		mistake.Help = "write it without quotes"
+	case n.kinds == model.List && strings.Contains(n.path(), "].map."):
+		mistake.Help = `write a list as an expression, in quotes: "[{name: 'a', type_id: 1}, {name: field, type_id: 2}]"` +
+			"\nor as a constant: {value: [...]}; one value or struct alone makes a list of one"
 	case t.Form == catalog.Size || t.Form == catalog.Duration || t.Form == catalog.Expr:
 		mistake.Help = t.Doc
 	case t.Keys != nil && t.Kinds == model.Record:

@@ -66,6 +66,10 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 		d.Message = fmt.Sprintf("%s is %v, which breaks the spec's own constraint %v", subject, brief(args[0]), brief(args[1]))
 	case strings.HasPrefix(format, "field not allowed"):
 		d.Message, d.Help = subject+" is not allowed by one of the spec's own definitions", "add the key to the definition, or open that with ..."
+		if strings.Contains(subject, ".#event.") {
+			d.Message = subject + " is not allowed by the definition that it narrows"
+			d.Help = "check its spelling; add the key to a definition of your own, or open that with ...\nan OCSF type takes only OCSF's attributes, and others go in unmapped"
+		}
 	case strings.HasPrefix(format, "field is required"):
 		d.Message = subject + " is marked as required with !, and has no value"
 	case strings.HasPrefix(format, "reference %q not found"):

@@ -85,7 +85,7 @@ func (c *comparison) deprecation(t *types.Type, a *Attribute, path model.Path) {
 	case a.Deprecated:
 		what = "the attribute " + types.PathText(path)
 	case object != nil && object.Deprecated:
-		what = "the object " + object.Name + ", which " + types.PathText(path) + " is"
+		what = "the object " + object.Name + ", the type of " + types.PathText(path)
 	default:
 		return
 	}
@@ -118,8 +118,8 @@ func (c *comparison) profileNames(given *types.Type) {
 	}
 	known := step.Profiles()
 	for value := range given.Values() {
-		name, _ := types.Unquote(value)
-		if !slices.Contains(known, name) {
+		name, isText := types.Unquote(value)
+		if isText && !slices.Contains(known, name) {
 			c.add(diag.TypeMismatch, inside(inside(nil, "metadata"), "profiles"), "the profiles are "+strings.Join(known, ", "),
 				"OCSF %s has no profile %s", Version, value)
 		}

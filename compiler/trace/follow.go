@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/runtime/trial"
+	"github.com/pipec-dev/pipec/runtime/value"
 )
 
 // Trace is what has happened in one run.
@@ -25,7 +26,7 @@ type Visit struct {
 	Event string
 	// Operands are the fields that the step decides by, and Locals those that it has defined.
 	Operands, Locals []Value
-	// Branch is the one that an if or a switch has chosen: `then`, `else` or `case "key"`.
+	// Branch is the one that an if or a switch has chosen: `then`, `else` or `case "key"`. An ocsf step has one if it falls back.
 	Branch string
 
 	// Previous is nil at a start. Next has several after a fork, an unroll or a topic. It is empty where the event has
@@ -82,8 +83,21 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		t.Starts = append(t.Starts, visit)
 	} else {
 		previous.Next = append(previous.Next, visit)
+		previous.noteBaseEvent(visit.Event)
 	}
 	return visit
+}
+
+// noteBaseEvent sets the Branch of an ocsf step that has fallen back, given the event that has left it.
+func (v *Visit) noteBaseEvent(after string) {
+	step, isOCSF := v.Step.(*model.OCSF)
+	if !isOCSF || !step.OrBaseEvent {
+		return
+	}
+	class, hasClass := value.JSON(after).Field("class_uid").Int64()
+	if hasClass && class == 0 {
+		v.Branch = "otherwise base_event"
+	}
 }
 
 // valueOf shows a local without a value as null, since a local is never absent.

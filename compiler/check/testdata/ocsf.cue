@@ -1,3 +1,5 @@
+import "github.com/pipec-dev/pipec/schema/ocsf"
+
 sources: in: driver: "stdin"
 topics: raw: {}
 let common = {time: "t", activity_id: 1, severity_id: 1, metadata: product: name: value: "x"}
@@ -19,5 +21,35 @@ pipelines: {
 	m: [{subscribe: "raw"}, {ocsf: "authentication", otherwise: "base_event"}, {to: "out"}] // error schema "map"
 	n: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {where: "class_uid == 3001"}, {to: "out"}] // error never-matches
 	o: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, unmapped: x: "y"}}, {to: "out"}] // error schema "step before"
+	uid: [{subscribe: "raw"}, {ocsf: "3002", map: login}, {to: "out"}] // error unknown-name "authentication"
+	dropped: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {drop: ["pw"]}, {to: "out"}] // error unknown-field "unmapped.pw"
+	nulled: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: pw: "null"}, {to: "out"}] // error unknown-field "unmapped.pw"
+	masked: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {redact: ["x"], fields: ["user.pw"]}, {to: "out"}] // error unknown-field "unmapped.user.pw"
+	renamed: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {rename: "unmapped.p": "pw"}, {select: ["time"]}, {to: "out"}] // error unknown-field "unmapped.pw"
+	hidden: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {drop: ["unmapped.pw"]}, {to: "out"}]
+	plain: [{subscribe: "raw"}, {publish: "mixed"}]
+	mapped: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {publish: "mixed"}]
+	missed: [{subscribe: "mixed"}, {drop: ["pw"]}, {to: "out"}] // warning unknown-field "unmapped.pw"
+	both: [{subscribe: "mixed"}, {drop: ["pw", "unmapped.pw"]}, {to: "out"}]
+	hashed: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, user: name: "sha256(lower(email))"}}, {to: "out"}] // error schema "in clear"
+	hashedEach: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, metadata: labels: "map(emails, sha256(#))"}}, {to: "out"}] // error schema "in clear"
+	hashedBefore: [{subscribe: "raw"}, {set: email: "sha256(email)"}, {ocsf: "authentication", map: {login, user: name: "email"}}, {to: "out"}]
+	shown: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, metadata: uid: "md5(u)"}}, {to: "out"}]
+	relabelled: [{subscribe: "raw"}, {select: {login, class_uid: 4001}}, {ocsf: "authentication"}, {to: "out"}] // error type-mismatch "contradicts"
+	deprecated: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, actor: invoked_by: "u"}}, {to: "out"}] // warning schema "deprecates"
+	stale: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: severity_id: 5}, {to: "out"}] // warning schema "severity_id"
+	foreign: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: foo: 5}, {to: "out"}] // warning schema "foo"
+	lacking: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {drop: ["user"]}, {to: "out"}] // warning schema "user"
+	renewed: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: severity_id: 5}, {ocsf: "authentication"}, {to: "out"}]
+	harmless: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: {message: "'x'", "unmapped.foo": 1}}, {to: "out"}]
+	left: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: foo: 5}, {select: ["foo"]}, {to: "out"}]
+	profile: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, metadata: profiles: value: ["clod"]}}, {to: "out"}] // error type-mismatch "cloud"
+	caption: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, severity: value: "High"}}, {to: "out"}] // error type-mismatch "contradicts"
+	seconds: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, start_time: 1767225600}}, {to: "out"}] // error type-mismatch "timestamp_t"
+	typed: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {publish: "logins"}]
+	tagged: [{subscribe: "logins"}, {where: "source_type == 'x'"}, {to: "out"}]
+	otherClass: [{subscribe: "raw"}, {ocsf: "account_change", map: {common, user: uid: "u"}}, {publish: "logins"}] // error type-mismatch "are of account_change"
 }
+topics: mixed: {}
+topics: logins: #event: ocsf.#Authentication
 sinks: out: driver: "stdout"

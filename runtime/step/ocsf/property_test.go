@@ -92,6 +92,8 @@ func (tr *trial) valueFor(a *schema.Attribute) string {
 		return fmt.Sprintf("%q", pick(tr.Rand, a.Enum).Value)
 	case a.Type == "ip_t":
 		return fmt.Sprintf(`"10.0.%d.%d"`, n/256, n%256)
+	case a.Type == "timestamp_t":
+		return fmt.Sprint(earliestNumber + n)
 	case a.Type == "boolean_t":
 		return `"true"`
 	}
