@@ -20,7 +20,7 @@ func TestHECAndReplayFindTheSourceTypeOfAnOCSFEvent(t *testing.T) {
 	}))
 	defer server.Close()
 	p := Build(t, `sources: in: {driver: "stdin", source_type: "app"}
-parsers: app: steps: [{ocsf: "base_event", map: {time: 1, activity_id: 0, severity_id: 1, metadata: product: name: value: "p"}}]
+parsers: app: steps: [{ocsf: "base_event", map: {time: 0, activity_id: 0, severity_id: 1, metadata: product: name: value: "p"}}]
 pipelines: main: [{from: "in"}, `+breakable+`, {to: "out"}]
 sinks: out: {driver: "splunk_hec", url: env: "URL", token: secret: "FIXED"}`)
 	p.Env = []string{"URL=" + server.URL}
