@@ -34,3 +34,12 @@ sinks: out: {driver: "splunk_hec", url: env: "URL", token: secret: "FIXED"}`)
 	runFixedOrNot(p, "1", "", "--replay").Expect(0, "1 delivered")
 	Equal(t, Lines(<-bodies), Lines(direct))
 }
+
+func TestAFallbackToBaseEventIsLoggedWithItsReason(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: driver: "stdin"
+let login = {time: 0, activity_id: 1, severity_id: 1, metadata: product: name: value: "p", user: name: "u", service: name: value: "s"}
+pipelines: main: [{from: "in"}, {ocsf: "authentication", otherwise: "base_event", map: login}, {to: "out"}]
+sinks: out: driver: "stdout"`)
+	p.Run(strings.NewReader(`{"n":1}`)).Expect(0, "ocsf authentication falls back to base_event: the event needs a valid user")
+}

@@ -57,3 +57,13 @@ pipelines: main: [{from: "in"}, {where: "a > 1 and any(l, # == a)"}, {to: "out"}
 		t.Errorf("note 5 ends %q at %s, from line %d", sent.Loss(), sent.Title(), sent.Start().Arrival.Line)
 	}
 }
+
+func TestOnlyAnOCSFStepThatFallsBackHasABranch(t *testing.T) {
+	for after, want := range map[string]string{`{"class_uid":0}`: "otherwise base_event", `{"class_uid":3002}`: ""} {
+		visit := Visit{Place: Place{Step: &model.OCSF{OrBaseEvent: true}}}
+		visit.noteBaseEvent(after)
+		if visit.Branch != want {
+			t.Errorf("%s gives the branch %q, want %q", after, visit.Branch, want)
+		}
+	}
+}

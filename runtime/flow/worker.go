@@ -101,7 +101,7 @@ func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 		}
 		isFirst := baseEvents[class].Add(1)
 		if isFirst {
-			w.Component.Log.Warn("an event does not fit its OCSF class, and falls back to base_event", "class", class, "reason", reason.String())
+			w.Component.Log.Warn(fmt.Sprintf("ocsf %s falls back to base_event: %s", class, reason))
 		}
 	}
 	return w
