@@ -22,7 +22,7 @@ type Set struct {
 type Field struct {
 	Name string
 	// Paths are tried in order, and the first that the event has gives the value. A path is a list of keys.
-	// The first path is the whole name as one top-level key.
+	// One of them is the whole name as a top-level key.
 	Paths [][]string
 }
 

@@ -1,0 +1,85 @@
+package sigma
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// windowsAliases holds the other keys that a name from Windows rules has in events.
+var windowsAliases = map[string][]string{
+	// Security's event 4688.
+	"Image":       {"NewProcessName"},
+	"ParentImage": {"ParentProcessName"},
+	"LogonId":     {"SubjectLogonId"},
+	// Rules leave out the spaces that are in Defender's names.
+	"Feature_Name": {"Feature Name"},
+	"NewValue":     {"New Value"},
+	"OldValue":     {"Old Value"},
+	"ProcessName":  {"Process Name"},
+	"SourceName":   {"Source Name"},
+	"ThreatName":   {"Threat Name"},
+}
+
+// flatAliases holds the top-level keys under which flat events, as from NXLog, have what XML has elsewhere.
+var flatAliases = map[string][]string{
+	"Provider_Name": {"ProviderName", "SourceName"},
+	"Computer":      {"Hostname"},
+	// Values without a name are only in the rendered message.
+	"Data": {"Message"},
+}
+
+// systemFields are the children of a Windows event's System. Rules name an attribute of one as in Provider_Name.
+var systemFields = []string{
+	"Channel", "Computer", "Correlation", "EventID", "EventRecordID", "Execution", "Keywords", "Level", "Opcode",
+	"Provider", "Security", "Task", "TimeCreated", "Version",
+}
+
+// fieldsOf gives the names that the rules read, with their places.
+func fieldsOf(rules []*Rule) []Field {
+	isWindows := map[string]bool{}
+	for _, rule := range rules {
+		note := func(test *Test) {
+			for _, name := range []string{test.Field, test.Other} {
+				isWindows[name] = isWindows[name] || rule.LogSource.Product == windows
+			}
+		}
+		rule.Guard.Tests(note)
+		for _, selection := range rule.Selections {
+			selection.Node.Tests(note)
+		}
+	}
+	delete(isWindows, "")
+	var fields []Field
+	for _, name := range slices.Sorted(maps.Keys(isWindows)) {
+		paths := [][]string{{name}}
+		if strings.Contains(name, ".") {
+			paths = append(paths, strings.Split(name, "."))
+		}
+		if isWindows[name] {
+			paths = append(paths, windowsPaths(name)...)
+		}
+		fields = append(fields, Field{Name: name, Paths: paths})
+	}
+	return fields
+}
+
+// windowsPaths gives the further places of a name in a Windows event, be that flat or as the winlog format gives it.
+func windowsPaths(name string) [][]string {
+	inSystem := append([]string{"System"}, strings.SplitN(name, "_", 2)...)
+	if name == "Channel" || name == "EventID" {
+		// These choose a rule's events, so a namesake in EventData must not hide them.
+		return [][]string{inSystem}
+	}
+	paths := [][]string{{"EventData", name}, {"UserData", name}}
+	if slices.Contains(systemFields, inSystem[1]) {
+		paths = append(paths, inSystem)
+	}
+	for _, alias := range windowsAliases[name] {
+		paths = append(paths, []string{alias}, []string{"EventData", alias})
+	}
+	for _, alias := range flatAliases[name] {
+		paths = append(paths, []string{alias})
+	}
+	return paths
+}
