@@ -1,0 +1,236 @@
+package sigma
+
+import (
+	"cmp"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+// check is a test that is made on its own.
+type check struct {
+	Check
+	op    Op
+	field int
+	// regex is compiled when it is first needed, which for most is never.
+	regex  func() *regexp.Regexp
+	number float64
+}
+
+func newCheck(n *Node) check {
+	c := check{op: n.Op, field: n.Index}
+	if n.Check != nil {
+		c.Check = *n.Check
+	}
+	source := c.Text
+	if n.Op == Regex {
+		c.regex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+	}
+	c.number, _ = parseNumber(source)
+	return c
+}
+
+func (c *check) holds(r *reader) bool {
+	switch c.op {
+	case Null:
+		return !r.field(c.field).hasMore
+	case Exists:
+		return r.field(c.field).exists
+	case Reference:
+		return refers(c.Place, c.values(r, c.field), c.values(r, c.Other))
+	default:
+		return slices.ContainsFunc(c.values(r, c.field), c.holdsFor)
+	}
+}
+
+// values gives a field's values in the form that the check reads.
+func (c *check) values(r *reader, field int) []string {
+	if !c.Cased && (c.op == Wildcards || c.op == Reference) {
+		return r.folded(field)
+	}
+	return r.plain(field)
+}
+
+func (c *check) holdsFor(text string) bool {
+	switch c.op {
+	case Wildcards:
+		return matchesParts(text, c.Parts)
+	case Regex:
+		return c.regex().MatchString(text)
+	case Network:
+		return isInNetwork(text, c.Network)
+	case Number:
+		n, isNumber := parseNumber(text)
+		return isNumber && slices.Contains(c.Orders, cmp.Or(cmp.Compare(n, c.number), compareDigits(text, c.Text)))
+	default:
+		n, isTime := partOfTime(text, c.Unit)
+		return isTime && slices.Contains(c.Orders, cmp.Compare(float64(n), c.number))
+	}
+}
+
+func refers(place Op, texts, others []string) bool {
+	has := func(text, other string) bool { return text == other }
+	switch place {
+	case Starts:
+		has = strings.HasPrefix
+	case Ends:
+		has = strings.HasSuffix
+	case Contains:
+		has = strings.Contains
+	default:
+	}
+	for _, text := range texts {
+		for _, other := range others {
+			if has(text, other) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// matchesParts takes each part between two stars at its first place, which leaves the most text for the others.
+func matchesParts(text string, parts [][]string) bool {
+	text, isThere := cutPart(text, parts[0])
+	if !isThere || len(parts) == 1 {
+		return isThere && text == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		text, isThere = cutThroughPart(text, part)
+		if !isThere {
+			return false
+		}
+	}
+	return endsWithPart(text, parts[len(parts)-1])
+}
+
+// cutPart gives what follows a part at the start of the text.
+func cutPart(text string, part []string) (rest string, isThere bool) {
+	for i, literal := range part {
+		if i > 0 {
+			if text == "" {
+				return "", false
+			}
+			_, size := utf8.DecodeRuneInString(text)
+			text = text[size:]
+		}
+		text, isThere = strings.CutPrefix(text, literal)
+		if !isThere {
+			return "", false
+		}
+	}
+	return text, true
+}
+
+// cutThroughPart gives what follows the first place of a part in the text.
+func cutThroughPart(text string, part []string) (rest string, isThere bool) {
+	for {
+		start := strings.Index(text, part[0])
+		if start < 0 {
+			return "", false
+		}
+		rest, isThere = cutPart(text[start:], part)
+		if isThere || start == len(text) {
+			return rest, isThere
+		}
+		_, size := utf8.DecodeRuneInString(text[start:])
+		text = text[start+size:]
+	}
+}
+
+func endsWithPart(text string, part []string) bool {
+	for i, literal := range slices.Backward(part) {
+		before, isThere := strings.CutSuffix(text, literal)
+		if !isThere || i > 0 && before == "" {
+			return false
+		}
+		_, size := utf8.DecodeLastRuneInString(before)
+		text = before[:len(before)-size]
+	}
+	return true
+}
+
+// isInNetwork takes ::ffff:10.0.0.1 as 10.0.0.1 too, since Windows logs addresses so.
+func isInNetwork(text string, network netip.Prefix) bool {
+	// The usual stand-ins for no address would cost an error each.
+	if len(text) < len("::") {
+		return false
+	}
+	address, err := netip.ParseAddr(text)
+	address = address.WithZone("")
+	return err == nil && (network.Contains(address) || network.Contains(address.Unmap()))
+}
+
+// parseNumber reads decimal text, which unlike JSON may have leading zeros.
+func parseNumber(text string) (n float64, isNumber bool) {
+	rest, isNumber := cutDigits(strings.TrimPrefix(text, "-"))
+	if isNumber && strings.HasPrefix(rest, ".") {
+		rest, isNumber = cutDigits(rest[1:])
+	}
+	if isNumber && len(rest) > 1 && (rest[0] == 'e' || rest[0] == 'E') {
+		rest = rest[1:]
+		if rest[0] == '+' || rest[0] == '-' {
+			rest = rest[1:]
+		}
+		rest, isNumber = cutDigits(rest)
+	}
+	if !isNumber || rest != "" {
+		return 0, false
+	}
+	n, _ = strconv.ParseFloat(text, 64) // too large a number gives an infinity, which compares as it should
+	return n, true
+}
+
+func cutDigits(text string) (rest string, hasAny bool) {
+	n := 0
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return text[n:], n > 0
+}
+
+// compareDigits orders two integers that are the same as floats. It gives 0 for any other numbers.
+func compareDigits(a, b string) int {
+	isNegative := a[0] == '-'
+	a, b = strings.TrimLeft(a, "-0"), strings.TrimLeft(b, "-0")
+	if strings.ContainsAny(a, ".eE") || strings.ContainsAny(b, ".eE") {
+		return 0
+	}
+	order := cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	if isNegative {
+		return -order
+	}
+	return order
+}
+
+// partOfTime reads a date and a clock as they are written, with a T or a space between them.
+func partOfTime(text string, unit Unit) (n int, isTime bool) {
+	layout := "2006-01-02T15:04"
+	if len(text) < len(layout) {
+		return 0, false
+	}
+	if text[len(time.DateOnly)] == ' ' {
+		layout = "2006-01-02 15:04"
+	}
+	t, err := time.Parse(layout, text[:len(layout)])
+	switch unit {
+	case Minute:
+		n = t.Minute()
+	case Hour:
+		n = t.Hour()
+	case Day:
+		n = t.Day()
+	case Week:
+		_, n = t.ISOWeek()
+	case Month:
+		n = int(t.Month())
+	case Year:
+		n = t.Year()
+	}
+	return n, err == nil
+}

@@ -1,0 +1,126 @@
+package sigma
+
+import "github.com/pipec-dev/pipec/runtime/literal"
+
+// shortestSought is the length from which a literal is sought in every event even if it triggers nothing.
+const shortestSought = 4
+
+// column is all that a group seeks in one field.
+type column struct {
+	field int
+	// These give the index of a needle.
+	whole   map[string]int
+	numbers map[float64]int
+	// These are nil if they would be empty. The needles of each lie in a row.
+	prefixes, suffixes                    *literal.Anchored
+	inside                                *literal.Set
+	firstPrefix, firstSuffix, firstInside int
+}
+
+// needle says what follows from finding a literal.
+type needle struct {
+	leaves, triggered []int32
+}
+
+// sought is the distinct literals of one kind in a column, each with its needle.
+type sought struct {
+	texts   []string
+	needles []needle
+	byText  map[string]int
+}
+
+func (s *sought) add(text string, leaf int32, triggered []int32) {
+	index, isKnown := s.byText[text]
+	if !isKnown {
+		index = len(s.texts)
+		s.byText[text] = index
+		s.texts = append(s.texts, text)
+		s.needles = append(s.needles, needle{})
+	}
+	n := &s.needles[index]
+	n.leaves = append(n.leaves, leaf)
+	n.triggered = append(n.triggered, triggered...)
+}
+
+func (b *builder) buildColumns() {
+	leavesByColumn := make([]map[Op][]int32, len(b.columns))
+	for i := range leavesByColumn {
+		leavesByColumn[i] = map[Op][]int32{}
+	}
+	for i, draft := range b.drafts {
+		byOp := leavesByColumn[b.leaves[i].column]
+		byOp[draft.op] = append(byOp[draft.op], int32(i))
+	}
+	for i, byOp := range leavesByColumn {
+		for op, leaves := range byOp {
+			s := b.gather(leaves)
+			if len(s.texts) > 0 {
+				b.columns[i].seek(op, s.texts, len(b.needles))
+				b.needles = append(b.needles, s.needles...)
+			}
+		}
+	}
+}
+
+// gather gives the literals to seek for some leaves, and leaves them the others.
+func (b *builder) gather(leaves []int32) sought {
+	s := sought{byText: map[string]int{}}
+	for _, index := range leaves {
+		draft := &b.drafts[index]
+		for _, text := range draft.texts {
+			if draft.op == Contains && len(text) < shortestSought && draft.triggered == nil {
+				b.leaves[index].unsought = append(b.leaves[index].unsought, text)
+			} else {
+				s.add(text, index, draft.triggered)
+			}
+		}
+	}
+	return s
+}
+
+// seek sets the literals of one kind, whose needles are numbered from first.
+func (c *column) seek(op Op, texts []string, first int) {
+	switch op {
+	case Starts:
+		c.prefixes, c.firstPrefix = literal.NewPrefixes(texts), first
+	case Ends:
+		c.suffixes, c.firstSuffix = literal.NewSuffixes(texts), first
+	case Contains:
+		c.inside, c.firstInside = literal.NewSet(texts), first
+	case Equals:
+		c.whole = make(map[string]int, len(texts))
+		for i, text := range texts {
+			c.whole[text] = first + i
+		}
+	default:
+		c.numbers = make(map[float64]int, len(texts))
+		for i, text := range texts {
+			n, _ := parseNumber(text)
+			c.numbers[n] = first + i
+		}
+	}
+}
+
+// find calls found with the needle of each literal that a folded value has.
+func (c *column) find(text string, found func(needle int)) {
+	index, isListed := c.whole[text]
+	if isListed {
+		found(index)
+	}
+	if c.prefixes != nil {
+		c.prefixes.Find(text, func(i int) { found(c.firstPrefix + i) })
+	}
+	if c.suffixes != nil {
+		c.suffixes.Find(text, func(i int) { found(c.firstSuffix + i) })
+	}
+	if c.inside != nil {
+		c.inside.Find(text, func(i int) { found(c.firstInside + i) })
+	}
+	if c.numbers != nil {
+		n, isNumber := parseNumber(text)
+		index, isListed = c.numbers[n]
+		if isNumber && isListed {
+			found(index)
+		}
+	}
+}

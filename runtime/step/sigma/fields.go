@@ -1,0 +1,240 @@
+package sigma
+
+import (
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/lex"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// mostKeptRoom bounds what a reader keeps of the room that one large event has needed, in bytes or in values.
+const mostKeptRoom = 64 << 10
+
+// reader finds and decodes each field of an event at most once, when it is first asked for.
+type reader struct {
+	// turn numbers the events. Whatever is stamped with an earlier turn is out of date.
+	turn  uint64
+	json  string
+	spans []scan.Span
+	given []value.Value
+
+	fields []field
+	// ownTable has the paths that the program's scan does not find. ownSpans are for the event of ownTurn.
+	ownTable *scan.Table
+	ownSpans []scan.Span
+	ownTurn  uint64
+
+	// The values of all fields lie in these.
+	bytes []byte
+	texts []string
+}
+
+// field is a Field with what is known of it in one event.
+type field struct {
+	*Field
+	ways []way
+
+	turn            uint64
+	exists, hasMore bool // hasMore says that there is more than null
+	// scalars has the JSON of each string, number and boolean. The others are made from it on demand.
+	scalars, plain, folded []string
+}
+
+// way is a path, with the span of the value at each of its keys.
+type way struct {
+	keys []string
+	// spans index the event's spans for the first `scanned` keys, and the reader's own for the others.
+	spans   []scan.Field
+	scanned int
+}
+
+func newReader(fields []Field, table *scan.Table) reader {
+	r := reader{fields: make([]field, len(fields))}
+	var unscanned []scan.Path
+	for i := range fields {
+		r.fields[i].Field = &fields[i]
+		for _, keys := range fields[i].Paths {
+			spans := spansAlong(table, keys)
+			r.fields[i].ways = append(r.fields[i].ways, way{keys: keys, spans: spans, scanned: len(spans)})
+			if len(spans) < len(keys) {
+				unscanned = append(unscanned, keys)
+			}
+		}
+	}
+	r.ownTable = scan.NewTable(unscanned)
+	r.ownSpans = make([]scan.Span, r.ownTable.Len())
+	for _, f := range r.fields {
+		for i := range f.ways {
+			w := &f.ways[i]
+			if w.scanned < len(w.keys) {
+				w.spans = append(w.spans, spansAlong(r.ownTable, w.keys)[w.scanned:]...)
+			}
+		}
+	}
+	return r
+}
+
+// spansAlong follows keys for as long as the table has them.
+func spansAlong(table *scan.Table, keys []string) (spans []scan.Field) {
+	node := &table.Root
+	for _, key := range keys {
+		node = node.Child(key)
+		if node == nil {
+			break
+		}
+		spans = append(spans, node.Field)
+	}
+	return spans
+}
+
+// begin forgets the last event.
+func (r *reader) begin(e *event.Event, given []value.Value) {
+	r.turn++
+	r.json, r.spans = e.JSON, e.Spans
+	r.given = append(r.given[:0], given...)
+	if cap(r.bytes) > mostKeptRoom || cap(r.texts) > mostKeptRoom {
+		r.bytes, r.texts = nil, nil
+	}
+	r.bytes, r.texts = r.bytes[:0], r.texts[:0]
+}
+
+// field gives a field of the current event.
+func (r *reader) field(index int) *field {
+	f := &r.fields[index]
+	if f.turn == r.turn {
+		return f
+	}
+	f.turn = r.turn
+	f.exists, f.hasMore = false, false
+	f.plain, f.folded = nil, nil
+	first := len(r.texts)
+	switch {
+	case f.Given != nil:
+		r.takeGiven(f, r.given[*f.Given])
+	case f.ways == nil:
+		r.addScalars(r.json, true)
+	}
+	for i := 0; i < len(f.ways) && !f.exists; i++ {
+		r.follow(f, &f.ways[i])
+	}
+	f.scalars = r.texts[first:]
+	return f
+}
+
+func (r *reader) takeGiven(f *field, v value.Value) {
+	if v.Exists() {
+		start := len(r.bytes)
+		r.bytes = v.AppendJSON(r.bytes)
+		r.take(f, lex.View(r.bytes[start:]))
+	}
+}
+
+// follow takes what is at the end of a way.
+func (r *reader) follow(f *field, w *way) {
+	for i, index := range w.spans {
+		spans := r.spans
+		if i >= w.scanned {
+			spans = r.locate()
+		}
+		span := spans[index]
+		if span.End == 0 {
+			return
+		}
+		json := r.json[span.Start:span.End]
+		if i == len(w.spans)-1 || json[0] != '{' {
+			r.descend(f, json, w.keys[i+1:])
+			return
+		}
+	}
+}
+
+// locate gives the spans that the program's scan does not.
+func (r *reader) locate() []scan.Span {
+	if r.ownTurn != r.turn {
+		r.ownTurn = r.turn
+		clear(r.ownSpans)
+		r.ownTable.Root.Locate(r.json, 0, r.ownSpans)
+	}
+	return r.ownSpans
+}
+
+// descend follows keys without the help of spans, and through every element of a list on the way.
+func (r *reader) descend(f *field, json string, keys []string) {
+	switch {
+	case json == "":
+	case len(keys) == 0:
+		r.take(f, json)
+	case json[0] == '{':
+		r.descend(f, lex.Member(json, keys[0]), keys[1:])
+	case json[0] == '[':
+		for element := range lex.Elements(json) {
+			r.descend(f, element, keys)
+		}
+	}
+}
+
+func (r *reader) take(f *field, json string) {
+	f.exists = true
+	f.hasMore = f.hasMore || json[0] != 'n'
+	if json[0] == '"' {
+		r.texts = append(r.texts, json)
+	} else {
+		r.addScalars(json, false)
+	}
+}
+
+// addScalars adds the strings, numbers and booleans in a value, in one pass however deep they lie.
+func (r *reader) addScalars(json string, entersRecords bool) {
+	for i := 0; i < len(json); {
+		b := json[i]
+		if b == '[' || b == ']' || b == '}' || b == ',' || b == ':' || b == '{' && entersRecords {
+			i++
+			continue
+		}
+		end := len(json)
+		if i > 0 {
+			end = lex.ValueEnd(json, i)
+		}
+		isKey := end < len(json) && json[end] == ':'
+		if b != '{' && b != 'n' && !isKey {
+			r.texts = append(r.texts, json[i:end])
+		}
+		i = end
+	}
+}
+
+// body gives a scalar's JSON without any quotes.
+func body(scalar string) string {
+	if scalar[0] == '"' {
+		return scalar[1 : len(scalar)-1]
+	}
+	return scalar
+}
+
+// plain gives the text of each of a field's values.
+func (r *reader) plain(index int) []string {
+	f := r.field(index)
+	if len(f.plain) < len(f.scalars) {
+		f.plain = r.decode(f.scalars, lex.AppendUnescaped)
+	}
+	return f.plain
+}
+
+// folded is plain after Fold.
+func (r *reader) folded(index int) []string {
+	f := r.field(index)
+	if len(f.folded) < len(f.scalars) {
+		f.folded = r.decode(f.scalars, appendFolded)
+	}
+	return f.folded
+}
+
+func (r *reader) decode(scalars []string, appendText func(dst []byte, body string) []byte) []string {
+	first := len(r.texts)
+	for _, scalar := range scalars {
+		start := len(r.bytes)
+		r.bytes = appendText(r.bytes, body(scalar))
+		r.texts = append(r.texts, lex.View(r.bytes[start:]))
+	}
+	return r.texts[first:]
+}

@@ -1,0 +1,140 @@
+package sigma
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Matcher holds what one goroutine needs to match events.
+type Matcher struct {
+	rules *Rules
+	reader
+	// Each of these has the last turn in which a column was searched, a needle found, a leaf marked, or a condition
+	// triggered. So nothing has to be cleared between events.
+	searched, found, marked, triggered []uint64
+
+	candidates      []int32
+	guards, matches []int
+}
+
+// NewMatcher returns a Matcher for events whose spans are the table's. It finds any other fields by itself, which is slower.
+func (r *Rules) NewMatcher(table *scan.Table) *Matcher {
+	return &Matcher{
+		rules:     r,
+		reader:    newReader(r.fields, table),
+		searched:  make([]uint64, len(r.columns)),
+		found:     make([]uint64, len(r.needles)),
+		marked:    make([]uint64, len(r.leaves)),
+		triggered: make([]uint64, len(r.conditions)),
+	}
+}
+
+// Match gives the indexes of the rules that hold for an event, in order. They are good until the next call.
+// given has the values of the fields that are not read from the event.
+func (m *Matcher) Match(e *event.Event, given ...value.Value) []int {
+	m.begin(e, given)
+	m.guards = m.appendHolding(m.guards[:0], &m.rules.guards)
+	m.matches = m.matches[:0]
+	for _, guard := range m.guards {
+		m.matches = m.appendHolding(m.matches, &m.rules.groups[guard])
+	}
+	slices.Sort(m.matches)
+	return m.matches
+}
+
+// Sees reports whether the event of the last Match is of a rule's log source.
+func (m *Matcher) Sees(rule int) bool { return slices.Contains(m.guards, m.rules.rules[rule].guard) }
+
+// Selected reports whether one of a rule's selections holds for the event of the last Match, whether or not the rule
+// does. That event must still be alive.
+func (m *Matcher) Selected(rule, selection int) bool {
+	return m.holds(m.rules.rules[rule].selections[selection])
+}
+
+// appendHolding appends the owner of each of a group's conditions that holds.
+func (m *Matcher) appendHolding(owners []int, g *group) []int {
+	m.candidates = append(m.candidates[:0], g.untriggered...)
+	for _, column := range g.columns {
+		m.search(column)
+	}
+	for _, candidate := range m.candidates {
+		c := &m.rules.conditions[candidate]
+		if m.holds(c.term) {
+			owners = append(owners, c.owner)
+		}
+	}
+	return owners
+}
+
+// search marks the leaves of a column that hold, and makes candidates of the conditions that those trigger.
+func (m *Matcher) search(index int32) {
+	m.searched[index] = m.turn
+	c := &m.rules.columns[index]
+	for _, text := range m.folded(c.field) {
+		c.find(text, m.note)
+	}
+}
+
+func (m *Matcher) note(needle int) {
+	turn := m.turn
+	if m.found[needle] == turn {
+		return
+	}
+	m.found[needle] = turn
+	n := &m.rules.needles[needle]
+	for _, leaf := range n.leaves {
+		m.marked[leaf] = turn
+	}
+	for _, condition := range n.triggered {
+		if m.triggered[condition] != turn {
+			m.triggered[condition] = turn
+			m.candidates = append(m.candidates, condition)
+		}
+	}
+}
+
+func (m *Matcher) holds(t term) bool {
+	switch t.kind {
+	case leafTerm:
+		return m.isMarked(t.index)
+	case partialTerm:
+		return m.isMarked(t.index) || m.hasUnsought(&m.rules.leaves[t.index])
+	case checkTerm:
+		return m.rules.checks[t.index].holds(&m.reader)
+	case notTerm:
+		return !m.holds(m.rules.terms[t.index])
+	default:
+		// One operand that holds settles `or`, and one that does not settles `and`.
+		settling := t.kind == anyTerm
+		for _, operand := range m.rules.terms[t.index:t.end] {
+			if m.holds(operand) == settling {
+				return settling
+			}
+		}
+		return !settling
+	}
+}
+
+// isMarked searches the leaf's column first, if nothing has needed that yet.
+func (m *Matcher) isMarked(leaf int32) bool {
+	column := m.rules.leaves[leaf].column
+	if m.searched[column] != m.turn {
+		m.search(column)
+	}
+	return m.marked[leaf] == m.turn
+}
+
+func (m *Matcher) hasUnsought(l *leaf) bool {
+	for _, text := range m.folded(m.rules.columns[l.column].field) {
+		for _, literal := range l.unsought {
+			if strings.Contains(text, literal) {
+				return true
+			}
+		}
+	}
+	return false
+}
