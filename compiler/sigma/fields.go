@@ -17,7 +17,6 @@ var windowsAliases = map[string][]string{
 	"NewValue":     {"New Value"},
 	"OldValue":     {"Old Value"},
 	"ProcessName":  {"Process Name"},
-	"SourceName":   {"Source Name"},
 	"ThreatName":   {"Threat Name"},
 }
 
@@ -57,21 +56,25 @@ func fieldsOf(rules []*Rule) []Field {
 			paths = append(paths, strings.Split(name, "."))
 		}
 		if isWindows[name] {
-			paths = append(paths, windowsPaths(name)...)
+			paths = windowsPaths(name, paths)
 		}
 		fields = append(fields, Field{Name: name, Paths: paths})
 	}
 	return fields
 }
 
-// windowsPaths gives the further places of a name in a Windows event, be that flat or as the winlog format gives it.
-func windowsPaths(name string) [][]string {
+// windowsPaths adds the places of a name in a Windows event, be that flat or as the winlog format gives it.
+func windowsPaths(name string, paths [][]string) [][]string {
 	inSystem := append([]string{"System"}, strings.SplitN(name, "_", 2)...)
-	if name == "Channel" || name == "EventID" {
+	switch name {
+	case "Channel", "EventID":
 		// These choose a rule's events, so a namesake in EventData must not hide them.
-		return [][]string{inSystem}
+		return append(paths, inSystem)
+	case "SourceName":
+		// Defender's field comes first, since NXLog has the provider under the name without the space.
+		paths = append([][]string{{"Source Name"}, {"EventData", "Source Name"}}, paths...)
 	}
-	paths := [][]string{{"EventData", name}, {"UserData", name}}
+	paths = append(paths, []string{"EventData", name}, []string{"UserData", name})
 	if slices.Contains(systemFields, inSystem[1]) {
 		paths = append(paths, inSystem)
 	}
