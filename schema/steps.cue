@@ -9,6 +9,16 @@ package schema
 // An expression, or a struct that stands for dotted paths: `a: b: "x"` is `"a.b": "x"`. A struct with only `value` is a constant.
 #Assigned: #Expr | {[#Path]: #Assigned} @form(expr)
 
+// The kind of events that a Sigma rule is for.
+#LogSource: {
+	// Such as `"windows"` or `"aws"`.
+	product?: #Name
+	// Such as `"process_creation"`.
+	category?: #Name
+	// Such as `"security"` or `"cloudtrail"`.
+	service?: #Name
+}
+
 #Operators: {
 	from: {
 		// Input: reads the source of this name.
@@ -69,6 +79,18 @@ package schema
 		map?: [#Path]: #Assigned
 		// With `map`, an event that lacks what the class requires becomes a base event, and not a dead letter.
 		otherwise?: "base_event"
+	}
+	sigma: {
+		// Gives `{rule, event}` for each [Sigma rule](../sigma.md) that the event matches. The rules are in the files that these globs name, relative to the spec.
+		sigma!: [#Name, ...#Name]
+		// Takes only the rules for this log source, and tries them on every event. Without it, Windows rules choose their events by `Channel` and `EventID`.
+		logsource?: #LogSource
+		// Gives a field that the rules name the value of an expression.
+		fields?: [string]: #Expr
+		// Leaves out the rules of lower levels.
+		min_level?: "informational" | "low" | "medium" | "high" | "critical"
+		// Leaves out the rules with these ids.
+		exclude?: [...#Name]
 	}
 	unroll: {
 		// Makes one event for each element of this list. An event with no element there passes unchanged.

@@ -40,7 +40,7 @@ func tryCommand() *cobra.Command {
 	cmd.Flags().StringVar(&t.sample.Source, "source", "", "the `name` of the source that gets the sample, if the spec has several")
 	cmd.Flags().StringArrayVar(&t.sample.Meta, "meta", nil, "set one of the driver's fields, for rules and $meta, as `key=value`")
 	cmd.Flags().BoolVar(&t.traces, "trace", false, "show the rule that took each record, and what each step did to it")
-	cmd.Flags().BoolVar(&watches, "watch", false, "try again whenever the spec, a table or the sample changes")
+	cmd.Flags().BoolVar(&watches, "watch", false, "try again whenever the spec, a table, a rule or the sample changes")
 	choiceFlag(cmd, &t.format, "format", "how to print the results", "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t.specPath = args[0]
@@ -77,6 +77,9 @@ func (t *trying) watch(ctx context.Context) {
 
 func (t *trying) once(ctx context.Context) error {
 	spec, err := specFlags{tags: t.tags}.check(t.specPath)
+	if t.watcher != nil && spec.Spec != nil {
+		t.watcher.SetRules(spec.Spec) // the mistake may be in one of them
+	}
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,8 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 	if hasPlace {
 		placed.PlaceTag(model.TagPlace{MayBeMoved: isBehind, IsMoved: before.MovedTag, IsFixed: t.pipeline == nil})
 	}
-	if !isBehind {
+	_, isSigma := step.(*model.Sigma)
+	if !isBehind || isSigma {
 		return after
 	}
 	_, isMerge := step.(*model.Merge)
@@ -124,18 +125,23 @@ func (t *typer) refuseMissedField(field model.FieldPath, all []model.FieldPath, 
 		warning.Notes = []diag.Note{cause.Note}
 		return
 	}
-	// The step may have reported the field as unknown already.
+	t.withdrawUnknown(field, reported)
 	at := field.Source.Pos
-	own := slices.DeleteFunc((*t.Diags)[reported:], func(d diag.Diagnostic) bool {
-		return d.Code == diag.UnknownField && d.Pos.Line == at.Line && d.Pos.Column >= at.Column && d.Pos.Column <= at.Column+len(field.Source.Value)+1
-	})
-	*t.Diags = (*t.Diags)[:reported+len(own)]
 	mistake := t.errorf(diag.UnknownField, at, "behind the ocsf step, %s can be only in unmapped", field.Source.Value)
 	mistake.Help = fmt.Sprintf("write %q, or move this step before the ocsf step", fixed)
 	mistake.Notes = []diag.Note{cause.Note}
 	if at.Length != len(field.Source.Value) { // a key without quotes cannot have a dot
 		mistake.Fix = field.Source.FixTo(fixed)
 	}
+}
+
+// withdrawUnknown takes back a step's report that a field is unknown, for a better one. Its diagnostics start at reported.
+func (t *typer) withdrawUnknown(field model.FieldPath, reported int) {
+	at := field.Source.Pos
+	own := slices.DeleteFunc((*t.Diags)[reported:], func(d diag.Diagnostic) bool {
+		return d.Code == diag.UnknownField && d.Pos.Line == at.Line && d.Pos.Column >= at.Column && d.Pos.Column <= at.Column+len(field.Source.Value)+1
+	})
+	*t.Diags = (*t.Diags)[:reported+len(own)]
 }
 
 // mayBreakOCSF reports whether an edit of a top-level attribute can make an event invalid.

@@ -28,6 +28,8 @@ func (t *typer) edit(step model.Step, s stream) stream {
 		s.Event = s.Event.Merge(t.Expect(step.Record, s.Scope, model.Record, "merge"))
 	case *model.OCSF:
 		s.Event = t.ocsfEvent(step, s)
+	case *model.Sigma:
+		s.Event = t.alert(step, s)
 	case *model.Unroll:
 		s.Event = t.unroll(step, s.Event)
 	case *model.Redact:

@@ -128,6 +128,10 @@ func (c *checker) checkParserShape(parser *model.Parser) bool {
 		case *model.Where, *model.Set, *model.Select, *model.Drop, *model.Redact, *model.Rename, *model.Merge, *model.Unroll, *model.If,
 			*model.Let, *model.Switch, *model.Replace, *model.OCSF, *model.Fail, *model.Invalid:
 			continue
+		case *model.Sigma:
+			c.errorf(diag.BadPipeline, step.Pos, "a parser cannot have this sigma: its events would be alerts, and no longer of its source type").Help =
+				"move the step into a pipeline"
+			continue
 		case *model.Sample:
 			if step.By != nil {
 				continue

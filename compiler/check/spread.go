@@ -81,6 +81,8 @@ func rewriteOf(step model.Step) (changes []change) {
 		if step.HasMap {
 			changes = []change{{path: model.Path{}}}
 		}
+	case *model.Sigma:
+		changes = alertChanges()
 	case *model.Replace:
 		changes = replacement(step)
 	case *model.Merge:

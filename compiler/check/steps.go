@@ -74,6 +74,7 @@ func (t *typer) step(step model.Step, s stream) *stream {
 		reported := len(*t.Diags)
 		s = t.edit(step, s)
 		s.Event = t.editBehindOCSF(step, before, s.Event, reported)
+		s.Event = t.editBehindSigma(step, before, s.Event, reported)
 		t.checkAssignments(step, before)
 	}
 	return &s

@@ -79,7 +79,7 @@ func (c *checker) typeTopic(topic *model.Topic) {
 		if arrived.OCSF != nil && !s.Event.Knows(tag) {
 			s.Event = s.Event.With(tag, arriving)
 		}
-		s.Event = s.Event.WithMovedTag(arrived.MovedTag).WithOCSF(arrived.OCSF, arrived.Spoiled)
+		s.Event = s.Event.WithMovedTag(arrived.MovedTag).WithOCSF(arrived.OCSF, arrived.Spoiled).WithAlerts(arrived.Alerts)
 	case c.lostOutput:
 		s.Scope = unknownStream.Scope
 	}

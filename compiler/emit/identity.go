@@ -107,6 +107,11 @@ func wordsOf(step model.Step) (words []string) {
 		}
 	case *model.Unroll:
 		words = append(words, step.Path.Source.Value)
+	case *model.Sigma:
+		words = append(words, "sigma")
+		for _, glob := range step.Globs {
+			words = append(words, glob.Value)
+		}
 	case *model.Rename:
 		for _, move := range step.Moves {
 			words = append(words, move.To.Source.Value, move.From.Source.Value)

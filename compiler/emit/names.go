@@ -25,7 +25,7 @@ type names map[string]int
 func localNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
-		column deduplicate delivery driver event flow intake mmdb multiline ocsf parquetfile pattern program redact routing sample scan scrub secret setting spool state strings
+		column deduplicate delivery detect driver event flow intake mmdb multiline ocsf parquetfile pattern program redact routing sample scan scrub secret setting sigma spool state strings
 		summarize table template time trial value whatwg`) {
 		n[taken] = 1
 	}

@@ -37,6 +37,8 @@ func (s *scope) statements(statements ir.Block, leave jen.Code, isLast bool) []j
 			b.add(s.cases(statement, leave, isLast && len(rest) == 0))
 		case *ir.Unroll:
 			s.unroll(b, statement)
+		case *ir.Detect:
+			s.detect(b, statement)
 		case *ir.Effect:
 			s.effect(b, statement)
 		case *ir.Heading:

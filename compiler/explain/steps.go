@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -25,6 +26,10 @@ func (p *page) steps(depth int, steps []model.Step, shown *types.Type) {
 		if publish, ok := step.(*model.Publish); ok {
 			p.publish(depth+1, publish)
 		}
+		rules, isSigma := step.(*model.Sigma)
+		if isSigma {
+			p.sigma(depth+1, rules)
+		}
 		if after := p.result.After[step]; after != nil && (shown == nil || after.String() != shown.String()) {
 			p.event(depth+1, after)
 			shown = after
@@ -47,6 +52,16 @@ func (p *page) publish(depth int, step *model.Publish) {
 		topic("otherwise to topic", *step.Fallback)
 	} else if step.Otherwise != nil {
 		p.line(depth, "otherwise discard, and count it")
+	}
+}
+
+// sigma lists the rules that a step has taken.
+func (p *page) sigma(depth int, step *model.Sigma) {
+	for _, field := range step.Fields {
+		p.line(depth, "field %s = %s", field.Name.Value, field.Value.Source.Value)
+	}
+	for _, rule := range step.Rules.Rules {
+		p.line(depth, "rule %q (%s, %s, %s:%d)", rule.Title, cmp.Or(rule.Level, "no level"), cmp.Or(rule.ID, "no id"), rule.Pos.File, rule.Pos.Line)
 	}
 }
 
@@ -74,6 +89,8 @@ func operand(step model.Step) string {
 		return list(step.Fields, assignment) + list(step.Paths, path)
 	case *model.OCSF:
 		return strings.TrimSuffix(quoted(step.Class)+": "+list(step.Map, assignment), ": ")
+	case *model.Sigma:
+		return list(step.Globs, quoted)
 	case *model.Drop:
 		return list(step.Paths, path)
 	case *model.Redact:

@@ -42,7 +42,7 @@ func (known facts) change(s Statement) {
 		known.forget(s.Path)
 	case *Remove:
 		known.forget(s.Path)
-	case *Clear, *Unroll, *Map:
+	case *Clear, *Unroll, *Detect, *Map:
 		clear(known)
 	case *Effect:
 		if s.Edits {
@@ -67,6 +67,8 @@ func (p forwarding) block(b Block, known facts) {
 			}
 		case *If, *Switch:
 			p.branches(s, known)
+		case *Detect:
+			p.block(s.Body, known)
 		case *Unroll:
 			p.block(s.Body, known)
 		}

@@ -47,6 +47,12 @@ func (l *lowering) block(ops []plan.Op, locals *frame, depth int) Block {
 			b.add(&Unroll{Path: unroll.Path.Path, Body: l.block(ops[i+1:], locals, depth)})
 			break
 		}
+		rules, isSigma := do.Step.(*model.Sigma)
+		if isSigma {
+			detect := b.detect(rules)
+			detect.Body = l.block(ops[i+1:], locals, depth)
+			break
+		}
 		b.op(op)
 	}
 	if plan.Ends(ops) && !b.block.leaves() {

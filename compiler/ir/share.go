@@ -44,7 +44,7 @@ func (calls available) change(s Statement) {
 		path = s.Path
 	case *Remove:
 		path = s.Path
-	case *Clear, *Unroll, *Map:
+	case *Clear, *Unroll, *Detect, *Map:
 	case *Effect:
 		if s.Edits {
 			clear(calls) // redact changes $raw and $meta too

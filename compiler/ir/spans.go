@@ -29,12 +29,13 @@ type wish struct {
 type blockWishes struct{ reads, firstKeys, changes *wish }
 
 func (f *Function) wishesAt(depth int) blockWishes {
-	newWish := func(most int) *wish {
-		w := &wish{listed: map[string]bool{}, depth: depth, most: most}
-		f.wishes = append(f.wishes, w)
-		return w
-	}
-	return blockWishes{reads: newWish(maxSpans), firstKeys: newWish(maxSpans), changes: newWish(maxDeepChanges)}
+	return blockWishes{reads: f.newWish(depth, maxSpans), firstKeys: f.newWish(depth, maxSpans), changes: f.newWish(depth, maxDeepChanges)}
+}
+
+func (f *Function) newWish(depth, most int) *wish {
+	w := &wish{listed: map[string]bool{}, depth: depth, most: most}
+	f.wishes = append(f.wishes, w)
+	return w
 }
 
 func (w *wish) add(path model.Path) {
@@ -104,6 +105,8 @@ func withBegins(b Block) (begun Block) {
 		begun = append(begun, s)
 		switch s := s.(type) {
 		case *Unroll:
+			s.Body = append(Block{&Begin{}}, s.Body...)
+		case *Detect:
 			s.Body = append(Block{&Begin{}}, s.Body...)
 		case *Effect:
 			if s.Edits {

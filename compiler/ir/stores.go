@@ -57,6 +57,9 @@ func liveStores(b Block, live liveness) (kept Block, before liveness) {
 			live = liveness{}
 		case *Effect, *Map:
 			live = liveness{others: true}
+		case *Detect:
+			s.Body, _ = liveStores(s.Body, liveness{})
+			live = liveness{others: true}
 		case *Unroll:
 			s.Body, _ = liveStores(s.Body, liveness{})
 			live = liveness{others: true}

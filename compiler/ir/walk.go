@@ -28,6 +28,11 @@ func operandsOf(s Statement) (operands []*model.Node) {
 		operands = append(operands, &s.Record)
 	case *Map:
 		operands = append(operands, &s.Tag)
+	case *Detect:
+		operands = append(operands, &s.Tag)
+		for i := range s.Given {
+			operands = append(operands, &s.Given[i])
+		}
 	case *If:
 		operands = append(operands, &s.Test)
 	case *Switch:
@@ -49,6 +54,8 @@ func blocksOf(s Statement) (blocks []*Block) {
 	switch s := s.(type) {
 	case *If:
 		return []*Block{&s.Then, &s.Else}
+	case *Detect:
+		return []*Block{&s.Body}
 	case *Unroll:
 		return []*Block{&s.Body}
 	case *Switch:

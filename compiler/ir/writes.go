@@ -63,6 +63,9 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 		case *Unroll:
 			wishes.reads.add(s.Path)
 			s.Body = d.block(f, s.Body, depth)
+		case *Detect:
+			f.wishForRules(s.Step, depth)
+			s.Body = d.block(f, s.Body, depth+1) // few events match
 		case *If, *Switch:
 			d.branches(f, s, depth+1)
 		}
@@ -73,7 +76,7 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 
 func needsEvent(s Statement) bool {
 	switch s.(type) {
-	case *Effect, *Unroll:
+	case *Effect, *Unroll, *Detect:
 		return true
 	}
 	return slices.ContainsFunc(nodesOf(s), func(node model.Node) bool {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/sigma"
 	"github.com/pipec-dev/pipec/schema"
 )
 
@@ -30,6 +31,9 @@ type loader struct {
 	faults int
 	// locals counts those so far, to give each an ID.
 	locals int
+	// ruleSets has the Sigma rules so far, by the options that chose them.
+	ruleSets  map[string]*sigma.Set
+	ruleGlobs []model.RuleGlob
 }
 
 // Spec loads the file or folder at path, with CUE's key=value tags. The spec is nil if it is not valid CUE.
@@ -136,7 +140,7 @@ func cueFiles(folder string) (files []string) {
 }
 
 func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spec, diag.List, error) {
-	l := &loader{syntax: syntax}
+	l := &loader{syntax: syntax, ruleSets: map[string]*sigma.Set{}}
 	if instance.Err != nil {
 		if !l.reportCUE(instance.Err, diag.Syntax, diag.Pos{}) {
 			return nil, nil, instance.Err
@@ -153,6 +157,7 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 	l.nameGenerated(root)
 	l.shaper = l.typeShaper(instance, value, root.get("topics"))
 	spec := l.spec(root, name)
+	spec.RuleGlobs = l.ruleGlobs
 	// What is left are conflicts in hidden fields that nothing uses.
 	if err := value.Err(); err != nil && !l.diags.HasErrors() {
 		l.reportCUE(err, diag.Schema, root.pos)

@@ -129,6 +129,8 @@ func (l *loader) step(n, operand *node) model.Step {
 		return &model.Merge{At: at, Record: operand.expr()}
 	case "ocsf":
 		return l.ocsf(at, n)
+	case "sigma":
+		return l.sigma(at, n)
 	case "unroll":
 		return &model.Unroll{At: at, Path: model.FieldPath{Source: operand.text}}
 	case "sample":

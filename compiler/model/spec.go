@@ -24,6 +24,8 @@ type Spec struct {
 	Patterns    []*Pattern
 	Deployments []*Deployment
 	Tests       []*Test
+	// RuleGlobs has those of all sigma steps, even of one whose rules have mistakes.
+	RuleGlobs []RuleGlob
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
 	DeadLetters *Text
 	// SendsRawLetters says that nothing is withheld from that sink.

@@ -75,9 +75,9 @@ func (p *planner) branch(stage *Stage, step model.Step, rest []model.Step, after
 	switch {
 	case within(step, leavesStage):
 		join = p.handOver(stage.Pipeline, rest, after)
-	case within(step, isUnroll) && len(rest) == 0:
+	case within(step, model.Multiplies) && len(rest) == 0:
 		join = after
-	case within(step, isUnroll):
+	case within(step, model.Multiplies):
 		join = &Join{p.lower(stage, rest, after, inBranch)}
 	}
 	branch := Branch{Step: step}
@@ -161,11 +161,6 @@ func leavesStage(step model.Step) bool {
 		return true
 	}
 	return false
-}
-
-func isUnroll(step model.Step) bool {
-	_, ok := step.(*model.Unroll)
-	return ok
 }
 
 func endsInSink(steps []model.Step) bool {

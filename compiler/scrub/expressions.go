@@ -55,6 +55,10 @@ func expressionsOf(step model.Step) (exprs []*model.Expr) {
 		return inAssignments(step.Fields)
 	case *model.OCSF:
 		return inAssignments(step.Map)
+	case *model.Sigma:
+		for _, field := range step.Fields {
+			exprs = append(exprs, field.Value)
+		}
 	case *model.Merge:
 		return []*model.Expr{step.Record}
 	case *model.Sample:

@@ -17,7 +17,7 @@ type way struct {
 	hasOutput  bool
 	// exposes says that a value which must stay in the letter is overwritten or redacted later.
 	exposes bool
-	// hasMoved says that an ocsf step has moved the fields, so that later paths do not lead into the entered record.
+	// hasMoved says that an ocsf or a sigma step has moved the fields, so that later paths do not lead into the entered record.
 	hasMoved bool
 }
 
@@ -71,6 +71,9 @@ func (w *way) step(step model.Step, v view) view {
 	case *model.OCSF:
 		w.read(nil, v)
 		w.hasMoved = w.hasMoved || step.HasMap
+	case *model.Sigma:
+		w.read(nil, v)
+		w.hasMoved = true
 	case *model.Redact:
 		w.redact(step)
 	case *model.Replace:

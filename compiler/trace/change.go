@@ -18,6 +18,11 @@ func (v *Visit) Changes() []Change {
 	if v.Previous == nil || v.Previous.Arrival != nil {
 		return nil
 	}
+	_, isAlert := v.Previous.Step.(*model.Sigma)
+	if isAlert {
+		// That all other fields have moved into event is not worth a line for each.
+		return differences(model.Path{{Key: "rule"}}, "", lex.Member(v.Event, "rule"))
+	}
 	changes := differences(nil, v.Previous.Event, v.Event)
 	if !strings.HasPrefix(v.Previous.Owner, "parsers.") {
 		return changes

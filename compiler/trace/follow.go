@@ -2,10 +2,12 @@ package trace
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/runtime/step/detect"
 	"github.com/pipec-dev/pipec/runtime/trial"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -26,6 +28,8 @@ type Visit struct {
 	Event string
 	// Operands are the fields that the step decides by, and Locals those that it has defined.
 	Operands, Locals []Value
+	// Rules has those of a sigma step that have matched, and then some that nearly have.
+	Rules []detect.Verdict
 	// Branch is the one that an if or a switch has chosen: `then`, `else` or `case "key"`. An ocsf step has one if it falls back.
 	Branch string
 
@@ -69,6 +73,10 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		return start
 	}
 	at, previous := p.sites[note.Probe], t.byNote[note.Previous]
+	if at.hasSelections {
+		previous.Rules = rulesIn(note.Values[0])
+		return previous
+	}
 	var values []Value
 	for i, name := range at.names {
 		values = append(values, valueOf(name, note.Values[i]))
@@ -86,6 +94,11 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		previous.noteBaseEvent(visit.Event)
 	}
 	return visit
+}
+
+func rulesIn(account string) (verdicts []detect.Verdict) {
+	_ = json.Unmarshal([]byte(account), &verdicts) // the program has written it from this type
+	return verdicts
 }
 
 // noteBaseEvent sets the Branch of an ocsf step that has fallen back, given the event that has left it.

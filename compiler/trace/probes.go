@@ -25,6 +25,8 @@ type site struct {
 	// names has one for each of the probe's values.
 	names  []string
 	branch string
+	// hasSelections says that its one value is a sigma step's account of its rules.
+	hasSelections bool
 }
 
 // Place is a step, and where it stands.
@@ -64,6 +66,8 @@ func (p *Probes) instrument(steps []model.Step, owner string, depth int) (probed
 				locals = append(locals, binding.Read())
 			}
 			probed = append(probed, p.add(step, site{}, locals))
+		case *model.Sigma:
+			step.Probe = p.add(step, site{hasSelections: true}, nil)
 		case *model.Fork:
 			step.Steps = p.instrument(step.Steps, owner, depth+1)
 		case *model.Parallel:
@@ -78,7 +82,7 @@ func (p *Probes) instrument(steps []model.Step, owner string, depth int) (probed
 }
 
 // add gives a new probe that belongs to a step.
-func (p *Probes) add(step model.Step, s site, values []*model.Expr) model.Step {
+func (p *Probes) add(step model.Step, s site, values []*model.Expr) *model.Probe {
 	for _, value := range values {
 		s.names = append(s.names, value.Source.Value)
 	}

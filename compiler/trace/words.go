@@ -100,6 +100,8 @@ func (v *Visit) Loss() string {
 		return "summarized"
 	case *model.Publish:
 		return "taken by no subscriber"
+	case *model.Sigma:
+		return "matched no rule"
 	case *model.Deduplicate:
 		return "filtered as a repeat"
 	}

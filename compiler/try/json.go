@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/runtime/step/detect"
 )
 
 // jsonLine is a line of WriteJSON. It has a Sink, a DeadLetter or a Trace.
@@ -29,6 +30,7 @@ type jsonStep struct {
 	Event    json.RawMessage            `json:"event,omitempty"`
 	Operands map[string]json.RawMessage `json:"operands,omitempty"`
 	Locals   map[string]json.RawMessage `json:"locals,omitempty"`
+	Rules    []detect.Verdict           `json:"rules,omitempty"`
 	Changes  []jsonChange               `json:"changes,omitempty"`
 	Branch   string                     `json:"branch,omitempty"`
 	Loss     string                     `json:"end,omitempty"`
@@ -73,7 +75,7 @@ func resultLines(came results) (lines []jsonLine) {
 func (r *Report) traceLines(visit *trace.Visit, line int64) []jsonLine {
 	step := &jsonStep{
 		Line: line, At: visit.Where(), In: visit.Owner, Step: visit.Title(), Event: json.RawMessage(visit.Event),
-		Operands: jsonValues(visit.Operands), Locals: jsonValues(visit.Locals), Branch: visit.Branch, Loss: r.lossAt(visit),
+		Operands: jsonValues(visit.Operands), Locals: jsonValues(visit.Locals), Rules: visit.Rules, Branch: visit.Branch, Loss: r.lossAt(visit),
 	}
 	if visit.Arrival != nil {
 		step.In = visit.Arrival.Source
@@ -89,17 +91,12 @@ func (r *Report) traceLines(visit *trace.Visit, line int64) []jsonLine {
 	return lines
 }
 
-// changesBy gives what a step has done to its event. An unroll has none of its own, since each element has others.
+// changesBy gives what a step has done to its event. An unroll or a sigma has none, since each of its events has others.
 func changesBy(visit *trace.Visit) []trace.Change {
-	if len(visit.Next) == 0 || isUnroll(visit) {
+	if len(visit.Next) == 0 || model.Multiplies(visit.Step) {
 		return nil
 	}
 	return visit.Next[0].Changes()
-}
-
-func isUnroll(visit *trace.Visit) bool {
-	_, is := visit.Step.(*model.Unroll)
-	return is
 }
 
 // jsonValues leaves out those that are absent.

@@ -11,7 +11,9 @@ import (
 	"github.com/fatih/color"
 	"github.com/mattn/go-runewidth"
 
+	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/trace"
+	"github.com/pipec-dev/pipec/runtime/step/detect"
 )
 
 // indentation is that of one level.
@@ -112,17 +114,45 @@ func (p *page) visit(v *trace.Visit, elements int) {
 		p.values(margin, v.Operands, color.Faint)
 	}
 	p.values(margin, v.Locals, color.FgMagenta)
+	p.rules(margin, v.Rules)
 	p.changes(margin, changesBy(v))
 	p.came(*p.resultsAt(v))
 	for i, next := range v.Next {
-		if !isUnroll(v) {
+		if !model.Multiplies(v.Step) {
 			p.visit(next, elements)
 			continue
 		}
 		p.enter(v)
-		p.line(margin, p.paint(fmt.Sprintf("element %d of %d", i+1, len(v.Next)), color.Bold))
+		p.line(margin, p.paint(fmt.Sprintf("%s %d of %d", nameOfEach(v.Step), i+1, len(v.Next)), color.Bold))
 		p.changes(margin+indentation, next.Changes())
 		p.visit(next, elements+1)
+	}
+}
+
+// nameOfEach says what each event stands for, of those that a step makes of one.
+func nameOfEach(step model.Step) string {
+	_, isSigma := step.(*model.Sigma)
+	if isSigma {
+		return "match"
+	}
+	return "element"
+}
+
+// rules writes which selections of each Sigma rule have matched.
+func (p *page) rules(margin int, verdicts []detect.Verdict) {
+	for _, verdict := range verdicts {
+		outcome := p.paint("no match", color.FgYellow)
+		if verdict.Matches {
+			outcome = p.paint("match", color.FgGreen)
+		}
+		parts := []string{outcome, p.paint(verdict.Title + ":")}
+		for _, name := range verdict.Held {
+			parts = append(parts, p.paint("✓ "+name, color.FgGreen))
+		}
+		for _, name := range verdict.Failed {
+			parts = append(parts, p.paint("✗ "+name, color.Faint))
+		}
+		p.line(margin, parts...)
 	}
 }
 

@@ -9,15 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// Watcher tells when a spec, its tables or a sample has changed. It polls, which also works on shared folders and
+// Watcher tells when a spec, its tables, its rules or a sample has changed. It polls, which also works on shared folders and
 // with editors that save by renaming.
 type Watcher struct {
 	// folders are those whose .cue files count, and files are the others.
 	folders, files map[string]bool
-	seen           map[string]stamp
+	// ruleGlobs name further files, which may come and go.
+	ruleGlobs []model.RuleGlob
+	seen      map[string]stamp
 }
 
 // stamp tells the versions of a file apart.
@@ -83,6 +87,25 @@ func (w *Watcher) AddTables(spec *model.Spec) {
 	}
 }
 
+// SetRules watches the files of a spec's Sigma rules too.
+func (w *Watcher) SetRules(spec *model.Spec) {
+	w.ruleGlobs = spec.RuleGlobs
+	w.addRuleStamps(w.seen)
+}
+
+func (w *Watcher) addRuleStamps(stamps map[string]stamp) {
+	for _, glob := range w.ruleGlobs {
+		base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob.Pattern))
+		if !filepath.IsAbs(base) {
+			base = filepath.Join(glob.Folder, base)
+		}
+		files, _ := doublestar.Glob(os.DirFS(base), pattern) // the check of the spec reports a bad pattern
+		for _, file := range files {
+			addStamp(stamps, filepath.Join(base, file))
+		}
+	}
+}
+
 // Wait returns when a file differs from how it was at the last return, and is no longer being written. It reports
 // false if ctx ends first.
 func (w *Watcher) Wait(ctx context.Context) bool {
@@ -117,6 +140,7 @@ func (w *Watcher) look() map[string]stamp {
 	for file := range w.files {
 		addStamp(stamps, file)
 	}
+	w.addRuleStamps(stamps)
 	return stamps
 }
 

@@ -34,6 +34,8 @@ type Type struct {
 	OCSF *Type
 	// Spoiled is an edit since that step, which may have made them invalid.
 	Spoiled *Cause
+	// Alerts points at a sigma step that has made some of the events, whose former fields are therefore in event.
+	Alerts *Cause
 
 	// listed are the kinds whose every possible value is in values.
 	listed model.Kinds
@@ -181,6 +183,14 @@ func (t *Type) WithOCSF(events *Type, spoiled *Cause) *Type {
 		return t
 	}
 	return t.edit(func(t *Type) { t.OCSF, t.Spoiled = events, spoiled })
+}
+
+// WithAlerts sets Alerts.
+func (t *Type) WithAlerts(step *Cause) *Type {
+	if t.Alerts == step {
+		return t
+	}
+	return t.edit(func(t *Type) { t.Alerts = step })
 }
 
 // Field gives the type of reading a key.

@@ -54,7 +54,7 @@ func (t *Type) same(other *Type) bool {
 	return t.Kinds == other.Kinds && t.Gone == other.Gone && t.Assumed == other.Assumed &&
 		t.LostOrder == other.LostOrder && t.Meaning == other.Meaning &&
 		t.LowerKeys == other.LowerKeys && t.MovedTag == other.MovedTag && t.listed == other.listed && t.values == other.values &&
-		t.OCSF == other.OCSF && t.Spoiled == other.Spoiled &&
+		t.OCSF == other.OCSF && t.Spoiled == other.Spoiled && (t.Alerts == nil) == (other.Alerts == nil) &&
 		t.domain == other.domain && t.element == other.element && t.fields == other.fields &&
 		t.rest == other.rest && t.fold == other.fold && slices.Equal(t.Order, other.Order) && slices.Equal(t.bounds, other.bounds)
 }
@@ -118,6 +118,7 @@ func (t *Type) joinLists(a, b *Type) {
 
 func (t *Type) joinRecords(a, b *Type) {
 	t.OCSF, t.Spoiled = cmp.Or(a.OCSF, b.OCSF), cmp.Or(a.Spoiled, b.Spoiled)
+	t.Alerts = cmp.Or(a.Alerts, b.Alerts)
 	if a.OCSF != nil && b.OCSF != nil {
 		t.OCSF = union(a.OCSF, b.OCSF)
 	}

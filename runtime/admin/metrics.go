@@ -62,6 +62,11 @@ func (s *server) Collect(metrics chan<- prometheus.Metric) {
 		}
 		for name, count := range c.Counters {
 			name, at, _ := strings.Cut(name, "@")
+			if name == telemetry.SigmaMatches {
+				level, rule, _ := strings.Cut(at, ":")
+				add(name+"_total", "Events that a Sigma rule matched.", float64(count), prometheus.Labels{"component": c.Name, "rule": rule, "level": level})
+				continue
+			}
 			add(name+"_total", "Counts "+strings.ReplaceAll(name, "_", " ")+".", float64(count), prometheus.Labels{"component": c.Name, "at": at})
 		}
 		for name, figure := range c.Gauges {

@@ -62,6 +62,12 @@ const (
 // ReplacedBytes is a source's counter of input that was not valid text, and became U+FFFD.
 const ReplacedBytes = "replaced_bytes"
 
+// SigmaMatches counts the matches of Sigma rules. Each rule has a counter of its own, named by SigmaCounter.
+const SigmaMatches = "sigma_matches"
+
+// SigmaCounter names the counter of a rule's matches. A level has no colon.
+func SigmaCounter(level, rule string) string { return SigmaMatches + "@" + level + ":" + rule }
+
 // lostPrefix starts the name of each counter of losses.
 const lostPrefix = "lost_"
 

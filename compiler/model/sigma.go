@@ -1,0 +1,50 @@
+package model
+
+import "github.com/pipec-dev/pipec/compiler/sigma"
+
+// Sigma makes one event for each rule that an event matches.
+type Sigma struct {
+	At
+	Globs []Text
+	Rules *sigma.Set
+	// Fields has the names in the rules to which the spec gives values.
+	Fields []SigmaField
+	// Probe is set for a trace. It is given the selections that have matched.
+	Probe *Probe
+}
+
+// RuleGlob names files of Sigma rules. Folder is where a relative Pattern starts.
+type RuleGlob struct{ Folder, Pattern string }
+
+// SigmaField gives a name in Sigma rules a value.
+type SigmaField struct {
+	Name  Text
+	Value *Expr
+}
+
+// ValueOf gives the expression that stands for a name in the rules, or nil if the event has it under that name.
+func (s *Sigma) ValueOf(name string) *Expr {
+	for _, field := range s.Fields {
+		if field.Name.Value == name {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// Multiplies reports whether a step can make several events of one.
+func Multiplies(step Step) bool {
+	switch step.(type) {
+	case *Unroll, *Sigma:
+		return true
+	}
+	return false
+}
+
+// PathOfKeys gives the path that has these keys.
+func PathOfKeys(keys []string) (path Path) {
+	for _, key := range keys {
+		path = append(path, Segment{Key: key})
+	}
+	return path
+}
