@@ -146,29 +146,14 @@ func readersOfFields(set *sigma.Set) map[string]fieldReaders {
 	}
 	for _, rule := range set.Rules {
 		for _, selection := range rule.Selections {
-			for _, test := range testsIn(selection.Node) {
+			selection.Node.Tests(func(test *sigma.Test) {
 				note(test.Field, rule, test.Pos)
 				note(test.Other, rule, test.Pos)
-			}
+			})
 		}
-		for _, test := range testsIn(rule.Guard) {
-			note(test.Field, rule, rule.Pos)
-		}
+		rule.Guard.Tests(func(test *sigma.Test) { note(test.Field, rule, rule.Pos) })
 	}
 	return readers
-}
-
-func testsIn(node *sigma.Node) (tests []*sigma.Test) {
-	if node == nil {
-		return nil
-	}
-	if node.Op == sigma.OpTest {
-		return []*sigma.Test{node.Test}
-	}
-	for _, child := range node.Children {
-		tests = append(tests, testsIn(child)...)
-	}
-	return tests
 }
 
 // editBehindSigma reports the fields that a step is to hide, but that alerts have in event. It gives the type after
