@@ -83,7 +83,7 @@ func (t *typer) warnOfAbsentFields(step *model.Sigma, event *types.Type) {
 	var absent []string
 	for _, field := range step.Rules.Fields {
 		mayBeThere := slices.ContainsFunc(field.Paths, func(keys []string) bool { return mayHave(event, keys) })
-		if !mayBeThere && step.ValueOf(field.Name) == nil {
+		if !mayBeThere && !slices.Contains(step.Given(), field.Name) {
 			absent = append(absent, field.Name)
 		}
 	}

@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/pipec-dev/pipec/compiler/model"
+import (
+	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/sigmadata"
+)
 
 // Detect runs its body for each Sigma rule that the event matches, with the alert as the event. Nothing follows it.
 type Detect struct {
@@ -25,19 +28,13 @@ func (b *builder) detect(step *model.Sigma) *Detect {
 	return detect
 }
 
-// maxRuleSpans bounds the spans for the fields of Sigma rules. With more, a scan of the step's own costs less than
-// having every event carry them.
+// maxRuleSpans bounds the spans for the fields of Sigma rules, since every event of the program carries them.
 const maxRuleSpans = 128
 
-// wishForRules asks for spans for all that a step's rules read from the event.
+// wishForRules asks for spans for the paths that most of a step's rules read. Each is of use without the others.
 func (f *Function) wishForRules(step *model.Sigma, depth int) {
-	spans := f.newWish(depth, maxRuleSpans)
-	for _, field := range step.Rules.Fields {
-		if step.ValueOf(field.Name) != nil {
-			continue
-		}
-		for _, keys := range field.Paths {
-			spans.add(model.PathOfKeys(keys))
-		}
+	paths := sigmadata.Paths(step.Rules, step.Given())
+	for _, keys := range paths[:min(len(paths), maxRuleSpans)] {
+		f.newWish(depth, 1).add(model.PathOfKeys(keys))
 	}
 }

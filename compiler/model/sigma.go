@@ -22,14 +22,12 @@ type SigmaField struct {
 	Value *Expr
 }
 
-// ValueOf gives the expression that stands for a name in the rules, or nil if the event has it under that name.
-func (s *Sigma) ValueOf(name string) *Expr {
+// Given gives the names in Fields.
+func (s *Sigma) Given() (names []string) {
 	for _, field := range s.Fields {
-		if field.Name.Value == name {
-			return field.Value
-		}
+		names = append(names, field.Name.Value)
 	}
-	return nil
+	return names
 }
 
 // Multiplies reports whether a step can make several events of one.

@@ -25,9 +25,9 @@ _process: {Channel: "Microsoft-Windows-Sysmon/Operational", EventID: 1, Computer
 
 tests: "an encoded command is an alert, unless the inventory agent runs it": {
 	input: [
-		{source: "windows", event: {_process, CommandLine: "powershell /ENC aQBkAA=="}},
-		{source: "windows", event: {_process, CommandLine: "powershell -enc aQBkAA==", ParentImage: #"C:\Program Files\Inventory\agent.exe"#}},
-		{source: "windows", event: {_process, CommandLine: "powershell -File backup.ps1"}},
+		{source: "windows", message: {_process, CommandLine: "powershell /ENC aQBkAA=="}},
+		{source: "windows", message: {_process, CommandLine: "powershell -enc aQBkAA==", ParentImage: #"C:\Program Files\Inventory\agent.exe"#}},
+		{source: "windows", message: {_process, CommandLine: "powershell -File backup.ps1"}},
 	]
 	expect: alerts: [{title: "PowerShell with an encoded command", author: "pipec examples", host: "ws-7", command: "powershell /ENC aQBkAA=="}]
 }
@@ -37,7 +37,7 @@ tests: "only three failures from outside within one window are an alert": {
 		for address, minutes in {"203.0.113.9": [0, 1, 4], "198.51.100.4": [3, 4, 5], "10.1.2.3": [0, 1, 2]}
 		for minute in minutes {
 			source: "windows"
-			event: {Channel: "Security", EventID: 4625, LogonType: 3, IpAddress: address, TimeCreated: "2026-03-04T05:0\(minute):00Z"}
+			message: {Channel: "Security", EventID: 4625, LogonType: 3, IpAddress: address, TimeCreated: "2026-03-04T05:0\(minute):00Z"}
 		},
 	]
 	expect: alerts: [{address: "203.0.113.9", failures: 3, window: {start: "2026-03-04T05:00:00Z", ...}, ...}]

@@ -1,0 +1,85 @@
+// Package detect is the sigma step: it makes an alert of each rule that package sigma finds an event to match.
+package detect
+
+import (
+	"cmp"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/step/sigma"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+// Detector turns an event into one alert after another. It belongs to one goroutine.
+type Detector struct {
+	w         *event.Workspace
+	component *telemetry.Component
+	matcher   *sigma.Matcher
+	// rules has the JSON that stands for each rule in its alerts.
+	rules []string
+	// counters has one for each rule that has matched so far, and nil for the others.
+	counters []*telemetry.Counter
+
+	// event is where the alerts go, and matched is what was there at Begin.
+	event   *event.Event
+	matched event.Event
+	tag     value.Value
+	// pending has the rules whose alerts are still to come.
+	pending []int
+	mark    event.Mark
+}
+
+// New returns a Detector. descriptions has the rule of an alert, as JSON, for each of the rules.
+func New(w *event.Workspace, component *telemetry.Component, rules *sigma.Rules, descriptions []string) *Detector {
+	return &Detector{
+		w: w, component: component, matcher: rules.NewMatcher(w.Table),
+		rules: descriptions, counters: make([]*telemetry.Counter, len(descriptions)),
+	}
+}
+
+// Begin matches an event, whose source type is tag. given has the values that the spec gives to fields of the rules.
+func (d *Detector) Begin(e *event.Event, tag value.Value, given ...value.Value) {
+	d.pending = d.matcher.Match(e, given...)
+	if len(d.pending) == 0 {
+		return
+	}
+	d.event = e
+	d.matched = *e
+	d.tag = tag
+	d.mark = d.w.Mark()
+}
+
+// Next makes the event the next alert, or reports that there is none.
+func (d *Detector) Next() bool {
+	if len(d.pending) == 0 {
+		d.matched = event.Event{} // an idle worker must not keep its last input from the collector
+		d.tag = value.Value{}
+		return false
+	}
+	rule := d.pending[0]
+	d.pending = d.pending[1:]
+	d.count(rule)
+
+	d.w.Release(d.mark)
+	alert := d.w.NewRecord().Put("rule", value.JSON(d.rules[rule])).Put("event", d.matched.This())
+	if !d.tag.IsNull() {
+		alert.Put("source_type", d.tag)
+	}
+	*d.event = d.matched
+	d.w.Adopt(d.event, d.w.Encode(alert.Done()))
+	return true
+}
+
+func (d *Detector) count(rule int) {
+	if d.counters[rule] == nil {
+		name := cmp.Or(d.text(rule, "id"), d.text(rule, "title"))
+		d.counters[rule] = d.component.Counter(telemetry.SigmaCounter(d.text(rule, "level"), name))
+	}
+	d.counters[rule].Add(1)
+}
+
+// text gives a part of a rule, or "" if it has none. The result lasts only as long as the event in hand.
+func (d *Detector) text(rule int, key string) string {
+	text, _ := d.w.Text(value.JSON(d.rules[rule]).Field(key))
+	return text
+}
