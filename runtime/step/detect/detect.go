@@ -80,6 +80,9 @@ func (d *Detector) count(rule int) {
 
 // text gives a part of a rule, or "" if it has none. The result lasts only as long as the event in hand.
 func (d *Detector) text(rule int, key string) string {
-	text, _ := d.w.Text(value.JSON(d.rules[rule]).Field(key))
+	text, isText := d.w.Text(value.JSON(d.rules[rule]).Field(key))
+	if !isText {
+		return ""
+	}
 	return text
 }
