@@ -89,3 +89,37 @@ func anyEventID(ids []int, pos diag.Pos) *Node {
 	}
 	return join(OpOr, nodes...)
 }
+
+// warnOfStrayMatches warns of each rule that would alert on all events of the other products that the step has rules for.
+func (l *loader) warnOfStrayMatches(rules []*Rule) {
+	products := map[string]bool{}
+	for _, rule := range rules {
+		products[rule.LogSource.Product] = true
+	}
+	if len(products) < 2 || l.options.LogSource != (LogSource{}) {
+		return
+	}
+	for _, rule := range rules {
+		if rule.Guard == nil && holdsWithoutFields(rule, rule.Condition) {
+			l.warn(diag.Schema, rule.Pos, "the rule sees every event, and matches each that lacks its fields").
+				Help = fmt.Sprintf("give it a sigma step of its own that gets only the events of %s, or `exclude` it", rule.LogSource)
+		}
+	}
+}
+
+// holdsWithoutFields reports whether a node of a rule holds on an empty event.
+func holdsWithoutFields(rule *Rule, node *Node) bool {
+	holds := func(child *Node) bool { return holdsWithoutFields(rule, child) }
+	switch node.Op {
+	case OpAnd:
+		return !slices.ContainsFunc(node.Children, func(child *Node) bool { return !holds(child) })
+	case OpOr:
+		return slices.ContainsFunc(node.Children, holds)
+	case OpNot:
+		return !holds(node.Children[0])
+	case OpSelection:
+		return holds(rule.Selections[node.Selection].Node)
+	default:
+		return node.Test.Kind == KindNull
+	}
+}

@@ -35,6 +35,7 @@ func Load(options Options) (*Set, diag.List) {
 	}
 	l.checkExclusions(documents)
 	l.checkRepeatedIDs(set.Rules)
+	l.warnOfStrayMatches(set.Rules)
 	if len(set.Rules) == 0 && !l.diagnostics.HasErrors() {
 		l.reportNoRule(documents)
 	}

@@ -152,3 +152,23 @@ func TestFields(t *testing.T) {
 		t.Errorf("got  %v\nwant %v", set.Fields, want)
 	}
 }
+
+func TestRuleThatMatchesOtherProductsEvents(t *testing.T) {
+	for _, c := range []struct {
+		condition, otherProduct string
+		warnings                int
+	}{
+		{"not inside", "linux", 1},
+		{"inside or unset", "linux", 1},
+		{"inside and unset", "linux", 0},
+		{"not inside", "app", 0},
+	} {
+		_, diagnostics := loadFiles(t, Options{}, map[string]string{
+			"a.yml": ruleWith("inside: {ip|cidr: 10.0.0.0/8}", "unset: {user: null}", "condition: "+c.condition),
+			"b.yml": ruleFor("b", "product: "+c.otherProduct, "low"),
+		})
+		if diagnostics.HasErrors() || len(diagnostics) != c.warnings {
+			t.Errorf("%s, beside a rule for %s: got %v", c.condition, c.otherProduct, diagnostics)
+		}
+	}
+}
