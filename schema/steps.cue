@@ -83,7 +83,7 @@ package schema
 	sigma: {
 		// Gives `{rule, event}` for each [Sigma rule](../sigma.md) that the event matches. The rules are in the files that these globs name, relative to the spec.
 		sigma!: [#Name, ...#Name]
-		// Takes only the rules for this log source, and tries them on every event. Without it, Windows rules choose their events by `Channel` and `EventID`.
+		// Takes only the rules for this log source. Windows rules choose their events by `Channel` and `EventID`, unless this names their category or service.
 		logsource?: #LogSource
 		// Gives a field that the rules name the value of an expression.
 		fields?: [string]: #Expr

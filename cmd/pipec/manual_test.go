@@ -89,6 +89,8 @@ func TestTheTutorialPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/
 
 func TestThePageOnTryingPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/trying.md") }
 
+func TestThePageOnSigmaPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/sigma.md") }
+
 // followPage saves a page's files, runs its commands, and compares what they print.
 func followPage(t *testing.T, page string) {
 	t.Parallel()

@@ -64,6 +64,15 @@ pipelines: main: [{from: "in"}, {select: who: "` + expression + `"}, {to: "out"}
 	save("sample.json", `{"id":"b"}`)
 	expect(`{"who":"BOB"}`)
 
+	const rule = "logsource: {product: linux}\ndetection: {selection: {id: b}, condition: selection}\n"
+	save("first.yml", "title: [")
+	save("spec.cue", strings.Replace(spec("rule.title"), `{from: "in"},`, `{from: "in"}, {sigma: ["*.yml"]},`, 1))
+	expect("first.yml:")
+	save("first.yml", "title: First\n"+rule)
+	expect(`{"who":"First"}`)
+	save("second.yml", "title: Second\n"+rule)
+	expect(`{"who":"Second"}`)
+
 	programtest.Must(t, cmd.Process.Signal(os.Interrupt))
 	programtest.Must(t, cmd.Wait())
 }

@@ -42,8 +42,13 @@ func expectMended(t *testing.T, fixed diag.Diagnostic, mended, want string, befo
 	if !strings.Contains(line, want) {
 		t.Errorf("%s is mended to %s, without %s", fixed.Pos, line, want)
 	}
-	path := filepath.Join(t.TempDir(), "spec.cue")
-	err := os.WriteFile(path, []byte(mended), 0o600)
+	folder := t.TempDir()
+	err := os.CopyFS(filepath.Join(folder, "sigma"), os.DirFS("testdata/sigma"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(folder, "spec.cue")
+	err = os.WriteFile(path, []byte(mended), 0o600)
 	if err != nil {
 		t.Fatal(err)
 	}

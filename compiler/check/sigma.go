@@ -21,7 +21,7 @@ func (t *typer) alert(step *model.Sigma, s stream) *types.Type {
 		t.warnOfAbsentFields(step, s.Event)
 	}
 	cause := &types.Cause{Reason: "a sigma step gives only rule and event, which has the former fields", Note: noteOn(step)}
-	matched := t.asWritten(s.Event).WithMovedTag(false).WithOCSF(nil, nil).WithAlerts(nil)
+	matched := t.asWritten(s.Event).WithMovedTag(false).WithAlerts(nil)
 	alert := types.Closed(cause).With("rule", ruleType(step)).With(matchedEvent, matched)
 	return alert.With(tag, s.Event.Field(tag)).WithAlerts(cause)
 }
@@ -51,7 +51,7 @@ func ruleType(step *model.Sigma) *types.Type {
 func alertChanges() []change {
 	tagPath := model.Path{{Key: tag}}
 	return []change{
-		{path: model.Path{{Key: matchedEvent}}, value: model.Field{}},
+		{path: matchedPath, value: model.Field{}},
 		{path: tagPath, value: model.Field{Path: tagPath}},
 		{path: model.Path{}},
 	}
@@ -154,43 +154,4 @@ func readersOfFields(set *sigma.Set) map[string]fieldReaders {
 		rule.Guard.Tests(func(test *sigma.Test) { note(test.Field, rule, rule.Pos) })
 	}
 	return readers
-}
-
-// editBehindSigma reports the fields that a step is to hide, but that alerts have in event. It gives the type after
-// the step, whose own diagnostics start at reported.
-func (t *typer) editBehindSigma(step model.Step, before, after *types.Type, reported int) *types.Type {
-	if before.Alerts == nil {
-		return after
-	}
-	hidden, _ := editedFields(step)
-	for _, field := range hidden {
-		if field.Path == nil || slices.Contains([]string{"rule", matchedEvent, tag}, field.Path[0].Key) {
-			continue
-		}
-		inside := slices.Concat(model.Path{{Key: matchedEvent}}, field.Path)
-		isHiddenToo := slices.ContainsFunc(hidden, func(other model.FieldPath) bool { return other.Path != nil && inside.HasPrefix(other.Path) })
-		if !isHiddenToo && before.Get(inside).Gone == nil && before.Field(matchedEvent).May(model.Record) {
-			t.reportFieldInAlert(field, types.PathText(inside), before, reported)
-		}
-	}
-	return after.WithAlerts(before.Alerts)
-}
-
-// reportFieldInAlert reports a field whose path in an alert is fixed.
-func (t *typer) reportFieldInAlert(field model.FieldPath, fixed string, event *types.Type, reported int) {
-	at, notes := field.Source.Pos, []diag.Note{event.Alerts.Note}
-	switch {
-	case event.Get(field.Path).Gone != nil:
-		t.withdrawUnknown(field, reported)
-		mistake := t.errorf(diag.UnknownField, at, "behind the sigma step, %s is in event", field.Source.Value)
-		mistake.Help = fmt.Sprintf("write %q; before the sigma step, this would hide it from the rules too", fixed)
-		mistake.Notes = notes
-		if at.Length != len(field.Source.Value) { // a key without quotes cannot have a dot
-			mistake.Fix = field.Source.FixTo(fixed)
-		}
-	case !event.Knows(field.Path[0].Key) || event.Field(matchedEvent).Knows(field.Path[0].Key):
-		warning := t.warnf(diag.UnknownField, at, "this misses the alerts here, which have %s in event", field.Source.Value)
-		warning.Help = fmt.Sprintf("name %q too", fixed)
-		warning.Notes = notes
-	}
 }
