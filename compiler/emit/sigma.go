@@ -18,7 +18,7 @@ func (s *scope) detect(b *block, detect *ir.Detect) {
 	detector := s.keep(s.newDetector(step), "alerts")
 	b.add(jen.Id(detector).Dot("Begin").Call(append([]jen.Code{jen.Id("e"), s.value(detect.Tag)}, s.values(detect.Given)...)...))
 	if step.Probe != nil {
-		verdicts := jen.Id(detector).Dot("Verdicts").Call(s.selectionNames(step.Rules))
+		verdicts := jen.Id(detector).Dot("Verdicts").Call(s.selectionNames(step.Rules), jen.Lit(len(detect.Given)))
 		b.add(s.qual("trial", "Probe").Call(jen.Lit(step.Probe.Number), jen.Id("e"), verdicts))
 	}
 	b.add(jen.For(jen.Id(detector).Dot("Next").Call()).Block(s.statements(detect.Body, jen.Continue(), true)...))

@@ -30,7 +30,11 @@ type stamp struct {
 	size     int64
 }
 
-const pollInterval = 50 * time.Millisecond
+const (
+	pollInterval = 50 * time.Millisecond
+	// pausePerLook keeps the share of a core small when there are thousands of rules to look at.
+	pausePerLook = 20
+)
 
 // NewWatcher starts watching the spec at a path with all of its CUE module, and a sample's file if there is one.
 func NewWatcher(spec, sample string) *Watcher {
@@ -110,13 +114,16 @@ func (w *Watcher) addRuleStamps(stamps map[string]stamp) {
 // false if ctx ends first.
 func (w *Watcher) Wait(ctx context.Context) bool {
 	hasChanged := false
+	pause := pollInterval
 	for {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(pollInterval):
+		case <-time.After(pause):
 		}
+		start := time.Now()
 		now := w.look()
+		pause = max(pollInterval, pausePerLook*time.Since(start))
 		isSteady := maps.Equal(now, w.seen)
 		if hasChanged && isSteady {
 			return true

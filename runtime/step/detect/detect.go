@@ -14,6 +14,7 @@ import (
 type Detector struct {
 	w         *event.Workspace
 	component *telemetry.Component
+	compiled  *sigma.Rules
 	matcher   *sigma.Matcher
 	// rules has the JSON that stands for each rule in its alerts.
 	rules []string
@@ -32,7 +33,7 @@ type Detector struct {
 // New returns a Detector. descriptions has the rule of an alert, as JSON, for each of the rules.
 func New(w *event.Workspace, component *telemetry.Component, rules *sigma.Rules, descriptions []string) *Detector {
 	return &Detector{
-		w: w, component: component, matcher: rules.NewMatcher(w.Table),
+		w: w, component: component, compiled: rules, matcher: rules.NewMatcher(w.Table),
 		rules: descriptions, counters: make([]*telemetry.Counter, len(descriptions)),
 	}
 }

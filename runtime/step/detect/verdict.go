@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -19,30 +21,47 @@ type Verdict struct {
 // mostNearMisses keeps a trace readable with thousands of rules.
 const mostNearMisses = 5
 
-// Verdicts gives a list with a Verdict for each rule that matches, and then for the others in which most selections
-// hold. It must run between Begin and Next. selections has the names of each rule's.
-func (d *Detector) Verdicts(selections [][]string) value.Value {
-	var matches, misses []Verdict
+// nearMiss is a rule that does not match, though some of its selections hold because of what the event has.
+type nearMiss struct {
+	Verdict
+	hits int
+}
+
+// Verdicts gives a list with a Verdict for each rule that matches, and then for the nearest misses. It must run between
+// Begin and Next. selections has the names of each rule's, and given is how many values Begin was given.
+func (d *Detector) Verdicts(selections [][]string, given int) value.Value {
+	// A selection such as `field: null` holds for an empty event too, and so says nothing of this one.
+	onEmpty := d.compiled.NewMatcher(d.w.Table)
+	onEmpty.Match(&event.Event{JSON: "{}", Spans: make([]scan.Span, d.w.Table.Len())}, make([]value.Value, given)...)
+
+	var verdicts []Verdict
+	var misses []nearMiss
 	for rule, names := range selections {
 		if !d.matcher.Sees(rule) {
 			continue
 		}
 		verdict := Verdict{Title: d.text(rule, "title"), Matches: slices.Contains(d.pending, rule)}
+		hits := 0
 		for i, name := range names {
-			if d.matcher.Selected(rule, i) {
-				verdict.Held = append(verdict.Held, name)
-			} else {
+			if !d.matcher.Selected(rule, i) {
 				verdict.Failed = append(verdict.Failed, name)
+				continue
+			}
+			verdict.Held = append(verdict.Held, name)
+			if !onEmpty.Selected(rule, i) {
+				hits++
 			}
 		}
 		if verdict.Matches {
-			matches = append(matches, verdict)
-		} else if verdict.Held != nil {
-			misses = append(misses, verdict)
+			verdicts = append(verdicts, verdict)
+		} else if hits > 0 {
+			misses = append(misses, nearMiss{verdict, hits})
 		}
 	}
-	slices.SortStableFunc(misses, func(a, b Verdict) int { return len(b.Held) - len(a.Held) })
-	shown := append(matches, misses[:min(len(misses), mostNearMisses)]...)
-	text, _ := json.Marshal(shown) // texts and booleans always encode
+	slices.SortStableFunc(misses, func(a, b nearMiss) int { return b.hits - a.hits })
+	for _, miss := range misses[:min(len(misses), mostNearMisses)] {
+		verdicts = append(verdicts, miss.Verdict)
+	}
+	text, _ := json.Marshal(verdicts) // texts and booleans always encode
 	return value.JSON(string(text))
 }
