@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // check is a test that is made on its own.
@@ -65,6 +68,10 @@ func (c *check) holdsFor(text string) bool {
 	case Network:
 		return isInNetwork(text, c.Network)
 	case Number:
+		isEquality := len(c.Orders) == 1 && c.Orders[0] == 0
+		if !isEquality {
+			text = hexAsDecimal(text)
+		}
 		n, isNumber := parseNumber(text)
 		return isNumber && slices.Contains(c.Orders, cmp.Or(cmp.Compare(n, c.number), compareDigits(text, c.Text)))
 	default:
@@ -186,6 +193,18 @@ func parseNumber(text string) (n float64, isNumber bool) {
 	return n, true
 }
 
+// hexAsDecimal gives the decimal digits of a number such as 0x10, and any other text as it is.
+func hexAsDecimal(text string) string {
+	if len(text) <= len("0x") || !strings.EqualFold(text[:len("0x")], "0x") {
+		return text
+	}
+	n, err := strconv.ParseUint(text[len("0x"):], 16, 64)
+	if err != nil {
+		return text
+	}
+	return strconv.FormatUint(n, 10)
+}
+
 func cutDigits(text string) (rest string, hasAny bool) {
 	n := 0
 	for n < len(text) && text[n]-'0' <= 9 {
@@ -208,16 +227,28 @@ func compareDigits(a, b string) int {
 	return order
 }
 
-// partOfTime reads a date and a clock as they are written, with a T or a space between them.
-func partOfTime(text string, unit Unit) (n int, isTime bool) {
+// readTime reads a count since 1970 in any unit, as UTC, or a date and a clock as they are written, with a T or a
+// space between them.
+func readTime(text string) (t time.Time, isTime bool) {
+	_, isCount := parseNumber(text)
+	if isCount {
+		var room [32]byte
+		seconds, _ := parseNumber(lex.View(instant.AppendSeconds(room[:0], text)))
+		return time.Unix(int64(seconds), 0).UTC(), seconds >= 0 && seconds < 1e11
+	}
 	layout := "2006-01-02T15:04"
 	if len(text) < len(layout) {
-		return 0, false
+		return t, false
 	}
 	if text[len(time.DateOnly)] == ' ' {
 		layout = "2006-01-02 15:04"
 	}
 	t, err := time.Parse(layout, text[:len(layout)])
+	return t, err == nil
+}
+
+func partOfTime(text string, unit Unit) (n int, isTime bool) {
+	t, isTime := readTime(text)
 	switch unit {
 	case Minute:
 		n = t.Minute()
@@ -232,5 +263,5 @@ func partOfTime(text string, unit Unit) (n int, isTime bool) {
 	case Year:
 		n = t.Year()
 	}
-	return n, err == nil
+	return n, isTime
 }
