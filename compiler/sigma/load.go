@@ -24,12 +24,16 @@ func Load(options Options) (*Set, diag.List) {
 	for _, path := range set.Files {
 		documents = append(documents, l.readFile(path)...)
 	}
+	for _, d := range documents {
+		l.warnOfLogSourceKeys(d)
+	}
 	for _, d := range l.choose(documents) {
 		rule, mistake := d.rule()
 		if mistake != nil {
 			l.refuse(d, mistake)
 			continue
 		}
+		l.warnOfSlips(d, rule)
 		rule.Guard = l.guard(d)
 		set.Rules = append(set.Rules, rule)
 	}

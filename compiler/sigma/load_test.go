@@ -138,7 +138,15 @@ func TestFields(t *testing.T) {
 			"detection: {s: {Image: x, Execution_ProcessID: 4, SourceName: y}, condition: s}",
 	})
 	const pid = "Execution_ProcessID"
-	want := []Field{
+	type places struct {
+		name  string
+		paths [][]string
+	}
+	var got []places
+	for _, field := range set.Fields {
+		got = append(got, places{field.Name, field.Paths})
+	}
+	want := []places{
 		{"Channel", [][]string{{"Channel"}, {"System", "Channel"}}},
 		{pid, [][]string{{pid}, {"EventData", pid}, {"UserData", pid}, {"System", "Execution", "ProcessID"}}},
 		{"Image", [][]string{{"Image"}, {"EventData", "Image"}, {"UserData", "Image"}, {"NewProcessName"}, {"EventData", "NewProcessName"}}},
@@ -148,8 +156,8 @@ func TestFields(t *testing.T) {
 		{"a.b", [][]string{{"a.b"}, {"a", "b"}}},
 		{"c", [][]string{{"c"}}},
 	}
-	if !reflect.DeepEqual(set.Fields, want) {
-		t.Errorf("got  %v\nwant %v", set.Fields, want)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
 
@@ -158,10 +166,10 @@ func TestRuleThatMatchesOtherProductsEvents(t *testing.T) {
 		condition, otherProduct string
 		warnings                int
 	}{
-		{"not inside", "linux", 1},
+		{"not (inside and unset)", "linux", 1},
 		{"inside or unset", "linux", 1},
 		{"inside and unset", "linux", 0},
-		{"not inside", "app", 0},
+		{"not (inside and unset)", "app", 0},
 	} {
 		_, diagnostics := loadFiles(t, Options{}, map[string]string{
 			"a.yml": ruleWith("inside: {ip|cidr: 10.0.0.0/8}", "unset: {user: null}", "condition: "+c.condition),

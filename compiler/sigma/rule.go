@@ -18,6 +18,8 @@ type document struct {
 	logSource       LogSource
 	// refersTo holds the ids or names of the rules that a correlation or a filter applies to.
 	refersTo []string
+	// doubts are about parts that can run, but hardly as their author meant.
+	doubts []*mistake
 }
 
 func (f *file) document(root *yaml.Node) *document {
@@ -193,7 +195,9 @@ func (d *document) field(e entry) (*Node, *mistake) {
 			return nil, m
 		}
 		values = append(values, value)
+		d.doubtTime(matcher, value, d.pos(item))
 	}
+	d.doubtEncoding(matcher)
 	if len(values) == 0 {
 		return nil, mistakef(matcher.pos, "%q has an empty list of values", e.key.Value).
 			withHelp("give a value; null matches an absent field")

@@ -35,11 +35,11 @@ func ruleWith(detection ...string) string {
 	return "title: T\nid: r1\nlogsource: {product: app}\ndetection:\n  " + strings.Join(detection, "\n  ") + "\n"
 }
 
-// loadRule loads a file with one rule and no mistake.
+// loadRule loads a file with one rule and no error.
 func loadRule(t *testing.T, text string) *Rule {
 	t.Helper()
 	set, diagnostics := loadFiles(t, Options{}, map[string]string{"r.yml": text})
-	if len(diagnostics) > 0 || len(set.Rules) != 1 {
+	if diagnostics.HasErrors() || len(set.Rules) != 1 {
 		t.Fatalf("got %d rules, and %v", len(set.Rules), diagnostics)
 	}
 	return set.Rules[0]

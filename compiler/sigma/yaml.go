@@ -75,8 +75,9 @@ func (l *loader) readFile(path string) []*document {
 }
 
 var (
-	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	idLine    = regexp.MustCompile(`^id:\s*['"]?([^\s'"]+)`)
+	yamlError    = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	unknownAlias = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	idLine       = regexp.MustCompile(`^id:\s*['"]?([^\s'"]+)`)
 )
 
 // brokenDocument stands for the rest of a file, after the documents that could be read.
@@ -87,6 +88,10 @@ func (f *file) brokenDocument(err error, earlier []*document) *document {
 	pos := diag.Pos{File: f.path, Line: min(max(line, 1), len(f.lines)), Column: 1}
 	d := &document{file: f, broken: mistakef(pos, "the rule is not valid YAML: %s", parts[2])}
 	d.broken.help = `check the indentation from here on, and put values with \, *, % or ": " in single quotes`
+	alias := unknownAlias.FindStringSubmatch(parts[2])
+	if alias != nil {
+		f.pointAtAlias(d.broken, "*"+alias[1])
+	}
 	isEarlier := map[string]bool{}
 	for _, other := range earlier {
 		isEarlier[other.id] = true
@@ -99,6 +104,19 @@ func (f *file) brokenDocument(err error, earlier []*document) *document {
 		}
 	}
 	return d
+}
+
+// pointAtAlias moves a mistake to the first value that starts with alias, since YAML's error has no line for it.
+func (f *file) pointAtAlias(m *mistake, alias string) {
+	m.help = "YAML reads a value that starts with * as an alias: put it in single quotes"
+	value := regexp.MustCompile(`^[^#]*?(?:[:-]\s|[\[,])\s*(` + regexp.QuoteMeta(alias) + `)`)
+	for i, line := range f.lines {
+		found := value.FindStringSubmatchIndex(line)
+		if found != nil {
+			m.pos = diag.Pos{File: f.path, Line: i + 1, Column: found[2] + 1, Length: len(alias)}
+			return
+		}
+	}
 }
 
 // pos gives a node's place. YAML counts columns in characters, and diagnostics count them in bytes.
