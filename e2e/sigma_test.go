@@ -112,3 +112,41 @@ sinks: {out: {driver: "file", path: "out"}, seen: {driver: "file", path: "seen"}
 	run.Stop()
 	EqualUnordered(t, p.Lines("out")[:2], []string{`{"title":"root","n":70}`, `{"title":"shell","n":70}`})
 }
+
+func TestWindowsRulesSeeWrappedEventsAndWarnOfThoseWithoutAChannel(t *testing.T) {
+	t.Parallel()
+	p := buildWithRules(t, `sources: in: driver: "stdin"
+pipelines: main: [{from: "in"}, {sigma: ["rules.yml"]}, {select: n: "event.n"}, {to: "out"}]
+sinks: out: driver: "stdout"`,
+		"title: T\nlogsource: {product: windows, category: process_creation}\ndetection: {s: {Image: a.exe}, condition: s}\n")
+	run := p.Run(strings.NewReader(Text([]string{
+		`{"n":1,"winlog":{"channel":"Security","event_id":"4688","event_data":{"NewProcessName":"a.exe"}}}`,
+		`{"n":2,"Event":{"System":{"Channel":"Security","EventID":4688},"EventData":{"Image":"a.exe"}}}`,
+		`{"n":3,"Event":{"System":{"Channel":"Security","EventID":{"#text":4688}},"EventData":{"Image":"a.exe"}}}`,
+		`{"n":4,"winlog":{"channel":"System","event_id":4688,"event_data":{"Image":"a.exe"}}}`,
+		`{"n":5,"Image":"a.exe"}`, `{"n":6,"Image":"a.exe"}`,
+	})))
+	run.Expect(0)
+	Equal(t, run.Lines(), []string{`{"n":1}`, `{"n":2}`, `{"n":3}`})
+	for _, want := range []string{"skip an event without Channel", "sigma_events_without_channel=2", "sigma_matches=3"} {
+		if strings.Count(run.Log(), want) != 1 {
+			t.Errorf("the log should have %q once:\n%s", want, run.Log())
+		}
+	}
+}
+
+func TestAnAlertBeyondTheLimitsPassesADiskBuffer(t *testing.T) {
+	t.Parallel()
+	p := buildWithRules(t, `limits: {event_size: 1Ki, depth: 3}
+sources: in: driver: "stdin"
+pipelines: main: [{from: "in"}, {sigma: ["rules.yml"]}, {set: n: 1}, {publish: "alerts"}]
+topics: alerts: {}
+pipelines: send: [{subscribe: "alerts", buffer: "disk"}, {where: "event.a.b.c == 1"}, {to: "out"}]
+sinks: out: driver: "stdout"`, sigmaRule("root", "low", "{User: root}"))
+	record := `{"User":"root","a":{"b":{"c":1}},"pad":"` + strings.Repeat("x", 980) + `"}`
+	run := p.Run(strings.NewReader(record))
+	run.Expect(0)
+	if len(run.Lines()) != 1 || !strings.Contains(run.Lines()[0], record) {
+		t.Errorf("got %q", run.Lines())
+	}
+}

@@ -82,8 +82,14 @@ func (t *typer) warnOfAbsentFields(step *model.Sigma, event *types.Type) {
 	const mostWarnings = 5
 	var absent []string
 	for _, field := range step.Rules.Fields {
-		mayBeThere := slices.ContainsFunc(field.Paths, func(keys []string) bool { return mayHave(event, keys) })
-		if !mayBeThere && !slices.Contains(step.Given(), field.Name) {
+		paths := slices.Concat(field.Paths, field.Wrapped)
+		mayBeThere := slices.ContainsFunc(paths, func(keys []string) bool { return mayHave(event, keys) })
+		switch {
+		case mayBeThere || slices.Contains(step.Given(), field.Name):
+		case field.Chooses:
+			t.warnf(diag.UnknownField, step.Pos, "Windows rules choose their events by %s, which no event has here", field.Name).Help =
+				fmt.Sprintf("give the step a `logsource` with a category, or say where it is, with fields: {%s: \"…\"}", field.Name)
+		default:
 			absent = append(absent, field.Name)
 		}
 	}

@@ -37,7 +37,9 @@ var systemFields = []string{
 // fieldsOf gives the names that the rules read, with their places.
 func fieldsOf(rules []*Rule) []Field {
 	isWindows := map[string]bool{}
+	chooses := map[string]bool{}
 	for _, rule := range rules {
+		rule.Guard.Tests(func(test *Test) { chooses[test.Field] = test.Field == "Channel" || test.Field == "EventID" })
 		note := func(test *Test) {
 			for _, name := range []string{test.Field, test.Other} {
 				isWindows[name] = isWindows[name] || rule.LogSource.Product == windows
@@ -55,10 +57,12 @@ func fieldsOf(rules []*Rule) []Field {
 		if strings.Contains(name, ".") {
 			paths = append(paths, strings.Split(name, "."))
 		}
+		field := Field{Name: name, Paths: paths, Chooses: chooses[name]}
 		if isWindows[name] {
-			paths = windowsPaths(name, paths)
+			field.Paths = windowsPaths(name, paths)
+			field.Wrapped = wrappedPaths(name, field.Paths)
 		}
-		fields = append(fields, Field{Name: name, Paths: paths})
+		fields = append(fields, field)
 	}
 	return fields
 }
@@ -85,4 +89,42 @@ func windowsPaths(name string, paths [][]string) [][]string {
 		paths = append(paths, []string{alias})
 	}
 	return paths
+}
+
+// winlogbeatPaths holds the places where Winlogbeat has what XML has outside EventData and UserData.
+var winlogbeatPaths = map[string][]string{
+	"Channel":       {"winlog", "channel"},
+	"Computer":      {"winlog", "computer_name"},
+	"EventID":       {"winlog", "event_id"},
+	"EventRecordID": {"winlog", "record_id"},
+	"Provider_Name": {"winlog", "provider_name"},
+	// Values without a name are all in the rendered message.
+	"Data": {"message"},
+}
+
+// winlogbeatSections holds Winlogbeat's names for the parts of an event that have named values.
+var winlogbeatSections = map[string]string{"EventData": "event_data", "UserData": "user_data"}
+
+// wrappedPaths gives the places of a name in Winlogbeat's events, and in those that keep XML's outer Event.
+// paths are its places in an event that is not wrapped.
+func wrappedPaths(name string, paths [][]string) (wrapped [][]string) {
+	for _, path := range paths {
+		section := winlogbeatSections[path[0]]
+		switch {
+		case section != "" && len(path) > 1:
+			wrapped = append(wrapped, slices.Concat([]string{"winlog", section}, path[1:]), slices.Concat([]string{"Event"}, path))
+		case path[0] == "System" && len(path) > 1:
+			// Converters of EVTX files put an element's attributes under #attributes, and then its text under #text.
+			element := []string{"Event", "System", path[1]}
+			marked := []string{"#text"}
+			if len(path) > 2 {
+				marked = []string{"#attributes", path[2]}
+			}
+			wrapped = append(wrapped, slices.Concat(element, marked), slices.Concat(element, path[2:]))
+		}
+	}
+	if winlogbeatPaths[name] != nil {
+		wrapped = append(wrapped, winlogbeatPaths[name])
+	}
+	return wrapped
 }

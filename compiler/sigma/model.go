@@ -24,6 +24,10 @@ type Field struct {
 	// Paths are tried in order, and the first that the event has gives the value. A path is a list of keys.
 	// One of them is the whole name as a top-level key.
 	Paths [][]string
+	// Wrapped are further paths, for a Windows event that lies under `winlog` or `Event`.
+	Wrapped [][]string
+	// Chooses is set for Channel and EventID, if a Guard reads them.
+	Chooses bool
 }
 
 // Rule is one detection rule.

@@ -27,10 +27,10 @@ func Encode(set *sigma.Set, given []string) string {
 	// The field without a name stands for keywords.
 	for i, field := range append(slices.Clip(set.Fields), sigma.Field{}) {
 		l.fields[field.Name] = i
-		lowered := engine.Field{Name: field.Name, Paths: field.Paths}
+		lowered := engine.Field{Name: field.Name, Paths: field.Paths, Wrapped: field.Wrapped, Chooses: field.Chooses}
 		index := slices.Index(given, field.Name)
 		if index >= 0 {
-			lowered = engine.Field{Name: field.Name, Given: &index}
+			lowered = engine.Field{Name: field.Name, Given: &index, Chooses: field.Chooses}
 		}
 		text.WriteString(line(engine.Entry{Field: &lowered}))
 	}
@@ -79,6 +79,12 @@ func Paths(set *sigma.Set, given []string) (paths [][]string) {
 		}
 		for name := range read {
 			readers[name]++
+		}
+	}
+	// Only the wrappers get spans, so that the many paths below them cost other events nothing.
+	if slices.ContainsFunc(set.Fields, func(field sigma.Field) bool { return field.Wrapped != nil }) {
+		for _, key := range engine.Wrappers {
+			paths = append(paths, []string{key})
 		}
 	}
 	fields := slices.Clone(set.Fields)

@@ -141,6 +141,10 @@ func nameOfEach(step model.Step) string {
 // rules writes which selections of each Sigma rule have matched.
 func (p *page) rules(margin int, verdicts []detect.Verdict) {
 	for _, verdict := range verdicts {
+		if verdict.Lacks != "" {
+			p.line(margin, p.paint(detect.Unseen(verdict.Lacks), color.FgYellow))
+			continue
+		}
 		outcome := p.paint("no match", color.FgYellow)
 		if verdict.Matches {
 			outcome = p.paint("match", color.FgGreen)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -125,16 +126,23 @@ func (c *Component) Gauge(name string, read func() int64) {
 	c.Report(func(s *ComponentStatus) { s.Gauges[name] += read() })
 }
 
-// LogTotals logs the counters that are not zero.
+// LogTotals logs the counters that are not zero, with one sum for all Sigma rules.
 func (c *Component) LogTotals() {
 	c.mu.Lock()
 	counters := slices.Clone(c.counters)
 	c.mu.Unlock()
 	var counts []slog.Attr
+	var matches int64
 	for _, counter := range counters {
-		if counter.Count() > 0 {
+		switch {
+		case strings.HasPrefix(counter.name, SigmaMatches+"@"):
+			matches += counter.Count()
+		case counter.Count() > 0:
 			counts = append(counts, slog.Int64(counter.name, counter.Count()))
 		}
+	}
+	if matches > 0 {
+		counts = append(counts, slog.Int64(SigmaMatches, matches))
 	}
 	if counts != nil {
 		c.Log.With(slog.GroupAttrs("", counts...)).Info("totals")

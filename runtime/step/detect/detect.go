@@ -20,6 +20,8 @@ type Detector struct {
 	rules []string
 	// counters has one for each rule that has matched so far, and nil for the others.
 	counters []*telemetry.Counter
+	// unseen counts the events that Windows rules cannot choose. It is nil until there is one.
+	unseen *telemetry.Counter
 
 	// event is where the alerts go, and matched is what was there at Begin.
 	event   *event.Event
@@ -41,6 +43,10 @@ func New(w *event.Workspace, component *telemetry.Component, rules *sigma.Rules,
 // Begin matches an event, whose source type is tag. given has the values that the spec gives to fields of the rules.
 func (d *Detector) Begin(e *event.Event, tag value.Value, given ...value.Value) {
 	d.pending = d.matcher.Match(e, given...)
+	lacking := d.matcher.Lacks()
+	if lacking != "" {
+		d.countUnseen(lacking)
+	}
 	if len(d.pending) == 0 {
 		return
 	}
@@ -86,4 +92,20 @@ func (d *Detector) text(rule int, key string) string {
 		return ""
 	}
 	return text
+}
+
+// Unseen says what follows for an event that lacks a field by which Windows rules choose, and how to mend that.
+func Unseen(lacking string) string {
+	return "Windows rules skip an event without " + lacking +
+		": give the sigma step a `logsource` with a category, or say in `fields` where " + lacking + " is"
+}
+
+func (d *Detector) countUnseen(lacking string) {
+	if d.unseen == nil {
+		d.unseen = d.component.Counter("sigma_events_without_channel")
+	}
+	isFirst := d.unseen.Add(1)
+	if isFirst {
+		d.component.Log.Warn(Unseen(lacking))
+	}
 }

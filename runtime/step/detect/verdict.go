@@ -16,6 +16,8 @@ type Verdict struct {
 	// Held and Failed have the names of its selections.
 	Held   []string `json:"held,omitempty"`
 	Failed []string `json:"failed,omitempty"`
+	// Lacks is set in a verdict that stands for all the rules that choose their events by this absent field.
+	Lacks string `json:"lacks,omitempty"`
 }
 
 // mostNearMisses keeps a trace readable with thousands of rules.
@@ -61,6 +63,10 @@ func (d *Detector) Verdicts(selections [][]string, given int) value.Value {
 	slices.SortStableFunc(misses, func(a, b nearMiss) int { return b.hits - a.hits })
 	for _, miss := range misses[:min(len(misses), mostNearMisses)] {
 		verdicts = append(verdicts, miss.Verdict)
+	}
+	lacking := d.matcher.Lacks()
+	if lacking != "" {
+		verdicts = append(verdicts, Verdict{Title: "Windows rules", Lacks: lacking})
 	}
 	text, _ := json.Marshal(verdicts) // texts and booleans always encode
 	return value.JSON(string(text))

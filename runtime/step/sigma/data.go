@@ -21,9 +21,16 @@ type Field struct {
 	Name string `json:"name"`
 	// Paths are tried in order, and the first that the event has counts.
 	Paths [][]string `json:"paths,omitzero"`
+	// Wrapped are tried after Paths, but only in an event that has one of the Wrappers.
+	Wrapped [][]string `json:"wrapped,omitzero"`
+	// Chooses says that guards need the field, so that an event without it is hidden from their rules.
+	Chooses bool `json:"chooses,omitzero"`
 	// Given is the index of the value among those that are given to Match.
 	Given *int `json:"given,omitzero"`
 }
+
+// Wrappers are the top-level keys under which shippers put a whole Windows event.
+var Wrappers = []string{"winlog", "Event"}
 
 // Rule holds for an event if its guard and its condition do.
 type Rule struct {

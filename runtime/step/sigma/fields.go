@@ -1,6 +1,8 @@
 package sigma
 
 import (
+	"slices"
+
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
@@ -19,6 +21,11 @@ type reader struct {
 	given []value.Value
 
 	fields []field
+	// wrappers has a way to each of the Wrappers, if any field has Wrapped paths. isWrapped says that the event has one.
+	wrappers  []way
+	isWrapped bool
+	// choosing has the index of each field that Chooses.
+	choosing []int
 	// ownTable has the paths that the program's scan does not find. ownSpans are for the event of ownTurn.
 	ownTable *scan.Table
 	ownSpans []scan.Span
@@ -51,27 +58,44 @@ type way struct {
 func newReader(fields []Field, table *scan.Table) reader {
 	r := reader{fields: make([]field, len(fields))}
 	var unscanned []scan.Path
+	newWay := func(keys []string) way {
+		spans := spansAlong(table, keys)
+		if len(spans) < len(keys) {
+			unscanned = append(unscanned, keys)
+		}
+		return way{keys: keys, spans: spans, scanned: len(spans)}
+	}
 	for i := range fields {
 		r.fields[i].Field = &fields[i]
-		for _, keys := range fields[i].Paths {
-			spans := spansAlong(table, keys)
-			r.fields[i].ways = append(r.fields[i].ways, way{keys: keys, spans: spans, scanned: len(spans)})
-			if len(spans) < len(keys) {
-				unscanned = append(unscanned, keys)
-			}
+		for _, keys := range slices.Concat(fields[i].Paths, fields[i].Wrapped) {
+			r.fields[i].ways = append(r.fields[i].ways, newWay(keys))
+		}
+		if fields[i].Chooses {
+			r.choosing = append(r.choosing, i)
+		}
+	}
+	if slices.ContainsFunc(fields, func(f Field) bool { return f.Wrapped != nil }) {
+		for _, key := range Wrappers {
+			r.wrappers = append(r.wrappers, newWay([]string{key}))
 		}
 	}
 	r.ownTable = scan.NewTable(unscanned)
 	r.ownSpans = make([]scan.Span, r.ownTable.Len())
+	r.addOwnSpans(r.wrappers)
 	for _, f := range r.fields {
-		for i := range f.ways {
-			w := &f.ways[i]
-			if w.scanned < len(w.keys) {
-				w.spans = append(w.spans, spansAlong(r.ownTable, w.keys)[w.scanned:]...)
-			}
-		}
+		r.addOwnSpans(f.ways)
 	}
 	return r
+}
+
+// addOwnSpans completes the ways that the program's scan does not follow to their end.
+func (r *reader) addOwnSpans(ways []way) {
+	for i := range ways {
+		w := &ways[i]
+		if w.scanned < len(w.keys) {
+			w.spans = append(w.spans, spansAlong(r.ownTable, w.keys)[w.scanned:]...)
+		}
+	}
 }
 
 // spansAlong follows keys for as long as the table has them.
@@ -96,6 +120,32 @@ func (r *reader) begin(e *event.Event, given []value.Value) {
 		r.bytes, r.texts = nil, nil
 	}
 	r.bytes, r.texts = r.bytes[:0], r.texts[:0]
+	r.isWrapped = r.hasWrapper()
+}
+
+func (r *reader) hasWrapper() bool {
+	for i := range r.wrappers {
+		w, spans := &r.wrappers[i], r.spans
+		if w.scanned == 0 {
+			spans = r.locate()
+		}
+		if spans[w.spans[0]].End != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Lacks gives the name of a field by which rules choose their events, but which the current event does not have.
+// It is empty if there is none.
+func (r *reader) Lacks() string {
+	for _, index := range r.choosing {
+		f := r.field(index)
+		if !f.hasMore {
+			return f.Name
+		}
+	}
+	return ""
 }
 
 // field gives a field of the current event.
@@ -114,8 +164,12 @@ func (r *reader) field(index int) *field {
 	case f.ways == nil:
 		r.addScalars(r.json, true)
 	}
-	for i := 0; i < len(f.ways) && !f.exists; i++ {
-		r.follow(f, &f.ways[i])
+	ways := f.ways
+	if !r.isWrapped {
+		ways = ways[:len(f.Paths)]
+	}
+	for i := 0; i < len(ways) && !f.exists; i++ {
+		r.follow(f, &ways[i])
 	}
 	f.scalars = r.texts[first:]
 	return f
