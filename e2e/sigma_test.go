@@ -139,7 +139,7 @@ func TestAnAlertBeyondTheLimitsPassesADiskBuffer(t *testing.T) {
 	t.Parallel()
 	p := buildWithRules(t, `limits: {event_size: 1Ki, depth: 3}
 sources: in: driver: "stdin"
-pipelines: main: [{from: "in"}, {sigma: ["rules.yml"]}, {set: n: 1}, {publish: "alerts"}]
+pipelines: main: [{from: "in"}, {sigma: ["rules.yml"]}, {publish: "alerts"}]
 topics: alerts: {}
 pipelines: send: [{subscribe: "alerts", buffer: "disk"}, {where: "event.a.b.c == 1"}, {to: "out"}]
 sinks: out: driver: "stdout"`, sigmaRule("root", "low", "{User: root}"))
