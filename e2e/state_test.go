@@ -328,3 +328,15 @@ sinks: out: {driver: "stdout"}`)
 	run := p.Run(strings.NewReader(Text(input)))
 	Equal(t, run.Lines(), want)
 }
+
+func TestTheBacklogOfOneWatchedFileClosesWindowsAtOnce(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms"}
+pipelines: main: [{from: "in"}, {summarize: n: "count()", every: "1m", time: "t", lateness: "10m"}, {select: ["n"]}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	p.Append("in", Text([]string{`{"t":1}`, `{"t":2}`, `{"t":900}`}))
+	run := p.Start()
+	p.AwaitLines("out", 1)
+	run.Stop()
+	Equal(t, p.Lines("out"), []string{`{"n":2}`})
+}

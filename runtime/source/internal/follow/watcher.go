@@ -159,10 +159,11 @@ func (w *watcher) readInbox() {
 
 func (w *watcher) updateOrder() {
 	order := event.Loose
-	if w.unbegun > 0 {
-		order = event.Unknown
-	} else if len(w.followed) == 1 {
+	// A file that is alone has no other to wait for, even before its first turn.
+	if len(w.followed) == 1 {
 		order = event.Strict
+	} else if w.unbegun > 0 {
+		order = event.Unknown
 	}
 	if order != w.order {
 		w.setOrder(order)
