@@ -28,8 +28,6 @@ const (
 	mostAlone = 6
 	// longestStride bounds the windows that one literal is filed under.
 	longestStride = 16
-	// filterBits is the size of a filter for each window in it, which keeps false alarms to 3%.
-	filterBits = 32
 	// scatter is an odd number with mixed bits: multiplying by it hashes a window into the high bits.
 	scatter = 0x9e3779b97f4a7c15
 )
@@ -41,9 +39,7 @@ type tier struct {
 	mask  uint64
 	// stride is how far the window moves. Each literal is filed under that many windows in a row, so one is seen.
 	stride int
-	// filter has a bit for the hash of each window.
-	filter      []uint64
-	filterShift uint
+	filter filter
 	// The entries of bucket b are entries[starts[b]:starts[b+1]].
 	starts      []int32
 	entries     []entry
@@ -132,15 +128,12 @@ func rarestRun(end, length int, count func(offset int) int) (first int) {
 
 // file builds the filter and the buckets.
 func (t *tier) file(entries []entry) {
-	t.filterShift = shiftFor(max(len(entries)*filterBits, 1<<13))
-	t.filter = make([]uint64, 1<<(64-t.filterShift)/64)
+	t.filter = newFilter(len(entries), t.width)
 	t.bucketShift = shiftFor(len(entries))
 	t.starts = make([]int32, 1<<(64-t.bucketShift)+1)
 	for _, e := range entries {
-		hash := e.window * scatter
-		bit := hash >> t.filterShift
-		t.filter[bit/64] |= 1 << (bit % 64)
-		t.starts[hash>>t.bucketShift]++
+		t.filter.add(e.window)
+		t.starts[e.window*scatter>>t.bucketShift]++
 	}
 	for bucket := 1; bucket < len(t.starts); bucket++ {
 		t.starts[bucket] += t.starts[bucket-1]
@@ -175,46 +168,39 @@ func (s *Set) Find(text string, found func(literal int)) {
 			found(int(literal))
 		}
 	}
+	var room sightings
 	for i := range s.tiers {
 		t := &s.tiers[i]
-		at := t.skip(text, 0)
-		for at+8 <= len(text) {
-			s.compare(t, text, at, lex.Word(text[at:])&t.mask, found)
-			at = t.skip(text, at+t.stride)
-		}
-		if at+t.width > len(text) {
-			continue
-		}
-		// What is left is less than a word.
-		rest := wordAt(text, at)
-		for ; at+t.width <= len(text); at += t.stride {
-			if t.mayHave(rest & t.mask) {
-				s.compare(t, text, at, rest&t.mask, found)
+		for start := 0; start+t.width <= len(text); {
+			offsets, next := t.sift(text[start:], &room)
+			for _, offset := range offsets {
+				s.compare(t, text, start+int(offset), found)
 			}
-			rest >>= 8 * t.stride
+			start += next
 		}
 	}
 }
 
-// skip moves the window until the filter has it, or less than a word is left.
-func (t *tier) skip(text string, at int) int {
-	filter, mask, shift, stride := t.filter, t.mask, t.filterShift&63, t.stride
-	for ; at+8 <= len(text); at += stride {
-		bit := lex.Word(text[at:at+8]) & mask * scatter >> shift
-		if filter[bit/64]&(1<<(bit%64)) != 0 {
-			break
-		}
+// sift gives the offsets near the start of the text whose windows the filter has, and the offset to go on from.
+func (t *tier) sift(text string, room *sightings) (offsets []uint8, next int) {
+	const longest = len(room) - 1
+	count, next := t.filter.sift(text[:min(len(text), longest)], t.stride, room)
+	if len(text) > longest || next >= len(text) {
+		return room[:count], next
 	}
-	return at
-}
-
-func (t *tier) mayHave(window uint64) bool {
-	bit := window * scatter >> (t.filterShift & 63)
-	return t.filter[bit/64]&(1<<(bit%64)) != 0
+	// What is left is less than a word.
+	rest := wordAt(text, next)
+	for ; next+t.width <= len(text); next += t.stride {
+		room[count] = uint8(next)
+		count += t.filter.has(rest)
+		rest >>= 8 * t.stride & 63
+	}
+	return room[:count], next
 }
 
 // compare reports the literals that have this window, and lie around it in the text.
-func (s *Set) compare(t *tier, text string, at int, window uint64, found func(literal int)) {
+func (s *Set) compare(t *tier, text string, at int, found func(literal int)) {
+	window := t.windowAt(text, at)
 	bucket := window * scatter >> (t.bucketShift & 63)
 	for _, e := range t.entries[t.starts[bucket]:t.starts[bucket+1]] {
 		start := at - int(e.offset)

@@ -81,7 +81,7 @@ func (b *builder) term(n *Node, group int, selections []term) term {
 	case n.Op == Selection:
 		return selections[n.Index]
 	case n.Op.IsLeaf():
-		return term{kind: leafTerm, index: b.leaf(n, group)}
+		return term{kind: leafTerm, index: b.leaf(n, group), column: b.column(group, n.Index)}
 	case !joins:
 		b.checks = append(b.checks, newCheck(n))
 		return term{kind: checkTerm, index: int32(len(b.checks) - 1)}

@@ -17,15 +17,17 @@ type column struct {
 	firstPrefix, firstSuffix, firstInside int
 }
 
-// needle says what follows from finding a literal.
-type needle struct {
-	leaves, triggered []int32
-}
+// needle says what follows from finding a literal: effects[start:middle] are the leaves that it marks, and
+// effects[middle:end] the conditions that it triggers.
+type needle struct{ start, middle, end int32 }
+
+// needleDraft is a needle that can still grow.
+type needleDraft struct{ leaves, triggered []int32 }
 
 // sought is the distinct literals of one kind in a column, each with its needle.
 type sought struct {
 	texts   []string
-	needles []needle
+	needles []needleDraft
 	byText  map[string]int
 }
 
@@ -35,7 +37,7 @@ func (s *sought) add(text string, leaf int32, triggered []int32) {
 		index = len(s.texts)
 		s.byText[text] = index
 		s.texts = append(s.texts, text)
-		s.needles = append(s.needles, needle{})
+		s.needles = append(s.needles, needleDraft{})
 	}
 	n := &s.needles[index]
 	n.leaves = append(n.leaves, leaf)
@@ -56,9 +58,19 @@ func (b *builder) buildColumns() {
 			s := b.gather(leaves)
 			if len(s.texts) > 0 {
 				b.columns[i].seek(op, s.texts, len(b.needles))
-				b.needles = append(b.needles, s.needles...)
+				b.addNeedles(s.needles)
 			}
 		}
+	}
+}
+
+func (b *builder) addNeedles(drafts []needleDraft) {
+	for _, draft := range drafts {
+		start := int32(len(b.effects))
+		b.effects = append(b.effects, draft.leaves...)
+		middle := int32(len(b.effects))
+		b.effects = append(b.effects, draft.triggered...)
+		b.needles = append(b.needles, needle{start: start, middle: middle, end: int32(len(b.effects))})
 	}
 }
 

@@ -1,6 +1,7 @@
 package sigma
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -13,9 +14,10 @@ import (
 type Matcher struct {
 	rules *Rules
 	reader
-	// Each of these has the last turn in which a column was searched, a needle found, a leaf marked, or a condition
-	// triggered. So nothing has to be cleared between events.
-	searched, found, marked, triggered []uint64
+	// Each of these has the stamp of the last event in which a column was searched, a needle found, a leaf marked, or
+	// a condition triggered. So they are cleared only when the stamps have run out.
+	searched, found, marked, triggered []uint8
+	stamp                              uint8
 
 	candidates      []int32
 	guards, matches []int
@@ -26,10 +28,10 @@ func (r *Rules) NewMatcher(table *scan.Table) *Matcher {
 	return &Matcher{
 		rules:     r,
 		reader:    newReader(r.fields, table),
-		searched:  make([]uint64, len(r.columns)),
-		found:     make([]uint64, len(r.needles)),
-		marked:    make([]uint64, len(r.leaves)),
-		triggered: make([]uint64, len(r.conditions)),
+		searched:  make([]uint8, len(r.columns)),
+		found:     make([]uint8, len(r.needles)),
+		marked:    make([]uint8, len(r.leaves)),
+		triggered: make([]uint8, len(r.conditions)),
 	}
 }
 
@@ -37,6 +39,7 @@ func (r *Rules) NewMatcher(table *scan.Table) *Matcher {
 // given has the values of the fields that are not read from the event.
 func (m *Matcher) Match(e *event.Event, given ...value.Value) []int {
 	m.begin(e, given)
+	m.nextStamp()
 	m.guards = m.appendHolding(m.guards[:0], &m.rules.guards)
 	m.matches = m.matches[:0]
 	for _, guard := range m.guards {
@@ -44,6 +47,17 @@ func (m *Matcher) Match(e *event.Event, given ...value.Value) []int {
 	}
 	slices.Sort(m.matches)
 	return m.matches
+}
+
+func (m *Matcher) nextStamp() {
+	if m.stamp == math.MaxUint8 {
+		m.stamp = 0
+		clear(m.searched)
+		clear(m.found)
+		clear(m.marked)
+		clear(m.triggered)
+	}
+	m.stamp++
 }
 
 // Sees reports whether the event of the last Match is of a rule's log source.
@@ -72,7 +86,7 @@ func (m *Matcher) appendHolding(owners []int, g *group) []int {
 
 // search marks the leaves of a column that hold, and makes candidates of the conditions that those trigger.
 func (m *Matcher) search(index int32) {
-	m.searched[index] = m.turn
+	m.searched[index] = m.stamp
 	c := &m.rules.columns[index]
 	for _, text := range m.folded(c.field) {
 		c.find(text, m.note)
@@ -80,18 +94,18 @@ func (m *Matcher) search(index int32) {
 }
 
 func (m *Matcher) note(needle int) {
-	turn := m.turn
-	if m.found[needle] == turn {
+	stamp := m.stamp
+	if m.found[needle] == stamp {
 		return
 	}
-	m.found[needle] = turn
+	m.found[needle] = stamp
 	n := &m.rules.needles[needle]
-	for _, leaf := range n.leaves {
-		m.marked[leaf] = turn
+	for _, leaf := range m.rules.effects[n.start:n.middle] {
+		m.marked[leaf] = stamp
 	}
-	for _, condition := range n.triggered {
-		if m.triggered[condition] != turn {
-			m.triggered[condition] = turn
+	for _, condition := range m.rules.effects[n.middle:n.end] {
+		if m.triggered[condition] != stamp {
+			m.triggered[condition] = stamp
 			m.candidates = append(m.candidates, condition)
 		}
 	}
@@ -100,9 +114,9 @@ func (m *Matcher) note(needle int) {
 func (m *Matcher) holds(t term) bool {
 	switch t.kind {
 	case leafTerm:
-		return m.isMarked(t.index)
+		return m.isMarked(t)
 	case partialTerm:
-		return m.isMarked(t.index) || m.hasUnsought(&m.rules.leaves[t.index])
+		return m.isMarked(t) || m.hasUnsought(&m.rules.leaves[t.index])
 	case checkTerm:
 		return m.rules.checks[t.index].holds(&m.reader)
 	case notTerm:
@@ -120,12 +134,11 @@ func (m *Matcher) holds(t term) bool {
 }
 
 // isMarked searches the leaf's column first, if nothing has needed that yet.
-func (m *Matcher) isMarked(leaf int32) bool {
-	column := m.rules.leaves[leaf].column
-	if m.searched[column] != m.turn {
-		m.search(column)
+func (m *Matcher) isMarked(leaf term) bool {
+	if m.searched[leaf.column] != m.stamp {
+		m.search(leaf.column)
 	}
-	return m.marked[leaf] == m.turn
+	return m.marked[leaf.index] == m.stamp
 }
 
 func (m *Matcher) hasUnsought(l *leaf) bool {

@@ -21,6 +21,7 @@ type Rules struct {
 	checks     []check
 	columns    []column
 	needles    []needle
+	effects    []int32
 }
 
 // rule is what a trace asks about.
@@ -49,6 +50,8 @@ type term struct {
 	kind termKind
 	// The operands are terms[index:end]. A leaf is leaves[index], and a check is checks[index].
 	index, end int32
+	// column is that of a leaf. It is here to save a look at the leaf.
+	column int32
 }
 
 type termKind uint8
