@@ -40,7 +40,12 @@ func measure(w workload, data *dataset, o options) (result, error) {
 	ours := contender{name: ourName, job: w, argv: []string{filepath.Join(o.folder, "program")}, env: w.env}
 	peer, peerErr := peerOf(w, o)
 	floor, floorErr := floorOf(w, o)
-	if err := errors.Join(compile(w.spec(), ours.argv[0]), peerErr, floorErr); err != nil {
+	var rulesErr error
+	if w.sigmaRules > 0 {
+		rulesErr = os.WriteFile(filepath.Join(filepath.Dir(ours.argv[0]), sigmaFile), []byte(sigmaRules(w.sigmaRules)), 0o600)
+	}
+	compileErr := compile(w.spec(), ours.argv[0])
+	if err := errors.Join(rulesErr, compileErr, peerErr, floorErr); err != nil {
 		return result{}, err
 	}
 	var runs [3][]usage

@@ -13,6 +13,8 @@ type workload struct {
 	shape
 	// The parts of the spec. steps ends with a comma; more is whole declarations.
 	imports, source, steps, sink, more string
+	// sigmaRules is how many rules are written to the file sigmaFile, beside the spec.
+	sigmaRules int
 	// want gives how many events must be delivered, if not all.
 	want func(*dataset) int
 	// stage sets up whatever else than files the program talks to.
@@ -61,6 +63,11 @@ func rules(count int) workload {
 		repeated(count, `{match_field: ".message.rule", match_value: "r%d", source_type: "t%[1]d"},`) + "]}"}
 }
 
+func containsRules(count int) workload {
+	return workload{name: fmt.Sprint(count, " routing rules by contains"), floor: copyWorkload, more: `sources: in: routing: {default: "rest", rules: [` +
+		repeated(count, `{match_field: ".message.kv", match_type: "contains", match_value: "user=u%dx", source_type: "t%[1]d"},`) + "]}"}
+}
+
 func subscribers(count int) workload {
 	return workload{
 		name: fmt.Sprint("subscribers: ", count), floor: copyWorkload, steps: `{fork: [{publish: "all"}]},` + filter, want: severe,
@@ -101,7 +108,7 @@ func workloads() []workload {
 		{name: "parallel, routed", floor: copyWorkload, steps: `{parallel: [` + reshape + `], route_by: "src_ip"},`},
 		{name: "lookup in 10 rows", floor: copyWorkload, steps: `{set: owner: "lookup('t', key % 10).owner"},`, more: table, stage: tableOf(10)},
 		{name: "lookup in 1 million rows", floor: copyWorkload, steps: `{set: owner: "lookup('t', key).owner"},`, more: table, stage: tableOf(1e6)},
-		rules(3), rules(500), subscribers(1), subscribers(50),
+		rules(3), rules(500), containsRules(1000), sigma(1000), sigma(10_000), subscribers(1), subscribers(50),
 		{name: "stdin to stdout", floor: "read and write", source: `driver: "stdin"`, sink: `driver: "stdout"`, stage: pipes},
 		{name: "followed file", floor: "read and write", source: fileSource + `, watch: "1s"`, stage: untilDelivered},
 		{name: "store sink", floor: "zstd", sink: `driver: "store", path: "store"`, stage: storeSink},

@@ -279,12 +279,25 @@ func (g *generator) byContent(source *model.Source, start int) jen.Code {
 // rules reads a field once for each run of rules on it. The rules are numbered from first.
 func (g *generator) rules(rules []*model.Rule, first int, read func(model.Path) jen.Code) []jen.Code {
 	var body []jen.Code
-	for len(rules) > 0 {
-		path := rules[0].Field.Path
-		n := runLength(rules, func(rule *model.Rule) bool { return slices.Equal(rule.Field.Path, path) })
-		body = append(body, jen.If(jen.List(jen.Id("text"), jen.Id("ok")).Op(":=").Add(call("Label", read(path))), jen.Id("ok")).
-			Block(g.tests(rules[:n], first)...))
-		rules, first = rules[n:], first+n
+	searches := searchesOf(rules)
+	for start := 0; start < len(rules); {
+		path, s := rules[start].Field.Path, searches[start]
+		end := start + 1
+		for end < len(rules) && searches[end] == s && slices.Equal(rules[end].Field.Path, path) {
+			end++
+		}
+		if s != nil && s.result == "" {
+			s.result = fmt.Sprint("matchFrom", first+start)
+			body = append(body, jen.Id(s.result).Op(":=").Add(g.searcher(s, rules, first)).Dot("First").Call(jen.Id("c"), read(path)))
+		}
+		if s != nil {
+			// A later match must wait for the rules in between.
+			body = append(body, jen.If(jen.Id(s.result).Op("<").Lit(first+end)).Block(jen.Return(jen.Id(s.result))))
+		} else {
+			body = append(body, jen.If(jen.List(jen.Id("text"), jen.Id("ok")).Op(":=").Add(call("Label", read(path))), jen.Id("ok")).
+				Block(g.tests(rules[start:end], first+start)...))
+		}
+		start = end
 	}
 	return body
 }

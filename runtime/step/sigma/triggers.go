@@ -3,10 +3,11 @@ package sigma
 import (
 	"math"
 	"slices"
+
+	"github.com/pipec-dev/pipec/runtime/literal"
 )
 
-// rankLeaves guesses how many events have each leaf. A literal is the likelier the shorter it is, and the more rules
-// name it. A poor guess costs time, and changes no result.
+// rankLeaves guesses how many events have each leaf.
 func (b *builder) rankLeaves() {
 	uses := map[leafKey]int{}
 	for i, draft := range b.drafts {
@@ -17,12 +18,11 @@ func (b *builder) rankLeaves() {
 	for i := range b.drafts {
 		draft := &b.drafts[i]
 		for _, text := range draft.texts {
-			length := float64(len(text)) + 0.1
+			length := len(text)
 			if draft.op == Equals || draft.op == Counts {
 				length += 6 // a whole value says more than as many bytes within one
 			}
-			length = min(length, 16)
-			draft.likelihood += float64(uses[leafKey{column: b.leaves[i].column, op: draft.op, texts: text}]) / (length * length * length)
+			draft.likelihood += literal.Likelihood(length, uses[leafKey{column: b.leaves[i].column, op: draft.op, texts: text}])
 		}
 	}
 }
