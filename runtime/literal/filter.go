@@ -36,9 +36,16 @@ type sightings [256]uint8
 // sift notes the offsets whose windows the filter has, for as long as a word is left, and gives the next offset.
 // It takes no branch on what it sees, since a processor cannot foretell that.
 func (f *filter) sift(stretch string, stride int, room *sightings) (count uint8, next int) {
-	for ; next <= len(stretch)-8; next += stride {
+	// A store to room could change f, as far as the compiler knows, so f is read only once.
+	bits, factor, shift := f.bits, f.factor, f.shift&63
+	for last := len(stretch) - 8; next <= last; next += stride {
 		room[count] = uint8(next)
-		count += f.has(lex.Word(stretch[next : next+8]))
+		bit := lex.Word(stretch[next:next+8]) * factor >> shift
+		var isSet uint8
+		if bits[bit/64]&(1<<(bit%64)) != 0 {
+			isSet = 1
+		}
+		count += isSet
 	}
 	return count, next
 }

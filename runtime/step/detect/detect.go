@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/step/sigma"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -68,13 +69,49 @@ func (d *Detector) Next() bool {
 	d.count(rule)
 
 	d.w.Release(d.mark)
-	alert := d.w.NewRecord().Put("rule", value.JSON(d.rules[rule])).Put("event", d.matched.This())
-	if !d.tag.IsNull() {
-		alert.Put("source_type", d.tag)
-	}
-	*d.event = d.matched
-	d.w.Adopt(d.event, d.w.Encode(alert.Done()))
+	d.adoptAlert(rule)
 	return true
+}
+
+// adoptAlert makes the event a rule's alert. It knows where each member ends, which saves a walk through the event.
+func (d *Detector) adoptAlert(rule int) {
+	buffer := d.w.Buffer()
+	json := append(*buffer, `{"rule":`...)
+	ruleSpan := scan.Span{Start: uint32(len(json))}
+	json = append(json, d.rules[rule]...)
+	ruleSpan.End = uint32(len(json))
+
+	json = append(json, `,"event":`...)
+	eventSpan := scan.Span{Start: uint32(len(json))}
+	json = d.matched.This().AppendJSON(json)
+	eventSpan.End = uint32(len(json))
+
+	var tagSpan scan.Span
+	if !d.tag.IsNull() {
+		json = append(json, `,"source_type":`...)
+		tagSpan.Start = uint32(len(json))
+		json = d.tag.AppendJSON(json)
+		tagSpan.End = uint32(len(json))
+	}
+	*buffer = append(json, '}')
+
+	*d.event = d.matched
+	d.w.AdoptUnlocated(d.event, value.Finish(buffer))
+	d.locate("rule", ruleSpan)
+	d.locate("event", eventSpan)
+	d.locate("source_type", tagSpan)
+}
+
+// locate gives a member of the alert its span, and the fields inside it theirs, as far as the program reads them.
+func (d *Detector) locate(key string, span scan.Span) {
+	node := d.w.Table.Root.Child(key)
+	if node == nil || span.End == 0 {
+		return
+	}
+	d.event.Spans[node.Field] = span
+	if len(node.Children) > 0 {
+		node.Locate(d.event.JSON, int(span.Start), d.event.Spans)
+	}
 }
 
 func (d *Detector) count(rule int) {
