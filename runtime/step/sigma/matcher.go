@@ -19,6 +19,9 @@ type Matcher struct {
 	searched, found, marked, triggered []uint8
 	stamp                              uint8
 
+	// recent has, for each column, the last values that were searched.
+	recent []recentSearches
+
 	candidates      []int32
 	guards, matches []int
 }
@@ -29,6 +32,7 @@ func (r *Rules) NewMatcher(table *scan.Table) *Matcher {
 		rules:     r,
 		reader:    newReader(r.fields, table),
 		searched:  make([]uint8, len(r.columns)),
+		recent:    make([]recentSearches, len(r.columns)),
 		found:     make([]uint8, len(r.needles)),
 		marked:    make([]uint8, len(r.leaves)),
 		triggered: make([]uint8, len(r.conditions)),
@@ -88,8 +92,19 @@ func (m *Matcher) appendHolding(owners []int, g *group) []int {
 func (m *Matcher) search(index int32) {
 	m.searched[index] = m.stamp
 	c := &m.rules.columns[index]
-	for _, text := range m.folded(c.field) {
-		c.find(text, m.note)
+	scalars := m.field(c.field).scalars
+	if len(scalars) != 1 || len(scalars[0]) > longestRemembered {
+		for _, text := range m.folded(c.field) {
+			c.find(text, m.note)
+		}
+		return
+	}
+	result, isKnown := m.recent[index].resultFor(scalars[0])
+	if !isKnown {
+		c.find(m.folded(c.field)[0], result.add)
+	}
+	for _, needle := range result.needles {
+		m.note(int(needle))
 	}
 }
 
