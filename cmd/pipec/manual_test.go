@@ -85,6 +85,8 @@ func TestTheManualsCommandLinesParse(t *testing.T) {
 	}
 }
 
+func TestTheReadmePrintsWhatItShows(t *testing.T) { followPage(t, "../../README.md") }
+
 func TestTheTutorialPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/tutorial.md") }
 
 func TestThePageOnTryingPrintsWhatItShows(t *testing.T) { followPage(t, "../../docs/trying.md") }
