@@ -16,6 +16,9 @@ type Status struct {
 	MemoryBytes int64             `json:"memory_bytes"`
 	Components  []ComponentStatus `json:"components"`
 	DeadLetters []Reason          `json:"dead_letters"`
+	// DeadLetterTotal is the sum of DeadLetters. DeadLetterPlaces has the sink or the file that gets the letters.
+	DeadLetterTotal  int64    `json:"dead_letter_total"`
+	DeadLetterPlaces []string `json:"dead_letter_places,omitempty"`
 }
 
 // TakesNothing reports whether every source that still reads is blocked.
@@ -54,6 +57,11 @@ type ComponentStatus struct {
 	Reading bool   `json:"reading,omitempty"`
 	Blocked bool   `json:"blocked,omitempty"`
 	Error   string `json:"error,omitempty"`
+	// Warnings tell what is wrong now, besides an Error that is being retried. Each ends with its cause.
+	Warnings []string `json:"warnings,omitempty"`
+
+	// SourceTypes has what a source has read, or a sink has delivered, for each source type.
+	SourceTypes []SourceTypeStatus `json:"source_types,omitempty"`
 
 	Rules    []RuleStatus     `json:"rules,omitempty"`
 	Counters map[string]int64 `json:"counters,omitempty"`
@@ -66,7 +74,18 @@ type ComponentStatus struct {
 type RuleStatus struct {
 	Rule       string `json:"rule"`
 	SourceType string `json:"source_type"`
-	Matches    int64  `json:"matches"`
+	// Matches counts records. Files counts the files and objects that the rule has discarded unread.
+	Matches int64 `json:"matches"`
+	Files   int64 `json:"files,omitempty"`
+	// Discards says that the rule drops what it takes.
+	Discards bool `json:"discards,omitempty"`
+}
+
+// SourceTypeStatus is what one source type costs. Received is set in a source, and Sent in a sink.
+type SourceTypeStatus struct {
+	SourceType    string `json:"source_type"`
+	ReceivedBytes int64  `json:"received_bytes"`
+	SentBytes     int64  `json:"sent_bytes"`
 }
 
 // Status may be called at any time.
