@@ -137,7 +137,7 @@ sinks: out: {driver: "file", path: "out"}`)
 	p.Append("in", Text(Events(0, 31)))
 	_, base := p.StartWithAdmin()
 	Await(t, "every event", func() bool { return componentAt(base, "sinks.out").Sent == 31 })
-	if got, want := fmt.Sprint(componentAt(base, "sources.in").Rules), "[{0 a 11} {1 b 10} {default rest 10}]"; got != want {
+	if got, want := fmt.Sprint(componentAt(base, "sources.in").Rules), "[{0 a 11 0 false} {1 b 10 0 false} {default rest 10 0 false}]"; got != want {
 		t.Errorf("the rules have %s, want %s", got, want)
 	}
 }

@@ -35,6 +35,8 @@ type Options struct {
 type Graph struct {
 	Options
 	Memory *budget.Memory
+	// DeadLetterPath is the file behind DeadLetterFile, for the status.
+	DeadLetterPath string
 	// Stopping ends when the sources must stop, and Abandoning when the program has drained or gives up on that.
 	Stopping, Abandoning context.Context //nolint:containedctx // they span the graph's life, not a call
 	// GivingUp ends when sinks must stop trying. That is a little before Abandoning if there is input to rescue.
@@ -48,7 +50,10 @@ type Graph struct {
 	watched     []Watched
 	// letters is where dead letters go now. fileLetters is the queue of the state folder's file.
 	letters, fileLetters *deadletter.Queue
-	held                 []holdable
+	// letterFile writes that file, and letterSinks are the sinks of the spec that take dead letters.
+	letterFile  *Component
+	letterSinks []*Component
+	held        []holdable
 
 	// These serve replays.
 	isInHaste, inputGoesOn atomic.Bool
@@ -197,7 +202,8 @@ func (g *Graph) runTasks() {
 
 // Status may be called at any time once the graph is wired.
 func (g *Graph) Status() telemetry.Status {
-	status := telemetry.Status{State: "starting", MemoryBytes: g.Memory.Used(), DeadLetters: g.reasons.List()}
+	status := telemetry.Status{State: "starting", MemoryBytes: g.Memory.Used(), DeadLetterPlaces: g.letterPlaces()}
+	status.DeadLetters, status.DeadLetterTotal = g.reasons.List()
 	if g.Stopping.Err() != nil {
 		status.State = "draining"
 	} else if g.started.Load() {

@@ -15,11 +15,26 @@ const letterFraction = 16
 func (g *Graph) DeadLetterFile(file Target) {
 	g.sendLettersTo(file, true)
 	g.fileLetters = g.letters
+	g.letterFile = file.Owners()[0]
 }
 
 // DeadLetters sends the dead letters of the components that are added after it to a sink. What that sink
 // rejects goes where dead letters went before.
-func (g *Graph) DeadLetters(sink Target) { g.sendLettersTo(sink, false) }
+func (g *Graph) DeadLetters(sink Target) {
+	g.sendLettersTo(sink, false)
+	g.letterSinks = append(g.letterSinks, sink.Owners()...)
+}
+
+// letterPlaces names the sinks that take dead letters, and the state folder's file if there are none or it has got some.
+func (g *Graph) letterPlaces() (places []string) {
+	for _, sink := range g.letterSinks {
+		places = append(places, sink.Name)
+	}
+	if places == nil || g.letterFile.Received.Load() > 0 {
+		places = append(places, g.DeadLetterPath)
+	}
+	return places
+}
 
 func (g *Graph) sendLettersTo(sink Target, isFile bool) {
 	queue := deadletter.NewQueue(deadletter.Config{

@@ -96,6 +96,7 @@ func (p Program) run(args []string) int {
 
 // open wires a graph, and takes the state folder.
 func (p Program) open(g *flow.Graph, local *deadletters.Sink, env *Env, options options) (unlock func(), err error) {
+	g.DeadLetterPath = local.Path()
 	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
 	p.Wire(g, env)
 	if err := env.err(); err != nil {

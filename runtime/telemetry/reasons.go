@@ -1,13 +1,15 @@
 package telemetry
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 )
 
-// Reason is why some events have lately become dead letters.
+// Reason counts a component's dead letters that have one cause.
 type Reason struct {
 	Component string    `json:"component"`
 	Reason    string    `json:"reason"`
@@ -15,37 +17,75 @@ type Reason struct {
 	Last      time.Time `json:"last"`
 }
 
-const maxReasons = 20
+// OtherReasons names the row for the causes that come after a component's first maxCauses.
+const OtherReasons = "other reasons"
 
-// Reasons has the latest reasons for dead letters.
+// These bound the memory of each component's reasons.
+const (
+	maxCauses    = 50
+	longestCause = 1024
+)
+
+// particulars matches the numbers that differ between records with the same fault: an offset, a size or an index.
+var particulars = regexp.MustCompile(`(at byte |has |\[)\d+`)
+
+// causeOf gives a reason with N in the place of its particulars.
+func causeOf(reason string) string {
+	reason = reason[:min(len(reason), longestCause)]
+	return particulars.ReplaceAllString(reason, "${1}N")
+}
+
+// Reasons counts every dead letter since the start, by component and cause.
 type Reasons struct {
-	mu     sync.Mutex
-	recent []Reason
+	mu sync.Mutex
+	// rows is by component, and then by cause.
+	rows map[string]map[string]*Reason
 }
 
 // Add counts dead letters.
 func (r *Reasons) Add(component, reason string, count int, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.recent, func(known Reason) bool { return known.Reason == reason && known.Component == component })
-	if i < 0 {
-		sortNewestFirst(r.recent)
-		i = min(len(r.recent), maxReasons-1)
-		r.recent = append(r.recent[:i], Reason{Component: component, Reason: strings.Clone(reason)})
+	row := r.rows[component][reason]
+	if row == nil {
+		row = r.rowFor(component, causeOf(reason))
 	}
-	r.recent[i].Count += int64(count)
-	r.recent[i].Last = now
+	row.Count += int64(count)
+	row.Last = now
 }
 
-func sortNewestFirst(recent []Reason) {
-	slices.SortFunc(recent, func(a, b Reason) int { return b.Last.Compare(a.Last) })
+// rowFor finds or adds the row that counts a cause. The caller holds the lock.
+func (r *Reasons) rowFor(component, cause string) *Reason {
+	if r.rows == nil {
+		r.rows = map[string]map[string]*Reason{}
+	}
+	if r.rows[component] == nil {
+		r.rows[component] = map[string]*Reason{}
+	}
+	rows := r.rows[component]
+	if rows[cause] == nil && len(rows) >= maxCauses {
+		cause = OtherReasons
+	}
+	if rows[cause] == nil {
+		cause = strings.Clone(cause)
+		rows[cause] = &Reason{Component: component, Reason: cause}
+	}
+	return rows[cause]
 }
 
-// List gives the reasons, newest first.
-func (r *Reasons) List() []Reason {
+// List gives the reasons, the most frequent first, and the sum of their counts.
+func (r *Reasons) List() (reasons []Reason, total int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	listed := append([]Reason{}, r.recent...)
-	sortNewestFirst(listed)
-	return listed
+	reasons = []Reason{}
+	for _, rows := range r.rows {
+		for _, row := range rows {
+			reasons = append(reasons, *row)
+			total += row.Count
+		}
+	}
+	slices.SortFunc(reasons, func(a, b Reason) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Component, b.Component), cmp.Compare(a.Reason, b.Reason))
+	})
+	return reasons, total
 }
