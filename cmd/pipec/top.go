@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -36,8 +37,9 @@ func topCommand() *cobra.Command {
 			const ownScreen, sharedScreen = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
 			fmt.Print(ownScreen)
 			defer fmt.Print(sharedScreen)
-			redraw(topTable(previous, previous))
+			redraw(topTable(admin.Report{}, previous))
 		}
+		latest := previous
 		for ticks := time.Tick(time.Second); ; {
 			select {
 			case <-cmd.Context().Done():
@@ -45,14 +47,19 @@ func topCommand() *cobra.Command {
 			case <-ticks:
 			}
 			report, err := client.report(cmd.Context())
-			if err != nil {
+			switch {
+			case !isLive && err != nil:
 				return err
-			} else if !isLive {
+			case !isLive:
 				_, err = fmt.Print(topTable(previous, report))
 				return err
+			case err != nil:
+				redraw(silentTable(latest))
+				previous = admin.Report{}
+			default:
+				redraw(topTable(previous, report))
+				previous, latest = report, report
 			}
-			redraw(topTable(previous, report))
-			previous = report
 		}
 	}
 	return cmd
@@ -70,39 +77,73 @@ func (c *adminClient) report(ctx context.Context) (report admin.Report, err erro
 	return report, err
 }
 
+// alarming matches the lines that are drawn in red.
+var alarming = regexp.MustCompile(` (STALLED|FAILING|NO ANSWER)`)
+
 func redraw(text string) {
 	width, height, _ := term.GetSize(int(os.Stdout.Fd())) // an unknown size is 0
 	lines := strings.Split(text, "\n")
 	for i := range lines {
-		if lines[i] = runewidth.Truncate(lines[i], max(width, 40), "…"); strings.Contains(lines[i], " STALLED") || strings.Contains(lines[i], " FAILING") {
+		lines[i] = runewidth.Truncate(lines[i], max(width, 40), "…")
+		if alarming.MatchString(lines[i]) {
 			lines[i] = "\x1b[31m" + lines[i] + "\x1b[0m"
 		}
 	}
 	fmt.Print("\x1b[H", strings.Join(lines[:min(len(lines), max(height, 10))], "\x1b[K\n"), "\x1b[J")
 }
 
+// silent stands for the state of a program that does not answer.
+const silent = "NO ANSWER"
+
+// silentTable shows the last report of a program that no longer answers.
+func silentTable(latest admin.Report) string {
+	latest.State = silent
+	return topTable(admin.Report{}, latest)
+}
+
+// topTable gives rates only if the previous report is of the same run.
 func topTable(previous, report admin.Report) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s, %s in flight\n\n", drawing.OneLine(report.Name), report.State, humanize.IBytes(uint64(report.MemoryBytes)))
+	name := drawing.OneLine(report.Name)
+	if report.State == silent {
+		fmt.Fprintf(&text, "%s: %s since %s. What follows is from then.\n\n", name, silent, report.Time.Local().Format(time.DateTime))
+	} else {
+		fmt.Fprintf(&text, "%s: %s, %s in flight\n\n", name, report.State, humanize.IBytes(uint64(report.MemoryBytes)))
+	}
+	earlier := map[string]telemetry.ComponentStatus{}
+	if previous.Started.Equal(report.Started) {
+		for _, c := range previous.Components {
+			earlier[c.Name] = c
+		}
+	}
+	seconds := max(report.Time.Sub(previous.Time).Seconds(), 0.001)
+	rate := func(rise int64) string { return humanize.Comma(int64(float64(max(rise, 0)) / seconds)) }
+
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "COMPONENT\tIN/S\tOUT/S\tSENT\tFILTERED\tDROPPED\tDEAD\tSTATE")
-	seconds := max(report.Time.Sub(previous.Time).Seconds(), 0.001)
-	for i, c := range slices.Backward(report.Components) {
-		before := c
-		if i < len(previous.Components) {
-			before = previous.Components[i]
+	for _, c := range slices.Backward(report.Components) {
+		in, out, state := "?", "?", stateOf(c)
+		if before, isKnown := earlier[c.Name]; isKnown {
+			in, out = rate(c.Received-before.Received), rate(c.Sent-before.Sent)
 		}
-		fmt.Fprint(table, drawing.OneLine(c.Name))
-		for _, count := range []int64{int64(float64(c.Received-before.Received) / seconds), int64(float64(c.Sent-before.Sent) / seconds), c.Sent, c.Filtered, c.Dropped, c.DeadLetters} {
-			fmt.Fprint(table, "\t", humanize.Comma(max(count, 0)))
+		if report.State == silent {
+			state = "unknown"
 		}
-		fmt.Fprint(table, "\t", stateOf(c), "\n")
+		writeRow(table, c.Name, in, out, humanize.Comma(c.Sent), humanize.Comma(c.Filtered), humanize.Comma(c.Dropped), humanize.Comma(c.DeadLetters), state)
 	}
 	_ = table.Flush() // it writes to memory
 	for _, reason := range report.DeadLetters[:min(len(report.DeadLetters), 5)] {
 		fmt.Fprintf(&text, "\n%s dead at %s: %s", humanize.Comma(reason.Count), drawing.OneLine(reason.Component), drawing.OneLine(reason.Reason))
 	}
 	return text.String() + "\n"
+}
+
+// writeRow keeps each cell from breaking the table, or moving the terminal's cursor.
+func writeRow(table *tabwriter.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = drawing.OneLine(cell)
+	}
+	fmt.Fprintln(table, strings.Join(cells, "\t"))
 }
 
 func stateOf(c telemetry.ComponentStatus) string {

@@ -33,6 +33,8 @@ type Report struct {
 	Name    string    `json:"name"`
 	Version string    `json:"version"`
 	Time    time.Time `json:"time"`
+	// Started tells one run of a program from the next, whose counts begin at 0 again.
+	Started time.Time `json:"started"`
 	telemetry.Status
 }
 
@@ -41,7 +43,8 @@ const MissedPrefix = "missed "
 
 type server struct {
 	Config
-	graph *flow.Graph
+	graph   *flow.Graph
+	started time.Time
 }
 
 // Start serves until the process ends. The graph must be wired.
@@ -52,12 +55,12 @@ func Start(g *flow.Graph, config Config) error {
 		return fmt.Errorf("--admin: %w", err)
 	}
 	g.Log.Info("admin", "url", "http://"+listener.Addr().String())
-	s, mux := &server{config, g}, http.NewServeMux()
+	s, mux := &server{config, g, time.Now()}, http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.Handle("GET /assets/", http.FileServerFS(assets))
 	mux.HandleFunc("GET /status.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(Report{s.Name, s.Version, time.Now(), g.Status()}) // only the client can fail
+		_ = json.NewEncoder(w).Encode(s.report()) // only the client can fail
 	})
 	mux.HandleFunc("GET /metrics", s.metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
@@ -69,6 +72,10 @@ func Start(g *flow.Graph, config Config) error {
 	httpServer.ConnState = holdWhileActive
 	go func() { g.Log.Error("the admin server has stopped", "error", httpServer.Serve(listener)) }()
 	return nil
+}
+
+func (s *server) report() Report {
+	return Report{Name: s.Name, Version: s.Version, Time: time.Now(), Started: s.started, Status: s.graph.Status()}
 }
 
 // holdWhileActive keeps a connection with a request in progress from being closed for another.

@@ -33,5 +33,5 @@ func (s *server) page(w http.ResponseWriter, _ *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:")
-	fmt.Fprintf(w, pageText, html.EscapeString(s.Name), topology.SVG())
+	fmt.Fprintf(w, pageText, html.EscapeString(s.Name), topology.SVG(), html.EscapeString(s.Version))
 }

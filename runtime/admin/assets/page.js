@@ -1,7 +1,11 @@
 // Everything from the program goes into the page as textContent, so it stays text.
 const whole = new Intl.NumberFormat("en");
 const brief = new Intl.NumberFormat("en", {notation: "compact", maximumSignificantDigits: 3});
-let previous;
+// A program that takes this many milliseconds to answer counts as silent.
+const patience = 5000;
+// The last report, and whether the program has failed to answer since.
+let latest;
+let isSilent = false;
 
 function fill(id, rows) {
   const body = document.querySelector(`#${id} tbody`);
@@ -13,14 +17,18 @@ function fill(id, rows) {
 }
 
 function stateOf(component) {
+  if (isSilent) return "unknown";
   return component.stalled ? "stalled" : component.error ? "failing" : component.blocking || component.reading && component.blocked ? "held up" : "";
 }
 
-function show(report) {
-  const seconds = previous && (new Date(report.time) - new Date(previous.time)) / 1000;
+// show gives rates only if there is an earlier report of the same run.
+function show(report, earlier) {
+  const isSameRun = earlier?.started === report.started;
+  const before = new Map(isSameRun ? earlier.components.map(component => [component.name, component]) : []);
   const rate = (component, key) => {
-    const before = previous?.components.find(other => other.name === component.name);
-    return before ? Math.max(0, Math.round((component[key] - before[key]) / seconds)) : 0;
+    if (!before.has(component.name)) return "?";
+    const seconds = (new Date(report.time) - new Date(earlier.time)) / 1000;
+    return Math.max(0, Math.round((component[key] - before.get(component.name)[key]) / seconds));
   };
   const components = report.components.toReversed();
   const byName = new Map(components.map(component => [component.name, component]));
@@ -29,32 +37,65 @@ function show(report) {
     const component = byName.get(node.dataset.name);
     if (!component) continue;
     node.classList.toggle("stalled", component.stalled || Boolean(component.error));
-    node.lastElementChild.textContent = stateOf(component) || `${brief.format(rate(component, "sent"))} events/s`;
+    const sent = rate(component, "sent");
+    node.lastElementChild.textContent = stateOf(component) || `${sent === "?" ? sent : brief.format(sent)} events/s`;
   }
   for (const edge of document.querySelectorAll(".edge")) {
     const target = byName.get(edge.dataset.to);
     edge.classList.toggle("blocked", Boolean(target?.stalled || target?.blocking));
   }
-  document.querySelector("#state").textContent = `${report.state} · ${report.version}`;
   const troubles = components.filter(c => c.stalled || c.error || c.reading && c.blocked)
     .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`);
   const losses = components.flatMap(c =>
     Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
-  document.querySelector("#trouble").textContent = [...troubles, ...losses].join("\n");
+  if (!isSilent) document.querySelector("#trouble").textContent = [...troubles, ...losses].join("\n");
   fill("components", components.map(c =>
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule => [c.name, rule.rule, rule.source_type || "–", rule.matches])));
   fill("reasons", report.dead_letters.map(r => [r.component, r.reason, r.count, new Date(r.last).toLocaleTimeString()]));
-  previous = report;
+}
+
+// isRedeployed reports whether the graph on this page is of another program, or of another of its deployments.
+function isRedeployed(report) {
+  const names = ({components}) => components.map(component => component.name).sort().join();
+  return report.version !== document.documentElement.dataset.version || names(report) !== names(latest ?? report);
+}
+
+function showAnswer(report) {
+  const earlier = isSilent ? undefined : latest;
+  latest = report;
+  isSilent = false;
+  document.querySelector("#state").textContent = `${report.state} · ${report.version}`;
+  document.querySelector("#silence").textContent = "";
+  show(report, earlier);
+}
+
+function showSilence() {
+  if (isSilent) return;
+  isSilent = true;
+  const since = new Date(latest?.time ?? Date.now()).toLocaleString();
+  document.querySelector("#state").textContent = "no answer";
+  document.querySelector("#silence").textContent = `The program has not answered since ${since}. What follows is from then.`;
+  if (latest) show(latest);
+}
+
+// fetchReport gives nothing if the program is silent.
+async function fetchReport() {
+  try {
+    const response = await fetch("status.json", {signal: AbortSignal.timeout(patience)});
+    return response.ok ? await response.json() : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 async function refresh() {
-  try {
-    show(await (await fetch("status.json")).json());
-  } catch {
-    document.querySelector("#trouble").textContent = "The program does not answer.";
-  }
+  const report = await fetchReport();
   setTimeout(refresh, 1000);
+  if (!report) showSilence();
+  else if (isRedeployed(report)) location.reload();
+  else showAnswer(report);
+  document.body.classList.toggle("silent", isSilent);
 }
 
 refresh();

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/pipec-dev/pipec/runtime/admin"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+)
+
+func reportAt(second int64, components ...telemetry.ComponentStatus) admin.Report {
+	return admin.Report{Name: "app", Time: time.Unix(second, 0), Status: telemetry.Status{State: "running", Components: components}}
+}
+
+func expectScreen(t *testing.T, screen, pattern string) {
+	t.Helper()
+	if !regexp.MustCompile(pattern).MatchString(screen) {
+		t.Errorf("no %s in:\n%s", pattern, screen)
+	}
+}
+
+func TestTopShowsOnlyRatesThatItKnows(t *testing.T) {
+	before := reportAt(0, telemetry.ComponentStatus{Name: "sinks.out", Received: 10, Sent: 10})
+	after := reportAt(2, telemetry.ComponentStatus{Name: "sinks.out", Received: 50, Sent: 30})
+	expectScreen(t, topTable(before, after), `sinks.out +20 +10 +30 `)
+	expectScreen(t, silentTable(after), `(?s)^app: NO ANSWER since .*sinks.out +\? +\? +30 .* unknown\n`)
+
+	after.Started = time.Unix(1, 0)
+	expectScreen(t, topTable(before, after), `sinks.out +\? +\? +30 `)
+}
