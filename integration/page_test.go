@@ -37,3 +37,21 @@ func TestThePageFollowsAHangADeathAndARedeploy(t *testing.T) {
 	page.awaitText("#state", "^running")
 	page.await(`document.querySelector('.node[data-name="pipelines.second"]') !== null`)
 }
+
+func TestASelectionInThePageOutlivesRefreshes(t *testing.T) {
+	p := Build(t, watchingSpec)
+	p.Append("in", Text(Events(0, 3)))
+	_, base := p.StartWithAdmin()
+	page := openBrowser(t, base, 1100)
+	page.awaitText("#components", `sinks.out\t0\t0\t3\t3\t`)
+	selected := page.evaluate(`getSelection().selectAllChildren(document.querySelector("#components tbody")); getSelection().toString()`)
+
+	p.Append("in", Text(Events(3, 7)))
+	page.await(`latest.components.every(component => !component.name.startsWith("sinks.out") || component.sent === 7)`)
+	page.await(`document.querySelector("#components").classList.contains("paused")`)
+	if now := page.evaluate(`getSelection().toString()`); now != selected || !strings.Contains(now, "sinks.out") {
+		t.Errorf("the selection was %s, and is %s", selected, now)
+	}
+	page.evaluate(`getSelection().removeAllRanges()`)
+	page.awaitText("#components", `sinks.out\t\d+\t\d+\t7\t7\t`)
+}

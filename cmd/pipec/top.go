@@ -32,12 +32,13 @@ func topCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var terminal screen
 		isLive := isTerminal(os.Stdout)
 		if isLive {
 			const ownScreen, sharedScreen = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
 			fmt.Print(ownScreen)
 			defer fmt.Print(sharedScreen)
-			redraw(topTable(admin.Report{}, previous))
+			terminal.redraw(topTable(admin.Report{}, previous))
 		}
 		latest := previous
 		for ticks := time.Tick(time.Second); ; {
@@ -54,10 +55,10 @@ func topCommand() *cobra.Command {
 				_, err = fmt.Print(topTable(previous, report))
 				return err
 			case err != nil:
-				redraw(silentTable(latest))
+				terminal.redraw(silentTable(latest))
 				previous = admin.Report{}
 			default:
-				redraw(topTable(previous, report))
+				terminal.redraw(topTable(previous, report))
 				previous, latest = report, report
 			}
 		}
@@ -80,16 +81,39 @@ func (c *adminClient) report(ctx context.Context) (report admin.Report, err erro
 // alarming matches the lines that are drawn in red.
 var alarming = regexp.MustCompile(` (STALLED|FAILING|NO ANSWER)`)
 
-func redraw(text string) {
+// screen is the lines that the terminal shows, and its size when they were drawn.
+type screen struct {
+	lines         []string
+	width, height int
+}
+
+func (s *screen) redraw(text string) {
 	width, height, _ := term.GetSize(int(os.Stdout.Fd())) // an unknown size is 0
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = runewidth.Truncate(lines[i], max(width, 40), "…")
-		if alarming.MatchString(lines[i]) {
-			lines[i] = "\x1b[31m" + lines[i] + "\x1b[0m"
-		}
+	fmt.Print(s.update(text, max(width, 40), max(height, 10)))
+}
+
+// update gives what to write so that the terminal shows a text. It leaves the lines that are the same alone,
+// since many terminals end a selection that is written over.
+func (s *screen) update(text string, width, height int) string {
+	var out strings.Builder
+	if width != s.width || height != s.height {
+		out.WriteString("\x1b[2J")
+		*s = screen{lines: make([]string, height), width: width, height: height}
 	}
-	fmt.Print("\x1b[H", strings.Join(lines[:min(len(lines), max(height, 10))], "\x1b[K\n"), "\x1b[J")
+	lines := make([]string, height)
+	copy(lines, strings.Split(text, "\n"))
+	for i, line := range lines {
+		if line == s.lines[i] {
+			continue
+		}
+		shown := runewidth.Truncate(line, width, "…")
+		if alarming.MatchString(line) {
+			shown = "\x1b[31m" + shown + "\x1b[0m"
+		}
+		fmt.Fprintf(&out, "\x1b[%d;1H\x1b[K%s", i+1, shown)
+	}
+	s.lines = lines
+	return out.String()
 }
 
 // silent stands for the state of a program that does not answer.

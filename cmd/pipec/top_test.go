@@ -29,3 +29,10 @@ func TestTopShowsOnlyRatesThatItKnows(t *testing.T) {
 	after.Started = time.Unix(1, 0)
 	expectScreen(t, topTable(before, after), `sinks.out +\? +\? +30 `)
 }
+
+func TestTopWritesOnlyTheLinesThatChange(t *testing.T) {
+	var terminal screen
+	terminal.update("same\nold\ngone", 80, 24)
+	expectScreen(t, terminal.update("same\nnew", 80, 24), `^\x1b\[2;1H\x1b\[Knew\x1b\[3;1H\x1b\[K$`)
+	expectScreen(t, terminal.update("same\nnew", 60, 24), `same.*new`)
+}

@@ -7,12 +7,34 @@ const patience = 5000;
 let latest;
 let isSilent = false;
 
+// setText leaves a text that is the same alone, since a new one would end a selection that is being made.
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+// pauseIfSelected marks a part of the page that has selected text, and reports whether it has.
+function pauseIfSelected(part) {
+  const selection = getSelection();
+  const isSelected = !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(part);
+  part.classList.toggle("paused", isSelected);
+  return isSelected;
+}
+
+function say(id, text) {
+  const part = document.getElementById(id);
+  if (!pauseIfSelected(part)) setText(part, text);
+}
+
 function fill(id, rows) {
-  const body = document.querySelector(`#${id} tbody`);
-  body.replaceChildren();
-  for (const row of rows) {
-    const line = body.insertRow();
-    for (const cell of row) line.insertCell().textContent = typeof cell === "number" ? whole.format(cell) : cell;
+  const table = document.getElementById(id);
+  if (pauseIfSelected(table)) return;
+  const body = table.tBodies[0];
+  while (body.rows.length > rows.length) body.deleteRow(-1);
+  for (const [i, row] of rows.entries()) {
+    const line = body.rows[i] ?? body.insertRow();
+    for (const [j, cell] of row.entries()) {
+      setText(line.cells[j] ?? line.insertCell(), typeof cell === "number" ? whole.format(cell) : cell);
+    }
   }
 }
 
@@ -38,7 +60,7 @@ function show(report, earlier) {
     if (!component) continue;
     node.classList.toggle("stalled", component.stalled || Boolean(component.error));
     const sent = rate(component, "sent");
-    node.lastElementChild.textContent = stateOf(component) || `${sent === "?" ? sent : brief.format(sent)} events/s`;
+    setText(node.lastElementChild, stateOf(component) || `${sent === "?" ? sent : brief.format(sent)} events/s`);
   }
   for (const edge of document.querySelectorAll(".edge")) {
     const target = byName.get(edge.dataset.to);
@@ -48,7 +70,7 @@ function show(report, earlier) {
     .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`);
   const losses = components.flatMap(c =>
     Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
-  if (!isSilent) document.querySelector("#trouble").textContent = [...troubles, ...losses].join("\n");
+  if (!isSilent) say("trouble", [...troubles, ...losses].join("\n"));
   fill("components", components.map(c =>
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule => [c.name, rule.rule, rule.source_type || "–", rule.matches])));
@@ -65,7 +87,7 @@ function showAnswer(report) {
   const earlier = isSilent ? undefined : latest;
   latest = report;
   isSilent = false;
-  document.querySelector("#state").textContent = `${report.state} · ${report.version}`;
+  setText(document.querySelector("#state"), `${report.state} · ${report.version}`);
   document.querySelector("#silence").textContent = "";
   show(report, earlier);
 }
