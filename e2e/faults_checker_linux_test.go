@@ -23,9 +23,24 @@ func (f *faultTrial) deadLetters() (events []string) {
 	for _, line := range f.p.Lines(DeadLetters) {
 		var letter struct{ Raw string }
 		_ = json.Unmarshal([]byte(line), &letter)
-		events = append(events, letter.Raw)
+		events = append(events, inSentOrder(letter.Raw))
 	}
 	return Distinct(events)
+}
+
+// inSentOrder undoes the shuffling of an event's keys by a protobuf map. Other text stays as it is.
+func inSentOrder(raw string) string {
+	var event struct {
+		N    int    `json:"n"`
+		Kind string `json:"kind"`
+		Pad  string `json:"pad"`
+	}
+	err := json.Unmarshal([]byte(raw), &event)
+	ordered, _ := json.Marshal(event) // these types always encode
+	if err != nil || len(ordered) != len(raw) {
+		return raw
+	}
+	return string(ordered)
 }
 
 // fates gives what the spec must deliver, and what it must make dead letters of.

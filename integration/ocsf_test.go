@@ -77,14 +77,14 @@ import "github.com/pipec-dev/pipec/schema/ready"
 parsers: ready.ocsf
 topics: logins: #event: ocsf.#Authentication
 `)
-	for folder, rest := range map[string]string{"good": `, service: name: "ssh"}`, "misspelt": `, service: nmae: "ssh"}`, "unmet": `}`} {
+	for folder, rest := range map[string]string{"good": `, service: name: "ssh"}`, "misspelt": `, service: naem: "ssh"}`, "unmet": `}`} {
 		files[folder+"/event.cue"] = []byte("package event\nimport \"github.com/pipec-dev/pipec/schema/ocsf\"\nevent: ocsf.#Authentication & " + login + rest)
 	}
 	for name, content := range files {
 		Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	for folder, complaint := range map[string]string{"types": "", "good": "", "misspelt": "nmae", "unmet": "service"} {
+	for folder, complaint := range map[string]string{"types": "", "good": "", "misspelt": "naem", "unmet": "service"} {
 		vet := exec.CommandContext(t.Context(), "cue", "vet", "-c", "./"+folder)
 		vet.Dir = dir
 		output, err := vet.CombinedOutput()
@@ -95,8 +95,8 @@ topics: logins: #event: ocsf.#Authentication
 }
 
 func TestOCSFValidatorFindsAMistake(t *testing.T) {
-	findings := validateOCSF(t, []string{`{"class_uid":0,"tiem":1}`})
-	if findings["attribute_unknown at tiem"] == "" {
+	findings := validateOCSF(t, []string{`{"class_uid":0,"tyme":1}`})
+	if findings["attribute_unknown at tyme"] == "" {
 		t.Errorf("it finds only %v", findings)
 	}
 }
