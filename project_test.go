@@ -90,7 +90,8 @@ func TestGoModHasNoReplace(t *testing.T) {
 	content, err := os.ReadFile("go.mod")
 	Must(t, err)
 	file, err := modfile.Parse("go.mod", content, nil)
-	if Must(t, err); len(file.Replace) > 0 {
+	Must(t, err)
+	if len(file.Replace) > 0 {
 		t.Errorf("go.mod replaces %s", file.Replace[0].Old.Path)
 	}
 }

@@ -52,7 +52,8 @@ func TestExamplesRun(t *testing.T) {
 			}
 			if source.Driver.Arrival == model.OnHost {
 				run := p.Run(nil)
-				if run.Expect(0); len(run.Lines()) == 0 {
+				run.Expect(0)
+				if len(run.Lines()) == 0 {
 					t.Error("it prints nothing")
 				}
 				return

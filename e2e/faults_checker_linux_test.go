@@ -87,7 +87,8 @@ func (f *faultTrial) goroutines() (count goroutines) {
 		f.Fatal(stacks)
 	}
 	for stack := range strings.SplitSeq(stacks, "\n\n") {
-		if count.all++; strings.Contains(stack, "pipec/runtime") {
+		count.all++
+		if strings.Contains(stack, "pipec/runtime") {
 			count.ours++
 		}
 	}
@@ -116,7 +117,8 @@ func (f *faultTrial) check(unharmed goroutines) {
 		isRepeat, seen[event] = seen[event], true
 		return isRepeat
 	})
-	if EqualUnordered(f, firsts, want); f.source == "file" {
+	EqualUnordered(f, firsts, want)
+	if f.source == "file" {
 		Equal(f, firsts, want)
 	}
 }

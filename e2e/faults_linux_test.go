@@ -127,10 +127,12 @@ func (f *faultTrial) traffic() {
 func (f *faultTrial) start() { f.run = f.p.Start("--drain-timeout=500ms", "--admin=127.0.0.1:0") }
 
 func (f *faultTrial) restart(signal os.Signal, meanwhile func()) {
-	if f.run.Signal(signal).Exit(); strings.Contains(f.run.Log(), "goroutine ") {
+	f.run.Signal(signal).Exit()
+	if strings.Contains(f.run.Log(), "goroutine ") {
 		f.Fatal("it has crashed")
 	}
-	if meanwhile(); f.from.afterKill != nil {
+	meanwhile()
+	if f.from.afterKill != nil {
 		f.from.afterKill()
 	}
 	f.start()
@@ -144,7 +146,8 @@ func (f *faultTrial) cut(holdEvents bool, patterns ...string) func() {
 				paths, _ := filepath.Glob(f.p.Path("state/*/" + pattern))
 				for _, path := range paths {
 					content, err := os.ReadFile(path)
-					if Must(f, errors.Join(err, os.Truncate(path, f.random.Int64N(int64(len(content))+1)))); holdEvents {
+					Must(f, errors.Join(err, os.Truncate(path, f.random.Int64N(int64(len(content))+1))))
+					if holdEvents {
 						f.destroyed += string(content)
 					}
 				}

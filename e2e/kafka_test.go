@@ -112,7 +112,8 @@ sinks: {for i, m in _mechanisms {"\(i)": {
 	built.Env[1] = "PASSWORD=marker"
 	run := built.Command()
 	run.Stdin = strings.NewReader("{}")
-	if run.Go().AwaitLog("will keep trying"); strings.Contains(run.Log(), "marker") {
+	run.Go().AwaitLog("will keep trying")
+	if strings.Contains(run.Log(), "marker") {
 		t.Error("the password is in the log")
 	}
 	total := int64(0)

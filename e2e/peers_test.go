@@ -91,7 +91,8 @@ func (r *receiver) locked(f func()) {
 // refuseWith makes every answer this status, or ends that for 0.
 func (r *receiver) refuseWith(status int) {
 	r.locked(func() {
-		if r.answer = nil; status != 0 {
+		r.answer = nil
+		if status != 0 {
 			r.answer = func(w http.ResponseWriter, _ *http.Request, _ []string) []string {
 				w.WriteHeader(status)
 				return nil

@@ -137,7 +137,8 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 		return status == http.StatusServiceUnavailable
 	})
 	converse(t, base, []exchange{{"", `{"event":{"n":2}}`, auth("Splunk t"), 503, `"code":9`}})
-	if sink.stall.Unlock(); <-answered != http.StatusOK {
+	sink.stall.Unlock()
+	if <-answered != http.StatusOK {
 		t.Error("the admitted request failed")
 	}
 	Equal(t, sink.received(), []string{`{"n":1,"source_type":"x"}`})

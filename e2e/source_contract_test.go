@@ -218,7 +218,8 @@ sinks: out: {driver: "http", url: {env: "SINK"}}`)
 				}
 				peer.send(events.next(100))
 				time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
-				if run.Kill(); round%3 == 0 {
+				run.Kill()
+				if round%3 == 0 {
 					sink.stall.Unlock()
 				}
 				if peer.afterKill != nil {

@@ -205,7 +205,8 @@ sinks: {for name in ["out", "summary"] {(name): {driver: "file", path: name}}}`)
 		p.Append("in", Text(Events(round*each, (round+1)*each)))
 		run := p.Start()
 		time.Sleep(time.Duration(random.IntN(350)) * time.Millisecond)
-		if run.Kill(); round%4 == 0 {
+		run.Kill()
+		if round%4 == 0 {
 			Must(t, os.Rename(p.Path("in"), p.Path(fmt.Sprint("in.", round))))
 		}
 	}

@@ -48,7 +48,8 @@ func peerOf(w workload, o options) (contender, error) {
 	name, config := filepath.Base(o.peer), filepath.Join(o.folder, w.peerConfig+".conf")
 	argv := []string{o.peer, "-n", "-iNONE", "-f"}
 	if strings.Contains(name, "fluent") {
-		config, argv = filepath.Join(o.folder, w.peerConfig+".yaml"), []string{o.peer, "-q", "-c"}
+		config = filepath.Join(o.folder, w.peerConfig+".yaml")
+		argv = []string{o.peer, "-q", "-c"}
 	}
 	text, _ := peerConfigs.ReadFile("peers/" + filepath.Base(config))
 	if text == nil || o.peer == "" {

@@ -75,12 +75,14 @@ func generate(s shape, o options) (*dataset, error) {
 		d.bytes += len(d.lines[i]) + 1
 		connections[fmt.Sprint(e.source, " ", e.target, " ", e.port)] = true
 		if e.kind == "alert" {
-			if d.alerts++; e.urgency <= 2 {
+			d.alerts++
+			if e.urgency <= 2 {
 				d.severe++
 			}
 		}
 	}
-	d.connections, d.path = len(connections), filepath.Join(d.folder, map[bool]string{false: "0", true: "*"}[s.files > 1])
+	d.connections = len(connections)
+	d.path = filepath.Join(d.folder, map[bool]string{false: "0", true: "*"}[s.files > 1])
 	err := errors.Join(os.RemoveAll(d.folder), os.Mkdir(d.folder, 0o700))
 	for i, content := range d.parts(cmp.Or(s.files, 1), s.isGzip) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(d.folder, fmt.Sprint(i)), content, 0o600))

@@ -74,11 +74,13 @@ func copyInputs(out io.Writer, unpack unpacker) error {
 	block := make([]byte, blockSize)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var file *os.File
-		if file, err = os.Open(paths[i]); err != nil {
+		file, err = os.Open(paths[i])
+		if err != nil {
 			break
 		}
 		var text io.Reader
-		if text, err = unpack(file); err == nil {
+		text, err = unpack(file)
+		if err == nil {
 			// The wrappers keep the kernel from copying by itself, which no reader of events could use.
 			_, err = io.CopyBuffer(struct{ io.Writer }{out}, struct{ io.Reader }{text}, block)
 		}
@@ -100,7 +102,8 @@ func compressToStore(context.Context) error {
 func eachLine(take func(line []byte) error) error {
 	file, err := os.Open(os.Getenv("IN"))
 	lines := bufio.NewScanner(file)
-	for lines.Buffer(make([]byte, blockSize), blockSize); err == nil && lines.Scan(); {
+	lines.Buffer(make([]byte, blockSize), blockSize)
+	for err == nil && lines.Scan() {
 		if lines.Bytes()[0] != '#' {
 			err = take(lines.Bytes())
 		}
@@ -113,8 +116,10 @@ type lineEncoder func(dst, line []byte) []byte
 func inBlocks(encode lineEncoder, flush func(block []byte) error) error {
 	var block []byte
 	err := eachLine(func(line []byte) (err error) {
-		if block = append(encode(block, line), '\n'); len(block) >= blockSize {
-			block, err = block[:0], flush(block)
+		block = append(encode(block, line), '\n')
+		if len(block) >= blockSize {
+			err = flush(block)
+			block = block[:0]
 		}
 		return err
 	})

@@ -104,7 +104,8 @@ func uploadObject(ctx context.Context) error {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, objects, err := bucketClient(ctx)
-	if err = errors.Join(err, copyInputs(writer, asItIs), writer.Close()); err == nil {
+	err = errors.Join(err, copyInputs(writer, asItIs), writer.Close())
+	if err == nil {
 		_, err = objects.PutObject(ctx, &s3.PutObjectInput{Bucket: new(standin.Bucket), Key: new("all"), Body: bytes.NewReader(packed.Bytes())})
 	}
 	return err

@@ -43,7 +43,8 @@ func main() {
 }
 
 func run(o options) (err error) {
-	if o.folder, err = os.MkdirTemp(o.folder, "pipec-bench-"); err != nil {
+	o.folder, err = os.MkdirTemp(o.folder, "pipec-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(o.folder)
@@ -53,7 +54,8 @@ func run(o options) (err error) {
 	chosen := slices.DeleteFunc(workloads(), func(w workload) bool { return !o.only.MatchString(w.name) })
 	for _, w := range chosen {
 		if data == nil || data.shape != w.shape {
-			if data, err = generate(w.shape, o); err != nil {
+			data, err = generate(w.shape, o)
+			if err != nil {
 				return err
 			}
 		}

@@ -55,7 +55,8 @@ func measure(w workload, data *dataset, o options) (result, error) {
 				continue
 			}
 			u, err := once(c, data, o)
-			if runs[i] = append(runs[i], u); err != nil {
+			runs[i] = append(runs[i], u)
+			if err != nil {
 				return result{}, err
 			}
 		}
@@ -83,7 +84,8 @@ func once(c contender, data *dataset, o options) (u usage, err error) {
 	if err != nil {
 		return u, err
 	}
-	if s.Env = append(s.Env, c.env...); w.want != nil {
+	s.Env = append(s.Env, c.env...)
+	if w.want != nil {
 		s.want = w.want(data)
 	}
 	if w.stage != nil {
@@ -92,7 +94,8 @@ func once(c contender, data *dataset, o options) (u usage, err error) {
 		}
 	}
 	var log strings.Builder
-	s.Stderr, s.isEndless = &log, s.isEndless || c.isPeer
+	s.Stderr = &log
+	s.isEndless = s.isEndless || c.isPeer
 	start := time.Now()
 	if err := s.Start(); err != nil {
 		return u, err

@@ -108,7 +108,8 @@ func receive(mark string) stager {
 			}
 		}))
 		context.AfterFunc(s.ctx, server.Close)
-		s.Env, s.delivered = append(s.Env, "PEER="+server.URL, "KEY="+standin.ServiceAccount(server.URL)), func() int { return int(events.Load()) }
+		s.Env = append(s.Env, "PEER="+server.URL, "KEY="+standin.ServiceAccount(server.URL))
+		s.delivered = func() int { return int(events.Load()) }
 		return nil
 	}
 }
@@ -123,7 +124,9 @@ func kafkaBroker(s *scene) error {
 		return err
 	}
 	context.AfterFunc(s.ctx, kafka.Cluster.Close)
-	s.Env, s.isEndless, s.delivered = append(s.Env, "PEER="+kafka.Address()), true, func() (total int) {
+	s.Env = append(s.Env, "PEER="+kafka.Address())
+	s.isEndless = true
+	s.delivered = func() (total int) {
 		for _, partition := range kafka.Cluster.PartitionInfos("out") {
 			total += int(partition.HighWatermark)
 		}
@@ -157,7 +160,8 @@ func bucketSource(s *scene) error {
 		err = errors.Join(err, aws.Put(fmt.Sprint(i), string(content)))
 		aws.Send("q", standin.Notification(fmt.Sprint(i)), nil)
 	}
-	s.isEndless, s.delivered = true, func() int { return s.want - aws.Undeleted("q") }
+	s.isEndless = true
+	s.delivered = func() int { return s.want - aws.Undeleted("q") }
 	return err
 }
 

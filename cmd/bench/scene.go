@@ -82,7 +82,8 @@ func untilDelivered(s *scene) error {
 }
 
 func pipes(s *scene) (err error) {
-	if s.Stdin, err = os.Open(s.data.path); err == nil {
+	s.Stdin, err = os.Open(s.data.path)
+	if err == nil {
 		s.Stdout, err = os.OpenFile(filepath.Join(s.Dir, "out.ndjson"), os.O_WRONLY, 0)
 	}
 	return err
@@ -91,7 +92,8 @@ func pipes(s *scene) (err error) {
 // growingFile writes the input line by line while the program follows it.
 func growingFile(s *scene) error {
 	file, err := s.create("growing")
-	s.Env, s.feed = append(s.Env, "IN="+file.Name()), func() {
+	s.Env = append(s.Env, "IN="+file.Name())
+	s.feed = func() {
 		for _, line := range s.data.lines {
 			time.Sleep(tricklePause)
 			fmt.Fprintln(file, line)

@@ -44,7 +44,8 @@ func timeTools(o options) error {
 		for range o.runs + 1 {
 			err := edit()
 			start := time.Now()
-			if err = cmp.Or(err, execute(project, tool.argv...)); err != nil {
+			err = cmp.Or(err, execute(project, tool.argv...))
+			if err != nil {
 				return err
 			}
 			times = append(times, time.Since(start))
@@ -72,14 +73,16 @@ func watchIdle(o options) error {
 		return err
 	}
 	cmd := exec.Command(binary)
-	cmd.Dir, cmd.Env = o.folder, []string{"IN=" + input}
+	cmd.Dir = o.folder
+	cmd.Env = []string{"IN=" + input}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	time.Sleep(period)
 	peak := peakMemory(cmd.Process)
 	info, err := os.Stat(binary)
-	if err = errors.Join(err, cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err == nil {
+	err = errors.Join(err, cmd.Process.Signal(syscall.SIGTERM), cmd.Wait())
+	if err == nil {
 		share := 100 * cpuTime(cmd.ProcessState).Seconds() / period.Seconds()
 		fmt.Printf("\nA program that follows an empty file has %.1f MB, and takes %d MiB and %.2f%% of a core.\n", float64(info.Size())/1e6, peak>>20, share)
 	}

@@ -63,14 +63,16 @@ func (f buildFlags) run(ctx context.Context, spec checked) error {
 		if len(platforms) > 1 {
 			return errors.New("a binary has one platform; several are for --oci and --push")
 		}
-		f.Output, f.Platform = cmp.Or(f.Output, url.PathEscape(spec.Name)), cmp.Or(platforms...)
+		f.Output = cmp.Or(f.Output, url.PathEscape(spec.Name))
+		f.Platform = cmp.Or(platforms...)
 		if err := compile(ctx, spec.Name, source, f.Options); err != nil || !isImage {
 			return err
 		}
 	}
 	progress := startProgress("building the image of " + spec.Name)
 	location, err := image.Publish(ctx, spec.Spec, source, image.Options{Platforms: platforms, Base: f.base, Folder: f.oci, Push: f.push, Progress: progress.report})
-	if progress.stop(); err == nil {
+	progress.stop()
+	if err == nil {
 		fmt.Println(location)
 	}
 	return err

@@ -46,7 +46,8 @@ func (p *progress) show(title string, terminal bool) {
 		case <-time.After(wait):
 		}
 		line := fmt.Sprintf("pipec: %s (%v): %s", title, time.Since(start).Round(time.Second), *p.activity.Load())
-		if wait = 5 * time.Second; !terminal {
+		wait = 5 * time.Second
+		if !terminal {
 			fmt.Fprintln(os.Stderr, line)
 			continue
 		}

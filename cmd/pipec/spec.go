@@ -45,7 +45,8 @@ func specCommand(cmd *cobra.Command, action func(spec checked, rest []string) er
 func addSpecFlags(cmd *cobra.Command) *specFlags {
 	var flags specFlags
 	cmd.Flags().StringArrayVarP(&flags.tags, "tag", "t", nil, "set a CUE @tag, as `key=value`")
-	if flags.format = "text"; cmd.Flags().Lookup("format") == nil {
+	flags.format = "text"
+	if cmd.Flags().Lookup("format") == nil {
 		choiceFlag(cmd, &flags.format, "format", "how to print diagnostics", "text", "json", "github")
 	}
 	if cmd.Name() == "check" {

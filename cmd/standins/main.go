@@ -46,10 +46,14 @@ func run(args []string) error {
 		return nil
 	}
 	cmd := exec.CommandContext(ctx, args[1], args[2:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdin, os.Stdout, os.Stderr, append(os.Environ(), servers.Env...)
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	cmd.Env = append(os.Environ(), servers.Env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err := cmd.Run(); ctx.Err() == nil {
-		return err
+	runErr := cmd.Run()
+	if ctx.Err() == nil {
+		return runErr
 	}
 	return nil
 }

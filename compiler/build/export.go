@@ -61,7 +61,8 @@ func addImports(files map[string][]byte, source []byte) error {
 			if files[target] != nil || strings.HasSuffix(name, "_test.go") {
 				continue
 			}
-			if files[target], err = pipec.Module.ReadFile(name); err == nil && path.Ext(name) == ".go" {
+			files[target], err = pipec.Module.ReadFile(name)
+			if err == nil && path.Ext(name) == ".go" {
 				err = addImports(files, files[target])
 			}
 			if err != nil {

@@ -28,7 +28,8 @@ func Driver(key *Key) *model.Driver {
 		return driver
 	}
 	driver.DefaultField, driver.LabelField = options["field"], options["label"]
-	driver.Format, driver.Replays = cmp.Or(options["format"], "json"), options["replays"] != "false"
+	driver.Format = cmp.Or(options["format"], "json")
+	driver.Replays = options["replays"] != "false"
 	driver.TakesEncoding = key.Type.Key("encoding") != nil
 	driver.Follows = options["follows"] == "true"
 	event := Definition("Events").Key(key.Name)
@@ -36,7 +37,8 @@ func Driver(key *Key) *model.Driver {
 		driver.Event = event.Type.Shape()
 	}
 	fields := Definition("Fields").Key(key.Name).Type
-	driver.Fields, driver.Among = fields.Shape(), map[string]string{}
+	driver.Fields = fields.Shape()
+	driver.Among = map[string]string{}
 	for _, field := range fields.Keys {
 		if field.Has("lowercase") {
 			driver.LowerCase = append(driver.LowerCase, field.Name)

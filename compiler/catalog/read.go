@@ -62,7 +62,9 @@ func (r reader) definition(name string) *Type {
 		*t = *part
 		t.Keys = keys
 	}
-	t.Name, t.Doc, t.Form = strings.TrimPrefix(name, "#"), docOf(first), Form(attributesOf(first)["form"])
+	t.Name = strings.TrimPrefix(name, "#")
+	t.Doc = docOf(first)
+	t.Form = Form(attributesOf(first)["form"])
 	return t
 }
 
@@ -123,7 +125,8 @@ func (r reader) choice(expr *ast.BinaryExpr) *Type {
 		return right
 	}
 	both := *left
-	both.Kinds, both.Enum = left.Kinds|right.Kinds, slices.Concat(left.Enum, right.Enum)
+	both.Kinds = left.Kinds | right.Kinds
+	both.Enum = slices.Concat(left.Enum, right.Enum)
 	if right.Rest != nil {
 		both.Rest, both.PathKeys = right.Rest, right.PathKeys
 	}

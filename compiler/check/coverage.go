@@ -60,7 +60,9 @@ func patternOf(regex *regexp.Regexp) pattern {
 		}
 	}
 	if len(parts) > 1 || len(parts) == 1 && p.text == "" {
-		if p.regex, p.floats = regex, floats(tree); p.text == "" {
+		p.regex = regex
+		p.floats = floats(tree)
+		if p.text == "" {
 			p.kind = model.Contains
 		}
 	}
@@ -158,7 +160,8 @@ func (c *coverage) coversAll(field *types.Type) bool {
 	count := 0
 	for range field.Values() {
 		// The patterns of a listed field are its values.
-		if count++; count > len(c.byText) {
+		count++
+		if count > len(c.byText) {
 			return false
 		}
 	}

@@ -106,7 +106,8 @@ func (t *typer) refuseOverlap(targets []*model.FieldPath) {
 		for end := 1; end <= len(target.Path); end++ {
 			if other := first[types.PathText(target.Path[:end])]; other != nil && other != target {
 				mistake := t.errorf(diag.Schema, target.Source.Pos, "this step writes both %s and %s", other.Source.Value, target.Source.Value)
-				mistake.Help, mistake.Notes = "keep one, or use two steps", []diag.Note{{Pos: other.Source.Pos, Message: "the other is here"}}
+				mistake.Help = "keep one, or use two steps"
+				mistake.Notes = []diag.Note{{Pos: other.Source.Pos, Message: "the other is here"}}
 				break
 			}
 		}
@@ -155,7 +156,8 @@ func (t *typer) drop(step *model.Drop, before *types.Type) *types.Type {
 		}
 		// Dropping what is not there is harmless, unless a typo leaves the field that was meant.
 		reported := len(*t.Diags)
-		if t.Read(*path, before); len(*t.Diags) > reported && !strings.HasPrefix((*t.Diags)[reported].Help, "did you mean") {
+		t.Read(*path, before)
+		if len(*t.Diags) > reported && !strings.HasPrefix((*t.Diags)[reported].Help, "did you mean") {
 			*t.Diags = (*t.Diags)[:reported]
 		}
 		event = event.Remove(path.Path, removed(step, *path))
@@ -173,7 +175,8 @@ func (t *typer) rename(step *model.Rename, before *types.Type) *types.Type {
 		if t.Path(&move.From, "rename") {
 			event = event.Remove(move.From.Path, removed(step, move.From))
 		}
-		moved[i], targets = t.Read(move.From, before), append(targets, &move.To)
+		moved[i] = t.Read(move.From, before)
+		targets = append(targets, &move.To)
 	}
 	t.refuseOverlap(targets)
 	for i, move := range step.Moves {

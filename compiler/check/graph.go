@@ -137,7 +137,8 @@ func (c *checker) stronglyConnected(vertices []vertex) (groups []group) {
 	var visit func(v vertex)
 	visit = func(v vertex) {
 		index := len(stack)
-		stack, low[v] = append(stack, v), index
+		stack = append(stack, v)
+		low[v] = index
 		for _, e := range c.edgesFrom(v) {
 			if low[e.to] == unvisited {
 				visit(e.to)
@@ -147,7 +148,8 @@ func (c *checker) stronglyConnected(vertices []vertex) (groups []group) {
 			}
 		}
 		if low[v] == index {
-			groups, stack = append(groups, slices.Clone(stack[index:])), stack[:index]
+			groups = append(groups, slices.Clone(stack[index:]))
+			stack = stack[:index]
 			for _, member := range groups[len(groups)-1] {
 				low[member] = done
 			}
@@ -186,10 +188,12 @@ func (c *checker) reportLoops(members group) {
 		names := []string{label(closer.from)}
 		var notes []diag.Note
 		for _, e := range hops {
-			names, notes = append(names, label(e.to)), append(notes, diag.Note{Pos: e.pos, Message: label(e.from) + " " + e.how})
+			names = append(names, label(e.to))
+			notes = append(notes, diag.Note{Pos: e.pos, Message: label(e.from) + " " + e.how})
 		}
 		mistake := c.errorf(diag.Cycle, closer.pos, "events can go round for ever: %s", strings.Join(names, " → "))
-		mistake.Help, mistake.Notes = "send them somewhere that no earlier pipeline reads", notes
+		mistake.Help = "send them somewhere that no earlier pipeline reads"
+		mistake.Notes = notes
 		for v := range edges {
 			edges[v] = slices.DeleteFunc(edges[v], func(e edge) bool { return e.pos.Compare(closer.pos) == 0 })
 		}
@@ -204,7 +208,8 @@ func shortestLoop(first edge, edges map[vertex][]edge) []edge {
 	for queue := []vertex{first.to}; len(queue) > 0 && via[first.from].to == nil; queue = queue[1:] {
 		for _, e := range edges[queue[0]] {
 			if via[e.to].to == nil {
-				via[e.to], queue = e, append(queue, e.to)
+				via[e.to] = e
+				queue = append(queue, e.to)
 			}
 		}
 	}

@@ -18,7 +18,8 @@ type section[T model.Declaration] struct {
 func newSection[T model.Declaration](kind string, all []T) *section[T] {
 	s := &section[T]{kind: kind, byName: map[string]T{}, mentioned: map[string]bool{}, misspelt: map[string]bool{}}
 	for _, component := range all {
-		s.names, s.byName[component.Declared().Name] = append(s.names, component.Declared().Name), component
+		s.names = append(s.names, component.Declared().Name)
+		s.byName[component.Declared().Name] = component
 	}
 	return s
 }
@@ -42,9 +43,11 @@ func (s *section[T]) lookUp(c *checker, name model.Text) (T, bool) {
 	}
 	switch {
 	case s.kind == "sink" && c.topics.byName[name.Value] != nil:
-		mistake.Help, c.topics.misspelt[name.Value] = "it is a topic: write publish", true
+		mistake.Help = "it is a topic: write publish"
+		c.topics.misspelt[name.Value] = true
 	case s.kind == "source" && c.topics.byName[name.Value] != nil:
-		mistake.Help, c.topics.misspelt[name.Value] = "it is a topic: write subscribe", true
+		mistake.Help = "it is a topic: write subscribe"
+		c.topics.misspelt[name.Value] = true
 	case s.kind == "topic" && c.sinks.byName[name.Value] != nil:
 		mistake.Help = "it is a sink: write to, or declare a topic of that name"
 	case s.kind == "topic" && c.sources.byName[name.Value] != nil:
@@ -74,7 +77,8 @@ func (c *checker) resolveNames(pipeline *model.Pipeline) {
 		for _, name := range model.SinksOf(step) {
 			if _, ok := c.sinks.resolve(c, name); ok && c.spec.DeadLetters != nil && name.Value == c.spec.DeadLetters.Value {
 				mistake := c.errorf(diag.BadPipeline, name.Pos, "the sink %q takes the dead letters, so it can serve nothing else", name.Value)
-				mistake.Help, mistake.Notes = "declare a second sink", []diag.Note{{Pos: c.spec.DeadLetters.Pos, Message: "dead letters are sent there"}}
+				mistake.Help = "declare a second sink"
+				mistake.Notes = []diag.Note{{Pos: c.spec.DeadLetters.Pos, Message: "dead letters are sent there"}}
 			}
 		}
 	}

@@ -88,7 +88,8 @@ func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.G
 	if topic.Event != nil && s.Event.Field(tag).Assumed {
 		arrival.Event = s.Event.With(tag, types.Any)
 	}
-	t.arrivals[topic], t.publishers[topic] = append(t.arrivals[topic], arrival), append(t.publishers[topic], t.pipeline)
+	t.arrivals[topic] = append(t.arrivals[topic], arrival)
+	t.publishers[topic] = append(t.publishers[topic], t.pipeline)
 	if topic.Event == nil {
 		return model.Guard{Topic: topic.Name}
 	}

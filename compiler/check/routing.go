@@ -116,7 +116,8 @@ func (r *ruleChecker) reach(rule *model.Rule, field *types.Type, patterns []patt
 	}
 	taken := r.taken[name]
 	if field.IsListed() {
-		if patterns = r.possibleValues(rule, field, patterns); patterns == nil {
+		patterns = r.possibleValues(rule, field, patterns)
+		if patterns == nil {
 			return
 		}
 	}
@@ -153,7 +154,8 @@ func (r *ruleChecker) possibleValues(rule *model.Rule, field *types.Type, patter
 				exact = append(exact, pattern{kind: model.Exact, text: text})
 			}
 		}
-		if value := rule.Values[i]; len(exact) == before {
+		if len(exact) == before {
+			value := rule.Values[i]
 			mistake := r.errorf(diag.NeverMatches, value.Pos, "the source reads no %s that matches %q", types.PathText(rule.Field.Path), value.Value)
 			mistake.Help = expr.EnumHelp(types.Quote(value.Value), slices.Collect(field.Values()))
 			mistake.Fix = expr.NameFix(value, unquoted(field))

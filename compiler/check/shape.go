@@ -23,7 +23,8 @@ func (c *checker) checkShape(pipeline *model.Pipeline) {
 	case *model.Invalid:
 		c.lostInput = true
 	default:
-		if input = laterInput(pipeline.Steps); input != nil {
+		input = laterInput(pipeline.Steps)
+		if input != nil {
 			c.errorf(diag.BadPipeline, input.Position(), "%s must be the first step of its pipeline", model.Operator(input)).Help =
 				"move it to the front; only from can start a parallel"
 		} else {

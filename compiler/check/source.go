@@ -69,7 +69,8 @@ func (c *checker) typeSources() {
 		if !f.Finishes() {
 			s.endless = &diag.Note{Pos: f.Pos, Message: fmt.Sprintf("the source %q never finishes", f.Name)}
 		}
-		c.departures[f.Source], c.result.Sources[f.Name] = s, s.Event
+		c.departures[f.Source] = s
+		c.result.Sources[f.Name] = s.Event
 	}
 }
 
@@ -240,7 +241,8 @@ func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types
 	if f.anyTag || len(events) < len(f.tags) || len(f.tags) == 0 {
 		events = append(events, c.inputType(f.Source, f.Format))
 	}
-	switch event := types.Union(events...); {
+	event := types.Union(events...)
+	switch {
 	case f.anyTag:
 		return event.With(tag, types.Of(model.String))
 	case f.tags == nil:

@@ -73,7 +73,8 @@ func (s spelling) fits(name string) bool {
 				}
 			}
 		}
-		if slices.Sort(next); next == nil {
+		slices.Sort(next)
+		if next == nil {
 			return false
 		}
 		ends = slices.Compact(next)

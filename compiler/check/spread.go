@@ -48,7 +48,8 @@ func topicSpread(topic *model.Topic) spread {
 func rewriteOf(step model.Step) (changes []change) {
 	assign := func(fields []model.Assignment, known bool) {
 		for _, field := range fields {
-			if changes = append(changes, change{path: field.Target.Path}); known {
+			changes = append(changes, change{path: field.Target.Path})
+			if known {
 				changes[len(changes)-1].value = field.Value.Root
 			}
 		}
@@ -183,7 +184,8 @@ func (way spread) keepsTogether(keys []model.Node) bool {
 
 // undo writes a node in terms of the event before the rewrite, or gives nil.
 func (r *rewrite) undo(node model.Node, budget *int) model.Node {
-	if *budget--; *budget <= 0 {
+	*budget--
+	if *budget <= 0 {
 		return nil
 	}
 	field, ok := node.(model.Field)

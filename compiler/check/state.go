@@ -15,7 +15,8 @@ func (t *typer) checkState(step model.Step, keys []model.Node, s stream) {
 	}
 	if s.workers != nil && !s.workers.keepsTogether(keys) {
 		mistake := t.errorf(diag.SplitState, step.Position(), "this %s runs on several workers, and its keys do not decide which, so each would see only some of a key's events", model.Operator(step))
-		mistake.Help, mistake.Notes = workersHelp(step, *s.workers), []diag.Note{{Pos: s.workers.pos, Message: "the events are shared out here"}}
+		mistake.Help = workersHelp(step, *s.workers)
+		mistake.Notes = []diag.Note{{Pos: s.workers.pos, Message: "the events are shared out here"}}
 		return
 	}
 	deployments := t.deployments[t.pipeline]
@@ -25,7 +26,8 @@ func (t *typer) checkState(step model.Step, keys []model.Node, s stream) {
 	note := diag.Note{Pos: deployments[0].Pos, Message: "this deployment runs it"}
 	if _, ok := step.(*model.Summarize); ok {
 		mistake := t.errorf(diag.SplitState, step.Position(), "summarize cannot run on several replicas, since partitions move between them")
-		mistake.Help, mistake.Notes = "move the pipeline into a deployment with replicas: 1", []diag.Note{note}
+		mistake.Help = "move the pipeline into a deployment with replicas: 1"
+		mistake.Notes = []diag.Note{note}
 		return
 	}
 	for _, way := range s.spreads {

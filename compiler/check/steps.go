@@ -19,7 +19,8 @@ func (t *typer) steps(steps []model.Step, s *stream) *stream {
 		if s == nil {
 			s = &lostStream
 		}
-		if s = t.step(step, *s); s != nil {
+		s = t.step(step, *s)
+		if s != nil {
 			t.result.After[step] = s.Event
 		}
 	}
@@ -83,11 +84,13 @@ func (t *typer) step(step model.Step, s stream) *stream {
 func (t *typer) parallel(step *model.Parallel, s stream) *stream {
 	outer := s.workers
 	s.workers = &spread{pos: step.Pos}
-	if _, s.workers.readers = inputOf(step.Steps).(*model.From); s.workers.readers {
+	_, s.workers.readers = inputOf(step.Steps).(*model.From)
+	if s.workers.readers {
 		s.workers.lenient = step.RouteBy != nil
 	} else if step.RouteBy != nil {
 		t.Type(step.RouteBy, s.Scope)
-		s.workers.key, s.workers.lenient = step.RouteBy, step.RouteBy.Root == nil
+		s.workers.key = step.RouteBy
+		s.workers.lenient = step.RouteBy.Root == nil
 	}
 	if step.Jobs == 1 {
 		s.workers = nil
@@ -97,7 +100,8 @@ func (t *typer) parallel(step *model.Parallel, s stream) *stream {
 		return nil
 	}
 	s = *after
-	if s.workers = outer; outer != nil {
+	s.workers = outer
+	if outer != nil {
 		s.workers = new(outer.after(rewriteOf(step)))
 	}
 	return &s
@@ -124,7 +128,8 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 		if t.Path(by, "by") {
 			key = model.Field{Path: by.Path}
 		}
-		keys, targets = append(keys, key), append(targets, by)
+		keys = append(keys, key)
+		targets = append(targets, by)
 		event = put(event, by.Path, t.Read(*by, s.Event), cause)
 	}
 	for i := range step.Aggregates {
@@ -140,7 +145,8 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	}
 	if step.Every == 0 && s.endless != nil && !t.pipeline.Broken {
 		mistake := t.errorf(diag.Schema, step.Pos, `this summarize needs the key "every": its input has no end, so it would never send anything`)
-		mistake.Help, mistake.Notes = `add every: "1m"`, []diag.Note{*s.endless}
+		mistake.Help = `add every: "1m"`
+		mistake.Notes = []diag.Note{*s.endless}
 	}
 	t.checkState(step, keys, s)
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})

@@ -39,7 +39,8 @@ func join(streams []stream) stream {
 	all := stream{workers: streams[0].workers}
 	scopes := make([]expr.Scope, len(streams))
 	for i, s := range streams {
-		scopes[i], all.endless = s.Scope, cmp.Or(all.endless, s.endless)
+		scopes[i] = s.Scope
+		all.endless = cmp.Or(all.endless, s.endless)
 		for _, way := range s.spreads {
 			if len(all.spreads) < maxSpreads && !slices.Contains(all.spreads, way) {
 				all.spreads = append(all.spreads, way)
@@ -72,7 +73,8 @@ func (c *checker) typeTopic(topic *model.Topic) {
 	case topic.Event != nil:
 		arrived, arriving := s.Event, s.Event.Field(tag)
 		// A declared type does not hide which source types can arrive.
-		if s.Event = declaredType(topic); arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
+		s.Event = declaredType(topic)
+		if arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
 			s.Event = s.Event.With(tag, arriving)
 		}
 		// OCSF's types do not declare the source type, which lies in unmapped.
@@ -89,7 +91,8 @@ func (c *checker) typeTopic(topic *model.Topic) {
 		s.spreads = []spread{topicSpread(topic)}
 		s.Zones = s.Zones.WithoutSources()
 	}
-	c.departures[topic], c.result.Topics[topic.Name] = s, s.Event
+	c.departures[topic] = s
+	c.result.Topics[topic.Name] = s.Event
 }
 
 func declaredType(topic *model.Topic) *types.Type {

@@ -73,7 +73,8 @@ type renderer struct {
 
 func (r *renderer) paint(text string, attributes ...color.Attribute) string {
 	painter := color.New(attributes...)
-	if painter.DisableColor(); r.coloured {
+	painter.DisableColor()
+	if r.coloured {
 		painter.EnableColor()
 	}
 	return painter.Sprint(text)

@@ -30,7 +30,8 @@ func (r *reads) add(other reads) {
 
 // begin starts a part with what is read downstream of it.
 func (g *generator) begin(part plan.Part) {
-	g.part, g.reading = part, reads{}
+	g.part = part
+	g.reading = reads{}
 	if _, isNewEvent := part.(*plan.Summary); isNewEvent {
 		return
 	}

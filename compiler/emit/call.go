@@ -32,7 +32,8 @@ func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []j
 }
 
 func (s *scope) argument(param function.Param, node model.Node) jen.Code {
-	switch text, _ := model.TextOf(node); param.Form {
+	text, _ := model.TextOf(node)
+	switch param.Form {
 	case function.Pattern:
 		return s.pattern(text)
 	case function.Grok:

@@ -24,7 +24,8 @@ func (g *generator) structBody(settings []model.Setting, more ...jen.Code) jen.C
 	for _, setting := range settings {
 		fields = append(fields, keyed(camel(setting.Key), g.config(setting.Value)))
 	}
-	if fields = append(fields, more...); len(fields) > 1 {
+	fields = append(fields, more...)
+	if len(fields) > 1 {
 		return lines(fields...)
 	}
 	return jen.Values(fields...)
@@ -84,7 +85,8 @@ func (g *generator) config(config model.Config) jen.Code {
 		elementType, elements := jen.String(), []jen.Code{}
 		for _, element := range config {
 			if shape, isStruct := element.(model.ConfigStruct); isStruct {
-				elementType, elements = g.qual("setting", shape.Shape), append(elements, g.structBody(shape.Settings))
+				elementType = g.qual("setting", shape.Shape)
+				elements = append(elements, g.structBody(shape.Settings))
 			} else {
 				elements = append(elements, g.config(element))
 			}

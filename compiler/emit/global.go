@@ -18,8 +18,10 @@ type global struct {
 func (g *generator) useGlobal(kind, name string, goType jen.Code, initializer func() jen.Code) jen.Code {
 	id := kind + " " + name
 	i := slices.IndexFunc(g.globals, func(other *global) bool { return other.id == id })
-	if g.reading.add(reads{globals: []string{id}}); i < 0 {
-		i, g.globals = len(g.globals), append(g.globals, &global{id, g.global(kind, name), initializer})
+	g.reading.add(reads{globals: []string{id}})
+	if i < 0 {
+		i = len(g.globals)
+		g.globals = append(g.globals, &global{id, g.global(kind, name), initializer})
 		g.constants = append(g.constants, jen.Id(g.globals[i].name).Op("*").Add(goType))
 	}
 	return jen.Id(g.globals[i].name)

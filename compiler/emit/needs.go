@@ -31,12 +31,14 @@ func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part
 		return isLimited && deployment != "" && !slices.Contains(names, deployment)
 	}
 	for _, need := range g.needs {
-		if i := slices.IndexFunc(needs, func(other Need) bool { return other.Name == need.Name }); isLeftOut(need.part) {
+		i := slices.IndexFunc(needs, func(other Need) bool { return other.Name == need.Name })
+		if isLeftOut(need.part) {
 			continue
 		} else if i < 0 {
 			needs = append(needs, need)
 		} else if need.Default == nil {
-			needs[i].Default, needs[i].IsSecret = nil, needs[i].IsSecret || need.IsSecret
+			needs[i].Default = nil
+			needs[i].IsSecret = needs[i].IsSecret || need.IsSecret
 		}
 	}
 	return needs, slices.DeleteFunc(g.plan.Parts, isLeftOut)

@@ -52,7 +52,8 @@ func compile(t *testing.T, path, text string) bool {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "main.go", source, 0)
 	must(err)
-	if _, err = (&types.Config{Importer: imported()}).Check("main", files, []*ast.File{file}, nil); err != nil {
+	_, err = (&types.Config{Importer: imported()}).Check("main", files, []*ast.File{file}, nil)
+	if err != nil {
 		t.Fatalf("%v in:\n%s\n%s", err, text, source)
 	}
 	return true

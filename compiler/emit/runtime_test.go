@@ -58,7 +58,8 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 			fields = append(fields, strings.ToLower(field.Name()))
 		}
 		slices.Sort(keys)
-		if slices.Sort(fields); !slices.Equal(keys, fields) {
+		slices.Sort(fields)
+		if !slices.Equal(keys, fields) {
 			t.Errorf("%s: the schema has %v, and Config has %v", folder, keys, fields)
 		}
 	}

@@ -315,7 +315,8 @@ func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
 			var tests []jen.Code
 			for _, text := range rule.Values {
 				if id := fmt.Sprint(rule.Type, " ", text.Value); !taken[id] {
-					taken[id], tests = true, append(tests, g.test(rule.Type, text.Value))
+					taken[id] = true
+					tests = append(tests, g.test(rule.Type, text.Value))
 				}
 			}
 			result := jen.Return(jen.Lit(first + i)).Add(comment("%s", at(rule.Pos)))
@@ -336,7 +337,8 @@ func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
 			statement = jen.Switch(subject).Block(cases...)
 		}
 		body = append(body, statement)
-		rules, first = rules[n:], first+n
+		rules = rules[n:]
+		first = first + n
 	}
 	return body
 }

@@ -50,7 +50,8 @@ func selectionBody(paths []model.Path) jen.Code {
 	for _, segment := range slices.SortedFunc(maps.Keys(children), func(a, b model.Segment) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
 	}) {
-		switch body := selectionBody(children[segment]); segment.Kind {
+		body := selectionBody(children[segment])
+		switch segment.Kind {
 		case model.Key:
 			fields = append(fields, jen.Lit(segment.Key).Op(":").Add(body))
 		case model.Index:

@@ -26,21 +26,25 @@ func (g *generator) wiring() []jen.Code {
 			group = append(group, g.subscription(part))
 		default:
 			name, goType, constructor := g.construct(part)
-			g.members[part], members = name, append(members, jen.Id(name).Add(goType))
+			g.members[part] = name
+			members = append(members, jen.Id(name).Add(goType))
 			if sink, ok := part.(*plan.Sink); ok {
 				group = append(group, heading(sink.Pos, group))
 			}
-			if group = append(group, g.member(part).Op("=").Add(constructor)); part == plan.Part(g.plan.DeadLetters) {
+			group = append(group, g.member(part).Op("=").Add(constructor))
+			if part == plan.Part(g.plan.DeadLetters) {
 				group = append(group, jen.Id("g").Dot("DeadLetters").Call(g.member(part)))
 			}
 		}
 		g.reads[part] = g.reading
 		group = append(group, g.rawKeeping(part)...)
 		if i+1 == len(g.plan.Parts) || g.deploymentsOf(part) != g.deploymentsOf(g.plan.Parts[i+1]) {
-			statements, group = append(statements, g.deployed(group, part)...), nil
+			statements = append(statements, g.deployed(group, part)...)
+			group = nil
 		}
 	}
-	if statements = append(g.startUp(), statements...); members != nil {
+	statements = append(g.startUp(), statements...)
+	if members != nil {
 		statements = append([]jen.Code{jen.Id("p").Op(":=").New(jen.Id("components"))}, statements...)
 	}
 	return []jen.Code{
@@ -70,7 +74,8 @@ func (g *generator) deployed(statements []jen.Code, parts ...plan.Part) []jen.Co
 	var all []string
 	for _, part := range parts {
 		names, isLimited := g.plan.Deployments[part]
-		if all = union(all, names); !isLimited {
+		all = union(all, names)
+		if !isLimited {
 			return statements
 		}
 	}

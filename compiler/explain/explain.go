@@ -48,7 +48,8 @@ func Spec(spec *model.Spec, result *check.Result, name string) (string, error) {
 func each[T model.Declaration](p *page, kind string, components []T, describe func(T)) {
 	for _, component := range components {
 		declared := component.Declared()
-		if p.names = append(p.names, declared.Name); slices.Contains([]string{"", declared.Name, kind + "s." + declared.Name}, p.wanted) {
+		p.names = append(p.names, declared.Name)
+		if slices.Contains([]string{"", declared.Name, kind + "s." + declared.Name}, p.wanted) {
 			p.line(0, "%s %q (%s:%d)", kind, declared.Name, declared.Pos.File, declared.Pos.Line)
 			describe(component)
 			p.line(0, "")

@@ -161,7 +161,8 @@ func (v *value) learn(scope Scope, subject model.Node, passing, failing narrowin
 
 func (t *typer) ordering(op operation) value {
 	subject, other := op.constantLast()
-	if op.order = subject.typ.Order; op.order == nil {
+	op.order = subject.typ.Order
+	if op.order == nil {
 		op.order = other.typ.Order
 	}
 	result := t.result(op, boolean)

@@ -147,7 +147,8 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 	if scope.Event != types.Unknown && t.doubts == nil {
 		c.Sound.Add(e.Source)
 	}
-	e.Root, result.typ = result.node, result.typ.Bounded()
+	e.Root = result.node
+	result.typ = result.typ.Bounded()
 	return result
 }
 

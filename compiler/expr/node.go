@@ -45,7 +45,8 @@ func Contains(node model.Node, test func(model.Node) bool) bool {
 func MapOperands(node model.Node, replace func(model.Node) model.Node) model.Node {
 	operands := slices.Clone(Operands(node))
 	for i, operand := range operands {
-		if operands[i] = replace(operand); operands[i] == nil {
+		operands[i] = replace(operand)
+		if operands[i] == nil {
 			return nil
 		}
 	}

@@ -234,7 +234,8 @@ func (t *typer) hyphenatedName(op operation, node *ast.BinaryNode, name span) va
 	mistakes, doubts := len(*t.Diags), len(t.doubts)
 	op.left, op.right = t.visit(node.Left, op.scope), t.visit(node.Right, op.scope)
 	result := t.arithmetic(op)
-	result.hint, t.doubts = hint, t.doubts[:doubts]
+	result.hint = hint
+	t.doubts = t.doubts[:doubts]
 	switch {
 	case len(*t.Diags) > mistakes:
 		*t.Diags = (*t.Diags)[:mistakes]

@@ -40,8 +40,10 @@ func splitPath(text string) (path model.Path, places []span, bad int) {
 		if rest[0] == '.' {
 			at.start++
 		}
-		path, places = append(path, segment), append(places, at)
-		rest, offset = rest[len(match[0]):], at.end
+		path = append(path, segment)
+		places = append(places, at)
+		rest = rest[len(match[0]):]
+		offset = at.end
 	}
 	return path, places, -1
 }

@@ -74,7 +74,8 @@ func closingBrace(text string, open int) int {
 		case char == '{':
 			depth++
 		case char == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

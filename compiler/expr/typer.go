@@ -188,9 +188,12 @@ func (t *typer) list(node *ast.ArrayNode, scope Scope) value {
 	var each []*types.Type
 	for _, child := range node.Nodes {
 		element := t.visit(child, scope)
-		list.elements, nodes, each = append(list.elements, element), append(nodes, element.node), append(each, element.typ)
+		list.elements = append(list.elements, element)
+		nodes = append(nodes, element.node)
+		each = append(each, element.typ)
 	}
-	list.node, list.typ = model.ListOf{Elements: nodes}, types.ListOf(types.Union(each...))
+	list.node = model.ListOf{Elements: nodes}
+	list.typ = types.ListOf(types.Union(each...))
 	if texts, ok := constants(nodes); ok {
 		list.node = model.Const{JSON: "[" + strings.Join(texts, ",") + "]"}
 	}
@@ -219,7 +222,8 @@ func (t *typer) record(node *ast.MapNode, scope Scope) value {
 		case slices.Contains(literal.Keys, name):
 			t.errorf(diag.Syntax, key.at, "the record has the key %q twice", name)
 		default:
-			literal.Keys, literal.Values = append(literal.Keys, name), append(literal.Values, field.node)
+			literal.Keys = append(literal.Keys, name)
+			literal.Values = append(literal.Values, field.node)
 			typ = typ.With(name, field.typ)
 		}
 	}

@@ -206,5 +206,6 @@ func (e *expansion) capture(target model.Text) {
 		mistake := e.fail(diag.TypeMismatch, written.At(0, len(typeName)), "write int, float, boolean or string", "a capture cannot have the type %q", typeName)
 		suggest(mistake, written, []string{"int", "float", "boolean", "string"})
 	}
-	e.captures, e.places = append(e.captures, capture), append(e.places, at)
+	e.captures = append(e.captures, capture)
+	e.places = append(e.places, at)
 }

@@ -34,7 +34,8 @@ func Publish(ctx context.Context, spec *model.Spec, source []byte, options Optio
 	var reference name.Reference
 	if options.Push != "" {
 		// A wrong address or credential shows before the wait for the build.
-		if reference, err = name.ParseReference(options.Push); err == nil {
+		reference, err = name.ParseReference(options.Push)
+		if err == nil {
 			err = remote.CheckPushPermission(reference, authn.DefaultKeychain, remote.DefaultTransport)
 		}
 	}
@@ -46,9 +47,11 @@ func Publish(ctx context.Context, spec *model.Spec, source []byte, options Optio
 		return "", err
 	}
 	digest, err := images.Digest()
-	if location = options.Folder + "@" + digest.String(); err == nil && reference != nil {
+	location = options.Folder + "@" + digest.String()
+	if err == nil && reference != nil {
 		options.Progress("pushing")
-		location, err = reference.Context().Digest(digest.String()).Name(), oneLine("cannot push to "+options.Push, remote.WriteIndex(reference, images, access(ctx)...))
+		location = reference.Context().Digest(digest.String()).Name()
+		err = oneLine("cannot push to "+options.Push, remote.WriteIndex(reference, images, access(ctx)...))
 	}
 	if err == nil && options.Folder != "" {
 		err = writeLayout(filepath.Clean(options.Folder), images)

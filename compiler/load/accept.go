@@ -29,7 +29,8 @@ func (l *loader) accept(n *node, t *catalog.Type) bool {
 		if !l.accept(&element, t.Element) {
 			return false
 		}
-		n.kinds, n.children = model.List, []*node{&element}
+		n.kinds = model.List
+		n.children = []*node{&element}
 		return true
 	}
 	if usable, decided := l.acceptForm(n, t); decided {

@@ -86,7 +86,8 @@ func (d *dependences) lift(comprehension *ast.Comprehension, holder *ast.StructL
 	}
 	label := liftedPrefix + strconv.Itoa(len(d.lifted))
 	holder.Elts[slices.Index(holder.Elts, ast.Decl(comprehension))] = hiddenOptional(label, ast.NewList(lifter.list...))
-	d.lifted[comprehension], d.tests[label] = true, tests
+	d.lifted[comprehension] = true
+	d.tests[label] = tests
 }
 
 // lifter reads the tests of one comprehension.

@@ -61,11 +61,13 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 		d.Message = subject + " is given two different lists"
 		d.Help = "CUE does not append lists: give each its own name, or write one list"
 	case strings.Contains(format, "disjunction"):
-		d.Message, d.Help = subject+" fits none of the choices that the spec allows for it", "give it one of them"
+		d.Message = subject + " fits none of the choices that the spec allows for it"
+		d.Help = "give it one of them"
 	case strings.HasPrefix(format, "invalid value") && len(args) >= 2:
 		d.Message = fmt.Sprintf("%s is %v, which breaks the spec's own constraint %v", subject, brief(args[0]), brief(args[1]))
 	case strings.HasPrefix(format, "field not allowed"):
-		d.Message, d.Help = subject+" is not allowed by one of the spec's own definitions", "add the key to the definition, or open that with ..."
+		d.Message = subject + " is not allowed by one of the spec's own definitions"
+		d.Help = "add the key to the definition, or open that with ..."
 		if strings.Contains(subject, ".#event.") {
 			d.Message = subject + " is not allowed by the definition that it narrows"
 			d.Help = "check its spelling; add the key to a definition of your own, or open that with ...\nan OCSF type takes only OCSF's attributes, and others go in unmapped"
@@ -73,8 +75,10 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 	case strings.HasPrefix(format, "field is required"):
 		d.Message = subject + " is marked as required with !, and has no value"
 	case strings.HasPrefix(format, "reference %q not found"):
-		d.Code, d.Pos.Length = diag.Syntax, len(fmt.Sprint(args[0]))
-		d.Message, d.Help = fmt.Sprintf("nothing in the spec is named %v", args[0]), fmt.Sprintf("to mean the text, put it in quotes: %q", args[0])
+		d.Code = diag.Syntax
+		d.Pos.Length = len(fmt.Sprint(args[0]))
+		d.Message = fmt.Sprintf("nothing in the spec is named %v", args[0])
+		d.Help = fmt.Sprintf("to mean the text, put it in quotes: %q", args[0])
 		return d
 	case strings.Contains(d.Message, "invalid interpolation: non-concrete value"):
 		d.Help = "a value in it is not set: give it a default, or pass its @tag with -t name=value"

@@ -20,7 +20,8 @@ func (s *syntax) offsets(literal *ast.BasicLit, length int) func(int) diag.Pos {
 			return start
 		}
 		at, pos := places()[max(0, min(offset, length))], start
-		if pos.Column += at.column; at.line > 0 {
+		pos.Column += at.column
+		if at.line > 0 {
 			pos.Line, pos.Column = start.Line+at.line, at.column+1
 		}
 		return pos
@@ -45,7 +46,8 @@ func placesIn(raw string) []place {
 	for i, line := range lines[1 : len(lines)-1] {
 		var continues bool
 		line = strings.TrimSuffix(line, "\r")
-		if places, continues = appendPlaces(places, line, place{i + 1, min(indent, len(line))}, escape); continues {
+		places, continues = appendPlaces(places, line, place{i + 1, min(indent, len(line))}, escape)
+		if continues {
 			places = places[:len(places)-1]
 		}
 	}

@@ -51,13 +51,16 @@ func Spec(path string, tags []string) (*model.Spec, diag.List, error) {
 	files := []string{absolute}
 	switch {
 	case info.IsDir():
-		if files = cueFiles(absolute); files == nil {
+		files = cueFiles(absolute)
+		if files == nil {
 			return nil, nil, fmt.Errorf("the folder %s has no .cue file", path)
 		}
 	case filepath.Ext(name) != ".cue":
 		return nil, nil, fmt.Errorf("%s is not a spec, which is a .cue file or a folder of them", path)
 	default:
-		config.Dir, argument, name = filepath.Dir(absolute), "./"+name, strings.TrimSuffix(name, ".cue")
+		config.Dir = filepath.Dir(absolute)
+		argument = "./" + name
+		name = strings.TrimSuffix(name, ".cue")
 	}
 	config.Overlay = map[string]cueload.Source{}
 	for _, file := range files {
@@ -124,7 +127,8 @@ func leftOut(instance *build.Instance, syntax *syntax) (diags diag.List) {
 		}
 		start := diag.Pos{File: syntax.fileName(file.Filename), Line: 1, Column: 1}
 		warning := diags.Errorf(diag.Unused, start, "this file is no part of the spec, since it lacks the package clause that the others have")
-		warning.Severity, warning.Help = diag.Warning, "start it with: package "+instance.PkgName
+		warning.Severity = diag.Warning
+		warning.Help = "start it with: package " + instance.PkgName
 	}
 	return diags
 }

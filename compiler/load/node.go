@@ -48,7 +48,8 @@ func (l *loader) read(v cue.Value, parent *node, key string) *node {
 		l.readString(n, v)
 	case cue.NullKind, cue.BoolKind, cue.IntKind, cue.FloatKind:
 		text, _ := n.value.MarshalJSON() // a concrete scalar always encodes
-		n.kinds, n.text.Value = kindsOfCUE[kind], string(text)
+		n.kinds = kindsOfCUE[kind]
+		n.text.Value = string(text)
 	case cue.BytesKind:
 	default:
 		l.readChildren(n)
@@ -222,7 +223,8 @@ func (n *node) choice() *model.Choice {
 func (n *node) json() string {
 	parts := make([]string, len(n.children))
 	for i, child := range n.children {
-		if parts[i] = child.json(); n.kinds == model.Record {
+		parts[i] = child.json()
+		if n.kinds == model.Record {
 			parts[i] = types.Quote(child.key) + ":" + parts[i]
 		}
 	}

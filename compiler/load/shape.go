@@ -106,7 +106,8 @@ func (s *shaper) namedOrInline(v cue.Value, at *node) *model.Shape {
 	}
 	key := reference{root: root, path: path.String(), pos: s.syntax.pos(target.Pos())}
 	if !name.IsDefinition() && v.Err() == nil {
-		target, key.isOpen = v, v.Allows(cue.AnyString)
+		target = v
+		key.isOpen = v.Allows(cue.AnyString)
 	}
 	if s.named[key] == nil {
 		s.readNamed(key, name.String(), target, at)
@@ -137,7 +138,8 @@ func (s *shaper) readNamed(key reference, name string, v cue.Value, at *node) {
 	read := s.inline(v, at)
 	s.depth = depth
 	*named.shape = *read
-	named.shape.Name, named.isRead = name, true
+	named.shape.Name = name
+	named.isRead = true
 }
 
 func (s *shaper) inline(v cue.Value, at *node) *model.Shape {
@@ -335,7 +337,8 @@ func writtenOrder(v cue.Value, depth int) (values []string, ordered bool) {
 		if innerOrdered && !ordered && op == cue.AndOp {
 			values = nil
 		}
-		values, ordered = append(values, inner...), ordered || innerOrdered
+		values = append(values, inner...)
+		ordered = ordered || innerOrdered
 	}
 	return values, ordered
 }

@@ -16,7 +16,8 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	for _, format := range catalog.Definition("Formats").Keys {
 		spec.Formats[format.Name] = format.Type.Shape()
 	}
-	if spec.Broken = !l.acceptSections(root); root.kinds != model.Record {
+	spec.Broken = !l.acceptSections(root)
+	if root.kinds != model.Record {
 		return spec
 	}
 	spec.Sources = each(l, root.get("sources"), l.source)
@@ -38,7 +39,8 @@ func (l *loader) spec(root *node, defaultName string) *model.Spec {
 	spec.Renamed = l.renamed(root.get("renamed"))
 	spec.Limits = l.limits(root)
 	if name := root.get("name"); name != nil {
-		if spec.Name = name.string(); strings.Trim(spec.Name, ".") == "" {
+		spec.Name = name.string()
+		if strings.Trim(spec.Name, ".") == "" {
 			l.refuse(name.text.Pos, "the name cannot be only dots, since it names the state folder")
 		}
 	}
@@ -98,7 +100,8 @@ func (l *loader) parser(n *node) *model.Parser {
 }
 
 func (l *loader) topic(n *node) *model.Topic {
-	if n = l.usable(n, "Topic"); n == nil {
+	n = l.usable(n, "Topic")
+	if n == nil {
 		return &model.Topic{}
 	}
 	topic := &model.Topic{Discard: n.get("discard").isTrue()}

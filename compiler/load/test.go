@@ -43,7 +43,8 @@ func testInput(n *node) model.TestInput {
 		input.Meta = model.Text{Value: meta.json(), Pos: meta.pos}
 	}
 	if message := n.get("message"); message != nil {
-		if input.Message = message.json(); message.kinds == model.String {
+		input.Message = message.json()
+		if message.kinds == model.String {
 			input.Message = message.string()
 		}
 	}

@@ -88,7 +88,8 @@ func (p *planner) entry(pipeline *model.Pipeline) Part {
 	}
 	step := pipeline.Steps[0].(*model.Subscribe)
 	var entry Part = &Subscriber{pipeline, step.Buffer == model.BufferDrop, p.target(pipeline, pipeline.Steps[1:], nil)}
-	if p.add(entry); step.Buffer == model.BufferDisk {
+	p.add(entry)
+	if step.Buffer == model.BufferDisk {
 		entry = &Spool{pipeline, step.MaxDisk, entry}
 		p.add(entry)
 	}
@@ -104,8 +105,10 @@ func (p *planner) source(pipeline *model.Pipeline, sources map[string]*model.Sou
 		if !ok {
 			break
 		}
-		source.Readers, source.Stage.OwnConnections = readers.Jobs, true
-		steps, after = readers.Steps, p.handOver(pipeline, steps[1:], after)
+		source.Readers = readers.Jobs
+		source.Stage.OwnConnections = true
+		after = p.handOver(pipeline, steps[1:], after)
+		steps = readers.Steps
 	}
 	source.Source = sources[steps[0].(*model.From).Source.Value]
 	source.Stage.Ops = p.lower(source.Stage, steps[1:], after, false)

@@ -43,7 +43,8 @@ func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch boo
 			return append(ops, Reject{step})
 		case *model.If, *model.Switch:
 			branch := p.branch(stage, step, rest, after, inBranch)
-			if ops = append(ops, branch); Ends(ops) {
+			ops = append(ops, branch)
+			if Ends(ops) {
 				return ops
 			}
 		case *model.Fork:

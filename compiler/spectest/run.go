@@ -124,7 +124,8 @@ func (s *suite) follow(ctx context.Context, test *model.Test) []*record {
 func caseOf(spec *model.Spec, test *model.Test) (c trial.Case, _ error) {
 	if test.Now != nil {
 		now, err := time.Parse(time.RFC3339, test.Now.Value)
-		if c.Now = now.UTC().Format(time.RFC3339Nano); err != nil {
+		c.Now = now.UTC().Format(time.RFC3339Nano)
+		if err != nil {
 			return c, fmt.Errorf("%s: now must be RFC 3339, such as 2026-01-31T08:00:00Z", test.Now.Pos)
 		}
 	}
@@ -143,7 +144,8 @@ func caseOf(spec *model.Spec, test *model.Test) (c trial.Case, _ error) {
 func inputOf(spec *model.Spec, source *model.Source, input model.TestInput) (in trial.Input, err error) {
 	in.Source = source.Name
 	var meta map[string]json.RawMessage
-	if in.Payload, err = input.Payload(); err == nil {
+	in.Payload, err = input.Payload()
+	if err == nil {
 		err = json.Unmarshal([]byte(input.Meta.Value), &meta)
 	}
 	if input.File == nil && (source.Encoding.Value != "" || slices.ContainsFunc(spec.Parsers, source.TakesEncodingOf)) {

@@ -124,7 +124,8 @@ func (t *Type) Merge(other *Type) *Type {
 		return Overlay(merged, kept)
 	}
 	return t.edit(func(merged *Type) {
-		merged.fields, merged.rest = merge(t.fields, other.fields, overlay), overlay(nil, nil)
+		merged.fields = merge(t.fields, other.fields, overlay)
+		merged.rest = overlay(nil, nil)
 	})
 }
 

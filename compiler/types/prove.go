@@ -214,7 +214,8 @@ func (t *Type) scalarsFit(shape *model.Shape) (some, all bool) {
 	for value := range t.Values() {
 		may, must := constantFits(value, shape)
 		isAllowed := want.Allows(value)
-		some, all = some || isAllowed && may, all && isAllowed && must
+		some = some || isAllowed && may
+		all = all && isAllowed && must
 	}
 	return some, all
 }

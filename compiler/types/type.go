@@ -147,7 +147,10 @@ func (t *Type) Only(kinds model.Kinds) *Type {
 	if t.Kinds&^kinds == 0 {
 		return t
 	}
-	return t.edit(func(t *Type) { t.Kinds, t.Gone = t.Kinds&kinds, nil })
+	return t.edit(func(t *Type) {
+		t.Kinds = t.Kinds & kinds
+		t.Gone = nil
+	})
 }
 
 // Assume marks t as a claim that nothing enforces.

@@ -117,7 +117,8 @@ func (t *Type) joinLists(a, b *Type) {
 }
 
 func (t *Type) joinRecords(a, b *Type) {
-	t.OCSF, t.Spoiled = cmp.Or(a.OCSF, b.OCSF), cmp.Or(a.Spoiled, b.Spoiled)
+	t.OCSF = cmp.Or(a.OCSF, b.OCSF)
+	t.Spoiled = cmp.Or(a.Spoiled, b.Spoiled)
 	t.Alerts = cmp.Or(a.Alerts, b.Alerts)
 	if a.OCSF != nil && b.OCSF != nil {
 		t.OCSF = union(a.OCSF, b.OCSF)

@@ -232,7 +232,8 @@ func (t *Type) Matching(passes func(string) bool) (left *Type, declared []string
 	}
 	var passing []string
 	for value := range cmp.Or(t.domain, t.values).all() {
-		if declared = append(declared, value); len(declared) > maxTested {
+		declared = append(declared, value)
+		if len(declared) > maxTested {
 			return t.Only(model.String), nil
 		}
 		if text, ok := Unquote(value); ok && passes(text) {

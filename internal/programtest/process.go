@@ -44,7 +44,9 @@ func (b *lockedBuffer) String() string {
 // Command prepares a run, with the state in the folder "state".
 func (p *Program) Command(flags ...string) *Process {
 	r := &Process{Cmd: exec.Command(p.Binary, append([]string{"--state-dir", "state"}, flags...)...), exited: make(chan struct{}), t: p.t}
-	r.Dir, r.Stdout, r.Stderr = p.Dir, &r.stdout, &r.stderr
+	r.Dir = p.Dir
+	r.Stdout = &r.stdout
+	r.Stderr = &r.stderr
 	r.Env = append([]string{"GORACE=halt_on_error=1 atexit_sleep_ms=0", "AWS_EC2_METADATA_DISABLED=true"}, p.Env...)
 	return r
 }
@@ -55,10 +57,15 @@ func (p *Program) Start(flags ...string) *Process { return p.Command(flags...).G
 // StartWithAdmin starts the program, and gives the URL of its admin server once it is ready.
 func (p *Program) StartWithAdmin(flags ...string) (run *Process, base string) {
 	address := FreeAddress(p.t)
-	run, base = p.Start(append(flags, "--admin", address)...), "http://"+address
+	run = p.Start(append(flags, "--admin", address)...)
+	base = "http://" + address
 	Await(p.t, "the program to be ready", func() bool {
 		response, err := http.Get(base + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		if err != nil {
+			return false
+		}
+		err = response.Body.Close()
+		return err == nil && response.StatusCode == http.StatusOK
 	})
 	return run, base
 }
@@ -81,7 +88,8 @@ func (r *Process) Go() *Process {
 		close(r.exited)
 	}()
 	r.t.Cleanup(func() {
-		if r.Kill(); r.t.Failed() || strings.Contains(r.Log(), "DATA RACE") {
+		r.Kill()
+		if r.t.Failed() || strings.Contains(r.Log(), "DATA RACE") {
 			r.t.Errorf("the program's log:\n%.4000s", r.Log())
 		}
 	})

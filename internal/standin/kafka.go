@@ -48,7 +48,8 @@ func (k *Kafka) Records(topic string) (records []*kgo.Record, err error) {
 	defer client.Close()
 	for len(records) < total && err == nil {
 		fetches := client.PollFetches(context.Background())
-		records, err = append(records, fetches.Records()...), fetches.Err()
+		records = append(records, fetches.Records()...)
+		err = fetches.Err()
 	}
 	return records, err
 }

@@ -47,7 +47,8 @@ func (l *Listener) admit(conn net.Conn) bool {
 func (l *Listener) SetDown(isDown bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.isDown = isDown; isDown {
+	l.isDown = isDown
+	if isDown {
 		for _, conn := range l.connections {
 			_ = conn.Close()
 		}

@@ -50,7 +50,8 @@ func StartFor(spec *model.Spec) (*Servers, error) {
 	var listeners [3]*Listener
 	var errs [3]error
 	for i := range listeners {
-		if listeners[i], errs[i] = Listen("0"); errs[i] != nil {
+		listeners[i], errs[i] = Listen("0")
+		if errs[i] != nil {
 			return nil, errs[i]
 		}
 	}
@@ -79,7 +80,8 @@ func (s *Servers) send(source *model.Source, input model.TestInput, name string)
 		Headers, Attributes map[string]string
 	}
 	payload, err := input.Payload()
-	if err = errors.Join(err, json.Unmarshal([]byte(input.Meta.Value), &meta)); err != nil {
+	err = errors.Join(err, json.Unmarshal([]byte(input.Meta.Value), &meta))
+	if err != nil {
 		return err
 	}
 	switch source.Driver.Name {

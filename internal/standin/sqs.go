@@ -100,7 +100,8 @@ func (s *SQS) take(request sqsRequest) (taken []sqsMessage) {
 	defer s.mu.Unlock()
 	for _, message := range s.queues[path.Base(request.QueueURL)] {
 		if len(taken) < request.MaxNumberOfMessages && !time.Now().Before(message.visibleAt) {
-			message.ReceiptHandle, message.visibleAt = rand.Text(), time.Now().Add(cmp.Or(time.Duration(request.VisibilityTimeout)*time.Second, s.visibility))
+			message.ReceiptHandle = rand.Text()
+			message.visibleAt = time.Now().Add(cmp.Or(time.Duration(request.VisibilityTimeout)*time.Second, s.visibility))
 			taken = append(taken, *message)
 		}
 	}

@@ -177,6 +177,7 @@ func DecodeWith(framer Framer, text string, line int64, out Output) {
 		if n == 0 {
 			return
 		}
-		text, line = text[n:], line+int64(strings.Count(text[:n], "\n"))
+		line += int64(strings.Count(text[:n], "\n"))
+		text = text[n:]
 	}
 }

@@ -22,7 +22,8 @@ func needs(tree *syntax.Regexp) (literal string, shortest int) {
 	case syntax.OpCapture, syntax.OpPlus:
 		return needs(tree.Sub[0])
 	case syntax.OpRepeat:
-		if literal, shortest = needs(tree.Sub[0]); tree.Min > 0 {
+		literal, shortest = needs(tree.Sub[0])
+		if tree.Min > 0 {
 			return literal, shortest * tree.Min
 		}
 	case syntax.OpConcat:

@@ -31,7 +31,8 @@ type options struct {
 func (p Program) parseFlags(args []string) (options options, err error) {
 	options.screen = new(screen)
 	options.Options = flow.Options{Fields: scan.NewTable(p.Fields), Limits: p.Limits, Log: slog.New(slog.NewTextHandler(options.screen, nil))}
-	if options.Descriptors, err = budget.SystemDescriptors(); err != nil {
+	options.Descriptors, err = budget.SystemDescriptors()
+	if err != nil {
 		return options, err
 	}
 	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
@@ -43,7 +44,8 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 	flags.StringVar(&options.admin, "admin", "", "serve metrics, health and the status page on this `address`, such as localhost:9090")
 	flags.DurationVar(&options.DrainTimeout, "drain-timeout", 25*time.Second, "how long to wait for the sinks after SIGTERM")
 	flags.Func("deployment", "run only the pipelines of the deployment of this `name`", func(name string) error {
-		if options.deployment = name; !slices.Contains(p.Deployments, name) {
+		options.deployment = name
+		if !slices.Contains(p.Deployments, name) {
 			return fmt.Errorf("the spec's deployments are %q", p.Deployments)
 		}
 		return nil
@@ -66,7 +68,8 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 		}
 		return nil
 	})
-	if err = ff.Parse(flags, args, ff.WithEnvVarPrefix("PIPEC")); err == nil && flags.NArg() > 0 {
+	err = ff.Parse(flags, args, ff.WithEnvVarPrefix("PIPEC"))
+	if err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("unexpected argument %q: inputs are named in the spec", flags.Arg(0))
 	}
 	options.State = state.NewFolder(options.stateDir)

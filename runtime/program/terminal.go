@@ -58,7 +58,8 @@ func bar(status telemetry.Status, elapsed time.Duration) string {
 	const width = 24
 	var read, total int64
 	for _, c := range status.Components {
-		read, total = read+c.Gauges["input_read_bytes"], total+c.Gauges["input_bytes"]
+		read = read + c.Gauges["input_read_bytes"]
+		total = total + c.Gauges["input_bytes"]
 	}
 	if read == 0 || total == 0 {
 		return ""
@@ -78,7 +79,9 @@ func summary(status telemetry.Status, elapsed time.Duration) string {
 		if strings.HasPrefix(c.Name, "sources.") {
 			in += c.Received
 		}
-		filtered, dropped, dead = filtered+c.Filtered, dropped+c.Dropped, dead+c.DeadLetters
+		filtered = filtered + c.Filtered
+		dropped = dropped + c.Dropped
+		dead = dead + c.DeadLetters
 	}
 	row(in, fmt.Sprint("read in ", elapsed.Round(time.Millisecond)))
 	for _, c := range status.Components {
@@ -86,7 +89,8 @@ func summary(status telemetry.Status, elapsed time.Duration) string {
 			row(c.Sent, "sent to "+name)
 		}
 	}
-	if row(filtered, "filtered"); dropped > 0 {
+	row(filtered, "filtered")
+	if dropped > 0 {
 		row(dropped, "dropped")
 	}
 	row(dead, "dead letters")

@@ -81,7 +81,8 @@ func load(config Config, limits driver.Limits) (*rows, error) {
 		return nil, err
 	}
 	l := &loader{rows: &rows{numbers: map[value.Value]string{}}, key: config.Key}
-	l.workspace.Table, l.workspace.Limits = scan.NewTable([]scan.Path{{config.Key}}), value.Limits{EventSize: limits.EventSize, Depth: limits.Depth}
+	l.workspace.Table = scan.NewTable([]scan.Path{{config.Key}})
+	l.workspace.Limits = value.Limits{EventSize: limits.EventSize, Depth: limits.Depth}
 	if config.Match != "cidr" {
 		l.exact = make(map[string]string, strings.Count(text, "\n"))
 	}
@@ -113,7 +114,8 @@ func (l *loader) Workspace() *event.Workspace { return &l.workspace }
 func (l *loader) Event() *event.Event { return &l.event }
 
 func (l *loader) Reject(_ string, line int64, reason string) {
-	if l.workspace.Release(event.Mark{}); l.err == nil {
+	l.workspace.Release(event.Mark{})
+	if l.err == nil {
 		l.err = fmt.Errorf("line %d: %s", line, reason)
 	}
 }
@@ -131,7 +133,8 @@ func (l *loader) Accept(_ string, line int64) {
 	defer l.workspace.Release(event.Mark{})
 	key, _ := l.workspace.Label(l.event.Get(0))
 	var isRepeat bool
-	switch key = strings.TrimSpace(key); {
+	key = strings.TrimSpace(key)
+	switch {
 	case l.err != nil:
 		return
 	case !l.event.Get(0).Exists():

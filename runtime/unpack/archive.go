@@ -50,7 +50,9 @@ var archives = sync.Pool{New: func() any { return &archive{buffer: bufio.NewRead
 
 func openArchive(kind Kind, input io.Reader, live bool, count func(bytes int) error) *archive {
 	a := archives.Get().(*archive)
-	a.kind, a.input, a.err = kind, watchedInput{Reader: input}, nil
+	a.kind = kind
+	a.input = watchedInput{Reader: input}
+	a.err = nil
 	a.buffer.Reset(&a.input)
 	if count != nil {
 		a.err = count(a.footprint())
@@ -62,7 +64,8 @@ func openArchive(kind Kind, input io.Reader, live bool, count func(bytes int) er
 		if a.frames == nil && a.err == nil {
 			a.frames, a.err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		}
-		if a.decoder = a.frames; a.err == nil {
+		a.decoder = a.frames
+		if a.err == nil {
 			a.err = a.frames.Reset(a.buffer)
 		}
 	}
@@ -92,7 +95,8 @@ func (a *archive) Read(p []byte) (n int, err error) {
 	if a.err != nil {
 		return 0, a.err
 	}
-	switch n, err = a.decoder.Read(p); {
+	n, err = a.decoder.Read(p)
+	switch {
 	case err == nil:
 	case a.input.err != nil && (errors.Is(err, a.input.err) || errors.Is(err, io.ErrUnexpectedEOF)):
 		a.err = a.input.err
@@ -141,7 +145,8 @@ func (g *gzipMembers) Read(p []byte) (n int, err error) {
 				return 0, err
 			}
 		}
-		if n, err = g.member.Read(p); errors.Is(err, io.EOF) {
+		n, err = g.member.Read(p)
+		if errors.Is(err, io.EOF) {
 			g.inMember, err = false, nil
 		}
 	}

@@ -140,7 +140,9 @@ func (r *Reader) Close() error {
 	for _, opened := range r.archives {
 		opened.release()
 	}
-	r.text, r.decided, r.archives = failing{io.ErrClosedPipe}, true, nil
+	r.text = failing{io.ErrClosedPipe}
+	r.decided = true
+	r.archives = nil
 	return nil
 }
 

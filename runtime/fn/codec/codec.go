@@ -35,7 +35,8 @@ func Decode(c *value.Context, v value.Value) value.Value {
 	}
 	buffer := c.Buffer()
 	decoded, err := alphabet.AppendDecode(*buffer, []byte(strings.TrimRight(text, "=\r\n ")))
-	if *buffer = decoded; err != nil {
+	*buffer = decoded
+	if err != nil {
 		return c.Fail("decode_base64: the text is not Base64")
 	}
 	return value.String(lex.View(decoded))

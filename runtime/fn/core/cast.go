@@ -13,11 +13,13 @@ import (
 // TypeOf is type_of.
 func TypeOf(_ *value.Context, v value.Value) value.Value {
 	name := "null"
-	switch n, _ := v.Number(); v.Kind() {
+	n, _ := v.Number()
+	switch v.Kind() {
 	case value.KindBool:
 		name = "bool"
 	case value.KindNumber:
-		if name = "float"; n.IsInteger() {
+		name = "float"
+		if n.IsInteger() {
 			name = "int"
 		}
 	case value.KindString:

@@ -55,7 +55,8 @@ func bound(c *value.Context, v value.Value, count int) (int, bool) {
 // offset gives the byte index of the nth character.
 func offset(s string, n int) int {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return i
 		}
 	}

@@ -87,7 +87,8 @@ func Join(c *value.Context, list, separator value.Value) value.Value {
 		if element.IsNull() {
 			continue
 		}
-		*out, between = append(append(*out, between...), c.Format(element)...), sep
+		*out = append(append(*out, between...), c.Format(element)...)
+		between = sep
 		c.Release(mark)
 		if !c.ResultFits("join", len(*out)) {
 			return value.Null()

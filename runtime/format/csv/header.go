@@ -64,13 +64,15 @@ const noCell = "\xff\x00\xff"
 func layoutOf(fields *scan.Table, names []string, dialect table.Dialect) *table.Layout {
 	columns, taken := make([]table.Column, len(names)), map[string]bool{}
 	for i, name := range names {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			name = fmt.Sprint("column_", i+1)
 		}
 		for taken[name] {
 			name = fmt.Sprint(name, "_", i+1)
 		}
-		taken[name], columns[i] = true, table.Column{Path: []string{name}, Kind: table.Text, Convert: table.AppendText}
+		taken[name] = true
+		columns[i] = table.Column{Path: []string{name}, Kind: table.Text, Convert: table.AppendText}
 	}
 	return table.NewLayout(fields, dialect, columns, "", "")
 }

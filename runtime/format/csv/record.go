@@ -110,7 +110,9 @@ func closingQuote(text string, from int) int {
 		i := strings.IndexByte(text[from:], '"')
 		if i < 0 {
 			return -1
-		} else if from += i + 1; from == len(text) || text[from] != '"' {
+		}
+		from += i + 1
+		if from == len(text) || text[from] != '"' {
 			return from - 1
 		}
 		from++

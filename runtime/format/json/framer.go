@@ -24,13 +24,16 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 		if !found && supply != format.Ended {
 			return len(text), nil
 		}
-		if f.skipping, f.state = false, after; n > 0 {
+		f.skipping = false
+		f.state = after
+		if n > 0 {
 			return n, nil
 		}
 	}
 	rest := piece{envelope: f.envelope, opening: f.opening, start: f.state, closes: true}
 	if supply == format.Ended {
-		if f.state = (state{}); text == "" && rest.start.place == top {
+		f.state = (state{})
+		if text == "" && rest.start.place == top {
 			return 0, nil
 		}
 		return len(text), rest
@@ -59,7 +62,8 @@ func lastBoundary(text string, from int) int {
 		if i < 0 {
 			return 0
 		}
-		if end = from + i; text[end+1] != '{' {
+		end = from + i
+		if text[end+1] != '{' {
 			continue
 		}
 		if before := strings.TrimRight(text[:end], " \t\r\n"); before != "" && !strings.Contains(",:[", before[len(before)-1:]) {

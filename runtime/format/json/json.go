@@ -49,7 +49,8 @@ func (p piece) Decode(text string, line int64, out format.Output) {
 		}
 		line += countLines(text[counted:r.start])
 		raw := text[r.start:r.end]
-		if counted = r.start; r.kind == good && e.IsVerbatim() {
+		counted = r.start
+		if r.kind == good && e.IsVerbatim() {
 			counted = r.end // it has no whitespace
 		}
 		switch {

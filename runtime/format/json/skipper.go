@@ -55,7 +55,8 @@ func (s *skipper) skip(text string) (n int, after state, found bool) {
 		case inArray && s.depth <= 0 && (b == ',' || b == ']'):
 			return i, state{afterElement, s.start.enveloped}, true
 		case b == '}' || b == ']':
-			if s.depth--; s.depth == 0 && !inArray {
+			s.depth--
+			if s.depth == 0 && !inArray {
 				return i + 1, state{}, true
 			}
 		}

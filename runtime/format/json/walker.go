@@ -213,7 +213,8 @@ func (k *walker) scan(e *event.Event, i int) record {
 	if err != nil {
 		return k.fail(i, err)
 	}
-	if k.at = i + n; k.place != top {
+	k.at = i + n
+	if k.place != top {
 		k.place = afterElement
 	}
 	return record{kind: good, start: i, end: k.at}

@@ -197,7 +197,10 @@ func (s *stamp) readEpoch(text string) (rest string, ok bool) {
 		return "", false
 	}
 	s.year, s.month, s.day, s.seconds = instant.Split(int64(tens)*10 + int64(text[epochDigits-1]-'0'))
-	s.text, s.style, s.hasYear, s.hasOffset = text[:len(text)-len(rest)], unusual, true, true
+	s.text = text[:len(text)-len(rest)]
+	s.style = unusual
+	s.hasYear = true
+	s.hasOffset = true
 	return rest, true
 }
 

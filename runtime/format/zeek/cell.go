@@ -51,15 +51,20 @@ func (s cellSyntax) appendText(dst []byte, cell string) ([]byte, bool) {
 
 func (s cellSyntax) list(element table.Column) func([]byte, string) ([]byte, bool) {
 	return func(dst []byte, cell string) (_ []byte, ok bool) {
-		if dst = append(dst, '['); cell == s.Empty || cell == "" {
+		dst = append(dst, '[')
+		if cell == s.Empty || cell == "" {
 			return append(dst, ']'), true
 		}
 		for more := true; more; {
 			var text string
-			if text, cell, more = strings.Cut(cell, s.setSeparator); text == s.Unset {
+			text, cell, more = strings.Cut(cell, s.setSeparator)
+			if text == s.Unset {
 				dst = append(lex.Separate(dst), "null"...)
-			} else if dst, ok = element.Convert(lex.Separate(dst), text); !ok {
-				return dst, false
+			} else {
+				dst, ok = element.Convert(lex.Separate(dst), text)
+				if !ok {
+					return dst, false
+				}
 			}
 		}
 		return append(dst, ']'), true
@@ -85,9 +90,11 @@ func unescape(cell string) string {
 		case run != nil:
 			text = appendReadable(text, run)
 		case strings.HasPrefix(cell, `\\`):
-			text, cell = append(text, '\\'), cell[2:]
+			text = append(text, '\\')
+			cell = cell[2:]
 		default:
-			text, cell = append(text, cell[0]), cell[1:]
+			text = append(text, cell[0])
+			cell = cell[1:]
 		}
 	}
 	return lex.View(text)

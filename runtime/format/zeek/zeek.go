@@ -65,7 +65,9 @@ func (h *header) Read(line string) {
 	name, rest, _ := strings.Cut(line, h.separator)
 	for _, directive := range directives {
 		if name == directive {
-			h.values[name], h.rows, h.lines = rest, nil, ""
+			h.values[name] = rest
+			h.rows = nil
+			h.lines = ""
 		}
 	}
 }

@@ -92,7 +92,8 @@ func (f *File) follow() error {
 			return err
 		}
 	}
-	if f.handle, err = f.open(info); err != nil {
+	f.handle, err = f.open(info)
+	if err != nil {
 		return err
 	}
 	f.end = -1
@@ -111,7 +112,8 @@ func (f *File) open(info fs.FileInfo) (*os.File, error) {
 	const flags = os.O_RDWR | os.O_APPEND | os.O_CREATE
 	handle, err := os.OpenFile(f.Path, flags, f.Mode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = f.Pending.MakeFolder(filepath.Dir(f.Path)); err == nil {
+		err = f.Pending.MakeFolder(filepath.Dir(f.Path))
+		if err == nil {
 			handle, err = os.OpenFile(f.Path, flags, f.Mode)
 		}
 	}
@@ -128,7 +130,8 @@ func (f *File) appendToRegular(records []byte) error {
 	defer durable.Unlock(f.handle)
 	size, err := f.size()
 	if err == nil && size != f.end {
-		if err = f.Mend(f.handle, size); err == nil {
+		err = f.Mend(f.handle, size)
+		if err == nil {
 			size, err = f.size()
 		}
 	}

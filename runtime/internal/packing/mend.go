@@ -122,7 +122,8 @@ func copyAside(path string, content io.Reader) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err = io.Copy(spare, content); err == nil {
+	_, err = io.Copy(spare, content)
+	if err == nil {
 		err = errors.Join(spare.Sync(), durable.SyncFolder(folder))
 	}
 	if err != nil {
@@ -152,7 +153,8 @@ type repacker struct {
 }
 
 func (r *repacker) Write(text []byte) (int, error) {
-	if r.text = append(r.text, text...); len(r.text) < mendStep {
+	r.text = append(r.text, text...)
+	if len(r.text) < mendStep {
 		return len(text), nil
 	}
 	return len(text), r.flush()

@@ -52,10 +52,12 @@ func (s *Sink) Open(c *driver.Host) (err error) {
 	if isConstant && path == "" {
 		return errors.New("the path is empty")
 	}
-	if s.codec = packing.Choose(s.config.Compression, s.config.Path[len(s.config.Path)-1].Text); s.codec != nil {
+	s.codec = packing.Choose(s.config.Compression, s.config.Path[len(s.config.Path)-1].Text)
+	if s.codec != nil {
 		s.mend = s.codec.Mender(c.Log)
 	}
-	if s.open, err = simplelru.NewLRU[string, *appendfile.File](maxOpen+1, nil); err != nil {
+	s.open, err = simplelru.NewLRU[string, *appendfile.File](maxOpen+1, nil)
+	if err != nil {
 		return err
 	}
 	if isConstant {
@@ -143,7 +145,8 @@ func (c *connection) flush(path string) (err error) {
 		return nil
 	}
 	if c.packer != nil {
-		if records, err = c.packer.Pack(records); err != nil {
+		records, err = c.packer.Pack(records)
+		if err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,8 @@ func (s *splitter) assign(e *event.Event) {
 	}
 	if !known {
 		at = len(s.groups)
-		s.paths, s.index[path] = filled, at
+		s.paths = filled
+		s.index[path] = at
 		s.groups = slices.Grow(s.groups, 1)[:at+1]
 		s.groups[at].path = path
 	} else if cap(filled) > cap(s.paths) {

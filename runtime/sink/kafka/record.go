@@ -14,7 +14,8 @@ import (
 // keep gives a value's text in memory that lasts for the batch.
 func (c *connection) keep(v value.Value) []byte {
 	start := len(c.text)
-	if c.text = append(c.text, c.worker.Format(v)...); len(c.text) == start {
+	c.text = append(c.text, c.worker.Format(v)...)
+	if len(c.text) == start {
 		return []byte{}
 	}
 	return c.text[start:]
@@ -24,9 +25,11 @@ func (c *connection) keep(v value.Value) []byte {
 func (c *connection) encode(record *kgo.Record, e *event.Event) bool {
 	w, config := c.worker, &c.sink.config
 	defer w.Release(w.Mark())
-	if record.Value = lex.Bytes(e.JSON); config.Body != nil {
+	record.Value = lex.Bytes(e.JSON)
+	if config.Body != nil {
 		body, ok := w.Body(config.Body, e)
-		if record.Value = c.keep(body); !ok {
+		record.Value = c.keep(body)
+		if !ok {
 			return false
 		}
 	}
@@ -64,7 +67,8 @@ func (c *connection) address(record *kgo.Record, e *event.Event) bool {
 	if !c.isFixed {
 		name := c.worker.Buffer()
 		var ok bool
-		if *name, ok = c.worker.Fill(*name, c.sink.config.Topic, e, template.AppendVerbatim); !ok {
+		*name, ok = c.worker.Fill(*name, c.sink.config.Topic, e, template.AppendVerbatim)
+		if !ok {
 			return false
 		}
 		if lex.View(*name) != c.topic || c.topic == "" {

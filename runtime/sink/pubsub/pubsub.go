@@ -42,7 +42,8 @@ func New(config Config) *Sink { return &Sink{config: config} }
 
 // Open implements driver.Sink.
 func (s *Sink) Open(c *driver.Host) (err error) {
-	if s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials); err == nil {
+	s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials)
+	if err == nil {
 		s.topic = s.client.Publisher(s.config.Topic).String()
 	}
 	return err
@@ -110,7 +111,8 @@ const maxRequestSize = pubsub.MaxPublishRequestBytes - 1<<10
 // fitting gives how many items to put into one request. Stand-ins take only 4 MiB.
 func fitting(items []item) (count int) {
 	for size := 0; count < min(len(items), pubsub.MaxPublishRequestCount); count++ {
-		if size += proto.Size(items[count].message); size > 3<<20 && count > 0 {
+		size += proto.Size(items[count].message)
+		if size > 3<<20 && count > 0 {
 			break
 		}
 	}

@@ -84,7 +84,9 @@ func (s *Sink) append(frame []byte) error {
 		if err := s.closeFile(); err != nil {
 			return err
 		}
-		s.file, s.hour, s.size = s.at(partition.NewFile(s.config.Path, now)), hour, 0
+		s.file = s.at(partition.NewFile(s.config.Path, now))
+		s.hour = hour
+		s.size = 0
 	}
 	err := s.file.Append(frame)
 	if err == nil {

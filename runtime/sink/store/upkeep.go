@@ -56,7 +56,8 @@ func (s *Sink) expire() {
 				err = errors.Join(err, removeErr)
 			}
 		}
-		_, _ = os.Remove(hour.Path), os.Remove(filepath.Dir(hour.Path)) // only if they are empty
+		_ = os.Remove(hour.Path)
+		_ = os.Remove(filepath.Dir(hour.Path)) // only if they are empty
 	}
 	if err != nil {
 		s.log.Warn("cannot delete what is past the retention", "error", err)

@@ -67,12 +67,14 @@ func read(t *testing.T, f format.Format, text string, size func() int) []string 
 	out := &output{t: t, workspace: newWorkspace()}
 	framer, line := f.NewFramer(newWorkspace()), int64(1)
 	for start, end, supply := 0, 0, format.Flowing; supply != format.Ended; {
-		if end = min(end+size(), len(text)); end == len(text) {
+		end = min(end+size(), len(text))
+		if end == len(text) {
 			supply = format.Ended
 		}
 		for n := -1; n != 0; start += n {
 			var decoder format.Decoder
-			if n, decoder = framer.Cut(text[start:end], supply); decoder != nil {
+			n, decoder = framer.Cut(text[start:end], supply)
+			if decoder != nil {
 				decoder.Decode(text[start:start+n], line, out)
 			}
 			line += int64(strings.Count(text[start:start+n], "\n"))

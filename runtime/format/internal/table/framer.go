@@ -39,7 +39,8 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 		return rows, f.header.Rows()
 	}
 	line, _, _ := strings.Cut(text[:n], "\n")
-	n, line = min(len(line)+1, n), format.TrimStart(strings.TrimRight(line, " \r"))
+	n = min(len(line)+1, n)
+	line = format.TrimStart(strings.TrimRight(line, " \r"))
 	if strings.Contains(line, "\x00") {
 		return n, format.Rejection(format.HasNUL)
 	}

@@ -113,13 +113,15 @@ func NewLayout(fields *scan.Table, dialect Dialect, columns []Column, tagKey, ta
 	for i, column := range columns {
 		m, path := &root, column.Path
 		for len(path) > 1 && len(column.Path) <= maxNesting && !isColumn[strings.Join(column.Path[:len(column.Path)-len(path)+1], ".")] {
-			m, path = m.child(strings.ToValidUTF8(path[0], "\uFFFD")), path[1:]
+			m = m.child(strings.ToValidUTF8(path[0], "\uFFFD"))
+			path = path[1:]
 		}
 		// Under a name that is itself a column, the rest stays one dotted key.
 		m.child(strings.ToValidUTF8(strings.Join(path, "."), "\uFFFD")).cell = i
 	}
 	if tagKey != "" && root.byName[tagKey] == nil {
-		l.opening, l.tag = string(lex.AppendQuoted(append(lex.AppendQuoted([]byte("{"), tagKey), ':'), tag)), fields.Root.Child(tagKey)
+		l.opening = string(lex.AppendQuoted(append(lex.AppendQuoted([]byte("{"), tagKey), ':'), tag))
+		l.tag = fields.Root.Child(tagKey)
 	}
 	l.keyBytes = len(l.opening) + shortKey
 	l.compile(&root, &fields.Root, columns)
@@ -136,11 +138,13 @@ func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
 		copy(s.short[:], s.key)
 		l.keyBytes += len(s.key) + len(`""`)
 		if m.cell >= 0 {
-			if s.action, s.Column = writeCell, columns[m.cell]; len(s.key) > shortKey {
+			s.action, s.Column = writeCell, columns[m.cell]
+			if len(s.key) > shortKey {
 				s.Kind = Other
 			}
 		}
-		if l.steps = append(l.steps, s); s.action == openRecord {
+		l.steps = append(l.steps, s)
+		if s.action == openRecord {
 			l.compile(m, s.node, columns)
 			l.steps = append(l.steps, step{action: closeRecord, key: s.key, node: s.node})
 		}
@@ -151,7 +155,8 @@ func (l *Layout) prepareCopying() {
 	if len(l.Separator) != 1 || len(l.Unset) != 1 || !strings.Contains("\t |,;", l.Separator) {
 		return
 	}
-	l.unsetCell, l.emptyStart = uint16(l.Unset[0])|uint16(l.Separator[0])<<8, (l.Empty + l.Separator)[0]
+	l.unsetCell = uint16(l.Unset[0]) | uint16(l.Separator[0])<<8
+	l.emptyStart = (l.Empty + l.Separator)[0]
 	taken := 0
 	for _, s := range l.steps {
 		if s.action == writeCell && s.cell == taken {

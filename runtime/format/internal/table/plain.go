@@ -43,7 +43,8 @@ func (l *Layout) copyPlain(json, row []byte, at, next int, spans []scan.Span) (_
 			end = start + length + len(`""`)
 			*byteAt(to, start), *byteAt(to, end-1) = '"', '"'
 		} else {
-			if length = copyDigits(unsafe.Add(to, start), unsafe.Add(from, at)); length == 0 || length > 1 && byte(word) == '0' {
+			length = copyDigits(unsafe.Add(to, start), unsafe.Add(from, at))
+			if length == 0 || length > 1 && byte(word) == '0' {
 				break
 			}
 			if s.Kind == Decimal && *byteAt(from, at+length) == '.' && *byteAt(from, at+length+1)-'0' <= 9 {
@@ -54,7 +55,8 @@ func (l *Layout) copyPlain(json, row []byte, at, next int, spans []scan.Span) (_
 		if *byteAt(from, at+length) != separator {
 			break
 		}
-		if at, n = at+length+1, end; s.node != nil {
+		at, n = at+length+1, end
+		if s.node != nil {
 			spans[s.node.Field] = scan.Span{Start: uint32(start), End: uint32(end)}
 		}
 	}
@@ -74,7 +76,8 @@ func copyText(to, from unsafe.Pointer, separators uint64) (i int) {
 		w := *(*uint64)(unsafe.Add(from, i))
 		*(*uint64)(unsafe.Add(to, i)) = w
 		// A borrow can mark a wrong byte, but only above a right one.
-		if w = ((w ^ separators - ones) | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs; w != 0 {
+		w = ((w ^ separators - ones) | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs
+		if w != 0 {
 			return i + bits.TrailingZeros64(w)>>3
 		}
 	}
@@ -85,7 +88,8 @@ func copyDigits(to, from unsafe.Pointer) (i int) {
 	for ; ; i += 8 {
 		w := *(*uint64)(unsafe.Add(from, i))
 		*(*uint64)(unsafe.Add(to, i)) = w
-		if w = ((w - ones*'0') | (w + ones*(0x7f-'9')) | w) & highs; w != 0 {
+		w = ((w - ones*'0') | (w + ones*(0x7f-'9')) | w) & highs
+		if w != 0 {
 			return i + bits.TrailingZeros64(w)>>3
 		}
 	}

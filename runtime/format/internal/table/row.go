@@ -24,7 +24,8 @@ func (l *Layout) Decode(text string, first int64, out format.Output) {
 			out.Accept(row, number)
 			continue
 		}
-		if cells = slices.AppendSeq(cells[:0], strings.SplitSeq(row, l.Separator)); l.Separator == " " {
+		cells = slices.AppendSeq(cells[:0], strings.SplitSeq(row, l.Separator))
+		if l.Separator == " " {
 			cells = strings.Fields(row) // aligned by hand, or with a space at the end
 		}
 		if l.Lenient && len(cells) != l.columns {
@@ -80,7 +81,8 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 	at := 0
 	for next := 0; next < len(l.steps); next++ {
 		if cells == nil {
-			if json, at, next = l.copyPlain(json, *padded, at, next, e.Spans); next == len(l.steps) {
+			json, at, next = l.copyPlain(json, *padded, at, next, e.Spans)
+			if next == len(l.steps) {
 				break
 			}
 		}
@@ -96,12 +98,14 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 			return s
 		default:
 			cell, _, _ = strings.Cut(row[at:], l.Separator)
-			if at += len(cell) + 1; cell == "" && l.Separator == " " {
+			at += len(cell) + 1
+			if cell == "" && l.Separator == " " {
 				return s
 			}
 		}
 		var ok bool
-		if json, ok = s.append(json, cell, &l.Dialect, e.Spans); !ok {
+		json, ok = s.append(json, cell, &l.Dialect, e.Spans)
+		if !ok {
 			return s
 		}
 		json = slices.Grow(json, room)
@@ -138,12 +142,14 @@ func (s *step) append(json []byte, cell string, dialect *Dialect, spans []scan.S
 // close ends a record, or takes it back if all its fields were unset.
 func (s *step) close(json []byte, spans []scan.Span) []byte {
 	if json[len(json)-1] != '{' {
-		if json = append(json, '}'); s.node != nil {
+		json = append(json, '}')
+		if s.node != nil {
 			spans[s.node.Field].End = uint32(len(json))
 		}
 		return json
 	}
-	if json = json[:len(json)-len(s.key)]; json[len(json)-1] == ',' {
+	json = json[:len(json)-len(s.key)]
+	if json[len(json)-1] == ',' {
 		json = json[:len(json)-1]
 	}
 	if s.node != nil {

@@ -97,7 +97,8 @@ func Open(h *driver.Host, config Config) (*Stage, error) {
 	s.changed.L = &s.mu
 	s.paths.Limit = h.Limits.Paths
 	s.sending = h.NewPart()
-	if s.handles, err = simplelru.NewLRU(maxHandles, s.closeHandle); err != nil {
+	s.handles, err = simplelru.NewLRU(maxHandles, s.closeHandle)
+	if err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
