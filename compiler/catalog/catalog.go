@@ -36,7 +36,7 @@ const (
 
 // Type is what a key takes.
 type Type struct {
-	// Name and Doc are those of a definition, without the #.
+	// Name is the name of the schema's definition, without the #, and Doc is that definition's comment.
 	Name, Doc string
 	Form      Form
 	Kinds     model.Kinds

@@ -42,7 +42,7 @@ type checker struct {
 	// departures has what leaves each source and topic.
 	departures map[model.Declaration]stream
 	publishers map[*model.Topic][]*model.Pipeline
-	// deployments has those that run each pipeline.
+	// deployments maps each pipeline to the deployments that run it.
 	deployments map[*model.Pipeline][]*model.Deployment
 	// outside caches the sources and topics that read what a sink could write.
 	outside []outsideReader

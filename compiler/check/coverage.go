@@ -88,7 +88,7 @@ func (p pattern) matches(text string) bool {
 	return strings.Contains(text, p.text)
 }
 
-// covers reports whether p matches all that later does, given that p's text is in later's.
+// covers reports whether p matches every text that later matches. The caller has found p's text within later's text.
 func (p pattern) covers(later pattern) bool {
 	switch {
 	case later.kind == model.Exact:

@@ -5,7 +5,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// deadLetterType is that of the events which the sink in dead_letters gets.
+// deadLetterType is the type of the events that the sink named in dead_letters receives.
 var deadLetterType = func() *types.Type {
 	text, flag := types.Of(model.String), types.Of(model.Bool).OrNull()
 	return types.Closed(&types.Cause{Reason: "a dead letter has no such field"}).

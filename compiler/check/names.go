@@ -11,7 +11,7 @@ type section[T model.Declaration] struct {
 	kind   string
 	names  []string
 	byName map[string]T
-	// mentioned has those that the spec names, or would but for a typo; misspelt has only the latter.
+	// mentioned has the names that the spec refers to, correctly or with a typo. misspelt has only the names with a typo.
 	mentioned, misspelt map[string]bool
 }
 

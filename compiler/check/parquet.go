@@ -5,7 +5,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// checkParquet refuses a body beside the format Parquet, whose columns are the event's.
+// checkParquet refuses a sink that sets both a body and the Parquet format, since Parquet takes its columns from the
+// event.
 func (c *checker) checkParquet(sink *model.Sink) {
 	format, _ := model.Lookup(sink.Config, "format").(model.ConfigString)
 	for _, setting := range sink.Config {

@@ -60,7 +60,7 @@ type generator struct {
 	reading     reads
 	parserReads map[*model.Parser]reads
 
-	// part is the one in hand. needs has what the parts so far read from the environment.
+	// part is the part of the plan being generated. needs lists what the parts so far read from the environment.
 	part    plan.Part
 	needs   []Need
 	globals []*global

@@ -20,7 +20,7 @@ type identity struct {
 	twin       int
 }
 
-// identities gives that of each step with state.
+// identities gives the identity of each step that keeps state.
 func identities(p *plan.Plan) map[model.Step]*identity {
 	all := map[model.Step]*identity{}
 	var order []model.Step

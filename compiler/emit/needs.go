@@ -31,10 +31,11 @@ func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part
 		return isLimited && deployment != "" && !slices.Contains(names, deployment)
 	}
 	for _, need := range g.needs {
-		i := slices.IndexFunc(needs, func(other Need) bool { return other.Name == need.Name })
 		if isLeftOut(need.part) {
 			continue
-		} else if i < 0 {
+		}
+		i := slices.IndexFunc(needs, func(other Need) bool { return other.Name == need.Name })
+		if i < 0 {
 			needs = append(needs, need)
 		} else if need.Default == nil {
 			needs[i].Default = nil

@@ -21,9 +21,9 @@ type scope struct {
 	joins          map[*ir.Function]string
 	// pickIndexes has the constants that number the parts of each Pick.
 	pickIndexes map[*ir.Pick][]string
-	// draft is that of the closure in hand, or nil.
+	// draft belongs to the closure being generated. It may be nil.
 	draft *draft
-	// elements names the # of each predicate around the code in hand.
+	// elements has the Go name of #, the current element, for each predicate that encloses the code being generated.
 	elements []string
 }
 
@@ -89,7 +89,7 @@ func (s *scope) closure(f *ir.Function, params []ir.Param) jen.Code {
 	return jen.Func().Params(signature...).Block(statements...)
 }
 
-// local gives a variable name that hides none of the package's.
+// local gives a name for a local variable that shadows no package-level name.
 func (s *scope) local(words ...string) string {
 	for {
 		name := s.locals.fresh(words...)

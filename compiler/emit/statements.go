@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// block is statements being written. leave is the statement that is done with the event in hand.
+// block collects statements as they are generated. leave is the statement that ends the work on the current event.
 type block struct {
 	statements []jen.Code
 	leave      jen.Code

@@ -18,7 +18,7 @@ type page struct {
 	strings.Builder
 	spec   *model.Spec
 	result *check.Result
-	// wanted is the name to explain, or empty for all. names has those that could have been.
+	// wanted is the name to explain, or empty for all. names lists every name that the user could have asked for.
 	wanted string
 	names  []string
 }

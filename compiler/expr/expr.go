@@ -78,7 +78,7 @@ func (s *Scope) root(root model.Root) **types.Type {
 type Checker struct {
 	// Diags receives the findings.
 	Diags *diag.List
-	// Tables are those that lookup can read.
+	// Tables are the tables that the lookup function can read.
 	Tables []*model.Table
 	// Functions and Patterns are the spec's own.
 	Functions []*model.Function

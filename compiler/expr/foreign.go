@@ -9,7 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// respelling turns something of another language, or something that lacks its quotes, into pipec's.
+// respelling rewrites syntax from another language, or text that lacks its quotes, as pipec spells it.
 type respelling struct {
 	// pattern is sought outside strings. Its first group is replaced.
 	pattern *regexp.Regexp

@@ -9,7 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// locals are those that a scope has seen defined.
+// locals are the local variables that have been defined so far in a scope.
 type locals struct {
 	// types is a record with a field for each, by its ID. It is nil while there are none.
 	types  *types.Type

@@ -7,7 +7,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// SoundTexts are those that are right in some use. A shared step may be right in one pipeline and wrong in another.
+// SoundTexts are the texts that are right in at least one place where they are used. A shared step may be right in one
+// pipeline and wrong in another.
 type SoundTexts []model.Text
 
 // Add does nothing on nil.

@@ -48,7 +48,7 @@ type value struct {
 	node model.Node
 	typ  *types.Type
 	at   span
-	// elements are those of a list literal.
+	// elements holds the value of each element, if this value is a list literal.
 	elements []value
 	// isUnheardOf marks a bare name that only an open event type allows.
 	isUnheardOf bool

@@ -85,7 +85,7 @@ type Function struct {
 	Result model.Kinds
 	// Holds are the kinds of a result's elements or fields; 0 means any.
 	Holds model.Kinds
-	// Meaning is that of the result.
+	// Meaning says what the function's result stands for.
 	Meaning types.Meaning
 	// NeverNull is set for a function that does not give null for null.
 	NeverNull bool

@@ -23,7 +23,7 @@ type Parser struct {
 // Field is a part of the result that captures fill.
 type Field struct {
 	Path []string
-	// Kinds are those of its captures.
+	// Kinds are the kinds of value that the field's captures can give.
 	Kinds model.Kinds
 	// Repeats says that one match can fill it more than once, which gives a list.
 	Repeats bool

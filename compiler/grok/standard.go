@@ -25,7 +25,7 @@ var standard = sync.OnceValue(func() map[string]string {
 	return patterns
 })
 
-// Names gives those of the standard patterns, sorted.
+// Names gives the names of the standard patterns, sorted.
 func Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(standard())), func(name string) bool { return name[0] == '_' })
 }

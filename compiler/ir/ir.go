@@ -26,7 +26,7 @@ type Function struct {
 	wishes []*wish
 }
 
-// Type is that of a Local.
+// Type says what kind of value a Local holds.
 type Type uint8
 
 // The types.
@@ -89,7 +89,7 @@ type (
 		Pos diag.Pos
 		// Step says what was being done, such as "set amount".
 		Step string
-		// Via is that of the step.
+		// Via is copied from the Via of the spec's step.
 		Via []diag.Pos
 	}
 
@@ -131,7 +131,7 @@ type (
 		Parts []model.Node
 	}
 
-	// Leave is done with the event in hand.
+	// Leave ends the work on the current event.
 	Leave struct{}
 
 	// Unroll runs its body for each element of a list. Nothing follows it.

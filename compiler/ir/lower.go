@@ -14,9 +14,9 @@ type lowering struct {
 	// functions has all so far, with those of forks and joins.
 	functions []*Function
 	joins     map[*plan.Join]*Function
-	// stages has those so far, which are all that the one in hand can send to.
+	// stages has the stages that are already lowered. The stage being lowered can send only to these.
 	stages map[*plan.Stage]*Function
-	// current is the step in hand.
+	// current is the step being lowered.
 	current model.Step
 }
 

@@ -23,7 +23,7 @@ type pass struct {
 	run  func(*Function)
 }
 
-// passes are those that need to see only one function, in order.
+// passes lists, in the order in which they run, the passes that work on one function at a time.
 var passes = []pass{
 	{"forward", forward},
 	{"fold", fold},

@@ -17,7 +17,8 @@ const (
 	maxDeepChanges = 16
 )
 
-// wish is paths that are only worth their spans together, since one without makes the draft search their record.
+// wish is a group of paths that should get spans all together or not at all. If one of them has no span, the draft
+// must search their record anyway.
 type wish struct {
 	paths  []model.Path
 	listed map[string]bool
@@ -25,7 +26,7 @@ type wish struct {
 	most   int
 }
 
-// blockWishes are those of one block.
+// blockWishes collects the wishes that one block makes.
 type blockWishes struct{ reads, firstKeys, changes *wish }
 
 func (f *Function) wishesAt(depth int) blockWishes {

@@ -24,7 +24,7 @@ type draft struct {
 	isCleared bool
 	// isLine says that spans are of no use, since the event has no JSON yet or has absorbed a record.
 	isLine bool
-	// step is the one in hand, and lastEdit the one that a Write's failure is blamed on.
+	// step is the position of the current step. lastEdit is the position of the step that is blamed if a Write fails.
 	step, lastEdit diag.Pos
 }
 

@@ -29,7 +29,7 @@ type Options struct {
 	CPU, CPULimit string
 	// ServiceAccount names an account that exists. If it is empty, the manifests make one.
 	ServiceAccount string
-	// Annotations are those of the account that is made, each as KEY=VALUE.
+	// Annotations go on the service account that is made. Each is KEY=VALUE.
 	Annotations []string
 	// MountToken gives the pods the account's token for the Kubernetes API.
 	MountToken bool

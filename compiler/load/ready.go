@@ -23,7 +23,7 @@ const (
 // parserFile is one of the parserFiles.
 type parserFile struct {
 	name string
-	// parsers are those that it declares, and fields its other top-level fields.
+	// parsers names the parsers that the file declares, and fields names its other top-level fields.
 	parsers, fields []string
 	// uses are the names that it takes from other files.
 	uses []string

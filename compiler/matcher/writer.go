@@ -33,7 +33,7 @@ func (n number) variable(role string) variable { return variable(n.label(role)) 
 // writer collects the statements of one function.
 type writer struct {
 	declare Declare
-	// live has the labels to write, or is nil for all. targets has those that were jumped to.
+	// live has the labels to write, or is nil to write all. targets has the labels that the code so far jumps to.
 	live, targets map[label]bool
 	// code is the way forward, and asides are the ways back, which come after it.
 	code, asides []jen.Code

@@ -24,7 +24,7 @@ type Spec struct {
 	Patterns    []*Pattern
 	Deployments []*Deployment
 	Tests       []*Test
-	// RuleGlobs has those of all sigma steps, even of one whose rules have mistakes.
+	// RuleGlobs has the rule globs of every sigma step, even of a step whose rules have mistakes.
 	RuleGlobs []RuleGlob
 	// DeadLetters names the sink for dead letters; nil means the file in the state folder.
 	DeadLetters *Text
@@ -119,7 +119,7 @@ func (s *Source) TakesEncodingOf(parser *Parser) bool {
 	return s.Driver.TakesEncoding && parser.Encoding.Value != "" && parser.Encoding.Value != cmp.Or(s.Encoding.Value, "utf-8")
 }
 
-// Choices gives those of the spec's parsers that the source may choose.
+// Choices picks, from the spec's parsers, the parsers that the source may choose for a record.
 func (s *Source) Choices(parsers []*Parser) []*Parser {
 	names := s.BoundTypes()
 	keepsLabels := s.Driver.Arrival == Push

@@ -12,14 +12,14 @@ import (
 // is loaded once for each use, so its checked fields may differ.
 type Step interface {
 	Position() diag.Pos
-	// Referrers gives the Via of its At.
+	// Referrers gives the places that refer to the step, if it is shared. See At.Via.
 	Referrers() []diag.Pos
 }
 
 // At is the place of a step's operator key.
 type At struct {
 	Pos diag.Pos
-	// Via has the places that refer to a shared step, from the nearest to that in its parser or pipeline.
+	// Via has the places that refer to a shared step, from the nearest one out to the one in a parser or pipeline.
 	Via []diag.Pos
 }
 

@@ -244,5 +244,5 @@ var kindsByBase = map[string]model.Kinds{
 	"boolean_t": model.Bool, "json_t": model.Any &^ model.Null,
 }
 
-// kindsOf gives those of an attribute's value, or of its elements if it is a list.
+// kindsOf gives the kinds that an attribute's value may have. For a list, it gives the kinds of the elements.
 func kindsOf(a *Attribute) model.Kinds { return kindsByBase[Load().Types[a.Type].Base] }

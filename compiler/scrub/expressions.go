@@ -32,7 +32,7 @@ func Reads(spec *model.Spec, root model.Root) bool {
 	})
 }
 
-// expressionsOf gives those of a step, without those of the steps inside it. An optional one may be nil.
+// expressionsOf gives a step's own expressions, leaving out the steps nested in it. An optional expression may be nil.
 func expressionsOf(step model.Step) (exprs []*model.Expr) {
 	switch step := step.(type) {
 	case *model.Where:

@@ -12,7 +12,7 @@ type way struct {
 	drops []model.Path
 	// selections has the paths that each select keeps.
 	selections [][]model.Path
-	// redactions has those before the first output.
+	// redactions has the redact steps that come before the first output.
 	redactions []*model.Redact
 	hasOutput  bool
 	// exposes says that a value which must stay in the letter is overwritten or redacted later.

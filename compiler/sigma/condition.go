@@ -14,7 +14,7 @@ var conditionToken = regexp.MustCompile(`[()|]|[^\s()|]+`)
 
 // conditionParser reads a condition by recursive descent. From loosest to tightest: or, and, not, of, brackets.
 type conditionParser struct {
-	// tokens are those that are not yet read.
+	// tokens is the rest of the condition, which has yet to be read.
 	tokens     []string
 	pos        diag.Pos
 	selections []Selection

@@ -19,7 +19,7 @@ type Result struct {
 	Duration time.Duration
 }
 
-// Results are those of some tests.
+// Results holds one Result for each test.
 type Results []Result
 
 // Failures counts the tests that failed.

@@ -40,7 +40,7 @@ type directive struct {
 	// width is the number of bytes in the usual spelling, or 0 if that varies.
 	width int
 	shape shape
-	// field is the one of times.Fields that the function named reader gives.
+	// field names a field of times.Fields, and reader names the function that reads its value.
 	field, reader string
 	// limits are the reader's arguments after the text.
 	limits []int

@@ -28,7 +28,7 @@ type Visit struct {
 	Event string
 	// Operands are the fields that the step decides by, and Locals those that it has defined.
 	Operands, Locals []Value
-	// Rules has those of a sigma step that have matched, and then some that nearly have.
+	// Rules is set for a sigma step. It has the rules that matched, and then some that nearly matched.
 	Rules []detect.Verdict
 	// Branch is the one that an if or a switch has chosen: `then`, `else` or `case "key"`. An ocsf step has one if it falls back.
 	Branch string

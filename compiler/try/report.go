@@ -15,7 +15,7 @@ import (
 
 // Report is what has become of a sample.
 type Report struct {
-	// Warnings are the program's.
+	// Warnings are the warnings that the program logged.
 	Warnings []string
 
 	// records are in the order of their lines. Summaries come last.

@@ -18,7 +18,7 @@ import (
 
 // Attempt is a spec and a sample that are ready to run.
 type Attempt struct {
-	// Source is that of the program to build.
+	// Source is the Go source of the program to build.
 	Source []byte
 	// Guess says which format the sample was taken for. It is empty if nothing had to be guessed.
 	Guess string

@@ -16,7 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/step/detect"
 )
 
-// indentation is that of one level.
+// indentation is the number of spaces for each level of nesting.
 const indentation = 2
 
 // page is a report being written for people.

@@ -17,7 +17,7 @@ import (
 // Watcher tells when a spec, its tables, its rules or a sample has changed. It polls, which also works on shared folders and
 // with editors that save by renaming.
 type Watcher struct {
-	// folders are those whose .cue files count, and files are the others.
+	// folders are watched for all their .cue files. files are watched one by one.
 	folders, files map[string]bool
 	// ruleGlobs name further files, which may come and go.
 	ruleGlobs []model.RuleGlob

@@ -35,6 +35,6 @@ type Column struct {
 	// Fields are a Record's, sorted by name. IsOpen says that it may have others.
 	Fields []Column
 	IsOpen bool
-	// Element is a List's.
+	// Element describes the elements, if the column is a List.
 	Element *Column
 }

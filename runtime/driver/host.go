@@ -23,7 +23,7 @@ type Limits struct {
 // Environment is what all components of a program share.
 type Environment struct {
 	Limits Limits
-	// Fields are those that the program reads or writes.
+	// Fields are the event fields that the program reads or writes.
 	Fields *scan.Table
 	// State is the program's state folder.
 	State       *state.Folder

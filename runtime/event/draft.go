@@ -23,9 +23,9 @@ type Draft struct {
 	event *Event
 	// clock hands out versions and eras. An era ends when an edited record is replaced or dropped.
 	clock, era uint64
-	// limit is the size that the event in hand may be written at.
+	// limit is the largest size that the current event may have when it is written.
 	limit int
-	// spans are those of the event that is being written, and nil while only a field is.
+	// spans belong to the event that is being written. They are nil while only a single field is being written.
 	spans []scan.Span
 
 	// takesNotes says that the changes are in notes, and not in the tree.

@@ -26,7 +26,7 @@ func (in *Input) End() { in.Saved(math.MaxInt64) }
 // Floor gives the place that was last Saved.
 func (in *Input) Floor() int64 { return in.floor.Load() }
 
-// Place gives that of the event's record in its Origin's Input.
+// Place gives the position of the event's record in its Origin's Input.
 func (e *Event) Place() int64 { return e.Origin.Start + int64(e.Shift) }
 
 // Order says how far the times of a source's events so far tell of those to come, for steps that go by event time.

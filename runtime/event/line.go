@@ -24,7 +24,7 @@ func (w *Workspace) AdoptLine(e *Event, line string) {
 // IsLine reports whether the event comes from AdoptLine, and has not been written since.
 func (e *Event) IsLine() bool { return e.JSON == "" }
 
-// TagLine gives the line in hand a source_type.
+// TagLine sets the source_type of the current line.
 func (w *Workspace) TagLine(tag value.Value) { w.lineTag = tag }
 
 // WriteLine writes the JSON of an event that IsLine, and leaves any other alone.

@@ -15,7 +15,7 @@ type note uint32
 
 // cell is what a Draft has of a Slot while it takes notes.
 type cell struct {
-	// value counts only if era is the Draft's.
+	// value is valid only while era equals the Draft's era.
 	value value.Value
 	era   uint64
 	// done marks the cells that one call of AppendWithout has dealt with.

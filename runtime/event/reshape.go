@@ -76,7 +76,7 @@ func (w *Workspace) extend(e *Event, record string) {
 	e.ownJSON = true
 }
 
-// AddTag gives a source_type, which is a string, to an event that has none. field is that of source_type.
+// AddTag sets source_type to tag, a string, in an event that has none. field is the scan.Field for source_type.
 func (w *Workspace) AddTag(e *Event, field scan.Field, tag value.Value) {
 	const key = `"` + tagKey + `":`
 	text, before := w.Encode(tag), e.Spans

@@ -16,11 +16,11 @@ type Workspace struct {
 
 	spans   []scan.Span
 	scanner *scan.Scanner
-	// drafts has those that have had an event since the last Shrink.
+	// drafts has the Drafts that have held an event since the last Shrink.
 	drafts []*Draft
 	// laidFields is about how many fields the layouts of its Drafts have.
 	laidFields int
-	// line and lineTag are those of the event that IsLine.
+	// line and lineTag are the text and the source_type of the current event, if it IsLine.
 	line      string
 	lineTag   value.Value
 	lineDraft *Draft

@@ -20,7 +20,7 @@ type node struct {
 	// branches has the nearest byte of each child's label. The children lie in a row, from firstChild.
 	branches   string
 	firstChild int32
-	// literal is the one that ends here, or -1.
+	// literal is the index of the literal that ends at this node, or -1 if none does.
 	literal int32
 }
 

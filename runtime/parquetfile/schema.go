@@ -51,7 +51,8 @@ var leafTypes = map[column.Kind]parquet.Node{
 	column.Time:  parquet.Timestamp(parquet.Microsecond),
 }
 
-// newNode gives nil for a column whose values can only go to _rest. The levels are those of its parent.
+// newNode gives nil for a column whose values can only go to _rest. defined and repeated are the definition and
+// repetition levels of the column's parent.
 func newNode(c column.Column, defined, repeated int) *node {
 	if defined >= maxDefined {
 		return nil

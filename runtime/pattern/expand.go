@@ -18,7 +18,7 @@ type Reference struct {
 	IsBackslash bool
 }
 
-// References gives those in a replacement text, in order. names are the pattern's SubexpNames.
+// References gives the references to groups in a replacement text, in order. names are the pattern's SubexpNames.
 //
 // $1 is a group whatever follows it, and takes more digits only while they make the number of a group. $name ends
 // with its word, or else at an underscore. ${1} and ${name} end at the brace. $$ is one $, and so is any other $.

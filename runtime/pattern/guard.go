@@ -8,12 +8,12 @@ import (
 
 // Guard is a test of the text around a position, which RE2 has no syntax for.
 type Guard struct {
-	// Name is that of the function Holds.
+	// Name is the Go name of the function in Holds.
 	Name  string
 	Holds func(s string, i int) bool
 }
 
-// Guards are those that a marked expression can name.
+// Guards lists every guard that a marked expression can name.
 var Guards = []Guard{
 	{"AtWordEdge", AtWordEdge},
 	{"NotAtWordEdge", NotAtWordEdge},

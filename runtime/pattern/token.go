@@ -8,7 +8,7 @@ import (
 // Token is a common piece of log lines, which generated code reads with one call. Written out at each use, these
 // pieces would be most of a program's code.
 type Token struct {
-	// Name is that of a func(s string, i int) int, which gives the end of Source's preferred match at i, or -1.
+	// Name names a func(s string, i int) int, which gives the end of Source's preferred match at i, or -1.
 	Name string
 	// Source is a marked expression that says what the functions find.
 	Source string
@@ -33,7 +33,7 @@ const (
 	hostLabel         = `[[:alnum:]][[:alnum:]-]{0,62}`
 )
 
-// Tokens are those that a marked expression can name.
+// Tokens lists every token that a marked expression can name.
 var Tokens = []Token{
 	{Name: "Number", Source: `(?P<NotInNumber>)[+-]?(?:(?:\d*\.)` + allDigits + `|` + allDigits + `(?P<NotBeforeFraction>))`},
 	{Name: "IPv4", Source: `(?P<NotAfterDigit>)(?:` + anyOctet + `\.){3}` + anyOctet + `(?P<NotBeforeDigit>)`},

@@ -14,7 +14,7 @@ type Summary struct {
 	Delivered int64 `json:"delivered"`
 	// Merged counts further letters of a record that was sent for another. They have left the file too.
 	Merged int64 `json:"merged"`
-	// Failed has those that are dead letters again, and Left those that were not sent.
+	// Failed groups the letters that became dead letters again, and Left the letters that were not sent.
 	Failed Groups `json:"failed"`
 	Left   Groups `json:"left"`
 	// IsFinal says that the replay has ended. Error, if not empty, is why it did so early.
@@ -66,7 +66,7 @@ const (
 	exitDeadLetters = 3
 )
 
-// ExitStatus gives that of a command which has made the replay.
+// ExitStatus gives the status with which the command that ran the replay should exit.
 func (s *Summary) ExitStatus() int {
 	switch {
 	case s.Error != "" || !s.IsFinal:

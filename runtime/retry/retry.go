@@ -22,7 +22,7 @@ func NewPauses() Pauses {
 	return Pauses{pauses}
 }
 
-// After gives the pause after an error, which is the one that the error asks for if it does.
+// After gives the pause after an error. If the error asks for a particular pause, that pause is used.
 func (p Pauses) After(err error) time.Duration {
 	if asked, ok := errors.AsType[*backoff.RetryAfterError](err); ok {
 		return asked.Duration

@@ -82,7 +82,7 @@ type Router struct {
 	tags map[string]value.Value
 }
 
-// NewRouter returns the Router of a source, and adds its matches to that one's status.
+// NewRouter returns the Router of a source, and adds the counts of its matches to the source's status.
 func NewRouter(rules Rules, c *telemetry.Component) *Router {
 	if len(rules.Routes) == 0 {
 		rules.Routes = []Route{{}}

@@ -12,7 +12,7 @@ import (
 // Sought is one value of a `contains` or a `regex` rule.
 type Sought struct {
 	Rule int
-	// Literals are those of which the text must contain one. Any text contains the empty one.
+	// Literals are alternatives: the text must contain at least one of them. Every text contains the empty literal.
 	Literals []string
 	// Regex, if not nil, must match too.
 	Regex *pattern.Pattern

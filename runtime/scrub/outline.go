@@ -11,7 +11,7 @@ import (
 // Outline is a JSON object with the keys of some fields of a record, and none of its values.
 type Outline string
 
-// outlineOfRemoved gives that of the fields which a record has, and what is kept of it lacks. It does not look into lists.
+// outlineOfRemoved gives the Outline of the fields that are in record but not in kept. It does not look into lists.
 func outlineOfRemoved(w *event.Workspace, record, kept string) Outline {
 	if len(record) == len(kept) {
 		return ""

@@ -29,7 +29,7 @@ const (
 	WindowsEnding   = ".windows"
 	KeysEnding      = ".keys"
 	PositionsEnding = ".positions"
-	// WindowEnding is that of version 1, which had a file for each window.
+	// WindowEnding ends the file names of version 1, which had a file for each window.
 	WindowEnding = ".summary"
 )
 

@@ -21,7 +21,7 @@ type Config struct {
 	Path, Key, Match string
 	// Reload is 0 to read the file once.
 	Reload time.Duration
-	// Encoding is that of a file with no byte-order mark. It is nil for UTF-8.
+	// Encoding is assumed for a file with no byte-order mark. It is nil for UTF-8.
 	Encoding charset.Encoding
 	// OpenDatabase reads a file that is a Database. It is nil for CSV and NDJSON.
 	OpenDatabase func(content []byte) (Database, error)

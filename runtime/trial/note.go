@@ -16,7 +16,7 @@ import (
 // The event carries the ID of its last Note as the Offset of its Origin, which no input of a trial has a use for.
 // So its copies, the Output of its sink and its dead letter all say where they come from.
 type Note struct {
-	// ID counts from 1. Previous is that of the event's last Note, or 0 for a new record and for a summary.
+	// ID counts from 1. Previous is the ID of the event's last Note, or 0 for a new record and for a summary.
 	ID       int64 `json:"id"`
 	Previous int64 `json:"previous,omitempty"`
 	// Arrival is set in the first Note of a record, which has none of the fields below.

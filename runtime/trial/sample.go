@@ -108,7 +108,8 @@ func (s *Sample) messages(text string, origin event.Origin) (messages []driver.M
 	return messages
 }
 
-// withHeader gives the syslog driver's fields for a message. Those in stated take the place of the header's.
+// withHeader gives the syslog driver's fields for a message. A field in stated overrides the same field of the
+// message's header.
 func withHeader(stated, text string) value.Value {
 	var header syslog.Message
 	header.Read(text) // a bad one has no fields

@@ -29,7 +29,7 @@ type Reader struct {
 	kind Kind
 	// dropsMark leaves out the byte-order mark of UTF-16.
 	dropsMark bool
-	// utf16Mark is the one that was found, if any.
+	// utf16Mark is the UTF-16 byte-order mark that was found, if any.
 	utf16Mark string
 	// archives has a decompressor for each layer, from the outermost on.
 	archives []*archive

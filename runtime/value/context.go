@@ -30,7 +30,7 @@ type Context struct {
 	used    int
 	failure string
 	parser  *scan.Scanner
-	// parts has those that have been used since the last Shrink.
+	// parts has the Parts that have been used since the last Shrink.
 	parts []*Parts
 }
 

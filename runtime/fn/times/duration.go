@@ -10,7 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// longUnits are those that time.ParseDuration lacks, in the order in which they are written.
+// longUnits are the units that time.ParseDuration lacks, in the order in which a duration spells them.
 var longUnits = [...]struct {
 	suffix string
 	length time.Duration

@@ -21,7 +21,7 @@ type unwrapper struct {
 	format.Output
 	// mark is where the Workspace goes back to after an object that gives no event.
 	mark event.Mark
-	// header is the piece's.
+	// header is the header of the piece being decoded.
 	header string
 }
 

@@ -11,7 +11,7 @@ type skipper struct {
 	start    state
 	indent   int
 	balanced bool
-	// opening is the Format's.
+	// opening is a copy of the Format's opening.
 	opening string
 
 	depth             int

@@ -257,7 +257,7 @@ func (k *walker) fail(i int, err error) record {
 	return r
 }
 
-// indentation is that of the record at i, or 0 if it does not start its line.
+// indentation gives how far the record at i is indented, or 0 if the record does not start its line.
 func indentation(text string, i int) int {
 	before := strings.TrimRight(text[:i], " \t")
 	if before != "" && before[len(before)-1] != '\n' {

@@ -8,7 +8,8 @@ import (
 
 // Clock supplies what a header's time leaves out: the zone and the year. It serves messages that arrive together.
 type Clock struct {
-	// Zone is that of the senders. If it is nil, a time with no zone is in UTC, and one with an unclear zone is unknown.
+	// Zone is the senders' time zone. If it is nil, a time with no zone is in UTC, and a time with an unclear zone is
+	// unknown.
 	Zone *instant.Zone
 	// now is read when a year is first missing.
 	now time.Time

@@ -31,7 +31,7 @@ type stamp struct {
 type style uint8
 
 const (
-	// traditional is that of RFC 3164, with or without a year.
+	// traditional is the timestamp style of RFC 3164, with or without a year.
 	traditional style = iota
 	rfc3339
 	// unusual is one that no RFC has for syslog.

@@ -9,7 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// nameBytes are those of an element's id and of a parameter's name.
+// nameBytes are the bytes allowed in an element's id and in a parameter's name.
 var nameBytes = printableBut(`="]`)
 
 // element is one [id name="value" …] of structured data.

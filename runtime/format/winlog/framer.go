@@ -140,7 +140,8 @@ type search struct {
 	nested int
 }
 
-// newSearch passes over the first byte, since the record's own start tag is not the next event's.
+// newSearch starts after the first byte, so that the record's own start tag is not taken for the start of the next
+// event.
 func newSearch() search { return search{from: 1} }
 
 // end gives the length of the record that starts a text. If it is not found, the search can go on in a longer text.

@@ -44,7 +44,8 @@ func IsRefusal(err error) bool {
 	return reply != nil && reply.HTTPStatusCode()/100 == http.StatusBadRequest/100
 }
 
-// Advise puts what to check before an error that is not nil. permissions are those that the call needs.
+// Advise prefixes an error, unless it is nil, with what the user should check. permissions names the permissions that
+// the call needs.
 func Advise(err error, permissions string) error {
 	if err == nil {
 		return nil

@@ -38,7 +38,7 @@ type account struct {
 	key secret.Secret
 
 	mu sync.Mutex
-	// tokens are those of the key whose text is loaded.
+	// loaded is the text of the key in use, and tokens gives access tokens for that key.
 	loaded string
 	tokens oauth2.TokenSource
 }

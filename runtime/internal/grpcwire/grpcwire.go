@@ -11,7 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/protofield"
 )
 
-// ContentType is that of calls and their responses. A call's may have a suffix, such as "+proto".
+// ContentType is the content type of gRPC calls and responses. In a call it may have a suffix, such as "+proto".
 const ContentType = "application/grpc"
 
 // Code is a gRPC status code.

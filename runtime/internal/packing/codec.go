@@ -17,7 +17,7 @@ type Codec struct {
 	Name, Ending string
 	// seal is an empty frame. It follows every write, so a file's last bytes tell whether it is whole.
 	seal string
-	// firstBytes are those that a file can start with.
+	// firstBytes has each byte that a file in this codec can start with.
 	firstBytes string
 	newEncoder func() encoder
 	newDecoder func(r io.Reader) (io.ReadCloser, error)

@@ -13,7 +13,7 @@ import (
 const (
 	dateLayout = "date=2006-01-02"
 	hourLayout = "hour=15"
-	// version is that of the store's format. Each file's name carries it.
+	// version is the version of the store's format. Each file's name carries it.
 	version = "1"
 )
 

@@ -21,7 +21,7 @@ type Files[T any] struct {
 
 	mu    sync.Mutex
 	value T
-	// contents are those of the last look, whether they were valid or not. They are nil if a file was unreadable.
+	// contents is what the files held when they were last read, valid or not. It is nil if a file was unreadable.
 	contents []string
 	looked   time.Time
 }

@@ -35,7 +35,7 @@ type Config struct {
 type Sink struct {
 	driver.Confirmed
 	config Config
-	// carry is nil unless the records are those of a Kafka-backed topic.
+	// carry is nil unless the sink writes the records of a Kafka-backed topic.
 	carry   *driver.Carry
 	options []kgo.Opt
 	host    *driver.Host

@@ -45,7 +45,7 @@ type Sink struct {
 	folder template.Template
 	root   string
 	stage  *stage.Stage
-	// newFolders are those made ahead of their files. They are synced before a file counts as written.
+	// newFolders are the folders that were made ahead of their files. They are synced before a file counts as written.
 	newFolders durable.Pending
 }
 

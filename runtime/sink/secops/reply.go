@@ -44,7 +44,7 @@ func blame(reply post.Reply) culprit {
 	return unnamed
 }
 
-// isImported reports whether the body of a 2xx is that of an import: nothing, or an object with no error in it.
+// isImported reports whether the body of a 2xx reply confirms an import: it is empty, or an object with no error in it.
 func isImported(body []byte) bool {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return true

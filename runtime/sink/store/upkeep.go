@@ -56,8 +56,9 @@ func (s *Sink) expire() {
 				err = errors.Join(err, removeErr)
 			}
 		}
+		// Each folder goes only if it is empty.
 		_ = os.Remove(hour.Path)
-		_ = os.Remove(filepath.Dir(hour.Path)) // only if they are empty
+		_ = os.Remove(filepath.Dir(hour.Path))
 	}
 	if err != nil {
 		s.log.Warn("cannot delete what is past the retention", "error", err)

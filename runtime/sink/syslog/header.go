@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// header has those of an event's fields that a message has a place for.
+// header has the fields of an event for which a syslog message has a place.
 type header struct {
 	facility, severity       int
 	host, app, procID, msgID string
@@ -88,7 +88,7 @@ func (c *composer) takeField(h *header, key, json string) {
 	}
 }
 
-// knownFields are those of the syslog format. The schema lists them too, so that the scan finds them.
+// knownFields are the fields that the syslog format gives. The schema lists them too, so that the scan finds them.
 var knownFields = []string{"timestamp", "timestamp_text", "facility", "severity", "host", "app", "procid", "msgid", "structured_data", "message"}
 
 // hasOtherFields passes over source_type, which the source adds, and which is no part of a relayed message.

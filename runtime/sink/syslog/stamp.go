@@ -9,7 +9,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// knownSecond is the second of the latest time that was parsed. Neighbouring events mostly share theirs.
+// knownSecond remembers the second of the time that was last parsed, since neighbouring events mostly fall in the same
+// second.
 type knownSecond struct {
 	// second and zone are as the event spelled them.
 	second, zone []byte

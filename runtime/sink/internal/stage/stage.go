@@ -39,7 +39,7 @@ type Config struct {
 	// An object is sealed at MaxSize or after MaxWait.
 	MaxSize int64
 	MaxWait time.Duration
-	// FileEnding is that of the staged files, by which package state knows their kind.
+	// FileEnding ends the name of each staged file. Package state tells the kind of a file by it.
 	FileEnding string
 	// KeyEnding ends each object's key, and so tells its format.
 	KeyEnding string
@@ -82,7 +82,7 @@ type Stage struct {
 	handles *simplelru.LRU[*Object, struct{}]
 	// sealed wait for a sender.
 	sealed []*Object
-	// size is that of all objects, and sealedSize that of the ones that wait for a sender or have one.
+	// size is the total size of all objects. sealedSize counts only the objects that are being sent or wait to be.
 	size, sealedSize int64
 	isClosed         bool
 }
