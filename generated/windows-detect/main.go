@@ -40,6 +40,8 @@ const (
 	fieldAddress
 	fieldTime
 	fieldSourceType
+	fieldWinlog
+	fieldEvent
 	fieldChannel
 	fieldSystemChannel
 	fieldEventID
@@ -80,6 +82,8 @@ var fields = []scan.Path{
 	fieldAddress:                    {"address"},
 	fieldTime:                       {"time"},
 	fieldSourceType:                 {"source_type"},
+	fieldWinlog:                     {"winlog"},
+	fieldEvent:                      {"Event"},
 	fieldChannel:                    {"Channel"},
 	fieldSystemChannel:              {"System", "Channel"},
 	fieldEventID:                    {"EventID"},
@@ -115,13 +119,13 @@ var fields = []scan.Path{
 
 var (
 	sigmaRules = sigma.MustLoad(`
-{"field":{"name":"Channel","paths":[["Channel"],["System","Channel"]]}}
-{"field":{"name":"CommandLine","paths":[["CommandLine"],["EventData","CommandLine"],["UserData","CommandLine"]]}}
-{"field":{"name":"EventID","paths":[["EventID"],["System","EventID"]]}}
-{"field":{"name":"Image","paths":[["Image"],["EventData","Image"],["UserData","Image"],["NewProcessName"],["EventData","NewProcessName"]]}}
-{"field":{"name":"IpAddress","paths":[["IpAddress"],["EventData","IpAddress"],["UserData","IpAddress"]]}}
-{"field":{"name":"LogonType","paths":[["LogonType"],["EventData","LogonType"],["UserData","LogonType"]]}}
-{"field":{"name":"ParentImage","paths":[["ParentImage"],["EventData","ParentImage"],["UserData","ParentImage"],["ParentProcessName"],["EventData","ParentProcessName"]]}}
+{"field":{"name":"Channel","paths":[["Channel"],["System","Channel"]],"wrapped":[["Event","System","Channel","#text"],["Event","System","Channel"],["winlog","channel"]],"chooses":true}}
+{"field":{"name":"CommandLine","paths":[["CommandLine"],["EventData","CommandLine"],["UserData","CommandLine"]],"wrapped":[["winlog","event_data","CommandLine"],["Event","EventData","CommandLine"],["winlog","user_data","CommandLine"],["Event","UserData","CommandLine"]]}}
+{"field":{"name":"EventID","paths":[["EventID"],["System","EventID"]],"wrapped":[["Event","System","EventID","#text"],["Event","System","EventID"],["winlog","event_id"]],"chooses":true}}
+{"field":{"name":"Image","paths":[["Image"],["EventData","Image"],["UserData","Image"],["NewProcessName"],["EventData","NewProcessName"]],"wrapped":[["winlog","event_data","Image"],["Event","EventData","Image"],["winlog","user_data","Image"],["Event","UserData","Image"],["winlog","event_data","NewProcessName"],["Event","EventData","NewProcessName"]]}}
+{"field":{"name":"IpAddress","paths":[["IpAddress"],["EventData","IpAddress"],["UserData","IpAddress"]],"wrapped":[["winlog","event_data","IpAddress"],["Event","EventData","IpAddress"],["winlog","user_data","IpAddress"],["Event","UserData","IpAddress"]]}}
+{"field":{"name":"LogonType","paths":[["LogonType"],["EventData","LogonType"],["UserData","LogonType"]],"wrapped":[["winlog","event_data","LogonType"],["Event","EventData","LogonType"],["winlog","user_data","LogonType"],["Event","UserData","LogonType"]]}}
+{"field":{"name":"ParentImage","paths":[["ParentImage"],["EventData","ParentImage"],["UserData","ParentImage"],["ParentProcessName"],["EventData","ParentProcessName"]],"wrapped":[["winlog","event_data","ParentImage"],["Event","EventData","ParentImage"],["winlog","user_data","ParentImage"],["Event","UserData","ParentImage"],["winlog","event_data","ParentProcessName"],["Event","EventData","ParentProcessName"]]}}
 {"field":{"name":""}}
 {"guard":{"op":"or","of":[{"op":"and","of":[{"op":"counts","index":2,"texts":["1"]},{"op":"equals","texts":["microsoft-windows-sysmon/operational"]}]},{"op":"and","of":[{"op":"counts","index":2,"texts":["4688"]},{"op":"equals","texts":["security"]}]}]}}
 {"rule":{"guard":0,"selections":[{"op":"ends","index":3,"texts":["\\powershell.exe","\\pwsh.exe"]},{"op":"contains","index":1,"texts":[" -enc "," -encodedcommand "," /enc "," /encodedcommand "," –enc "," –encodedcommand "," —enc "," —encodedcommand "," ―enc "," ―encodedcommand "]},{"op":"equals","index":6,"texts":["c:\\program files\\inventory\\agent.exe"]}],"condition":{"op":"and","of":[{"op":"selection"},{"op":"selection","index":1},{"op":"not","of":[{"op":"selection","index":2}]}]}}}
