@@ -44,9 +44,7 @@ func (b *lockedBuffer) String() string {
 // Command prepares a run, with the state in the folder "state".
 func (p *Program) Command(flags ...string) *Process {
 	r := &Process{Cmd: exec.Command(p.Binary, append([]string{"--state-dir", "state"}, flags...)...), exited: make(chan struct{}), t: p.t}
-	r.Dir = p.Dir
-	r.Stdout = &r.stdout
-	r.Stderr = &r.stderr
+	r.Dir, r.Stdout, r.Stderr = p.Dir, &r.stdout, &r.stderr
 	r.Env = append([]string{"GORACE=halt_on_error=1 atexit_sleep_ms=0", "AWS_EC2_METADATA_DISABLED=true"}, p.Env...)
 	return r
 }
