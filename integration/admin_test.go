@@ -6,6 +6,7 @@ import (
 	"flag"
 	"io"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,7 +18,10 @@ var screenshot = flag.String("screenshot", "", "keep a picture of the status pag
 
 func TestAStalledSinkShowsInThePageTopAndMetrics(t *testing.T) {
 	p := Build(t, `name: "sensor"
-sources: eve: {driver: "file", path: "in", watch: "20ms", routing: {default: "other", rules: [{match_field: ".message.kind", match_value: "a", source_type: "<b>alert</b>"}]}}
+sources: eve: {driver: "file", path: "in", watch: "20ms", routing: {default: "other", rules: [
+	{match_field: ".message.kind", match_value: "a", source_type: "<b>alert</b>"},
+	{match_field: ".message.kind", match_value: "<i>", source_type: null},
+]}}
 topics: events: {}
 pipelines: {
 	ingest: [{from: "eve"}, {publish: "events"}]
@@ -31,19 +35,17 @@ limits: memory: 16Mi`)
 	run, base := p.StartWithAdmin()
 	run.AwaitLog("holds up what feeds it")
 
-	browser := []string{"chromium", "--headless", "--no-sandbox", "--user-data-dir=" + p.Path("browser"), "--virtual-time-budget=2500",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-background-networking", "--no-proxy-server", "--window-size=1100,900", base}
-	page := tool(t, p.Dir, "", append(browser, "--dump-dom")...)
-	for _, mark := range []string{
-		`class="[^"]*stalled[^"]*" data-name="sinks.siem"`, `class="[^"]*blocked[^"]*"[^>]* data-to="sinks.siem"`,
-		`sinks.siem is stalled: .*refused`, `<td>&lt;b&gt;alert&lt;/b&gt;</td>`, `<td>invalid JSON|<td>not a JSON`,
-	} {
-		if !regexp.MustCompile(mark).MatchString(page) {
-			t.Errorf("the page lacks %s:\n%s", mark, page)
-		}
-	}
+	page := openBrowser(t, base, 1200)
+	page.await(`document.querySelector('.node.stalled[data-name="sinks.siem"]') !== null`)
+	page.await(`document.querySelector('.edge.blocked[data-to="sinks.siem"]') !== null`)
+	page.awaitText("#trouble", `sinks.siem is stalled: .*refused`)
+	page.awaitText("#reasons", `invalid JSON|not a JSON`)
+	page.awaitText("#rules", `0\t.message.kind == "a"\ttag as <b>alert</b>\t`)
+	page.awaitText("#rules", `1\t.message.kind == "<i>"\tdiscard\t`)
+	page.awaitText("#rules", `default\totherwise\ttag as other\t`)
 	if *screenshot != "" {
-		tool(t, p.Dir, "", append(browser, "--screenshot="+*screenshot)...)
+		page.awaitText("#components", `sinks.siem\t\d`)
+		Must(t, os.WriteFile(*screenshot, page.call("Page.captureScreenshot", "{}").Result.Data, 0o600))
 	}
 
 	response, err := http.Get(base + "/metrics")

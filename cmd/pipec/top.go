@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -159,7 +160,42 @@ func topTable(previous, report admin.Report) string {
 	for _, reason := range report.DeadLetters[:min(len(report.DeadLetters), 5)] {
 		fmt.Fprintf(&text, "\n%s dead at %s: %s", humanize.Comma(reason.Count), drawing.OneLine(reason.Component), drawing.OneLine(reason.Reason))
 	}
-	return text.String() + "\n"
+	text.WriteString("\n")
+	writeRules(&text, report)
+	return text.String()
+}
+
+// writeSection writes a table after a blank line, unless it has no rows.
+func writeSection(text *strings.Builder, heading string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s\n", heading)
+	for _, row := range rows {
+		writeRow(table, row...)
+	}
+	_ = table.Flush() // it writes to memory
+}
+
+func writeRules(text *strings.Builder, report admin.Report) {
+	var rows [][]string
+	for _, c := range report.Components {
+		for _, rule := range c.Rules {
+			rows = append(rows, []string{c.Name, rule.Rule, humanize.Comma(rule.Matches), humanize.Comma(rule.Files), outcomeOf(rule), cmp.Or(rule.Condition, "otherwise")})
+		}
+	}
+	writeSection(text, "SOURCE\tRULE\tRECORDS\tFILES UNREAD\tTHEN\tIF", rows)
+}
+
+func outcomeOf(rule telemetry.RuleStatus) string {
+	switch {
+	case rule.Discards:
+		return "discard"
+	case rule.SourceType != "":
+		return "tag as " + rule.SourceType
+	}
+	return "keep as it is"
 }
 
 // writeRow keeps each cell from breaking the table, or moving the terminal's cursor.

@@ -36,3 +36,11 @@ func TestTopWritesOnlyTheLinesThatChange(t *testing.T) {
 	expectScreen(t, terminal.update("same\nnew", 80, 24), `^\x1b\[2;1H\x1b\[Knew\x1b\[3;1H\x1b\[K$`)
 	expectScreen(t, terminal.update("same\nnew", 60, 24), `same.*new`)
 }
+
+func TestTopTellsDiscardFromKeep(t *testing.T) {
+	report := reportAt(0, telemetry.ComponentStatus{Name: "sources.in", Rules: []telemetry.RuleStatus{
+		{Rule: "0", Condition: ".a == \"\x1b\"", Discards: true, Matches: 7, Files: 2},
+		{Rule: "default", Matches: 1},
+	}})
+	expectScreen(t, topTable(report, report), `sources.in +0 +7 +2 +discard +\.a == " "\nsources.in +default +1 +0 +keep as it is +otherwise\n`)
+}

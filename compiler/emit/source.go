@@ -8,6 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/compiler/explain"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
@@ -180,14 +181,18 @@ func (g *generator) routing(source *model.Source) jen.Code {
 	} else if source.Routing != nil {
 		rules, fallback = source.Routing.Rules, source.Routing.Default
 	}
-	var routes, labels []jen.Code
+	var routes, conditions, labels []jen.Code
 	for i, rule := range rules {
 		routes = append(routes, jen.Lit(i).Op(":").Add(g.route(source, &rule.SourceType)))
+		conditions = append(conditions, jen.Lit(i).Op(":").Lit(briefCondition(rule)))
 	}
 	routes = append(routes, jen.Lit(len(rules)).Op(":").Add(g.route(source, fallback)))
 	settings := []jen.Code{
 		keyed("Tag", g.field(model.Path{{Key: "source_type"}})),
 		keyed("Routes", jen.Index().Qual(routingPackage, "Route").Add(lines(routes...))),
+	}
+	if conditions != nil {
+		settings = append(settings, keyed("Conditions", jen.Index().String().Add(lines(conditions...))))
 	}
 	names := source.BoundTypes()
 	for _, parser := range g.plan.Spec.Parsers {
@@ -216,6 +221,17 @@ func (g *generator) routing(source *model.Source) jen.Code {
 		settings = append(settings, keyed("ByContent", g.byContent(source, byContent)))
 	}
 	return jen.Qual(routingPackage, "Rules").Add(lines(settings...))
+}
+
+// briefCondition gives a rule's condition for the status page. Of a long list, it has only the first values.
+func briefCondition(rule *model.Rule) string {
+	const shown = 4
+	if len(rule.Values) <= shown {
+		return explain.Condition(rule)
+	}
+	brief := *rule
+	brief.Values = rule.Values[:shown]
+	return fmt.Sprintf("%s or %d more", explain.Condition(&brief), len(rule.Values)-shown)
 }
 
 func (g *generator) route(source *model.Source, choice *model.Choice) jen.Code {

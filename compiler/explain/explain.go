@@ -95,7 +95,7 @@ func (p *page) source(source *model.Source) {
 	} else {
 		keyword := "if"
 		for _, rule := range source.Routing.Rules {
-			p.line(1, "%s %s", keyword, condition(rule))
+			p.line(1, "%s %s", keyword, Condition(rule))
 			p.line(2, "%s", p.outcome(rule.SourceType))
 			keyword = "else if"
 		}
@@ -107,7 +107,8 @@ func (p *page) source(source *model.Source) {
 
 var comparisons = map[model.MatchType]string{model.Exact: "==", model.Prefix: "startsWith", model.Suffix: "endsWith", model.Regex: "matches"}
 
-func condition(rule *model.Rule) string {
+// Condition gives what a routing rule tests, as an expression.
+func Condition(rule *model.Rule) string {
 	var tests []string
 	for _, value := range rule.Values {
 		tests = append(tests, fmt.Sprintf(".%s %s %s", types.PathText(rule.Field.Path), cmp.Or(comparisons[rule.Type], string(rule.Type)), strconv.Quote(value.Value)))

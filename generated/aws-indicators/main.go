@@ -193,6 +193,11 @@ func wire(g *flow.Graph, env *program.Env) {
 				2: {SourceType: "aws_waf", Parser: parseAWSWaf},
 				3: {Discard: true},
 			},
+			Conditions: []string{
+				0: ".key contains \"/CloudTrail/\"",
+				1: ".key contains \"/vpcflowlogs/\"",
+				2: ".key contains \"/WAFLogs/\"",
+			},
 			ByName: routeBucketByName,
 		},
 		Pipeline: "pipelines.ingest",

@@ -70,6 +70,10 @@ func wire(g *flow.Graph, env *program.Env) {
 				1: {Discard: true},
 				2: {KeepsLabel: true},
 			},
+			Conditions: []string{
+				0: ".sourcetype startsWith \"OktaIM2:\"",
+				1: ".sourcetype == \"kube:container:health\"",
+			},
 			ByName: routeHecByName,
 		},
 		Pipeline: "pipelines.main",

@@ -66,6 +66,10 @@ func wire(g *flow.Graph, env *program.Env) {
 				1: {SourceType: "nginx", Format: lines.Format{}},
 				2: {SourceType: "unknown"},
 			},
+			Conditions: []string{
+				0: ".headers.source_type == \"okta_sso\"",
+				1: ".headers.source_type == \"nginx\"",
+			},
 			ByName: routeEventsByName,
 		},
 		Pipeline: "pipelines.main",

@@ -69,6 +69,10 @@ func wire(g *flow.Graph, env *program.Env) {
 				1: {SourceType: "firewall"},
 				2: {Discard: true},
 			},
+			Conditions: []string{
+				0: ".topic == \"okta-events\"",
+				1: ".topic startsWith \"fw-\"",
+			},
 			ByName: routeEventsByName,
 		},
 		Pipeline: "pipelines.main",

@@ -65,6 +65,10 @@ func wire(g *flow.Graph, env *program.Env) {
 				1: {SourceType: "payments"},
 				2: {SourceType: "unknown"},
 			},
+			Conditions: []string{
+				0: ".attributes.source_type == \"auth\"",
+				1: ".attributes.source_type startsWith \"payment\"",
+			},
 			ByName: routeLogsByName,
 		},
 		Pipeline: "pipelines.main",

@@ -65,6 +65,10 @@ func wire(g *flow.Graph, env *program.Env) {
 				1: {Discard: true},
 				2: {SourceType: "edr_other"},
 			},
+			Conditions: []string{
+				0: ".message.routing.event_type == \"NEW_PROCESS\"",
+				1: ".message.routing.event_type == \"HEARTBEAT\"",
+			},
 			ByContent: routeLogsByContent,
 		},
 		Pipeline: "pipelines.main",

@@ -62,6 +62,9 @@ func wire(g *flow.Graph, env *program.Env) {
 				0: {SourceType: "route53"},
 				1: {SourceType: "unknown"},
 			},
+			Conditions: []string{
+				0: ".attributes.source_type == \"dns\"",
+			},
 			ByName: routeBucketByName,
 		},
 		Pipeline: "pipelines.main",

@@ -67,6 +67,11 @@ func wire(g *flow.Graph, env *program.Env) {
 				2: {SourceType: "aws_waf"},
 				3: {Discard: true},
 			},
+			Conditions: []string{
+				0: ".key contains \"/CloudTrail/\"",
+				1: ".key contains \"/vpcflowlogs/\"",
+				2: ".key contains \"/WAFLogs/\"",
+			},
 			ByName: routeBucketByName,
 		},
 		Pipeline: "pipelines.main",

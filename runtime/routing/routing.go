@@ -24,6 +24,8 @@ import (
 type Rules struct {
 	// Routes has an entry for each rule, and last the default.
 	Routes []Route
+	// Conditions says what each rule tests, for people to read.
+	Conditions []string
 	// Labels has the routes that a sender's label or credential can name.
 	Labels []Route
 	// Tag is the field source_type.
@@ -167,10 +169,13 @@ func (r *Router) report(status *telemetry.ComponentStatus) {
 	rules := make([]telemetry.RuleStatus, r.Fallback+1)
 	for i, route := range r.Routes {
 		if i <= r.Fallback {
-			rules[i] = telemetry.RuleStatus{Rule: strconv.Itoa(i), SourceType: route.SourceType}
+			rules[i] = telemetry.RuleStatus{Rule: strconv.Itoa(i), SourceType: route.SourceType, Discards: route.Discard}
 		}
 		rules[min(i, r.Fallback)].Matches += r.matches[i].Load()
 	}
 	rules[r.Fallback].Rule = "default"
+	for i, condition := range r.Conditions {
+		rules[i].Condition = condition
+	}
 	status.Rules = rules
 }

@@ -79,6 +79,8 @@ type RuleStatus struct {
 	Files   int64 `json:"files,omitempty"`
 	// Discards says that the rule drops what it takes.
 	Discards bool `json:"discards,omitempty"`
+	// Condition is what the rule tests. The default has none.
+	Condition string `json:"condition,omitempty"`
 }
 
 // SourceTypeStatus is what one source type costs. Received is set in a source, and Sent in a sink.

@@ -43,6 +43,11 @@ function stateOf(component) {
   return component.stalled ? "stalled" : component.error ? "failing" : component.blocking || component.reading && component.blocked ? "held up" : "";
 }
 
+function outcomeOf(rule) {
+  if (rule.discards) return "discard";
+  return rule.source_type ? `tag as ${rule.source_type}` : "keep as it is";
+}
+
 // show gives rates only if there is an earlier report of the same run.
 function show(report, earlier) {
   const isSameRun = earlier?.started === report.started;
@@ -73,7 +78,8 @@ function show(report, earlier) {
   if (!isSilent) say("trouble", [...troubles, ...losses].join("\n"));
   fill("components", components.map(c =>
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
-  fill("rules", components.flatMap(c => (c.rules ?? []).map(rule => [c.name, rule.rule, rule.source_type || "–", rule.matches])));
+  fill("rules", components.flatMap(c => (c.rules ?? []).map(rule =>
+    [c.name, rule.rule, rule.condition ?? "otherwise", outcomeOf(rule), rule.matches, rule.files ?? 0])));
   fill("reasons", report.dead_letters.map(r => [r.component, r.reason, r.count, new Date(r.last).toLocaleTimeString()]));
 }
 
