@@ -43,10 +43,15 @@ limits: memory: 16Mi`)
 	page.awaitText("#rules", `0\t.message.kind == "a"\ttag as <b>alert</b>\t`)
 	page.awaitText("#rules", `1\t.message.kind == "<i>"\tdiscard\t`)
 	page.awaitText("#rules", `default\totherwise\ttag as other\t`)
+	page.awaitText("#components tbody", `^sinks.siem\t[^]*pipelines.ingest\t[^]*topics.events\t[^]*pipelines.keep\t[^]*sinks.archive\t`)
 	if *screenshot != "" {
 		page.awaitText("#components", `sinks.siem\t\d`)
 		Must(t, os.WriteFile(*screenshot, page.call("Page.captureScreenshot", "{}").Result.Data, 0o600))
 	}
+
+	page.resize(375)
+	page.await(`innerWidth === 375 && document.documentElement.scrollWidth <= innerWidth`)
+	page.await(`[...document.querySelectorAll(".node text")].every(text => text.getAttribute("font-size") * text.getScreenCTM().a >= 9)`)
 
 	response, err := http.Get(base + "/metrics")
 	Must(t, err)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -80,7 +79,7 @@ func (c *adminClient) report(ctx context.Context) (report admin.Report, err erro
 }
 
 // alarming matches the lines that are drawn in red.
-var alarming = regexp.MustCompile(` (STALLED|FAILING|NO ANSWER)`)
+var alarming = regexp.MustCompile(` (STALLED|FAILING|WARNING|NO ANSWER)`)
 
 // screen is the lines that the terminal shows, and its size when they were drawn.
 type screen struct {
@@ -144,9 +143,10 @@ func topTable(previous, report admin.Report) string {
 	seconds := max(report.Time.Sub(previous.Time).Seconds(), 0.001)
 	rate := func(rise int64) string { return humanize.Comma(int64(float64(max(rise, 0)) / seconds)) }
 
+	report.Components = admin.InOrder(report.Components)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "COMPONENT\tIN/S\tOUT/S\tSENT\tFILTERED\tDROPPED\tDEAD\tSTATE")
-	for _, c := range slices.Backward(report.Components) {
+	for _, c := range report.Components {
 		in, out, state := "?", "?", stateOf(c)
 		if before, isKnown := earlier[c.Name]; isKnown {
 			in, out = rate(c.Received-before.Received), rate(c.Sent-before.Sent)
@@ -212,7 +212,9 @@ func stateOf(c telemetry.ComponentStatus) string {
 		return "STALLED " + drawing.OneLine(c.Error)
 	case c.Error != "":
 		return "FAILING " + drawing.OneLine(c.Error)
-	case c.Blocking:
+	case len(c.Warnings) > 0:
+		return "WARNING " + strings.Join(c.Warnings, "; ")
+	case c.Blocking || c.Reading && c.Blocked:
 		return "held up"
 	}
 	return "ok"

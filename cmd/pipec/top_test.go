@@ -44,3 +44,18 @@ func TestTopTellsDiscardFromKeep(t *testing.T) {
 	}})
 	expectScreen(t, topTable(report, report), `sources.in +0 +7 +2 +discard +\.a == " "\nsources.in +default +1 +0 +keep as it is +otherwise\n`)
 }
+
+func TestTopPutsTroubleFirstAndThenFollowsTheFlow(t *testing.T) {
+	report := reportAt(0,
+		telemetry.ComponentStatus{Name: "tables.hosts"},
+		telemetry.ComponentStatus{Name: "sinks.both"},
+		telemetry.ComponentStatus{Name: "sinks.full", Warnings: []string{"it drops events"}},
+		telemetry.ComponentStatus{Name: "sinks.down", Stalled: true},
+		telemetry.ComponentStatus{Name: "pipelines.a", Next: []string{"sinks.both", "sinks.down"}},
+		telemetry.ComponentStatus{Name: "pipelines.z", Next: []string{"sinks.both", "sinks.full"}},
+		telemetry.ComponentStatus{Name: "sources.y", Next: []string{"pipelines.a"}},
+		telemetry.ComponentStatus{Name: "sources.x", Next: []string{"pipelines.z"}},
+	)
+	expectScreen(t, topTable(report, report),
+		`STATE\nsinks.down.*\nsinks.full.*WARNING it drops events\nsources.x.*\npipelines.z.*\nsources.y.*\npipelines.a.*\nsinks.both.*\ntables.hosts`)
+}

@@ -35,6 +35,8 @@ type Report struct {
 	Time    time.Time `json:"time"`
 	// Started tells one run of a program from the next, whose counts begin at 0 again.
 	Started time.Time `json:"started"`
+	// Order has the names of the components, as InOrder gives them.
+	Order []string `json:"order"`
 	telemetry.Status
 }
 
@@ -75,7 +77,11 @@ func Start(g *flow.Graph, config Config) error {
 }
 
 func (s *server) report() Report {
-	return Report{Name: s.Name, Version: s.Version, Time: time.Now(), Started: s.started, Status: s.graph.Status()}
+	report := Report{Name: s.Name, Version: s.Version, Time: time.Now(), Started: s.started, Status: s.graph.Status()}
+	for _, c := range InOrder(report.Components) {
+		report.Order = append(report.Order, c.Name)
+	}
+	return report
 }
 
 // holdWhileActive keeps a connection with a request in progress from being closed for another.

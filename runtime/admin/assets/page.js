@@ -40,7 +40,10 @@ function fill(id, rows) {
 
 function stateOf(component) {
   if (isSilent) return "unknown";
-  return component.stalled ? "stalled" : component.error ? "failing" : component.blocking || component.reading && component.blocked ? "held up" : "";
+  if (component.stalled) return "stalled";
+  if (component.error) return "failing";
+  if (component.blocking || component.reading && component.blocked) return "held up";
+  return component.warnings ? "warning" : "";
 }
 
 function outcomeOf(rule) {
@@ -57,13 +60,14 @@ function show(report, earlier) {
     const seconds = (new Date(report.time) - new Date(earlier.time)) / 1000;
     return Math.max(0, Math.round((component[key] - before.get(component.name)[key]) / seconds));
   };
-  const components = report.components.toReversed();
-  const byName = new Map(components.map(component => [component.name, component]));
+  const byName = new Map(report.components.map(component => [component.name, component]));
+  const components = report.order.map(name => byName.get(name));
 
   for (const node of document.querySelectorAll(".node")) {
     const component = byName.get(node.dataset.name);
     if (!component) continue;
     node.classList.toggle("stalled", component.stalled || Boolean(component.error));
+    node.classList.toggle("warned", Boolean(component.warnings));
     const sent = rate(component, "sent");
     setText(node.lastElementChild, stateOf(component) || `${sent === "?" ? sent : brief.format(sent)} events/s`);
   }
@@ -73,9 +77,10 @@ function show(report, earlier) {
   }
   const troubles = components.filter(c => c.stalled || c.error || c.reading && c.blocked)
     .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`);
+  const warnings = components.flatMap(c => (c.warnings ?? []).map(warning => `${c.name}: ${warning}`));
   const losses = components.flatMap(c =>
     Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
-  if (!isSilent) say("trouble", [...troubles, ...losses].join("\n"));
+  if (!isSilent) say("trouble", [...troubles, ...warnings, ...losses].join("\n"));
   fill("components", components.map(c =>
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule =>
@@ -125,5 +130,9 @@ async function refresh() {
   else showAnswer(report);
   document.body.classList.toggle("silent", isSilent);
 }
+
+// The graph shrinks only as far as its text stays legible. Beyond that, it scrolls.
+const graph = document.querySelector("figure svg");
+graph.style.minWidth = `${0.85 * graph.getAttribute("width")}px`;
 
 refresh();
