@@ -59,3 +59,19 @@ func TestTopPutsTroubleFirstAndThenFollowsTheFlow(t *testing.T) {
 	expectScreen(t, topTable(report, report),
 		`STATE\nsinks.down.*\nsinks.full.*WARNING it drops events\nsources.x.*\npipelines.z.*\nsources.y.*\npipelines.a.*\nsinks.both.*\ntables.hosts`)
 }
+
+func TestTopAddsUpDeadLettersAndBytes(t *testing.T) {
+	report := reportAt(0,
+		telemetry.ComponentStatus{Name: "sources.a", SourceTypes: []telemetry.SourceTypeStatus{{ReceivedBytes: 5}, {SourceType: "dns", ReceivedBytes: 900}}},
+		telemetry.ComponentStatus{Name: "sources.b", SourceTypes: []telemetry.SourceTypeStatus{{SourceType: "dns", ReceivedBytes: 300}}},
+		telemetry.ComponentStatus{Name: "sinks.out", SourceTypes: []telemetry.SourceTypeStatus{{SourceType: "dns", SentBytes: 70}}},
+	)
+	for range 7 {
+		report.DeadLetters = append(report.DeadLetters, telemetry.Reason{Component: "sources.a", Reason: "bad", Count: 3})
+	}
+	report.DeadLetterTotal, report.DeadLetterPlaces = 21, []string{"sinks.letters"}
+	table := topTable(report, report)
+	expectScreen(t, table, `Dead letters: 21 since the start, in sinks.letters\n.*pipec replay`)
+	expectScreen(t, table, `REASON\n(3 +sources.a +bad\n){5}6 +further reasons`)
+	expectScreen(t, table, `dns +1,200 +70\n\(none\) +5 +0\n`)
+}

@@ -51,6 +51,21 @@ function outcomeOf(rule) {
   return rule.source_type ? `tag as ${rule.source_type}` : "keep as it is";
 }
 
+// bytesByType sums what all sources have read and all sinks have delivered. The largest input comes first.
+function bytesByType(components) {
+  const byType = Map.groupBy(components.flatMap(c => c.source_types ?? []), cost => cost.source_type);
+  const sum = (costs, key) => costs.reduce((total, cost) => total + cost[key], 0);
+  const rows = [...byType].map(([name, costs]) => [name || "(none)", sum(costs, "received_bytes"), sum(costs, "sent_bytes")]);
+  return rows.sort(([nameA, readA], [nameB, readB]) => readB - readA || nameA.localeCompare(nameB));
+}
+
+function wayToLetters(report) {
+  if (!report.dead_letter_total) return "";
+  const places = report.dead_letter_places.join(" and ");
+  return `${whole.format(report.dead_letter_total)} since the start, in ${places}. ` +
+    `To send those in the state folder again: pipec replay --admin ${location.host}`;
+}
+
 // show gives rates only if there is an earlier report of the same run.
 function show(report, earlier) {
   const isSameRun = earlier?.started === report.started;
@@ -85,6 +100,8 @@ function show(report, earlier) {
     [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule =>
     [c.name, rule.rule, rule.condition ?? "otherwise", outcomeOf(rule), rule.matches, rule.files ?? 0])));
+  fill("types", bytesByType(components));
+  say("letters", wayToLetters(report));
   fill("reasons", report.dead_letters.map(r => [r.component, r.reason, r.count, new Date(r.last).toLocaleTimeString()]));
 }
 
