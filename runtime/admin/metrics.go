@@ -33,6 +33,7 @@ var everyComponent = []series{
 	{"queued_batches", "Batches that wait for it.", func(c telemetry.ComponentStatus) float64 { return float64(c.Queued) }},
 	{"oldest_unacknowledged_seconds", "The age of a source's oldest undelivered event.", func(c telemetry.ComponentStatus) float64 { return c.Unacknowledged.Seconds() }},
 	{"stalled", "Whether it is a sink that takes nothing.", func(c telemetry.ComponentStatus) float64 { return flag(c.Stalled) }},
+	{"warnings", "How many warnings it has now.", func(c telemetry.ComponentStatus) float64 { return float64(len(c.Warnings)) }},
 	{"failing", "Whether it is retrying after an error.", func(c telemetry.ComponentStatus) float64 { return flag(c.Error != "") }},
 }
 

@@ -233,6 +233,8 @@ func (m *member) rest(c *connection, err error) {
 	if m == nil || errors.Is(err, errLeft) || m.sink.failed.Load() {
 		return
 	}
+	// Its events have gone to the others, so only new ones could show that it works again.
+	defer m.sink.component.LetTroubleLapse()
 	if !m.hasHealthyPeer() {
 		// Nobody else takes the events, so this sink holds up what feeds it.
 		m.sink.busy.Add(1)

@@ -235,8 +235,10 @@ func (c *connection) count(events, left []event.Event) {
 	c.team.countReceived(len(events) - len(left))
 	delivered := len(events) - len(left) - len(c.rejected)
 	if delivered <= 0 {
+		c.sink.rejectedInARow.Add(int64(len(c.rejected)))
 		return
 	}
+	c.sink.rejectedInARow.Store(0)
 	c.sink.record.noteAcceptance()
 	c.team.noteAcceptance()
 	component.Recovered()

@@ -85,6 +85,7 @@ func (c *connection) sift(b *batch.Batch, events []event.Event, s *search) error
 		return c.siftHalves(b, left, s)
 	case c.hasProof(s):
 		c.worker.Reject(&events[0], err.Error())
+		c.sink.rejectedInARow.Add(1)
 		c.team.countReceived(1)
 	default:
 		s.left = append(s.left, events...)

@@ -54,6 +54,8 @@ type Sink struct {
 	written     chan struct{}
 	failed      atomic.Bool
 	record      record
+	// rejectedInARow counts the events that have become dead letters since it last delivered one.
+	rejectedInARow atomic.Int64
 
 	// These tell what is stuck. busy counts the connections that have work, and calls those that finished some.
 	queues      []*queue
@@ -77,6 +79,7 @@ func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 		g.State.Claim(name, keeper.Keeps())
 	}
 	s.component.OnStart(func() error { return destination.Open(s.component.Host) })
+	s.component.Warning(s.describeRejections)
 	g.Watch(s)
 	g.Go(s.syncUntilDrained)
 	return s
@@ -187,6 +190,17 @@ func (s *Sink) sync() error {
 		}
 	}
 	return err
+}
+
+// describeRejections gives a warning while the sink makes a dead letter of every event, and otherwise "".
+func (s *Sink) describeRejections() string {
+	// Fewer may well be bad events, if the sink has delivered others.
+	const suspicious = 10
+	rejected := s.rejectedInARow.Load()
+	if rejected == 0 || rejected < suspicious && s.record.acceptances.Load() > 0 {
+		return ""
+	}
+	return fmt.Sprintf("it delivers nothing: its last %d events have all become dead letters", rejected)
 }
 
 // stall follows whether a sink is making progress.

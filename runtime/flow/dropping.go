@@ -22,12 +22,13 @@ type dropping struct {
 	target    Target
 	account   *budget.Account
 	waiting   atomic.Int64
+	losing    *telemetry.Alarm
 }
 
 // Dropping puts a queue before a target that loses, and counts, what does not fit.
 func (g *Graph) Dropping(name string, target Target) Target {
 	c := g.Component(name)
-	d := &dropping{Inbox: g.NewInbox(droppingBatches, c), component: c, account: g.Memory.Aside()}
+	d := &dropping{Inbox: g.NewInbox(droppingBatches, c), component: c, account: g.Memory.Aside(), losing: c.NewAlarm()}
 	target = c.exit(target)
 	d.target = target
 	target.Attach()
@@ -46,7 +47,9 @@ func (g *Graph) Dropping(name string, target Target) Target {
 func (d *dropping) Push(b *batch.Batch) {
 	isTaken := d.tryCopy(b)
 	if !isTaken {
-		d.component.Warn(telemetry.Dropped, len(b.Events), `dropping events: this subscriber has buffer: "drop" and is not keeping up`)
+		const message = `dropping events: this subscriber has buffer: "drop" and is not keeping up`
+		d.component.Warn(telemetry.Dropped, len(b.Events), message)
+		d.losing.Raise(message)
 	}
 }
 

@@ -118,6 +118,7 @@ func (s *spool) load(h *driver.Host) error {
 		defer s.mu.Unlock()
 		return s.used
 	})
+	h.Warning(s.describeBacklog)
 	h.OnExit(s.save)
 	if s.IsCounted {
 		if err := s.loadOnce(sizes); err != nil {

@@ -87,8 +87,12 @@ func isSame(a, b os.FileInfo) bool {
 
 func (t *Table) refresh() error {
 	before, err := os.Stat(t.config.Path)
-	if err != nil || isSame(before, t.tried) {
+	if err != nil {
+		t.tried = nil // a file that comes back unchanged is read too, which ends the trouble
 		return err
+	}
+	if isSame(before, t.tried) {
+		return nil
 	}
 	t.tried = before
 	fresh, err := load(t.config, t.component.Limits)

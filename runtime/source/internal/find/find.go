@@ -44,6 +44,16 @@ func CheckPattern(pattern string) error {
 	return nil
 }
 
+// MissingFolder gives the folder that a pattern starts from if that does not exist, and otherwise "".
+func MissingFolder(pattern string) string {
+	folder, _ := doublestar.SplitPattern(filepath.Clean(pattern))
+	_, err := os.Stat(folder)
+	if IsAbsence(err) {
+		return folder
+	}
+	return ""
+}
+
 // Expand gives the sorted paths that a pattern matches. A file that is named just so is the only match.
 func (f *Finder) Expand(pattern string) []string {
 	_, err := os.Lstat(pattern)

@@ -63,8 +63,14 @@ func (w *watcher) scan(ctx context.Context) {
 func (s *survey) match() {
 	danglingBefore := s.dangling
 	s.dangling = map[string]bool{}
+	var missingFolder string
+	defer func() { s.missingFolder.Store(&missingFolder) }()
 	for _, pattern := range s.Patterns {
-		for _, name := range s.finder.Expand(pattern) {
+		names := s.finder.Expand(pattern)
+		if len(names) == 0 && missingFolder == "" {
+			missingFolder = find.MissingFolder(pattern)
+		}
+		for _, name := range names {
 			if s.ctx.Err() != nil {
 				return
 			}
@@ -88,6 +94,15 @@ func (s *survey) match() {
 			}
 		}
 	}
+}
+
+// describeMissingFolder gives a warning while a pattern's folder is missing, and otherwise "".
+func (w *watcher) describeMissingFolder() string {
+	folder := w.missingFolder.Load()
+	if folder == nil || *folder == "" {
+		return ""
+	}
+	return "the folder " + *folder + " does not exist, so nothing is read from it"
 }
 
 // noteDangling warns once of a matched link that leads nowhere, unless its file has just been rotated or deleted.

@@ -42,6 +42,9 @@ type watcher struct {
 	// decoders counts the suspended decoders of all lanes.
 	decoders atomic.Int64
 
+	// missingFolder is one that a pattern lacked at the last scan, or "". It is nil before the first scan.
+	missingFolder atomic.Pointer[string]
+
 	// owner guards the rest. Run holds it until it stops, and then the last save does.
 	owner sync.Mutex
 	store *positions.Store
@@ -103,6 +106,7 @@ func (w *watcher) Open(host *driver.Host) error {
 	w.truncations = host.Counter("truncations")
 	w.descriptors = host.Descriptors.NewShare()
 	w.store, w.loaded, err = positions.Open(dir, host.Component)
+	host.Warning(w.describeMissingFolder)
 	host.OnExit(w.saveAtExit)
 	return err
 }

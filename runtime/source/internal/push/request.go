@@ -94,6 +94,7 @@ func (q *Request) deny(denial *Denial) *Denial {
 	q.server.host.Counter("refused_requests").Add(1)
 	if denial.Status == http.StatusServiceUnavailable {
 		q.writer.Header().Set("Retry-After", "1")
+		q.server.unavailable.Raise("it answers senders with 503: " + denial.Reason)
 	}
 	return denial
 }

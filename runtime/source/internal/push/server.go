@@ -39,12 +39,15 @@ type Server struct {
 	waiting atomic.Int32
 	// splitting has a token for each request that is being split into messages, which are not counted yet.
 	splitting chan struct{}
+	// unavailable is raised by each answer of 503.
+	unavailable *telemetry.Alarm
 }
 
 // Bind starts to listen. Without tokens, every sender is let in.
 func (s *Server) Bind(c *driver.Host, address string, security *setting.TLS, tokens []setting.Token) (err error) {
 	s.tokens = tokens
 	s.host = c
+	s.unavailable = c.NewAlarm()
 	s.splitting = make(chan struct{}, 4*runtime.GOMAXPROCS(0))
 	c.Report(func(status *telemetry.ComponentStatus) { status.Blocked = status.Blocked || s.IsOverloaded() })
 	s.listener, err = Listen(c, address, security, "h2", "http/1.1")

@@ -1,0 +1,35 @@
+package spool
+
+import (
+	"fmt"
+
+	"github.com/pipec-dev/pipec/runtime/telemetry"
+)
+
+// backlogFraction is the part of max_disk from which a backlog is worth a warning, even while it moves.
+const backlogFraction = 4
+
+// undelivered gives how many bytes on disk the subscriber still needs.
+func (s *spool) undelivered() (bytes int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, each := range s.segments {
+		switch {
+		case each.number > s.delivered.Segment:
+			bytes += each.size
+		case each.number == s.delivered.Segment:
+			bytes += max(each.size-s.delivered.Offset, 0)
+		}
+	}
+	return bytes
+}
+
+// describeBacklog gives a warning while events wait for long or take much of the buffer, and otherwise "".
+func (s *spool) describeBacklog() string {
+	bytes := s.undelivered()
+	isLate := s.host.Backlog.Age() > telemetry.Patience
+	if !isLate && bytes <= s.MaxDisk/backlogFraction {
+		return ""
+	}
+	return fmt.Sprintf("its disk buffer has a backlog of %d bytes, %d%% of max_disk", bytes, 100*bytes/max(s.MaxDisk, 1))
+}
