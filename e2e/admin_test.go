@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -140,4 +141,18 @@ sinks: out: {driver: "file", path: "out"}`)
 	if got, want := fmt.Sprint(componentAt(base, "sources.in").Rules), "[{0 a 11 0 false} {1 b 10 0 false} {default rest 10 0 false}]"; got != want {
 		t.Errorf("the rules have %s, want %s", got, want)
 	}
+}
+
+func TestARuleCountsDiscardedFilesApartFromRecords(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "*.log", watch: "20ms", format: "json", routing: {default: "rest", rules: [
+	{match_field: ".name", match_value: "noise.log", source_type: null},
+]}}
+pipelines: a: [{from: "in"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	p.Append("noise.log", Text(Events(0, 5)))
+	p.Append("kept.log", Text(Events(0, 7)))
+	_, base := p.StartWithAdmin()
+	want := []telemetry.RuleStatus{{Rule: "0", Files: 1, Discards: true}, {Rule: "default", SourceType: "rest", Matches: 7}}
+	Await(t, "the counts", func() bool { return slices.Equal(componentAt(base, "sources.in").Rules, want) })
 }

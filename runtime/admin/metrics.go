@@ -61,6 +61,12 @@ func (s *server) Collect(metrics chan<- prometheus.Metric) {
 			add("rule_matches_total", "Records that a routing rule took.", float64(rule.Matches),
 				prometheus.Labels{"component": c.Name, "rule": rule.Rule, "source_type": rule.SourceType})
 		}
+		for _, rule := range c.Rules {
+			if rule.Discards {
+				add("rule_discarded_files_total", "Files and objects that a routing rule discarded unread.", float64(rule.Files),
+					prometheus.Labels{"component": c.Name, "rule": rule.Rule})
+			}
+		}
 		for name, count := range c.Counters {
 			name, at, _ := strings.Cut(name, "@")
 			if name == telemetry.SigmaMatches {

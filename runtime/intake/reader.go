@@ -62,7 +62,7 @@ func (r *reader) Open(origin event.Origin) driver.Stream {
 	chosen := in.formatOf(route, nil)
 	if chosen == nil {
 		in.component.Counter("discarded_inputs").Add(1)
-		in.router.Count(route, 1)
+		in.router.CountFile(route)
 		in.traceDiscard(route, &origin, "", 0)
 		return nil
 	}

@@ -78,7 +78,8 @@ type Router struct {
 
 	byLabel   map[string]int
 	component *telemetry.Component
-	matches   []atomic.Int64
+	// matches counts the records of each route, and files the inputs that it has discarded unread.
+	matches, files []atomic.Int64
 
 	mu   sync.RWMutex
 	tags map[string]value.Value
@@ -95,6 +96,7 @@ func NewRouter(rules Rules, c *telemetry.Component) *Router {
 	}
 	r.Routes = slices.Concat(rules.Routes, rules.Labels)
 	r.matches = make([]atomic.Int64, len(r.Routes))
+	r.files = make([]atomic.Int64, len(r.Routes))
 	if len(r.Routes) > 1 || r.Routes[0].SourceType != "" {
 		c.Report(r.report)
 	}
@@ -164,6 +166,9 @@ func (r *Router) TagForLabel(label string) value.Value {
 // Count notes records that have taken a route.
 func (r *Router) Count(route int, records int64) { r.matches[route].Add(records) }
 
+// CountFile notes a file or an object that a route has discarded unread.
+func (r *Router) CountFile(route int) { r.files[route].Add(1) }
+
 // report counts what went by a sender's label or credential under the default.
 func (r *Router) report(status *telemetry.ComponentStatus) {
 	rules := make([]telemetry.RuleStatus, r.Fallback+1)
@@ -172,6 +177,7 @@ func (r *Router) report(status *telemetry.ComponentStatus) {
 			rules[i] = telemetry.RuleStatus{Rule: strconv.Itoa(i), SourceType: route.SourceType, Discards: route.Discard}
 		}
 		rules[min(i, r.Fallback)].Matches += r.matches[i].Load()
+		rules[min(i, r.Fallback)].Files += r.files[i].Load()
 	}
 	rules[r.Fallback].Rule = "default"
 	for i, condition := range r.Conditions {
