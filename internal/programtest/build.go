@@ -40,6 +40,9 @@ func Race() bool {
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
+// emulatesARM64 has programs built for arm64, and run under qemu-user.
+var emulatesARM64 = os.Getenv("PIPEC_TEST_ARM64") != ""
+
 // Program is a built spec, with a working directory.
 type Program struct {
 	Binary, Dir string
@@ -91,7 +94,11 @@ func BuildFile(t testing.TB, path string) *Program {
 	source, err := emit.Program(Check(t, path))
 	Must(t, err)
 	p := &Program{Binary: filepath.Join(t.TempDir(), "program"), Dir: t.TempDir(), t: t}
-	Must(t, build.Binary(t.Context(), source, build.Options{Output: p.Binary, Race: Race()}))
+	options := build.Options{Output: p.Binary, Race: Race()}
+	if emulatesARM64 {
+		options.Platform = build.Platform{OS: "linux", Arch: "arm64"}
+	}
+	Must(t, build.Binary(t.Context(), source, options))
 	return p
 }
 

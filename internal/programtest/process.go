@@ -43,7 +43,11 @@ func (b *lockedBuffer) String() string {
 
 // Command prepares a run, with the state in the folder "state".
 func (p *Program) Command(flags ...string) *Process {
-	r := &Process{Cmd: exec.Command(p.Binary, append([]string{"--state-dir", "state"}, flags...)...), exited: make(chan struct{}), t: p.t}
+	words := append([]string{p.Binary, "--state-dir", "state"}, flags...)
+	if emulatesARM64 {
+		words = append([]string{"qemu-aarch64"}, words...)
+	}
+	r := &Process{Cmd: exec.Command(words[0], words[1:]...), exited: make(chan struct{}), t: p.t}
 	r.Dir, r.Stdout, r.Stderr = p.Dir, &r.stdout, &r.stderr
 	r.Env = append([]string{"GORACE=halt_on_error=1 atexit_sleep_ms=0", "AWS_EC2_METADATA_DISABLED=true"}, p.Env...)
 	return r
