@@ -170,3 +170,17 @@ func FuzzScan(f *testing.F) {
 		agree(t, s, text)
 	})
 }
+
+func TestEveryByteInALearnedPlace(t *testing.T) {
+	s := NewScanner(NewTable(testPaths), 64)
+	for _, event := range []string{`{"a":"0123456789abcdefg\u00e9\n","n":10.25,"b":false}`, `{"a": "\u00e9", "n": [10, false, {}]}`} {
+		agree(t, s, event)
+		for i := range len(event) {
+			for b := range 256 {
+				agree(t, s, event[:i]+string([]byte{byte(b)})+event[i+1:])
+			}
+			s.shapes, s.roamer = shapes{}, nil
+			agree(t, s, event)
+		}
+	}
+}

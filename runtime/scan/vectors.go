@@ -1,10 +1,15 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package scan
 
-import "golang.org/x/sys/cpu"
+import (
+	"runtime"
 
-var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+	"golang.org/x/sys/cpu"
+)
+
+// Every arm64 has NEON.
+var hasVectors = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // advance follows the tree from w.piece at text[w.at]. It never reads outside text.
 //
