@@ -89,7 +89,8 @@ func summary(steps []model.Step) string {
 			operators = append(operators, model.Operator(step))
 		}
 	}
-	if operators = slices.Compact(operators); len(operators) > 4 {
+	operators = slices.Compact(operators)
+	if len(operators) > 4 {
 		operators = append(operators[:3], "…")
 	}
 	return strings.Join(operators, ", ")

@@ -58,7 +58,8 @@ func (g *Graph) Node(kind Kind, name string) *Node {
 		g.byID = map[string]*Node{}
 	}
 	if g.byID[node.ID()] == nil {
-		g.Nodes, g.byID[node.ID()] = append(g.Nodes, node), node
+		g.Nodes = append(g.Nodes, node)
+		g.byID[node.ID()] = node
 	}
 	return g.byID[node.ID()]
 }

@@ -42,7 +42,8 @@ func (g *Graph) layout() *layout {
 			}
 			way = append(way, l.slots[edge.To])
 			for i := 1; i < len(way); i++ {
-				way[i-1].after, way[i].before = append(way[i-1].after, way[i]), append(way[i].before, way[i-1])
+				way[i-1].after = append(way[i-1].after, way[i])
+				way[i].before = append(way[i].before, way[i-1])
 			}
 			l.ways[[2]*Node{node, edge.To}] = way
 		}
@@ -92,7 +93,8 @@ func (l *layout) add(s *slot) *slot {
 	for len(l.columns) <= s.column {
 		l.columns = append(l.columns, nil)
 	}
-	s.y, l.columns[s.column] = float64(len(l.columns[s.column])*nodeHeight), append(l.columns[s.column], s)
+	s.y = float64(len(l.columns[s.column]) * nodeHeight)
+	l.columns[s.column] = append(l.columns[s.column], s)
 	return s
 }
 
@@ -112,7 +114,8 @@ func arrange(column []*slot, neighbours func(*slot) []*slot) {
 	pushed := 0.0
 	for i := 1; i < len(column); i++ {
 		lowest := column[i-1].y + (column[i-1].height+column[i].height)/2 + rowGap
-		pushed, column[i].y = pushed+max(0, lowest-column[i].y), max(column[i].y, lowest)
+		pushed = pushed + max(0, lowest-column[i].y)
+		column[i].y = max(column[i].y, lowest)
 	}
 	for _, s := range column {
 		s.y -= pushed / float64(len(column))

@@ -69,7 +69,8 @@ func drawEdge(out *strings.Builder, from *Node, edge Edge, way []*slot, left, wi
 	path := fmt.Sprintf("M%.0f %.0f", left[way[0].column]+widths[way[0].column], way[0].y)
 	for i, s := range way[1:] {
 		bend := left[s.column] - columnGap/2
-		if path += fmt.Sprintf("C%.0f %.0f %.0[1]f %.0[3]f %.0f %.0[3]f", bend, way[i].y, s.y, left[s.column]); s.node == nil {
+		path += fmt.Sprintf("C%.0f %.0f %.0[1]f %.0[3]f %.0f %.0[3]f", bend, way[i].y, s.y, left[s.column])
+		if s.node == nil {
 			path += fmt.Sprintf("h%.0f", widths[s.column])
 		}
 	}

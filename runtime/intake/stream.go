@@ -168,7 +168,8 @@ func (s *stream) run(c call) error {
 	}
 	err := errNeedsRoom
 	for errors.Is(err, errNeedsRoom) {
-		if err = s.awaitRoom(c.ctx); err != nil {
+		err = s.awaitRoom(c.ctx)
+		if err != nil {
 			return err
 		}
 		s.reader.intake.jobs <- s
@@ -342,7 +343,8 @@ func (s *stream) readLongTail(d *decoding) (*batch.Batch, error) {
 // fill reads into a buffer until the framer takes some of it, it is full, or the source ends or fails.
 func (s *stream) fill(buffer []byte, d *decoding) (_ []byte, taken int, err error) {
 	for taken == 0 && len(d.pieces) == 0 && len(buffer) < cap(buffer) && err == nil {
-		if err = s.call.ctx.Err(); err != nil {
+		err = s.call.ctx.Err()
+		if err != nil {
 			break
 		}
 		window := buffer[len(buffer):min(cap(buffer), len(buffer)+s.reader.intake.chunkSize)]

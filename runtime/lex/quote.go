@@ -43,14 +43,18 @@ func appendEscaped(dst []byte, s string) []byte {
 		switch b := s[0]; {
 		case b >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(s)
-			dst, s = utf8.AppendRune(dst, r), s[size:]
+			dst = utf8.AppendRune(dst, r)
+			s = s[size:]
 		case shortEscapes[b] != 0:
-			dst, s = append(dst, '\\', shortEscapes[b]), s[1:]
+			dst = append(dst, '\\', shortEscapes[b])
+			s = s[1:]
 		case b >= ' ':
-			dst, s = append(dst, b), s[1:]
+			dst = append(dst, b)
+			s = s[1:]
 		default:
 			const hex = "0123456789abcdef"
-			dst, s = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15]), s[1:]
+			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+			s = s[1:]
 		}
 	}
 	return append(dst, '"')
@@ -87,7 +91,8 @@ func AppendUnescaped(dst []byte, body string) []byte {
 		}
 		dst = append(dst, body[:i]...)
 		if body[i+1] != 'u' {
-			dst, body = append(dst, unescaped[body[i+1]]), body[i+2:]
+			dst = append(dst, unescaped[body[i+1]])
+			body = body[i+2:]
 			continue
 		}
 		r := codeUnit(body[i:])

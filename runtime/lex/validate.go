@@ -139,16 +139,21 @@ func Number(text string, i int) (int, Status) {
 	var status Status
 	if i < len(text) && text[i] == '0' {
 		i++
-	} else if i, status = digits(text, i); status != Clean {
-		return i, status
+	} else {
+		i, status = digits(text, i)
+		if status != Clean {
+			return i, status
+		}
 	}
 	if i < len(text) && text[i] == '.' {
-		if i, status = digits(text, i+1); status != Clean {
+		i, status = digits(text, i+1)
+		if status != Clean {
 			return i, status
 		}
 	}
 	if i < len(text) && text[i]|0x20 == 'e' {
-		if i++; i < len(text) && (text[i] == '+' || text[i] == '-') {
+		i++
+		if i < len(text) && (text[i] == '+' || text[i] == '-') {
 			i++
 		}
 		return digits(text, i)

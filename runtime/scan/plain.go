@@ -25,13 +25,15 @@ func (s *Scanner) plain(text string, spans []Span) (int, Quirks, error) {
 	)
 
 value:
-	if i, quirks = skipSpace(text, i, quirks); i == len(text) {
+	i, quirks = skipSpace(text, i, quirks)
+	if i == len(text) {
 		return 0, 0, ErrIncomplete
 	}
 	start = i
 	switch b := text[i]; b {
 	case '"':
-		if i, status = lex.StringBody(text, i+1); status&lex.Failed != 0 {
+		i, status = lex.StringBody(text, i+1)
+		if status&lex.Failed != 0 {
 			return 0, 0, fault(text, i, "a closing quote or a valid escape")
 		}
 		if status&lex.BadUTF8 != 0 {
@@ -42,7 +44,8 @@ value:
 		if len(stack) == s.maxDepth {
 			return 0, 0, DepthError(s.maxDepth)
 		}
-		if i, quirks = skipSpace(text, i+1, quirks); i < len(text) && text[i] == b+2 { // its closer
+		i, quirks = skipSpace(text, i+1, quirks)
+		if i < len(text) && text[i] == b+2 { // its closer
 			i++
 			break
 		}
@@ -54,14 +57,16 @@ value:
 			stack = s.stack[:copy(s.stack, stack)]
 		}
 		if b == '[' {
-			stack, node = append(stack, frame{node: node}), nil
+			stack = append(stack, frame{node: node})
+			node = nil
 			goto value
 		}
 		s.objects++
 		stack = append(stack, frame{node, s.objects})
 		goto key
 	default:
-		if i, status = lex.Scalar(text, i); status != lex.Clean {
+		i, status = lex.Scalar(text, i)
+		if status != lex.Clean {
 			return 0, 0, fault(text, i, "a value")
 		}
 	}
@@ -70,7 +75,8 @@ value:
 	}
 
 	for len(stack) > 0 {
-		if i, quirks = skipSpace(text, i, quirks); i == len(text) {
+		i, quirks = skipSpace(text, i, quirks)
+		if i == len(text) {
 			return 0, 0, ErrIncomplete
 		}
 		top, b := stack[len(stack)-1], text[i]
@@ -94,11 +100,13 @@ value:
 	return i, quirks, nil
 
 key:
-	if i, quirks = skipSpace(text, i, quirks); i == len(text) || text[i] != '"' {
+	i, quirks = skipSpace(text, i, quirks)
+	if i == len(text) || text[i] != '"' {
 		return 0, 0, fault(text, i, "a key in double quotes")
 	}
 	start = i + 1
-	if i, status = lex.StringBody(text, start); status&lex.Failed != 0 {
+	i, status = lex.StringBody(text, start)
+	if status&lex.Failed != 0 {
 		return 0, 0, fault(text, i, "a closing quote or a valid escape")
 	}
 	if status != lex.Clean {
@@ -106,10 +114,12 @@ key:
 	} else if !s.keys.add(text, start, i, stack) {
 		quirks |= doubtfulKeys
 	}
-	if node = stack[len(stack)-1].node; node != nil {
+	node = stack[len(stack)-1].node
+	if node != nil {
 		node = node.Child(text[start:i])
 	}
-	if i, quirks = skipSpace(text, i+1, quirks); i == len(text) || text[i] != ':' {
+	i, quirks = skipSpace(text, i+1, quirks)
+	if i == len(text) || text[i] != ':' {
 		return 0, 0, fault(text, i, "':'")
 	}
 	i++

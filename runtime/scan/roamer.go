@@ -124,7 +124,8 @@ func (r *roamer) finishScalar(text string) bool {
 // learn adds the pending key, unless it has an escape or there is no room.
 func (r *roamer) learn() bool {
 	if r.known == keySlots/2 {
-		if r.fullScans++; r.fullScans == reviewPeriod {
+		r.fullScans++
+		if r.fullScans == reviewPeriod {
 			clear(r.keys[:])
 			r.nodes, r.known, r.fullScans = r.nodes[:2], 0, 0
 		}

@@ -95,7 +95,8 @@ func (s *Scanner) Tidy(dst []byte, text string, quirks Quirks, spans []Span) []b
 		return append(dst, s.roamer.compacted()...)
 	}
 	dst = Tidy(dst, text, quirks)
-	if clear(spans); len(spans) > 0 {
+	clear(spans)
+	if len(spans) > 0 {
 		s.table.Root.Locate(lex.View(dst), 0, spans)
 	}
 	return dst

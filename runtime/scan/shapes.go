@@ -89,7 +89,8 @@ func (s *shapes) worthTrying() bool {
 		s.resting--
 		return false
 	}
-	if s.scans++; s.scans == reviewPeriod {
+	s.scans++
+	if s.scans == reviewPeriod {
 		s.review()
 	}
 	return true
@@ -173,10 +174,12 @@ func (s *shapes) learn(json string, spans []Span) {
 			if len(starts) == maxBranch {
 				return
 			}
-			if last = s.intern(link, text, follows); last == nil {
+			last = s.intern(link, text, follows)
+			if last == nil {
 				return
 			}
-			starts, link = append(starts, uint32(start)), &last.next
+			starts = append(starts, uint32(start))
+			link = &last.next
 		}
 		start = next
 	}

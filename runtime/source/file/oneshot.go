@@ -57,7 +57,8 @@ func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed 
 	fail := func(path string, err error) {
 		problem = fmt.Errorf("%w: %s: %w", noMatch, path, find.Cause(err))
 		if !failed[path] {
-			failed[path], o.inputs = true, append(o.inputs, input{path: path, err: err})
+			failed[path] = true
+			o.inputs = append(o.inputs, input{path: path, err: err})
 		}
 	}
 	found := false
@@ -73,8 +74,10 @@ func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed 
 		case err != nil:
 			fail(path, err)
 		case path == pattern || info.Mode().IsRegular() || info.Mode()&fs.ModeNamedPipe != 0:
-			if found = true; !listed[content.Identify(info)] {
-				listed[content.Identify(info)], o.size = true, o.size+info.Size()
+			found = true
+			if !listed[content.Identify(info)] {
+				listed[content.Identify(info)] = true
+				o.size = o.size + info.Size()
 				o.inputs = append(o.inputs, input{path: path, isRegular: info.Mode().IsRegular()})
 			}
 		}
@@ -118,7 +121,10 @@ func (o *oneShot) readRegular(ctx context.Context, stream driver.Stream, path st
 		return err
 	}
 	text := unpack.NewReader(counting{file, &o.done})
-	defer func() { _, _ = text.Close(), file.Close() }()
+	defer func() {
+		_ = text.Close()
+		_ = file.Close()
+	}()
 	return stream.ReadAll(ctx, text)
 }
 

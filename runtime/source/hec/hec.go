@@ -43,7 +43,8 @@ func New(config Config) *Source { return &Source{config: config, receipts: newRe
 func (s *Source) Open(c *driver.Host) error {
 	s.host = c
 	fields := envelopeFields(c.Fields)
-	s.eventSize, s.scratches.New = c.Limits.EventSize, func() any { return newScratch(fields, c.Limits) }
+	s.eventSize = c.Limits.EventSize
+	s.scratches.New = func() any { return newScratch(fields, c.Limits) }
 	return s.server.Bind(c, s.config.Listen, s.config.TLS, s.config.Tokens)
 }
 
@@ -141,7 +142,8 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	} else {
 		answer = q.open(body.Text())
 	}
-	if denial = body.Deliver(q.messages); denial != nil {
+	denial = body.Deliver(q.messages)
+	if denial != nil {
 		return busy
 	}
 	if channel != "" && answer.Code == 0 {
@@ -153,7 +155,8 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 func (q *request) authenticate(r *http.Request) (refusal reply, ok bool) {
 	header := r.Header.Get("Authorization")
 	scheme, token, _ := strings.Cut(header, " ")
-	switch refusal = badToken; strings.ToLower(scheme) {
+	refusal = badToken
+	switch strings.ToLower(scheme) {
 	case "splunk", "bearer":
 	case "basic":
 		_, token, _ = r.BasicAuth()
@@ -162,7 +165,8 @@ func (q *request) authenticate(r *http.Request) (refusal reply, ok bool) {
 	default:
 		token = ""
 	}
-	if token = strings.TrimSpace(token); token == "" && header == "" {
+	token = strings.TrimSpace(token)
+	if token == "" && header == "" {
 		refusal = tokenRequired
 	} else if token == "" {
 		refusal = badScheme

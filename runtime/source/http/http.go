@@ -80,7 +80,8 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 	if lines.IsContentType(r.Header.Get("Content-Type")) {
 		message.Format = lines.Format{}
 	}
-	if denial = request.Deliver([]driver.Message{message}); denial != nil {
+	denial = request.Deliver([]driver.Message{message})
+	if denial != nil {
 		reply(w, denial.Status, event.Object("error", denial.Reason))
 		return
 	}

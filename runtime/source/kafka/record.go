@@ -66,7 +66,8 @@ func describe(fields *meta.Writer, record *kgo.Record) value.Value {
 // restore gives an event of a Kafka-backed topic the $meta and $raw that it was published with.
 func (m *member) restore(message *driver.Message, headers []kgo.RecordHeader) {
 	for _, header := range headers {
-		switch text := lex.View(header.Value); header.Key {
+		text := lex.View(header.Value)
+		switch header.Key {
 		case kafkaclient.VersionHeader:
 			if text != kafkaclient.Version {
 				message.Fault = "it was published in a format that this program does not know"

@@ -141,7 +141,9 @@ func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Par
 		fields.Text("ordering_key", message.OrderingKey)
 		fields.Time("publish_time", message.PublishTime)
 		origins[i] = in.NewOrigin()
-		origins[i].Place, origins[i].Meta, origins[i].Resumes = event.Object("message_id", message.ID), fields.Done(), true
+		origins[i].Place = event.Object("message_id", message.ID)
+		origins[i].Meta = fields.Done()
+		origins[i].Resumes = true
 		messages[i] = driver.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
 		message.Data = nil // an acknowledgement that waits must not keep it
 	}

@@ -51,7 +51,8 @@ func (s *Source) Open(c *driver.Host) error {
 		own, others, listErr := hour.Files()
 		// Files that were compacted or copied in by other tools count too.
 		others = slices.DeleteFunc(others, func(path string) bool { return !strings.HasSuffix(path, ".zst") })
-		s.files, err = append(append(s.files, own...), others...), errors.Join(err, listErr)
+		s.files = append(append(s.files, own...), others...)
+		err = errors.Join(err, listErr)
 	}
 	if err == nil && s.files == nil {
 		c.Log.Warn("the store has nothing in this range", "path", s.config.Path)

@@ -60,7 +60,8 @@ func (f *framer) next(text string) int {
 	if nul := strings.IndexByte(text[from:from+int(min(uint(end), uint(len(text)-from)))], 0); nul >= 0 {
 		end = nul
 	}
-	switch f.searched = 0; {
+	f.searched = 0
+	switch {
 	case end >= 0:
 		if f.skip == 0 && !format.IsBlank(text[:from+end]) {
 			f.emit(text[:from+end], "")
@@ -90,9 +91,11 @@ func (f *framer) abandon(text, fault string) {
 
 // finish takes what is left when the connection has ended. A sender that closes it has ended its last line.
 func (f *framer) finish(text string, closed bool) {
-	if _, size := announced(text); format.IsBlank(text) {
+	if format.IsBlank(text) {
 		return
-	} else if closed && size == 0 {
+	}
+	_, size := announced(text)
+	if closed && size == 0 {
 		f.emit(text, "")
 	} else {
 		f.emit(text, "the connection ended in the middle of this message")

@@ -42,12 +42,14 @@ func (d *decoder) log(message string) {
 func (d *decoder) record(message string, isRoot bool) {
 	d.json = append(d.json, '{')
 	for f := (protofield.Field{}); len(message) > 0; {
-		if message = d.Cut(message, &f); f.Number != 1 {
+		message = d.Cut(message, &f)
+		if f.Number != 1 {
 			continue
 		}
 		var key, member string
 		for entry := f.Text; len(entry) > 0; {
-			switch entry = d.Cut(entry, &f); f.Number {
+			entry = d.Cut(entry, &f)
+			switch f.Number {
 			case 1:
 				key = f.Text
 			case 2:
@@ -71,7 +73,8 @@ func (d *decoder) value(message string) {
 	d.room--
 	switch kind, float := f.Number, math.Float64frombits(f.Uint); {
 	case d.room < 0:
-		d.json, d.tooDeep = append(d.json, "null"...), true
+		d.json = append(d.json, "null"...)
+		d.tooDeep = true
 	case kind == 1:
 		d.json = lex.AppendQuoted(d.json, f.Text)
 	case kind == 2:
@@ -88,7 +91,8 @@ func (d *decoder) value(message string) {
 	case kind == 8:
 		d.json = append(d.json, '[')
 		for items := f.Text; len(items) > 0; {
-			items, d.json = d.Cut(items, &f), lex.Separate(d.json)
+			items = d.Cut(items, &f)
+			d.json = lex.Separate(d.json)
 			d.value(f.Text)
 		}
 		d.json = append(d.json, ']')

@@ -157,7 +157,8 @@ func (cl *cell) apply(f Func, ch *change) {
 		return
 	}
 	cl.count++
-	if cl.number = ch.number; ch.json == "" {
+	cl.number = ch.number
+	if ch.json == "" {
 		return
 	}
 	if cl.copies == nil {

@@ -149,7 +149,8 @@ func (f *Folder) planGroup(g *group, resumes bool, arguments []value.Value) (gro
 	case resumes && g.rereadable:
 		durable := g.durable
 		if durable == nil {
-			durable, growth = f.blank, growth+cellsSize(f.blank)
+			durable = f.blank
+			growth = growth + cellsSize(f.blank)
 		}
 		more, problem := f.plan(durable, f.durableChanges, arguments)
 		return growth + more, problem
@@ -182,7 +183,8 @@ func (f *Folder) applyGroup(g *group, resumes bool) {
 	case resumes:
 		g.durable = g.cells
 	case !g.rereadable:
-		g.durable, g.rereadable = cloneCells(g.durable), true
+		g.durable = cloneCells(g.durable)
+		g.rereadable = true
 	}
 	f.apply(g.cells, f.changes)
 }

@@ -38,7 +38,8 @@ func newInput(ctx context.Context, file *os.File) (*input, error) {
 	stop := context.AfterFunc(ctx, func() { _ = ring.Close() })
 	return &input{ctx: ctx, fd: fd, alarm: int(alarm.Fd()), release: func() {
 		stop()
-		_, _ = ring.Close(), alarm.Close()
+		_ = ring.Close()
+		_ = alarm.Close()
 		runtime.KeepAlive(file)
 	}}, nil
 }
@@ -86,7 +87,8 @@ func (in *input) readBefore(deadline time.Time, p []byte) (int, error) {
 func (in *input) tryRead(p []byte, timeout time.Duration, fds ...int) (n int, err error) {
 	ready, err := awaitReadable(timeout, fds)
 	if ready {
-		if n, err = unix.Read(in.fd, p); n == 0 && err == nil {
+		n, err = unix.Read(in.fd, p)
+		if n == 0 && err == nil {
 			return 0, io.EOF
 		}
 	}
