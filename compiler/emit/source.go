@@ -354,7 +354,7 @@ func (g *generator) tests(rules []*model.Rule, first int) []jen.Code {
 		}
 		body = append(body, statement)
 		rules = rules[n:]
-		first = first + n
+		first += n
 	}
 	return body
 }

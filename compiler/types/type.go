@@ -148,7 +148,7 @@ func (t *Type) Only(kinds model.Kinds) *Type {
 		return t
 	}
 	return t.edit(func(t *Type) {
-		t.Kinds = t.Kinds & kinds
+		t.Kinds &= kinds
 		t.Gone = nil
 	})
 }

@@ -114,7 +114,7 @@ func arrange(column []*slot, neighbours func(*slot) []*slot) {
 	pushed := 0.0
 	for i := 1; i < len(column); i++ {
 		lowest := column[i-1].y + (column[i-1].height+column[i].height)/2 + rowGap
-		pushed = pushed + max(0, lowest-column[i].y)
+		pushed += max(0, lowest-column[i].y)
 		column[i].y = max(column[i].y, lowest)
 	}
 	for _, s := range column {

@@ -58,8 +58,8 @@ func bar(status telemetry.Status, elapsed time.Duration) string {
 	const width = 24
 	var read, total int64
 	for _, c := range status.Components {
-		read = read + c.Gauges["input_read_bytes"]
-		total = total + c.Gauges["input_bytes"]
+		read += c.Gauges["input_read_bytes"]
+		total += c.Gauges["input_bytes"]
 	}
 	if read == 0 || total == 0 {
 		return ""
@@ -79,9 +79,9 @@ func summary(status telemetry.Status, elapsed time.Duration) string {
 		if strings.HasPrefix(c.Name, "sources.") {
 			in += c.Received
 		}
-		filtered = filtered + c.Filtered
-		dropped = dropped + c.Dropped
-		dead = dead + c.DeadLetters
+		filtered += c.Filtered
+		dropped += c.Dropped
+		dead += c.DeadLetters
 	}
 	row(in, fmt.Sprint("read in ", elapsed.Round(time.Millisecond)))
 	for _, c := range status.Components {

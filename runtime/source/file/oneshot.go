@@ -77,7 +77,7 @@ func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed 
 			found = true
 			if !listed[content.Identify(info)] {
 				listed[content.Identify(info)] = true
-				o.size = o.size + info.Size()
+				o.size += info.Size()
 				o.inputs = append(o.inputs, input{path: path, isRegular: info.Mode().IsRegular()})
 			}
 		}

@@ -150,7 +150,7 @@ func (f *Folder) planGroup(g *group, resumes bool, arguments []value.Value) (gro
 		durable := g.durable
 		if durable == nil {
 			durable = f.blank
-			growth = growth + cellsSize(f.blank)
+			growth += cellsSize(f.blank)
 		}
 		more, problem := f.plan(durable, f.durableChanges, arguments)
 		return growth + more, problem
