@@ -76,7 +76,8 @@ func (lb *balancer) dispatch(in *queue) {
 // take prefers a batch that has come back, so that those stay few.
 func (lb *balancer) take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool) {
 	for {
-		if b = lb.takeReturned(); b != nil {
+		b = lb.takeReturned()
+		if b != nil {
 			return b, true
 		}
 		select {
