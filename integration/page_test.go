@@ -43,7 +43,7 @@ func TestASelectionInThePageOutlivesRefreshes(t *testing.T) {
 	p.Append("in", Text(Events(0, 3)))
 	_, base := p.StartWithAdmin()
 	page := openBrowser(t, base, 1100)
-	page.awaitText("#components", `sinks.out\t0\t0\t3\t3\t`)
+	page.awaitText("#components", `sinks.out\t0\t0\t3\t0\t3\t`)
 	selected := page.evaluate(`getSelection().selectAllChildren(document.querySelector("#components tbody")); getSelection().toString()`)
 
 	p.Append("in", Text(Events(3, 7)))
@@ -53,5 +53,5 @@ func TestASelectionInThePageOutlivesRefreshes(t *testing.T) {
 		t.Errorf("the selection was %s, and is %s", selected, now)
 	}
 	page.evaluate(`getSelection().removeAllRanges()`)
-	page.awaitText("#components", `sinks.out\t\d+\t\d+\t7\t7\t`)
+	page.awaitText("#components", `sinks.out\t\d+\t\d+\t7\t0\t7\t`)
 }

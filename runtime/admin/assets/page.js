@@ -97,7 +97,8 @@ function show(report, earlier) {
     Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
   if (!isSilent) say("trouble", [...troubles, ...warnings, ...losses].join("\n"));
   fill("components", components.map(c =>
-    [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.sent, c.filtered, c.dropped, c.dead_letters, stateOf(c)]));
+    [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.created,
+      c.sent, c.filtered, c.summarized, c.dropped, c.dead_letters, stateOf(c)]));
   fill("rules", components.flatMap(c => (c.rules ?? []).map(rule =>
     [c.name, rule.rule, rule.condition ?? "otherwise", outcomeOf(rule), rule.matches, rule.files ?? 0])));
   fill("types", bytesByType(components));
