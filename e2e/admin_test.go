@@ -156,3 +156,22 @@ sinks: out: {driver: "file", path: "out"}`)
 	want := []telemetry.RuleStatus{{Rule: "0", Files: 1, Discards: true}, {Rule: "default", SourceType: "rest", Matches: 7}}
 	Await(t, "the counts", func() bool { return slices.Equal(componentAt(base, "sources.in").Rules, want) })
 }
+
+func TestEachSourceTypeHasItsBytesInAndOut(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms", format: "json", routing: {default: "rest", rules: [
+	{match_field: ".message.kind", match_value: "a", source_type: "a"},
+]}}
+pipelines: a: [{from: "in"}, {drop: ["kind"]}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	p.Append("in", strings.Repeat(`{"kind":"a"}`+"\n"+`{"kind":"long"}`+"\n", 10))
+	_, base := p.StartWithAdmin()
+	in := []telemetry.SourceTypeStatus{{SourceType: "a", ReceivedBytes: 120}, {SourceType: "rest", ReceivedBytes: 150}}
+	out := []telemetry.SourceTypeStatus{{SourceType: "a", SentBytes: 190}, {SourceType: "rest", SentBytes: 220}}
+	Await(t, "the bytes in", func() bool { return slices.Equal(componentAt(base, "sources.in").SourceTypes, in) })
+	Await(t, "the bytes out", func() bool { return slices.Equal(componentAt(base, "sinks.out").SourceTypes, out) })
+	converse(t, base, []exchange{
+		{"/metrics", "", nil, 200, `pipec_source_type_received_bytes_total{component="sources.in",source_type="a"} 120`},
+		{"/metrics", "", nil, 200, `pipec_source_type_sent_bytes_total{component="sinks.out",source_type="rest"} 220`},
+	})
+}

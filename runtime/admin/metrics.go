@@ -67,6 +67,15 @@ func (s *server) Collect(metrics chan<- prometheus.Metric) {
 					prometheus.Labels{"component": c.Name, "rule": rule.Rule})
 			}
 		}
+		for _, cost := range c.SourceTypes {
+			labels := prometheus.Labels{"component": c.Name, "source_type": cost.SourceType}
+			if cost.ReceivedBytes > 0 {
+				add("source_type_received_bytes_total", "The size of the records that a source read.", float64(cost.ReceivedBytes), labels)
+			}
+			if cost.SentBytes > 0 {
+				add("source_type_sent_bytes_total", "The size as JSON of the events that a sink delivered.", float64(cost.SentBytes), labels)
+			}
+		}
 		for name, count := range c.Counters {
 			name, at, _ := strings.Cut(name, "@")
 			if name == telemetry.SigmaMatches {

@@ -10,6 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/retry"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/template"
 )
 
@@ -23,6 +24,7 @@ type connection struct {
 	write  driver.Writer
 	pauses retry.Pauses
 	doubts doubts
+	costs  telemetry.CostTally
 	// hasLeftSpool says that it has left events on disk for the next start, so that later ones must stay too.
 	hasLeftSpool bool
 
@@ -36,6 +38,7 @@ func newConnection(s *Sink, from supply, team *member) *connection {
 		sink:   s,
 		supply: from,
 		team:   team,
+		costs:  telemetry.CostTally{Total: s.costs},
 		worker: s.component.NewWorkerFor(s.letters),
 		pauses: retry.NewPauses(),
 		doubts: doubts{account: s.component.Graph.Memory.Aside(), pauses: retry.NewPauses()},
@@ -251,6 +254,13 @@ func (c *connection) count(events, left []event.Event) {
 		bytes -= len(e.JSON)
 	}
 	component.CountSent(delivered, bytes)
+	if len(left) == 0 {
+		c.countCosts(without(events, c.rejected))
+		return
+	}
+	for _, e := range c.accepted {
+		c.countCosts([]event.Event{*e})
+	}
 }
 
 func sizeOf(events []event.Event) (bytes int) {

@@ -17,6 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/retry"
 	"github.com/pipec-dev/pipec/runtime/state"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Writes gather between syncs for a few times as long as a sync takes, since senders wait meanwhile.
@@ -44,6 +45,7 @@ type Sink struct {
 	component *flow.Component
 	driver    driver.Sink
 	letters   *deadletter.Queue
+	costs     *telemetry.Costs
 	// leaving ends when the sink should no longer wait for a reply about events that are safe on disk.
 	// givingUp ends when it should no longer wait at all.
 	leaving, givingUp context.Context //nolint:containedctx // they span the sink's life, not a call
@@ -66,6 +68,7 @@ type Sink struct {
 // NewSink adds a sink to a graph.
 func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s := &Sink{component: g.Component(name), driver: destination, letters: g.Letters(), written: make(chan struct{}, 1)}
+	s.costs = s.component.SentCosts()
 	s.givingUp = g.GivingUp
 	if s.letters == nil {
 		s.givingUp = g.Abandoning // it is the dead letters' file, which takes what the others give up

@@ -62,18 +62,25 @@ type decoding struct {
 	tally, passed telemetry.Tally
 	bytes         int64
 	matches       []int64
+	// sizes has the bytes of each route's records, and labelCosts those of the records that keep their label.
+	sizes      []int64
+	labelCosts telemetry.CostTally
+	// size is that of the record in hand.
+	size int
 }
 
 func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 	router := in.router
 	d := &decoding{
-		worker:    in.component.NewWorker(),
-		intake:    in,
-		router:    router,
-		pipeline:  pipeline,
-		entrances: in.entrances(),
-		lastTag:   router.TagForLabel(""),
-		matches:   make([]int64, len(router.Routes)),
+		worker:     in.component.NewWorker(),
+		intake:     in,
+		router:     router,
+		pipeline:   pipeline,
+		entrances:  in.entrances(),
+		lastTag:    router.TagForLabel(""),
+		matches:    make([]int64, len(router.Routes)),
+		sizes:      make([]int64, len(router.Routes)),
+		labelCosts: telemetry.CostTally{Total: router.Costs},
 	}
 	if in.source.ReadsPods {
 		d.pods = &podLogs{byStream: map[string]*event.Origin{}, readsStream: in.Reads("stream")}
@@ -189,7 +196,9 @@ func (d *decoding) labelled(next flow.Step) flow.Step {
 			d.lastLabel = strings.Clone(d.label)
 			d.lastTag = d.router.TagForLabel(d.label)
 		}
-		d.worker.Entry().Tag = d.worker.Encode(d.lastTag)
+		tag := d.worker.Encode(d.lastTag)
+		d.worker.Entry().Tag = tag
+		d.labelCosts.Add(tag, d.size)
 		next(e)
 	}
 }
@@ -292,9 +301,12 @@ func (d *decoding) finish() {
 	for route, count := range d.matches {
 		if count > 0 {
 			d.router.Count(route, count)
+			d.router.CountBytes(route, d.sizes[route])
 		}
 	}
 	clear(d.matches)
+	clear(d.sizes)
+	d.labelCosts.Flush()
 	d.bytes = 0
 	// An idle worker must not keep its last input from the collector.
 	d.event, d.sniffed = event.Event{}, event.Event{}
@@ -320,7 +332,7 @@ func (d *decoding) Accept(raw string, line int64) {
 	e.Line = line
 	e.Shift = d.shiftOf(raw)
 	if d.route != routing.Undecided {
-		d.run(d.route, e)
+		d.run(d.route, e, raw)
 	} else {
 		d.runByContent(e, raw)
 	}
@@ -361,21 +373,23 @@ func (d *decoding) runByContent(e *event.Event, raw string) {
 	route := d.byContent(e)
 	isDiverted := d.divert(route, raw, e.Line)
 	if !isDiverted {
-		d.run(route, e)
+		d.run(route, e, raw)
 	}
 }
 
-func (d *decoding) run(route int, e *event.Event) {
+func (d *decoding) run(route int, e *event.Event, raw string) {
 	before := d.worker.Outcomes
-	d.count(route)
+	d.count(route, raw)
 	d.enter(route, e)
 	d.steps[route](e)
 	d.tally.Account(d.worker.Outcomes - before)
 }
 
-func (d *decoding) count(route int) {
+func (d *decoding) count(route int, raw string) {
 	d.tally.Received++
 	d.matches[route]++
+	d.size = len(raw)
+	d.sizes[route] += int64(len(raw))
 	if d.origin.Receipt != nil {
 		d.origin.Receipt.Decoded.Add(1)
 	}
@@ -383,7 +397,7 @@ func (d *decoding) count(route int) {
 
 func (d *decoding) discard(route int, raw string, line int64) {
 	d.intake.traceDiscard(route, d.origin, raw, line)
-	d.count(route)
+	d.count(route, raw)
 	d.tally.Filtered++
 }
 

@@ -227,7 +227,7 @@ func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record strin
 		return
 	}
 	before := w.Outcomes
-	d.count(route)
+	d.count(route, record)
 	d.enter(route, e)
 	w.Entry().AtSource = false // another letter must have the event again
 	d.steps[route](e)

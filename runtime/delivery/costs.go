@@ -1,0 +1,20 @@
+package delivery
+
+import (
+	"github.com/pipec-dev/pipec/runtime/event"
+)
+
+// countCosts counts the bytes of delivered events under their field source_type, in a program that knows that field.
+func (c *connection) countCosts(delivered []event.Event) {
+	tag := c.worker.Table.Root.Child("source_type")
+	isLetterFile := c.sink.letters == nil
+	if tag == nil || isLetterFile {
+		return
+	}
+	for i := range delivered {
+		e := &delivered[i]
+		span := e.Spans[tag.Field]
+		c.costs.Add(e.JSON[span.Start:span.End], len(e.JSON))
+	}
+	c.costs.Flush()
+}
