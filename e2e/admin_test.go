@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
 	"github.com/pipec-dev/pipec/internal/specgen"
@@ -32,7 +33,8 @@ func componentAt(base, name string) telemetry.ComponentStatus {
 }
 
 func openTap(t *testing.T, url string) *bufio.Scanner {
-	response, err := http.Get(url)
+	client := http.Client{Timeout: 2 * time.Minute}
+	response, err := client.Get(url)
 	Must(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 	return bufio.NewScanner(response.Body)
@@ -174,4 +176,37 @@ sinks: out: {driver: "file", path: "out"}`)
 		{"/metrics", "", nil, 200, `pipec_source_type_received_bytes_total{component="sources.in",source_type="a"} 120`},
 		{"/metrics", "", nil, 200, `pipec_source_type_sent_bytes_total{component="sinks.out",source_type="rest"} 220`},
 	})
+}
+
+func TestATapTakesSourcesAndScrubbedDeadLetters(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms", format: "json"}
+sources: text: {driver: "file", path: "text", watch: "20ms", format: "lines", source_type: "plain"}
+pipelines: a: [{from: "in"}, {drop: ["password"]}, {set: n: "int(n)"}, {to: "out"}]
+pipelines: b: [{from: "text"}, {to: "lines"}]
+dead_letters: to: "letters"
+sinks: {for name in ["out", "lines", "letters"] {(name): {driver: "file", path: name}}}`)
+	_, base := p.StartWithAdmin()
+	source, text, letters := openTap(t, base+"/tap/sources.in"), openTap(t, base+"/tap/sources.text"), openTap(t, base+"/tap/dead_letters")
+	const record = `{"n":"x","password":"hunter2"}`
+	p.Append("in", record+"\npassword hunter2\n")
+	p.Append("text", "a line\n")
+	next := func(tap *bufio.Scanner) string {
+		tap.Scan()
+		return tap.Text()
+	}
+	Equal(t, []string{next(source), next(text)}, []string{record, `{"message":"a line"}`})
+	tapped := []string{next(letters), next(letters)}
+	Await(t, "the sinks", func() bool {
+		return componentAt(base, "sinks.letters").Sent == 2 && componentAt(base, "sinks.lines").Sent == 1
+	})
+	Equal(t, tapped, p.Lines("letters"))
+	if strings.Contains(Text(tapped), "hunter2") {
+		t.Errorf("the tap shows %s", tapped)
+	}
+	Equal(t, p.Lines("lines"), []string{`{"message":"a line","source_type":"plain"}`})
+	status := statusAt(base)
+	if status.DeadLetterTotal != 2 || !slices.Contains(status.DeadLetterPlaces, "sinks.letters") {
+		t.Errorf("%d letters are in %q", status.DeadLetterTotal, status.DeadLetterPlaces)
+	}
 }

@@ -62,7 +62,8 @@ func tapCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
 		Use: "tap TOPIC --admin ADDR", Short: "Print the events of a topic in a running program", Args: arguments(1, 1),
-		Long: "Prints the events of a topic, or of sinks.NAME, as they pass. It never slows the program:\nif it falls behind, it says on stderr how many it missed.",
+		Long: "Prints the events of a topic, of sources.NAME or of sinks.NAME, or the dead_letters, as they pass.\n" +
+			"A source's events are as decoded, before any parser or redact.\nIt never slows the program: if it falls behind, it says on stderr how many it missed.",
 	}
 	cmd.Flags().IntVarP(&limit, "count", "n", 0, "stop after this many events")
 	client := newAdminClient(cmd)

@@ -145,9 +145,9 @@ func (s *server) tap(w http.ResponseWriter, r *http.Request) {
 		tap = s.graph.Tap(r.PathValue("name"))
 	}
 	if tap == nil {
-		var names []string
+		names := []string{flow.LettersName}
 		for _, c := range s.graph.Status().Components {
-			if strings.HasPrefix(c.Name, "topics.") || strings.HasPrefix(c.Name, "sinks.") {
+			if strings.HasPrefix(c.Name, "sources.") || strings.HasPrefix(c.Name, "topics.") || strings.HasPrefix(c.Name, "sinks.") {
 				names = append(names, strings.TrimPrefix(c.Name, "topics."))
 			}
 		}

@@ -18,6 +18,8 @@ type Component struct {
 	Graph *Graph
 	// Decodes says that it is a source, or a pipeline that runs on a source's workers. No batch enters it.
 	Decodes bool
+	// IsSource says that it is a source of outside input, which shows its taps what it has decoded.
+	IsSource bool
 
 	next   []*Component
 	claims []claim

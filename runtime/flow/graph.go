@@ -54,6 +54,8 @@ type Graph struct {
 	letterFile  *Component
 	letterSinks []*Component
 	held        []holdable
+	// letterTaps has the taps of the dead letters.
+	letterTaps *telemetry.Component
 
 	// These serve replays.
 	isInHaste, inputGoesOn atomic.Bool
@@ -74,6 +76,7 @@ type Graph struct {
 // NewGraph returns an empty graph. Its first sink should be given to DeadLetterFile.
 func NewGraph(options Options) *Graph {
 	g := &Graph{Options: options, Memory: budget.NewMemory(options.Limits.Memory, options.Limits.EventSize), byName: map[string]*Component{}}
+	g.letterTaps = telemetry.NewComponent(LettersName, g.Log)
 	g.entrances = map[Address]Entrance{}
 	g.keptMeta = map[string]string{}
 	g.keepsRaw = map[string]bool{}
@@ -215,10 +218,17 @@ func (g *Graph) Status() telemetry.Status {
 	return status
 }
 
-// Tap starts to copy the events that enter a topic, a subscriber or a sink. It gives nil for any other name.
+// LettersName is the name under which the dead letters can be tapped.
+const LettersName = "dead_letters"
+
+// Tap starts to copy the events that enter a topic, a subscriber or a sink, the records that a source has decoded, or
+// the dead letters as their sink gets them. It gives nil for any other name.
 func (g *Graph) Tap(name string) *telemetry.Tap {
+	if name == LettersName {
+		return g.letterTaps.Tap()
+	}
 	c := g.byName[name]
-	if c == nil || c.Decodes {
+	if c == nil || c.Decodes && !c.IsSource {
 		return nil
 	}
 	return c.Tap()

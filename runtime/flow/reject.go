@@ -3,6 +3,7 @@ package flow
 import (
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/scrub"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -48,7 +49,14 @@ func (g *Graph) sendLettersTo(sink Target, isFile bool) {
 	sink.Attach()
 	g.Go(func() {
 		defer sink.Detach()
-		queue.Forward(sink.Push)
+		// Where a sink takes the letters, the file has the records that are withheld from it, which no tap may show.
+		isTappable := queue == g.letters
+		queue.Forward(func(b *batch.Batch) {
+			if isTappable {
+				g.letterTaps.OfferToTaps(b.Events)
+			}
+			sink.Push(b)
+		})
 	})
 }
 

@@ -380,6 +380,9 @@ func (d *decoding) runByContent(e *event.Event, raw string) {
 func (d *decoding) run(route int, e *event.Event, raw string) {
 	before := d.worker.Outcomes
 	d.count(route, raw)
+	if d.intake.component.IsTapped() {
+		d.offerToTaps(*e)
+	}
 	d.enter(route, e)
 	d.steps[route](e)
 	d.tally.Account(d.worker.Outcomes - before)

@@ -107,6 +107,7 @@ func Add(g *flow.Graph, source Source) {
 	if source.Spooled {
 		in.account = g.Memory.NewModestAccount()
 	} else {
+		c.IsSource = true
 		in.account = g.Memory.NewAccount()
 		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
 	}

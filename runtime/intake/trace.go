@@ -18,6 +18,18 @@ func (in *intake) traced(route int, steps flow.Step) flow.Step {
 	}
 }
 
+// offerToTaps shows the source's taps a record as it was decoded, before its tag and its parser. It works on a copy,
+// so that a line stays unwritten for the steps.
+func (d *decoding) offerToTaps(e event.Event) {
+	source := d.intake.component
+	if !source.IsSource {
+		return
+	}
+	defer d.worker.Release(d.worker.Mark())
+	d.worker.WriteLine(&e)
+	source.OfferToTaps([]event.Event{e})
+}
+
 // traceDiscard tells a driver.Tracing of input that a route discards.
 func (in *intake) traceDiscard(route int, origin *event.Origin, raw string, line int64) {
 	tracing, isTracing := in.source.Driver.(driver.Tracing)

@@ -43,6 +43,12 @@ func (t *Tap) Close() {
 	t.component.editTaps(func(taps []*Tap) []*Tap { return slices.DeleteFunc(taps, func(other *Tap) bool { return other == t }) })
 }
 
+// IsTapped reports whether the component has a tap. It is cheap enough to ask for each event.
+func (c *Component) IsTapped() bool {
+	taps := c.taps.Load()
+	return taps != nil && len(*taps) > 0
+}
+
 // OfferToTaps shows the component's taps the events that enter it.
 func (c *Component) OfferToTaps(events []event.Event) {
 	if taps := c.taps.Load(); taps != nil {
