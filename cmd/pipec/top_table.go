@@ -81,6 +81,7 @@ func writeDeadLetters(text *strings.Builder, report admin.Report) {
 	if report.DeadLetterTotal > 0 {
 		places := drawing.OneLine(strings.Join(report.DeadLetterPlaces, " and "))
 		fmt.Fprintf(text, "\nDead letters: %s since the start, in %s\n", humanize.Comma(report.DeadLetterTotal), places)
+		text.WriteString("To watch new ones: pipec tap dead_letters --admin ADDR\n")
 		text.WriteString("To send those in the state folder again: pipec replay --admin ADDR\n")
 	}
 	var rows [][]string

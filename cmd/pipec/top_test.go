@@ -71,7 +71,7 @@ func TestTopAddsUpDeadLettersAndBytes(t *testing.T) {
 	}
 	report.DeadLetterTotal, report.DeadLetterPlaces = 21, []string{"sinks.letters"}
 	table := topTable(report, report)
-	expectScreen(t, table, `Dead letters: 21 since the start, in sinks.letters\n.*pipec replay`)
+	expectScreen(t, table, `Dead letters: 21 since the start, in sinks.letters\n.*pipec tap dead_letters.*\n.*pipec replay`)
 	expectScreen(t, table, `REASON\n(3 +sources.a +bad\n){5}6 +further reasons`)
 	expectScreen(t, table, `dns +1,200 +70\n\(none\) +5 +0\n`)
 }

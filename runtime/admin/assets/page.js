@@ -62,7 +62,8 @@ function bytesByType(components) {
 function wayToLetters(report) {
   if (!report.dead_letter_total) return "";
   const places = report.dead_letter_places.join(" and ");
-  return `${whole.format(report.dead_letter_total)} since the start, in ${places}. ` +
+  return `${whole.format(report.dead_letter_total)} since the start, in ${places}\n` +
+    `To watch new ones: pipec tap dead_letters --admin ${location.host}\n` +
     `To send those in the state folder again: pipec replay --admin ${location.host}`;
 }
 
