@@ -13,26 +13,10 @@ import (
 	. "github.com/pipec-dev/pipec/internal/programtest"
 )
 
-// uncheckedFiles may still have actions in their headers. Add none to this list.
-var uncheckedFiles = []string{
-	"cmd/pipec/tap.go", "cmd/pipec/top_table.go", "cmd/pipec/top_test.go", "e2e/admin_test.go",
-	"integration/admin_test.go", "integration/page_test.go", "internal/programtest/build.go",
-	"internal/programtest/process.go", "runtime/admin/admin.go", "runtime/admin/metrics.go",
-	"runtime/delivery/connection.go", "runtime/delivery/costs.go", "runtime/delivery/sink.go",
-	"runtime/flow/component.go", "runtime/flow/graph.go", "runtime/flow/reject.go", "runtime/intake/decode.go",
-	"runtime/intake/replay.go", "runtime/intake/source.go", "runtime/intake/trace.go", "runtime/routing/routing.go",
-	"runtime/scan/guard_linux_test.go", "runtime/scan/scan_test.go", "runtime/scan/vectors.go",
-	"runtime/scan/vectors_other.go", "runtime/telemetry/costs.go", "runtime/telemetry/costs_test.go",
-	"runtime/telemetry/tap.go",
-}
-
 // A reader takes the header of an if or a switch for a question, and overlooks an action there.
 // So a header may only declare what its condition tests.
 func TestHeadersHoldNoActions(t *testing.T) {
 	for _, path := range handWrittenGo(t) {
-		if slices.Contains(uncheckedFiles, path) {
-			continue
-		}
 		positions := token.NewFileSet()
 		file, err := parser.ParseFile(positions, path, nil, parser.SkipObjectResolution)
 		Must(t, err)

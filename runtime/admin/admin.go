@@ -164,7 +164,8 @@ func (s *server) tap(w http.ResponseWriter, r *http.Request) {
 		case <-tap.Ready:
 		}
 		var missed int
-		if lines, missed = tap.Take(lines); missed > 0 {
+		lines, missed = tap.Take(lines)
+		if missed > 0 {
 			lines = fmt.Appendf(lines, "%s%d\n", MissedPrefix, missed)
 		}
 		_, _ = w.Write(lines) // the flush tells of any error

@@ -188,7 +188,8 @@ func (s *Sink) sync() error {
 		if gaveUp := retry.Sleep(s.component.Graph.Abandoning, pause); gaveUp != nil {
 			return err
 		}
-		if err = s.driver.Sync(); err == nil {
+		err = s.driver.Sync()
+		if err == nil {
 			s.component.Recovered()
 		}
 	}
