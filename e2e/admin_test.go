@@ -140,8 +140,14 @@ sinks: out: {driver: "file", path: "out"}`)
 	p.Append("in", Text(Events(0, 31)))
 	_, base := p.StartWithAdmin()
 	Await(t, "every event", func() bool { return componentAt(base, "sinks.out").Sent == 31 })
-	if got, want := fmt.Sprint(componentAt(base, "sources.in").Rules), "[{0 a 11 0 false} {1 b 10 0 false} {default rest 10 0 false}]"; got != want {
-		t.Errorf("the rules have %s, want %s", got, want)
+	got := componentAt(base, "sources.in").Rules
+	want := []telemetry.RuleStatus{
+		{Rule: "0", SourceType: "a", Matches: 11, Condition: `.message.kind == "a"`},
+		{Rule: "1", SourceType: "b", Matches: 10, Condition: `.message.kind matches "a|b"`},
+		{Rule: "default", SourceType: "rest", Matches: 10},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the rules have %+v, want %+v", got, want)
 	}
 }
 
@@ -155,7 +161,10 @@ sinks: out: {driver: "file", path: "out"}`)
 	p.Append("noise.log", Text(Events(0, 5)))
 	p.Append("kept.log", Text(Events(0, 7)))
 	_, base := p.StartWithAdmin()
-	want := []telemetry.RuleStatus{{Rule: "0", Files: 1, Discards: true}, {Rule: "default", SourceType: "rest", Matches: 7}}
+	want := []telemetry.RuleStatus{
+		{Rule: "0", Files: 1, Discards: true, Condition: `.name == "noise.log"`},
+		{Rule: "default", SourceType: "rest", Matches: 7},
+	}
 	Await(t, "the counts", func() bool { return slices.Equal(componentAt(base, "sources.in").Rules, want) })
 }
 
