@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/expr"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
@@ -29,7 +30,6 @@ func (t *typer) refuseClearCopies(step *model.OCSF, event *types.Type) {
 
 // hashedFields gives the fields of the event that an expression reads inside a hash function.
 func hashedFields(node model.Node, isHashed bool) (paths []model.Path) {
-	var parts []model.Node
 	switch node := node.(type) {
 	case model.Field:
 		if isHashed && node.Root == model.Event && len(node.Path) > 0 {
@@ -37,25 +37,10 @@ func hashedFields(node model.Node, isHashed bool) (paths []model.Path) {
 		}
 	case model.Call:
 		isHashed = isHashed || slices.Contains(hashFunctions, node.Name)
-		parts = node.Args
 		// A function such as map hands the elements of its list to a predicate that may hash them.
-		isHashed = isHashed || slices.ContainsFunc(parts, hashesElements)
-	case model.Member:
-		parts = []model.Node{node.Of, node.Key}
-	case model.Unary:
-		parts = []model.Node{node.X}
-	case model.Binary:
-		parts = []model.Node{node.Left, node.Right}
-	case model.Conditional:
-		parts = []model.Node{node.If, node.Then, node.Else}
-	case model.Predicate:
-		parts = []model.Node{node.Body}
-	case model.ListOf:
-		parts = node.Elements
-	case model.RecordOf:
-		parts = node.Values
+		isHashed = isHashed || slices.ContainsFunc(node.Args, hashesElements)
 	}
-	for _, part := range parts {
+	for _, part := range expr.Operands(node) {
 		paths = append(paths, hashedFields(part, isHashed)...)
 	}
 	return paths
