@@ -19,11 +19,12 @@ func AppendInt(dst []byte, n int64) []byte {
 		return appendShort(dst, uint64(n))
 	}
 	dst = appendShort(dst, uint64(n)/wordLimit)
-	return binary.LittleEndian.AppendUint64(dst, digitsOf(uint64(n)%wordLimit)|ones*'0')
+	return binary.LittleEndian.AppendUint64(dst, digitsOf(uint64(n)%wordLimit)|Ones*'0')
 }
 
-// digitsOf gives the eight digits of a number, the first in the lowest byte. It halves all parts of the word at once,
-// dividing by multiplication.
+// digitsOf gives the eight digits of a number, the first in the lowest byte. It splits the number into two groups of
+// four digits, then four of two, then eight of one. Each split divides all groups at once: multiplying by 10486 and
+// shifting by 20 divides by 100, and multiplying by 103 and shifting by 10 divides by 10.
 func digitsOf(n uint64) uint64 {
 	fours := n/10_000 | n%10_000<<32
 	hundreds := fours * 10_486 >> 20 & 0x0000007f_0000007f
@@ -34,11 +35,12 @@ func digitsOf(n uint64) uint64 {
 
 var powersOfTen = [16]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// appendShort takes a number of one to eight digits, and a dst with room for eight. It counts the digits apart from
-// making them, so that the processor can go on with what follows meanwhile.
+// appendShort takes a number of one to eight digits, and a dst with room for eight. The count of digits does not
+// depend on digitsOf, so the processor knows dst's new length without waiting for the digits.
 func appendShort(dst []byte, n uint64) []byte {
 	count := bits.Len64(n) * 1233 >> 12 // 1233/4096 is the logarithm of 2, so this may be one short
+	// This adds 1, without a branch, if n is at least 10^count.
 	count += int((powersOfTen[count&15] - 1 - n) >> 63)
-	binary.LittleEndian.PutUint64(dst[len(dst):cap(dst)], (digitsOf(n)|ones*'0')>>((64-8*count)&63))
+	binary.LittleEndian.PutUint64(dst[len(dst):cap(dst)], (digitsOf(n)|Ones*'0')>>((64-8*count)&63))
 	return dst[:len(dst)+count]
 }

@@ -2,12 +2,13 @@
 
 package lex
 
-// copyLong copies text of at least longText bytes to as many, and reports whether none of them is unplain.
+// copyLong copies text of at least longText bytes to dst, which must have room. It reports whether the text is free
+// of the bytes that MarkSpecial marks.
 //
 //go:noescape
 func copyLong(dst []byte, text string) (isPlain bool)
 
-// isLongASCII takes text of at least longText bytes.
+// isLongASCII reports whether text of at least longText bytes is all ASCII.
 //
 //go:noescape
 func isLongASCII(text string) bool

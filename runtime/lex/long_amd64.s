@@ -16,7 +16,7 @@ DATA spaces<>+0(SB)/8, $0x2020202020202020
 DATA spaces<>+8(SB)/8, $0x2020202020202020
 GLOBL spaces<>(SB), RODATA|NOPTR, $16
 
-// COPY copies the 16 bytes at an offset, and marks the unplain ones in X0. As signed numbers, both control
+// COPY copies the 16 bytes at an offset, and marks the special ones in X0. As signed numbers, both control
 // characters and bytes beyond ASCII are less than a space.
 #define COPY(offset) \
 	MOVOU   (SI)(offset*1), X1; \

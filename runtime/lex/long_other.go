@@ -7,5 +7,5 @@ func copyLong(dst []byte, text string) (isPlain bool) {
 	return PlainEnd(text, 0) == len(text)
 }
 
-// isLongASCII may be false for ASCII too, which is then checked as any other text is.
+// isLongASCII is only a shortcut. Without vectors it always gives false, and its callers use package utf8.
 func isLongASCII(string) bool { return false }

@@ -2,7 +2,6 @@ package lex
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -10,8 +9,13 @@ import (
 	"unsafe"
 )
 
+// unescaped gives the byte that a backslash and one character stand for, or 0 if JSON has no such escape.
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
+// ShortEscape gives the byte that a backslash and this character stand for, or 0 if JSON has no such escape.
+func ShortEscape(character byte) byte { return unescaped[character] }
+
+// shortEscapes gives the character that is written after a backslash for a byte, or 0 if there is none.
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
 
 // View gives the bytes as a string without copying. The string changes when they do, so whoever keeps
@@ -26,17 +30,20 @@ func appendEscaped(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for whole := s; s != ""; {
 		if len(s) >= 8 {
-			// Storing a whole word and taking some back is quicker than a copy of the right length.
-			word, size := Word(s), len(dst)
+			// Appending all eight bytes and then shortening dst is quicker than a copy of the right length.
+			word := Word(s)
+			size := len(dst)
 			dst = binary.LittleEndian.AppendUint64(dst, word)
-			found := unplainBytes(word)
+			found := MarkSpecial(word)
 			if found == 0 {
 				s = s[8:]
 				continue
 			}
-			plain := bits.TrailingZeros64(found) >> 3
-			dst, s = dst[:size+plain], s[plain:]
-		} else if last := len(whole) - 8; last >= 0 && unplainBytes(Word(whole[last:])) == 0 {
+			plain := FirstMarked(found)
+			dst = dst[:size+plain]
+			s = s[plain:]
+		} else if last := len(whole) - 8; last >= 0 && MarkSpecial(Word(whole[last:])) == 0 {
+			// The last eight bytes need no escapes, so they are written as one word, over those already written.
 			dst = binary.LittleEndian.AppendUint64(dst[:len(dst)+len(s)-8], Word(whole[last:]))
 			break
 		}
@@ -99,13 +106,15 @@ func AppendUnescaped(dst []byte, body string) []byte {
 		body = body[i+6:]
 		if utf16.IsSurrogate(r) && strings.HasPrefix(body, `\u`) {
 			if pair := utf16.DecodeRune(r, codeUnit(body)); pair != utf8.RuneError {
-				r, body = pair, body[6:]
+				r = pair
+				body = body[6:]
 			}
 		}
 		dst = utf8.AppendRune(dst, r)
 	}
 }
 
+// codeUnit gives the number in the \uXXXX that escape starts with.
 func codeUnit(escape string) rune {
 	unit, _ := strconv.ParseUint(escape[2:6], 16, 16) // validated before
 	return rune(unit)

@@ -2,15 +2,13 @@
 // their input to be valid and compact.
 package lex
 
-import (
-	"math/bits"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // Status is what a validating function found.
 type Status uint8
 
-// The statuses. The first three are flags on a token that is acceptable.
+// A token that is acceptable is Clean, or has the flags Escaped and BadUTF8. One that is not is Malformed, or
+// Incomplete if the text ends within it.
 const (
 	Clean      Status = 0
 	Escaped    Status = 1 << 0
@@ -21,28 +19,11 @@ const (
 	Failed = Malformed | Incomplete
 )
 
-const (
-	ones  = 0x0101010101010101
-	highs = 0x8080808080808080
-)
-
-// Word loads the first eight bytes of s, little-endian.
-func Word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
-// unplainBytes marks the bytes that PlainEnd stops at. A borrow can mark a wrong one, but only above a right one.
-func unplainBytes(w uint64) uint64 {
-	return ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs
-}
-
 // PlainEnd gives the index of the first quote, backslash, control or non-ASCII byte from i on, or len(text).
 func PlainEnd(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
-		if found := unplainBytes(Word(text[i : i+8])); found != 0 {
-			return i + bits.TrailingZeros64(found)>>3
+		if found := MarkSpecial(Word(text[i : i+8])); found != 0 {
+			return i + FirstMarked(found)
 		}
 	}
 	for ; i < len(text); i++ {
@@ -85,6 +66,7 @@ func StringBody(text string, i int) (int, Status) {
 	}
 }
 
+// escape validates the escape whose backslash is at i, and gives its end or the index of the fault.
 func escape(text string, i int) (int, Status) {
 	if i+1 == len(text) {
 		return len(text), Incomplete
@@ -99,7 +81,7 @@ func escape(text string, i int) (int, Status) {
 		if j == len(text) {
 			return j, Incomplete
 		}
-		if b := text[j]; !isDigit(b) && (b|0x20)-'a' > 5 {
+		if b := text[j]; !isDigit(b) && (b|0x20)-'a' > 'f'-'a' {
 			return j, Malformed
 		}
 	}

@@ -1,17 +1,13 @@
 package lex
 
-import (
-	"iter"
-	"math/bits"
-)
+import "iter"
 
 // StringEnd gives the index after the string whose opening quote is at i.
 func StringEnd(json string, i int) int {
 	for i++; ; i++ {
 		for ; i+8 <= len(json); i += 8 {
-			w := Word(json[i : i+8])
-			if found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs; found != 0 {
-				i += bits.TrailingZeros64(found) >> 3
+			if found := MarkQuoteOrBackslash(Word(json[i : i+8])); found != 0 {
+				i += FirstMarked(found)
 				break
 			}
 		}
@@ -27,12 +23,11 @@ func StringEnd(json string, i int) int {
 // Key gives the text of the key whose opening quote is at i, and the index of the colon after it.
 func Key(json string, i int) (key string, colon int) {
 	for at := i + 1; at+8 <= len(json); at += 8 {
-		w := Word(json[at : at+8])
-		found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs
+		found := MarkQuoteOrBackslash(Word(json[at : at+8]))
 		if found == 0 {
 			continue
 		}
-		at += bits.TrailingZeros64(found) >> 3
+		at += FirstMarked(found)
 		if json[at] == '"' {
 			return json[i+1 : at], at + 1
 		}
@@ -50,7 +45,7 @@ func ValueEnd(json string, i int) int {
 	case '{', '[':
 		return containerEnd(json, i)
 	}
-	for i < len(json) && json[i] != ',' && json[i]|0x20 != '}' { // ']' is '}' but for one bit
+	for i < len(json) && json[i] != ',' && json[i]|0x20 != '}' { // setting bit 0x20 turns ']' into '}'
 		i++
 	}
 	return i

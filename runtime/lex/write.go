@@ -55,7 +55,7 @@ func AppendQuoted(dst []byte, s string) []byte {
 	quoted := dst[len(dst) : len(dst)+size]
 	body := quoted[1:]
 	// Most text needs no escapes. It is checked as it is copied, in words of which the last may overlap the one before.
-	var unplain uint64
+	var special uint64
 	switch {
 	case len(s) >= longText:
 		isPlain := copyLong(body, s)
@@ -66,19 +66,19 @@ func AppendQuoted(dst []byte, s string) []byte {
 		first, last := Word(s), Word(s[len(s)-8:])
 		binary.LittleEndian.PutUint64(body, first)
 		binary.LittleEndian.PutUint64(body[len(s)-8:], last)
-		unplain = unplainBytes(first) | unplainBytes(last)
+		special = MarkSpecial(first) | MarkSpecial(last)
 	case len(s) >= 4:
 		first, last := binary.LittleEndian.Uint32(Bytes(s)), binary.LittleEndian.Uint32(Bytes(s[len(s)-4:]))
 		binary.LittleEndian.PutUint32(body, first)
 		binary.LittleEndian.PutUint32(body[len(s)-4:], last)
-		unplain = unplainBytes(uint64(first)<<32 | uint64(last))
+		special = MarkSpecial(uint64(first)<<32 | uint64(last))
 	default:
 		for i := range len(s) {
 			body[i] = s[i]
-			unplain |= unplainBytes(ones * uint64(s[i]))
+			special |= MarkSpecial(Ones * uint64(s[i]))
 		}
 	}
-	if unplain != 0 {
+	if special != 0 {
 		return appendEscaped(dst, s)
 	}
 	quoted[0] = '"'

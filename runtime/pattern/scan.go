@@ -1,10 +1,11 @@
 package pattern
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
 // Class is a set of characters. An invalid byte counts as U+FFFD, as it does for regexp.
@@ -78,35 +79,18 @@ func Previous(s string, i int) int {
 	return i - max(size, 1)
 }
 
-// ones and highs have the lowest and the highest bit of each of eight bytes.
-const ones, highs = 0x0101010101010101, 0x8080808080808080
-
-// load reads eight bytes, the first into the lowest place.
-func load(b string) uint64 {
-	_ = b[7]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-}
-
-// equalBytes has its lowest bit in the first of eight bytes that equals b, and is 0 if none does. That byte becomes
-// zero, and so is the first to borrow in the subtraction.
-func equalBytes(eight uint64, b byte) uint64 {
-	x := eight ^ ones*uint64(b)
-	return (x - ones) &^ x & highs
-}
-
 // Until gives the position of the first stop from i on, or the end.
 func Until(s string, i int, stop byte) int {
 	// Most fields of a log end too soon for IndexByte to repay its call.
 	if i+16 <= len(s) {
 		near := s[i : i+16]
-		stops := equalBytes(load(near), stop)
+		stops := lex.MarkByte(lex.Word(near), stop)
 		if stops != 0 {
-			return i + bits.TrailingZeros64(stops)/8
+			return i + lex.FirstMarked(stops)
 		}
-		stops = equalBytes(load(near[8:]), stop)
+		stops = lex.MarkByte(lex.Word(near[8:]), stop)
 		if stops != 0 {
-			return i + 8 + bits.TrailingZeros64(stops)/8
+			return i + 8 + lex.FirstMarked(stops)
 		}
 		i += 16
 	}
@@ -120,10 +104,10 @@ func Until(s string, i int, stop byte) int {
 // UntilEither is Until for two stops. It tests eight bytes at a time.
 func UntilEither(s string, i int, one, other byte) int {
 	for ; i+8 <= len(s); i += 8 {
-		eight := load(s[i : i+8])
-		stops := equalBytes(eight, one) | equalBytes(eight, other)
+		eight := lex.Word(s[i : i+8])
+		stops := lex.MarkByte(eight, one) | lex.MarkByte(eight, other)
 		if stops != 0 {
-			return i + bits.TrailingZeros64(stops)/8
+			return i + lex.FirstMarked(stops)
 		}
 	}
 	for i < len(s) && s[i] != one && s[i] != other {

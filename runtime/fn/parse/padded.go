@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -77,8 +78,8 @@ func (b bitmap) next(at int) int {
 // text, and reports whether they are all ASCII.
 func classifyWords(text, blanks, quotes []byte) bool {
 	const (
-		ones  = 0x0101010101010101
-		highs = ones * 0x80
+		ones  = lex.Ones
+		highs = lex.Highs
 		// gather, as a factor, moves the high bit of each byte into the top byte.
 		gather = 0x0002040810204081
 	)

@@ -2,7 +2,6 @@ package sigma
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -24,12 +23,6 @@ func Fold(r rune) rune {
 	return least
 }
 
-// These have the same byte in all eight places of a word.
-const (
-	ones  = 0x0101010101010101
-	highs = 0x80 * ones
-)
-
 // appendFolded appends the text that the body of a valid JSON string stands for, after Fold.
 func appendFolded(dst []byte, body string) []byte {
 	// Neither decoding nor Fold makes text longer.
@@ -48,25 +41,24 @@ func appendFolded(dst []byte, body string) []byte {
 	return dst
 }
 
-// shortEscapes gives the byte for what follows a backslash, or 0.
-var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
 // foldASCII decodes and folds up to the first \u escape or byte beyond ASCII. room is as long as body.
 func foldASCII(room []byte, body string) (read, written int) {
 	for read < len(body) {
 		if read+8 <= len(body) {
 			word := lex.Word(body[read : read+8])
 			// An addition sets a byte's high bit if the byte is at least some value. Only a byte beyond ASCII
-			// carries into later ones, and those are not kept.
-			capitals := (word + (0x80-'A')*ones) &^ (word + (0x7f-'Z')*ones) & highs
+			// carries into later lex.Ones, and those are not kept.
+			capitals := (word + (0x80-'A')*lex.Ones) &^ (word + (0x7f-'Z')*lex.Ones) & lex.Highs
+			// Shifting a mark by two gives 0x20, the bit that makes a capital lower case.
 			binary.LittleEndian.PutUint64(room[written:], word|capitals>>2)
-			stops := (word ^ '\\'*ones - ones | word) & highs
+			// This marks the first backslash or byte beyond ASCII.
+			stops := (word ^ '\\'*lex.Ones - lex.Ones | word) & lex.Highs
 			if stops == 0 {
 				read += 8
 				written += 8
 				continue
 			}
-			plain := bits.TrailingZeros64(stops) / 8
+			plain := lex.FirstMarked(stops)
 			read += plain
 			written += plain
 		}
@@ -76,7 +68,7 @@ func foldASCII(room []byte, body string) (read, written int) {
 			return read, written
 		case b == '\\':
 			read++
-			b = shortEscapes[body[read]]
+			b = lex.ShortEscape(body[read])
 		case b-'A' <= 'Z'-'A':
 			b += 'a' - 'A'
 		}
