@@ -116,15 +116,21 @@ func (en *Entry) tag(json string) string {
 	return ""
 }
 
-// asArrived gives a scrubbed event in the form in which it arrived, if it can.
+// asArrived converts a scrubbed event back to the form in which its record arrived, so that a replay can give it to
+// the source's format. json is the event before scrubbing. If there is no way back, as for a CSV row that has lost a
+// field, it gives the scrubbed event and true.
 func (en *Entry) asArrived(w *event.Workspace, json, scrubbed string) (text string, isDecoded bool) {
 	if !en.Rules.removesAny() {
 		return en.Raw, false
 	}
 	isLine := json == eventOfLine(w, en.Raw)
-	if !isLine && !en.IsText && strings.HasPrefix(en.Raw, "{") {
-		// Even if nothing was removed, Raw may have a repeated key whose first value the rules have not seen.
-		return scrubbed, false
+	if !isLine && !en.IsText {
+		object, isObject := compactObject(w, en.Raw)
+		if isObject {
+			// Raw is not used even if nothing was removed, since it may have values that the rules have not seen,
+			// such as the first of a repeated key.
+			return scrubbed, object != json
+		}
 	}
 	if scrubbed == json {
 		return en.Raw, false

@@ -40,9 +40,17 @@ func rawObject(w *event.Workspace, e *event.Event) (json string, isObject bool) 
 	if message == e.Raw {
 		return "", false
 	}
+	return compactObject(w, e.Raw)
+}
+
+// compactObject gives a text without white space and repeated keys, if it is one JSON object.
+func compactObject(w *event.Workspace, text string) (json string, isObject bool) {
+	if !strings.HasPrefix(text, "{") {
+		return "", false
+	}
 	var scanned event.Event
-	end, err := w.Scan(&scanned, e.Raw)
-	return scanned.JSON, err == nil && strings.TrimSpace(e.Raw[end:]) == ""
+	end, err := w.Scan(&scanned, text)
+	return scanned.JSON, err == nil && strings.TrimSpace(text[end:]) == ""
 }
 
 // redactObject gives raw itself if it has no match. json is raw without white space and repeated keys.
@@ -51,12 +59,28 @@ func redactObject(w *event.Workspace, redaction Redaction, raw, json string) str
 	if redacted != json || json == raw {
 		return redacted
 	}
-	// The first value of a repeated key may have a match.
-	asText := redactText(w, redaction, raw)
-	if asText != raw {
+	// json has only the last value of a repeated key. An earlier value may have a match.
+	withRepeats := withoutSpace(w, raw)
+	if withRepeats != json && redaction.Raw(w, withRepeats) != withRepeats {
 		return json
 	}
 	return raw
+}
+
+// withoutSpace gives valid JSON without the white space between its tokens.
+func withoutSpace(w *event.Workspace, json string) string {
+	out := w.Buffer()
+	for i := 0; i < len(json); {
+		end := i + 1
+		if json[i] == '"' {
+			end = lex.StringEnd(json, i)
+		}
+		if !lex.IsSpace(json[i]) {
+			*out = append(*out, json[i:end]...)
+		}
+		i = end
+	}
+	return lex.View(*out)
 }
 
 // maxValues bounds the searches of one record.
