@@ -1,4 +1,4 @@
-// Package ack counts who still owes the delivery of some input.
+// Package ack tracks when some input has been delivered everywhere, so that its source can acknowledge it.
 package ack
 
 import (
@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 )
 
-// Ack counts the branches that still owe delivery of some input. It never fails: a bad event becomes a
-// dead letter, and what a program could not deliver before it exits stays unacknowledged. A nil Ack
-// holds nothing up.
+// Ack is a reference count with a callback. Each count is called a branch: a batch, sink or step that has still to
+// deliver a part of the input. An Ack never fails: a bad event becomes a dead letter, and what a program could not
+// deliver before it exits stays unacknowledged. The methods of a nil Ack do nothing.
 type Ack struct {
 	owed atomic.Int32
 	done func()
@@ -21,7 +21,7 @@ func New(done func()) *Ack {
 	return a
 }
 
-// Retain adds a branch.
+// Retain adds a branch, and returns a.
 func (a *Ack) Retain() *Ack {
 	if a != nil {
 		a.owed.Add(1)
@@ -43,8 +43,8 @@ func (a *Ack) Settle() {
 	}
 }
 
-// Sequence makes Acks that complete in the order in which they were made, however they are settled.
-// That is what a checkpoint, a committed offset and a suppressed duplicate all wait for.
+// Sequence makes Acks that complete in the order in which they were made, whatever the order of settling. A file's
+// checkpoint or a Kafka offset needs that, since it stands for everything before it.
 type Sequence struct {
 	mu    sync.Mutex
 	queue []*sequenced

@@ -13,22 +13,26 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 )
 
-// A member that gives no answer loses its batch to the others. Its patience doubles each time, so that one
-// which is only slow soon gets its share again.
 const (
+	// A member's patience is how long its destination may be silent before the batch goes to another member. It
+	// starts at firstPatience and doubles after each such timeout, so that a destination which is only slow gets
+	// enough time in the end.
 	firstPatience = 3 * time.Second
 	lastPatience  = 20 * time.Second
-	// restsPerHang is how many times its patience a hung member sits out, while another works.
+	// restsPerHang is the pause after a timeout or a refusal, as a multiple of the patience. The pause ends early
+	// if no other member works.
 	restsPerHang = 6
-	glancePeriod = time.Second
+	// pollPeriod is how often a waiting member checks its destination and the other members.
+	pollPeriod = time.Second
 )
 
-// balancer hands each batch to whichever sink is free. A sink that fails hands back what it has not
-// delivered, and rests.
+// balancer is a load_balance step. It hands each batch to whichever member is free. A member that fails hands back what
+// it has not delivered, and pauses.
 type balancer struct {
 	graph *flow.Graph
+	// fresh has the batches that no member has tried yet.
 	fresh chan *batch.Batch
-	// owed counts the batches that members have or may get. drained is closed after the last.
+	// owed counts the unfinished batches. drained is closed when the input has ended (isClosed) and none is left.
 	owed     sync.WaitGroup
 	drained  chan struct{}
 	isClosed atomic.Bool
@@ -36,7 +40,8 @@ type balancer struct {
 	// error was not Fatal.
 	healthy, usable atomic.Int32
 
-	mu       sync.Mutex
+	mu sync.Mutex
+	// returned has the batches that members have handed back.
 	returned []*batch.Batch
 	// hasReturned has a token while returned may not be empty.
 	hasReturned chan struct{}
@@ -73,7 +78,7 @@ func (lb *balancer) dispatch(in *queue) {
 	close(lb.drained)
 }
 
-// take prefers a batch that has come back, so that those stay few.
+// take implements supply. It prefers a batch that was handed back, so that such batches cannot pile up.
 func (lb *balancer) take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool) {
 	for {
 		b = lb.takeReturned()
@@ -116,7 +121,8 @@ func (lb *balancer) putReturned(b *batch.Batch) {
 	wake(lb.hasReturned)
 }
 
-// member is one connection's place in a balancer. A nil member stands for a connection that is on its own.
+// member is a connection's state as a part of a balancer. A connection outside any balancer has a nil member, on which
+// the methods that a connection calls do nothing special.
 type member struct {
 	balancer            *balancer
 	sink                *Sink
@@ -124,13 +130,15 @@ type member struct {
 	isHealthy, isUsable bool
 }
 
+// owe changes the balancer's count of unfinished batches.
 func (m *member) owe(batches int) {
 	if m != nil {
 		m.balancer.owed.Add(batches)
 	}
 }
 
-// countReceived counts events only once they are this member's for good.
+// countReceived counts events as received by this member's sink. It is called when they are delivered or dead letters,
+// since until then they might still go to another member.
 func (m *member) countReceived(events int) {
 	if m != nil {
 		m.sink.component.Received.Add(int64(events))
@@ -193,7 +201,8 @@ func (m *member) handBack(b *batch.Batch, events []event.Event, err error) bool 
 
 var errHung = errors.New("it gives no answer, so the other sinks take its share")
 
-// watch runs a call of the Writer, and ends it if the destination is silent while another works.
+// watch runs one call of the Writer. It cancels the call, and gives errHung, if the destination is silent for longer
+// than the member's patience while another member works.
 func (m *member) watch(ctx context.Context, c *connection, write func(context.Context) error) error {
 	if m == nil {
 		return write(ctx)
@@ -212,15 +221,19 @@ func (m *member) watch(ctx context.Context, c *connection, write func(context.Co
 }
 
 func (m *member) awaitSilence(ctx context.Context, c *connection, cancel context.CancelCauseFunc) {
-	answers, answered := c.answers.Load(), time.Now()
-	for glances := time.Tick(glancePeriod); ; {
+	answers := c.answers.Load()
+	answered := time.Now()
+	polls := time.Tick(pollPeriod)
+	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-glances:
+		case <-polls:
 		}
-		if latest := c.answers.Load(); latest != answers {
-			answers, answered = latest, time.Now()
+		latest := c.answers.Load()
+		if latest != answers {
+			answers = latest
+			answered = time.Now()
 		}
 		if time.Since(answered) >= m.patience && m.hasHealthyPeer() {
 			cancel(errHung)
@@ -234,7 +247,8 @@ func (m *member) rest(c *connection, err error) {
 	if m == nil || errors.Is(err, errLeft) || m.sink.failed.Load() {
 		return
 	}
-	// Its events have gone to the others, so only new ones could show that it works again.
+	// The failed events have gone to other members. Without new events this sink would never see that it works
+	// again, so its error must expire by itself.
 	defer m.sink.component.LetTroubleLapse()
 	if !m.hasHealthyPeer() {
 		// Nobody else takes the events, so this sink holds up what feeds it.
@@ -242,23 +256,24 @@ func (m *member) rest(c *connection, err error) {
 		defer m.sink.busy.Add(-1)
 	}
 	isOver := m.sleep(c.pauses.After(err))
-	// A hang or a refusal costs a batch some seconds, so the next try waits for longer.
+	// Each timeout or refusal delays a batch by seconds, so those errors get a longer pause.
 	if !errors.Is(err, errHung) && !isRefusal(err) {
 		return
 	}
-	for end := time.Now().Add(restsPerHang * m.patience); !isOver && time.Now().Before(end) && m.hasHealthyPeer(); {
-		isOver = m.sleep(glancePeriod)
+	end := time.Now().Add(restsPerHang * m.patience)
+	for !isOver && time.Now().Before(end) && m.hasHealthyPeer() {
+		isOver = m.sleep(pollPeriod)
 	}
 }
 
-// sleep reports whether there is nothing left to rest for. A stop cuts it short, in case the events that wait
-// may be left on disk.
+// sleep pauses, and reports whether the balancer has drained or the sink has given up. A stop cuts the pause short,
+// since events from a disk buffer need no more attempts then, and should not delay the exit.
 func (m *member) sleep(pause time.Duration) (isOver bool) {
 	var stopping <-chan struct{}
 	if g := m.balancer.graph; g.Stopping.Err() == nil {
 		stopping = g.Stopping.Done()
 	} else {
-		pause = min(pause, glancePeriod)
+		pause = min(pause, pollPeriod)
 	}
 	select {
 	case <-time.After(pause):

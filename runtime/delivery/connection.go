@@ -18,26 +18,28 @@ import (
 type connection struct {
 	sink   *Sink
 	supply supply
-	// team is nil unless other sinks can take what this one cannot deliver now.
-	team   *member
+	// member is nil unless the connection is a part of a load_balance.
+	member *member
 	worker *flow.Worker
 	write  driver.Writer
 	pauses retry.Pauses
 	doubts doubts
 	costs  telemetry.CostTally
-	// hasLeftSpool says that it has left events on disk for the next start, so that later ones must stay too.
+	// hasLeftSpool says that the connection has left a disk buffer's events for the next start. It must then leave the
+	// later ones too, or they would arrive out of order.
 	hasLeftSpool bool
 
-	// These describe the call of the Writer in progress. answers counts the destination's replies.
+	// accepted and rejected have the events that the Writer has reported during its current call.
 	accepted, rejected []*event.Event
-	answers            atomic.Int64
+	// answers counts the destination's replies, so that a balancer can tell a long call from a hung one.
+	answers atomic.Int64
 }
 
-func newConnection(s *Sink, from supply, team *member) *connection {
+func newConnection(s *Sink, from supply, member *member) *connection {
 	return &connection{
 		sink:   s,
 		supply: from,
-		team:   team,
+		member: member,
 		costs:  telemetry.CostTally{Total: s.costs},
 		worker: s.component.NewWorkerFor(s.letters),
 		pauses: retry.NewPauses(),
@@ -45,6 +47,7 @@ func newConnection(s *Sink, from supply, team *member) *connection {
 	}
 }
 
+// run delivers batches until the supply has ended and no refused event is held any more.
 func (c *connection) run() {
 	defer c.worker.Close()
 	c.write = c.sink.driver.Connect(&driver.Output{
@@ -53,7 +56,8 @@ func (c *connection) run() {
 		Accept:    func(e *event.Event) { c.accepted = append(c.accepted, e) },
 		Answered:  func() { c.answers.Add(1) },
 	})
-	for isOpen := true; isOpen || c.doubts.any(); {
+	isOpen := true
+	for isOpen || c.doubts.any() {
 		var b *batch.Batch
 		if isOpen && !c.isFullOfDoubts() {
 			b, isOpen = c.supply.take(c.doubts.alarm())
@@ -72,9 +76,10 @@ func (c *connection) reject(e *event.Event, reason string) {
 	c.worker.Reject(e, reason)
 }
 
-// deliver takes over the caller's share of a batch.
+// deliver sends a batch, and deals with the events that the destination does not take. It takes over the caller's share
+// of the batch.
 func (c *connection) deliver(b *batch.Batch) {
-	if c.team != nil {
+	if c.member != nil {
 		c.sink.component.OfferToTaps(b.Events)
 	}
 	search := search{since: neverRefused}
@@ -87,11 +92,11 @@ func (c *connection) deliver(b *batch.Batch) {
 	}
 	c.finish(b)
 	if err != nil {
-		c.team.rest(c, err)
+		c.member.rest(c, err)
 	}
 }
 
-// within runs work on a batch, so that its dead letters count as a part of that batch's delivery.
+// within runs work with b as the worker's input, so that b is not acknowledged before the dead letters that work makes.
 func (c *connection) within(b *batch.Batch, work func() error) error {
 	b.Share()
 	c.worker.Begin(b, batch.Ticket{})
@@ -99,31 +104,33 @@ func (c *connection) within(b *batch.Batch, work func() error) error {
 	return c.sink.call(work)
 }
 
-// finish ends the connection's share of a batch.
+// finish releases the connection's share of a batch's memory. Its branch of the Ack is settled after the next sync.
 func (c *connection) finish(b *batch.Batch) {
 	owed := b.Ack
 	b.Release()
 	c.sink.settleAfterSync(owed)
-	c.team.owe(-1)
+	c.member.owe(-1)
 }
 
 // errLeft is the error for events that the connection no longer tries to deliver.
 var errLeft = errors.New("the events are left for the next start")
 
-// giveUp hands events to another sink, or else leaves them.
+// giveUp deals with events that this connection cannot deliver. It hands them to another member of its balancer, or
+// else leaves them for the next start.
 func (c *connection) giveUp(b *batch.Batch, events []event.Event, err error) {
 	if c.mustLeave(b) {
 		c.leave(b, events)
 		return
 	}
-	isHandedBack := c.team.handBack(b, events, err)
+	isHandedBack := c.member.handBack(b, events, err)
 	if !isHandedBack {
 		c.sink.fail(err)
 		c.leave(b, events)
 	}
 }
 
-// leave keeps a batch unacknowledged, so that it comes again. Events that cannot do so become dead letters.
+// leave keeps a batch unacknowledged, so that its source sends it again after a restart. If the source cannot do that,
+// the events become dead letters.
 func (c *connection) leave(b *batch.Batch, events []event.Event) {
 	c.hasLeftSpool = c.hasLeftSpool || b.Spooled
 	if !b.IsOnlyCopy || c.sink.letters == nil || c.sink.failed.Load() {
@@ -134,7 +141,7 @@ func (c *connection) leave(b *batch.Batch, events []event.Event) {
 		for i := range events {
 			c.worker.Reject(&events[i], "the program had to end before the destination took it")
 		}
-		c.team.countReceived(len(events))
+		c.member.countReceived(len(events))
 		return nil
 	})
 }
@@ -144,7 +151,8 @@ func (c *connection) mustLeave(b *batch.Batch) bool {
 	return c.sink.failed.Load() || c.retryContext(b).Err() != nil
 }
 
-// retryContext ends when a batch is no longer worth a pause.
+// retryContext ends when the retries for a batch should end: at the stop for a batch that is safe in a disk buffer, and
+// otherwise when the time to drain is over.
 func (c *connection) retryContext(b *batch.Batch) context.Context {
 	if b.Spooled {
 		return c.sink.component.Stopping
@@ -165,10 +173,11 @@ func (c *connection) persist(b *batch.Batch, events []event.Event) ([]event.Even
 			return left, err
 		}
 		retry.Note(c.sink.component.Component, err)
-		if c.team != nil {
+		if c.member != nil {
 			return left, err
 		}
-		if gaveUp := retry.Sleep(c.retryContext(b), c.pauses.After(err)); gaveUp != nil {
+		gaveUp := retry.Sleep(c.retryContext(b), c.pauses.After(err))
+		if gaveUp != nil {
 			return left, errLeft
 		}
 		events = left
@@ -191,11 +200,11 @@ func (c *connection) attempt(b *batch.Batch, events []event.Event) ([]event.Even
 	if b.Spooled {
 		ctx = c.sink.leaving
 	}
-	// A failed sink takes its input all the same, so that the others can drain.
+	// A sink that has failed for good still takes batches and leaves them, so that the other sinks can drain.
 	if c.sink.failed.Load() || ctx.Err() != nil || b.Spooled && c.hasLeftSpool {
 		return events, errLeft
 	}
-	err := c.team.watch(ctx, c, func(ctx context.Context) error { return c.write(ctx, events) })
+	err := c.member.watch(ctx, c, func(ctx context.Context) error { return c.write(ctx, events) })
 	c.worker.Release(event.Mark{})
 	var left []event.Event
 	if err != nil {
@@ -232,20 +241,20 @@ func without(events []event.Event, lists ...[]*event.Event) []event.Event {
 	return rest
 }
 
-// count notes what became of the events of one attempt.
+// count updates the metrics and the sink's health after one attempt.
 func (c *connection) count(events, left []event.Event) {
 	component := c.sink.component
-	c.team.countReceived(len(events) - len(left))
+	c.member.countReceived(len(events) - len(left))
 	delivered := len(events) - len(left) - len(c.rejected)
 	if delivered <= 0 {
 		c.sink.rejectedInARow.Add(int64(len(c.rejected)))
 		return
 	}
 	c.sink.rejectedInARow.Store(0)
-	c.sink.record.noteAcceptance()
-	c.team.noteAcceptance()
+	c.sink.history.noteAcceptance()
+	c.member.noteAcceptance()
 	component.Recovered()
-	// A disk buffer sends its events only when it reads them again.
+	// The only sink that also decodes is a disk buffer, whose events count as sent when they are read back.
 	if component.Decodes {
 		return
 	}

@@ -4,7 +4,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 )
 
-// countCosts counts the bytes of delivered events under their field source_type, in a program that knows that field.
+// countCosts adds up the bytes of delivered events by their field source_type. It does nothing if the program does not
+// track that field.
 func (c *connection) countCosts(delivered []event.Event) {
 	tag := c.worker.Table.Root.Child("source_type")
 	isLetterFile := c.sink.letters == nil

@@ -8,17 +8,20 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 )
 
+// queueDepth bounds a queue in batches. It is large, since the bound in bytes is the one that normally applies.
 const queueDepth = 4096
 
 // supply is where a connection gets its batches.
 type supply interface {
-	// take waits for a batch. It gives nil when alarm rings, or if there will be no more.
+	// take waits for a batch. It gives nil and true if alarm fires first, and nil and false if no more batches will
+	// come.
 	take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool)
 	// hasEnded reports whether no new events will come.
 	hasEnded() bool
 }
 
-// queue is the inbox of a sink. It is bounded in bytes, so that many small batches can gather.
+// queue is the inbox of one connection or one balancer. It is bounded in bytes, so that many small batches can gather
+// for one write.
 type queue struct {
 	*flow.Inbox
 	room       *room
@@ -36,7 +39,7 @@ func newQueue(gatherSize int, owners ...*flow.Component) *queue {
 	}
 }
 
-// Push leaves the counting to each sink if there are several.
+// Push implements flow.Target. A balancer's queue has several owners, and each counts only the events that it takes.
 func (q *queue) Push(b *batch.Batch) {
 	if owners := q.Owners(); len(owners) == 1 {
 		owners[0].Receive(b, q.enqueue)
@@ -66,7 +69,7 @@ func (q *queue) take(alarm <-chan time.Time) (b *batch.Batch, isOpen bool) {
 
 func (q *queue) hasEnded() bool { return q.isClosed }
 
-// gather joins to a batch those that are waiting too.
+// gather joins a batch with those that are queued behind it, up to gatherSize.
 func (q *queue) gather(first *batch.Batch) *batch.Batch {
 	size := first.Weight()
 	if size < q.gatherSize && len(q.Batches) == 0 {

@@ -29,7 +29,7 @@ func (r *room) wait() {
 	}
 }
 
-// wake leaves a token, unless there is one.
+// wake signals a channel of capacity 1 without blocking. A signal that is already pending is enough.
 func wake(tokens chan<- struct{}) {
 	select {
 	case tokens <- struct{}{}:

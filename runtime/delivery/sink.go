@@ -20,26 +20,29 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// Writes gather between syncs for a few times as long as a sync takes, since senders wait meanwhile.
-// The first write after a silence is synced at once.
+// A local sink pauses after each sync, so that more writes share the next one. The pause is short, since senders
+// wait for their acknowledgements meanwhile.
 const (
+	// pausePerSync is the pause as a multiple of the time that the sync took. longestPause bounds it.
 	pausePerSync = 4
 	longestPause = 4 * time.Millisecond
-	// shortestPause is about what a sleep itself takes.
+	// shortestPause is about the overhead of a sleep. A shorter pause is skipped.
 	shortestPause = 200 * time.Microsecond
 )
 
 const (
+	// localGatherSize is how many bytes of events suit one write to a sink that is not a driver.Remote.
 	localGatherSize = batch.ChunkSize / 2
-	// gatherFraction bounds a call of a Writer by limits.memory.
+	// One call of a Writer gathers at most limits.memory divided by gatherFraction.
 	gatherFraction = 32
 	// descriptorsPerConnection covers a socket or a file, and one that is being opened or synced.
 	descriptorsPerConnection = 2
-	// spoolGrace is how long a call in progress may go on at a stop, where its events are safe on disk.
+	// spoolGrace is how long a write may go on after a stop, if its events are safe in a disk buffer.
 	spoolGrace = 5 * time.Second
 )
 
-// Sink is a driver with its connections. As a flow.Target it has one, and keeps the order.
+// Sink runs a driver.Sink. As a flow.Target it sends through one connection, and so keeps the order. Connection and
+// LoadBalance add more connections.
 type Sink struct {
 	*queue
 	component *flow.Component
@@ -52,14 +55,18 @@ type Sink struct {
 
 	connections sync.WaitGroup
 	mu          sync.Mutex
-	unsynced    []*ack.Ack
-	written     chan struct{}
-	failed      atomic.Bool
-	record      record
+	// unsynced has the Acks of the batches that are written, and wait for a sync. mu guards it.
+	unsynced []*ack.Ack
+	// written signals that unsynced has grown. It is closed when all connections have ended.
+	written chan struct{}
+	// failed is set after an error that no retry can cure.
+	failed  atomic.Bool
+	history history
 	// rejectedInARow counts the events that have become dead letters since it last delivered one.
 	rejectedInARow atomic.Int64
 
-	// These tell what is stuck. busy counts the connections that have work, and calls those that finished some.
+	// These show whether the sink is stuck. busy counts the goroutines that wait for the destination now, and calls
+	// counts the waits that have ended.
 	queues      []*queue
 	busy, calls atomic.Int64
 	stall       stall
@@ -107,11 +114,12 @@ func (s *Sink) gatherSize() int {
 }
 
 // serve adds a connection. team is nil unless it is a member of a load balancer.
-func (s *Sink) serve(from supply, team *member) {
-	c := newConnection(s, from, team)
+func (s *Sink) serve(from supply, member *member) {
+	c := newConnection(s, from, member)
 	s.component.Descriptors.Reserve(descriptorsPerConnection)
 	s.connections.Add(1)
-	// The sink's first connection takes dead letters that come back, for as long as any other is at work.
+	// Replayed dead letters enter through the sink's first queue. Each further connection attaches to that queue,
+	// so that it stays open for as long as the sink is in use.
 	first := s.queue
 	if first != nil {
 		first.Attach()
@@ -125,7 +133,7 @@ func (s *Sink) serve(from supply, team *member) {
 	})
 }
 
-// settleAfterSync takes over the caller's branch of an Ack.
+// settleAfterSync takes over the caller's branch of an Ack, and settles it after the next sync.
 func (s *Sink) settleAfterSync(owed *ack.Ack) {
 	s.mu.Lock()
 	s.unsynced = append(s.unsynced, owed)
@@ -133,7 +141,7 @@ func (s *Sink) settleAfterSync(owed *ack.Ack) {
 	wake(s.written)
 }
 
-// call runs something that waits for the destination.
+// call runs f, which waits for the destination, and keeps the counts that Observe and Stuck read.
 func (s *Sink) call(f func() error) error {
 	s.busy.Add(1)
 	defer s.busy.Add(-1)
@@ -148,6 +156,7 @@ func (s *Sink) fail(err error) {
 	}
 }
 
+// syncUntilDrained syncs what the connections have written, and then acknowledges it. It closes the driver at the end.
 func (s *Sink) syncUntilDrained() {
 	go func() {
 		s.connections.Wait()
@@ -179,13 +188,15 @@ func (s *Sink) syncUntilDrained() {
 	}
 }
 
-// sync tries again only where it could not begin. After a failed fsync, nobody knows what is on the disk.
+// sync retries only after a lack of descriptors, which means that no fsync was attempted. A failed fsync is final,
+// since the kernel may have discarded the data.
 func (s *Sink) sync() error {
 	const pause = 100 * time.Millisecond
 	err := s.driver.Sync()
 	for budget.IsDescriptorShortage(err) {
 		retry.Note(s.component.Component, err)
-		if gaveUp := retry.Sleep(s.component.Graph.Abandoning, pause); gaveUp != nil {
+		gaveUp := retry.Sleep(s.component.Graph.Abandoning, pause)
+		if gaveUp != nil {
 			return err
 		}
 		err = s.driver.Sync()
@@ -198,26 +209,32 @@ func (s *Sink) sync() error {
 
 // describeRejections gives a warning while the sink makes a dead letter of every event, and otherwise "".
 func (s *Sink) describeRejections() string {
-	// Fewer may well be bad events, if the sink has delivered others.
+	// A shorter run is probably just bad events, if the sink has ever delivered something.
 	const suspicious = 10
 	rejected := s.rejectedInARow.Load()
-	if rejected == 0 || rejected < suspicious && s.record.acceptances.Load() > 0 {
+	if rejected == 0 || rejected < suspicious && s.history.acceptances.Load() > 0 {
 		return ""
 	}
 	return fmt.Sprintf("it delivers nothing: its last %d events have all become dead letters", rejected)
 }
 
-// stall follows whether a sink is making progress.
+// stall is what Observe remembers between its calls.
 type stall struct {
-	calls   int64
+	// calls is Sink.calls when the sink last made progress.
+	calls int64
+	// periods counts the calls of Observe since then.
 	periods int
 }
 
-// Observe implements flow.Watched. It names a sink that has finished nothing for two periods.
+// stalledPeriods is after how many periods without progress a busy sink counts as stalled.
+const stalledPeriods = 2
+
+// Observe implements flow.Watched. It logs when the sink has stalled, and when it works again.
 func (s *Sink) Observe() {
-	c, calls := s.component, s.calls.Load()
+	c := s.component
+	calls := s.calls.Load()
 	if calls != s.stall.calls || s.busy.Load() == 0 {
-		if s.stall.periods > 1 {
+		if s.stall.periods >= stalledPeriods {
 			c.Log.Info("this sink takes events again")
 		}
 		s.stall = stall{calls: calls}
@@ -225,7 +242,7 @@ func (s *Sink) Observe() {
 		return
 	}
 	s.stall.periods++
-	if s.stall.periods == 2 {
+	if s.stall.periods == stalledPeriods {
 		c.Stalled.Store(true)
 		log := c.Log
 		trouble := c.LastTrouble()
@@ -238,7 +255,7 @@ func (s *Sink) Observe() {
 
 // Stuck implements flow.Watched.
 func (s *Sink) Stuck() string {
-	pending := int(s.busy.Load() + s.record.heldBatches.Load())
+	pending := int(s.busy.Load() + s.history.heldBatches.Load())
 	for _, q := range s.queues {
 		pending += len(q.Batches)
 	}

@@ -16,20 +16,23 @@ import (
 type Component struct {
 	*driver.Host
 	Graph *Graph
-	// Decodes says that it is a source, or a pipeline that runs on a source's workers. No batch enters it.
+	// Decodes is true for a source, and for a pipeline that runs on a source's workers. Such a component makes its
+	// events from bytes, so it never receives a batch.
 	Decodes bool
-	// IsSource says that it is a source of outside input, which shows its taps what it has decoded.
+	// IsSource is true for a source of outside input. Its taps see the records that it has decoded.
 	IsSource bool
 
-	next   []*Component
+	// next has the components that this one sends events to.
+	next []*Component
+	// claims has the component's steps that keep state, in the order of their calls of Claim.
 	claims []claim
-	// summarizers are the steps that have a Feed.
+	// summarizers has the component's summarize steps. Each sends its summaries through a Feed.
 	summarizers []state.StepID
-	// upstream has the component and all that lead to it.
+	// upstream gives this component and every component whose events can reach it. The result is cached.
 	upstream func() []*Component
 }
 
-// Component gives the component of this name.
+// Component gives the component of this name, and adds it to the graph if it is new.
 func (g *Graph) Component(name string) *Component {
 	if known := g.byName[name]; known != nil {
 		return known
@@ -46,7 +49,7 @@ func (g *Graph) Component(name string) *Component {
 	return c
 }
 
-// claim is the state of one of the steps that share a component.
+// claim names a step that keeps files in its component's part of the state folder. Several steps may share that part.
 type claim struct {
 	kind state.Kind
 	id   state.StepID
@@ -58,8 +61,8 @@ func (c *Component) Claim(kind state.Kind, id state.StepID) {
 	c.claims = append(c.claims, claim{kind, id})
 }
 
-// StateFiles gives the files of a step that has made a Claim. The first such step also gets the strays, which no
-// step owns.
+// StateFiles gives the files of a step that has called Claim. strays are the files of that kind which belong to no step
+// of today's spec. Only the first step that claimed the kind gets them, so that they are handled once.
 func (c *Component) StateFiles(kind state.Kind, id state.StepID) (own, strays []string, err error) {
 	paths, err := c.State.Files(c.Name, kind)
 	steps := slices.DeleteFunc(slices.Clone(c.claims), func(each claim) bool { return each.kind != kind })
@@ -97,12 +100,14 @@ func (c *Component) OnStart(f func() error) {
 	c.Graph.starters = append(c.Graph.starters, func() error { return c.Explain(f()) })
 }
 
-// OnSourceStart is OnStart for a source, which opens before everything else.
+// OnSourceStart is OnStart for a source. Sources open before all other components. The graph is wired from its sinks
+// backwards, so each f goes in front of the earlier ones.
 func (c *Component) OnSourceStart(f func() error) {
 	c.Graph.sourceStarters = slices.Insert(c.Graph.sourceStarters, 0, func() error { return c.Explain(f()) })
 }
 
-// Receive counts a batch that enters the component, and the time until hand has taken it.
+// Receive counts a batch that enters the component, shows it to the taps, and passes it to hand. The time that hand
+// blocks counts as back pressure from this component.
 func (c *Component) Receive(b *batch.Batch, hand func(*batch.Batch)) {
 	c.Received.Add(int64(len(b.Events)))
 	c.OfferToTaps(b.Events)
@@ -110,11 +115,15 @@ func (c *Component) Receive(b *batch.Batch, hand func(*batch.Batch)) {
 	hand(b)
 }
 
-// Precede notes that the component sends to others. It reports whether they are not itself.
+// Precede records that the component sends events to others, for the status and for IsHeldUp. It reports whether
+// the events leave the component. They do not if they only go on to a later stage of the same pipeline.
 func (c *Component) Precede(others ...*Component) (leaves bool) {
 	for _, other := range others {
-		leaves = other != c
-		if leaves && !slices.Contains(c.next, other) {
+		if other == c {
+			continue
+		}
+		leaves = true
+		if !slices.Contains(c.next, other) {
 			c.next = append(c.next, other)
 		}
 	}

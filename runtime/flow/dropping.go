@@ -8,24 +8,26 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// What a dropping subscriber may have waiting before it loses events: a fraction of limits.memory, and batches.
+// A subscriber with buffer: "drop" loses events once its queue passes either of these limits.
 const (
+	// droppingFraction gives the limit in bytes: limits.memory divided by it.
 	droppingFraction = 16
 	droppingBatches  = 4096
 )
 
-// dropping takes batches for a subscriber without ever blocking. It copies them, so that it holds up
-// neither their memory nor their acknowledgement.
+// dropping is the queue of a subscriber with buffer: "drop". Push never blocks. It copies each batch, so that a slow
+// subscriber delays neither the release of the publisher's memory nor its acknowledgement.
 type dropping struct {
 	*Inbox
 	component *Component
 	target    Target
 	account   *budget.Account
-	waiting   atomic.Int64
-	losing    *telemetry.Alarm
+	// waiting is the size in bytes of the queued batches.
+	waiting atomic.Int64
+	losing  *telemetry.Alarm
 }
 
-// Dropping puts a queue before a target that loses, and counts, what does not fit.
+// Dropping puts a queue in front of a target. The queue drops and counts the events that do not fit.
 func (g *Graph) Dropping(name string, target Target) Target {
 	c := g.Component(name)
 	d := &dropping{Inbox: g.NewInbox(droppingBatches, c), component: c, account: g.Memory.Aside(), losing: c.NewAlarm()}

@@ -14,26 +14,28 @@ import (
 	"github.com/pipec-dev/pipec/runtime/state"
 )
 
-// Entrance sends dead letters in again, with new branches of an Ack. It blocks while the way is full, and
-// reports false if its part of the program has finished. One goroutine may use it at a time.
+// Entrance is a place where a replay sends dead letters back into the graph. It adds a branch to delivered for each
+// batch that it makes, and blocks under back pressure. It reports false, and sends nothing, if that part of the graph
+// has already shut down. One goroutine may use it at a time.
 type Entrance func(letters []*Returned, delivered *ack.Ack) (isOpen bool)
 
 // Address names an Entrance.
 type Address struct {
 	Component string
 	At        deadletter.Place
-	// Detail is the summarize AtSummary. AtPipeline it is the source that feeds the pipeline, or empty for any.
+	// Detail tells apart the entrances of one component. For AtSummary it names the summarize step. For AtPipeline it
+	// names the source that feeds the pipeline, or is empty for any source.
 	Detail string
 }
 
-// AddEntrance is for use while the graph is being wired. The first at an address counts.
+// AddEntrance registers an Entrance while the graph is being wired. If the address is taken, it does nothing.
 func (g *Graph) AddEntrance(address Address, entrance Entrance) {
 	if g.entrances[address] == nil {
 		g.entrances[address] = entrance
 	}
 }
 
-// Entrance gives the one at an address, or nil.
+// Entrance gives the Entrance at an address, or nil.
 func (g *Graph) Entrance(address Address) Entrance { return g.entrances[address] }
 
 // KeepRaw says that $raw is read in or behind some components, so that their dead letters must keep it.
@@ -46,13 +48,14 @@ func (g *Graph) KeepRaw(components ...string) {
 // KeepsRaw reports whether KeepRaw has named a component.
 func (g *Graph) KeepsRaw(component string) bool { return g.keepsRaw[component] }
 
-// Door lets a replay use something for as long as its own users keep it open, and no longer.
+// Door counts the users of something that shuts down when its last user leaves. The regular users are added while the
+// graph is wired. A replay joins later with TryAdd, which fails once the shutdown has happened.
 type Door struct {
 	mu    sync.Mutex
 	users int
 }
 
-// Add adds one of the usual users.
+// Add adds a regular user. The door must not have closed.
 func (d *Door) Add() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -69,7 +72,7 @@ func (d *Door) TryAdd() (isOpen bool) {
 	return d.users > 0
 }
 
-// Leave ends a use.
+// Leave removes a user. If that was the last, the caller must shut down what the door guards.
 func (d *Door) Leave() (wasLast bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -77,14 +80,15 @@ func (d *Door) Leave() (wasLast bool) {
 	return d.users == 0
 }
 
-// Joinable is what a sender may attach to while the program runs.
+// Joinable is a target that a new sender, such as a replay, may attach to while the program runs.
 type Joinable interface {
 	// TryAttach adds a sender, unless the last has detached.
 	TryAttach() (isOpen bool)
 	Detach()
 }
 
-// doorway is a Target that is Joinable. It is one sender to its own Target, until its last has left.
+// doorway makes any Target Joinable. It counts its own senders, and stays attached to the wrapped Target as a single
+// sender until the last of them has detached.
 type doorway struct {
 	Target
 	door Door
@@ -108,7 +112,8 @@ func (d *doorway) Detach() {
 	}
 }
 
-// EntranceOfEvents gives the Entrance for letters whose records are events. push works while holder is open.
+// EntranceOfEvents gives an Entrance for letters whose records are JSON events, and so need no format. It makes batches
+// of them and hands those to push. It attaches to holder meanwhile, so that what push sends to cannot shut down.
 func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entrance {
 	account := g.Memory.Aside()
 	return func(letters []*Returned, delivered *ack.Ack) bool {
@@ -150,7 +155,8 @@ func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entra
 	}
 }
 
-// NameToday gives the name that a component has now. One that still exists keeps its own.
+// NameToday follows the spec's renames from a component's name in an old letter to its present name. A name that is
+// still in use is not changed.
 func (g *Graph) NameToday(name string, renamed []state.Rename) string {
 	if g.byName[name] != nil {
 		return name
@@ -158,7 +164,8 @@ func (g *Graph) NameToday(name string, renamed []state.Rename) string {
 	return cmp.Or(state.HeirOf(name, renamed), name)
 }
 
-// FindSummarizer makes the letter of a summary name its step as this program does, if the step is still there.
+// FindSummarizer updates the letter of a summary with the name that its summarize step has in this program. It leaves
+// the letter alone if the step is gone.
 func (g *Graph) FindSummarizer(letter *deadletter.Stored) {
 	c := g.byName[letter.Component]
 	if c == nil {
@@ -171,7 +178,8 @@ func (g *Graph) FindSummarizer(letter *deadletter.Stored) {
 	}
 }
 
-// KeepMeta says which fields of $meta a source's driver supplies, where that depends on what the spec reads.
+// KeepMeta records which fields of $meta a source supplies. It is for drivers that leave out the fields that the spec
+// does not read. Letters store the list, so that MetaLacking can compare it with that of a later spec.
 func (g *Graph) KeepMeta(source string, fields []string) {
 	g.keptMeta[source] = strings.Join(fields, ",")
 }

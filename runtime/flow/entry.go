@@ -8,10 +8,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
-// largeEntry is the size from which an entry is copied once, not into each batch that its event unrolls into.
+// largeEntry is the size from which an entry's JSON is copied to the heap once. A smaller one is copied into each batch
+// that needs it, which would be many copies for a large event that is unrolled.
 const largeEntry = batch.MaxSize / 4
 
-// Scrubbed gives the steps with which events enter a pipeline, or leave a summarize, the rules for their dead letters.
+// Scrubbed wraps the first steps of a pipeline, or the first behind a summarize. The dead letters of the events that
+// enter there are scrubbed by rules.
 func Scrubbed(rules *scrub.Rules, steps Steps) Steps {
 	return func(w *Worker) Step {
 		w.scrub = rules
@@ -19,7 +21,8 @@ func Scrubbed(rules *scrub.Rules, steps Steps) Steps {
 	}
 }
 
-// Enter notes an event as it is now, for the dead letter that it may become, and gives the note.
+// Enter remembers an event as it is now, before any step changes it, since a dead letter holds that form. tag is its
+// source type as JSON, or empty. The returned entry is the worker's only one, and the next call overwrites it.
 func (w *Worker) Enter(e *event.Event, tag string, rules *scrub.Rules) *scrub.Entry {
 	w.entries++
 	// A struct literal would be built on the stack and then copied, which costs several times as much.
@@ -36,10 +39,11 @@ func (w *Worker) Enter(e *event.Event, tag string, rules *scrub.Rules) *scrub.En
 	return entry
 }
 
-// Entry gives the note of the event in hand.
+// Entry gives the entry of the event that is being processed.
 func (w *Worker) Entry() *scrub.Entry { return &w.entry }
 
-// enterFrom notes an event of a stage's input. One from an earlier stage of the pipeline brings its entry along.
+// enterFrom sets the entry for one event of a stage's input. An event from an earlier stage of the same pipeline keeps
+// the entry that it had there. Any other event enters the pipeline here.
 func (w *Worker) enterFrom(input *batch.Batch, index int) {
 	if len(input.Entries) == 0 {
 		w.Enter(&input.Events[index], "", w.scrub)
@@ -52,8 +56,8 @@ func (w *Worker) enterFrom(input *batch.Batch, index int) {
 	}
 }
 
-// recordOf gives what the dead letter of the event in hand holds. Sinks and feeds note no entries, since they
-// do not change their events.
+// recordOf gives the record for the dead letter of the event that is being processed. The workers of sinks and feeds
+// never call Enter, since they do not change their events, so their letters hold the event itself.
 func (w *Worker) recordOf(e *event.Event) scrub.Record {
 	if w.entries == 0 {
 		unchanged := scrub.Entry{JSON: e.JSON}
@@ -67,10 +71,12 @@ func (w *Worker) RedactRaw(redaction scrub.Redaction, e *event.Event) {
 	scrub.RedactRaw(&w.Workspace, redaction, e)
 }
 
-// addEntry sends the worker's entry along with the event that was last added to the batch. A batch needs no
-// entries for as long as they would say no more than its events.
+// addEntry stores the worker's entry in the batch, beside the event that was last added, so that a later stage can make
+// its dead letter. While every entry would only repeat its event, the batch stores none. The first entry that differs
+// fills in the earlier ones.
 func (o *Outlet) addEntry() {
-	w, b := o.worker, o.batch
+	w := o.worker
+	b := o.batch
 	last := len(b.Events) - 1
 	if len(b.Entries) == 0 && w.entry.IsOnly(b.Events[last].JSON) {
 		o.lastEntry = w.entries
@@ -80,7 +86,7 @@ func (o *Outlet) addEntry() {
 		b.Entries = append(b.Entries, scrub.Entry{JSON: earlier.JSON})
 	}
 	if w.entry.InWorkspace && len(w.entry.JSON) >= largeEntry {
-		// The source has paid in advance for the copies of a very large record.
+		// This copy is not charged to the memory budget: the source charged for it when it admitted the record.
 		w.entry.JSON = strings.Clone(w.entry.JSON)
 		w.entry.InWorkspace = false
 	}
@@ -93,9 +99,11 @@ func (o *Outlet) addEntry() {
 	o.lastEntry = w.entries
 }
 
-// keptEntry gives the entry's JSON in memory that lives as long as the batch. It copies only what that lacks.
+// keptEntry gives the entry's JSON in memory that lives as long as the batch. It avoids a copy if the batch already has
+// that text, as its previous entry or as the event itself.
 func (o *Outlet) keptEntry() string {
-	w, b := o.worker, o.batch
+	w := o.worker
+	b := o.batch
 	if len(b.Entries) > 0 && o.lastEntry == w.entries {
 		return b.Entries[len(b.Entries)-1].JSON
 	}

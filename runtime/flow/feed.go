@@ -16,14 +16,15 @@ type Feed struct {
 	worker  *Worker
 	outlet  *Outlet
 	account *budget.Account
-	// step is the one that makes the events.
+	// step is the summarize step that makes the events.
 	step state.StepID
 }
 
-// Feed connects a component to a target, which stays open until the Feed is closed. It is for the step that
-// has last made a Claim.
+// Feed connects a component to a target, which stays open until the Feed is closed. The Feed belongs to the step that
+// called Claim most recently.
 func (c *Component) Feed(target Target) *Feed {
-	w, g := c.NewWorker(), c.Graph
+	g := c.Graph
+	w := c.NewWorker()
 	way := g.newDoorway(target)
 	f := &Feed{worker: w, outlet: w.Outlet(way), account: g.Memory.Aside()}
 	f.step = c.claims[len(c.claims)-1].id
@@ -36,15 +37,16 @@ func (c *Component) Feed(target Target) *Feed {
 
 // Provenance says whether a Feed's events would come again after a restart.
 type Provenance struct {
-	// Resumes and Input are those of their event.Origin. Each event's place is its index.
+	// Resumes and Input become the fields of the events' Origin. An event's position in Input is its index in Send.
 	Resumes bool
 	Input   *event.Input
-	// IsOnDisk says that a sink which is down at a stop need not take them.
+	// IsOnDisk says that the events are saved, and will be sent again at the next start. So a stop need not wait for a
+	// sink that is down.
 	IsOnDisk bool
 }
 
-// Send passes on JSON objects that are in an event's form, and settles delivered once all are. It copies
-// each before it asks for the next.
+// Send passes on JSON objects, which must be compact and free of repeated keys. It settles delivered once all are
+// delivered. It copies each object before it asks for the next, so the iterator may reuse its buffer.
 func (f *Feed) Send(objects iter.Seq[string], from Provenance, delivered *ack.Ack) {
 	f.run(objects, from, delivered, f.outlet.Send)
 }

@@ -24,10 +24,11 @@ type Options struct {
 	Limits       driver.Limits
 	State        *state.Folder
 	DrainTimeout time.Duration
-	// Descriptors is how many the process may have.
+	// Descriptors is the process's limit on open files.
 	Descriptors int
 	Log         *slog.Logger
-	// InsteadOfSources, if not nil, keeps the sources from starting. Their pipelines take dead letters until it is closed.
+	// InsteadOfSources is set for --replay. The sources then do not start, and their pipelines stay open for dead
+	// letters until this channel is closed.
 	InsteadOfSources <-chan struct{}
 }
 
@@ -35,34 +36,42 @@ type Options struct {
 type Graph struct {
 	Options
 	Memory *budget.Memory
-	// DeadLetterPath is the file behind DeadLetterFile, for the status.
+	// DeadLetterPath is the path of the state folder's dead-letter file. It is only shown in the status.
 	DeadLetterPath string
-	// Stopping ends when the sources must stop, and Abandoning when the program has drained or gives up on that.
-	Stopping, Abandoning context.Context //nolint:containedctx // they span the graph's life, not a call
-	// GivingUp ends when sinks must stop trying. That is a little before Abandoning if there is input to rescue.
-	GivingUp              context.Context //nolint:containedctx // as above
-	stop, giveUp, abandon context.CancelFunc
-	rescueTime            time.Duration
+	// These three contexts are the phases of a shutdown, and end in this order:
+	//   - Stopping ends when the sources must stop reading, and the rest begins to drain.
+	//   - GivingUp ends when the sinks must stop retrying, since the time to drain is nearly over.
+	//   - Abandoning ends when Run returns, whether or not everything has drained.
+	Stopping, GivingUp, Abandoning context.Context //nolint:containedctx // they span the graph's life, not a call
+	stop, giveUp, abandon          context.CancelFunc
+	// rescueTime is the time between GivingUp and Abandoning. See LeaveTimeForRescue.
+	rescueTime time.Duration
 
 	environment *driver.Environment
 	components  []*Component
 	byName      map[string]*Component
 	watched     []Watched
-	// letters is where dead letters go now. fileLetters is the queue of the state folder's file.
+	// letters is the dead-letter queue for the components that are added from now on. fileLetters is the queue of the
+	// state folder's file. They are the same unless the spec sends dead letters to a sink.
 	letters, fileLetters *deadletter.Queue
 	// letterFile writes that file, and letterSinks are the sinks of the spec that take dead letters.
 	letterFile  *Component
 	letterSinks []*Component
-	held        []holdable
+	// held has the targets that hold has attached to, until the graph starts.
+	held []holdable
 	// letterTaps has the taps of the dead letters.
 	letterTaps *telemetry.Component
 
-	// These serve replays.
+	// isInHaste is set by StopInHaste, and inputGoesOn by SetInputGoesOn.
 	isInHaste, inputGoesOn atomic.Bool
-	entrances              map[Address]Entrance
-	keepsRaw               map[string]bool
-	keptMeta               map[string]string
-	returns                returns
+	// entrances has the places at which a replay can send letters in.
+	entrances map[Address]Entrance
+	// keepsRaw has the components that KeepRaw has named.
+	keepsRaw map[string]bool
+	// keptMeta has the fields that KeepMeta has named for each source, joined by commas.
+	keptMeta map[string]string
+	// returns has the replayed letters that are not yet acknowledged.
+	returns returns
 
 	sourceStarters, starters, finishers []func() error
 	tasks                               []func()
@@ -96,7 +105,7 @@ func NewGraph(options Options) *Graph {
 	return g
 }
 
-// fewestConnections keeps a program with little memory usable.
+// fewestConnections is the least limit on connections that a small limits.memory can lead to.
 const fewestConnections = 1024
 
 func (g *Graph) newConnections() *budget.Connections {
@@ -105,7 +114,7 @@ func (g *Graph) newConnections() *budget.Connections {
 	return budget.NewConnections(func() int { return min(share.Limit(), affordable) })
 }
 
-// Go runs a task from the start. The program has not drained until it returns.
+// Go registers a task, which Run starts in a goroutine. The program has not drained until every task has returned.
 func (g *Graph) Go(task func()) { g.tasks = append(g.tasks, task) }
 
 type holdable interface {
@@ -113,7 +122,8 @@ type holdable interface {
 	Detach()
 }
 
-// hold keeps a target open until the graph starts, so that one without senders closes then.
+// hold attaches to a target until the graph starts. A target closes when its last sender detaches, so without this a
+// target that has no senders would never close.
 func (g *Graph) hold(target holdable) {
 	target.Attach()
 	g.held = append(g.held, target)
@@ -130,7 +140,8 @@ func (g *Graph) Fail(err error) {
 // Stop does what SIGTERM does.
 func (g *Graph) Stop() { g.stop() }
 
-// StopInHaste is Stop for a program that has already waited for DrainTimeout.
+// StopInHaste is Stop with only hastyDrainTimeout to drain. It is for a caller that has already waited for
+// DrainTimeout.
 func (g *Graph) StopInHaste() {
 	g.isInHaste.Store(true)
 	g.stop()
@@ -139,7 +150,7 @@ func (g *Graph) StopInHaste() {
 // SetInputGoesOn says that the input will go on at the next start, even if it ends without a stop.
 func (g *Graph) SetInputGoesOn() { g.inputGoesOn.Store(true) }
 
-// InputGoesOn reports whether the end of the input is only that of this run.
+// InputGoesOn reports whether more input will come at the next start. If so, open windows are saved instead of flushed.
 func (g *Graph) InputGoesOn() bool { return g.Stopping.Err() != nil || g.inputGoesOn.Load() }
 
 // OnExit implements driver.Program.
@@ -148,11 +159,11 @@ func (g *Graph) OnExit(f func() error) { g.finishers = append(g.finishers, f) }
 // UseStdout implements driver.Program.
 func (g *Graph) UseStdout() { g.usesStdout.Store(true) }
 
-// UsesStdout reports whether a sink writes there.
+// UsesStdout reports whether a sink writes to standard output.
 func (g *Graph) UsesStdout() bool { return g.usesStdout.Load() }
 
-// Run returns nil when all that the sources read has been delivered. They read until they finish, ctx
-// ends or a component fails; after the last two, the rest has DrainTimeout to drain.
+// Run runs the graph, and returns nil when all that the sources read has been delivered. The sources read until their
+// input ends, ctx ends or a component fails. In the last two cases, the graph has DrainTimeout to drain.
 func (g *Graph) Run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, g.stop)()
 	defer g.abandon()

@@ -13,15 +13,18 @@ type Outlet struct {
 	worker *Worker
 	target Target
 	batch  *batch.Batch
-	// usualSize is that of its larger recent batches. Where an input gives several, the last is only a remainder.
+	// usualSize is the expected size of the next batch: a maximum of the recent sizes that slowly decays. The last size
+	// alone would mislead, since the last batch of a large input is only a remainder.
 	usualSize int
-	// leaves is the component that its events count as sent by, or nil if they stay inside.
+	// leaves is the component whose metrics count these events as sent. It is nil if the target is a later stage of the
+	// same component.
 	leaves *Component
-	// lastEntry is the number of the worker's entry that it last sent.
+	// lastEntry is the value of Worker.entries when the outlet last sent an event. If that has not changed, the next
+	// event comes from the same record, as after an unroll.
 	lastEntry uint64
 }
 
-// Outlet connects the worker to a target.
+// Outlet connects the worker to a target. Calls with the same target share one Outlet.
 func (w *Worker) Outlet(target Target) *Outlet {
 	if known := w.byTarget[target]; known != nil {
 		return known

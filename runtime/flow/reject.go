@@ -9,7 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// letterFraction is the part of limits.memory that dead letters may have while they wait for their sink.
+// Dead letters that wait for their sink may take limits.memory divided by letterFraction.
 const letterFraction = 16
 
 // DeadLetterFile sends the dead letters of the components that are added after it to the state folder's file.
@@ -26,7 +26,8 @@ func (g *Graph) DeadLetters(sink Target) {
 	g.letterSinks = append(g.letterSinks, sink.Owners()...)
 }
 
-// letterPlaces names the sinks that take dead letters, and the state folder's file if there are none or it has got some.
+// letterPlaces tells the status where the dead letters are. It names their sinks, and adds the state folder's file if
+// there is no such sink, or if the file has received a letter.
 func (g *Graph) letterPlaces() (places []string) {
 	for _, sink := range g.letterSinks {
 		places = append(places, sink.Name)
@@ -49,7 +50,8 @@ func (g *Graph) sendLettersTo(sink Target, isFile bool) {
 	sink.Attach()
 	g.Go(func() {
 		defer sink.Detach()
-		// Where a sink takes the letters, the file has the records that are withheld from it, which no tap may show.
+		// Only the last queue that was added can be tapped. If that is a sink's, the file's queue has the records
+		// that are withheld from the sink, and a tap must not show them either.
 		isTappable := queue == g.letters
 		queue.Forward(func(b *batch.Batch) {
 			if isTappable {
@@ -71,11 +73,13 @@ func (g *Graph) DeadLetterCount() (count int64) {
 	return count
 }
 
+// Failed reports whether an expression has failed on the event. If so, it makes the event a dead letter. at is the
+// step's place in the spec.
 func (w *Worker) Failed(e *event.Event, at string) bool {
 	return w.HasFailed() && w.rejectFailure(e, at)
 }
 
-// rejectFailure is apart from Failed so that that is inlined. It gives true.
+// rejectFailure is the slow path of Failed, kept separate so that Failed is inlined. It always gives true.
 func (w *Worker) rejectFailure(e *event.Event, at string) bool {
 	w.Reject(e, at+": "+w.TakeFailure())
 	return true
@@ -90,13 +94,15 @@ func (w *Worker) Admits(e *event.Event, topic string, t *value.Type) bool {
 	return violation == ""
 }
 
-// Reject makes the event in hand a dead letter, as it entered. The reason must not quote its values.
+// Reject makes a dead letter of the current event, in the form in which it entered the component. The reason must not
+// quote its values.
 func (w *Worker) Reject(e *event.Event, reason string) { w.RejectOnPurpose(e, reason, "") }
 
 // RejectOnPurpose is Reject for a fail step. text may quote the event's values, and is the reason in a letter that has
 // the record. Logs, the status and a letter without the record get cause, which must not quote any.
 func (w *Worker) RejectOnPurpose(e *event.Event, cause, text string) {
-	// A step may drop later events on the strength of this one, so they must wait for its letter.
+	// A deduplicate may drop later events as repeats of this one. Their acknowledgement must then wait for this
+	// letter too, so it is tied to the worker's ordered Ack and not only to that of its own input.
 	w.letterOwed = w.owed
 	defer w.Release(w.Mark())
 	letter := deadletter.Letter{Origin: e.Origin, Line: e.Line, Record: w.recordOf(e), Reason: cause, Detail: text}
@@ -109,8 +115,11 @@ func (w *Worker) RejectRecord(origin *event.Origin, line int64, record scrub.Rec
 	w.addLetter(deadletter.Letter{Origin: origin, Line: line, Record: record, Way: way, Reason: reason}, false)
 }
 
-// addLetter leaves a record with its sender while the letters are jammed, if that can be told to try again.
-// Other input is slowed down instead, through the batch's HasLetters.
+// addLetter composes a dead letter. isRemembered says that a deduplicate has noted the event.
+//
+// While the letters' queue is jammed (full, with its sink stuck), the letter of a request is not queued: the request
+// is refused, so that its sender tries again. That is not done for a remembered event, whose second copy would be
+// dropped. Input that cannot be refused is paused instead, by its reader, which watches the batch's HasLetters.
 func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 	w.Outcomes++
 	letter.Component = w.Component.Component
@@ -123,6 +132,7 @@ func (w *Worker) addLetter(letter deadletter.Letter, isRemembered bool) {
 			return
 		}
 	}
+	// A withheld letter is split: the sink gets it without its record, and the state folder's file gets all of it.
 	isSplit := letter.IsWithheld && w.withheld != nil
 	isJammed := w.letterQueue.IsJammed() || isSplit && w.Component.Graph.fileLetters.IsJammed()
 	receipt := letter.Origin.Receipt

@@ -10,25 +10,28 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
-// Returned is a dead letter that has been sent in again.
+// Returned is a dead letter that a replay has sent back into the graph.
 type Returned struct {
 	deadletter.Stored
-	// Pipeline is the component behind the source at which the letter has entered, or empty.
+	// Pipeline names the pipeline that the letter's source feeds. It is empty if the letter did not enter through a
+	// source.
 	Pipeline string
 
 	mu   sync.Mutex
 	fate Fate
-	// hasFailed and hasFailedCounted say that its record has failed where it entered: before a deduplicate, and after.
+	// hasFailed says that the record has failed again in the same place, before any deduplicate noted it.
+	// hasFailedCounted says the same for a failure after that. Each kind of failure needs only one letter.
 	hasFailed, hasFailedCounted bool
 }
 
-// Fate is what has become of a Returned letter. It is final once that is acknowledged.
+// Fate is what has become of a Returned letter. It is final once the letter's events are acknowledged.
 type Fate struct {
 	// Stays says that the letter must stay in the file as it is.
 	Stays bool
-	// Unfit, if not empty, is why it could not enter.
+	// Unfit, if not empty, is the reason why the letter could not be replayed.
 	Unfit string
-	// Failures counts the times that its records have failed again. Component and Reason are those of the first.
+	// Failures counts the times that the letter's records have failed again. Component and Reason describe the first
+	// time.
 	Failures          int
 	Component, Reason string
 }
@@ -41,7 +44,7 @@ func (r *Returned) Refuse(reason string) {
 	r.fate.Unfit = reason
 }
 
-// Scan makes e one of the letter's records, which must be an event. If it is none, the letter is refused.
+// Scan parses one of the letter's records into e. If the record is not a JSON object, it refuses the letter.
 func (r *Returned) Scan(w *event.Workspace, e *event.Event, line int64, record string) (isEvent bool) {
 	*e = event.Event{}
 	record = strings.TrimSpace(record)
@@ -59,7 +62,7 @@ func (r *Returned) Scan(w *event.Workspace, e *event.Event, line int64, record s
 	return true
 }
 
-// RefuseIfLacking leaves the letter in the file if today's rules would keep a field that it has lost.
+// RefuseIfLacking leaves the letter in the file if scrubbing has removed a field that the present spec needs.
 func (r *Returned) RefuseIfLacking(w *event.Workspace, rules *scrub.Rules) (isRefused bool) {
 	if r.Way.Lacks == "" {
 		return false
@@ -71,15 +74,16 @@ func (r *Returned) RefuseIfLacking(w *event.Workspace, rules *scrub.Rules) (isRe
 	return needed != ""
 }
 
-// NoteFiltered hears that one of the letter's events has come to no output. That is no delivery if its steps
-// have judged it by redacted text.
+// NoteFiltered is called when a step has filtered out one of the letter's events. That normally counts as delivery. But
+// a redacted letter stays in the file, since the step might have passed the original value.
 func (r *Returned) NoteFiltered() {
 	if r.Way.HadMatches {
 		r.Refuse("a step filtered it, perhaps only because it is redacted")
 	}
 }
 
-// runReturned is a stage's step for an event that has come from a dead letter.
+// runReturned runs a stage's step on a replayed event. In the component where the letter entered, it also checks that
+// scrubbing has not changed the outcome.
 func (w *Worker) runReturned(step Step, e *event.Event) {
 	returned := w.Component.Graph.returns.of(e.Origin)
 	name := w.Component.Name
@@ -103,8 +107,9 @@ func (r *Returned) isAt(letter *deadletter.Letter) bool {
 	return letter.Component.Name == r.Component && letter.Way.At == r.Way.At && letter.Way.Step == r.Way.Step
 }
 
-// noteFailure takes a letter that a record has led to, and reports whether that must be written. The very same
-// record needs only one, and none if this letter says the same.
+// noteFailure records that the replayed letter has led to a new letter, and reports whether the new one must be
+// written. If the same record fails in the same place, only its first new letter is written. If even the reason is
+// the same, none is written, and the old letter stays in the file.
 func (r *Returned) noteFailure(letter *deadletter.Letter) (isNews bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -129,27 +134,29 @@ func (r *Returned) noteFailure(letter *deadletter.Letter) (isNews bool) {
 	return !saysTheSame
 }
 
-// returns has the letters that are under way. Their events may be copied and regrouped, so each letter is known by
-// a number that its Origin keeps: a negative Start, which has no other use in an Origin without an Input.
+// returns has the replayed letters that are not yet acknowledged. Events are copied and regrouped on their way, so an
+// event finds its letter by a key in its Origin: a negative Start. Start has no other use in an Origin without an
+// Input.
 type returns struct {
 	mu      sync.Mutex
 	last    int64
 	letters map[int64]*Returned
 }
 
-// Follow gives a letter that is ready for an Entrance. Unfollow must end it.
+// Follow registers a stored letter as being replayed, and gives it in the form that an Entrance takes. The caller must
+// call Unfollow once it is acknowledged.
 func (g *Graph) Follow(stored deadletter.Stored) *Returned {
 	g.returns.mu.Lock()
 	defer g.returns.mu.Unlock()
 	g.returns.last--
 	r := &Returned{Stored: stored}
 	r.Origin.Start = g.returns.last
-	r.Origin.Resumes = true // the letter is about to go, so a step must save what it keeps of it
+	r.Origin.Resumes = true // the letter will leave the file, so a stateful step must save what it takes from it
 	g.returns.letters[r.Origin.Start] = r
 	return r
 }
 
-// Unfollow gives the fate of a letter that has been acknowledged.
+// Unfollow forgets a replayed letter that has been acknowledged, and gives its fate.
 func (g *Graph) Unfollow(r *Returned) Fate {
 	g.returns.mu.Lock()
 	delete(g.returns.letters, r.Origin.Start)
@@ -159,9 +166,12 @@ func (g *Graph) Unfollow(r *Returned) Fate {
 	return r.fate
 }
 
+// isReplayed reports whether an origin is that of a letter which Follow has registered.
+func isReplayed(origin *event.Origin) bool { return origin.Start < 0 }
+
 // of gives the letter that an event came from, or nil.
 func (r *returns) of(origin *event.Origin) *Returned {
-	if origin.Start >= 0 {
+	if !isReplayed(origin) {
 		return nil
 	}
 	r.mu.Lock()

@@ -18,14 +18,17 @@ func WorkerCount(jobs int) int {
 	return jobs
 }
 
-// OrderedWorkers is how many workers suit work that keeps its order. More would only queue for their turn,
-// each holding a batch.
-func OrderedWorkers() int { return min(WorkerCount(AllCores), 16) }
+// mostOrderedWorkers bounds the workers of a stage that keeps its order. More would only queue for their turn to
+// send, each holding a batch.
+const mostOrderedWorkers = 16
+
+// OrderedWorkers gives the number of workers for a stage or a source that keeps its events in order.
+func OrderedWorkers() int { return min(WorkerCount(AllCores), mostOrderedWorkers) }
 
 // Stage runs stateless steps on all cores, and keeps the order.
 func (g *Graph) Stage(name string, steps Steps) Target {
 	in := g.NewInbox(inboxDepth, g.Component(name))
-	// The worker that has the turnstile takes the next batch.
+	// The channel is a lock: a worker takes the next batch and its ticket in one step, so tickets follow the input.
 	turnstile := make(chan *batch.Turnstile, 1)
 	turnstile <- new(batch.Turnstile)
 	for range OrderedWorkers() {
@@ -46,6 +49,7 @@ func (g *Graph) Parallel(name string, jobs int, steps Steps) Target {
 	return g.unordered(name, WorkerCount(jobs), steps, WorkerCount(jobs) > 1)
 }
 
+// unordered adds a stage whose workers send without waiting for each other. shuffles says that this can reorder events.
 func (g *Graph) unordered(name string, workers int, steps Steps, shuffles bool) Target {
 	in := g.NewInbox(inboxDepth, g.Component(name))
 	for range workers {
@@ -67,6 +71,7 @@ func (g *Graph) Keyed(name string, jobs int, steps Steps) Lanes {
 	return lanes
 }
 
+// work adds a worker that runs steps on each batch from take, until that gives nil.
 func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.Ticket)) *Worker {
 	w := g.Component(name).NewWorker()
 	step := steps(w)
@@ -80,7 +85,7 @@ func (g *Graph) work(name string, steps Steps, take func() (*batch.Batch, batch.
 				w.upcoming = b.Events[i:]
 				w.enterFrom(b, i)
 				before := w.Outcomes
-				if e.Origin.Start < 0 {
+				if isReplayed(e.Origin) {
 					w.runReturned(step, &e)
 				} else {
 					step(&e)

@@ -9,20 +9,33 @@ import (
 // WatchPeriod is the time between two calls of Watched.Observe.
 const WatchPeriod = 2 * time.Second
 
+const (
+	// hastyDrainTimeout replaces DrainTimeout after StopInHaste.
+	hastyDrainTimeout = time.Second
+	// The time for a rescue is DrainTimeout divided by rescueFraction, and at most longestRescue.
+	rescueFraction = 5
+	longestRescue  = 3 * time.Second
+)
+
 // Watched is a part of the graph that can get stuck on something outside it.
 type Watched interface {
-	// Observe lets it note whether it has moved since the last call.
+	// Observe is called every WatchPeriod, so that the part can check whether it has made progress.
 	Observe()
-	// Stuck says what it has not finished, or gives "".
+	// Stuck describes the part's unfinished work for the error after DrainTimeout. It gives "" if there is none.
 	Stuck() string
 }
 
-// Watch adds a part to those that are looked after.
+// Watch adds a part to those that Run observes.
 func (g *Graph) Watch(part Watched) { g.watched = append(g.watched, part) }
 
-// LeaveTimeForRescue keeps the end of DrainTimeout for making dead letters of input that cannot come again.
-func (g *Graph) LeaveTimeForRescue() { g.rescueTime = min(g.DrainTimeout/5, 3*time.Second) }
+// LeaveTimeForRescue reserves the end of DrainTimeout for a rescue. In that time, the sinks stop trying, and make dead
+// letters of the undelivered events that no sender will repeat, such as those from stdin or syslog.
+func (g *Graph) LeaveTimeForRescue() {
+	g.rescueTime = min(g.DrainTimeout/rescueFraction, longestRescue)
+}
 
+// supervise observes the watched parts until the graph has drained, or until the time for that has run out after a
+// stop.
 func (g *Graph) supervise(drained <-chan struct{}) {
 	watch := time.NewTicker(WatchPeriod)
 	defer watch.Stop()
@@ -36,7 +49,7 @@ func (g *Graph) supervise(drained <-chan struct{}) {
 			stopping = nil
 			deadline = time.After(g.DrainTimeout - g.rescueTime)
 			if g.isInHaste.Load() {
-				deadline = time.After(min(g.DrainTimeout, time.Second))
+				deadline = time.After(min(g.DrainTimeout, hastyDrainTimeout))
 			}
 		case <-watch.C:
 			for _, part := range g.watched {

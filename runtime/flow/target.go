@@ -25,9 +25,9 @@ type Target interface {
 // the cache.
 const inboxDepth = 4
 
-// Inbox is the Target that is a channel.
+// Inbox is a Target that queues its batches in a channel.
 type Inbox struct {
-	// Batches is closed after the last sender.
+	// Batches is closed when the last sender has detached.
 	Batches chan *batch.Batch
 	senders atomic.Int32
 	owners  []*Component
@@ -74,14 +74,15 @@ func (in *Inbox) Detach() {
 	}
 }
 
-// gate counts what passes into or out of a component, where no worker does.
+// gate counts the batches that enter or leave a component without passing one of its workers, which would count them.
 type gate struct {
 	Target
 	component *Component
 	isEntry   bool
 }
 
-// Subscriber gives the entry of a pipeline that subscribes.
+// Subscriber gives the Target through which a topic feeds a subscribing pipeline. target is that pipeline's first
+// stage.
 func (g *Graph) Subscriber(name string, target Target) Target {
 	c := g.Component(name)
 	exit := c.exit(target)
@@ -96,6 +97,7 @@ func (g *Graph) Subscriber(name string, target Target) Target {
 	return entry
 }
 
+// exit wraps a target of another component, so that what is pushed to it counts as sent by c.
 func (c *Component) exit(target Target) Target {
 	leaves := c.Precede(target.Owners()...)
 	if leaves {

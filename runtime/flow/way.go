@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/deadletter"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -12,42 +11,30 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// summarizeKey is in the Place of a summary whose pipeline has several such steps, and tells which made it.
+// summarizeKey is a key in the Origin.Place of a summary. It names the summarize step, if the pipeline has several.
 const summarizeKey = "summarize"
 
-// Reads makes the worker a source's. describe gives the way in which the input in hand came.
+// Reads marks the worker as a source's. describe tells how the current input arrived, for its dead letters.
 func (w *Worker) Reads(describe func() deadletter.Way) {
 	w.source = w.Component
 	w.describeInput = describe
 }
 
-// wayOf gives the way in which the event in hand entered the worker's component.
+// wayOf describes how the current event entered the worker's component, so that a replay can send it there again.
 func (w *Worker) wayOf(e *event.Event, record *scrub.Record) deadletter.Way {
-	var way deadletter.Way
-	switch c := w.Component; {
-	case c == w.source:
-		way = w.describeInput()
-		// A scrubbed event has all that its header gave, and the header may show what scrubbing has taken.
-		if way.Header != "" && w.entry.AtSource && strings.HasPrefix(w.entry.Raw, "{") && record.Text != w.entry.Raw {
-			way.Header = ""
-			record.IsDecoded = true
-		}
-	case w.entries == 0 && len(c.summarizers) > 0:
-		way.At = deadletter.AtOldSummary
-	case w.entries == 0:
-		way.At = deadletter.AtSink
-	case e.Origin.Source == c.Name && len(c.summarizers) > 0:
-		way.At = deadletter.AtSummary
-		way.Step = w.summarizerOf(e.Origin)
-	default:
-		way.At = deadletter.AtPipeline
+	way := w.placeOf(e)
+	if record.IsDecoded {
+		// The record already has the fields from its header, and the header may show what scrubbing has removed.
+		way.Header = ""
 	}
 	way.Entry = w.entry.ID
 	way.Lacks = record.Lacks
 	way.HadMatches = record.HadMatches
 	way.IsCounted = w.entry.IsCounted || w.entry.IsExempt
+	formatRestoresRaw := way.At == deadletter.AtSource && !record.IsDecoded
 	switch {
-	case e.Raw == "" || way.At == deadletter.AtSource && !record.IsDecoded:
+	case e.Raw == "" || formatRestoresRaw:
+		// There is no $raw to store.
 	case e.Raw == record.Text:
 		way.PayloadIsRecord = true
 	case w.Component.Graph.KeepsRaw(w.Component.Name):
@@ -58,6 +45,25 @@ func (w *Worker) wayOf(e *event.Event, record *scrub.Record) deadletter.Way {
 	return way
 }
 
+// placeOf gives the part of a Way that says where the current event entered.
+func (w *Worker) placeOf(e *event.Event) deadletter.Way {
+	c := w.Component
+	runsSteps := w.entries > 0 // the workers of sinks and feeds never call Enter
+	hasSummarize := len(c.summarizers) > 0
+	switch {
+	case c == w.source:
+		return w.describeInput()
+	case !runsSteps && hasSummarize:
+		return deadletter.Way{At: deadletter.AtOldSummary}
+	case !runsSteps:
+		return deadletter.Way{At: deadletter.AtSink}
+	case hasSummarize && e.Origin.Source == c.Name:
+		return deadletter.Way{At: deadletter.AtSummary, Step: w.summarizerOf(e.Origin)}
+	}
+	return deadletter.Way{At: deadletter.AtPipeline}
+}
+
+// placeOfSummaries gives the Origin.Place for the summaries of a step.
 func (c *Component) placeOfSummaries(step state.StepID) string {
 	if len(c.summarizers) < 2 {
 		return ""
@@ -65,6 +71,7 @@ func (c *Component) placeOfSummaries(step state.StepID) string {
 	return event.Object(summarizeKey, step.Name())
 }
 
+// summarizerOf names the step that made a summary. It undoes placeOfSummaries.
 func (w *Worker) summarizerOf(origin *event.Origin) string {
 	if origin.Place == "" {
 		return w.Component.summarizers[0].Name()
@@ -72,8 +79,9 @@ func (w *Worker) summarizerOf(origin *event.Origin) string {
 	return w.Format(value.JSON(lex.Member(origin.Place, summarizeKey)))
 }
 
-// failAgain takes the letter of a record that a replay has sent. It reports false if that is to be an ordinary
-// letter, since the record has got further this time.
+// failAgain handles the new letter of a replayed record. If the record has failed where it entered, the letter goes
+// only to the state folder's file, since the dead letters' sink has had it before. If the record has got further,
+// failAgain reports false, and the caller treats the letter like any other.
 func (w *Worker) failAgain(returned *Returned, letter *deadletter.Letter) (isHandled bool) {
 	letter.Way.Arrived = returned.Way.Arrived
 	letter.Way.MetaFields = returned.Way.MetaFields

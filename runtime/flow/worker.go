@@ -28,53 +28,62 @@ func Fork(branch Step) Step {
 	}
 }
 
-// Worker is one goroutine's share of a stage, source or sink.
+// Worker is the state of one goroutine of a stage, a source or a sink.
 type Worker struct {
 	event.Workspace
 	Component *Component
-	// Outcomes counts the events that it has sent, summarized or made dead letters.
+	// Outcomes counts the events that the worker has sent, summarized or made dead letters. If a step leaves it
+	// unchanged, the step has filtered its event.
 	Outcomes int64
 
-	// These describe the input in hand. What the worker sends adds branches to owed.
-	input  *batch.Batch
-	owed   *ack.Ack
+	// input is the batch that is being processed, between Begin and End.
+	input *batch.Batch
+	// owed is the Ack that waits for all that the input leads to. Each batch that the worker sends is a branch of it.
+	owed *ack.Ack
+	// ticket is the worker's place in the line of those that want to send.
 	ticket batch.Ticket
 	tally  telemetry.Tally
-	// upcoming is the rest of a stage's input, from the event in hand on.
+	// upcoming is the rest of a stage's input, beginning with the current event.
 	upcoming []event.Event
 
-	// entry is the event in hand as it entered, and entries counts those so far. scrub has the rules for the
-	// events that enter their pipeline at this worker's stage.
+	// entry is the current event as it entered the component. entries counts the events that have entered so far.
 	entry   scrub.Entry
 	entries uint64
-	scrub   *scrub.Rules
+	// scrub has the rules for dead letters, if this worker's stage is the first of its pipeline. See Scrubbed.
+	scrub *scrub.Rules
 	// firstID is random, so that no two workers or runs give their entries the same IDs.
 	firstID uint64
 	// source and describeInput are set by Reads.
 	source        *Component
 	describeInput func() deadletter.Way
 
-	// shuffles says that it is one of several that take batches in no order.
+	// shuffles says that the stage has several workers that send in any order.
 	shuffles bool
+	// byTarget has all the worker's outlets, and filled has the outlets with an unsent batch.
 	byTarget map[Target]*Outlet
 	filled   []*Outlet
-	heldUp   *telemetry.Waits
-	letters  *deadletter.Composer
-	// withheld takes the whole letters to the state folder whose records the sink of letters must not get.
-	// It is nil if letters go there anyway.
-	withheld *deadletter.Composer
-	// letterQueue is where letters go, and letterOwed the Ack that they hold up.
+	// heldUp measures the time for which the worker waits to send.
+	heldUp *telemetry.Waits
+
+	// letters composes the dead letters for letterQueue. Both are nil if the worker makes no letters.
+	letters     *deadletter.Composer
 	letterQueue *deadletter.Queue
-	letterOwed  *ack.Ack
-	inOrder     *ack.Sequence
-	afterBatch  []func(owed *ack.Ack)
-	onClose     []func()
+	// withheld composes letters for the state folder's file, with the records that the dead letters' sink must not
+	// get. It is nil if letterQueue is that of the file.
+	withheld *deadletter.Composer
+	// letterOwed is the Ack that waits for the letters of the current input.
+	letterOwed *ack.Ack
+
+	// inOrder is nil unless AcknowledgeInOrder was called.
+	inOrder    *ack.Sequence
+	afterBatch []func(owed *ack.Ack)
+	onClose    []func()
 }
 
 // NewWorker adds a worker, which must be closed.
 func (c *Component) NewWorker() *Worker { return c.NewWorkerFor(c.Graph.letters) }
 
-// NewWorkerFor is NewWorker with a queue for its dead letters, or nil if it makes none.
+// NewWorkerFor is NewWorker with a given queue for dead letters. The queue is nil for a worker that makes none.
 func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 	w := &Worker{Workspace: c.Graph.NewWorkspace(), Component: c, byTarget: map[Target]*Outlet{}, heldUp: &c.HeldUp, letterQueue: letters}
 	w.firstID = rand.Uint64()
@@ -84,27 +93,30 @@ func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 	if letters != nil && letters != c.Graph.fileLetters {
 		w.withheld = c.Graph.fileLetters.NewComposer(&w.Workspace)
 	}
-	counters := map[string]*telemetry.Counter{}
+	mismatches := map[string]*telemetry.Counter{}
 	w.OnMismatch = func(at string) {
-		if counters[at] == nil {
-			counters[at] = w.Component.Counter("ordered_across_types@" + at)
-		}
-		isFirst := counters[at].Add(1)
+		isFirst := w.countCase(mismatches, "ordered_across_types@", at)
 		if isFirst {
 			w.Component.Log.Warn("ordering values of different types gives false", "at", at)
 		}
 	}
 	baseEvents := map[string]*telemetry.Counter{}
 	w.OnBaseEvent = func(class string, reason fmt.Stringer) {
-		if baseEvents[class] == nil {
-			baseEvents[class] = w.Component.Counter("ocsf_base_events@" + class)
-		}
-		isFirst := baseEvents[class].Add(1)
+		isFirst := w.countCase(baseEvents, "ocsf_base_events@", class)
 		if isFirst {
 			w.Component.Log.Warn(fmt.Sprintf("ocsf %s falls back to base_event: %s", class, reason))
 		}
 	}
 	return w
+}
+
+// countCase adds 1 to the component's counter named prefix+key, and reports whether it was 0. cache holds the
+// counters by key, since finding one by name takes a lock.
+func (w *Worker) countCase(cache map[string]*telemetry.Counter, prefix, key string) (isFirst bool) {
+	if cache[key] == nil {
+		cache[key] = w.Component.Counter(prefix + key)
+	}
+	return cache[key].Add(1)
 }
 
 // NewWorkspace returns memory for one goroutine's events.
@@ -114,18 +126,18 @@ func (g *Graph) NewWorkspace() event.Workspace {
 	return w
 }
 
-// AcknowledgeInOrder makes each input wait for everything that this worker sent before it. A step that
-// drops an event because of an earlier one needs that.
+// AcknowledgeInOrder delays each input's acknowledgement until everything that this worker sent earlier is delivered. A
+// step that drops repeats needs this: a dropped repeat must not be acknowledged while the first copy can still be lost.
 func (w *Worker) AcknowledgeInOrder() { w.inOrder = new(ack.Sequence) }
 
-// AfterDelivery runs f once all that the worker has sent so far is delivered, with a branch of the input's Ack
-// that f must have settled. It needs AcknowledgeInOrder, and f must not block.
+// AfterDelivery runs f once all that the worker has sent so far is delivered. f gets a branch of the current input's
+// Ack, and must see to it that this is settled. f must not block. AcknowledgeInOrder must have been called.
 func (w *Worker) AfterDelivery(f func(input *ack.Ack)) {
 	input := w.input.Ack.Retain()
 	w.inOrder.Next(func() { f(input) }).Settle()
 }
 
-// Order gives that of the input in hand.
+// Order tells how well the events that the worker sends keep the order of their source.
 func (w *Worker) Order() event.Order {
 	if w.shuffles && w.input.Order == event.Strict {
 		return event.Loose
@@ -133,10 +145,10 @@ func (w *Worker) Order() event.Order {
 	return w.input.Order
 }
 
-// isRemembered reports whether this worker or an earlier one would drop the event in hand, if it came again.
+// isRemembered reports whether a deduplicate, here or upstream, would drop the current event if it were sent again.
 func (w *Worker) isRemembered() bool { return w.inOrder != nil || w.input.Remembered }
 
-// Summarized counts the event in hand as folded into a summary.
+// Summarized counts the current event as added to a summary.
 func (w *Worker) Summarized() {
 	w.Outcomes++
 	w.tally.Summarized++
@@ -148,7 +160,7 @@ func (w *Worker) AfterBatch(f func(owed *ack.Ack)) { w.afterBatch = append(w.aft
 // OnClose runs f after the worker's last batch.
 func (w *Worker) OnClose(f func()) { w.onClose = append(w.onClose, f) }
 
-// Begin takes over the caller's share of a batch.
+// Begin starts work on a batch. The worker takes over the caller's share of it (see batch.Batch.Share), until End.
 func (w *Worker) Begin(input *batch.Batch, ticket batch.Ticket) {
 	w.input = input
 	w.ticket = ticket
@@ -159,7 +171,7 @@ func (w *Worker) Begin(input *batch.Batch, ticket batch.Ticket) {
 	}
 }
 
-// End sends what the input led to, and ends the worker's share of it.
+// End sends the events and letters that the input has led to, and gives up the worker's share of the input.
 func (w *Worker) End() {
 	for _, f := range w.afterBatch {
 		f(w.owed)
@@ -174,10 +186,11 @@ func (w *Worker) End() {
 	w.owed.Settle()
 }
 
-// Upcoming gives the event in hand as it came to the worker's stage, and those behind it in its batch.
-// It is empty for an event that came another way.
+// Upcoming gives the current event, as it reached this stage, and the events after it in its batch. It is empty on a
+// source's worker, whose events do not come from a batch.
 func (w *Worker) Upcoming() []event.Event { return w.upcoming }
 
+// flush waits for the worker's turn, and sends what its outlets and composers have collected.
 func (w *Worker) flush() {
 	defer w.heldUp.End(w.heldUp.Begin())
 	w.ticket.Wait()

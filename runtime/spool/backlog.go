@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// backlogFraction is the part of max_disk from which a backlog is worth a warning, even while it moves.
+// A backlog of more than max_disk divided by backlogFraction gets a warning, even if its events are recent.
 const backlogFraction = 4
 
 // undelivered gives how many bytes on disk the subscriber still needs.

@@ -15,7 +15,7 @@ import (
 type Disk interface {
 	// List gives the size of each file.
 	List() (map[string]int64, error)
-	// Append adds to a file, which it creates. After a shortage, the file has none of the bytes.
+	// Append adds to a file, and creates it if need be. If the disk is full, none of the bytes stay in the file.
 	Append(name string, bytes []byte) error
 	// Sync makes durable all that was appended.
 	Sync() error
@@ -58,12 +58,17 @@ func (f *folder) Append(name string, bytes []byte) error {
 	written, err := file.Write(bytes)
 	if err == nil {
 		f.pending.Wrote(path, file)
-	} else if undone := takeBack(file, written); undone != nil {
-		return errors.New("cannot take back a part of a frame: " + undone.Error())
+		return nil
+	}
+	undoErr := takeBack(file, written)
+	if undoErr != nil {
+		// The cause is not wrapped, so that this never counts as a shortage that a retry could cure.
+		return errors.New("cannot take back a part of a frame: " + undoErr.Error())
 	}
 	return err
 }
 
+// takeBack removes the bytes of a partial write from the end of a file.
 func takeBack(file *os.File, written int) error {
 	info, err := file.Stat()
 	if err != nil || written == 0 {
@@ -110,7 +115,7 @@ func (f *folder) Free() int64 {
 	return int64(stat.Bavail) * int64(stat.Bsize) //nolint:unconvert // Bsize is narrower on macOS
 }
 
-// handle keeps the last file open that it was asked for.
+// handle caches one open file: the last that open was called for.
 type handle struct {
 	mu   sync.Mutex
 	file *os.File

@@ -10,17 +10,19 @@ import (
 	"github.com/pipec-dev/pipec/runtime/state"
 )
 
-// once keeps a record out of the buffer when its source sends it again after a kill. Steps behind the buffer
-// know events by their frame, and would count both copies.
+// once keeps a record out of the buffer when its source sends it again after a kill. A stateful step behind the buffer
+// recognises a repeat only by its position in the buffer, so it would count two copies twice.
 //
-// Each section of its journal is written before its frame, and has the place at which that will end. It counts
-// only if the frame got there.
+// A ledger holds the source positions of the records that the buffer has taken, and a journal keeps the ledger on disk.
+// Each journal section is written just before its frame, and stores where that frame will end. At the next start, a
+// section is loaded only if its segment has reached that size.
 type once struct {
 	journal *state.Journal
 	ledger  *state.Ledger
 	marker  *state.Marker
 }
 
+// loadOnce reads the journal. sizes has the size of each file of the buffer.
 func (s *spool) loadOnce(sizes map[string]int64) error {
 	o := &once{journal: state.NewJournal(filepath.Join(s.dir, "records"+state.LedgerEnding), "ledger", 1), ledger: s.host.State.NewLedger()}
 	o.marker = o.ledger.NewMarker()
@@ -31,7 +33,10 @@ func (s *spool) loadOnce(sizes map[string]int64) error {
 		section := frame.Reader{Rest: content}
 		end := segment.Place{Segment: section.Signed(), Offset: section.Signed()}
 		size, exists := sizes[segment.Name(end.Segment)]
-		if end == (segment.Place{}) || exists && size >= end.Offset || !exists && end.Segment < s.delivered.Segment {
+		isSnapshot := end == segment.Place{} // written by rewrite
+		isOnDisk := exists && size >= end.Offset
+		wasDelivered := !exists && end.Segment < s.delivered.Segment
+		if isSnapshot || isOnDisk || wasDelivered {
 			o.ledger.Load(&section)
 		}
 		return !section.IsDamaged
@@ -39,7 +44,8 @@ func (s *spool) loadOnce(sizes map[string]int64) error {
 	if err != nil || !hasSections {
 		return err
 	}
-	// A section whose frame is missing must be gone before its segment is.
+	// Drop the sections that were not loaded. Once their segment is deleted, they would look delivered. If there is
+	// no room to rewrite the journal, it is removed, which can only lead to repeats.
 	if err := o.rewrite(); err != nil {
 		return o.journal.Remove()
 	}
@@ -50,6 +56,7 @@ func appendPlace(section []byte, at segment.Place) []byte {
 	return binary.AppendVarint(binary.AppendVarint(section, at.Segment), at.Offset)
 }
 
+// rewrite replaces the journal with one section that has the whole ledger.
 func (o *once) rewrite() error {
 	return o.journal.Rewrite(func(add func([]byte)) { add(o.ledger.Append(appendPlace(nil, segment.Place{}))) })
 }
@@ -69,7 +76,8 @@ func (o *once) withoutReplays(events []event.Event) []event.Event {
 	return fresh
 }
 
-// around notes the events of a frame that will end at a place, and writes it.
+// around calls write, which must append the frame of events so that it ends at end. It journals the events first, and
+// adds them to the ledger if write succeeds. On a nil once it only calls write.
 func (o *once) around(events []event.Event, end segment.Place, write func() error) error {
 	var marks state.Marks
 	for i := 0; o != nil && i < len(events); i++ {

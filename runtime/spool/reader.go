@@ -17,8 +17,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
-// reader is the driver.Source. It finishes when the writer has, and all is read. After a stop it reads only
-// to make room for the writer.
+// reader is the buffer's driver.Source. It finishes when the writer has closed and everything is read. After a stop, it
+// reads only while the writer waits for disk space.
 type reader struct{ *spool }
 
 func (s reader) Open(h *driver.Host) error { return s.load(h) }
@@ -26,7 +26,7 @@ func (s reader) Open(h *driver.Host) error { return s.load(h) }
 func (s reader) Run(stopping context.Context, in driver.Intake) error {
 	defer s.wakeAfter(stopping)()
 	go s.keepSaving(s.running)
-	r := &replay{spool: s.spool, intake: in, reader: in.NewReader()}
+	r := &readLoop{spool: s.spool, intake: in, reader: in.NewReader()}
 	s.mu.Lock()
 	r.at = s.delivered
 	s.mu.Unlock()
@@ -50,49 +50,54 @@ func (s reader) Run(stopping context.Context, in driver.Intake) error {
 	}
 }
 
-type replay struct {
+// readLoop is the state of reader.Run.
+type readLoop struct {
 	*spool
 	intake   driver.Intake
 	reader   driver.Reader
 	sequence ack.Sequence
-	at       segment.Place
+	// at is where the next read begins.
+	at segment.Place
 }
 
-// await moves to the next segment that has something to do, and gives its size.
-func (r *replay) await(stopping context.Context) (size int64, hasEnded, ok bool) {
+// await waits until the segment at r.at, or the next one, has unread bytes or has ended. It gives the segment's size,
+// and whether the writer has finished with it. ok is false when the reader should finish.
+func (r *readLoop) await(stopping context.Context) (size int64, hasEnded, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for ; ; r.changed.Wait() {
+	for {
 		i := slices.IndexFunc(r.segments, func(s *file) bool { return s.number >= r.at.Segment })
-		isResting := i < 0 || stopping.Err() != nil && !r.isWaiting
-		if isResting && r.isClosed {
+		mayRead := i >= 0 && (stopping.Err() == nil || r.isWaiting)
+		if !mayRead && r.isClosed {
 			return 0, false, false
-		} else if isResting {
-			continue
 		}
-		if r.segments[i].number > r.at.Segment {
-			r.at = segment.Place{Segment: r.segments[i].number, Offset: 0}
+		if mayRead {
+			current := r.segments[i]
+			if current.number > r.at.Segment {
+				r.at = segment.Place{Segment: current.number, Offset: 0}
+			}
+			hasEnded = i < len(r.segments)-1 || !r.isWriting
+			if current.size > r.at.Offset || hasEnded {
+				return current.size, hasEnded, true
+			}
 		}
-		size = r.segments[i].size
-		hasEnded = i < len(r.segments)-1 || !r.isWriting
-		if size > r.at.Offset || hasEnded {
-			return size, hasEnded, true
-		}
+		r.changed.Wait()
 	}
 }
 
-// advance moves on, and lets the cursor follow once the messages before are delivered.
-func (r *replay) advance(to segment.Place, messages []driver.Message, input *event.Input) {
+// advance submits messages, and moves the read position to their end. The cursor follows once they, and all earlier
+// messages, are delivered.
+func (r *readLoop) advance(to segment.Place, messages []driver.Message, input *event.Input) {
 	r.at = to
 	r.reader.Submit(driver.Parcel{Messages: messages, Ack: r.sequence.Next(func() { r.noteDelivered(to, input) })})
 }
 
-func (r *replay) read(offset, size int64) ([]byte, error) {
+func (r *readLoop) read(offset, size int64) ([]byte, error) {
 	bytes := make([]byte, size)
 	return bytes, r.Disk.ReadAt(segment.Name(r.at.Segment), bytes, offset)
 }
 
-func (r *replay) readVersion(size int64) error {
+func (r *readLoop) readVersion(size int64) error {
 	version, err := r.read(0, min(size, int64(len(segment.VersionLine))))
 	if err != nil {
 		return err
@@ -104,8 +109,9 @@ func (r *replay) readVersion(size int64) error {
 	return nil
 }
 
-// readFrame passes over a frame that is cut short, since that was never acknowledged.
-func (r *replay) readFrame(size int64) error {
+// readFrame submits the next frame of a segment that has this size. It skips a frame that a crash has cut short, whose
+// events were never acknowledged to their source.
+func (r *readLoop) readFrame(size int64) error {
 	if r.at.Offset == 0 {
 		return r.readVersion(size)
 	}
@@ -138,7 +144,8 @@ func (r *replay) readFrame(size int64) error {
 	}
 	var input *event.Input
 	if r.IsCounted {
-		// With its checksum, a frame is known even if the buffer is renamed, or its numbers begin anew.
+		// This name identifies the frame to stateful steps. It leaves out the buffer's name, which may change, and has
+		// the checksum, since segment numbers start again if the buffer's folder is deleted.
 		input = r.host.State.Input(fmt.Sprint("frame ", r.at.Segment, r.at.Offset, frame.Checksum(header)))
 	}
 	messages := make([]driver.Message, len(records))
@@ -150,8 +157,8 @@ func (r *replay) readFrame(size int64) error {
 	return nil
 }
 
-// skipDamage looks for the next header.
-func (r *replay) skipDamage(size int64) error {
+// skipDamage makes a dead letter of the bytes up to the next valid frame header.
+func (r *readLoop) skipDamage(size int64) error {
 	rest, err := r.read(r.at.Offset, size-r.at.Offset)
 	if err != nil {
 		return err
@@ -161,9 +168,9 @@ func (r *replay) skipDamage(size int64) error {
 	return nil
 }
 
-func (r *replay) path() string { return filepath.Join(r.dir, segment.Name(r.at.Segment)) }
+func (r *readLoop) path() string { return filepath.Join(r.dir, segment.Name(r.at.Segment)) }
 
-func (r *replay) damaged(bytes []byte) []driver.Message {
+func (r *readLoop) damaged(bytes []byte) []driver.Message {
 	origin := r.intake.NewOrigin()
 	origin.Place = event.Object("path", r.path())
 	origin.Offset = r.at.Offset

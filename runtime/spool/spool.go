@@ -23,8 +23,9 @@ import (
 type Config struct {
 	Name    string
 	MaxDisk int64
-	Carry   driver.Carry
-	// IsCounted says that a step behind it counts events, and so must not get one twice.
+	// Carry says which parts of $meta and $raw are stored with each event.
+	Carry driver.Carry
+	// IsCounted says that a step behind the buffer counts events, and so must not get one twice.
 	IsCounted bool
 	// WithholdsUndecoded keeps the bytes of a damaged part from the dead letters' sink.
 	WithholdsUndecoded bool
@@ -53,9 +54,11 @@ type spool struct {
 	isWaiting, isClosed bool
 	// delivered is the place before which the subscriber has everything.
 	delivered segment.Place
-	// spent has the inputs of the frames that are delivered, until the cursor is saved.
+	// spent identifies the frames that are delivered but not yet behind the saved cursor. Stateful steps must remember
+	// them until then, since a kill would send them again.
 	spent []*event.Input
 
+	// saving is held by save, and guards saved.
 	saving sync.Mutex
 	// saved is the place in the cursor file.
 	saved segment.Place
@@ -64,6 +67,7 @@ type spool struct {
 // file is a segment on disk.
 type file struct{ number, size int64 }
 
+// savePeriod is the usual time between two writes of the cursor.
 const savePeriod = 200 * time.Millisecond
 
 // New puts a buffer before a target.
@@ -78,7 +82,7 @@ func New(g *flow.Graph, config Config, target flow.Target) flow.Target {
 	return delivery.NewSink(g, config.Name, writer{s})
 }
 
-// update changes what the lock guards, and tells those who wait.
+// update runs change under the lock, and wakes the goroutines that wait on s.changed.
 func (s *spool) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -86,7 +90,7 @@ func (s *spool) update(change func()) {
 	s.changed.Broadcast()
 }
 
-// wakeAfter tells those who wait that a context has ended.
+// wakeAfter wakes the goroutines that wait on s.changed when ctx ends.
 func (s *spool) wakeAfter(ctx context.Context) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { s.update(func() {}) })
 }
@@ -169,7 +173,7 @@ func wake(tokens chan<- struct{}) {
 	}
 }
 
-// keepSaving saves at a pace, but at once where that frees space.
+// keepSaving saves the cursor at most once per savePeriod, and at once when a whole segment can be deleted.
 func (s *spool) keepSaving(ctx context.Context) {
 	for {
 		select {

@@ -12,7 +12,8 @@ func (stored) NewFramer(w *event.Workspace) format.Framer { return format.NewLin
 
 func (stored) Decode(json string, line int64, out format.Output) {
 	// A scan is the fastest way to the spans, but edits may have made the event deeper than its limit.
-	if _, err := out.Workspace().Scan(out.Event(), json); err != nil {
+	_, err := out.Workspace().Scan(out.Event(), json)
+	if err != nil {
 		out.Workspace().Adopt(out.Event(), json)
 	}
 	out.Accept(json, line)

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// A segment ends at this fraction of max_disk, or at largestSegment. Space comes back a segment at a time.
+	// A segment ends at max_disk divided by segmentFraction, or at largestSegment. Space comes back a segment at a
+	// time.
 	segmentFraction = 8
 	largestSegment  = 64 << 20
 	// headroom is what a buffer leaves of the disk, for checkpoints, dead letters and other buffers.
@@ -39,14 +40,16 @@ func (s writer) Connect(out *driver.Output) driver.Writer {
 		defer s.setWaiting(false)
 		defer func() { frame = driver.Reuse(frame) }()
 		events = s.once.withoutReplays(events)
-		for count := len(events); len(events) > 0; {
+		count := len(events) // events for each frame: all, unless the disk is too small for that
+		for len(events) > 0 {
 			part := events[:min(count, len(events))]
 			frame = segment.Frame(frame, part, s.Carry.Raw, metaOf)
 			err := s.appendPatiently(ctx, frame, part)
 			if errors.Is(err, errSplit) {
 				count = len(part) / 2
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			events = events[len(part):]
@@ -57,7 +60,8 @@ func (s writer) Connect(out *driver.Output) driver.Writer {
 
 var errSplit = errors.New("the disk has no room for a frame of this size, even with the buffer empty")
 
-// appendPatiently waits for space by itself, since that may come back at any moment.
+// appendPatiently appends a frame, and waits for room if need be. It polls a full disk itself, since the core's growing
+// pauses between retries would be slow to notice that the reader has freed a segment.
 func (s writer) appendPatiently(ctx context.Context, frame []byte, events []event.Event) error {
 	if err := s.awaitRoom(ctx, int64(len(frame))); err != nil {
 		return err
@@ -67,12 +71,14 @@ func (s writer) appendPatiently(ctx context.Context, frame []byte, events []even
 		err := s.append(frame, events)
 		if !budget.IsShortage(err) {
 			return driver.FatalUnlessShortage(err)
-		} else if wasEmpty && len(events) > 1 {
+		}
+		if wasEmpty && len(events) > 1 {
 			return errSplit
 		}
 		retry.Note(s.host.Component, fmt.Errorf("the state folder's disk is full, so the buffer takes no more until it drains: %w", err))
 		s.setWaiting(true)
-		if gaveUp := retry.Sleep(ctx, shortagePause); gaveUp != nil {
+		gaveUp := retry.Sleep(ctx, shortagePause)
+		if gaveUp != nil {
 			return err
 		}
 	}
@@ -97,7 +103,7 @@ func (s writer) awaitRoom(ctx context.Context, size int64) error {
 	}
 	defer s.wakeAfter(ctx)()
 	defer s.wakeAfter(s.host.Stopping)()
-	s.isWriting = false
+	s.isWriting = false // end the open segment, so that it can be deleted once it is delivered
 	s.changed.Broadcast()
 	for isFull() && ctx.Err() == nil {
 		s.changed.Wait()
@@ -105,7 +111,8 @@ func (s writer) awaitRoom(ctx context.Context, size int64) error {
 	return ctx.Err()
 }
 
-// append ends a segment with frames after an error. The reader can then pass it, and its space comes back.
+// append makes one attempt to write a frame. After an error it ends the open segment, if that has any frames, so that
+// the segment can be deleted once it is delivered.
 func (s writer) append(frame []byte, events []event.Event) error {
 	err := s.checkHeadroom(int64(len(frame)))
 	if err == nil {
@@ -119,7 +126,8 @@ func (s writer) append(frame []byte, events []event.Event) error {
 	return err
 }
 
-// checkHeadroom lets an empty buffer use the last of the disk, since nothing of its own could make room.
+// checkHeadroom gives ENOSPC if a write would leave less than headroom free. An empty buffer may use the headroom too,
+// since it has nothing to delete, and would otherwise never make progress.
 func (s writer) checkHeadroom(size int64) error {
 	if free := s.Disk.Free(); free < size || !s.isEmpty() && free < size+headroom {
 		return syscall.ENOSPC
