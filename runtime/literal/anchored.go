@@ -10,14 +10,15 @@ import (
 // the longest literal. Goroutines may share it.
 type Anchored struct {
 	atEnd bool
-	// nodes is a tree in which literals share the part at their anchor. The first is the root.
+	// nodes is a radix tree, read from the "anchor": the start of the text, or its end if atEnd. nodes[0] is the root.
 	nodes []node
 }
 
-// node stands for the labels on the way to it, its own included.
+// node stands for the text that the labels from the root down to it spell, its own included.
 type node struct {
 	label string
-	// branches has the nearest byte of each child's label. The children lie in a row, from firstChild.
+	// branches has, for each child, the byte of its label that is nearest to the anchor. The children are consecutive
+	// in nodes, from firstChild.
 	branches   string
 	firstChild int32
 	// literal is the index of the literal that ends at this node, or -1 if none does.
@@ -132,6 +133,7 @@ func (a *Anchored) Find(text string, found func(literal int)) {
 		if branch < 0 {
 			return
 		}
-		text, n = far, &a.nodes[int(n.firstChild)+branch]
+		text = far
+		n = &a.nodes[int(n.firstChild)+branch]
 	}
 }

@@ -20,7 +20,8 @@ type Set struct {
 	tiers []tier
 }
 
-// classes sorts literals by length, longest first. A literal belongs to the first class whose shortest it reaches.
+// classes groups literals by length, and gives each group the width of its windows. A literal belongs to the first
+// class for which it has at least `shortest` bytes.
 var classes = []struct{ shortest, width int }{{11, 8}, {4, 4}, {2, 2}, {1, 1}}
 
 const (
@@ -100,7 +101,7 @@ func newTier(literals []string, members []int32, width int) tier {
 		first := rarestRun(len(text)-width+1, t.stride, func(offset int) int { return int(*count(text, offset)) })
 		for offset := first; offset < first+t.stride; offset++ {
 			entries = append(entries, entry{window: t.windowAt(text, offset), literal: member, offset: int32(offset)})
-			*count(text, offset)++ // so that like literals spread over their windows
+			*count(text, offset)++ // so that similar literals choose different windows
 		}
 	}
 	t.file(entries)
@@ -120,7 +121,8 @@ func rarestRun(end, length int, count func(offset int) int) (first int) {
 	for offset := length; offset < end; offset++ {
 		sum += count(offset) - count(offset-length)
 		if sum < least {
-			least, first = sum, offset-length+1
+			least = sum
+			first = offset - length + 1
 		}
 	}
 	return first
