@@ -5,27 +5,32 @@ import (
 	"unicode/utf8"
 )
 
-// machine runs a marked expression by following all ways to match at once, one character at a time. So its time is
-// linear in the text, and its memory does not depend on the text. It is for one goroutine.
+// machine is a Pike VM for a Marked expression: it follows every possible match at once, each as a "thread", one
+// character at a time. So its time is linear in the text, and its memory does not depend on the text. It is for one
+// goroutine.
 type machine struct {
 	program *syntax.Prog
 	text    string
-	// current has the ways that wait at the position, and next those that have passed its character.
+	// current has the threads that wait at the present position, and next those that have consumed its character.
 	current, next threads
 	// visited has, for each instruction, the last round that reached it. A round fills one list of threads.
 	visited []int
 	round   int
-	// fresh has the offsets of a way that has only begun.
+	// fresh has the group offsets with which a new thread starts.
 	fresh []int
 }
 
-// threads are ways to match, the preferred one first. Each has an instruction, and a stretch of the offsets.
+// threads lists partial matches, the preferred one first. Thread n waits at instructions[n], and owns the nth equal
+// share of offsets.
 type threads struct {
 	instructions []uint32
 	offsets      []int
 }
 
-func (t *threads) clear() { t.instructions, t.offsets = t.instructions[:0], t.offsets[:0] }
+func (t *threads) clear() {
+	t.instructions = t.instructions[:0]
+	t.offsets = t.offsets[:0]
+}
 
 func newMachine(program *syntax.Prog) *machine {
 	return &machine{program: program, visited: make([]int, len(program.Inst))}
@@ -58,7 +63,8 @@ func (m *machine) step(i int, at []int) (hasMatch bool) {
 	m.round++
 	r, size := utf8.DecodeRuneInString(m.text[i:])
 	for n, index := range m.current.instructions {
-		instruction, offsets := &m.program.Inst[index], m.current.offsets[n*len(at):][:len(at)]
+		instruction := &m.program.Inst[index]
+		offsets := m.current.offsets[n*len(at):][:len(at)]
 		if instruction.Op == syntax.InstMatch {
 			copy(at, offsets)
 			at[1] = i
@@ -82,7 +88,8 @@ func (m *machine) follow(list *threads, index uint32, i int, offsets []int) {
 	}
 }
 
-// pass does one instruction, and gives the one to go on with. At the end of a way that is the same one.
+// pass runs one instruction, and gives the index of the next. If the thread ends or must wait for a character, it gives
+// the same index, which ends follow's loop.
 func (m *machine) pass(list *threads, index uint32, instruction *syntax.Inst, i int, offsets []int) uint32 {
 	switch instruction.Op {
 	case syntax.InstFail:
@@ -104,6 +111,7 @@ func (m *machine) pass(list *threads, index uint32, instruction *syntax.Inst, i 
 			offsets[slot] = earlier
 			break
 		}
+		// This group is not wanted, or stands for a guard or a token. Only a guard can stop the thread.
 		guard := slot/2 - firstMark
 		if guard < 0 || guard >= len(Guards) || Guards[guard].Holds(m.text, i) {
 			return instruction.Out

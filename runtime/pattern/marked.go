@@ -7,9 +7,9 @@ import (
 	"sync"
 )
 
-// Marked is an expression in which each named group is empty, and stands for the Guard or the Token of that name.
-// Only the groups without a name capture. Package regexp cannot run it, so a machine does where a Finder does not.
-// Goroutines may share it.
+// Marked is a regular expression with "marks": empty named groups, such as (?P<IPv4>), each of which stands for the
+// Guard or the Token of that name. Grok patterns expand to these. Only the groups without a name capture. Package
+// regexp cannot run marks, so a machine takes over if there is no Finder or the Finder gives up. Goroutines may share it.
 type Marked struct {
 	// find is nil for an expression that is left to the machine.
 	find Finder
@@ -18,7 +18,7 @@ type Marked struct {
 	machines sync.Pool
 }
 
-// NewMarked is for an expression that the compiler has checked, with what it found out about it.
+// NewMarked takes an expression that the compiler has checked, its LiteralOf, and its generated Finder or nil.
 func NewMarked(source, literal string, find Finder) *Marked {
 	m := &Marked{find: find, literal: literal}
 	program := sync.OnceValue(func() *syntax.Prog {
@@ -26,7 +26,7 @@ func NewMarked(source, literal string, find Finder) *Marked {
 		if err != nil {
 			panic(err)
 		}
-		compiled, _ := syntax.Compile(tree.Simplify()) // it has no errors
+		compiled, _ := syntax.Compile(tree.Simplify()) // Compile never gives an error
 		return compiled
 	})
 	m.machines.New = func() any { return newMachine(program()) }
@@ -49,7 +49,8 @@ func (m *Marked) Find(text string, at []int) bool {
 	return lent.find(text, at)
 }
 
-// firstMark is the Cap of the first of the Guards, and more than that of any group that captures.
+// firstMark is above the number (Cap) of any group that captures. Guards[i] gets the number firstMark+i, and every
+// token the number after the last guard's.
 const firstMark = 1 << 20
 
 // ParseMarked gives the tree of a marked expression. The groups that capture are numbered from 1. A guard is an
@@ -89,7 +90,7 @@ func resolveMark(tree *syntax.Regexp) {
 		flags |= tree.Flags & syntax.FoldCase
 	}
 	tree.Cap = firstMark + len(Guards)
-	tree.Sub[0], _ = syntax.Parse(token.Source, flags) // a test parses each
+	tree.Sub[0], _ = syntax.Parse(token.Source, flags) // a test checks that every token's Source parses
 }
 
 // TokenNamed finds one of the Tokens.

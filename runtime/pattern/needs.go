@@ -12,7 +12,7 @@ import (
 func needs(tree *syntax.Regexp) (literal string, shortest int) {
 	switch tree.Op {
 	case syntax.OpLiteral:
-		// An invalid byte matches U+FFFD, without being it.
+		// U+FFFD in a pattern also matches any invalid byte, so a match need not contain such a literal.
 		if text := string(tree.Rune); tree.Flags&syntax.FoldCase == 0 && !strings.ContainsRune(text, utf8.RuneError) {
 			return text, len(text)
 		}
@@ -44,7 +44,7 @@ func (p *Pattern) MayMatch(text string) bool {
 	return len(text) >= p.shortest && strings.Contains(text, p.literal)
 }
 
-// MayMatchInside is MayMatch for all the strings in JSON at once.
+// MayMatchInside is false only if no string in the JSON has a match. It allows for escapes that hide the literal.
 func (p *Pattern) MayMatchInside(json string) bool {
 	return p.MayMatch(json) || strings.Contains(json, `\`) && (p.hasEscapable || lex.HasCodeEscape(json))
 }

@@ -25,9 +25,10 @@ type Pattern struct {
 	find     Finder
 	fallback func() *regexp.Regexp
 	names    []string
-	// spare lends offsets, as *[]int.
+	// spare is a pool of *[]int, each made by NewOffsets.
 	spare sync.Pool
 
+	// Every match contains literal, and has at least shortest bytes.
 	literal  string
 	shortest int
 	// hasEscapable says that JSON can hide the literal even without a \u escape.
@@ -83,7 +84,7 @@ func (p *Pattern) Find(text string, at []int) bool {
 	return match != nil
 }
 
-// First gives the offsets of the first match, if there is one. They are good until the loop's body ends.
+// First gives the offsets of the first match, if there is one. They are valid only in the loop's body.
 func (p *Pattern) First(text string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		at := p.spare.Get().(*[]int)
@@ -95,7 +96,8 @@ func (p *Pattern) First(text string) iter.Seq[[]int] {
 	}
 }
 
-// All gives the offsets of each match that regexp's FindAllStringSubmatchIndex would. They are good until the next.
+// All gives the offsets of each match that regexp's FindAllStringSubmatchIndex would. They are valid only in the
+// loop's body.
 func (p *Pattern) All(text string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) { p.all(text, yield) }
 }
@@ -124,7 +126,9 @@ func (p *Pattern) findAll(text string, yield func([]int) bool) (given int, isDon
 	}
 	lent := p.spare.Get().(*[]int)
 	defer p.spare.Put(lent)
-	at, work, previousEnd := *lent, Budget(text), -1
+	at := *lent
+	work := Budget(text)
+	previousEnd := -1
 	for start := 0; start <= len(text); {
 		var found bool
 		work, found = p.find(text, start, work, at)

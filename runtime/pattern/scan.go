@@ -43,6 +43,7 @@ func (c *Class) Skip(s string, i, most int) int {
 	return end
 }
 
+// pass moves over up to most characters of the class, and gives the position after them and their count.
 func (c *Class) pass(s string, i, most int) (end, passed int) {
 	for ; passed < most && i < len(s); passed++ {
 		has, size := c.bytes[s[i]], 1
@@ -60,6 +61,7 @@ func (c *Class) pass(s string, i, most int) (end, passed int) {
 // decode tests the first character of s.
 func (c *Class) decode(s string) (has bool, size int) {
 	r, size := utf8.DecodeRuneInString(s)
+	// The bounds alternate between first and last, so a character that would be inserted at an odd index is in a range.
 	index, isBound := slices.BinarySearch(c.bounds, r)
 	return isBound || index%2 == 1, size
 }
@@ -81,7 +83,7 @@ func Previous(s string, i int) int {
 
 // Until gives the position of the first stop from i on, or the end.
 func Until(s string, i int, stop byte) int {
-	// Most fields of a log end too soon for IndexByte to repay its call.
+	// Most fields of a log are so short that testing two words is quicker than calling IndexByte.
 	if i+16 <= len(s) {
 		near := s[i : i+16]
 		stops := lex.MarkByte(lex.Word(near), stop)

@@ -12,10 +12,11 @@ type Token struct {
 	Name string
 	// Source is a marked expression that says what the functions find.
 	Source string
-	// Other is empty if Source has only one way to match. Otherwise it names a func(s string, i, end int) int, which
-	// gives the end that is preferred next after end, or -1.
+	// Other is for backtracking, and is empty if Source can match in only one way. It names a
+	// func(s string, i, end int) int, which takes the end that was last tried and gives the next one to try, or -1.
 	Other string
-	// Inside, if not empty, has the first and the last byte of each range that can stand at an end that Other gives.
+	// Inside, if not empty, lists the bytes that can follow an end that Other gives, as pairs of a range's first and
+	// last byte. If what comes after the token in a pattern cannot start with one of them, Other need not be tried.
 	Inside string
 	// HasCase says that the functions do not apply under (?i).
 	HasCase bool
@@ -76,7 +77,7 @@ func Number(s string, i int) int {
 	return end
 }
 
-// smallNumber reads from one digit to most, and gives the end -1 if there are none, or more.
+// smallNumber reads the digits at i. The end is -1 if there are none, or more than most.
 func smallNumber(s string, i, most int) (n, end int) {
 	for end = i; isDigit(byteAt(s, end)); end++ {
 		if end-i == most {
@@ -130,7 +131,7 @@ func Clock(s string, i int) int {
 	return end
 }
 
-// OtherClock gives back the fraction.
+// OtherClock gives the end without the fraction, or -1 if that has been tried.
 func OtherClock(s string, i, end int) int {
 	const pastColonAndMinutes = len(":00:")
 	seconds := Until(s, i, ':') + pastColonAndMinutes
@@ -164,7 +165,7 @@ func Hostname(s string, i int) int {
 	return end
 }
 
-// OtherHostname gives back one byte, since every beginning of a host name is one too.
+// OtherHostname gives an end one byte earlier, since every prefix of a host name is a host name too.
 func OtherHostname(_ string, i, end int) int {
 	if end-1 == i {
 		return -1
@@ -215,7 +216,7 @@ func IPv6(s string, i int) int {
 	return ends[0]
 }
 
-// OtherIPv6 reads another address that begins at i.
+// OtherIPv6 gives the end of the next address to try among those that begin at i, or -1.
 func OtherIPv6(s string, i, end int) int {
 	var room [mostIPv6Ends]int
 	ends := appendIPv6Ends(room[:0], s, i)

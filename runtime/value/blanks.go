@@ -7,7 +7,8 @@ const vectorSize = 16
 
 // Blank is a place in a JSON text that is filled with a variable's value.
 type Blank struct {
-	// before is the text since the previous blank. Its memory goes on for vectorSize bytes.
+	// before is the text since the previous blank. It is followed in memory by vectorSize spare bytes, so that
+	// fillVerbatim can copy it in whole vectors.
 	before   string
 	variable *Value
 	// End is where the value ended, when the blank was last filled.

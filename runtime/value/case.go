@@ -6,9 +6,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// Case gives the text that a switch step compares with its keys. A number goes by its value: it gives the one of the
-// keys in fractions that equals it, such as 1.50, or else no fraction if it is whole.
-// For a value without a Label it gives invalid UTF-8, which no key is.
+// noTextCase equals no key of a switch, since it is not valid UTF-8.
+const noTextCase = "\xff"
+
+// Case gives the text that a switch step compares with its keys. Numbers match by value, not by spelling: fractions
+// lists the keys that are written with a fraction, such as 1.50, and a number that equals one of them gives that key.
+// Any other whole number gives its digits. Null, a list and a record match no key.
 func (c *Context) Case(v Value, fractions ...string) string {
 	text, isText := c.Text(v)
 	if isText {
@@ -32,24 +35,26 @@ func (c *Context) Case(v Value, fractions ...string) string {
 	}
 	text, hasLabel := c.Label(v)
 	if !hasLabel {
-		return "\xff"
+		return noTextCase
 	}
 	return text
 }
 
-// NeedRecord gives v, and fails if that is anything but a record, even null.
-func (c *Context) NeedRecord(step string, v Value) Value {
-	if v.Kind() != KindRecord {
-		return c.Fail(step + " needs a record, not " + v.Kind().String())
+// TextCase gives a string's text, for a Go switch over strings. Any other kind matches no case.
+func (c *Context) TextCase(v Value) string {
+	text, isText := c.Text(v)
+	if !isText {
+		return noTextCase
 	}
-	return v
+	return text
 }
 
-// Sentence joins the parts of a message for people. A part that is no string is written as JSON.
-func (c *Context) Sentence(parts ...Value) string {
-	sentence := c.Buffer()
-	for _, part := range parts {
-		*sentence = append(*sentence, c.Format(part)...)
+// IntCase gives a whole number, for a Go switch over integers. For any other value it gives math.MinInt64, which the
+// compiler never uses as a case.
+func (v Value) IntCase() int64 {
+	n, isInteger := v.Int64()
+	if !isInteger {
+		return math.MinInt64
 	}
-	return Finish(sentence)
+	return n
 }

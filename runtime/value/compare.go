@@ -34,7 +34,8 @@ func (c *Context) Equal(a, b Value) bool {
 		equal = c.Format(a) == c.Format(b)
 	} else {
 		x, y := c.Buffer(), c.Buffer()
-		*x, *y = c.AppendIdentity(*x, a), c.AppendIdentity(*y, b)
+		*x = c.AppendIdentity(*x, a)
+		*y = c.AppendIdentity(*y, b)
 		equal = bytes.Equal(*x, *y)
 	}
 	c.Release(mark)
@@ -49,7 +50,7 @@ func (c *Context) Is(v Value, text string) bool {
 	return c.decodedIs(v, text)
 }
 
-// decodedIs is Is for any form but plain text. It is apart so that Is can be inlined.
+// decodedIs is Is for any form but plain text. It is a separate function so that Is can be inlined.
 //
 //go:noinline
 func (c *Context) decodedIs(v Value, text string) bool {
@@ -64,7 +65,9 @@ func (c *Context) AppendIdentity(dst []byte, v Value) []byte {
 	case KindString:
 		mark := c.Mark()
 		text, _ := c.Text(v)
-		dst = append(binary.AppendUvarint(append(dst, '"'), uint64(len(text))), text...)
+		dst = append(dst, '"')
+		dst = binary.AppendUvarint(dst, uint64(len(text)))
+		dst = append(dst, text...)
 		c.Release(mark)
 		return dst
 	case KindNumber:
@@ -94,12 +97,14 @@ func (c *Context) appendRecordIdentity(dst []byte, record Value) []byte {
 	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	dst = append(dst, '{')
 	for _, m := range members {
-		dst = c.AppendIdentity(c.AppendIdentity(dst, String(m.key)), JSON(m.json))
+		dst = c.AppendIdentity(dst, String(m.key))
+		dst = c.AppendIdentity(dst, JSON(m.json))
 	}
 	return append(dst, '}')
 }
 
-// Order compares two numbers or two strings, of which two times go by their instants; false for anything else.
+// Order compares two numbers or two strings, and reports false for any other pair. Two strings that are both times
+// are compared by their instants.
 func (c *Context) Order(a, b Value) (int, bool) {
 	if bothSigned(a, b) {
 		return cmp.Compare(int64(a.bits), int64(b.bits)), true
@@ -113,6 +118,7 @@ func (c *Context) Order(a, b Value) (int, bool) {
 	return compareTexts(x, y), leftOK && rightOK
 }
 
+// order is Order, and calls OnMismatch for two values that are not null and cannot be compared.
 func (c *Context) order(a, b Value, at string) (int, bool) {
 	order, ok := c.Order(a, b)
 	if !ok && !a.IsNull() && !b.IsNull() && c.OnMismatch != nil {
@@ -121,7 +127,7 @@ func (c *Context) order(a, b Value, at string) (int, bool) {
 	return order, ok
 }
 
-// Less is <, written at this place in the spec.
+// Less is the operator <. at is its place in the spec, for OnMismatch.
 func (c *Context) Less(a, b Value, at string) bool {
 	if bothSigned(a, b) {
 		return int64(a.bits) < int64(b.bits)
@@ -213,26 +219,4 @@ func (s Set) Has(c *Context, v Value) bool {
 	*identity = c.AppendIdentity(*identity, v)
 	_, found := s[string(*identity)]
 	return found
-}
-
-// Label gives the text that a routing rule or a topic's name matches: that of a string, or the JSON of a
-// number or boolean. Other values have none.
-func (c *Context) Label(v Value) (string, bool) {
-	if v.Kind()&(KindString|KindNumber|KindBool) == 0 {
-		return "", false
-	}
-	return c.Format(v), true
-}
-
-// Spell joins the labels of a template's parts; "" if one has none.
-func (c *Context) Spell(parts ...Value) string {
-	name := c.Buffer()
-	for _, part := range parts {
-		label, ok := c.Label(part)
-		if !ok {
-			return ""
-		}
-		*name = append(*name, label...)
-	}
-	return lex.View(*name)
 }

@@ -108,7 +108,8 @@ func (b Builder) Add(element Value) Builder {
 
 // Put appends a field to a record, which must not have this key already.
 func (b Builder) Put(key string, v Value) Builder {
-	*b.buffer = v.AppendJSON(append(lex.AppendQuoted(lex.Separate(*b.buffer), key), ':'))
+	json := lex.AppendQuoted(lex.Separate(*b.buffer), key)
+	*b.buffer = v.AppendJSON(append(json, ':'))
 	return b
 }
 
@@ -117,7 +118,8 @@ func (b Builder) Size() int { return len(*b.buffer) }
 
 // Done gives the list or record.
 func (b Builder) Done() Value {
-	*b.buffer = append(*b.buffer, (*b.buffer)[0]+2) // the closer of [ or {
+	const openerToCloser = ']' - '[' // and '}' - '{'
+	*b.buffer = append(*b.buffer, (*b.buffer)[0]+openerToCloser)
 	return JSON(Finish(b.buffer))
 }
 

@@ -18,12 +18,12 @@ type Limits struct {
 }
 
 // Context is what one goroutine needs to evaluate expressions: buffers for results, and the first
-// failure since it was last asked.
+// failure since the last TakeFailure.
 type Context struct {
 	Limits Limits
-	// OnMismatch hears of each ordering across types, with its place in the spec.
+	// OnMismatch, if set, is called when <, <=, > or >= gets values of different types, with its place in the spec.
 	OnMismatch func(at string)
-	// OnBaseEvent hears of each event that does not fit an OCSF class, and so is tried as a base event.
+	// OnBaseEvent, if set, is called for each event that does not fit an OCSF class, and so is tried as a base event.
 	OnBaseEvent func(class string, reason fmt.Stringer)
 
 	buffers []*[]byte
@@ -48,8 +48,9 @@ func (c *Context) Buffer() *[]byte {
 // usualBuffer is the most room that a buffer keeps for the next event.
 const usualBuffer = 256 << 10
 
-// Finish gives the text in a lent buffer that is complete. Large text is left to the collector, so that a run of
-// steps holds only those copies of a large event that it still reads.
+// Finish gives the text in a lent buffer, to which nothing more will be appended. A large buffer is detached from the
+// Context, so that the garbage collector frees it as soon as no value points into it. Otherwise a run of steps would
+// hold every intermediate copy of a large event.
 func Finish(buffer *[]byte) string {
 	text := lex.View(*buffer)
 	if len(text) > usualBuffer {
@@ -67,7 +68,7 @@ func (c *Context) Mark() Mark { return Mark(c.used) }
 // Release takes back the buffers lent since the mark, which ends the life of the values in them.
 func (c *Context) Release(mark Mark) { c.used = int(mark) }
 
-// Shrink lets go of the texts that pickers have read, and of the unused buffers that an unusually large event has grown.
+// Shrink frees memory between events: it empties all Parts, and drops the idle buffers that a large event has grown.
 func (c *Context) Shrink() {
 	c.forgetParts()
 	for _, buffer := range c.buffers[c.used:] {
@@ -157,7 +158,7 @@ func (c *Context) Text(v Value) (text string, ok bool) {
 	return text, ok
 }
 
-// decodedText is Text for any form but plain text. It is apart so that Text can be inlined.
+// decodedText is Text for any form but plain text. It is a separate function so that Text can be inlined.
 func (c *Context) decodedText(v Value) (string, bool) {
 	if v.form != encoded || v.text[0] != '"' {
 		return v.text, false
@@ -178,6 +179,14 @@ func (c *Context) Need(function string, v Value) (string, bool) {
 		c.Mistyped(function, v, "a string")
 	}
 	return text, ok
+}
+
+// NeedRecord gives v, and fails if that is anything but a record, even null.
+func (c *Context) NeedRecord(step string, v Value) Value {
+	if v.Kind() != KindRecord {
+		return c.Fail(step + " needs a record, not " + v.Kind().String())
+	}
+	return v
 }
 
 // Encode gives v as JSON.

@@ -3,20 +3,19 @@ package value
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 )
 
-// Number gives a number in its one binary form, which is an integer if its value is whole and fits in
-// 64 bits. It reports false for any other kind.
+// Number gives a number in canonical form, so that equal numbers have equal bits: an integer if its value is whole
+// and fits in 64 bits, and otherwise a float. It reports false for any other kind.
 func (v Value) Number() (Value, bool) {
 	n := v.operand()
 	n.form &^= ofFloats
 	return n, n.form != absent
 }
 
-// operand is Number with the mark ofFloats. It gives null for any other kind.
+// operand is Number, but keeps the flag ofFloats. It gives null for any other kind.
 func (v Value) operand() Value {
 	switch v.form {
 	case floating:
@@ -39,14 +38,15 @@ func (v Value) IsFloat() bool {
 	return n.form == floating || n.form&ofFloats != 0
 }
 
-// marked adds mark, which is ofFloats or nothing, to an integer.
-func (v Value) marked(mark form) Value {
-	v.form |= mark
+// withFlag adds a flag, which is ofFloats or 0, to an integer's form.
+func (v Value) withFlag(flag form) Value {
+	v.form |= flag
 	return v
 }
 
+// parseNumber reads a valid JSON number. Its loop takes the usual case, a short integer without a sign.
 func parseNumber(text string) Value {
-	const safeDigits = 18
+	const safeDigits = 18 // so many digits cannot overflow an int64
 	var n uint64
 	for i := range len(text) {
 		digit := text[i] - '0'
@@ -82,6 +82,7 @@ func parseDecimal(text string) (f float64, ok bool) {
 	return float64(digits) / float64(scale), true
 }
 
+// parseRareNumber reads a number that has a sign, a fraction, an exponent or many digits.
 func parseRareNumber(text string) Value {
 	decimal, isDecimal := parseDecimal(text)
 	if isDecimal {
@@ -94,7 +95,7 @@ func parseRareNumber(text string) Value {
 		n, fits := fromParts(negative, size)
 		switch {
 		case err == nil && fits && hasPoint:
-			return n.marked(ofFloats)
+			return n.withFlag(ofFloats)
 		case err == nil && fits:
 			return n
 		}
@@ -104,14 +105,15 @@ func parseRareNumber(text string) Value {
 	return fromFloat(f)
 }
 
+// fromFloat gives a whole float that fits in 64 bits as an integer with the flag ofFloats, and any other as a float.
 func fromFloat(f float64) Value {
 	switch {
 	case f != math.Trunc(f) || f < math.MinInt64 || f >= 1<<64:
 		return Float(f)
 	case f < 0:
-		return Int(int64(f)).marked(ofFloats)
+		return Int(int64(f)).withFlag(ofFloats)
 	}
-	return Uint(uint64(f)).marked(ofFloats)
+	return Uint(uint64(f)).withFlag(ofFloats)
 }
 
 // IsInteger reports whether a result of Number is an integer.
@@ -138,7 +140,7 @@ func (v Value) Float64() float64 {
 	}
 }
 
-// parts splits an integer into sign and size, in which signed and unsigned arithmetic are the same.
+// parts splits an integer into its sign and its absolute value, so that one algorithm serves signed and unsigned.
 func (v Value) parts() (negative bool, size uint64) {
 	if v.form == signed && int64(v.bits) < 0 {
 		return true, -v.bits
@@ -146,6 +148,7 @@ func (v Value) parts() (negative bool, size uint64) {
 	return false, v.bits
 }
 
+// fromParts is the opposite of parts. It reports false if the number is below the range of an int64.
 func fromParts(negative bool, size uint64) (Value, bool) {
 	if negative {
 		return Value{bits: -size, form: signed}, size <= 1<<63
@@ -164,196 +167,7 @@ func compareNumbers(a, b Value) int {
 	if order := cmp.Compare(a.Float64(), b.Float64()); order != 0 {
 		return order
 	}
-	// Only rounding at the top of an integer range can make different forms look equal.
+	// Different forms look equal only where an integer was rounded up to 2^63 or 2^64. The forms are declared in the
+	// order of their ranges, so the later form is then the larger number.
 	return cmp.Compare(a.form, b.form)
-}
-
-// operands gives a and b as Number does, or null for x unless both are numbers. mark is ofFloats if either has that.
-func (c *Context) operands(operator string, a, b Value) (x, y Value, mark form) {
-	x, y = a.operand(), b.operand()
-	if x.form == absent || y.form == absent {
-		if !a.IsNull() && !b.IsNull() {
-			c.Fail("cannot apply " + operator + " to " + a.Kind().String() + " and " + b.Kind().String())
-		}
-		return Value{}, Value{}, 0
-	}
-	mark = (x.form | y.form) & ofFloats
-	x.form &^= ofFloats
-	y.form &^= ofFloats
-	return x, y, mark
-}
-
-// bothWhole reports whether two results of Number are integers.
-func bothWhole(x, y Value) bool { return x.form != floating && y.form != floating }
-
-// inexact is the result where integers cannot give one: approximation, unless the operands are true integers.
-func (c *Context) inexact(operator string, x, y Value, mark form, approximation float64) Value {
-	if bothWhole(x, y) && mark != ofFloats {
-		return c.Fail(operator + ": integer overflow")
-	}
-	return c.Finite(operator, approximation)
-}
-
-func bothSigned(a, b Value) bool { return a.form == signed && b.form == signed }
-
-// bothFit reports whether a and b are signed integers that need no more than this many bits.
-func bothFit(a, b Value, width uint) bool {
-	half := uint64(1) << (width - 1)
-	return bothSigned(a, b) && ((a.bits+half)|(b.bits+half))>>width == 0
-}
-
-// Integers of these widths cannot overflow an int64 in a sum, and in a product.
-const (
-	summandWidth = 63
-	factorWidth  = 32
-)
-
-// Add is +, which adds numbers and joins strings.
-func (c *Context) Add(a, b Value) Value {
-	if bothFit(a, b, summandWidth) {
-		return Int(int64(a.bits) + int64(b.bits))
-	}
-	if a.Kind() == KindString && b.Kind() == KindString {
-		return c.addTexts(c.Format(a), c.Format(b))
-	}
-	return c.sum("+", a, b, false)
-}
-
-func (c *Context) addTexts(a, b string) Value {
-	if !c.ResultFits("+", len(a)+len(b)) {
-		return Value{}
-	}
-	return c.Concat(a, b)
-}
-
-// Subtract is -, which gives the seconds between two times, too.
-func (c *Context) Subtract(a, b Value) Value {
-	if bothFit(a, b, summandWidth) {
-		return Int(int64(a.bits) - int64(b.bits))
-	}
-	if a.Kind() == KindString && b.Kind() == KindString {
-		return c.subtractTexts(c.Format(a), c.Format(b))
-	}
-	return c.sum("-", a, b, true)
-}
-
-// Negate is unary -.
-func (c *Context) Negate(v Value) Value {
-	if v.Kind() != KindNumber {
-		return c.Mistyped("-", v, "a number")
-	}
-	return c.Subtract(Int(0), v)
-}
-
-func (c *Context) sum(operator string, a, b Value, subtract bool) Value {
-	x, y, mark := c.operands(operator, a, b)
-	if !x.Exists() {
-		return Value{}
-	}
-	if bothWhole(x, y) {
-		n, fits := exactSum(x, y, subtract)
-		if fits {
-			return n.marked(mark)
-		}
-	}
-	if subtract {
-		return c.inexact(operator, x, y, mark, x.Float64()-y.Float64())
-	}
-	return c.inexact(operator, x, y, mark, x.Float64()+y.Float64())
-}
-
-func exactSum(x, y Value, subtract bool) (n Value, fits bool) {
-	xNegative, xSize := x.parts()
-	yNegative, ySize := y.parts()
-	if xNegative != (yNegative != subtract) {
-		return fromParts(xNegative != (xSize < ySize), max(xSize, ySize)-min(xSize, ySize))
-	}
-	size, carry := bits.Add64(xSize, ySize, 0)
-	n, fits = fromParts(xNegative, size)
-	return n, fits && carry == 0
-}
-
-// Multiply is *.
-func (c *Context) Multiply(a, b Value) Value {
-	if bothFit(a, b, factorWidth) {
-		return Int(int64(a.bits) * int64(b.bits))
-	}
-	x, y, mark := c.operands("*", a, b)
-	if !x.Exists() {
-		return Value{}
-	}
-	if bothWhole(x, y) {
-		n, fits := exactProduct(x, y)
-		if fits {
-			return n.marked(mark)
-		}
-	}
-	return c.inexact("*", x, y, mark, x.Float64()*y.Float64())
-}
-
-func exactProduct(x, y Value) (n Value, fits bool) {
-	xNegative, xSize := x.parts()
-	yNegative, ySize := y.parts()
-	overflow, size := bits.Mul64(xSize, ySize)
-	n, fits = fromParts(xNegative != yNegative, size)
-	return n, fits && overflow == 0
-}
-
-// Divide is /, which gives a float.
-func (c *Context) Divide(a, b Value) Value {
-	x, y, _ := c.operands("/", a, b)
-	switch {
-	case !x.Exists():
-		return Value{}
-	case y.bits == 0:
-		return c.Fail("/: division by zero")
-	}
-	return c.Finite("/", x.Float64()/y.Float64())
-}
-
-// Remainder is %, which has the sign of its left side.
-func (c *Context) Remainder(a, b Value) Value {
-	x, y, mark := c.operands("%", a, b)
-	switch {
-	case !x.Exists():
-		return Value{}
-	case y.bits == 0:
-		return c.Fail("%: division by zero")
-	case !bothWhole(x, y):
-		return c.Finite("%", math.Mod(x.Float64(), y.Float64()))
-	}
-	negative, xSize := x.parts()
-	_, ySize := y.parts()
-	n, _ := fromParts(negative, xSize%ySize) // it is no larger than x
-	return n.marked(mark)
-}
-
-// Power is **. It is exact for integers and an exponent that is not negative.
-func (c *Context) Power(a, b Value) Value {
-	x, y, mark := c.operands("**", a, b)
-	if !x.Exists() {
-		return Value{}
-	}
-	inverse, exponent := y.parts()
-	if !bothWhole(x, y) || inverse {
-		return c.Finite("**", math.Pow(x.Float64(), y.Float64()))
-	}
-	n, fits := exactPower(x, exponent)
-	if fits {
-		return n.marked(mark)
-	}
-	return c.inexact("**", x, y, mark, math.Pow(x.Float64(), y.Float64()))
-}
-
-func exactPower(base Value, exponent uint64) (n Value, fits bool) {
-	n, fits = Int(1), true
-	for ; exponent > 0 && fits; exponent >>= 1 {
-		if exponent&1 == 1 {
-			n, fits = exactProduct(n, base)
-		}
-		if exponent > 1 && fits {
-			base, fits = exactProduct(base, base)
-		}
-	}
-	return n, fits
 }

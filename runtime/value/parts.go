@@ -1,9 +1,11 @@
 package value
 
-// Parts are the values that a picker has found in the last text that it read. They point into that text, so the
-// Context empties them at Shrink. Otherwise each parser of a spec would keep its last event in memory.
+// Parts holds the results of a picker: a parse function that finds only the fields that a spec reads. The values point
+// into the last text that the picker read, so the Context empties them at Shrink. Otherwise each parser of a spec
+// would keep its last event in memory.
 type Parts struct {
-	Values   []Value
+	Values []Value
+	// isListed says that a Context has these Parts in its list.
 	isListed bool
 }
 

@@ -32,8 +32,8 @@ func (c *Context) Without(v Value, s *Selection) Value {
 	return JSON(Finish(buffer))
 }
 
-// selections all apply to one value, as [0], [-1] and [*] do to the only element of a list. Those of the
-// value's children are kept in the slice's spare room.
+// selections all apply to one value, as [0], [-1] and [*] do to the only element of a list. The selections for a
+// child of the value are appended in the slice's spare capacity, which saves an allocation for each child.
 type selections []*Selection
 
 func (all selections) with(s *Selection) selections {
@@ -109,6 +109,7 @@ func (c *Context) Only(v Value, s *Selection) Value {
 	return JSON(Finish(buffer))
 }
 
+// reaches reports whether s can select anything in a value of this kind.
 func (s *Selection) reaches(kind Kind) bool {
 	return s.IsWhole() || kind == KindRecord && s.Fields != nil || kind == KindList && s.Every != nil
 }

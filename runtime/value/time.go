@@ -19,6 +19,7 @@ func compareTexts(a, b string) int {
 	if !mayBeTime(a) || !mayBeTime(b) {
 		return strings.Compare(a, b)
 	}
+	// Two times in UTC with the same layout order as their bytes do.
 	isSpelledAlike := len(a) == len(b) && a[10] == b[10] && a[len(a)-1] == 'Z' && b[len(b)-1] == 'Z'
 	if isSpelledAlike {
 		return strings.Compare(a, b)

@@ -31,7 +31,8 @@ type Type struct {
 	Element *Type
 
 	Fields []FieldType
-	// Rest and Patterns are for the fields that are neither in Fields nor in Proved.
+	// Rest and Patterns are for the fields that are neither in Fields nor in Proved. Proved names the declared fields
+	// that the compiler has shown to fit, and that need no test.
 	Rest       *Type
 	Patterns   []PatternType
 	Proved     []string
@@ -70,7 +71,7 @@ func (c *Context) Violation(record Value, t *Type, field func(name string) Value
 	if c.fits(record, t, field, nil) {
 		return ""
 	}
-	// Words cost allocations, so they are only made in a second pass.
+	// Building the message allocates, so only a second pass over a record that does not fit builds it.
 	var why violation
 	c.fits(record, t, field, &why)
 	if why.path == "" {
@@ -79,7 +80,8 @@ func (c *Context) Violation(record Value, t *Type, field func(name string) Value
 	return strings.TrimPrefix(why.path, ".") + " " + why.problem
 }
 
-// violation collects why a value does not fit. Its methods do nothing on nil, and give false.
+// violation collects why a value does not fit. Its methods do nothing on nil. They always give false, so that a test
+// can note its reason and return in one statement.
 type violation struct{ path, problem string }
 
 func (why *violation) is(words ...string) bool {
@@ -89,7 +91,7 @@ func (why *violation) is(words ...string) bool {
 	return false
 }
 
-// under puts the way to a part in front of the path inside that part.
+// under prepends a field's name or a list's index to the path, as the test returns from that part to its parent.
 func (why *violation) under(words ...string) bool {
 	if why != nil {
 		why.path = strings.Join(words, "") + why.path
@@ -288,12 +290,13 @@ func (c *Context) explainChoices(v Value, choices []Type, find func(name string)
 	return false
 }
 
+// within reports whether v keeps to a bound.
 func (c *Context) within(v Value, bound Bound) bool {
 	order, comparable := c.Order(v, bound.Operand)
 	switch {
 	case bound.Op == "!=":
 		return !c.Equal(v, bound.Operand)
-	case !comparable: // it bounds another member of a union
+	case !comparable: // the bound is for another kind, as >0 in `string | >0` is for a string
 		return true
 	case bound.Pattern != nil:
 		return c.Matches(v, bound.Pattern) == (bound.Op == "=~")

@@ -48,14 +48,15 @@ const (
 	// encoded is JSON text, which keeps the spelling that the input had.
 	encoded
 	plainText
-	// signed may have its JSON as text, too.
+	// signed is an int64 in bits. If text is not empty, it holds the same number's digits.
 	signed
 	// unsigned is only for integers above math.MaxInt64.
 	unsigned
 	floating
 
-	// ofFloats is added to signed or unsigned for a whole number that is a float by its spelling, or that was computed
-	// from one. It is as exact as an integer, but where an integer would overflow, arithmetic goes on with floats.
+	// ofFloats is a flag that is added to signed or unsigned for a whole number that is spelled as a float (2.0), or
+	// that was computed from one. It is as exact as an integer, but where an integer would overflow, arithmetic goes on
+	// with floats.
 	ofFloats form = 8
 )
 
@@ -171,7 +172,9 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	case unsigned, unsigned | ofFloats:
 		return strconv.AppendUint(dst, v.bits, 10)
 	case floating:
-		f, notation := math.Float64frombits(v.bits), byte('f')
+		f := math.Float64frombits(v.bits)
+		notation := byte('f')
+		// JavaScript and encoding/json change to an exponent at the same sizes.
 		if size := math.Abs(f); size >= 1e21 || size != 0 && size < 1e-6 {
 			notation = 'e'
 		}
