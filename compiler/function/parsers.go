@@ -32,7 +32,7 @@ var parsingFunctions = []Function{
 		Name: "parse_csv", Params: []Param{text("s"), csvSeparator, optional(list("names")), csvMissing},
 		Result: model.List | model.Record, Fails: true, Package: "fn/parse", Symbol: "CSV",
 		Picker:  &Picker{Constructor: "NewCSVPicker"},
-		Doc:     "The values of one CSV row, as a list, or as a record if names are given. The name '' skips a cell, and a cell that equals missing, such as '' or '-', is left out. So are the cells after the last name: parse_csv(s)[n] != null shows that a row has more than n. The separator is a comma, unless one is given.",
+		Doc:     "The values of one CSV row, as a list, or as a record if names are given. The name '' skips a cell, and a cell that equals missing, such as '' or '-', is left out. A value after the last name is a failure, unless that name is '', which then skips the rest of the row. The separator is a comma, unless one is given.",
 		Example: `parse_csv('a,"b,c"')`, Gives: `["a","b,c"]`,
 	},
 	{

@@ -50,12 +50,13 @@ ocsf: panos: {
 let read = {
 	for name, layout in columns {
 		let names = strings.Fields("\(first) \(layout)")
+		let namesAndRest = json.Marshal([for column in names {column}, ""])
 		(name): [
-			{merge: "parse_csv($text, ',', \(json.Marshal(names)), '') ?? {}"},
-			{if: "type == null", then: [{merge: "parse_csv(\(quoteClosed), ',', \(json.Marshal(names)), '') ?? {}"}, keepText], else: [{if: "parse_csv($text)[\(len(names))] != null", then: keepText}]},
+			{merge: "parse_csv($text, ',', \(namesAndRest), '') ?? {}"},
+			{if: "type == null", then: [{merge: "parse_csv(\(quoteClosed), ',', \(namesAndRest), '') ?? {}"}, keepText], else: [{if: "parse_csv($text)[\(len(names))] != null", then: keepText}]},
 		]
 	}
-	let firstNames = json.Marshal(strings.Fields(first))
+	let firstNames = json.Marshal([for column in strings.Fields(first) {column}, ""])
 	unknown: [
 		{merge: "$text matches `^\\d*,[^,]*,[^,]*,[A-Z-]+,` ? parse_csv($text, ',', \(firstNames), '') ?? parse_csv(\(quoteClosed), ',', \(firstNames), '') ?? {} : {}"},
 		keepText,

@@ -113,7 +113,7 @@ func auditWordEnd(text string) int {
 	return len(text)
 }
 
-// putBare adds a value that has no quotes, unless it stands for none.
+// putBare adds a value that has no quotes, unless it is a placeholder such as ? or (null).
 func (r *auditReader) putBare(record *pairs, key, text string) {
 	text = strings.TrimSuffix(text, ",")
 	if strings.HasSuffix(text, ")") && !strings.Contains(text, "(") {
@@ -138,7 +138,7 @@ func (r *auditReader) mayBeHex(key string) bool {
 	return r.hasArguments && strings.HasPrefix(key, "a") && strings.Trim(key[1:], "0123456789[]") == ""
 }
 
-// decoded gives the text that the digits stand for. If they stand for none in UTF-8, they stay.
+// decoded gives the text that hexadecimal digits encode. If that is not valid UTF-8, it gives the digits themselves.
 func (r *auditReader) decoded(key, digits string) string {
 	buffer := r.context.Buffer()
 	text, err := hex.AppendDecode(*buffer, []byte(digits))

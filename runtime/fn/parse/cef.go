@@ -63,7 +63,8 @@ type cefMessage struct {
 	extension string
 }
 
-// cut fails, and reports false, if text has no header. What stands before "CEF:", such as a syslog header, is left out.
+// cut fills m from text. It fails, and reports false, if text has no header.
+// What stands before "CEF:", such as a syslog header, is left out.
 func (m *cefMessage) cut(c *value.Context, text string) bool {
 	_, text, _ = strings.Cut(text, "CEF:")
 	for i := range m.header {

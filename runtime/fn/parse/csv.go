@@ -22,6 +22,10 @@ func CSV(c *value.Context, v, separator, names, missing value.Value) value.Value
 		return value.Null()
 	}
 	if !names.IsNull() {
+		ok = checkWidth(c, cells, widthOf(c, names), missing)
+		if !ok {
+			return value.Null()
+		}
 		return namedCells(c, cells, names, missing)
 	}
 	list := c.NewList()
@@ -35,6 +39,34 @@ func CSV(c *value.Context, v, separator, names, missing value.Value) value.Value
 func CSVOrNull(c *value.Context, v, separator, names, missing value.Value) value.Value {
 	earlier := c.TakeFailure()
 	return c.Recover(CSV(c, v, separator, names, missing), earlier)
+}
+
+// anyWidth is the width of a row that may have any number of cells.
+const anyWidth = math.MaxInt
+
+// widthOf gives the number of cells that names allow. If the last name is empty, it skips all further cells.
+func widthOf(c *value.Context, names value.Value) int {
+	width := 0
+	var last value.Value
+	for name := range names.Elements() {
+		width++
+		last = name
+	}
+	if c.Is(last, "") {
+		return anyWidth
+	}
+	return width
+}
+
+// checkWidth fails, and reports false, if a cell after the last name has a value, which would otherwise be lost.
+func checkWidth(c *value.Context, cells []string, width int, missing value.Value) bool {
+	for i := width; i < len(cells); i++ {
+		if cells[i] != "" && !c.Is(missing, cells[i]) {
+			c.Fail("parse_csv: the row has more cells than names; name them, or end the names with '' to skip the rest")
+			return false
+		}
+	}
+	return true
 }
 
 // namedCells leaves out the cells without a name, and the names without a cell.
@@ -76,6 +108,7 @@ func splitRow(c *value.Context, cells []string, text string, separator byte) ([]
 // CSVPicker gives some elements of parse_csv's result without building it. It serves one goroutine.
 type CSVPicker struct {
 	wanted    []int
+	width     int
 	separator byte
 	missing   value.Value
 	cells     []string
@@ -88,6 +121,7 @@ type CSVPicker struct {
 func NewCSVPicker(wanted []int, separator, _, _ value.Value) *CSVPicker {
 	return &CSVPicker{
 		wanted:    wanted,
+		width:     anyWidth,
 		separator: separatorByte(new(value.Context), separator),
 		parts:     value.NewParts(len(wanted)),
 	}
@@ -108,6 +142,7 @@ func NewNamedCSVPicker(wanted []scan.Path, separator, names, missing value.Value
 		}
 	}
 	picker := NewCSVPicker(indexes, separator, value.Null(), value.Null())
+	picker.width = widthOf(&c, names)
 	picker.missing = missing
 	return picker
 }
@@ -136,6 +171,9 @@ func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 		p.cells = cells
 	}
 	if ok {
+		ok = checkWidth(c, cells, p.width, p.missing)
+	}
+	if ok {
 		p.fill(c, cells, text)
 	}
 	clear(cells) // they point into the text
@@ -143,7 +181,7 @@ func (p *CSVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 }
 
 func (p *CSVPicker) fill(c *value.Context, cells []string, text string) {
-	// Removing a quote can join two invalid bytes into a character, so cells are mended, not the row.
+	// Removing a quote can join two invalid bytes into a character, so invalid UTF-8 is replaced in each cell, not in the row.
 	isValid := lex.IsUTF8(text)
 	missingText, hasMissing := c.Text(p.missing)
 	for slot, index := range p.wanted {

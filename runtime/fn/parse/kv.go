@@ -8,7 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// recordReaders keep what KV has learned about the order of keys from one call to the next.
+// recordReaders is a pool of *KVPicker for KV, so that the order of keys that one call has learned serves the next.
 var recordReaders = sync.Pool{New: func() any { return NewKVPicker(nil, value.Null(), value.Null()) }}
 
 // KV is parse_kv. Words without a = are left out, and a repeated key gives a list.
@@ -65,8 +65,9 @@ func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 	return p.parts.Values
 }
 
-// read takes text apart as a lead, a value, a lead, a value and so on. Wanted values go to their slots, and
-// every pair to the record, if there is one. It reports whether a wanted key came more than once.
+// read takes text apart as a lead (see leads.go), a value, a lead, a value and so on.
+// Wanted values go to their slots, and every pair to the record, if there is one.
+// It reports whether a wanted key came more than once.
 func (p *KVPicker) read(c *value.Context, text string, record *pairs) (hasRepeat bool) {
 	source, isASCII := pad(c, text)
 	if !isASCII && !utf8.ValidString(text) {
@@ -75,7 +76,7 @@ func (p *KVPicker) read(c *value.Context, text string, record *pairs) (hasRepeat
 	}
 	cursor := kvCursor{text: text, source: source, lead: p.leads.start(), limit: len(text)}
 	if record != nil {
-		cursor.limit = 0
+		cursor.limit = 0 // so that readPlain returns after each pair, which the record needs
 	}
 	for cursor.at < len(text) {
 		cursor.lead = p.leads.after(cursor.lead, text, source, cursor.at)

@@ -11,13 +11,13 @@ func isQuote(b byte) bool { return b == '"' || b == '\'' }
 
 func isAlphanumeric(b byte) bool { return b >= 0x80 || b-'0' <= 9 || (b|0x20)-'a' <= 'z'-'a' }
 
-// closingQuote gives the place of the first quote like that at opening which no backslash escapes, or -1.
+// closingQuote gives the index of the unescaped quote that closes the one at opening, or -1.
 func closingQuote(text string, opening int) int {
 	return indexUnescaped(text, opening+1, text[opening])
 }
 
 // leadLength gives the length of the lead that text starts with, or 0 if no pair is left. A = in quoted free text
-// ends no lead. isSelfContained says that the lead would be the same whatever came after it.
+// ends no lead. isSelfContained says that the lead would be the same whatever came after it, so it may be remembered.
 func leadLength(text string) (length int, isSelfContained bool) {
 	first := strings.IndexByte(text, '=')
 	if first < 0 || strings.IndexByte(text[:first], '"') < 0 && strings.IndexByte(text[:first], '\'') < 0 {
@@ -77,8 +77,9 @@ func startsPair(rest string) bool {
 	return start == len(rest) || start > 0 && end > start && strings.HasPrefix(rest[end:], "=")
 }
 
-// literalEnd is for a value that does not end properly if backslashes are escapes, such as "C:\". It gives the place of
-// the quote before limit that ends it if they are not, or -1. Escaped quotes that come in pairs are passed over.
+// literalEnd rereads a quoted value with backslashes as plain text. It is for a value such as "C:\", which has no proper
+// end if they are escapes. It gives the index of the closing quote before limit, or -1. Every second quote is passed
+// over, since it closes an inner pair, as in "say \"hi\" a=1".
 func literalEnd(text string, opening, limit int, mayFollow func(rest string) bool) int {
 	isFirstOfPair := true
 	for at := opening + 1; at < limit; at++ {

@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// kvSyntax is what parse_kv is told stands between pairs, and between a key and its value.
+// kvSyntax is parse_kv with a separator. The separator stands between pairs, and assign between a key and its value.
 type kvSyntax struct{ separator, assign string }
 
 // newKVSyntax has an empty separator if none is given.

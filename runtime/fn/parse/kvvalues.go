@@ -11,7 +11,7 @@ type kvCursor struct {
 	text   string
 	source padded
 	at     int
-	// lead is the last one that has been passed.
+	// lead is the lead that the cursor passed last.
 	lead *knownLead
 	// limit is the place from which readPlain starts no further pair.
 	limit int
@@ -21,7 +21,7 @@ type kvCursor struct {
 
 // fill puts a lead's value in its slot, if it is wanted.
 func (k *kvCursor) fill(values []value.Value, lead *knownLead, member string) {
-	if uint(lead.slot) >= uint(len(values)) {
+	if uint(lead.slot) >= uint(len(values)) { // this is true for unwanted, and spares a bounds check
 		return
 	}
 	slot := &values[lead.slot]

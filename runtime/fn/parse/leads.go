@@ -2,18 +2,19 @@ package parse
 
 import "strings"
 
-// A lead is all from the end of one value through the next = outside quotes, such as ` user=`. Its key is its last
-// word, without quotes, or all that stands in quotes before the =.
+// A "lead" is the text that leads up to a value: from the end of the previous value through the next = outside quotes,
+// such as ` user=`. Its key is its last word, without quotes, or all that stands in quotes before the =.
 
 const (
 	// longestLead is the most bytes of a lead that is remembered. Most leads end within headSize.
 	longestLead = 4 * wordSize
 	headSize    = 2 * wordSize
-	leadBits    = 10
-	leadProbes  = 4
+	// The hash table of leads has 1<<leadBits entries, and a lookup tries leadProbes of them in a row.
+	leadBits   = 10
+	leadProbes = 4
 )
 
-// leadWords are a lead's bytes and then zeros. Since a lead ends with =, no two leads have the same.
+// leadWords are a lead's bytes and then zeros. Since a lead ends with =, different leads have different words.
 type leadWords [longestLead / wordSize]uint64
 
 // leadMasks has, for each length, ones in the bytes that a lead of that length fills.
@@ -35,6 +36,7 @@ type knownLead struct {
 	keyStart, keyEnd int
 }
 
+// headIsAt compares the lead's first headSize bytes with the text at a place, and tailIsAt the others.
 func (l *knownLead) headIsAt(source padded, at int) bool {
 	return source.word(at, 0)&l.masks[0] == l.words[0] && source.word(at, 1)&l.masks[1] == l.words[1]
 }
@@ -81,7 +83,8 @@ type leadMemory struct {
 	slots keySlots
 	// table is made for the first text, so that a picker that is never used costs little.
 	table *[1 << leadBits]knownLead
-	// first stands before each text, and long for any lead that cannot be remembered. Neither matches a text.
+	// first is a placeholder whose next is the lead that the last text began with. long describes the current lead
+	// when that cannot be remembered. Both have words with no masks, so neither ever matches a text.
 	first, long knownLead
 }
 
@@ -138,7 +141,7 @@ func (m *leadMemory) unremembered(text string) *knownLead {
 
 // find gives a lead's entry in the table, or else the entry to overwrite with it.
 func (m *leadMemory) find(words *leadWords) (entry *knownLead, isKnown bool) {
-	const golden = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15 // 2^64 divided by the golden ratio, the usual factor for hashing
 	hash := (words[0]*golden ^ words[1]) + (words[2]*golden^words[3])>>1
 	home := (hash ^ hash>>32) * golden >> (64 - leadBits)
 	for probe := range uint64(leadProbes) {

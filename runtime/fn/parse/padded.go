@@ -22,8 +22,8 @@ const groupSeparator = 0x1d
 // isBlank reports whether a byte ends a value that has no quotes.
 func isBlank(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' || b == groupSeparator }
 
-// padding has a byte that stops each search, and then room to fill the last block and to read the longest
-// lead. It has no =, so no lead reaches into it.
+// padding has a space and a backslash, which stop the searches of the two bitmaps. Zeros follow, enough to fill the
+// last block and to read the longest lead. It has no =, so no lead reaches into it.
 var padding = [2 + max(blockSize, longestLead)]byte{' ', '\\'}
 
 // padded is a copy of a text with padding after it, and two bitmaps that have a bit for each of its bytes.
@@ -62,9 +62,11 @@ func wordAt(start unsafe.Pointer, at int) uint64 {
 	return binary.LittleEndian.Uint64((*[wordSize]byte)(unsafe.Add(start, at))[:])
 }
 
+// bitmap has a bit for each byte of a padded text.
 type bitmap struct{ start unsafe.Pointer }
 
-// next gives the first marked place from at. The padding has one.
+// next gives the first marked place from at. There always is one, in the padding. Each round shifts up to seven bits
+// out of a word, so it advances by only 56.
 func (b bitmap) next(at int) int {
 	for ; ; at += 64 - 8 {
 		marks := wordAt(b.start, at>>3) >> (at & 7)

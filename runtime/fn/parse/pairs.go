@@ -1,4 +1,7 @@
 // Package parse has the functions that take a line of text apart.
+//
+// Some also have a "picker", which the compiler uses when a spec reads only some fields of the result. A picker finds
+// those fields without building the record. Each wanted field has a "slot": its index in the values that Pick gives.
 package parse
 
 import (
@@ -10,7 +13,7 @@ import (
 type pairs struct {
 	context *value.Context
 	record  value.Builder
-	// seen has a bit for each key so far, which tells when to look for repeats.
+	// seen has a bit for the hash of each key so far. Only if a bit is set twice does done look for repeated keys.
 	seen      [64]uint64
 	mayRepeat bool
 }

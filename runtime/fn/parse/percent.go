@@ -11,7 +11,8 @@ import (
 
 const escapeSize = len("%20")
 
-// unescape decodes a part of a URL, in which + stands for plus. A % that starts no escape stays as it is, and so do
+// unescape decodes a part of a URL, and writes the byte plus for each +.
+// A % that starts no escape stays as it is, and so do
 // escapes that are not UTF-8, since an event could not hold their bytes.
 func unescape(c *value.Context, text string, plus byte) string {
 	if !strings.ContainsAny(text, "%+") {

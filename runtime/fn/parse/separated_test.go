@@ -19,11 +19,25 @@ func TestKVWithASeparator(t *testing.T) {
 	})
 }
 
+func TestACellWithoutANameIsNotLostInSilence(t *testing.T) {
+	withNames := func(names string) func(*value.Context, value.Value) value.Value {
+		return func(c *value.Context, v value.Value) value.Value {
+			return CSV(c, v, value.Null(), value.JSON(names), value.String("-"))
+		}
+	}
+	fntest.OnTexts(t, withNames(`["x","y"]`), map[string]string{
+		"1,2,3":  "fails: parse_csv",
+		"1,2,,4": "fails: parse_csv",
+		"1,2,,-": `{"x":"1","y":"2"}`,
+	})
+	fntest.OnTexts(t, withNames(`["x",""]`), map[string]string{"1,2,3,4": `{"x":"1"}`})
+}
+
 func TestCSVWithNames(t *testing.T) {
 	named := func(c *value.Context, v value.Value) value.Value {
 		return CSV(c, v, value.Null(), value.JSON(`["x","","z"]`), value.Null())
 	}
-	fntest.OnTexts(t, named, map[string]string{`1,2,"3,4",5`: `{"x":"1","z":"3,4"}`, ",2": `{"x":""}`, `"`: "fails: parse_csv"})
+	fntest.OnTexts(t, named, map[string]string{`1,2,"3,4"`: `{"x":"1","z":"3,4"}`, ",2": `{"x":""}`, `"`: "fails: parse_csv"})
 	withoutDashes := func(c *value.Context, v value.Value) value.Value {
 		return CSV(c, v, value.Null(), value.JSON(`["x","y","z"]`), value.String("-"))
 	}
