@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -22,6 +23,8 @@ type Component struct {
 	// IsSource is true for a source of outside input. Its taps see the records that it has decoded.
 	IsSource bool
 
+	// readingOrder is a source's event.Order.
+	readingOrder atomic.Uint32
 	// next has the components that this one sends events to.
 	next []*Component
 	// claims has the component's steps that keep state, in the order of their calls of Claim.

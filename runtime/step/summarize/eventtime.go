@@ -108,6 +108,7 @@ func (s *Summary) lookAtEventTime() {
 		return
 	}
 	tl.settle()
+	tl.reviseOrders(s.component.Graph.ReadingOrderOf)
 	now, isQuiet := time.Now().UnixMicro(), tl.isLongAgo(tl.lastEvent)
 	s.close(func(w *window) bool {
 		if w.IsLate {

@@ -148,6 +148,18 @@ func (tl *timeline) settle() {
 	}
 }
 
+// reviseOrders ends the Unknown order of the inputs whose source has begun on all its inputs by now. An input that was
+// read before the others has no further event that would say so. It counts from the next look on, when the others have
+// had time to show their events.
+func (tl *timeline) reviseOrders(orderOf func(source string) event.Order) {
+	for key, t := range tl.tracks {
+		if t.order == event.Unknown && orderOf(key.source) != event.Unknown {
+			t.order = event.Loose
+			t.settled = never
+		}
+	}
+}
+
 // isLongAgo reports whether the lateness has passed since a look.
 func (tl *timeline) isLongAgo(look int) bool { return tl.looks-look > tl.patience }
 
