@@ -40,6 +40,7 @@ type framer struct {
 	cells    []string
 	// isOnlyW3C says that nothing but #Fields is a header, and that - stands for no value.
 	isOnlyW3C bool
+	wait      titleWait
 }
 
 func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
@@ -57,6 +58,7 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 		return len(firstLine(text[:n])), nil
 	}
 	if isDirective(text[:n]) {
+		f.wait = titleWait{}
 		taken, rejection, isRead := f.readDirective(text[:n], isAll)
 		if isRead {
 			return taken, rejection
@@ -108,6 +110,14 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 		text, isAll = text[:above], true
 	}
 	start, separator, ok := findHeader(text, isAll)
+	if !ok && !isAll {
+		f.wait.restart(text)
+		if !f.wait.isOver {
+			return 0, nil
+		}
+		start, separator, ok = findHeader(text, true)
+	}
+	f.wait = titleWait{}
 	if !ok && isAll {
 		return len(text), nil
 	}

@@ -10,13 +10,16 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scan"
 )
 
+// usualSeparators are those that a file may use without naming one in a line such as sep=|.
+const usualSeparators = ",;\t"
+
 // maxTitleLines is how many lines that are not blank may stand above the header.
 const maxTitleLines = 8
 
 // findHeader gives the place of the header among whole lines, and its separator. Lines above it that fill
 // only one cell are a title. It reports false if it needs more lines to tell.
 func findHeader(text string, isAll bool) (start int, separator byte, ok bool) {
-	separators := ",;\t"
+	separators := usualSeparators
 	var starts []int
 	for at := 0; at < len(text) && len(starts) < maxTitleLines+2; at += len(firstLine(text[at:])) {
 		line := format.TrimStart(firstLine(text[at:]))
