@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -122,6 +123,21 @@ sinks: out: {driver: "file", path: "out"}`)
 	Equal(t, p.Lines("out"), want)
 	letters := p.Lines(DeadLetters)
 	if len(letters) != 1 || !strings.Contains(letters[0], "not hexadecimal") {
-		t.Errorf("the dead letters are %q", letters)
+		t.Fatalf("the dead letters are %q", letters)
 	}
+
+	t.Log("a malformed record stays in the letters until it is corrected, and then replays")
+	_, _ = post("/v1/logs", "a", proto, nested(nested("too short", 9), 1, 2, 2))
+	_, _ = post("/v1/logs", "b", json, oneBad)
+	run.Signal(os.Interrupt).Exit()
+	letters = p.Lines(DeadLetters)
+	p.Run(nil, "--replay")
+	Equal(t, p.Lines(DeadLetters), letters)
+	corrected := strings.ReplaceAll(Text(letters), `\"traceId\":\"xyz\"`, `\"body\":{\"stringValue\":\"mended\"}`)
+	Must(t, os.WriteFile(p.Path(DeadLetters), []byte(corrected), 0o600))
+	p.Run(nil, "--replay")
+	Equal(t, p.Lines(DeadLetters), letters[1:2])
+	Equal(t, p.Lines("out")[len(want)+1:], []string{
+		`{"body":"mended","type":"audit","peer":"127.0.0.1"}`, `{"body":"mended","type":"bound","peer":"127.0.0.1"}`,
+	})
 }

@@ -76,8 +76,8 @@ sinks: out: {driver: "file", path: "out", body: "replace(message, '\\n', '|')"}`
 		p.AwaitLines("out", 1)
 		Must(t, os.Rename(p.Path("logs/a.log"), p.Path("logs/a.log.1")))
 		p.Append("logs/a.log", " at two\nnext\n")
-		p.AwaitLines("out", 3)
-		Equal(t, p.Lines("out"), []string{"first", "error| at one", " at two"})
+		p.AwaitLines("out", 2)
+		Equal(t, p.Lines("out"), []string{"first", "error| at one| at two"})
 	})
 
 	t.Run("quiet files, with no descriptors and no scan", func(t *testing.T) {

@@ -154,7 +154,7 @@ func (g *generator) source(source *plan.Source) jen.Code {
 	}
 	settings = append(settings, g.sourceScrubbing(source)...)
 	if source.ReadsPods() {
-		settings = append(settings, keyed("ReadsPods", jen.True()))
+		settings = append(settings, keyed("NewAnnotator", jen.Qual(runtimeDir+"source/kubernetes/podfields", "New")))
 	}
 	if read := g.metaRead(source.Source); read != nil && (source.Driver.Arrival != model.OnHost || source.ReadsPods()) {
 		settings = append(settings, keyed("Meta", jen.Index().String().Values(literals(read)...)))

@@ -37,6 +37,14 @@ type Holding interface {
 	Expire(now time.Time)
 }
 
+// Spanning is a Framer whose records may go on in another stream, as in the next generation of a rotated file.
+type Spanning interface {
+	Framer
+	// Continuation gives the size of the whole lines at the start of sequel that must be cut together with held, which
+	// is the text that the Framer has left uncut.
+	Continuation(held, sequel string) int
+}
+
 // Wrapping is a Format whose records may only carry the lines of another program, in their field message.
 type Wrapping interface {
 	Format

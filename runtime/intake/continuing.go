@@ -1,25 +1,12 @@
 package intake
 
 import (
-	"github.com/pipec-dev/pipec/runtime/driver"
+	"bytes"
+
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/lex"
 )
-
-// nextChunkSize gives the usual size, whose memory is reused, unless the source is known to have far less.
-func (s *stream) nextChunkSize() int {
-	usual := s.reader.intake.chunkSize
-	bounded, isBounded := s.call.source.(driver.Bounded)
-	if !isBounded || s.decoded != nil {
-		return usual
-	}
-	// One spare byte lets the same read find the end.
-	needed := int64(len(s.tail)) + bounded.Left() + 1
-	if needed > int64(usual/8) {
-		return usual
-	}
-	return int(needed)
-}
 
 // PassOver implements driver.Continuing.
 func (s *stream) PassOver(offset int64) { s.sendFrom = offset }
@@ -33,6 +20,30 @@ func (s *stream) endsOldPart(uncut []byte) bool {
 	}
 	return s.sendFrom > 0 && s.position.Offset+int64(size) == s.sendFrom
 }
+
+// FlushWith implements driver.Continuing.
+func (s *stream) FlushWith(sequel string) (borrowed int) {
+	spanning, maySpan := s.framer.(format.Spanning)
+	if maySpan && s.decoded == nil {
+		borrowed = spanning.Continuation(lex.View(s.tail), sequel)
+	}
+	if borrowed == 0 {
+		s.Flush()
+		return 0
+	}
+	// The whole tail is about to be cut, so the stream's own text is taken up to here.
+	ownEnd := s.position
+	ownEnd.Offset += int64(len(s.tail))
+	ownEnd.Line += int64(bytes.Count(s.tail, []byte("\n")))
+	s.ownEnd = &ownEnd
+	s.end(call{flushes: true}, sequel[:borrowed])
+	s.ownEnd = nil
+	s.position = ownEnd
+	return borrowed
+}
+
+// DelayProgress implements driver.Continuing.
+func (s *stream) DelayProgress() (resume func()) { return s.sequence.Next(func() {}).Settle }
 
 // SetOrigin implements driver.Continuing.
 func (s *stream) SetOrigin(origin event.Origin) bool {

@@ -28,7 +28,7 @@ func (r *reader) lineage() batch.Lineage {
 		Account:    in.account,
 		Spooled:    in.source.Spooled,
 		IsOnlyCopy: in.isUnrepeatable,
-		Order:      event.Order(in.order.Load()),
+		Order:      in.component.ReadingOrder(),
 		HasLetters: &r.hasLetters,
 	}
 }

@@ -134,15 +134,19 @@ func (r *returns) work(d *decoding) {
 	d.worker.Begin(r.root, r.ticket)
 	d.chunk = 0
 	d.shift = 0
+	unwrapping, canUnwrap := d.intake.source.Driver.(driver.Unwrapping)
 	for _, letter := range r.letters {
 		d.replay.arrived = letter.Way.Arrived
 		letter.Pipeline = d.intake.source.Pipeline
 		filtered := d.tally.Filtered + d.passed.Filtered
 		for line, record := range letter.Records() {
 			d.setInput(&letter.Origin, routing.Undecided, false)
-			if letter.Way.At == deadletter.AtPipeline {
+			switch {
+			case letter.Way.At == deadletter.AtPipeline:
 				d.returnToPipeline(letter, line, record)
-			} else {
+			case canUnwrap && letter.Way.Claim == deadletter.ClaimsOwn:
+				d.returnToDriver(unwrapping, letter, record)
+			default:
 				d.returnToSource(letter, line, record)
 			}
 			d.worker.Release(d.mark)
@@ -177,6 +181,19 @@ func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record st
 	entry.IsExempt = letter.Way.IsCounted
 	d.replay.pipeline(e)
 	d.tally.Account(w.Outcomes - before)
+}
+
+// returnToDriver replays a letter that holds a request in the driver's own protocol.
+func (d *decoding) returnToDriver(unwrapping driver.Unwrapping, letter *flow.Returned, request string) {
+	messages := unwrapping.Unwrap(d.intake, d.intake.component.Limits, letter.Origin, request)
+	if len(messages) == 0 {
+		letter.Refuse("it holds no request with a record")
+	}
+	for _, message := range messages {
+		message.Label = letter.Way.Label
+		message.Bound = letter.SourceType != ""
+		d.decodeMessage(&message)
+	}
 }
 
 func (d *decoding) returnToSource(letter *flow.Returned, line int64, record string) {

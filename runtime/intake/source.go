@@ -34,8 +34,8 @@ type Source struct {
 	Encoding charset.Encoding
 	// Meta has the driver's fields that the spec reads.
 	Meta []string
-	// ReadsPods gives each event the field kubernetes, from the driver's fields.
-	ReadsPods bool
+	// NewAnnotator, if not nil, makes each worker's Annotator.
+	NewAnnotator func(driver.Intake) driver.Annotator
 	// Spooled is for a source that reads the program's own disk. A sink that is down at shutdown need
 	// not take its events.
 	Spooled bool
@@ -69,7 +69,6 @@ type intake struct {
 	// door has those who may send jobs.
 	door      flow.Door
 	isReading atomic.Bool
-	order     atomic.Uint32
 	// isUnrepeatable says that the driver is.
 	isUnrepeatable bool
 	// wrapsLines says that the source's format does.
@@ -166,7 +165,7 @@ func (in *intake) reportLoss() error {
 
 func (in *intake) Readers() int { return in.source.Readers }
 
-func (in *intake) SetOrder(order event.Order) { in.order.Store(uint32(order)) }
+func (in *intake) SetOrder(order event.Order) { in.component.SetReadingOrder(order) }
 
 func (in *intake) NewReader() driver.Reader { return &reader{intake: in} }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
@@ -33,6 +32,8 @@ type stream struct {
 	tail     []byte
 	// sendFrom is the offset up to which records are passed over.
 	sendFrom int64
+	// ownEnd is nil unless FlushWith is reading lines of another stream. No position past it is reported.
+	ownEnd *driver.Position
 	// claim is the memory of a long tail, which is read into where it is. It is nil for a short one, which
 	// is copied to the start of the next chunk.
 	claim *budget.Claim
@@ -96,11 +97,11 @@ func (s *stream) ReadSome(ctx context.Context, r io.Reader) error {
 	return s.run(call{ctx: ctx, source: r})
 }
 
-func (s *stream) Finish() { s.end(call{ends: true}) }
+func (s *stream) Finish() { s.end(call{ends: true}, "") }
 
-func (s *stream) Abort(reason string) { s.end(call{fault: reason, flushes: true}) }
+func (s *stream) Abort(reason string) { s.end(call{fault: reason, flushes: true}, "") }
 
-func (s *stream) Flush() { s.end(call{flushes: true}) }
+func (s *stream) Flush() { s.end(call{flushes: true}, "") }
 
 func (s *stream) Held() int { return len(s.tail) }
 
@@ -126,10 +127,11 @@ func (s *stream) expire(flushes bool) {
 	holder.Expire(now)
 }
 
-func (s *stream) end(c call) {
+// end makes a call that sends what the stream holds, with a last text behind it. Stopping the sources does not interrupt it.
+func (s *stream) end(c call, last string) {
 	defer s.releaseClaim()
 	c.ctx = s.reader.intake.component.Graph.Abandoning
-	c.source = strings.NewReader("")
+	c.source = strings.NewReader(last)
 	_ = s.run(c) // it fails only when the program has given up
 }
 
@@ -225,187 +227,4 @@ func (s *stream) releaseClaim() {
 func (s *stream) tryRoom() bool {
 	in := s.reader.intake
 	return !s.hasLongTail() && !s.reader.mustYield() && in.account.TryTake(in.chunkSize)
-}
-
-// piece is a part of a chunk that one Decoder reads.
-type piece struct {
-	text    string
-	line    int64
-	decoder format.Decoder
-	// header is the preamble of a piece of rows.
-	header string
-	// isASCII says that the text is known to be plain ASCII, with no NUL.
-	isASCII bool
-	// offset is the piece's place in the input, and source has the input's own bytes if the stream is decoded.
-	offset int64
-	source []byte
-}
-
-// work reads the stream's next chunk, frees the stream for another worker, and decodes. So the bytes
-// are decoded on the core whose cache they are in.
-func (s *stream) work(d *decoding) {
-	in := s.reader.intake
-	before := s.position.Offset
-	chunk, err := s.readChunk(d)
-	var ticket batch.Ticket
-	if len(d.pieces) > 0 || s.position.Offset > before {
-		ticket = s.reader.line.Issue()
-		chunk.Ack = in.track(s.sequence.Next(s.progress()))
-	}
-	d.setInput(s.originAt(before), s.route, s.isText)
-	var encoding charset.Encoding
-	if s.decoded != nil {
-		encoding = s.decoded.Encoding()
-	}
-	s.handOn(err)
-	d.decodePieces(chunk, ticket, s.format, encoding)
-}
-
-// originAt gives the Origin of the chunk that starts at an offset.
-func (s *stream) originAt(offset int64) *event.Origin {
-	if s.origin.Input == nil {
-		return s.origin
-	}
-	origin := *s.origin
-	origin.Start = offset
-	return &origin
-}
-
-// handOn lets the stream go on in another goroutine. It never blocks, however many readers a driver uses.
-func (s *stream) handOn(err error) {
-	if errors.Is(err, io.EOF) {
-		s.done <- nil
-		return
-	} else if err != nil {
-		s.done <- err
-		return
-	}
-	hasRoom := s.tryRoom()
-	if !hasRoom {
-		s.done <- errNeedsRoom
-		return
-	}
-	jobs := s.reader.intake.jobs
-	select {
-	case jobs <- s:
-	default:
-		go func() { jobs <- s }()
-	}
-}
-
-func (s *stream) progress() func() {
-	if s.onDelivered == nil {
-		return func() {}
-	}
-	preamble, isResumable := s.framer.Preamble()
-	if !isResumable {
-		return func() {}
-	}
-	at := driver.Position{Offset: s.position.Offset, Line: s.position.Line, Preamble: preamble}
-	return func() { s.onDelivered(at) }
-}
-
-// readChunk gives the batch that holds the bytes of the decoding's new pieces.
-func (s *stream) readChunk(d *decoding) (*batch.Batch, error) {
-	in := s.reader.intake
-	if s.hasLongTail() {
-		return s.readLongTail(d)
-	}
-	size := s.nextChunkSize()
-	chunk := batch.NewChunk(s.reader.lineage(), size)
-	chunk.Inherit(size)
-	if size < in.chunkSize {
-		in.account.Add(size - in.chunkSize) // a whole one was admitted
-	}
-	buffer, taken, err := s.fill(append(chunk.Chunk, s.tail...), d)
-	chunk.Chunk = buffer
-	s.tail = append(s.tail[:0], buffer[taken:]...)
-	return chunk, err
-}
-
-// readLongTail makes the tail's own buffer the chunk, once it holds a whole record.
-func (s *stream) readLongTail(d *decoding) (*batch.Batch, error) {
-	in := s.reader.intake
-	chunk := batch.New(s.reader.lineage(), nil)
-	chunk.Inherit(in.chunkSize)
-	buffer, taken, err := s.fill(s.tail, d)
-	if taken == 0 && len(d.pieces) == 0 {
-		s.tail = buffer
-		return chunk, err
-	}
-	chunk.Chunk = buffer
-	chunk.Charge(cap(buffer) + in.surcharge(taken))
-	s.tail = slices.Clone(buffer[taken:])
-	s.releaseClaim()
-	return chunk, err
-}
-
-// fill reads into a buffer until the framer takes some of it, it is full, or the source ends or fails.
-func (s *stream) fill(buffer []byte, d *decoding) (_ []byte, taken int, err error) {
-	for taken == 0 && len(d.pieces) == 0 && len(buffer) < cap(buffer) && err == nil {
-		err = s.call.ctx.Err()
-		if err != nil {
-			break
-		}
-		window := buffer[len(buffer):min(cap(buffer), len(buffer)+s.reader.intake.chunkSize)]
-		var n int
-		n, err = s.read(window)
-		buffer = buffer[:len(buffer)+n]
-		supply := format.Paused
-		if s.call.ends && errors.Is(err, io.EOF) {
-			supply = format.Ended
-		} else if n == len(window) && err == nil {
-			supply = format.Flowing
-		}
-		if s.endsOldPart(buffer) {
-			s.expire(true)
-		} else if errors.Is(err, io.EOF) || n == 0 && err == nil {
-			s.expire(s.call.flushes)
-		}
-		taken = s.cut(lex.View(buffer), supply, d)
-	}
-	if s.call.fault != "" {
-		d.pieces = append(d.pieces, s.advance(lex.View(buffer[taken:]), format.Rejection(s.call.fault)))
-		taken = len(buffer)
-	}
-	return buffer, taken, err
-}
-
-func (s *stream) read(p []byte) (int, error) {
-	if s.decoded == nil {
-		return s.call.source.Read(p)
-	}
-	return s.decoded.Read(p, s.call.source, s.call.ends || s.call.fault != "")
-}
-
-func (s *stream) cut(text string, supply format.Supply, d *decoding) (taken int) {
-	for {
-		n, decoder := s.framer.Cut(text[taken:], supply)
-		cut := s.advance(text[taken:taken+n], decoder)
-		isPassedOver := s.sendFrom > 0 && s.position.Offset <= s.sendFrom
-		if decoder != nil && !isPassedOver {
-			d.pieces = append(d.pieces, cut)
-		}
-		if n == 0 {
-			return taken
-		}
-		taken += n
-	}
-}
-
-func (s *stream) advance(text string, decoder format.Decoder) piece {
-	lineFeeds, isASCII := charset.Survey(text)
-	p := piece{text: text, line: s.position.Line, decoder: decoder, isASCII: isASCII, offset: s.position.Offset}
-	_, isJSON := s.format.(format.Objects)
-	if decoder != nil && !isJSON {
-		p.header = s.Preamble()
-	}
-	size := len(text)
-	if s.decoded != nil {
-		p.source = s.decoded.Take(size)
-		size = len(p.source)
-	}
-	s.position.Offset += int64(size)
-	s.position.Line += int64(lineFeeds)
-	return p
 }

@@ -133,25 +133,3 @@ func (w *warnings) admit(input string, now time.Time) bool {
 	w.last = now
 	return true
 }
-
-// locator gives the records of a decoded piece their places in the input's own bytes, as its saved positions are.
-type locator struct {
-	cursor *charset.Cursor
-	// text and source are what is left of the piece, and shift is how far that is from the start of its chunk.
-	text   string
-	source []byte
-	shift  uint32
-}
-
-// shiftOf takes the piece's records in order.
-func (l *locator) shiftOf(raw string) uint32 {
-	// A format may have copied the text, and then the record has the place of the one before.
-	skipped := addressOf(raw) - addressOf(l.text)
-	if skipped < uintptr(len(l.text)) {
-		passed := l.cursor.Advance(l.source, int(skipped))
-		l.text = l.text[skipped:]
-		l.source = l.source[passed:]
-		l.shift += uint32(passed)
-	}
-	return l.shift
-}

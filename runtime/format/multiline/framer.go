@@ -2,6 +2,7 @@ package multiline
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -73,6 +74,27 @@ func (f *framer) cut(text string, supply format.Supply) (int, format.Decoder) {
 		return size, nil
 	}
 	return size, p
+}
+
+// Continuation implements format.Spanning. A line without its end is never continued, since the writer has more likely
+// broken off than gone on in the middle of a line.
+func (f *framer) Continuation(held, sequel string) int {
+	if !strings.HasSuffix(held, "\n") {
+		return 0
+	}
+	text := held + sequel[:strings.LastIndexByte(sequel, '\n')+1]
+	p := newPiece(f.format)
+	defer p.release()
+	p.read(f.workspace, text)
+	// end grows until no line before it is linked to a line after it.
+	end := len(held)
+	for _, l := range p.lines {
+		if l.start < end && l.next != 0 {
+			nextEnd := p.lines[l.next].end
+			end = max(end, nextEnd+strings.IndexByte(text[nextEnd:], '\n')+1)
+		}
+	}
+	return end - len(held)
 }
 
 // canWait reports whether reading a text again is not yet worth it. A long one must have grown by a part of its

@@ -36,6 +36,12 @@ type turn struct {
 	packing int
 	// sendFrom is the record's SendFrom.
 	sendFrom int64
+	// loan, if not nil, tells how much of this file's start the generation before has sent.
+	loan *loan
+	// sequel, if not nil, is the generation in which this file's last record may go on.
+	sequel *sequel
+	// isDue says that the timeout of the record that the stream holds back has passed.
+	isDue bool
 	// isLast says that no more is expected.
 	isLast bool
 }
@@ -88,6 +94,10 @@ func (l *lane) do(ctx context.Context, t turn) {
 		})
 		return
 	}
+	if t.loan != nil {
+		t.loan.close(r.stream)
+		t.sendFrom = max(t.sendFrom, t.loan.size)
+	}
 	r.stream.PassOver(t.sendFrom)
 	err := l.read(ctx, t)
 	forgotten := r.stream.Pause()
@@ -103,6 +113,10 @@ func (l *lane) do(ctx context.Context, t turn) {
 	}
 	if ctx.Err() == nil {
 		w.inbox.put(func() { w.noteOutcome(f, t, result) })
+	}
+	if t.sequel != nil && t.sequel.loan.borrower != nil {
+		size := t.sequel.loan.size
+		r.stream.AfterDelivery(func() { w.inbox.put(func() { w.noteLoanDelivered(t.sequel.follower, size) }) })
 	}
 	r.stream.AfterDelivery(func() { w.inbox.put(func() { w.noteSettled(f, t, wholeAt) }) })
 }

@@ -27,11 +27,29 @@ func readPlain(ctx context.Context, t turn) error {
 		return nil
 	}
 	rest := io.NewSectionReader(checked{t}, r.taken, max(t.print.Size()-r.taken, 0))
-	err := r.stream.ReadSome(ctx, plain{counted{rest, t}})
+	err := t.feed(ctx, plain{counted{rest, t}})
 	if err == nil && t.isLast {
-		r.stream.Finish()
+		t.finish()
 	}
 	return err
+}
+
+// feed gives the stream all of a counted text.
+func (t turn) feed(ctx context.Context, text io.Reader) error {
+	err := t.reading.stream.ReadSome(ctx, text)
+	if !errors.Is(err, errSequelFollows) {
+		return err
+	}
+	if t.isDue {
+		t.sendLastRecord()
+	}
+	return nil
+}
+
+// finish ends the stream of a file that will get no more.
+func (t turn) finish() {
+	t.sendLastRecord()
+	t.reading.stream.Finish()
 }
 
 // checked is a turn's file. It gives no bytes that were read after the file had been overwritten.
@@ -64,6 +82,9 @@ func (c counted) Read(p []byte) (int, error) {
 	}
 	n, err := unpack.Fill(c.text, p)
 	r.taken += int64(n)
+	if c.turn.sequel != nil && errors.Is(err, io.EOF) {
+		return n, errSequelFollows
+	}
 	return n, err
 }
 
@@ -113,7 +134,7 @@ func (l *lane) readPacked(ctx context.Context, t turn) error {
 		r.isCutShort = kindOf(t).IsCompressed()
 		return err
 	default:
-		r.stream.Finish()
+		t.finish()
 	}
 	r.isCutShort = false
 	return nil
@@ -156,7 +177,7 @@ func (t turn) readAfter(ctx context.Context, text io.Reader, known int64) error 
 	} else if err != nil {
 		return err
 	}
-	return t.reading.stream.ReadSome(ctx, counted{text, t})
+	return t.feed(ctx, counted{text, t})
 }
 
 func (l *lane) addDecoder(r *reading) {

@@ -24,6 +24,8 @@ type progress struct {
 	due time.Time
 	// after is the generation whose backlog comes first, and next is the one that waits for this.
 	after, next *follower
+	// loan is nil unless the generation before has been offered the start of this one's text.
+	loan *loan
 	// previous is the generation to inherit from, until the first turn.
 	previous *follower
 	// header is the preamble behind all that has been read.
@@ -80,9 +82,19 @@ func (w *watcher) schedule(f *follower) {
 	if !needsTurn {
 		return
 	}
+	isDue := f.isDue()
+	if isDue && f.hasLeftItsPath() {
+		// The rest of the waiting record may be in the next generation, which only a scan can find.
+		f.isStalled = true
+		w.wantsScan = true
+		return
+	}
 	origin := w.describe(f)
 	if origin != nil {
-		w.startTurn(f, turn{origin: origin, path: f.Path, id: f.Identity, file: f.file, print: f.Print, isLast: f.hasEnded()})
+		w.startTurn(f, turn{
+			origin: origin, path: f.Path, id: f.Identity, file: f.file, print: f.Print,
+			sequel: sequelOf(f), isDue: isDue, isLast: f.hasEnded(),
+		})
 	}
 }
 
@@ -91,7 +103,12 @@ func (f *follower) isDue() bool { return !f.due.IsZero() && !time.Now().Before(f
 // holdsLastRecord reports whether the writer has gone on to the next generation, while the stream still holds back
 // this one's last record.
 func (f *follower) holdsLastRecord() bool {
-	return !f.due.IsZero() && !f.isUnreadable && !f.isIgnored && f.next != nil && !f.modified.After(f.next.modified)
+	return !f.due.IsZero() && !f.isUnreadable && !f.isIgnored && f.writerHasMovedOn()
+}
+
+// writerHasMovedOn reports whether there is a next generation, and that was written to no earlier than this one.
+func (f *follower) writerHasMovedOn() bool {
+	return f.next != nil && !f.modified.After(f.next.modified)
 }
 
 // holdsUpNext reports whether the next generation has to wait for this one.
@@ -123,6 +140,7 @@ func (w *watcher) startTurn(f *follower, t turn) {
 	t.reading = f.reading
 	t.packing = f.packing
 	t.sendFrom = f.SendFrom
+	t.loan = f.loan
 	f.isInTurn = true
 	f.undelivered++
 	w.updateOrder()

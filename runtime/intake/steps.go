@@ -1,0 +1,110 @@
+package intake
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/routing"
+	"github.com/pipec-dev/pipec/runtime/scan"
+	"github.com/pipec-dev/pipec/runtime/value"
+)
+
+func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
+	tag := routing.TagOf(route.SourceType)
+	step := d.tagged(&tag, next)
+	if route.Parser == nil {
+		return step
+	}
+	if route.MovesTag {
+		step = next
+	}
+	if route.MovesSomeTags {
+		step = d.unlessOCSF(step, next)
+	}
+	// The parser can read the tag, and cannot lose it.
+	return d.tagged(&tag, d.writingLines(route.Parser(d.worker, d.afterParser(step)), route.TakesLines))
+}
+
+// unlessOCSF lets the events that an ocsf step has made go around the step that tags, since OCSF has no source_type.
+func (d *decoding) unlessOCSF(tagged, next flow.Step) flow.Step {
+	w := d.worker
+	return func(e *event.Event) {
+		isOCSF := !e.IsLine() && !e.Get(d.router.Tag).Exists() &&
+			w.Field(e, "class_uid").Exists() && w.Field(e, "unmapped").Field("source_type").Exists()
+		if isOCSF {
+			next(e)
+		} else {
+			tagged(e)
+		}
+	}
+}
+
+// writingLines gives a step only events whose JSON is written, unless it takes lines.
+func (d *decoding) writingLines(step flow.Step, takesLines bool) flow.Step {
+	if takesLines {
+		return step
+	}
+	w := d.worker
+	return func(e *event.Event) {
+		if e.IsLine() {
+			w.WriteLine(e)
+		}
+		step(e)
+	}
+}
+
+// pipelineStep makes the steps after the parsers, which count as another component's.
+func (d *decoding) pipelineStep() flow.Step {
+	w, source := d.worker, d.intake.component
+	if d.pipeline == nil {
+		return d.intake.source.Steps(w)
+	}
+	source.Precede(d.pipeline)
+	d.pipeline.Decodes = true
+	w.Component = d.pipeline
+	step := d.intake.source.Steps(w)
+	w.Component = source
+	return func(e *event.Event) {
+		before := w.Outcomes
+		d.passed.Received++
+		d.bytes += int64(w.Size(e))
+		w.Component = d.pipeline
+		step(e)
+		w.Component = source
+		d.passed.Account(w.Outcomes - before)
+		w.Outcomes = before + 1
+	}
+}
+
+func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
+	w, field := d.worker, d.router.Tag
+	const tagSlot event.Slot = 0
+	draft := w.NewUnlimitedDraft([]scan.Path{{"source_type"}})
+	return func(e *event.Event) {
+		switch {
+		case e.IsLine():
+			w.TagLine(*tag)
+		case !e.Get(field).Exists():
+			w.AddTag(e, field, *tag)
+		case e.Get(field) != *tag:
+			draft.Begin(e)
+			draft.Put(tagSlot, *tag)
+			draft.Write()
+		}
+		next(e)
+	}
+}
+
+func (d *decoding) labelled(next flow.Step) flow.Step {
+	return func(e *event.Event) {
+		if d.label != d.lastLabel {
+			d.lastLabel = strings.Clone(d.label)
+			d.lastTag = d.router.TagForLabel(d.label)
+		}
+		tag := d.worker.Encode(d.lastTag)
+		d.worker.Entry().Tag = tag
+		d.labelCosts.Add(tag, d.size)
+		next(e)
+	}
+}
