@@ -21,7 +21,10 @@ func TestWhatAFormatReads(t *testing.T) {
 		{"%F %H:%M %p", "2026-03-04 1:05 PM", "", "2026-03-04T13:05:00Z"},
 		{"%F %T.%f", "2026-03-04 01:02:03.123456789999", "", "2026-03-04T01:02:03.123456789Z"},
 		{"%T%3f%y%m%d", "01:02:03450260304", "", "2026-03-04T01:02:03.45Z"},
-		{"%s.%f %z", "-2.5 +0100", "", "1969-12-31T23:59:58.5Z"},
+		{"%s.%f %z", "-2.5 +0100", "", "1969-12-31T23:59:57.5Z"},
+		{"%s,%f", "-0,25", "", "1969-12-31T23:59:59.75Z"},
+		{"%s.%f", "-2.000", "", "1969-12-31T23:59:58Z"},
+		{"%s %T.%f", "-3 23:59:57.25", "", "1969-12-31T23:59:57.25Z"},
 		{"%C%y-%j", "1904-366", "", "1904-12-31T00:00:00Z"},
 		{"%G-W%V-%u", "2020-W53-7", "", "2021-01-03T00:00:00Z"},
 		{"%Y %U", "2026 00", "", "2026-01-01T00:00:00Z"},
@@ -83,5 +86,22 @@ func TestAFractionIsWrittenWithItsWidth(t *testing.T) {
 	got, _ := c.Text(times.Format(c, value.String("2026-01-01T00:00:07.012345678Z"), value.String("%S.%3f %f %%f %9f f")))
 	if got != "07.012 012345 %f 012345678 f" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestEpochSecondsAndTheirFractionAreWrittenAsOneNumber(t *testing.T) {
+	for _, each := range []struct{ time, format, want string }{
+		{"1969-12-31T23:59:57.5Z", "%s.%3f", "-2.500"},
+		{"1969-12-31T23:59:59.75Z", "at %s,%f.", "at -0,250000."},
+		{"1969-12-31T23:59:57.9996Z", "%s%3f", "-2001"},
+		{"1969-12-31T23:59:58.0004Z", "%s.%3f", "-2.000"},
+		{"1969-12-31T23:59:57.25Z", "%s %S.%3f %%s.%3f", "-3 57.250 %s.250"},
+		{"1970-01-01T00:00:02.25Z", "%s.%3f", "2.250"},
+	} {
+		c := &value.Context{}
+		got, _ := c.Text(times.Format(c, value.String(each.time), value.String(each.format)))
+		if got != each.want {
+			t.Errorf("%s as %q gives %q, want %q", each.time, each.format, got, each.want)
+		}
 	}
 }

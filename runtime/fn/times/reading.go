@@ -60,6 +60,8 @@ type step struct {
 	beforeDigit, beforeLetter bool
 	// fewest and most bound the digits of a number.
 	fewest, most int
+	// continuesEpoch marks the %f of %s.%f, where both directives spell one decimal number.
+	continuesEpoch bool
 }
 
 func stepsOf(format string) []step {
@@ -76,10 +78,13 @@ func stepsOf(format string) []step {
 		if p.HasAllDigits() && (touchesNumber || p.Is("YyGg")) {
 			s.fewest = s.most
 		}
+		s.continuesEpoch = p.Verb == 'f' && i >= 2 && pieces[i-2].Verb == 's' && isDecimalPoint(pieces[i-1].Text)
 		steps[i] = s
 	}
 	return steps
 }
+
+func isDecimalPoint(text string) bool { return text == "." || text == "," }
 
 // reading is a text on its way through the steps of a format. It takes every spelling that parse_time does.
 type reading struct {
@@ -91,7 +96,9 @@ type reading struct {
 	parts [partCount]int64
 	// contradicts is set if the text gives a part twice, with different values.
 	contradicts bool
-	zoneName    string
+	// isNegative is set if the text of %s has a minus sign, which -0 has too.
+	isNegative bool
+	zoneName   string
 }
 
 func (r *reading) has(p part) bool { return r.given&(1<<p) != 0 }
@@ -242,6 +249,11 @@ func (r *reading) fraction(s *step) bool {
 		end = min(end, s.most)
 	}
 	nanosecond, after := Fraction(r.rest[:end])
+	if s.continuesEpoch && r.isNegative && nanosecond > 0 {
+		// The sign covers the fraction: -2.25 is 0.75 s after the second -3.
+		r.parts[partEpoch]--
+		nanosecond = int32(time.Second) - nanosecond
+	}
 	r.set(partNanosecond, int64(nanosecond))
 	r.rest = r.rest[end-len(after):]
 	return nanosecond != Invalid && (!s.beforeDigit || after == "")
@@ -257,6 +269,7 @@ func (r *reading) epoch() bool {
 	if isNegative {
 		seconds = -seconds
 	}
+	r.isNegative = isNegative
 	r.set(partEpoch, seconds)
 	r.rest = rest
 	return true
