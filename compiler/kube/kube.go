@@ -85,11 +85,13 @@ func (a *application) newWorkload(spec *model.Spec, deployment *model.Deployment
 	w := &workload{
 		application: a, Name: label(strings.TrimSuffix(spec.Name+"-"+deployment.Name, "-")), Deployment: deployment.Name,
 		Replicas: deployment.Replicas, User: image.User,
-		VolumeSize: cmp.Or(a.Storage, storageFor(parts)), MemoryMiB: (memoryFor(spec.Limits, parts) + a.extraMemoryFor(spec)) >> 20,
+		VolumeSize: cmp.Or(a.Storage, storageFor(parts)),
+		MemoryMiB:  (memoryFor(spec.Limits, parts) + a.extraMemoryFor(spec)) / mib,
 	}
 	sources := sourcesOf(parts)
 	w.network = newNetwork(sources, a.values, diags)
 	w.environment = newEnvironment(spec, needs, a.values, w.addresses, diags)
+	checkAddresses(parts, a.values, diags)
 	w.Daemon = newDaemon(sources, deployment, a.values, diags)
 	if w.Daemon != nil {
 		w.takePodVariables()

@@ -220,6 +220,30 @@ func TestWhatWouldNotWorkInAPodIsReportedWithItsFix(t *testing.T) {
 		"one machine's address": {trial{source: `driver: "http", anonymous: true, listen: "192.0.2.1:81"`}, []string{"error", `listen: ":81"`}},
 		"loopback by --env":     {trial{source: `driver: "http", anonymous: true, listen: env: "AT"`, options: env("AT=[::1]:81")}, []string{"error", `--env AT=":81"`}},
 
+		"one port twice by --env": {trial{
+			source:  `driver: "http", anonymous: true, listen: env: "AT"`,
+			more:    `sources: other: {` + listener + `}, pipelines: b: [{from: "other"}, {to: "out"}]`,
+			options: env("AT=:8080"),
+		}, []string{"error", "port 8080", `"in"`, `"other"`}},
+		"one variable for two listeners": {trial{
+			source: `driver: "http", anonymous: true, listen: env: "AT"`,
+			more:   `sources: other: {driver: "http", anonymous: true, listen: env: "AT"}, pipelines: b: [{from: "other"}, {to: "out"}]`,
+		}, []string{"error", "port 8080"}},
+		"one port for TCP and UDP": {trial{
+			more:    `sources: other: {driver: "syslog", anonymous: true, protocol: "udp", listen: env: "AT"}, pipelines: b: [{from: "other"}, {to: "out"}]`,
+			options: env("AT=:8080"),
+		}, nil},
+
+		"a URL by --env":          {trial{sink: hec, options: env("URL=https://splunk:8088")}, nil},
+		"a URL without a scheme":  {trial{sink: hec, options: env("URL=splunk:8088")}, []string{"error", "--env URL=https://"}},
+		"a URL's port":            {trial{sink: hec, options: env("URL=https://splunk:80880")}, []string{"error", "65535"}},
+		"an empty URL":            {trial{sink: hec, options: env("URL=")}, []string{"error"}},
+		"tls beside a plain URL":  {trial{sink: hec + `, tls: {}`, options: env("URL=http://splunk:8088")}, []string{"warning", "encrypted"}},
+		"an address by --env":     {trial{sink: `driver: "syslog", address: env: "TO"`, options: env("TO=logs:514")}, nil},
+		"an address with no port": {trial{sink: `driver: "syslog", address: env: "TO"`, options: env("TO=logs")}, []string{"error", "--env TO="}},
+		"brokers by --env":        {trial{sink: `driver: "kafka", topic: "t", brokers: [{env: "B"}]`, options: env("B=a:9092, [::1]:9092,b")}, nil},
+		"a broker's port":         {trial{sink: `driver: "kafka", topic: "t", brokers: [{env: "B"}]`, options: env("B=a:9092,b:x")}, []string{"error", "--env B="}},
+
 		"a variable's name":  {trial{sink: `driver: "stdout", body: "hmac_sha256(t, secret('../a b'))"`}, []string{"error", `"../a b"`}},
 		"a secret in --env":  {trial{sink: hec, options: env("TOKEN=hunter2")}, []string{"error", "secret TOKEN"}},
 		"names that collide": {trial{more: `deployments: {x: pipelines: ["a"], "x-replicas": pipelines: ["a"]}`}, []string{"error", "rename"}},
@@ -252,6 +276,7 @@ func TestABadOptionNamesItsFlag(t *testing.T) {
 		{"--extra-memory", kube.Options{ExtraMemory: "1GB"}},
 		{"--env", kube.Options{Env: []string{"AWS_SECRET_ACCESS_KEY=x"}}},
 		{"--env", kube.Options{Env: []string{"PIPEC_DRAIN_TIMEOUT=2m"}}},
+		{"--env", kube.Options{Env: []string{"URL=https://kim:hunter2@example.com"}}},
 		{"--cpu", kube.Options{CPU: "many"}},
 		{"--cpu-limit", kube.Options{CPULimit: "0.1"}},
 		{"--pull-secret", kube.Options{PullSecrets: []string{"A"}}},

@@ -18,7 +18,15 @@ type network struct {
 	AdminPort int
 	// addresses has the variables that make a listener reachable from other pods.
 	addresses map[string]string
+	// listeners has the source that listens on each port.
+	listeners map[port]*model.Source
 }
+
+// The first ports that are tried for a listener whose address is left to the manifests, and for the admin server.
+const (
+	firstFreePort  = 8080
+	firstAdminPort = 9090
+)
 
 type port struct {
 	Protocol string
@@ -30,8 +38,8 @@ func (p port) Name() string { return fmt.Sprint(strings.ToLower(p.Protocol), "-"
 
 // newNetwork gives each listener a port. Values are the variables that the user has set.
 func newNetwork(sources []*model.Source, values map[string]string, diags *diag.List) network {
-	n := network{addresses: map[string]string{}}
-	var movable []model.Listener
+	n := network{addresses: map[string]string{}, listeners: map[port]*model.Source{}}
+	var movable []*model.Source
 	for _, source := range sources {
 		listener, listens := source.Listener()
 		switch {
@@ -44,21 +52,22 @@ func newNetwork(sources []*model.Source, values map[string]string, diags *diag.L
 		case values[listener.Env] != "":
 			n.addFixed(source, listener.Protocol, values[listener.Env], "pass --env "+listener.Env+"=", diags)
 		default:
-			movable = append(movable, listener)
+			movable = append(movable, source)
 		}
 	}
-	// A variable's port is ours to choose, so it gives way to the fixed ones.
+	// Where the address is a variable without a value, the manifests choose the port, and avoid the fixed ones.
 	chosen := map[string]int{}
-	for _, listener := range movable {
+	for _, source := range movable {
+		listener, _ := source.Listener()
 		wanted := port{strings.ToUpper(listener.Protocol), cmp.Or(chosen[listener.Env], listener.Port)}
 		if chosen[listener.Env] == 0 && (wanted.Number == 0 || slices.Contains(n.Ports, wanted)) {
-			wanted.Number = n.freePort(8080)
+			wanted.Number = n.freePort(firstFreePort)
 		}
 		chosen[listener.Env] = wanted.Number
 		n.addresses[listener.Env] = fmt.Sprint(":", wanted.Number)
-		n.add(wanted)
+		n.add(wanted, source, diags)
 	}
-	n.AdminPort = n.freePort(9090)
+	n.AdminPort = n.freePort(firstAdminPort)
 	return n
 }
 
@@ -73,18 +82,26 @@ func (n *network) addFixed(source *model.Source, protocol, address, remedy strin
 	isEverywhere := host == "" || net.ParseIP(host).IsUnspecified()
 	if number == 0 || !isEverywhere {
 		mistake := diags.Errorf(diag.Schema, source.Listen().Pos, "no other pod could reach the source %q at %q", source.Name, address)
-		mistake.Help = fmt.Sprintf(`%s":%d"`, remedy, cmp.Or(int(number), n.freePort(8080)))
+		mistake.Help = fmt.Sprintf(`%s":%d"`, remedy, cmp.Or(int(number), n.freePort(firstFreePort)))
 		return
 	}
-	n.add(port{strings.ToUpper(protocol), int(number)})
+	n.add(port{strings.ToUpper(protocol), int(number)}, source, diags)
 }
 
-func (n *network) add(p port) {
-	if !slices.Contains(n.Ports, p) {
-		n.Ports = append(n.Ports, p)
+// add gives a source a port, or reports that another source has it already.
+func (n *network) add(p port, source *model.Source, diags *diag.List) {
+	other := n.listeners[p]
+	if other != nil {
+		mistake := diags.Errorf(diag.Schema, source.Listen().Pos,
+			"the sources %q and %q would both listen on port %d, so the program could not start", other.Name, source.Name, p.Number)
+		mistake.Help = "give each its own port, in the spec or with a variable of its own and --env"
+		return
 	}
+	n.listeners[p] = source
+	n.Ports = append(n.Ports, p)
 }
 
+// freePort gives the first port from number on that no listener has.
 func (n *network) freePort(number int) int {
 	for slices.ContainsFunc(n.Ports, func(p port) bool { return p.Number == number }) {
 		number++

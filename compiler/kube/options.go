@@ -175,6 +175,9 @@ func (s *settings) parseVariables() (err error) {
 		if refusedVariables[name] != "" {
 			return fmt.Errorf("--env: %s %s", name, refusedVariables[name])
 		}
+		if hasPassword(s.values[name]) {
+			return fmt.Errorf("--env: the password in %s %s", name, isCredential)
+		}
 	}
 	state := file{path: cmp.Or(s.values["PIPEC_STATE_DIR"], image.State)}
 	if !isWithin(state.absolute(), image.Volume) {

@@ -6,7 +6,10 @@ import (
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
 
-const gib = 1 << 30
+const (
+	mib = 1 << 20
+	gib = 1 << 30
+)
 
 // sinkStorage is the room that a sink of each driver gets on the volume.
 var sinkStorage = map[string]int64{"aws_s3": 2 * gib, "store": 20 * gib, "file": 20 * gib, "parquet": 20 * gib}
