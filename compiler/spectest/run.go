@@ -2,23 +2,16 @@
 package spectest
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/pipec-dev/pipec/compiler/model"
-	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/trace"
-	"github.com/pipec-dev/pipec/runtime/format"
-	"github.com/pipec-dev/pipec/runtime/trial"
 )
 
 // Runner runs the tests of one spec after another.
@@ -119,60 +112,4 @@ func (s *suite) follow(ctx context.Context, test *model.Test) []*record {
 		return nil
 	}
 	return recordsOf(probed.probes.Follow(got.notes), got)
-}
-
-func caseOf(spec *model.Spec, test *model.Test) (c trial.Case, _ error) {
-	if test.Now != nil {
-		now, err := time.Parse(time.RFC3339, test.Now.Value)
-		c.Now = now.UTC().Format(time.RFC3339Nano)
-		if err != nil {
-			return c, fmt.Errorf("%s: now must be RFC 3339, such as 2026-01-31T08:00:00Z", test.Now.Pos)
-		}
-	}
-	for _, input := range test.Inputs {
-		source := spec.Sources[slices.IndexFunc(spec.Sources, func(s *model.Source) bool { return s.Name == input.Source.Value })]
-		converted, err := inputOf(spec, source, input)
-		if err != nil {
-			return c, fmt.Errorf("%s: %w", input.Source.Pos, err)
-		}
-		c.Inputs = append(c.Inputs, converted)
-	}
-	return c, nil
-}
-
-// inputOf fills in the driver's fields that follow from the rest, as the real driver would.
-func inputOf(spec *model.Spec, source *model.Source, input model.TestInput) (in trial.Input, err error) {
-	in.Source = source.Name
-	var meta map[string]json.RawMessage
-	in.Payload, err = input.Payload()
-	if err == nil {
-		err = json.Unmarshal([]byte(input.Meta.Value), &meta)
-	}
-	if input.File == nil && (source.Encoding.Value != "" || slices.ContainsFunc(spec.Parsers, source.TakesEncodingOf)) {
-		in.Payload = append([]byte(format.ByteOrderMark), in.Payload...) // a message in a spec is UTF-8
-	}
-	text := func(name string) (text string) {
-		_ = json.Unmarshal(meta[name], &text) // an absent field is empty
-		return text
-	}
-	if source.Driver.Arrival == model.Push {
-		in.Label = cmp.Or(text("sourcetype"), text("source_type"))
-		in.IsText = source.Driver.Format == "json" && source.Driver.Name != "socket" && input.File == nil && !strings.ContainsAny(input.Message[:min(1, len(input.Message))], "{[")
-	}
-	var headers map[string]string
-	_ = json.Unmarshal(meta["headers"], &headers) // there may be none
-	isText, isDeclared := standin.DeclaredText(source.Driver, headers)
-	if isDeclared {
-		in.IsText = isText
-	}
-	path := cmp.Or(text("path"), text("name"), cmp.Or(input.File, &model.Text{}).Value)
-	implied := standin.ImpliedFields(source, path, in.Label)
-	for _, field := range source.Driver.Fields.Fields {
-		if meta[field.Name] == nil && implied[field.Name] != "" {
-			meta[field.Name], _ = json.Marshal(implied[field.Name]) // a string always encodes
-		}
-	}
-	encoded, _ := json.Marshal(meta)
-	in.Meta = string(encoded)
-	return in, err
 }
