@@ -10,11 +10,13 @@ import (
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
 
-// reads is what code reads besides the event. $meta and $raw must travel with it through Kafka or a disk.
+// reads is what generated code reads besides the event's fields. Where an event passes through Kafka or a disk buffer,
+// the parts of $meta and $raw that are read downstream must be stored with it.
 type reads struct {
+	// meta has the members of $meta that are read. allMeta and raw say that $meta is read as a whole, and that $raw is read.
 	meta         []string
 	allMeta, raw bool
-	// counts says that a step counts the events.
+	// counts says that a summarize or a deduplicate counts the events, so that it must recognise those that are read again.
 	counts bool
 	// globals names the tables and secrets.
 	globals []string
@@ -25,10 +27,14 @@ func union(a, b []string) []string {
 }
 
 func (r *reads) add(other reads) {
-	*r = reads{union(r.meta, other.meta), r.allMeta || other.allMeta, r.raw || other.raw, r.counts || other.counts, union(r.globals, other.globals)}
+	r.meta = union(r.meta, other.meta)
+	r.allMeta = r.allMeta || other.allMeta
+	r.raw = r.raw || other.raw
+	r.counts = r.counts || other.counts
+	r.globals = union(r.globals, other.globals)
 }
 
-// begin starts a part with what is read downstream of it.
+// begin makes a part the one being generated. Its reads start as those of all the parts downstream of it.
 func (g *generator) begin(part plan.Part) {
 	g.part = part
 	g.reading = reads{}
@@ -44,10 +50,11 @@ func (g *generator) begin(part plan.Part) {
 				g.reading.add(g.reads[subscription])
 			}
 		}
-		g.reading.globals = nil
+		g.reading.globals = nil // the subscribers may run in another deployment
 	}
 }
 
+// carry gives the driver.Carry that stores with each event what is read downstream.
 func (g *generator) carry() jen.Code {
 	var members []jen.Code
 	if g.reading.allMeta {
@@ -74,13 +81,15 @@ func without(settings []model.Setting, keys ...string) []model.Setting {
 	return slices.DeleteFunc(slices.Clone(settings), func(setting model.Setting) bool { return slices.Contains(keys, setting.Key) })
 }
 
+// publisher constructs the sink that writes a topic to Kafka.
 func (g *generator) publisher(topic *model.Topic) jen.Code {
 	const folder = "sink/kafka"
-	carry, name := g.carry(), jen.Qual(templatePackage, "Text").Call(g.config(model.Lookup(topic.Kafka, "topic")))
+	name := jen.Qual(templatePackage, "Text").Call(g.config(model.Lookup(topic.Kafka, "topic")))
 	config := g.qual(folder, "Config").Add(g.structBody(without(topic.Kafka, "topic"), keyed("Topic", name)))
-	return newSink(jen.Lit("topics."+topic.Name), g.qual(folder, "NewPublisher").Call(config, carry))
+	return newSink(jen.Lit("topics."+topic.Name), g.qual(folder, "NewPublisher").Call(config, g.carry()))
 }
 
+// subscription constructs the source that reads a topic from Kafka for one subscriber.
 func (g *generator) subscription(s *plan.Subscription) jen.Code {
 	const folder = "source/kafka"
 	group := url.PathEscape(g.plan.Spec.Name) + "." + url.PathEscape(s.Topic.Name) + "." + url.PathEscape(s.Pipeline.Name)

@@ -16,7 +16,7 @@ func (s *scope) function(node model.Call) *jen.Statement {
 	return s.qual(row.Package, row.Symbol).Call(append([]jen.Code{s.context()}, s.arguments(row.Params, node.Args)...)...)
 }
 
-// arguments gives null for those that are omitted.
+// arguments gives an argument for each of a function's parameters. One that the call omits is null.
 func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []jen.Code) {
 	for i, param := range params {
 		switch {
@@ -31,6 +31,7 @@ func (s *scope) arguments(params []function.Param, nodes []model.Node) (args []j
 	return args
 }
 
+// argument gives one argument. A pattern, a time format, a table or a key is prepared once, in a package variable.
 func (s *scope) argument(param function.Param, node model.Node) jen.Code {
 	text, _ := model.TextOf(node)
 	switch param.Form {

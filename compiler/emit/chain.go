@@ -11,7 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// chained gives the If that is all of a block, or nil.
+// chained gives the If of a block that has no other statement, or else nil.
 func chained(b ir.Block) *ir.If {
 	if len(b) != 1 {
 		return nil
@@ -20,7 +20,7 @@ func chained(b ir.Block) *ir.If {
 	return next
 }
 
-// chain prints Ifs that each are the Else of the one before as one switch.
+// chain prints an if-else-if chain as one switch.
 func (s *scope) chain(first *ir.If, leave jen.Code, isLast bool) jen.Code {
 	var links []*ir.If
 	for link := first; link != nil; link = chained(link.Else) {

@@ -53,25 +53,32 @@ func (s *scope) condition(node model.Node) condition {
 	}
 }
 
-var (
-	// logic has each operator with its dual.
-	logic     = map[string][2]string{"and": {"&&", "||"}, "or": {"||", "&&"}}
-	orderings = map[string]string{"<": "Less", "<=": "AtMost", ">": "Greater", ">=": "AtLeast"}
-)
+// orderings has the method of value.Context for each comparison of order.
+var orderings = map[string]string{"<": "Less", "<=": "AtMost", ">": "Greater", ">=": "AtLeast"}
+
+// logical joins two conditions with && or ||. The negation joins their negations with dual, the other operator.
+func logical(left, right condition, operator, dual string) condition {
+	joined := left.joined(operator, right)
+	negation := left.not().joined(dual, right.not())
+	joined.opposite = &negation
+	negation.opposite = &joined
+	return joined
+}
 
 func (s *scope) binaryCondition(node model.Binary) condition {
 	switch node.Op {
-	case "and", "or":
-		left, right := s.condition(node.Left), s.condition(node.Right)
-		both, neither := left.joined(logic[node.Op][0], right), left.not().joined(logic[node.Op][1], right.not())
-		both.opposite, neither.opposite = &neither, &both
-		return both
+	case "and":
+		return logical(s.condition(node.Left), s.condition(node.Right), "&&", "||")
+	case "or":
+		return logical(s.condition(node.Left), s.condition(node.Right), "||", "&&")
 	case "==":
 		return s.equality(node.Left, node.Right)
 	case "!=":
 		return s.equality(node.Left, node.Right).not()
 	case "<", "<=", ">", ">=":
-		return condition{code: s.call(orderings[node.Op], s.ranked(s.value(node.Left), node.Order), s.ranked(s.value(node.Right), node.Order), jen.Lit(at(node.Pos)))}
+		left := s.ranked(s.value(node.Left), node.Order)
+		right := s.ranked(s.value(node.Right), node.Order)
+		return condition{code: s.call(orderings[node.Op], left, right, jen.Lit(at(node.Pos)))}
 	case "in":
 		if list, ok := node.Right.(model.Const); ok && strings.HasPrefix(list.JSON, "[") {
 			set := s.constant("set "+list.JSON, jen.Qual(valuePackage, "NewSet").Call(raw(list.JSON)), "choices")

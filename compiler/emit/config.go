@@ -82,7 +82,8 @@ func (g *generator) config(config model.Config) jen.Code {
 	case model.ConfigMap:
 		return g.entries(config)
 	case model.ConfigList:
-		elementType, elements := jen.String(), []jen.Code{}
+		elementType := jen.String()
+		var elements []jen.Code
 		for _, element := range config {
 			if shape, isStruct := element.(model.ConfigStruct); isStruct {
 				elementType = g.qual("setting", shape.Shape)
@@ -126,6 +127,7 @@ func (g *generator) template(template *model.Template) jen.Code {
 	return jen.Qual(templatePackage, "Template").Add(lines(parts...))
 }
 
+// size spells a number as a multiple of the largest binary unit that divides it, as in 16 << 20.
 func size(n int64) jen.Code {
 	for _, shift := range []int{30, 20, 10} {
 		if n > 0 && n%(1<<shift) == 0 {
@@ -135,11 +137,15 @@ func size(n int64) jen.Code {
 	return integer(n)
 }
 
+// duration spells a duration in the largest unit that divides it.
 func duration(d time.Duration) jen.Code {
 	for _, unit := range []struct {
 		name string
 		size time.Duration
 	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}, {"Millisecond", time.Millisecond}} {
+		if d == unit.size {
+			return jen.Qual("time", unit.name)
+		}
 		if d%unit.size == 0 {
 			return integer(int64(d/unit.size)).Op("*").Qual("time", unit.name)
 		}

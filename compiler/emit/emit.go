@@ -39,32 +39,41 @@ type generator struct {
 	plan    *plan.Plan
 	program *ir.Program
 	file    *jen.File
-	// names are the package's, and usedLocals those of all its functions, which must not hide them.
+	// isTrial says that the drivers of runtime/trial replace the real ones.
+	isTrial bool
+
+	// names has the package-level names. usedLocals has the names inside all functions, which would hide package-level ones.
 	names      names
 	usedLocals map[string]bool
-	// members are the names of the parts, and of the stages' methods, in the components struct.
+	// members has the name of each part's field in the generated components struct.
 	members map[plan.Part]string
 
+	// stages are in the order in which their methods are printed: by pipeline, and then as events flow.
+	stages       []*plan.Stage
+	stageNames   map[*plan.Stage]stageName
+	stageMethods map[*plan.Stage]jen.Code
+	// functions are the other functions of the file: parsers, routing rules, matchers and readers of times.
+	functions []jen.Code
+
+	// fields are the paths that the scan finds. fieldNames has the name of each one's constant, by its quoted keys.
 	fields     []field
 	fieldNames map[string]string
-	// constants are the package's variables, such as compiled patterns; constantNames finds one by its code.
+	// constants declare the package's variables, such as compiled patterns. constantNames has their names by identity.
 	constants     []jen.Code
 	constantNames map[string]string
-	functions     []jen.Code
+	globals       []*global
 	parsers       map[string]*model.Parser
 	parserNames   map[*model.Parser]string
 	identities    map[model.Step]*identity
-	// reads has what the code of each part, and all downstream of it, reads besides the event. reading is
-	// that of the part in hand.
-	reads       map[plan.Part]reads
-	reading     reads
-	parserReads map[*model.Parser]reads
 
-	// part is the part of the plan being generated. needs lists what the parts so far read from the environment.
+	// part is the part of the plan being generated, and reading is what it and the parts downstream of it read.
 	part    plan.Part
-	needs   []Need
-	globals []*global
-	isTrial bool
+	reading reads
+	// reads and parserReads keep the final value of reading for each part and parser that has been generated.
+	reads       map[plan.Part]reads
+	parserReads map[*model.Parser]reads
+	// needs lists what the parts so far read from the environment.
+	needs []Need
 }
 
 type field struct {
@@ -77,12 +86,23 @@ func Program(spec *model.Spec) ([]byte, error) { return newGenerator(spec).rende
 
 func newGenerator(spec *model.Spec) *generator {
 	g := &generator{
-		plan: plan.New(spec), file: jen.NewFile("main"), names: localNames(), usedLocals: map[string]bool{}, members: map[plan.Part]string{},
-		fieldNames: map[string]string{}, constantNames: map[string]string{},
-		reads: map[plan.Part]reads{}, parserReads: map[*model.Parser]reads{}, parsers: map[string]*model.Parser{}, parserNames: map[*model.Parser]string{},
+		plan:          plan.New(spec),
+		file:          jen.NewFile("main"),
+		names:         reservedNames(),
+		usedLocals:    map[string]bool{},
+		members:       map[plan.Part]string{},
+		stageNames:    map[*plan.Stage]stageName{},
+		stageMethods:  map[*plan.Stage]jen.Code{},
+		fieldNames:    map[string]string{},
+		constantNames: map[string]string{},
+		parsers:       map[string]*model.Parser{},
+		parserNames:   map[*model.Parser]string{},
+		reads:         map[plan.Part]reads{},
+		parserReads:   map[*model.Parser]reads{},
 	}
 	g.identities = identities(g.plan)
 	g.program = ir.New(g.plan)
+	g.nameStages()
 	for _, path := range g.program.Spans {
 		g.field(path)
 	}
@@ -93,10 +113,15 @@ func newGenerator(spec *model.Spec) *generator {
 }
 
 func (g *generator) render() ([]byte, error) {
-	wiring, spec := g.wiring(), g.plan.Spec
+	// Generating the wiring collects the other declarations, so it comes first.
+	wiring := g.wiring()
+	var methods []jen.Code
+	for _, stage := range g.stages {
+		methods = append(methods, g.stageMethods[stage])
+	}
 	g.file.HeaderComment(Header)
-	g.file.PackageComment(fmt.Sprintf("%#v", comment("Command %s runs the pipelines of its spec.", spec.Name)))
-	for _, declaration := range slices.Concat([]jen.Code{g.main()}, g.fieldTable(), g.variables(), wiring, g.functions) {
+	g.file.PackageComment(fmt.Sprintf("%#v", comment("Command %s runs the pipelines of its spec.", g.plan.Spec.Name)))
+	for _, declaration := range slices.Concat([]jen.Code{g.main()}, g.fieldTable(), g.packageVariables(), wiring, methods, g.functions) {
 		g.file.Add(declaration).Line()
 	}
 	var source bytes.Buffer
@@ -107,7 +132,7 @@ func (g *generator) render() ([]byte, error) {
 	return imports.Process("main.go", source.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
 }
 
-// global gives a name for the package.
+// global gives a new package-level name that no local variable hides.
 func (g *generator) global(words ...string) string {
 	for {
 		if name := g.names.fresh(words...); !g.usedLocals[name] {
@@ -116,7 +141,8 @@ func (g *generator) global(words ...string) string {
 	}
 }
 
-// qual names a symbol of a package under runtime/. Sources and sinks of one name get an alias each.
+// qual names a symbol of a package under runtime/. A source and a sink may have the same package name, so each is
+// imported under an alias such as filesink.
 func (g *generator) qual(folder, symbol string) *jen.Statement {
 	family, name, _ := strings.Cut(folder, "/")
 	if family == "source" || family == "sink" || folder == "fn/syslog" {
@@ -160,7 +186,7 @@ func (g *generator) main() jen.Code {
 		jen.Qual(programPackage, "Main").Call(jen.Qual(programPackage, "Program").Add(lines(settings...))))
 }
 
-// field names the span of a path of keys.
+// field gives the scan.Field constant for a path of keys, and has the scan find that path.
 func (g *generator) field(path model.Path) *jen.Statement {
 	keys := path.Keys()
 	id := fmt.Sprintf("%q", keys)
@@ -175,19 +201,20 @@ func (g *generator) fieldTable() []jen.Code {
 	if g.fields == nil {
 		return nil
 	}
-	var numbers, paths []jen.Code
+	var names []string
+	var paths []jen.Code
 	for _, f := range g.fields {
-		numbers = append(numbers, jen.Id(f.name))
+		names = append(names, f.name)
 		paths = append(paths, keyed(f.name, jen.Values(literals(f.keys)...)))
 	}
-	numbers[0] = jen.Id(g.fields[0].name).Qual(scanPackage, "Field").Op("=").Iota()
 	return []jen.Code{
-		comment("The fields that the scan of each event finds.").Line().Const().Defs(numbers...),
+		comment("The fields that the scan of each event finds.").Line().Add(enumeration(names, jen.Qual(scanPackage, "Field"))),
 		jen.Var().Id("fields").Op("=").Index().Qual(scanPackage, "Path").Add(lines(paths...)),
 	}
 }
 
-// constant names a value that is prepared once. identity tells equal ones.
+// constant declares a package variable for a value that is prepared once, and gives its name, which is made from words.
+// Calls with the same identity share one variable.
 func (g *generator) constant(identity string, initializer jen.Code, words ...string) *jen.Statement {
 	if g.constantNames[identity] == "" {
 		g.constantNames[identity] = g.global(words...)
@@ -196,9 +223,12 @@ func (g *generator) constant(identity string, initializer jen.Code, words ...str
 	return jen.Id(g.constantNames[identity])
 }
 
-func (g *generator) variables() []jen.Code {
-	if g.constants == nil {
+func (g *generator) packageVariables() []jen.Code {
+	switch len(g.constants) {
+	case 0:
 		return nil
+	case 1:
+		return []jen.Code{jen.Var().Add(g.constants[0])}
 	}
 	return []jen.Code{jen.Var().Defs(g.constants...)}
 }

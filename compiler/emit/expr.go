@@ -17,10 +17,7 @@ func eventParam() jen.Code { return jen.Id("e").Op("*").Qual(eventPackage, "Even
 
 func valueType() *jen.Statement { return jen.Qual(valuePackage, "Value") }
 
-func call(method string, args ...jen.Code) *jen.Statement {
-	return jen.Id("c").Dot(method).Call(args...)
-}
-
+// context gives the variable c, and notes that the function must declare it.
 func (s *scope) context() *jen.Statement {
 	s.usesContext = true
 	return jen.Id("c")
@@ -32,6 +29,7 @@ func (s *scope) call(method string, args ...jen.Code) *jen.Statement {
 
 var arithmetic = map[string]string{"+": "Add", "-": "Subtract", "*": "Multiply", "/": "Divide", "%": "Remainder", "**": "Power"}
 
+// value gives the Go expression of type value.Value for an operand.
 func (s *scope) value(node model.Node) *jen.Statement {
 	if ir.IsCondition(node) {
 		return jen.Qual(valuePackage, "Bool").Call(s.condition(node).code)
@@ -112,6 +110,7 @@ func (s *scope) values(nodes []model.Node) []jen.Code {
 	return codes
 }
 
+// constant gives the value.Value of some JSON.
 func constant(text string) *jen.Statement {
 	construct := func(name string, args ...jen.Code) *jen.Statement { return jen.Qual(valuePackage, name).Call(args...) }
 	if unquoted, ok := model.TextOf(model.Const{JSON: text}); ok {
@@ -155,6 +154,7 @@ func (g *generator) read(path model.Path) *jen.Statement {
 	return navigate(jen.Id("e").Dot("Get").Call(g.field(keys)), rest)
 }
 
+// navigate appends the calls that follow a path inside a value.
 func navigate(from *jen.Statement, path model.Path) *jen.Statement {
 	for _, segment := range path {
 		if segment.Kind == model.Key {

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -15,13 +16,15 @@ type global struct {
 	initializer func() jen.Code
 }
 
+// useGlobal gives the variable for a table or a key, declares it at its first use, and notes that the current part
+// reads it.
 func (g *generator) useGlobal(kind, name string, goType jen.Code, initializer func() jen.Code) jen.Code {
 	id := kind + " " + name
 	i := slices.IndexFunc(g.globals, func(other *global) bool { return other.id == id })
 	g.reading.add(reads{globals: []string{id}})
 	if i < 0 {
 		i = len(g.globals)
-		g.globals = append(g.globals, &global{id, g.global(kind, name), initializer})
+		g.globals = append(g.globals, &global{id, g.global(kind, strings.ToLower(name)), initializer})
 		g.constants = append(g.constants, jen.Id(g.globals[i].name).Op("*").Add(goType))
 	}
 	return jen.Id(g.globals[i].name)
@@ -52,12 +55,15 @@ func (g *generator) key(name string) jen.Code {
 	})
 }
 
+// startUp gives the statements that set the globals. Each runs only in the deployments that read its variable.
 func (g *generator) startUp() (statements []jen.Code) {
 	for _, variable := range g.globals {
 		users := slices.DeleteFunc(slices.Clone(g.plan.Parts), func(part plan.Part) bool { return !slices.Contains(g.reads[part].globals, variable.id) })
 		var code jen.Code
-		for _, g.part = range users {
-			code = variable.initializer() // for each, since that notes what the part needs
+		for _, user := range users {
+			// The code is the same each time, but generating it notes its environment variables as needs of g.part.
+			g.part = user
+			code = variable.initializer()
 		}
 		statements = append(statements, g.deployed([]jen.Code{jen.Id(variable.name).Op("=").Add(code)}, users...)...)
 	}

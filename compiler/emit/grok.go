@@ -40,15 +40,13 @@ func (g *generator) marked(expanded grok.Pattern) *jen.Statement {
 	if g.constantNames[identity] != "" {
 		return jen.Id(g.constantNames[identity])
 	}
-	tree, find := expanded.Tree(), jen.Nil()
+	tree := expanded.Tree()
+	find := jen.Nil()
 	compiled := matcher.NewMarked(tree, expanded.Written)
 	if compiled != nil {
-		name := g.global("find", "grok")
-		g.functions = append(g.functions, compiled.Function(name, func(identity string, initializer jen.Code) *jen.Statement {
-			return g.constant(identity, initializer, "class")
-		}))
-		find = jen.Id(name)
+		find = g.finder(compiled, "grok")
 	}
+	// The runtime first searches the text for a literal that every match has, unless the matcher refuses sooner.
 	literal := pattern.LiteralOf(tree)
 	if compiled != nil && compiled.RefusesAtOnce() {
 		literal = ""

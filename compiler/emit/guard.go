@@ -9,7 +9,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// eventType names the value.Type for the unproved part of a topic's #event.
+// eventType declares the value.Type that a publish checks events against: the part of the topic's #event that the
+// checker could not prove.
 func (g *generator) eventType(topic *model.Topic, unproved *model.Shape) jen.Code {
 	unproved = unproved.Resolved()
 	members := g.typeMembers(unproved)
@@ -18,7 +19,8 @@ func (g *generator) eventType(topic *model.Topic, unproved *model.Shape) jen.Cod
 	return g.constant(fmt.Sprintf("type %#v", code), code, "type", topic.Name)
 }
 
-// findTested has the scan find the fields that a check reads from the event itself, so that it gets them by their spans.
+// findTested has the scan find the top-level fields that a type check reads, so that the check need not search for
+// them.
 func (g *generator) findTested(record *model.Shape) {
 	record = record.Resolved()
 	for _, field := range record.Fields {

@@ -12,12 +12,17 @@ import (
 	"github.com/pipec-dev/pipec/compiler/plan"
 )
 
-// identity is what a state.StepID says of a summarize or a deduplicate step.
+// identity lets a summarize or a deduplicate step find its saved state again after the spec has changed. It becomes a
+// state.StepID. All that goes into it is part of the stored format, and must not change.
 type identity struct {
-	pipeline   *model.Pipeline
+	pipeline *model.Pipeline
+	// definition is what the step computes, as words.
 	definition []string
-	way        string
-	twin       int
+	// way is a digest of the branches, forks and steps that lead to the step. It tells apart twins: steps of one
+	// pipeline that have the same definition.
+	way string
+	// twin numbers the step among its twins, from 1. It is 0 if there are none.
+	twin int
 }
 
 // identities gives the identity of each step that keeps state.
@@ -25,7 +30,7 @@ func identities(p *plan.Plan) map[model.Step]*identity {
 	all := map[model.Step]*identity{}
 	var order []model.Step
 	for _, part := range p.Parts {
-		// Version 1 of the windows numbers twins in this order.
+		// State files of version 1 know twin summaries only by their number, which follows the order of the plan.
 		if summary, isSummary := part.(*plan.Summary); isSummary {
 			order = append(order, summary.Step)
 		}
@@ -53,6 +58,7 @@ func identities(p *plan.Plan) map[model.Step]*identity {
 	return all
 }
 
+// numberTwins numbers steps with the same definition, and gives a suffix to each way that an earlier twin has too.
 func numberTwins(group []*identity) {
 	if len(group) == 1 {
 		return
@@ -67,7 +73,8 @@ func numberTwins(group []*identity) {
 	}
 }
 
-// walkWays visits each step with what comes before it in the forks and branches around it. way is nil outside those.
+// walkWays visits each step with its way: the words of the branches and forks around it, and of the steps before it
+// inside those. The way of a step at the top level of its pipeline is nil.
 func walkWays(steps []model.Step, way []string, visit func(model.Step, []string)) {
 	for _, step := range steps {
 		visit(step, way)
@@ -179,7 +186,7 @@ func (g *generator) stepID(step model.Step) jen.Code {
 	return g.qual("state", "StepID").Values(members...)
 }
 
-// namesOf gives a pipeline's name, and then those that it had.
+// namesOf gives a pipeline's name, and then its former names from `renamed`.
 func (g *generator) namesOf(pipeline *model.Pipeline) []string {
 	names := []string{pipeline.Name}
 	for _, rename := range g.plan.Spec.Renamed {

@@ -26,13 +26,15 @@ func (g *generator) sourceScrubbing(source *plan.Source) []jen.Code {
 	return append(g.scrubSetting(pipeline.Steps, pipeline.Name), g.undecodedSetting(steps)...)
 }
 
-// parserScrubbing gives the setting of a routing.Route for the dead letters of its parser, in the source in hand.
+// parserScrubbing gives the setting of a routing.Route for the dead letters of its parser, in the source being
+// generated.
 func (g *generator) parserScrubbing(parser *model.Parser) []jen.Code {
 	pipeline := g.part.(*plan.Source).Stage.Pipeline
 	return g.scrubSetting(slices.Concat(parser.Steps, pipeline.Steps), parser.Name)
 }
 
-// undecodedSetting gives the setting that withholds what cannot be decoded, if it was on its way to steps that hide something.
+// undecodedSetting gives the setting that keeps undecodable records from the dead letters' sink, if the steps that they
+// were meant for hide something. Such a record has no fields that could be scrubbed.
 func (g *generator) undecodedSetting(steps []model.Step) []jen.Code {
 	if !g.mayWithhold() || !scrub.Hides(steps) {
 		return nil
@@ -48,7 +50,8 @@ func (g *generator) scrubSetting(steps []model.Step, name string) []jen.Code {
 	return []jen.Code{keyed("Scrub", rules)}
 }
 
-// scrubbed adds the rules for dead letters to a stage's flow.Steps, if that is where its events enter.
+// scrubbed wraps a stage's flow.Steps with the rules for scrubbing dead letters, if events enter their pipeline at that
+// stage.
 func (g *generator) scrubbed(stage *plan.Stage, steps jen.Code) jen.Code {
 	rules := g.scrubRules(g.stepsEnteredAt(stage), stage.Pipeline.Name)
 	if rules == nil {
@@ -57,7 +60,8 @@ func (g *generator) scrubbed(stage *plan.Stage, steps jen.Code) jen.Code {
 	return jen.Qual(flowPackage, "Scrubbed").Call(rules, steps)
 }
 
-// stepsEnteredAt gives the steps ahead of the events that a stage gets from a topic or a summarize, or nil.
+// stepsEnteredAt gives the steps that lie ahead of the events that a stage gets from a topic or a summarize. It gives
+// nil for any other stage.
 func (g *generator) stepsEnteredAt(stage *plan.Stage) []model.Step {
 	for _, part := range g.plan.Parts {
 		switch part := part.(type) {
@@ -130,7 +134,8 @@ func (g *generator) redaction(step *model.Redact) jen.Code {
 	return g.constant(fmt.Sprintf("redact %#v", rules), rules, "redaction")
 }
 
-// rawKeeping gives the statement that makes the dead letters of the part in hand keep $raw, if a replay would read it.
+// rawKeeping gives the statement that makes a part's dead letters keep $raw, if the steps that replay them would read
+// it.
 func (g *generator) rawKeeping(part plan.Part) []jen.Code {
 	var names []string
 	switch part := part.(type) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,12 +18,12 @@ import (
 	"github.com/pipec-dev/pipec/compiler/function"
 )
 
-// names hands out Go identifiers, each once. Spec text enters code only through it, or as a literal or
-// a comment.
+// names hands out Go identifiers, each once, and counts how often each was asked for. Text from a spec enters generated
+// code only as such an identifier, as a literal or as a comment.
 type names map[string]int
 
-// localNames gives the names of one function, where those of parameters and packages are taken.
-func localNames() names {
+// reservedNames gives a set in which the names of packages, and the fixed names of generated code, are already taken.
+func reservedNames() names {
 	n := names{}
 	for _, taken := range strings.Fields(`c e g p w env meta next text ok element fields main wire components
 		column deduplicate delivery detect driver event flow intake mmdb multiline ocsf parquetfile pattern program redact routing sample scan scrub secret setting sigma spool state strings
@@ -47,7 +48,8 @@ func (n names) fresh(texts ...string) string {
 	if name == "" || !unicode.IsLetter(rune(name[0])) {
 		name = "v" + name
 	}
-	end := max(1, strings.IndexFunc(name+"a", func(r rune) bool { return !unicode.IsUpper(r) }))
+	// All the leading capitals become lower case, so that an initialism stays in one case.
+	end := max(1, len(name)-len(strings.TrimLeftFunc(name, unicode.IsUpper)))
 	name = strings.ToLower(name[:end]) + name[end:]
 	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil || importAlias.MatchString(name) {
 		name += "Value"
@@ -60,7 +62,8 @@ func (n names) fresh(texts ...string) string {
 	return name
 }
 
-var initialisms = map[string]bool{"api": true, "aws": true, "ca": true, "dns": true, "http": true, "id": true, "ip": true, "json": true, "tls": true, "url": true, "arn": true, "rfc": true, "sasl": true, "uid": true}
+// initialisms are the words that Go spells in capitals. The fields of each driver's Config follow this list too.
+var initialisms = strings.Fields("api arn aws ca dns http id ip json rfc sasl ssh tls uid url")
 
 // camel joins the ASCII words of texts in CamelCase.
 func camel(texts ...string) string {
@@ -68,7 +71,7 @@ func camel(texts ...string) string {
 	var name strings.Builder
 	separates := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for _, word := range strings.FieldsFunc(strings.Join(texts, " "), separates) {
-		if initialisms[word] {
+		if slices.Contains(initialisms, word) {
 			word = strings.ToUpper(word)
 		}
 		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
@@ -79,7 +82,7 @@ func camel(texts ...string) string {
 // at names a place in the spec, the same from any working directory.
 func at(pos diag.Pos) string { return fmt.Sprintf("%s:%d", filepath.Base(pos.File), pos.Line) }
 
-// comment is always one line of printable text.
+// comment gives a comment of one line of printable text, whatever the arguments hold, and cuts a long one.
 func comment(format string, args ...any) *jen.Statement {
 	text := strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {

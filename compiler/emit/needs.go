@@ -22,7 +22,8 @@ func (g *generator) need(need Need) {
 	g.needs = append(g.needs, need)
 }
 
-// Needs gives the variables of a deployment, or of the whole program for "", and the parts that it runs.
+// Needs gives the environment variables that a deployment reads, and the parts that it runs. The name "" stands for the
+// whole program. A variable has a Default only if every use of it has one.
 func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part) {
 	g := newGenerator(spec)
 	g.wiring()
@@ -45,8 +46,8 @@ func Needs(spec *model.Spec, deployment string) (needs []Need, parts []plan.Part
 	return needs, slices.DeleteFunc(g.plan.Parts, isLeftOut)
 }
 
-// TrialEnvironment gives the variables for the program that Trial gives: those of this process without a program's
-// flags. Each secret has its own name as its value, and never the real one.
+// TrialEnvironment gives the environment for the program that Trial gives: that of this process, without the PIPEC_
+// variables that set a program's flags. Each secret has its own name as its value, and never the real one.
 func TrialEnvironment(spec *model.Spec) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PIPEC_") })
 	needs, _ := Needs(spec, "")

@@ -12,7 +12,8 @@ import (
 const ocsfFolder = "step/ocsf"
 
 func (s *scope) give(give *ir.Give) jen.Code {
-	mapper, index := jen.Id(s.mapper(give.Mapping)), jen.Lit(give.Attribute)
+	mapper := jen.Id(s.mapper(give.Mapping))
+	index := jen.Lit(give.Attribute)
 	name := comment("%s", dotted(give.Mapping.Attributes[give.Attribute].Path))
 	if give.From != nil {
 		return mapper.Dot("Copy").Call(index, s.slot(give.From)).Add(name)
@@ -24,7 +25,8 @@ func dotted(path model.Path) string { return strings.Join(path.Keys(), ".") }
 
 // mapper names the worker's ocsf.Mapper for a step. It is declared after the draft that it reads.
 func (s *scope) mapper(mapping *ir.Mapping) string {
-	d, step := s.currentDraft(), mapping.Step
+	d := s.currentDraft()
+	step := mapping.Step
 	if d.mappers[mapping] != "" {
 		return d.mappers[mapping]
 	}
@@ -49,7 +51,7 @@ func (s *scope) mapper(mapping *ir.Mapping) string {
 		keyed("Attributes", jen.Index().Add(s.qual(ocsfFolder, "Attribute"), lines(attributes...))))
 	plan := s.qual(ocsfFolder, "Plan").Add(lines(settings...))
 	mapper := s.qual(ocsfFolder, "NewMapper").Call(jen.Op("&").Id("w").Dot("Workspace"), jen.Id(d.name), plan)
-	d.users = append(d.users, jen.Id(name).Op(":=").Add(mapper))
+	d.mapperDeclarations = append(d.mapperDeclarations, jen.Id(name).Op(":=").Add(mapper))
 	return name
 }
 

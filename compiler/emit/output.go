@@ -26,7 +26,7 @@ func (s *scope) effect(b *block, effect *ir.Effect) {
 		s.fork(b, effect.Function, args)
 	case *plan.Join:
 		if s.joins[effect.Function] == "" {
-			s.joins[effect.Function] = s.keep(s.closure(effect.Function, effect.Function.Params), "after branches")
+			s.joins[effect.Function] = s.keep(s.closure(effect.Function, effect.Function.Params, "after"), "after branches")
 		}
 		b.add(jen.Id(s.joins[effect.Function]).Call(append([]jen.Code{jen.Id("e")}, args...)...))
 	case plan.Next:
@@ -36,7 +36,7 @@ func (s *scope) effect(b *block, effect *ir.Effect) {
 
 // fork runs a function on a copy of the event. args are the locals that it reads.
 func (s *scope) fork(b *block, f *ir.Function, args []jen.Code) {
-	branch := s.closure(f, f.Params)
+	branch := s.closure(f, f.Params, "fork")
 	if len(args) == 0 {
 		b.add(jen.Id(s.keep(jen.Qual(flowPackage, "Fork").Call(branch), "fork")).Call(jen.Id("e")))
 		return
@@ -46,6 +46,7 @@ func (s *scope) fork(b *block, f *ir.Function, args []jen.Code) {
 	b.add(jen.Id(s.keep(branch, "fork")).Call(append([]jen.Code{jen.Id(copied)}, args...)...))
 }
 
+// outlet gives the name of the worker's outlet to a part, and declares it at its first use.
 func (s *scope) outlet(target plan.Part, initializer jen.Code) string {
 	if s.outlets[target] == "" {
 		s.outlets[target] = s.keep(initializer, "to", s.members[target])
@@ -99,15 +100,18 @@ func (s *scope) publish(b *block, op plan.Publish, args []jen.Code) {
 	b.add(jen.Switch(s.call("Spell", parts...)).Block(append(cases, jen.Default().Block(otherwise))...))
 }
 
+// fold adds the event to a summary. args has the values of by, then one for each aggregate, and then the time, if any.
 func (s *scope) fold(b *block, summary *plan.Summary, args []jen.Code) {
 	step := summary.Step
-	by, args := args[:len(step.By)], args[len(step.By):]
+	by := args[:len(step.By)]
+	args = args[len(step.By):]
 	var aggregated []jen.Code
 	for i, aggregate := range step.Aggregates {
 		aggregated = append(aggregated, s.ranked(args[i], aggregate.Value.Root.(model.Call).Order))
 	}
 	groups := s.keep(s.member(summary).Dot("Folder").Call(jen.Id("w")), "groups")
-	method, arguments := "Add", []jen.Code{jen.Id("e")}
+	method := "Add"
+	arguments := []jen.Code{jen.Id("e")}
 	if step.Time != nil {
 		method = "AddAt"
 		arguments = append(arguments, args[len(args)-1])

@@ -16,9 +16,15 @@ func (g *generator) pattern(source string) *jen.Statement {
 	if compiled == nil {
 		return g.constant(identity, g.qual("pattern", "MustCompile").Call(raw(source)), "regex")
 	}
-	name := g.global("find", "regex")
-	g.functions = append(g.functions, compiled.Function(name, func(identity string, initializer jen.Code) *jen.Statement {
+	return g.constant(identity, g.qual("pattern", "Compiled").Call(raw(source), g.finder(compiled, "regex")), "regex")
+}
+
+// finder declares the function of a matcher, with the tables of characters that it uses, and gives its name.
+func (g *generator) finder(compiled *matcher.Matcher, kind string) *jen.Statement {
+	name := g.global("find", kind)
+	declareClass := func(identity string, initializer jen.Code) *jen.Statement {
 		return g.constant(identity, initializer, "class")
-	}))
-	return g.constant(identity, g.qual("pattern", "Compiled").Call(raw(source), jen.Id(name)), "regex")
+	}
+	g.functions = append(g.functions, compiled.Function(name, declareClass))
+	return jen.Id(name)
 }

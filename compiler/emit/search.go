@@ -12,16 +12,17 @@ import (
 	"github.com/pipec-dev/pipec/runtime/literal"
 )
 
-// fewestSought is how many values the `contains` and `regex` rules on a field need for one search to beat trying each.
+// fewestSought is the number of values from which the `contains` and `regex` rules on a field are searched for all at
+// once. With fewer, trying each is quicker.
 const fewestSought = 16
 
 // search is the routing rules on one field that are tried all at once.
 type search struct {
 	path model.Path
-	// rules has their indexes.
+	// rules has the indexes of the rules, and values counts their texts and expressions.
 	rules  []int
 	values int
-	// result names the variable for the first rule that matches, once that is declared.
+	// result names the variable that holds the index of the first matching rule. It is empty until that is declared.
 	result string
 }
 
@@ -89,7 +90,8 @@ func regexChoices(s *search, rules []*model.Rule) (choices map[string][]needles.
 	return choices, uses
 }
 
-// rarestChoice prefers long literals, and those that tell an expression from the others.
+// rarestChoice gives the set of literals that a text is least likely to contain: long ones that few other expressions
+// need.
 func rarestChoice(choices []needles.Choice, uses map[string]int) needles.Choice {
 	if len(choices) == 0 {
 		return needles.Choice{""}

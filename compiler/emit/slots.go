@@ -15,12 +15,12 @@ import (
 type draft struct {
 	name  string
 	slots []string
-	// byPath finds a slot, and paths has the entries of the Draft's list.
+	// byPath has the name of each slot by its quoted keys, and paths has the entries of the list that NewDraft takes.
 	byPath map[string]string
 	paths  []jen.Code
-	// mappers names those of the ocsf steps that read it, and users has their declarations.
-	mappers map[*ir.Mapping]string
-	users   []jen.Code
+	// mappers has the name of the ocsf.Mapper of each ocsf step that reads the draft.
+	mappers            map[*ir.Mapping]string
+	mapperDeclarations []jen.Code
 }
 
 func (s *scope) onDraft(method string, args ...jen.Code) *jen.Statement {
@@ -29,15 +29,17 @@ func (s *scope) onDraft(method string, args ...jen.Code) *jen.Statement {
 
 func (s *scope) currentDraft() *draft {
 	if s.draft == nil {
-		s.draft = &draft{name: s.local("draft"), byPath: map[string]string{}, mappers: map[*ir.Mapping]string{}}
+		s.draft = &draft{name: s.local(s.role, "draft"), byPath: map[string]string{}, mappers: map[*ir.Mapping]string{}}
 	}
 	return s.draft
 }
 
+// slot gives the constant for a path in the current draft.
 func (s *scope) slot(path model.Path) jen.Code {
-	d, id := s.currentDraft(), fmt.Sprintf("%q", path.Keys())
+	d := s.currentDraft()
+	id := fmt.Sprintf("%q", path.Keys())
 	if d.byPath[id] == "" {
-		name := s.local(append([]string{"slot"}, path.Keys()...)...)
+		name := s.local(append([]string{s.role, "slot"}, path.Keys()...)...)
 		d.byPath[id] = name
 		d.slots = append(d.slots, name)
 		d.paths = append(d.paths, keyed(name, jen.Values(literals(path.Keys())...)))
@@ -52,7 +54,7 @@ func (s *scope) declareDraft() {
 		paths = jen.Index().Qual(scanPackage, "Path").Add(lines(s.draft.paths...))
 	}
 	s.setup = append(s.setup, jen.Id(s.draft.name).Op(":=").Add(onWorker("NewDraft", paths)))
-	s.setup = append(s.setup, s.draft.users...)
+	s.setup = append(s.setup, s.draft.mapperDeclarations...)
 }
 
 // enumeration numbers some constants from 0.
@@ -64,19 +66,22 @@ func enumeration(names []string, goType jen.Code) jen.Code {
 	return jen.Const().Defs(constants...)
 }
 
-// pick gives the call of a worker's picker.
+// pick declares the worker's picker for a Pick, with a constant for the index of each wanted part, and gives its call.
 func (s *scope) pick(pick *ir.Pick) jen.Code {
 	row, _ := function.Lookup(pick.Function)
+	picksColumns := row.Picker.Depth == 0
 	var names []string
 	var entries []jen.Code
 	for _, path := range pick.Wanted {
-		words, entry := path.Keys(), jen.Values(literals(path.Keys())...)
-		if row.Picker.Depth == 0 {
-			words, entry = []string{"column", strconv.Itoa(path[0].Index)}, jen.Lit(path[0].Index)
-		}
-		if row.Picker.GivesWhole && len(words) == 0 {
+		words := path.Keys()
+		entry := jen.Values(literals(words)...)
+		switch {
+		case picksColumns:
+			words = []string{"column", strconv.Itoa(path[0].Index)}
+			entry = jen.Lit(path[0].Index)
+		case row.Picker.GivesWhole && len(words) == 0:
 			words = []string{"whole"}
-		} else if row.Picker.GivesWhole && words[0] == "" {
+		case row.Picker.GivesWhole && words[0] == "":
 			words = []string{"matched"}
 		}
 		name := s.local(append([]string{s.nameOf(pick.Local)}, words...)...)
@@ -87,7 +92,7 @@ func (s *scope) pick(pick *ir.Pick) jen.Code {
 	s.setup = append(s.setup, enumeration(names, jen.Null()))
 
 	wanted := jen.Index().Qual(scanPackage, "Path")
-	if row.Picker.Depth == 0 {
+	if picksColumns {
 		wanted = jen.Index().Int()
 	}
 	arguments := append([]jen.Code{wanted.Add(lines(entries...))}, s.arguments(row.Params[1:], pick.Settings)...)

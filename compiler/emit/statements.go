@@ -58,7 +58,8 @@ func onlyLeaves(b ir.Block) bool {
 	return isLeave
 }
 
-// heading starts a step's code with its place in the spec, unless the passes have left it none.
+// heading starts a step's code with a comment on its place in the spec. rest is the statements after the heading. A
+// step whose statements the passes have all removed gets no comment.
 func (b *block) heading(heading *ir.Heading, rest ir.Block) {
 	if len(rest) == 0 {
 		return
@@ -73,6 +74,7 @@ func (b *block) heading(heading *ir.Heading, rest ir.Block) {
 	b.add(text)
 }
 
+// simple prints a statement that has no block inside it.
 func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 	switch statement := statement.(type) {
 	case *ir.Let:
@@ -143,8 +145,8 @@ func (s *scope) cases(choice *ir.Switch, leave jen.Code, isLast bool) jen.Code {
 	return jen.Switch(subject).Block(cases...)
 }
 
-// fractionsAmong gives the keys that spell a number with a fraction or an exponent. It leaves out one such as 2.0 if
-// there is also a 2.
+// fractionsAmong gives the keys of a switch that spell a number with a fraction or an exponent, which the runtime must
+// compare by value. It leaves out one such as 2.0 if there is also a key 2.
 func fractionsAmong(keys []string) (fractions []string) {
 	for _, key := range keys {
 		number, err := strconv.ParseFloat(key, 64)
@@ -161,7 +163,7 @@ func fractionsAmong(keys []string) (fractions []string) {
 
 func (s *scope) nameOf(local *ir.Local) string {
 	if s.localNames[local] == "" {
-		s.localNames[local] = s.local(local.Words...)
+		s.localNames[local] = s.variable(local.Words...)
 	}
 	return s.localNames[local]
 }
@@ -188,7 +190,8 @@ func (s *scope) branch(statement *ir.If, leave jen.Code, isLast bool) jen.Code {
 		return s.chain(statement, leave, isLast)
 	}
 	test := s.condition(statement.Test)
-	then, otherwise := s.statements(statement.Then, leave, isLast), s.statements(statement.Else, leave, isLast)
+	then := s.statements(statement.Then, leave, isLast)
+	otherwise := s.statements(statement.Else, leave, isLast)
 	switch {
 	case len(otherwise) == 0:
 		return jen.If(test.code).Block(then...)
@@ -208,7 +211,7 @@ func (s *scope) unroll(b *block, unroll *ir.Unroll) {
 func (s *scope) predicate(lambda ir.Lambda, t ir.Type) jen.Code {
 	name := "element"
 	if len(s.elements) > 0 {
-		name = s.local("element")
+		name = s.variable("element")
 	}
 	s.elements = append(s.elements, name)
 	body := s.lambda(lambda, t)

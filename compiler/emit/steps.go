@@ -33,6 +33,7 @@ func (s *scope) selection(paths []model.Path) jen.Code {
 	return s.constant(fmt.Sprintf("selection %#v", paths), tree, "selection")
 }
 
+// selectionBody gives the body of a value.Selection literal, which is the paths as a tree.
 func selectionBody(paths []model.Path) jen.Code {
 	children := map[model.Segment][]model.Path{}
 	ends := false
@@ -47,9 +48,10 @@ func selectionBody(paths []model.Path) jen.Code {
 	if ends && len(children) > 0 {
 		members = append(members, keyed("Ends", jen.True()))
 	}
-	for _, segment := range slices.SortedFunc(maps.Keys(children), func(a, b model.Segment) int {
+	segments := slices.SortedFunc(maps.Keys(children), func(a, b model.Segment) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
-	}) {
+	})
+	for _, segment := range segments {
 		body := selectionBody(children[segment])
 		switch segment.Kind {
 		case model.Key:
@@ -80,7 +82,8 @@ func (s *scope) sample(b *block, step *model.Sample, args []jen.Code) {
 }
 
 func (s *scope) deduplicate(b *block, step *model.Deduplicate, operands []model.Node, args []jen.Code) {
-	method, arguments := "IsRepeat", append([]jen.Code{jen.Id("e")}, args...)
+	method := "IsRepeat"
+	arguments := append([]jen.Code{jen.Id("e")}, args...)
 	var settings []jen.Code
 	if step.Within != 0 {
 		settings = append(settings, keyed("Within", duration(step.Within)))
@@ -96,7 +99,7 @@ func (s *scope) deduplicate(b *block, step *model.Deduplicate, operands []model.
 	}
 	settings = append(settings, keyed("Limit", integer(step.Limit)), keyed("MaxKeys", integer(step.MaxKeys)), keyed("ID", s.stepID(step)))
 	const folder = "step/deduplicate"
-	shared := s.constant(fmt.Sprintf("deduplicate %p", step), s.qual(folder, "New").Call(s.qual(folder, "Config").Values(settings...)), "deduplication")
+	shared := s.constant(fmt.Sprintf("deduplicate %p", step), s.qual(folder, "New").Call(s.qual(folder, "Config").Add(lines(settings...))), "deduplication")
 	seen := s.keep(shared.Dot("Seen").Call(jen.Id("w")), "seen")
 	b.add(jen.If(jen.Id(seen).Dot(method).Call(arguments...)).Block(b.leave))
 	s.reading.counts = true
@@ -115,7 +118,8 @@ func (s *scope) spanFields(operands []model.Node) (fields []jen.Code) {
 	return fields
 }
 
-// redact also rewrites $raw and $meta, if the spec reads them anywhere, so that they do not go round the step.
+// redact also rewrites $raw and $meta, if the spec reads them anywhere, since they would otherwise leak what the step
+// hides.
 func (s *scope) redact(b *block, step *model.Redact) {
 	workspace := jen.Op("&").Id("w").Dot("Workspace")
 	if scrub.Reads(s.plan.Spec, model.Raw) {

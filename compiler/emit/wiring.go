@@ -16,6 +16,7 @@ const summarizePackage = "step/summarize"
 // wiring gives the struct of the parts that events are sent to, and the function that constructs them.
 func (g *generator) wiring() []jen.Code {
 	var members, statements []jen.Code
+	// group has the statements of consecutive parts that run in the same deployments, and so share one if.
 	var group []jen.Code
 	for i, part := range g.plan.Parts {
 		g.begin(part)
@@ -55,6 +56,7 @@ func (g *generator) wiring() []jen.Code {
 	}
 }
 
+// heading gives a comment with a place in the spec, after a blank line unless it starts its group.
 func heading(pos diag.Pos, before []jen.Code) jen.Code {
 	if before == nil {
 		return comment("%s", at(pos))
@@ -62,14 +64,14 @@ func heading(pos diag.Pos, before []jen.Code) jen.Code {
 	return jen.Line().Add(comment("%s", at(pos)))
 }
 
-// deploymentsOf tells apart the parts that do not run in the same deployments.
+// deploymentsOf gives a text that is equal for the parts that run in the same deployments.
 func (g *generator) deploymentsOf(part plan.Part) string {
 	names, isLimited := g.plan.Deployments[part]
 	return fmt.Sprintf("%v %q", isLimited, names)
 }
 
-// deployed keeps a deployment that runs none of the parts from running their statements, and from needing
-// their variables.
+// deployed wraps statements in an if, so that they run only in the deployments that have one of the parts. The other
+// deployments then do not need the environment variables that the statements read.
 func (g *generator) deployed(statements []jen.Code, parts ...plan.Part) []jen.Code {
 	var all []string
 	for _, part := range parts {
@@ -94,6 +96,7 @@ func newSink(name, driver jen.Code) *jen.Statement {
 
 func componentName(pipeline *model.Pipeline) jen.Code { return jen.Lit("pipelines." + pipeline.Name) }
 
+// construct gives a part's field in the components struct, the field's type, and the expression that makes the part.
 func (g *generator) construct(part plan.Part) (name string, goType, constructor jen.Code) {
 	target := jen.Qual(flowPackage, "Target")
 	switch part := part.(type) {
@@ -101,8 +104,9 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 		for _, key := range part.Driver.Reads {
 			g.field(model.Path{{Key: key}})
 		}
-		return g.global("sink", part.Name), jen.Op("*").Qual(deliveryPackage, "Sink"),
-			newSink(jen.Lit("sinks."+part.Name), g.withEncoder(g.driver(part.Name, part.Driver, part.Config, g.eventSetting(part.Sink)...), part.Sink))
+		name = g.global("sink", part.Name)
+		driver := g.driver(part.Name, part.Driver, part.Config, g.eventSetting(part.Sink)...)
+		return name, jen.Op("*").Qual(deliveryPackage, "Sink"), newSink(jen.Lit("sinks."+part.Name), g.withEncoder(driver, part.Sink))
 	case *plan.Balancer:
 		sinks := []jen.Code{jen.Id("g")}
 		for _, sink := range part.Sinks {
@@ -134,16 +138,19 @@ func (g *generator) construct(part plan.Part) (name string, goType, constructor 
 }
 
 func (g *generator) constructStage(stage *plan.Stage) (name string, goType, constructor jen.Code) {
-	component, steps, target := componentName(stage.Pipeline), g.scrubbed(stage, g.stage(stage)), jen.Qual(flowPackage, "Target")
+	name = g.global(append([]string{"stage"}, g.stageNames[stage].words...)...)
+	component := componentName(stage.Pipeline)
+	steps := g.scrubbed(stage, g.stage(stage))
+	target := jen.Qual(flowPackage, "Target")
 	switch stage.Mode {
 	case plan.Serial:
-		return g.global("serial", stage.Pipeline.Name), target, graph("Serial", component, steps)
+		return name, target, graph("Serial", component, steps)
 	case plan.Parallel:
-		return g.global("workers", stage.Pipeline.Name), target, graph("Parallel", component, jobs(stage.Jobs), steps)
+		return name, target, graph("Parallel", component, jobs(stage.Jobs), steps)
 	case plan.Keyed:
-		return g.global("workers", stage.Pipeline.Name), jen.Qual(flowPackage, "Lanes"), graph("Keyed", component, jobs(stage.Jobs), steps)
+		return name, jen.Qual(flowPackage, "Lanes"), graph("Keyed", component, jobs(stage.Jobs), steps)
 	default:
-		return g.global("stage", stage.Pipeline.Name), target, graph("Stage", component, steps)
+		return name, target, graph("Stage", component, steps)
 	}
 }
 

@@ -25,7 +25,8 @@ func (b *builder) merge(op plan.Do, step *model.Merge) {
 		names = groupsOf(record)
 	}
 	if names == nil {
-		b.add(&Effect{Op: op, Args: b.operands("merge", step.Record), Edits: true})
+		merged := b.operand(step.Record, "merge", "record")
+		b.add(&Effect{Op: op, Args: []model.Node{merged}, Edits: true})
 		b.add(&Check{Pos: step.Record.Source.Pos, Via: step.Via})
 		return
 	}
@@ -41,7 +42,8 @@ func (b *builder) storeEach(record model.Node, names []string) {
 	}
 }
 
-// replace becomes a store for each field too, where it can. Any other record is merged into an empty event.
+// replace clears the event and stores each field, if the record's fields are known. Any other record is merged into the
+// cleared event.
 func (b *builder) replace(step *model.Replace) {
 	b.heading(step.Pos, "replace "+step.Record.Source.Value)
 	literal, isLiteral := step.Record.Root.(model.RecordOf)
@@ -108,8 +110,8 @@ func groupsOf(node model.Node) (names []string) {
 	return names
 }
 
-// capturesOf takes an operand that is a call of parse_grok, alone or before `?? {}`. It gives a call that has the
-// same fields, and their keys in order. For any other operand the keys are nil.
+// capturesOf recognises a call of parse_grok, alone or before `?? {}`. It gives a plain call with the same fields, and
+// their keys in order. For any other operand the keys are nil.
 func capturesOf(node model.Node) (call model.Node, keys []string) {
 	parse, isQuiet := callOrNothing(node)
 	if parse.Name != "parse_grok" || isQuiet && canFail(parse.Args[0]) {
@@ -141,7 +143,8 @@ func columnsOf(node model.Node) (call model.Node, keys []string) {
 	return parse, keys
 }
 
-// callOrNothing gives the call that an operand is, alone or before `?? {}`, and whether that hides its failure.
+// callOrNothing gives the call of an operand that is `f(…)` or `f(…) ?? {}`, or else the zero Call. isQuiet is true for
+// the second form, which hides the call's failure.
 func callOrNothing(node model.Node) (call model.Call, isQuiet bool) {
 	fallback, _ := node.(model.Binary)
 	right, _ := fallback.Right.(model.Const)

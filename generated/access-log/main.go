@@ -59,6 +59,109 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:8).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	c := &w.Context
+	const (
+		groupClient = iota
+		groupUser
+		groupTime
+		groupMethod
+		groupPath
+		groupProtocol
+		groupStatus
+		groupBytes
+		groupReferrer
+		groupAgent
+	)
+	groupPicker := regex.NewPicker([]scan.Path{
+		groupClient:   {"client"},
+		groupUser:     {"user"},
+		groupTime:     {"time"},
+		groupMethod:   {"method"},
+		groupPath:     {"path"},
+		groupProtocol: {"protocol"},
+		groupStatus:   {"status"},
+		groupBytes:    {"bytes"},
+		groupReferrer: {"referrer"},
+		groupAgent:    {"agent"},
+	}, regex2)
+	toSinkOut := w.Outlet(p.sinkOut)
+	const (
+		slotMessage event.Slot = iota
+		slotClient
+		slotUser
+		slotTime
+		slotMethod
+		slotPath
+		slotProtocol
+		slotStatus
+		slotBytes
+		slotReferrer
+		slotAgent
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotMessage:  {"message"},
+		slotClient:   {"client"},
+		slotUser:     {"user"},
+		slotTime:     {"time"},
+		slotMethod:   {"method"},
+		slotPath:     {"path"},
+		slotProtocol: {"protocol"},
+		slotStatus:   {"status"},
+		slotBytes:    {"bytes"},
+		slotReferrer: {"referrer"},
+		slotAgent:    {"agent"},
+	})
+	return func(e *event.Event) {
+		draft.Begin(e)
+
+		// spec.cue:10: merge parse_regex(message, `^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (…
+		group := groupPicker.Pick(c, draft.Get(slotMessage))
+		if w.Failed(e, "spec.cue:10: merge") {
+			return
+		}
+		draft.Put(slotClient, group[groupClient])
+		draft.Put(slotUser, group[groupUser])
+		draft.Put(slotTime, group[groupTime])
+		draft.Put(slotMethod, group[groupMethod])
+		draft.Put(slotPath, group[groupPath])
+		draft.Put(slotProtocol, group[groupProtocol])
+		draft.Put(slotStatus, group[groupStatus])
+		draft.Put(slotBytes, group[groupBytes])
+		draft.Put(slotReferrer, group[groupReferrer])
+		draft.Put(slotAgent, group[groupAgent])
+
+		// spec.cue:11: set
+		time2 := times.Parse(c, draft.Get(slotTime), timeLayout, value.Null())
+		if w.Failed(e, "spec.cue:11: set time") {
+			return
+		}
+		status := core.Int(c, draft.Get(slotStatus))
+		if w.Failed(e, "spec.cue:11: set status") {
+			return
+		}
+		bytes := core.Int(c, draft.Get(slotBytes))
+		if w.Failed(e, "spec.cue:11: set bytes") {
+			return
+		}
+		draft.Set(slotTime, time2)
+		draft.Set(slotStatus, status)
+		draft.Set(slotBytes, bytes)
+
+		// spec.cue:13: if has(client)
+		if core.Has(c, draft.Get(slotClient)) {
+			// spec.cue:13: drop
+			draft.Drop(slotMessage)
+		}
+		draft.Write()
+		if w.Failed(e, "spec.cue:13") {
+			return
+		}
+		toSinkOut.Send(e)
+	}
+}
+
 // findRegex finds ^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (?P<protocol>[^"]+)" (?P<s…
 func findRegex(s string, start, work int, at []int) (left int, found bool) {
 	var i, from1, from2, from3, from4, from5, from6, from7, from8, from9 int
@@ -219,107 +322,4 @@ func readTime(text string) (t times.Fields, ok bool) {
 	t.Second = times.TwoDigits(text[18:20], 0, 59) // %S
 	t.Offset, text = times.Offset(text[21:])       // %z
 	return t, text == ""
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:8).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	c := &w.Context
-	const (
-		groupClient = iota
-		groupUser
-		groupTime
-		groupMethod
-		groupPath
-		groupProtocol
-		groupStatus
-		groupBytes
-		groupReferrer
-		groupAgent
-	)
-	groupPicker := regex.NewPicker([]scan.Path{
-		groupClient:   {"client"},
-		groupUser:     {"user"},
-		groupTime:     {"time"},
-		groupMethod:   {"method"},
-		groupPath:     {"path"},
-		groupProtocol: {"protocol"},
-		groupStatus:   {"status"},
-		groupBytes:    {"bytes"},
-		groupReferrer: {"referrer"},
-		groupAgent:    {"agent"},
-	}, regex2)
-	toSinkOut := w.Outlet(p.sinkOut)
-	const (
-		slotMessage event.Slot = iota
-		slotClient
-		slotUser
-		slotTime
-		slotMethod
-		slotPath
-		slotProtocol
-		slotStatus
-		slotBytes
-		slotReferrer
-		slotAgent
-	)
-	draft := w.NewDraft([]scan.Path{
-		slotMessage:  {"message"},
-		slotClient:   {"client"},
-		slotUser:     {"user"},
-		slotTime:     {"time"},
-		slotMethod:   {"method"},
-		slotPath:     {"path"},
-		slotProtocol: {"protocol"},
-		slotStatus:   {"status"},
-		slotBytes:    {"bytes"},
-		slotReferrer: {"referrer"},
-		slotAgent:    {"agent"},
-	})
-	return func(e *event.Event) {
-		draft.Begin(e)
-
-		// spec.cue:10: merge parse_regex(message, `^(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "(?P<method>[A-Z]+) (?P<path>[^ ]+) (…
-		group := groupPicker.Pick(c, draft.Get(slotMessage))
-		if w.Failed(e, "spec.cue:10: merge") {
-			return
-		}
-		draft.Put(slotClient, group[groupClient])
-		draft.Put(slotUser, group[groupUser])
-		draft.Put(slotTime, group[groupTime])
-		draft.Put(slotMethod, group[groupMethod])
-		draft.Put(slotPath, group[groupPath])
-		draft.Put(slotProtocol, group[groupProtocol])
-		draft.Put(slotStatus, group[groupStatus])
-		draft.Put(slotBytes, group[groupBytes])
-		draft.Put(slotReferrer, group[groupReferrer])
-		draft.Put(slotAgent, group[groupAgent])
-
-		// spec.cue:11: set
-		time2 := times.Parse(c, draft.Get(slotTime), timeLayout, value.Null())
-		if w.Failed(e, "spec.cue:11: set time") {
-			return
-		}
-		status := core.Int(c, draft.Get(slotStatus))
-		if w.Failed(e, "spec.cue:11: set status") {
-			return
-		}
-		bytes := core.Int(c, draft.Get(slotBytes))
-		if w.Failed(e, "spec.cue:11: set bytes") {
-			return
-		}
-		draft.Set(slotTime, time2)
-		draft.Set(slotStatus, status)
-		draft.Set(slotBytes, bytes)
-
-		// spec.cue:13: if has(client)
-		if core.Has(c, draft.Get(slotClient)) {
-			// spec.cue:13: drop
-			draft.Drop(slotMessage)
-		}
-		draft.Write()
-		if w.Failed(e, "spec.cue:13") {
-			return
-		}
-		toSinkOut.Send(e)
-	}
 }

@@ -164,7 +164,7 @@ func wire(g *flow.Graph, env *program.Env) {
 		Path:   env.GetOr("INDICATORS", "indicators.csv"),
 		Key:    "network",
 		Match:  "cidr",
-		Reload: 1 * time.Minute,
+		Reload: time.Minute,
 	})
 	// spec.cue:33
 	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{Path: "out/archive"}))
@@ -206,7 +206,18 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineMatches runs steps of pipelines.matches (spec.cue:24).
+// pipelineIngest runs the steps of pipelines.ingest (spec.cue:22).
+func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
+	toTopicAWS := w.Outlet(p.topicAWS)
+	return func(e *event.Event) {
+		// spec.cue:22: publish aws
+		if w.Admits(e, "aws", typeAWS) {
+			toTopicAWS.Send(e)
+		}
+	}
+}
+
+// pipelineMatches runs the steps of pipelines.matches (spec.cue:24).
 func (p *components) pipelineMatches(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOut := w.Outlet(p.sinkOut)
@@ -395,15 +406,4 @@ func routeBucketByName(c *value.Context, meta value.Value) int {
 		}
 	}
 	return 3
-}
-
-// pipelineIngest runs steps of pipelines.ingest (spec.cue:22).
-func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
-	toTopicAWS := w.Outlet(p.topicAWS)
-	return func(e *event.Event) {
-		// spec.cue:22: publish aws
-		if w.Admits(e, "aws", typeAWS) {
-			toTopicAWS.Send(e)
-		}
-	}
 }

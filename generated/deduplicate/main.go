@@ -40,14 +40,18 @@ var fields = []scan.Path{
 	fieldSignature: {"signature"},
 }
 
-var (
-	deduplication = deduplicate.New(deduplicate.Config{Within: 10 * time.Minute, Fields: []scan.Field{fieldSrcIP, fieldSignature}, Limit: 1, MaxKeys: 1000000, ID: state.StepID{Definitions: []string{"kb04bfb71ad99"}, Way: "4f53cda18c2b"}})
-)
+var deduplication = deduplicate.New(deduplicate.Config{
+	Within:  10 * time.Minute,
+	Fields:  []scan.Field{fieldSrcIP, fieldSignature},
+	Limit:   1,
+	MaxKeys: 1000000,
+	ID:      state.StepID{Definitions: []string{"kb04bfb71ad99"}, Way: "4f53cda18c2b"},
+})
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut     *delivery.Sink
-	workersMain flow.Lanes
+	sinkOut              *delivery.Sink
+	stageMainDeduplicate flow.Lanes
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -55,7 +59,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:12
 	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
-	p.workersMain = g.Keyed("pipelines.main", flow.AllCores, p.pipelineMainParallel)
+	p.stageMainDeduplicate = g.Keyed("pipelines.main", flow.AllCores, p.pipelineMainDeduplicate)
 
 	// spec.cue:4
 	intake.Add(g, intake.Source{
@@ -64,12 +68,22 @@ func wire(g *flow.Graph, env *program.Env) {
 		Format:   json.Format{},
 		Readers:  1,
 		Pipeline: "pipelines.main",
-		Steps:    p.pipelineMain,
+		Steps:    p.pipelineMainRoute,
 	})
 }
 
-// pipelineMainParallel runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
+// pipelineMainRoute is stage 1 of 2 of pipelines.main (spec.cue:6): route_by.
+func (p *components) pipelineMainRoute(w *flow.Worker) flow.Step {
+	toStageMainDeduplicate := w.Router(p.stageMainDeduplicate)
+	return func(e *event.Event) {
+		// spec.cue:8: route_by src_ip
+		key := e.Get(fieldSrcIP)
+		toStageMainDeduplicate.Send(e, key)
+	}
+}
+
+// pipelineMainDeduplicate is stage 2 of 2 of pipelines.main (spec.cue:6): deduplicate.
+func (p *components) pipelineMainDeduplicate(w *flow.Worker) flow.Step {
 	seen := deduplication.Seen(w)
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {
@@ -78,15 +92,5 @@ func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
 			return
 		}
 		toSinkOut.Send(e)
-	}
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toWorkersMain := w.Router(p.workersMain)
-	return func(e *event.Event) {
-		// spec.cue:8: route_by src_ip
-		key := e.Get(fieldSrcIP)
-		toWorkersMain.Send(e, key)
 	}
 }

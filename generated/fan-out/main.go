@@ -113,7 +113,18 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineSiem runs steps of pipelines.siem (spec.cue:15).
+// pipelineIngest runs the steps of pipelines.ingest (spec.cue:13).
+func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
+	toTopicLogs := w.Outlet(p.topicLogs)
+	return func(e *event.Event) {
+		// spec.cue:13: publish logs
+		if w.Admits(e, "logs", typeLogs) {
+			toTopicLogs.Send(e)
+		}
+	}
+}
+
+// pipelineSiem runs the steps of pipelines.siem (spec.cue:15).
 func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkSiem := w.Outlet(p.sinkSiem)
@@ -141,7 +152,7 @@ func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
 	}
 }
 
-// pipelineAlerts runs steps of pipelines.alerts (spec.cue:16).
+// pipelineAlerts runs the steps of pipelines.alerts (spec.cue:16).
 func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
@@ -175,16 +186,5 @@ func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 			return
 		}
 		toSinkAlerts.Send(e)
-	}
-}
-
-// pipelineIngest runs steps of pipelines.ingest (spec.cue:13).
-func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
-	toTopicLogs := w.Outlet(p.topicLogs)
-	return func(e *event.Event) {
-		// spec.cue:13: publish logs
-		if w.Admits(e, "logs", typeLogs) {
-			toTopicLogs.Send(e)
-		}
 	}
 }

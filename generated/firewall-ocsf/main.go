@@ -40,12 +40,10 @@ var fields = []scan.Path{
 	fieldSourceType: {"source_type"},
 }
 
-var (
-	lettersOfFirewall = &scrub.Rules{
-		Only:    &value.Selection{Fields: map[string]*value.Selection{"message": {}}},
-		Without: &value.Selection{Fields: map[string]*value.Selection{"fw": {}}},
-	}
-)
+var lettersOfFirewall = &scrub.Rules{
+	Only:    &value.Selection{Fields: map[string]*value.Selection{"message": {}}},
+	Without: &value.Selection{Fields: map[string]*value.Selection{"fw": {}}},
+}
 
 // components are the places that events are sent to.
 type components struct {
@@ -73,6 +71,14 @@ func wire(g *flow.Graph, env *program.Env) {
 		Pipeline: "pipelines.main",
 		Steps:    p.pipelineMain,
 	})
+}
+
+// pipelineMain runs the steps of pipelines.main (spec.cue:51).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
 }
 
 // parseFirewall runs the steps of parsers.firewall (spec.cue:11).
@@ -408,13 +414,5 @@ func parseFirewall(w *flow.Worker, next flow.Step) flow.Step {
 			return
 		}
 		next(e)
-	}
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:51).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
 	}
 }

@@ -43,9 +43,7 @@ var fields = []scan.Path{
 	fieldHTTPStatus: {"http", "status"},
 }
 
-var (
-	selection = &value.Selection{Every: &value.Selection{Fields: map[string]*value.Selection{"value": {}}}}
-)
+var selection = &value.Selection{Every: &value.Selection{Fields: map[string]*value.Selection{"value": {}}}}
 
 // components are the places that events are sent to.
 type components struct {
@@ -73,7 +71,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineMain runs steps of pipelines.main (spec.cue:6).
+// pipelineMain runs the steps of pipelines.main (spec.cue:6).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOriginals := w.Outlet(p.sinkOriginals)

@@ -82,20 +82,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// routeHecByName gives the index of the first rule that takes an input as a whole.
-func routeHecByName(c *value.Context, meta value.Value) int {
-	if text, ok := c.Label(meta.Field("sourcetype")); ok {
-		if strings.HasPrefix(text, "OktaIM2:") {
-			return 0 // spec.cue:9
-		}
-		if text == "kube:container:health" {
-			return 1 // spec.cue:10
-		}
-	}
-	return 2
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:14).
+// pipelineMain runs the steps of pipelines.main (spec.cue:14).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
 	const (
@@ -116,4 +103,17 @@ func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 		}
 		toSinkOut.Send(e)
 	}
+}
+
+// routeHecByName gives the index of the first rule that takes an input as a whole.
+func routeHecByName(c *value.Context, meta value.Value) int {
+	if text, ok := c.Label(meta.Field("sourcetype")); ok {
+		if strings.HasPrefix(text, "OktaIM2:") {
+			return 0 // spec.cue:9
+		}
+		if text == "kube:container:health" {
+			return 1 // spec.cue:10
+		}
+	}
+	return 2
 }

@@ -43,11 +43,9 @@ var fields = []scan.Path{
 	fieldSourceType:  {"source_type"},
 }
 
-var (
-	lettersOfGithub = &scrub.Rules{
-		Only: &value.Selection{Fields: map[string]*value.Selection{"action": {}, "sender": {Fields: map[string]*value.Selection{"login": {}}}}},
-	}
-)
+var lettersOfGithub = &scrub.Rules{
+	Only: &value.Selection{Fields: map[string]*value.Selection{"action": {}, "sender": {Fields: map[string]*value.Selection{"login": {}}}}},
+}
 
 // components are the places that events are sent to.
 type components struct {
@@ -89,6 +87,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:13).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // parseGithub runs the steps of parsers.github (spec.cue:11).
 func parseGithub(w *flow.Worker, next flow.Step) flow.Step {
 	const (
@@ -118,13 +124,5 @@ func parseGithub(w *flow.Worker, next flow.Step) flow.Step {
 			return
 		}
 		next(e)
-	}
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:13).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
 	}
 }

@@ -78,6 +78,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:18).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // routeEventsByName gives the index of the first rule that takes an input as a whole.
 func routeEventsByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("headers").Field("source_type")); ok {
@@ -89,12 +97,4 @@ func routeEventsByName(c *value.Context, meta value.Value) int {
 		}
 	}
 	return 2
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:18).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
-	}
 }

@@ -81,20 +81,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// routeEventsByName gives the index of the first rule that takes an input as a whole.
-func routeEventsByName(c *value.Context, meta value.Value) int {
-	if text, ok := c.Label(meta.Field("topic")); ok {
-		if text == "okta-events" {
-			return 0 // spec.cue:11
-		}
-		if strings.HasPrefix(text, "fw-") {
-			return 1 // spec.cue:12
-		}
-	}
-	return 2
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:16).
+// pipelineMain runs the steps of pipelines.main (spec.cue:16).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
 	const (
@@ -115,4 +102,17 @@ func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 		}
 		toSinkOut.Send(e)
 	}
+}
+
+// routeEventsByName gives the index of the first rule that takes an input as a whole.
+func routeEventsByName(c *value.Context, meta value.Value) int {
+	if text, ok := c.Label(meta.Field("topic")); ok {
+		if text == "okta-events" {
+			return 0 // spec.cue:11
+		}
+		if strings.HasPrefix(text, "fw-") {
+			return 1 // spec.cue:12
+		}
+	}
+	return 2
 }

@@ -89,7 +89,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineOktaSso runs steps of pipelines.okta_sso (spec.cue:12).
+// pipelineOktaSso runs the steps of pipelines.okta_sso (spec.cue:12).
 func (p *components) pipelineOktaSso(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {
@@ -97,7 +97,7 @@ func (p *components) pipelineOktaSso(w *flow.Worker) flow.Step {
 	}
 }
 
-// pipelineApp runs steps of pipelines.app (spec.cue:12).
+// pipelineApp runs the steps of pipelines.app (spec.cue:12).
 func (p *components) pipelineApp(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {

@@ -41,8 +41,8 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkOut     *delivery.Sink
-	workersMain flow.Target
+	sinkOut       *delivery.Sink
+	stageMainEdit flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -50,7 +50,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:16
 	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
-	p.workersMain = g.Parallel("pipelines.main", flow.AllCores, p.pipelineMainParallel)
+	p.stageMainEdit = g.Parallel("pipelines.main", flow.AllCores, p.pipelineMainEdit)
 
 	// spec.cue:4
 	intake.Add(g, intake.Source{
@@ -59,12 +59,20 @@ func wire(g *flow.Graph, env *program.Env) {
 		Format:   json.Format{},
 		Readers:  2,
 		Pipeline: "pipelines.main",
-		Steps:    p.pipelineMain,
+		Steps:    p.pipelineMainRead,
 	})
 }
 
-// pipelineMainParallel runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
+// pipelineMainRead is stage 1 of 2 of pipelines.main (spec.cue:6): read.
+func (p *components) pipelineMainRead(w *flow.Worker) flow.Step {
+	toStageMainEdit := w.Outlet(p.stageMainEdit)
+	return func(e *event.Event) {
+		toStageMainEdit.Send(e)
+	}
+}
+
+// pipelineMainEdit is stage 2 of 2 of pipelines.main (spec.cue:6): merge, set, drop.
+func (p *components) pipelineMainEdit(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOut := w.Outlet(p.sinkOut)
 	const (
@@ -81,14 +89,14 @@ func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
 		// spec.cue:9: merge parse_json(log) ?? {message: trim(log)}
 		earlier := c.TakeFailure()
 		tried := c.Recover(core.ParseJSON(c, e.Get(fieldLog)), earlier)
-		operand := tried
-		if operand.IsNull() {
-			operand = c.NewRecord().Put("message", text.Trim(c, e.Get(fieldLog), value.Null())).Done()
+		record := tried
+		if record.IsNull() {
+			record = c.NewRecord().Put("message", text.Trim(c, e.Get(fieldLog), value.Null())).Done()
 		}
 		if w.Failed(e, "spec.cue:9: merge") {
 			return
 		}
-		w.Merge(e, operand)
+		w.Merge(e, record)
 		draft.Begin(e)
 		if w.Failed(e, "spec.cue:9") {
 			return
@@ -105,13 +113,5 @@ func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
 			return
 		}
 		toSinkOut.Send(e)
-	}
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toWorkersMain := w.Outlet(p.workersMain)
-	return func(e *event.Event) {
-		toWorkersMain.Send(e)
 	}
 }

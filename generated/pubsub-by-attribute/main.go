@@ -77,6 +77,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:15).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // routeLogsByName gives the index of the first rule that takes an input as a whole.
 func routeLogsByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("attributes").Field("source_type")); ok {
@@ -88,12 +96,4 @@ func routeLogsByName(c *value.Context, meta value.Value) int {
 		}
 	}
 	return 2
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:15).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
-	}
 }

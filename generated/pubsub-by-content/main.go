@@ -76,6 +76,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:15).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // routeLogsByContent gives the index of the first rule that takes a record.
 func routeLogsByContent(c *value.Context, e *event.Event) int {
 	if text, ok := c.Label(e.Get(fieldRoutingEventType)); ok {
@@ -87,12 +95,4 @@ func routeLogsByContent(c *value.Context, e *event.Event) int {
 		}
 	}
 	return 2
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:15).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
-	}
 }

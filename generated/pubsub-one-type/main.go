@@ -66,7 +66,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineMain runs steps of pipelines.main (spec.cue:11).
+// pipelineMain runs the steps of pipelines.main (spec.cue:11).
 func (p *components) pipelineMain(w *flow.Worker) flow.Step {
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {

@@ -73,6 +73,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:13).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // routeBucketByName gives the index of the first rule that takes an input as a whole.
 func routeBucketByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("attributes").Field("source_type")); ok {
@@ -81,12 +89,4 @@ func routeBucketByName(c *value.Context, meta value.Value) int {
 		}
 	}
 	return 1
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:13).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
-	}
 }

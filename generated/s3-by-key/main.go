@@ -80,6 +80,14 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
+// pipelineMain runs the steps of pipelines.main (spec.cue:17).
+func (p *components) pipelineMain(w *flow.Worker) flow.Step {
+	toSinkOut := w.Outlet(p.sinkOut)
+	return func(e *event.Event) {
+		toSinkOut.Send(e)
+	}
+}
+
 // routeBucketByName gives the index of the first rule that takes an input as a whole.
 func routeBucketByName(c *value.Context, meta value.Value) int {
 	if text, ok := c.Label(meta.Field("key")); ok {
@@ -93,12 +101,4 @@ func routeBucketByName(c *value.Context, meta value.Value) int {
 		}
 	}
 	return 3
-}
-
-// pipelineMain runs steps of pipelines.main (spec.cue:17).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toSinkOut := w.Outlet(p.sinkOut)
-	return func(e *event.Event) {
-		toSinkOut.Send(e)
-	}
 }

@@ -40,8 +40,8 @@ var fields = []scan.Path{
 
 // components are the places that events are sent to.
 type components struct {
-	sinkSecops  *delivery.Sink
-	workersMain flow.Target
+	sinkSecops    *delivery.Sink
+	stageMainSend flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -58,7 +58,7 @@ func wire(g *flow.Graph, env *program.Env) {
 			return e.Get(fieldTs)
 		}},
 	}))
-	p.workersMain = g.Parallel("pipelines.main", 4, p.pipelineMainParallel)
+	p.stageMainSend = g.Parallel("pipelines.main", 4, p.pipelineMainSend)
 
 	// spec.cue:4
 	intake.Add(g, intake.Source{
@@ -70,22 +70,22 @@ func wire(g *flow.Graph, env *program.Env) {
 		Format:   json.Format{},
 		Readers:  1,
 		Pipeline: "pipelines.main",
-		Steps:    p.pipelineMain,
+		Steps:    p.pipelineMainRead,
 	})
 }
 
-// pipelineMainParallel runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMainParallel(w *flow.Worker) flow.Step {
-	toSinkSecops := w.Outlet(p.sinkSecops.Connection())
+// pipelineMainRead is stage 1 of 2 of pipelines.main (spec.cue:6): read.
+func (p *components) pipelineMainRead(w *flow.Worker) flow.Step {
+	toStageMainSend := w.Outlet(p.stageMainSend)
 	return func(e *event.Event) {
-		toSinkSecops.Send(e)
+		toStageMainSend.Send(e)
 	}
 }
 
-// pipelineMain runs steps of pipelines.main (spec.cue:6).
-func (p *components) pipelineMain(w *flow.Worker) flow.Step {
-	toWorkersMain := w.Outlet(p.workersMain)
+// pipelineMainSend is stage 2 of 2 of pipelines.main (spec.cue:6): send.
+func (p *components) pipelineMainSend(w *flow.Worker) flow.Step {
+	toSinkSecops := w.Outlet(p.sinkSecops.Connection())
 	return func(e *event.Event) {
-		toWorkersMain.Send(e)
+		toSinkSecops.Send(e)
 	}
 }

@@ -117,7 +117,7 @@ var fields = []scan.Path{
 }
 
 var (
-	keyPSEUDONYMKEY *digest.Key
+	keyPseudonymKey *digest.Key
 	class           = pattern.NewClass('\x00', '*', ',', ',', '/', '/', ':', '@', '[', '^', '`', '`', '{', 0x10ffff)
 	class2          = pattern.NewClass('+', '+', '-', '.', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
 	class3          = pattern.NewClass('-', '-', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
@@ -127,7 +127,12 @@ var (
 		Patterns: []*pattern.Pattern{regex2},
 		With:     "[REDACTED]",
 	}
-	deduplication = deduplicate.New(deduplicate.Config{Within: 5 * time.Minute, Limit: 1, MaxKeys: 1000000, ID: state.StepID{Definitions: []string{"k2458cd7e5e2a"}, Way: "4f53cda18c2b"}})
+	deduplication = deduplicate.New(deduplicate.Config{
+		Within:  5 * time.Minute,
+		Limit:   1,
+		MaxKeys: 1000000,
+		ID:      state.StepID{Definitions: []string{"k2458cd7e5e2a"}, Way: "4f53cda18c2b"},
+	})
 	networks      = ip.MustNetworks(`["192.0.2.0/24","10.0.0.0/8"]`)
 	lettersOfSiem = &scrub.Rules{
 		Without:    &value.Selection{Fields: map[string]*value.Selection{"packet": {}, "password": {}, "payload": {}, "payload_printable": {}, "user": {}, "username": {}}},
@@ -170,21 +175,21 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkArchive       *delivery.Sink
-	subscriberArchive flow.Target
-	sinkSplunk        *delivery.Sink
-	stageSiem         flow.Target
-	serialSiem        flow.Target
-	stageSiem2        flow.Target
-	subscriberSiem    flow.Target
-	bufferSiem        flow.Target
-	topicNetwork      flow.Target
+	sinkArchive          *delivery.Sink
+	subscriberArchive    flow.Target
+	sinkSplunk           *delivery.Sink
+	stageSiemEdit        flow.Target
+	stageSiemDeduplicate flow.Target
+	stageSiemFilter      flow.Target
+	subscriberSiem       flow.Target
+	bufferSiem           flow.Target
+	topicNetwork         flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
 func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
-	keyPSEUDONYMKEY = digest.NewKey(env.Secret("PSEUDONYM_KEY"))
+	keyPseudonymKey = digest.NewKey(env.Secret("PSEUDONYM_KEY"))
 	// spec.cue:34
 	p.sinkArchive = delivery.NewSink(g, "sinks.archive", storesink.New(storesink.Config{
 		Path:      "archive",
@@ -201,10 +206,10 @@ func wire(g *flow.Graph, env *program.Env) {
 			return c.Divide(e.Get(fieldTime), value.Int(1000))
 		}},
 	}))
-	p.stageSiem = g.Stage("pipelines.siem", p.pipelineSiem)
-	p.serialSiem = g.Serial("pipelines.siem", p.pipelineSiemSerial)
-	p.stageSiem2 = g.Stage("pipelines.siem", flow.Scrubbed(lettersOfSiem, p.pipelineSiem2))
-	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiem2)
+	p.stageSiemEdit = g.Stage("pipelines.siem", p.pipelineSiemEdit)
+	p.stageSiemDeduplicate = g.Serial("pipelines.siem", p.pipelineSiemDeduplicate)
+	p.stageSiemFilter = g.Stage("pipelines.siem", flow.Scrubbed(lettersOfSiem, p.pipelineSiemFilter))
+	p.subscriberSiem = g.Subscriber("pipelines.siem", p.stageSiemFilter)
 	p.bufferSiem = spool.New(g, spool.Config{Name: "buffers.siem", MaxDisk: 1 << 30, Carry: driver.Carry{}, IsCounted: true}, p.subscriberSiem)
 	p.topicNetwork = g.Topic("topics.network", p.subscriberArchive, p.bufferSiem)
 
@@ -245,6 +250,114 @@ func wire(g *flow.Graph, env *program.Env) {
 		Pipeline: "pipelines.eve",
 		Steps:    p.pipelineEve,
 	})
+}
+
+// pipelineZeek runs the steps of pipelines.zeek (spec.cue:16).
+func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
+	toTopicNetwork := w.Outlet(p.topicNetwork)
+	return func(e *event.Event) {
+		// spec.cue:16: publish network
+		if w.Admits(e, "network", typeNetwork) {
+			toTopicNetwork.Send(e)
+		}
+	}
+}
+
+// pipelineEve runs the steps of pipelines.eve (spec.cue:16).
+func (p *components) pipelineEve(w *flow.Worker) flow.Step {
+	toTopicNetwork := w.Outlet(p.topicNetwork)
+	return func(e *event.Event) {
+		// spec.cue:16: publish network
+		if w.Admits(e, "network", typeNetwork) {
+			toTopicNetwork.Send(e)
+		}
+	}
+}
+
+// pipelineSiemFilter is stage 1 of 3 of pipelines.siem (spec.cue:18): where.
+func (p *components) pipelineSiemFilter(w *flow.Worker) flow.Step {
+	c := &w.Context
+	toStageSiemDeduplicate := w.Outlet(p.stageSiemDeduplicate)
+	return func(e *event.Event) {
+		// spec.cue:21: where source_type == 'zeek' or activity_name == 'alert'
+		if !c.Is(e.Get(fieldSourceType), "zeek") && !c.Is(e.Get(fieldActivityName), "alert") {
+			return
+		}
+
+		// spec.cue:22: where activity_name == 'alert' or not (in_cidr(src_endpoint.ip, ['192.0.2.0/24', '10.0.0.0/8']) and in_cidr(dst_endpoint.ip, ['…
+		holds := c.Is(e.Get(fieldActivityName), "alert") || !ip.InCIDR(c, e.Get(fieldSrcEndpointIP), networks) || !ip.InCIDR(c, e.Get(fieldDstEndpointIP), networks)
+		if w.Failed(e, "spec.cue:22: where") {
+			return
+		}
+		if !holds {
+			return
+		}
+		toStageSiemDeduplicate.Send(e)
+	}
+}
+
+// pipelineSiemDeduplicate is stage 2 of 3 of pipelines.siem (spec.cue:18): deduplicate.
+func (p *components) pipelineSiemDeduplicate(w *flow.Worker) flow.Step {
+	seen := deduplication.Seen(w)
+	toStageSiemEdit := w.Outlet(p.stageSiemEdit)
+	return func(e *event.Event) {
+		// spec.cue:23: deduplicate
+		if seen.IsRepeat(e, e.Get(fieldActivityName), e.Get(fieldSrcEndpointIP), e.Get(fieldDstEndpointIP), e.Get(fieldAlertSignature).Or(e.Get(fieldDstEndpointPort))) {
+			return
+		}
+		toStageSiemEdit.Send(e)
+	}
+}
+
+// pipelineSiemEdit is stage 3 of 3 of pipelines.siem (spec.cue:18): set, drop, redact.
+func (p *components) pipelineSiemEdit(w *flow.Worker) flow.Step {
+	c := &w.Context
+	toSinkSplunk := w.Outlet(p.sinkSplunk)
+	const (
+		slotActorUserName event.Slot = iota
+		slotUser
+		slotUsername
+		slotPassword
+		slotPayload
+		slotPayloadPrintable
+		slotPacket
+	)
+	draft := w.NewDraft([]scan.Path{
+		slotActorUserName:    {"actor", "user", "name"},
+		slotUser:             {"user"},
+		slotUsername:         {"username"},
+		slotPassword:         {"password"},
+		slotPayload:          {"payload"},
+		slotPayloadPrintable: {"payload_printable"},
+		slotPacket:           {"packet"},
+	})
+	return func(e *event.Event) {
+		draft.Begin(e)
+
+		// spec.cue:24: set
+		actorUserName := digest.HMAC(c, e.Get(fieldActorUserName), keyPseudonymKey)
+		if w.Failed(e, "spec.cue:24: set actor.user.name") {
+			return
+		}
+		draft.Set(slotActorUserName, actorUserName)
+
+		// spec.cue:25: drop
+		draft.Drop(slotUser)
+		draft.Drop(slotUsername)
+		draft.Drop(slotPassword)
+		draft.Drop(slotPayload)
+		draft.Drop(slotPayloadPrintable)
+		draft.Drop(slotPacket)
+
+		// spec.cue:26: redact
+		draft.Write()
+		if w.Failed(e, "spec.cue:25") {
+			return
+		}
+		redaction.Apply(&w.Workspace, e)
+		draft.Begin(e)
+		toSinkSplunk.Send(e)
+	}
 }
 
 // findRegex finds [\w.+-]+@[\w-]+\.[\w.]+
@@ -318,92 +431,6 @@ giveUp:
 	return -1, false
 }
 
-// pipelineSiem runs steps of pipelines.siem (spec.cue:18).
-func (p *components) pipelineSiem(w *flow.Worker) flow.Step {
-	c := &w.Context
-	toSinkSplunk := w.Outlet(p.sinkSplunk)
-	const (
-		slotActorUserName event.Slot = iota
-		slotUser
-		slotUsername
-		slotPassword
-		slotPayload
-		slotPayloadPrintable
-		slotPacket
-	)
-	draft := w.NewDraft([]scan.Path{
-		slotActorUserName:    {"actor", "user", "name"},
-		slotUser:             {"user"},
-		slotUsername:         {"username"},
-		slotPassword:         {"password"},
-		slotPayload:          {"payload"},
-		slotPayloadPrintable: {"payload_printable"},
-		slotPacket:           {"packet"},
-	})
-	return func(e *event.Event) {
-		draft.Begin(e)
-
-		// spec.cue:24: set
-		actorUserName := digest.HMAC(c, e.Get(fieldActorUserName), keyPSEUDONYMKEY)
-		if w.Failed(e, "spec.cue:24: set actor.user.name") {
-			return
-		}
-		draft.Set(slotActorUserName, actorUserName)
-
-		// spec.cue:25: drop
-		draft.Drop(slotUser)
-		draft.Drop(slotUsername)
-		draft.Drop(slotPassword)
-		draft.Drop(slotPayload)
-		draft.Drop(slotPayloadPrintable)
-		draft.Drop(slotPacket)
-
-		// spec.cue:26: redact
-		draft.Write()
-		if w.Failed(e, "spec.cue:25") {
-			return
-		}
-		redaction.Apply(&w.Workspace, e)
-		draft.Begin(e)
-		toSinkSplunk.Send(e)
-	}
-}
-
-// pipelineSiemSerial runs steps of pipelines.siem (spec.cue:18).
-func (p *components) pipelineSiemSerial(w *flow.Worker) flow.Step {
-	seen := deduplication.Seen(w)
-	toStageSiem := w.Outlet(p.stageSiem)
-	return func(e *event.Event) {
-		// spec.cue:23: deduplicate
-		if seen.IsRepeat(e, e.Get(fieldActivityName), e.Get(fieldSrcEndpointIP), e.Get(fieldDstEndpointIP), e.Get(fieldAlertSignature).Or(e.Get(fieldDstEndpointPort))) {
-			return
-		}
-		toStageSiem.Send(e)
-	}
-}
-
-// pipelineSiem2 runs steps of pipelines.siem (spec.cue:18).
-func (p *components) pipelineSiem2(w *flow.Worker) flow.Step {
-	c := &w.Context
-	toSerialSiem := w.Outlet(p.serialSiem)
-	return func(e *event.Event) {
-		// spec.cue:21: where source_type == 'zeek' or activity_name == 'alert'
-		if !c.Is(e.Get(fieldSourceType), "zeek") && !c.Is(e.Get(fieldActivityName), "alert") {
-			return
-		}
-
-		// spec.cue:22: where activity_name == 'alert' or not (in_cidr(src_endpoint.ip, ['192.0.2.0/24', '10.0.0.0/8']) and in_cidr(dst_endpoint.ip, ['…
-		holds := c.Is(e.Get(fieldActivityName), "alert") || !ip.InCIDR(c, e.Get(fieldSrcEndpointIP), networks) || !ip.InCIDR(c, e.Get(fieldDstEndpointIP), networks)
-		if w.Failed(e, "spec.cue:22: where") {
-			return
-		}
-		if !holds {
-			return
-		}
-		toSerialSiem.Send(e)
-	}
-}
-
 // parseZeek runs the steps of parsers.zeek (spec.cue:11).
 func parseZeek(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
@@ -459,17 +486,6 @@ func parseZeek(w *flow.Worker, next flow.Step) flow.Step {
 	}
 }
 
-// pipelineZeek runs steps of pipelines.zeek (spec.cue:16).
-func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
-	toTopicNetwork := w.Outlet(p.topicNetwork)
-	return func(e *event.Event) {
-		// spec.cue:16: publish network
-		if w.Admits(e, "network", typeNetwork) {
-			toTopicNetwork.Send(e)
-		}
-	}
-}
-
 // parseSuricata runs the steps of parsers.suricata (spec.cue:11).
 func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
 	c := &w.Context
@@ -512,16 +528,5 @@ func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
 			return
 		}
 		next(e)
-	}
-}
-
-// pipelineEve runs steps of pipelines.eve (spec.cue:16).
-func (p *components) pipelineEve(w *flow.Worker) flow.Step {
-	toTopicNetwork := w.Outlet(p.topicNetwork)
-	return func(e *event.Event) {
-		// spec.cue:16: publish network
-		if w.Admits(e, "network", typeNetwork) {
-			toTopicNetwork.Send(e)
-		}
 	}
 }

@@ -99,7 +99,7 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineIngest runs steps of pipelines.ingest (spec.cue:9).
+// pipelineIngest runs the steps of pipelines.ingest (spec.cue:9).
 func (p *components) pipelineIngest(w *flow.Worker) flow.Step {
 	toTopicLogs := w.Outlet(p.topicLogs)
 	return func(e *event.Event) {

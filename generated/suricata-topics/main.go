@@ -50,11 +50,9 @@ var fields = []scan.Path{
 	fieldEventType:      {"event_type"},
 }
 
-var (
-	lettersOfAlerts = &scrub.Rules{
-		Only: &value.Selection{Fields: map[string]*value.Selection{"alert": {Fields: map[string]*value.Selection{"severity": {}, "signature": {}}}, "dest_ip": {}, "src_ip": {}}},
-	}
-)
+var lettersOfAlerts = &scrub.Rules{
+	Only: &value.Selection{Fields: map[string]*value.Selection{"alert": {Fields: map[string]*value.Selection{"severity": {}, "signature": {}}}, "dest_ip": {}, "src_ip": {}}},
+}
 
 // components are the places that events are sent to.
 type components struct {
@@ -64,7 +62,7 @@ type components struct {
 	topicSuricataAlert flow.Target
 	sinkNames          *delivery.Sink
 	summaryNames       *summarize.Summary
-	serialNames        flow.Target
+	stageNames         flow.Target
 	subscriberNames    flow.Target
 	topicSuricataDNS   flow.Target
 	sinkRest           *delivery.Sink
@@ -91,8 +89,8 @@ func wire(g *flow.Graph, env *program.Env) {
 			{Path: scan.Path{"queries"}, Func: summarize.CountEvents},
 		},
 	}, p.sinkNames)
-	p.serialNames = g.Serial("pipelines.names", p.pipelineNamesSerial)
-	p.subscriberNames = g.Subscriber("pipelines.names", p.serialNames)
+	p.stageNames = g.Serial("pipelines.names", p.pipelineNames)
+	p.subscriberNames = g.Subscriber("pipelines.names", p.stageNames)
 	p.topicSuricataDNS = g.Topic("topics.suricata.dns", p.subscriberNames)
 
 	// spec.cue:18
@@ -117,7 +115,26 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineAlerts runs steps of pipelines.alerts (spec.cue:10).
+// pipelineSplit runs the steps of pipelines.split (spec.cue:9).
+func (p *components) pipelineSplit(w *flow.Worker) flow.Step {
+	c := &w.Context
+	toTopicSuricataAlert := w.Outlet(p.topicSuricataAlert)
+	toTopicSuricataDNS := w.Outlet(p.topicSuricataDNS)
+	toTopicOther := w.Outlet(p.topicOther)
+	return func(e *event.Event) {
+		// spec.cue:9: publish suricata.{event_type}
+		switch c.Spell(value.String("suricata."), e.Get(fieldEventType)) {
+		case "suricata.alert":
+			toTopicSuricataAlert.Send(e)
+		case "suricata.dns":
+			toTopicSuricataDNS.Send(e)
+		default:
+			toTopicOther.Send(e)
+		}
+	}
+}
+
+// pipelineAlerts runs the steps of pipelines.alerts (spec.cue:10).
 func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
@@ -155,32 +172,13 @@ func (p *components) pipelineAlerts(w *flow.Worker) flow.Step {
 	}
 }
 
-// pipelineNamesSerial runs steps of pipelines.names (spec.cue:11).
-func (p *components) pipelineNamesSerial(w *flow.Worker) flow.Step {
+// pipelineNames runs the steps of pipelines.names (spec.cue:11).
+func (p *components) pipelineNames(w *flow.Worker) flow.Step {
 	groups := p.summaryNames.Folder(w)
 	return func(e *event.Event) {
 		// spec.cue:11: summarize
 		groups.Add(e,
 			[]value.Value{e.Get(fieldDNSRrname)},
 			[]value.Value{value.Null()})
-	}
-}
-
-// pipelineSplit runs steps of pipelines.split (spec.cue:9).
-func (p *components) pipelineSplit(w *flow.Worker) flow.Step {
-	c := &w.Context
-	toTopicSuricataAlert := w.Outlet(p.topicSuricataAlert)
-	toTopicSuricataDNS := w.Outlet(p.topicSuricataDNS)
-	toTopicOther := w.Outlet(p.topicOther)
-	return func(e *event.Event) {
-		// spec.cue:9: publish suricata.{event_type}
-		switch c.Spell(value.String("suricata."), e.Get(fieldEventType)) {
-		case "suricata.alert":
-			toTopicSuricataAlert.Send(e)
-		case "suricata.dns":
-			toTopicSuricataDNS.Send(e)
-		default:
-			toTopicOther.Send(e)
-		}
 	}
 }

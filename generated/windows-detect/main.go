@@ -141,10 +141,10 @@ var (
 
 // components are the places that events are sent to.
 type components struct {
-	sinkAlerts    *delivery.Sink
-	stageDetect   flow.Target
-	summaryDetect *summarize.Summary
-	serialDetect  flow.Target
+	sinkAlerts           *delivery.Sink
+	stageDetectFilter    flow.Target
+	summaryDetect        *summarize.Summary
+	stageDetectSummarize flow.Target
 }
 
 // wire builds the graph from the sinks back to the sources.
@@ -152,18 +152,18 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:22
 	p.sinkAlerts = delivery.NewSink(g, "sinks.alerts", stdoutsink.New(stdoutsink.Config{}))
-	p.stageDetect = g.Stage("pipelines.detect", p.pipelineDetect)
+	p.stageDetectFilter = g.Stage("pipelines.detect", p.pipelineDetectFilter)
 	p.summaryDetect = summarize.New(g, summarize.Config{
 		Name:     "pipelines.detect",
 		ID:       state.StepID{Definitions: []string{"s0bdfa231fa66"}, Way: "4f53cda18c2b"},
 		Every:    5 * time.Minute,
-		Lateness: 1 * time.Minute,
+		Lateness: time.Minute,
 		By:       []scan.Path{{"title"}, {"author"}, {"address"}},
 		Aggregates: []summarize.Aggregate{
 			{Path: scan.Path{"failures"}, Func: summarize.CountEvents},
 		},
-	}, p.stageDetect)
-	p.serialDetect = g.Serial("pipelines.detect", p.pipelineDetectSerial)
+	}, p.stageDetectFilter)
+	p.stageDetectSummarize = g.Serial("pipelines.detect", p.pipelineDetectSummarize)
 
 	// spec.cue:5
 	intake.Add(g, intake.Source{
@@ -172,53 +172,29 @@ func wire(g *flow.Graph, env *program.Env) {
 		Format:   json.Format{},
 		Readers:  1,
 		Pipeline: "pipelines.detect",
-		Steps:    p.pipelineDetect2,
+		Steps:    p.pipelineDetectSigma,
 	})
 }
 
-// pipelineDetect runs steps of pipelines.detect (spec.cue:7).
-func (p *components) pipelineDetect(w *flow.Worker) flow.Step {
-	c := &w.Context
-	toSinkAlerts := w.Outlet(p.sinkAlerts)
-	return func(e *event.Event) {
-		// spec.cue:18: where failures >= 3
-		if !c.AtLeast(e.Get(fieldFailures), value.Int(3), "spec.cue:18") {
-			return
-		}
-		toSinkAlerts.Send(e)
-	}
-}
-
-// pipelineDetectSerial runs steps of pipelines.detect (spec.cue:7).
-func (p *components) pipelineDetectSerial(w *flow.Worker) flow.Step {
-	groups := p.summaryDetect.Folder(w)
-	return func(e *event.Event) {
-		// spec.cue:17: summarize
-		groups.AddAt(e, e.Get(fieldTime),
-			[]value.Value{e.Get(fieldTitle), e.Get(fieldAuthor), e.Get(fieldAddress)},
-			[]value.Value{value.Null()})
-	}
-}
-
-// pipelineDetect2 runs steps of pipelines.detect (spec.cue:7).
-func (p *components) pipelineDetect2(w *flow.Worker) flow.Step {
+// pipelineDetectSigma is stage 1 of 3 of pipelines.detect (spec.cue:7): sigma, fork, where, select.
+func (p *components) pipelineDetectSigma(w *flow.Worker) flow.Step {
 	c := &w.Context
 	alerts := detect.New(&w.Workspace, w.Component.Component, sigmaRules, sigmaDescriptions)
 	toSinkAlerts := w.Outlet(p.sinkAlerts)
 	const (
-		slotTitle event.Slot = iota
-		slotAuthor
-		slotHost
-		slotCommand
+		forkSlotTitle event.Slot = iota
+		forkSlotAuthor
+		forkSlotHost
+		forkSlotCommand
 	)
-	draft2 := w.NewDraft([]scan.Path{
-		slotTitle:   {"title"},
-		slotAuthor:  {"author"},
-		slotHost:    {"host"},
-		slotCommand: {"command"},
+	forkDraft := w.NewDraft([]scan.Path{
+		forkSlotTitle:   {"title"},
+		forkSlotAuthor:  {"author"},
+		forkSlotHost:    {"host"},
+		forkSlotCommand: {"command"},
 	})
 	fork := flow.Fork(func(e *event.Event) {
-		draft2.Begin(e)
+		forkDraft.Begin(e)
 
 		// spec.cue:11: where rule.level >= 'high'
 		if !c.AtLeast(c.Rank(e.Get(fieldRuleLevel), order), c.Rank(value.String("high"), order), "spec.cue:11") {
@@ -230,27 +206,27 @@ func (p *components) pipelineDetect2(w *flow.Worker) flow.Step {
 		author := e.Get(fieldRuleAuthor)
 		host := e.Get(fieldEventComputer)
 		command := e.Get(fieldEventCommandLine)
-		draft2.Clear()
-		draft2.Set(slotTitle, title)
-		draft2.Set(slotAuthor, author)
-		draft2.Set(slotHost, host)
-		draft2.Set(slotCommand, command)
-		draft2.Write()
+		forkDraft.Clear()
+		forkDraft.Set(forkSlotTitle, title)
+		forkDraft.Set(forkSlotAuthor, author)
+		forkDraft.Set(forkSlotHost, host)
+		forkDraft.Set(forkSlotCommand, command)
+		forkDraft.Write()
 		if w.Failed(e, "spec.cue:12") {
 			return
 		}
 		toSinkAlerts.Send(e)
 	})
-	toSerialDetect := w.Outlet(p.serialDetect)
+	toStageDetectSummarize := w.Outlet(p.stageDetectSummarize)
 	const (
-		slotTitle2 event.Slot = iota
-		slotAuthor2
+		slotTitle event.Slot = iota
+		slotAuthor
 		slotAddress
 		slotTime
 	)
 	draft := w.NewDraft([]scan.Path{
-		slotTitle2:  {"title"},
-		slotAuthor2: {"author"},
+		slotTitle:   {"title"},
+		slotAuthor:  {"author"},
 		slotAddress: {"address"},
 		slotTime:    {"time"},
 	})
@@ -271,20 +247,44 @@ func (p *components) pipelineDetect2(w *flow.Worker) flow.Step {
 			}
 
 			// spec.cue:16: select
-			title2 := e.Get(fieldRuleTitle)
-			author2 := e.Get(fieldRuleAuthor)
+			title := e.Get(fieldRuleTitle)
+			author := e.Get(fieldRuleAuthor)
 			address := e.Get(fieldEventIpAddress)
 			time2 := e.Get(fieldEventTimeCreated)
 			draft.Clear()
-			draft.Set(slotTitle2, title2)
-			draft.Set(slotAuthor2, author2)
+			draft.Set(slotTitle, title)
+			draft.Set(slotAuthor, author)
 			draft.Set(slotAddress, address)
 			draft.Set(slotTime, time2)
 			draft.Write()
 			if w.Failed(e, "spec.cue:16") {
 				continue
 			}
-			toSerialDetect.Send(e)
+			toStageDetectSummarize.Send(e)
 		}
+	}
+}
+
+// pipelineDetectSummarize is stage 2 of 3 of pipelines.detect (spec.cue:7): summarize.
+func (p *components) pipelineDetectSummarize(w *flow.Worker) flow.Step {
+	groups := p.summaryDetect.Folder(w)
+	return func(e *event.Event) {
+		// spec.cue:17: summarize
+		groups.AddAt(e, e.Get(fieldTime),
+			[]value.Value{e.Get(fieldTitle), e.Get(fieldAuthor), e.Get(fieldAddress)},
+			[]value.Value{value.Null()})
+	}
+}
+
+// pipelineDetectFilter is stage 3 of 3 of pipelines.detect (spec.cue:7): where.
+func (p *components) pipelineDetectFilter(w *flow.Worker) flow.Step {
+	c := &w.Context
+	toSinkAlerts := w.Outlet(p.sinkAlerts)
+	return func(e *event.Event) {
+		// spec.cue:18: where failures >= 3
+		if !c.AtLeast(e.Get(fieldFailures), value.Int(3), "spec.cue:18") {
+			return
+		}
+		toSinkAlerts.Send(e)
 	}
 }

@@ -85,8 +85,8 @@ var (
 // components are the places that events are sent to.
 type components struct {
 	sinkOut       *delivery.Sink
-	stageSsh      flow.Target
-	subscriberSsh flow.Target
+	stageSSH      flow.Target
+	subscriberSSH flow.Target
 	topicNetwork  flow.Target
 }
 
@@ -95,9 +95,9 @@ func wire(g *flow.Graph, env *program.Env) {
 	p := new(components)
 	// spec.cue:21
 	p.sinkOut = delivery.NewSink(g, "sinks.out", stdoutsink.New(stdoutsink.Config{}))
-	p.stageSsh = g.Stage("pipelines.ssh", p.pipelineSsh)
-	p.subscriberSsh = g.Subscriber("pipelines.ssh", p.stageSsh)
-	p.topicNetwork = g.Topic("topics.network", p.subscriberSsh)
+	p.stageSSH = g.Stage("pipelines.ssh", p.pipelineSSH)
+	p.subscriberSSH = g.Subscriber("pipelines.ssh", p.stageSSH)
+	p.topicNetwork = g.Topic("topics.network", p.subscriberSSH)
 
 	// spec.cue:5
 	intake.Add(g, intake.Source{
@@ -132,8 +132,30 @@ func wire(g *flow.Graph, env *program.Env) {
 	})
 }
 
-// pipelineSsh runs steps of pipelines.ssh (spec.cue:18).
-func (p *components) pipelineSsh(w *flow.Worker) flow.Step {
+// pipelineZeek runs the steps of pipelines.zeek (spec.cue:17).
+func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
+	toTopicNetwork := w.Outlet(p.topicNetwork)
+	return func(e *event.Event) {
+		// spec.cue:17: publish network
+		if w.Admits(e, "network", typeNetwork) {
+			toTopicNetwork.Send(e)
+		}
+	}
+}
+
+// pipelineEve runs the steps of pipelines.eve (spec.cue:17).
+func (p *components) pipelineEve(w *flow.Worker) flow.Step {
+	toTopicNetwork := w.Outlet(p.topicNetwork)
+	return func(e *event.Event) {
+		// spec.cue:17: publish network
+		if w.Admits(e, "network", typeNetwork) {
+			toTopicNetwork.Send(e)
+		}
+	}
+}
+
+// pipelineSSH runs the steps of pipelines.ssh (spec.cue:18).
+func (p *components) pipelineSSH(w *flow.Worker) flow.Step {
 	c := &w.Context
 	toSinkOut := w.Outlet(p.sinkOut)
 	return func(e *event.Event) {
@@ -185,17 +207,6 @@ func parseZeek(w *flow.Worker, next flow.Step) flow.Step {
 	}
 }
 
-// pipelineZeek runs steps of pipelines.zeek (spec.cue:17).
-func (p *components) pipelineZeek(w *flow.Worker) flow.Step {
-	toTopicNetwork := w.Outlet(p.topicNetwork)
-	return func(e *event.Event) {
-		// spec.cue:17: publish network
-		if w.Admits(e, "network", typeNetwork) {
-			toTopicNetwork.Send(e)
-		}
-	}
-}
-
 // parseSuricata runs the steps of parsers.suricata (spec.cue:11).
 func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
 	const (
@@ -233,16 +244,5 @@ func parseSuricata(w *flow.Worker, next flow.Step) flow.Step {
 			return
 		}
 		next(e)
-	}
-}
-
-// pipelineEve runs steps of pipelines.eve (spec.cue:17).
-func (p *components) pipelineEve(w *flow.Worker) flow.Step {
-	toTopicNetwork := w.Outlet(p.topicNetwork)
-	return func(e *event.Event) {
-		// spec.cue:17: publish network
-		if w.Admits(e, "network", typeNetwork) {
-			toTopicNetwork.Send(e)
-		}
 	}
 }
