@@ -12,7 +12,8 @@ type Absorb struct{ Record model.Node }
 
 func (*Absorb) statement() {}
 
-// absorb keeps merges in the draft where an ocsf step will take the event apart anyway.
+// absorb turns each merge into an Absorb, in a function that has an ocsf step with a map. That step builds a new event
+// from the draft, so writing the merged event first would be wasted.
 func absorb(f *Function) {
 	hasMap := slices.ContainsFunc(f.Body.all(), func(s Statement) bool {
 		mapped, isMap := s.(*Map)

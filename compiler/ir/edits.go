@@ -7,7 +7,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// The methods here add the reads of a step to the block, and give its changes, which must come after all of those.
+// This file lowers set, select, drop and rename. Such a step reads all its values from the event as it was before the
+// step. So each method adds only the reads to the block, and returns the changes for its caller to add after them.
 
 func (b *builder) assignments(assignments []model.Assignment, step string) (changes Block) {
 	for _, a := range assignments {
@@ -44,7 +45,8 @@ func (b *builder) moves(moves []model.Move) Block {
 	return append(removes, stores...)
 }
 
-// movedValue gives a field without those inside it that move on their own.
+// movedValue gives the value that a rename moves: the field, without any fields inside it that the same step moves
+// elsewhere.
 func movedValue(from model.Path, moves []model.Move) model.Node {
 	var inside []model.Path
 	for _, other := range moves {
@@ -63,7 +65,7 @@ func isInside(inner, outer model.Path) bool { return len(inner) > len(outer) && 
 func (b *builder) selected(paths []model.FieldPath) (changes Block) {
 	groups := groupByKeys(paths)
 	for i, group := range groups {
-		// Its store would put a part in place of what an earlier one has kept whole.
+		// If an earlier path keeps a whole parent, storing this group would replace a part of that with less.
 		isKept := slices.ContainsFunc(groups[:i], func(earlier *pathGroup) bool { return earlier.isWhole && isInside(group.keys, earlier.keys) })
 		if isKept {
 			continue
@@ -79,7 +81,8 @@ func (b *builder) selected(paths []model.FieldPath) (changes Block) {
 
 func (b *builder) dropped(paths []model.FieldPath) Block {
 	groups := groupByKeys(paths)
-	// Each store has a value from before the step, so an outer one must not come after an inner one.
+	// Each store writes a value from before the step, so the store of a parent would undo an earlier one inside it.
+	// Parents go first.
 	slices.SortStableFunc(groups, func(a, b *pathGroup) int { return cmp.Compare(len(a.keys), len(b.keys)) })
 	var stores, removes Block
 	for _, group := range groups {
@@ -92,7 +95,8 @@ func (b *builder) dropped(paths []model.FieldPath) Block {
 	return append(stores, removes...)
 }
 
-// pathGroup is the paths that start with the same keys, and go on into a list unless they take it whole.
+// pathGroup is the paths that start with the same keys. rests has what follows those keys in each path, which starts
+// with an index or [*]. isWhole says that some path ends at the keys.
 type pathGroup struct {
 	keys    model.Path
 	rests   []model.Path

@@ -49,7 +49,8 @@ func IsRead(node model.Node) bool {
 	return isTrivial(node)
 }
 
-// isChoice reports whether an operand takes an If.
+// isChoice reports whether an operand is a ?: or a ?? that must become an If, because a side of it may be evaluated
+// only when it is chosen.
 func isChoice(node model.Node) bool {
 	switch node := node.(type) {
 	case model.Conditional:
@@ -60,7 +61,7 @@ func isChoice(node model.Node) bool {
 	return false
 }
 
-// operand adds the statements that a tree needs, and gives what is left of it.
+// operand adds the statements that the choices in a tree need, and gives the tree with their Locals in their place.
 func (f *flattening) operand(node model.Node) model.Node {
 	if isChoice(node) {
 		local := &Local{Words: []string{"choice"}}
@@ -88,6 +89,7 @@ func lambdaOf(node model.Node) Lambda {
 	return Lambda{Body: inner.block, Result: result}
 }
 
+// define adds the statements that give a new Local the value of a ?: or a ??.
 func (f *flattening) define(local *Local, choice model.Node) {
 	coalescence, isCoalescence := choice.(model.Binary)
 	if !isCoalescence {
@@ -116,7 +118,7 @@ func (f *flattening) assign(local *Local, node model.Node) {
 	f.add(&If{Test: test, Then: assignment(local, conditional.Then), Else: assignment(local, conditional.Else)})
 }
 
-// attempt is operand for the left side of ??, where a failure is null.
+// attempt is like operand, for the left side of ??. If that side fails, its value is null and the failure is forgotten.
 func (f *flattening) attempt(node model.Node) model.Node {
 	if !canFail(node) {
 		return f.operand(node)
@@ -138,10 +140,10 @@ func (f *flattening) logic(node model.Binary) model.Node {
 	}
 	holds := &Local{Words: []string{"holds"}, Type: Bool}
 	f.add(&Let{holds, node.Left})
-	var isOpen model.Node = Ref{Local: holds}
+	var needsRight model.Node = Ref{Local: holds}
 	if node.Op == "or" {
-		isOpen = model.Unary{Op: "not", X: isOpen}
+		needsRight = model.Unary{Op: "not", X: needsRight}
 	}
-	f.add(&If{Test: isOpen, Then: append(right.Body, &Assign{holds, right.Result})})
+	f.add(&If{Test: needsRight, Then: append(right.Body, &Assign{holds, right.Result})})
 	return Ref{Local: holds}
 }

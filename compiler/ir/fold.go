@@ -10,7 +10,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// fold computes what is constant, and does without the Locals that only stand for a constant or another Local.
+// fold computes constant operands, and replaces each Local that only stands for a constant or for (a part of) another
+// Local.
 func fold(f *Function) { f.Body = foldBlock(f.Body, map[*Local]model.Node{}) }
 
 func foldBlock(b Block, aliases map[*Local]model.Node) (folded Block) {
@@ -36,7 +37,9 @@ func foldBlock(b Block, aliases map[*Local]model.Node) (folded Block) {
 	return folded
 }
 
-// markComputed keeps the arguments that are prepared if they are constant from becoming so.
+// markComputed wraps each list of networks that the spec does not give as a constant. Emit prepares a constant list at
+// start-up, and trusts that the checker has validated it. That does not hold for a list that only folding makes
+// constant.
 func markComputed(node model.Node) model.Node {
 	call, isCall := node.(model.Call)
 	if !isCall {
@@ -114,14 +117,16 @@ func foldBinary(node model.Binary) model.Node {
 	right, _ := node.Right.(model.Const)
 	switch {
 	case node.Op == "??" && right == null && call.Name == "parse_syslog" && !slices.ContainsFunc(call.Args, canFail):
-		call.Name = function.SyslogOrNull.Name // a call on its own can be picked from
+		// The pick pass handles only a plain call, so the ?? moves into the function.
+		call.Name = function.SyslogOrNull.Name
 		return call
 	case node.Op == "??" && left == null:
 		return node.Right
 	case node.Op == "??" && isConstant:
 		return left
 	}
-	a, b, operate := integerOf(node.Left), integerOf(node.Right), integerOperations[node.Op]
+	a, b := integerOf(node.Left), integerOf(node.Right)
+	operate := integerOperations[node.Op]
 	if a == nil || b == nil || operate == nil {
 		return node
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// forward has a read of a field take its value from the Local that was stored there.
+// forward replaces the read of a field that an earlier step has set with the Local that was stored there.
 func forward(f *Function) {
 	pass := forwarding{copies: map[*Local]bool{}, parsed: map[*Local]bool{}}
 	for _, s := range f.Body.all() {
@@ -21,11 +21,14 @@ func forward(f *Function) {
 }
 
 type forwarding struct {
-	// copies has the Locals that must tell null from absent, and parsed those that a Pick could stand in for.
-	copies, parsed map[*Local]bool
+	// copies has the Locals that copy a field, as for rename, and so must tell null from absent.
+	copies map[*Local]bool
+	// parsed has the Locals that hold the result of a parse function which has a picker.
+	parsed map[*Local]bool
 }
 
-// facts has the stores that are sure to hold, by their first key. Its slices never change.
+// facts has the Stores whose values are sure to be in their fields still, by the first key of their paths. The slices
+// are shared between branches, so forget copies one before it changes it.
 type facts map[string][]*Store
 
 func (known facts) forget(path model.Path) {
@@ -35,7 +38,7 @@ func (known facts) forget(path model.Path) {
 	})
 }
 
-// change notes what a statement does to the fields.
+// change forgets the Stores whose fields a statement may change.
 func (known facts) change(s Statement) {
 	switch s := s.(type) {
 	case *Store:
@@ -89,8 +92,8 @@ func (p forwarding) branches(s Statement, known facts) {
 	}
 }
 
-// operand forwards the reads in a tree. isExact says that null and absent differ there, whereas a store of null
-// leaves its field absent.
+// operand forwards the reads in a tree. isExact says that the tree tells null from absent. A read of a stored field
+// then stays as it is, since storing null leaves the field absent while the Local is null.
 func (p forwarding) operand(node model.Node, known facts, isExact bool) model.Node {
 	keys, _ := readOf(node)
 	if len(keys) == 0 {

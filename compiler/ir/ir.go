@@ -3,6 +3,9 @@
 //
 // An operand is a tree of model.Node, with the nodes of this package among them. Evaluating one changes nothing,
 // except that it may note a failure, which the next Check acts on.
+//
+// Two terms come from the runtime. A span is the place of a field in the event's JSON, which the scan finds for the
+// paths that the program lists. The draft collects changes to the event's fields, until a Write makes new JSON of them.
 package ir
 
 import (
@@ -14,15 +17,16 @@ import (
 // Function handles one event.
 type Function struct {
 	Body Block
-	// Params are the arguments of a fork or a join. A stage takes them out of its event.
+	// Params are the values of the spec's locals that the function reads and another function defines. A fork or a join
+	// gets them as arguments, and a stage takes them out of its event.
 	Params []Param
 	// TakesLines says that the event may be a line of text whose JSON is not written yet.
 	TakesLines bool
-	// expectsLines says that it always is, so that spans are of no use until the event is written.
+	// expectsLines says that the event is always such a line, so that spans are of no use until the event is written.
 	expectsLines bool
-	// depth is how many conditions an event must meet to come here.
+	// depth is how many conditions an event must meet to reach the function. Deeper code gets fewer spans.
 	depth int
-	// wishes has the paths of the incoming event that it would like spans for.
+	// wishes has the paths of the incoming event that the function would read faster by spans.
 	wishes []*wish
 }
 
@@ -62,7 +66,8 @@ type (
 		IsImplied bool
 	}
 
-	// Let defines a Local. Without one, it evaluates an operand only for its failure. Without a Value, an Assign follows.
+	// Let defines a Local. If Local is nil, the Value is evaluated only because it may fail. If Value is nil, an Assign
+	// follows.
 	Let struct {
 		Local *Local
 		Value model.Node
@@ -93,7 +98,8 @@ type (
 		Via []diag.Pos
 	}
 
-	// Store gives a field of the draft a value. Null drops the field, unless KeepsNull; then an absent value does nothing.
+	// Store gives a field of the draft a value. Normally null removes the field. With KeepsNull, null is stored, and an
+	// absent value changes nothing.
 	Store struct {
 		Path      model.Path
 		Value     model.Node
@@ -196,7 +202,7 @@ type (
 		Index int
 	}
 
-	// Narrowed is a value with only some paths, or without them.
+	// Narrowed is a value with only some paths if Keeps is set, and otherwise the value without those paths.
 	Narrowed struct {
 		model.Extension
 		Of    model.Node
@@ -204,7 +210,8 @@ type (
 		Keeps bool
 	}
 
-	// Repaired is a value as it reads back from an event, whose text is always valid UTF-8.
+	// Repaired is a value with any invalid UTF-8 replaced, as it would be after it was written to an event and read
+	// back.
 	Repaired struct {
 		model.Extension
 		Of model.Node
@@ -229,10 +236,11 @@ type (
 		Of model.Node
 	}
 
-	// Suspend puts aside any failure so far, for the left side of ??.
+	// Suspend takes any failure so far out of the context, so that the left side of ?? can be tried alone.
 	Suspend struct{ model.Extension }
 
-	// Recovered is null if anything has failed since a Suspend, whose failure it brings back.
+	// Recovered is the value of Of, or null if anything has failed since a Suspend. It restores the failure that was
+	// suspended.
 	Recovered struct {
 		model.Extension
 		Of        model.Node

@@ -8,8 +8,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// A spec's local may be read in another Function than the one that defines it. A fork or a join gets it as an
-// argument. On the way to another stage it rides in the event, under a key that the stage removes first of all.
+// carrierKey is the field in which a spec's locals travel to another stage, which removes the field before its first
+// step. Within a stage, a fork or a join gets the locals that it reads as arguments.
 const carrierKey = "$pipec.locals"
 
 // Param is a part of a spec's local that a Function reads and does not define.
@@ -88,7 +88,7 @@ func carriedAt(index int) model.Path {
 	return model.Path{{Key: carrierKey}, {Key: strconv.Itoa(index)}}
 }
 
-// pack puts into the event what the function of another stage reads. That may be nil.
+// pack stores the Params of the next stage in the event. next is nil if the target is no stage.
 func (b *builder) pack(next *Function) {
 	if next == nil || next.Params == nil {
 		return

@@ -9,9 +9,9 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// lowering turns ops into statements, as they stand.
+// lowering turns ops into statements, without simplifying them.
 type lowering struct {
-	// functions has all so far, with those of forks and joins.
+	// functions has every Function that has been lowered, including those of forks and joins.
 	functions []*Function
 	joins     map[*plan.Join]*Function
 	// stages has the stages that are already lowered. The stage being lowered can send only to these.
@@ -91,7 +91,7 @@ func (b *builder) op(op plan.Op) {
 	case plan.Route:
 		b.current = model.At{Pos: op.Key.Source.Pos}
 		b.heading(op.Key.Source.Pos, "route_by "+op.Key.Source.Value)
-		key := b.let(op.Key.Root, Value, "key") // it must not see what is packed
+		key := b.let(op.Key.Root, Value, "key") // before pack, so that a read of `this` does not see the locals
 		b.check(op.Key, "route_by")
 		b.pack(b.stages[op.Stage])
 		b.add(&Effect{Op: op, Args: []model.Node{key}})
@@ -147,7 +147,7 @@ func (b *builder) reject(step *model.Fail) {
 	b.add(reject)
 }
 
-// publish has an argument for each expression in the topic's name.
+// publish adds an Effect with an argument for each expression in the topic's name.
 func (b *builder) publish(op plan.Publish) {
 	b.heading(op.Step.Pos, "publish "+op.Step.Topic.Source.Value)
 	effect := &Effect{Op: op}
@@ -159,9 +159,11 @@ func (b *builder) publish(op plan.Publish) {
 	b.add(effect)
 }
 
-// fold has the arguments by, then one for each aggregate, and then any time.
+// fold adds the Effect of a summarize. Its arguments are the fields of by, one value for each aggregate, and the time,
+// if any.
 func (b *builder) fold(op plan.Fold) {
-	step, effect := op.Summary.Step, &Effect{Op: op}
+	step := op.Summary.Step
+	effect := &Effect{Op: op}
 	b.heading(step.Pos, "summarize")
 	for _, path := range step.By {
 		effect.Args = append(effect.Args, model.Field{Path: path.Path})
@@ -226,12 +228,14 @@ func (b *builder) step(op plan.Do) {
 	}
 }
 
+// let adds a Local with a node's value, and gives a read of it.
 func (b *builder) let(node model.Node, t Type, words ...string) model.Node {
 	local := &Local{Words: words, Type: t}
 	b.add(&Let{local, node})
 	return Ref{Local: local}
 }
 
+// check adds a Check if an expression can fail. step says what was being done, for the dead letter's reason.
 func (b *builder) check(expr *model.Expr, step string) {
 	if canFail(expr.Root) {
 		if expr.Calls != nil {
@@ -246,11 +250,12 @@ func (b *builder) operand(expr *model.Expr, step, word string) model.Node {
 	if !canFail(expr.Root) {
 		return expr.Root
 	}
-	defer b.check(expr, step)
-	return b.let(expr.Root, Value, word)
+	result := b.let(expr.Root, Value, word)
+	b.check(expr, step)
+	return result
 }
 
-// operands passes over the expressions that are nil.
+// operands calls operand for each expression that is not nil.
 func (b *builder) operands(step string, exprs ...*model.Expr) (nodes []model.Node) {
 	for _, expr := range exprs {
 		if expr != nil {
@@ -260,10 +265,12 @@ func (b *builder) operands(step string, exprs ...*model.Expr) (nodes []model.Nod
 	return nodes
 }
 
+// condition is like operand, for an expression that is tested.
 func (b *builder) condition(expr *model.Expr, step string) model.Node {
 	if !canFail(expr.Root) {
 		return expr.Root
 	}
-	defer b.check(expr, step)
-	return b.let(expr.Root, Bool, "holds")
+	result := b.let(expr.Root, Bool, "holds")
+	b.check(expr, step)
+	return result
 }

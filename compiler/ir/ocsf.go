@@ -13,14 +13,15 @@ type Mapping struct {
 	Attributes []Mapped
 }
 
-// Mapped is an attribute of a Mapping. Without a Constant or a From, a Give has its value.
+// Mapped is an attribute of a Mapping. Its value is a Constant, or the field From, or else comes from a Give statement.
 type Mapped struct {
 	model.KnownAttribute
 	From model.Path
 }
 
 type (
-	// Give hands an attribute a Value, which is none if it fails. With From instead, that field of the draft is copied.
+	// Give sets an attribute to Value, or leaves the attribute out if evaluating that fails. If From is set in place of
+	// Value, the attribute takes that field of the draft.
 	Give struct {
 		Mapping   *Mapping
 		Attribute int
@@ -38,6 +39,7 @@ type (
 func (*Give) statement() {}
 func (*Map) statement()  {}
 
+// tagPath is the field with the event's source type, which this package calls its tag.
 var tagPath = model.Path{{Key: "source_type"}}
 
 func (b *builder) ocsf(step *model.OCSF) {
@@ -74,8 +76,9 @@ func (b *builder) ocsf(step *model.OCSF) {
 	b.add(&Map{Mapping: mapping, Tag: tag}, &Check{Pos: step.Pos, Step: "ocsf " + step.Class.Value, Via: step.Via})
 }
 
-// takenPath gives the field that an operand reads as it is, or nil. An element of a list is never taken, since the
-// others would move.
+// takenPath gives the path of an operand that is a plain read of a field, or else nil. The ocsf step takes such a
+// field: it moves to the attribute, and does not stay in unmapped. An element of a list is never taken, since the
+// others would shift.
 func takenPath(node model.Node) model.Path {
 	keys, _ := readOf(node)
 	if len(keys) == 0 || len(keys) < len(node.(model.Field).Path) || slices.Equal(keys, tagPath) {
@@ -84,7 +87,7 @@ func takenPath(node model.Node) model.Path {
 	return keys
 }
 
-// mayTake reports whether an operand is a field, or chooses among values of which one is.
+// mayTake reports whether an operand is a field that would be taken, or a ?: or ?? that may choose one.
 func mayTake(node model.Node) bool {
 	switch node := node.(type) {
 	case model.Conditional:
@@ -95,7 +98,8 @@ func mayTake(node model.Node) bool {
 	return takenPath(node) != nil
 }
 
-// giving gives the statements that hand an attribute an operand's value. They follow its choices as far as fields.
+// giving gives the statements that set an attribute to an operand's value. A ?: or ?? that may choose a field becomes
+// an If, so that the step knows which field it has taken.
 func giving(to Give, node model.Node) Block {
 	to.From = takenPath(node)
 	if to.From != nil {
@@ -113,6 +117,7 @@ func giving(to Give, node model.Node) Block {
 	if !canFail(choice.If) {
 		return Block{&If{Test: choice.If, Then: then, Else: otherwise}}
 	}
+	// If the test fails, neither side is chosen, and the attribute is null.
 	yes, no := model.Const{JSON: "true"}, model.Const{JSON: "false"}
 	answer := &Let{&Local{Words: []string{"answer"}}, orNull(model.Conditional{If: choice.If, Then: yes, Else: no})}
 	is := func(literal model.Const) model.Node {
@@ -136,7 +141,7 @@ func givingFirst(to Give, either model.Binary) Block {
 	return Block{first, &If{Test: isPresent(value), Then: giving(to, value), Else: giving(to, either.Right)}}
 }
 
-// orNull gives an operand that is null where another fails.
+// orNull gives `node ?? null` for a node that can fail, and any other node as it is.
 func orNull(node model.Node) model.Node {
 	if !canFail(node) {
 		return node
@@ -144,7 +149,7 @@ func orNull(node model.Node) model.Node {
 	return model.Binary{Op: "??", Left: node, Right: null}
 }
 
-// followTag has a read of the source type look in unmapped too, where an ocsf step puts it.
+// followTag makes a read of source_type fall back to unmapped.source_type, where an ocsf step puts it.
 func followTag(node model.Node) model.Node {
 	field, _ := node.(model.Field)
 	if field.Root != model.Event || !slices.Equal(field.Path, tagPath) {

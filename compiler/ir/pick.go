@@ -7,8 +7,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// worthSecondParse is how many parts must be read of a record that is built anyway, for a Pick beside it to be
-// quicker than a search for each.
+// worthSecondParse applies where a parse function's whole result is needed anyway. From this many parts on, a Pick that
+// parses the text again is quicker than searching the result for each part.
 const worthSecondParse = 3
 
 // pick has a parse function find the parts that are read, and build its result only if that is used as a whole.
@@ -33,10 +33,10 @@ func pick(f *Function) {
 	f.Body = parses.block(f.Body)
 }
 
-// matchedPath is the part of a result that says whether there is one, for a picker that GivesWhole.
+// matchedPath is a special part that a picker with GivesWhole offers. It is null exactly if the whole result is null.
 var matchedPath = model.Path{{Key: ""}}
 
-// nullTest has a comparison of a result with null read only matchedPath.
+// nullTest rewrites `result == null` and `result != null` to test matchedPath, so that the result need not be built.
 func (parses picking) nullTest(node model.Node) model.Node {
 	test, _ := node.(model.Binary)
 	ref, _ := test.Left.(Ref)
@@ -63,7 +63,7 @@ func isPickable(node model.Node) bool {
 type parse struct {
 	picker *function.Picker
 	pick   *Pick
-	// wholeUses counts those that the Pick cannot serve.
+	// wholeUses counts the reads of the result that the Pick cannot serve.
 	wholeUses int
 }
 
@@ -77,7 +77,7 @@ func (p *parse) isPicked() bool {
 	return p != nil && len(p.pick.Wanted) > 0 && (p.wholeUses == 0 || len(p.pick.Wanted) >= worthSecondParse)
 }
 
-// reach gives the start of a path that the picker can find, which may be empty.
+// reach gives the longest start of a path that the picker can find. It is empty if the picker can find none of it.
 func (p *parse) reach(path model.Path) model.Path {
 	if p.picker.Depth == 0 && path[0].Kind == model.Index && path[0].Index >= 0 {
 		return path[:1]
@@ -90,7 +90,9 @@ func (p *parse) indexOf(wanted model.Path) int {
 	return slices.IndexFunc(p.pick.Wanted, func(other model.Path) bool { return slices.Equal(other, wanted) })
 }
 
-// noteUse counts each Ref as a use of the whole, and takes that back when it meets the Part around it.
+// noteUse counts a node's use of a parsed result. Nodes come from the leaves up, so a Ref is first counted as a use of
+// the whole result. If a Part around it follows, which the picker can find, that count is undone and the part becomes
+// wanted.
 func noteUse(node model.Node, parses map[*Local]*parse) {
 	if ref, _ := node.(Ref); parses[ref.Local] != nil {
 		parses[ref.Local].wholeUses++
@@ -143,6 +145,7 @@ func (p *parse) statements(let *Let) Block {
 	return Block{text, p.pick, &Let{let.Local, call}}
 }
 
+// node replaces the read of a part of a parsed result with the Picked part.
 func (parses picking) node(node model.Node) model.Node {
 	part, _ := node.(Part)
 	ref, _ := part.Of.(Ref)

@@ -36,13 +36,13 @@ var passes = []pass{
 	{"writes", placeWrites},
 }
 
-// fewParsers is how many a spec may have for each to count as run by all events.
+// fewParsers is the most parsers that a spec may have for their paths to get spans as if every event ran each parser.
 const fewParsers = 2
 
 // New lowers a plan, and runs all passes.
 func New(p *plan.Plan) *Program { return build(p, func(string, *Function) {}) }
 
-// build tells an observer of each function after each pass.
+// build is New with a function that sees each Function after each pass, for tests.
 func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
 	program, functions := lower(p)
 	program.usesOCSF = p.Spec.UsesOCSF()
@@ -72,7 +72,9 @@ func build(p *plan.Plan, observe func(pass string, f *Function)) *Program {
 func lower(p *plan.Plan) (*Program, []*Function) {
 	program := &Program{Stages: map[*plan.Stage]*Function{}, Parsers: map[*model.Parser]*Function{}}
 	l := &lowering{joins: map[*plan.Join]*Function{}, stages: program.Stages}
-	hasLines, hasOnlyLines := false, true
+	// These say whether any source, and every source, has the format lines.
+	hasLines := false
+	hasOnlyLines := true
 	for _, part := range p.Parts {
 		switch part := part.(type) {
 		case *plan.Stage:
@@ -110,7 +112,8 @@ func startsWithStep(ops []plan.Op) bool {
 	return false
 }
 
-// restoreTag has a parser that selects put the source type back itself. Its source would, at the cost of a copy.
+// restoreTag makes a parser that clears the event, as select does, store the source type again at its end. Otherwise
+// the source would have to add that field, which copies the event once more.
 func restoreTag(f *Function, parser *model.Parser) {
 	selects := slices.ContainsFunc(f.Body, func(s Statement) bool {
 		_, isClear := s.(*Clear)
@@ -125,7 +128,7 @@ func restoreTag(f *Function, parser *model.Parser) {
 		return isNext
 	})
 	if selects && next >= 0 && !parser.HasOCSF {
-		tag := &Store{Path: model.Path{{Key: "source_type"}}, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
+		tag := &Store{Path: tagPath, Value: model.Const{JSON: string(lex.AppendQuoted(nil, parser.Name))}}
 		f.Body = slices.Insert(f.Body, next, Block{&Heading{Pos: parser.Pos, Text: "the source type", IsImplied: true}, tag}...)
 	}
 }

@@ -5,7 +5,8 @@ import "slices"
 // prune removes the Locals that nothing reads, and the Checks that nothing can fail before.
 func prune(f *Function) { f.Body = withoutIdleChecks(liveLocals(f.Body, map[*Local]bool{})) }
 
-// liveLocals goes through a block backwards, and adds the Locals that it reads to a set.
+// liveLocals gives a block without the Lets that nothing reads and the branches that do nothing. It goes backwards, and
+// isRead collects the Locals that later statements read. An unread Let that can fail stays, without its Local.
 func liveLocals(b Block, isRead map[*Local]bool) (kept Block) {
 	for _, s := range slices.Backward(b) {
 		for _, inner := range blocksOf(s) {
@@ -15,7 +16,8 @@ func liveLocals(b Block, isRead map[*Local]bool) (kept Block) {
 		case *Let:
 			if !isRead[s.Local] && !canFail(s.Value) {
 				continue
-			} else if !isRead[s.Local] {
+			}
+			if !isRead[s.Local] {
 				s.Local = nil
 			}
 		case *If, *Switch:

@@ -38,7 +38,7 @@ type result struct {
 
 // change forgets the calls whose values a statement may alter.
 func (calls available) change(s Statement) {
-	var path model.Path // all paths start with this one
+	var path model.Path // if it stays empty, the whole event changes
 	switch s := s.(type) {
 	case *Store:
 		path = s.Path
@@ -90,8 +90,12 @@ func (p *sharing) block(b Block, calls available) (shared Block) {
 	return shared
 }
 
-// operand shares the calls in a tree. It adds Lets to before, which is nil where the tree may not be evaluated at
-// all, or its failure be ignored. user is the statement that the tree is the whole operand of, or nil.
+// operand replaces the calls in a tree that have been evaluated already, and gives a Local to those that are needed
+// again.
+//
+// The Lets of new Locals go to before. That is nil where no call may be moved ahead of its statement: where the tree
+// may not be evaluated at all, or where its failure is ignored. user is the statement whose whole operand the tree is,
+// or nil.
 func (p *sharing) operand(node model.Node, calls available, before *Block, user Statement) model.Node {
 	if !isShareable(node) {
 		return p.children(node, calls, before)
@@ -131,7 +135,8 @@ func (p *sharing) children(node model.Node, calls available, before *Block) mode
 	})
 }
 
-// isStrict reports whether a node's child, counted from 1, is always evaluated, once, and fails the node if it fails.
+// isStrict reports whether the child at a position, counted from 1, is always evaluated exactly once, and makes the
+// node fail if it fails. Only such a child may be evaluated ahead of its statement.
 func isStrict(node model.Node, position int) bool {
 	switch node := node.(type) {
 	case model.Binary:

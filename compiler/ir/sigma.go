@@ -31,7 +31,8 @@ func (b *builder) detect(step *model.Sigma) *Detect {
 // maxRuleSpans bounds the spans for the fields of Sigma rules, since every event of the program carries them.
 const maxRuleSpans = 128
 
-// wishForRules asks for spans for the paths that most of a step's rules read. Each is of use without the others.
+// wishForRules asks for spans for the paths that most of a step's rules read. Each path is a wish of its own, since it
+// helps even if the others get no span.
 func (f *Function) wishForRules(step *model.Sigma, depth int) {
 	paths := sigmadata.Paths(step.Rules, step.Given())
 	for _, keys := range paths[:min(len(paths), maxRuleSpans)] {

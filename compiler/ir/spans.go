@@ -7,26 +7,31 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// The scan of an event finds the fields that have spans at no extra cost, but each span costs every event a little. So
-// code that all events run may have many, and code that only some do has them only while there are few. Any other
-// field is found by its draft, at the cost of the events that get there.
+// Reading a field by its span is nearly free, but every span makes the scan of every event a little slower. So code that
+// all events run may have many spans, and code under a condition only a few. The draft searches for a field without a
+// span, which costs only the events that reach the read.
 const (
 	maxSpans            = 256
 	maxConditionalSpans = 48
-	// maxDeepChanges bounds the spans for changes inside records, which help only if the input has those records.
+	// maxDeepChanges bounds the spans for changed fields inside nested records. Those help only if the input already
+	// has the records.
 	maxDeepChanges = 16
 )
 
 // wish is a group of paths that should get spans all together or not at all. If one of them has no span, the draft
 // must search their record anyway.
 type wish struct {
-	paths  []model.Path
+	paths []model.Path
+	// listed has the pathText of each path.
 	listed map[string]bool
-	depth  int
-	most   int
+	// depth counts the conditions around the code that makes the wish.
+	depth int
+	// most is the largest number of new spans that the wish is worth.
+	most int
 }
 
-// blockWishes collects the wishes that one block makes.
+// blockWishes are the wishes of one block: for the paths that it reads, for the first keys of the paths that it
+// changes, and for those paths in full.
 type blockWishes struct{ reads, firstKeys, changes *wish }
 
 func (f *Function) wishesAt(depth int) blockWishes {
@@ -46,7 +51,8 @@ func (w *wish) add(path model.Path) {
 	}
 }
 
-// grantSpans gives the paths that get spans.
+// grantSpans gives the paths that get spans. It grants the wishes that fit, starting with the code that most events
+// run.
 func grantSpans(functions []*Function) *wish {
 	var wishes []*wish
 	for _, f := range functions {
@@ -69,7 +75,8 @@ func grantSpans(functions []*Function) *wish {
 	return granted
 }
 
-// placeBegins sends the reads of fields without a span to the draft, and begins the draft wherever the event is new.
+// placeBegins makes each read of a field without a span a read of the draft. If the function uses the draft, it adds a
+// Begin at the start, and after each statement that gives a new event.
 func placeBegins(f *Function, granted *wish) {
 	usesDraft := false
 	for _, s := range f.Body.all() {

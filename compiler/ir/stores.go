@@ -5,14 +5,16 @@ import (
 	"slices"
 )
 
-// dropDeadStores removes the changes to fields that are dropped before anything reads them. It goes by first keys,
-// since a change further down leaves its parents behind, and one that is overwritten still decides the order.
+// dropDeadStores removes the changes to fields that are dropped before anything reads them.
+//
+// It tracks only top-level keys, since a store into a nested field also creates its parents, which outlive the field. A
+// store that is merely overwritten stays, since it decides the order of the keys.
 func dropDeadStores(f *Function) { f.Body, _ = liveStores(f.Body, liveness{}) }
 
 // liveness says which fields may yet be read.
 type liveness struct {
 	byKey map[string]bool
-	// others is for the keys that are not in byKey.
+	// others says whether the keys that are not in byKey may be read.
 	others bool
 }
 

@@ -6,14 +6,16 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// This file has the steps that edit deal with a source type that an ocsf step has moved.
+// An ocsf step moves the source type, or tag, from source_type to unmapped.source_type. This file makes the later steps
+// that change fields treat the moved tag as they would treat it at the top.
 
 var (
 	unmappedPath = model.Path{{Key: "unmapped"}}
 	movedTagPath = model.Path{{Key: "unmapped"}, {Key: "source_type"}}
 )
 
-// followingTag makes a step's changes to source_type where that lies, and keeps it through a change to all of unmapped.
+// followingTag adapts a step's changes to a tag that may have moved. A change to source_type applies wherever the tag
+// is, and a change to all of unmapped keeps the tag.
 func (b *builder) followingTag(place model.TagPlace, changes Block) Block {
 	if !place.MayBeMoved {
 		return changes

@@ -3,11 +3,12 @@ package ir
 import (
 	"slices"
 
+	"github.com/pipec-dev/pipec/compiler/expr"
 	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// operandsOf gives the places of a statement's own operands.
+// operandsOf gives pointers to a statement's operands, leaving out those in nested blocks.
 func operandsOf(s Statement) (operands []*model.Node) {
 	switch s := s.(type) {
 	case *Let:
@@ -49,7 +50,7 @@ func operandsOf(s Statement) (operands []*model.Node) {
 	return operands
 }
 
-// blocksOf gives the places of the blocks directly inside a statement.
+// blocksOf gives pointers to the blocks directly inside a statement.
 func blocksOf(s Statement) (blocks []*Block) {
 	switch s := s.(type) {
 	case *If:
@@ -66,7 +67,7 @@ func blocksOf(s Statement) (blocks []*Block) {
 	return blocks
 }
 
-// all gives each statement in order, with those inside it.
+// all gives the statements of a block and of all nested blocks, in order.
 func (b Block) all() []Statement { return b.appendAll(nil) }
 
 func (b Block) appendAll(all []Statement) []Statement {
@@ -93,35 +94,10 @@ func (b Block) leaves() bool {
 	return false
 }
 
-// withChildren gives a node whose children are what change makes of them, in the order of their evaluation.
+// withChildren gives a copy of a node with each child replaced by the result of change, which is called in the order of
+// evaluation. It extends expr.MapOperands to the nodes of this package.
 func withChildren(node model.Node, change func(model.Node) model.Node) model.Node {
-	each := func(nodes []model.Node) []model.Node {
-		changed := make([]model.Node, len(nodes))
-		for i, node := range nodes {
-			changed[i] = change(node)
-		}
-		return changed
-	}
 	switch node := node.(type) {
-	case model.Member:
-		return model.Member{Of: change(node.Of), Key: change(node.Key)}
-	case model.Unary:
-		return model.Unary{Op: node.Op, X: change(node.X)}
-	case model.Binary:
-		node.Left = change(node.Left)
-		node.Right = change(node.Right)
-		return node
-	case model.Conditional:
-		return model.Conditional{If: change(node.If), Then: change(node.Then), Else: change(node.Else)}
-	case model.Call:
-		node.Args = each(node.Args)
-		return node
-	case model.Predicate:
-		return model.Predicate{Body: change(node.Body)}
-	case model.ListOf:
-		return model.ListOf{Elements: each(node.Elements)}
-	case model.RecordOf:
-		return model.RecordOf{Keys: node.Keys, Values: each(node.Values)}
 	case Part:
 		return Part{Of: change(node.Of), Path: node.Path}
 	case Narrowed:
@@ -136,7 +112,7 @@ func withChildren(node model.Node, change func(model.Node) model.Node) model.Nod
 	case Repaired:
 		return Repaired{Of: change(node.Of)}
 	}
-	return node
+	return expr.MapOperands(node, change)
 }
 
 // rewrite changes each node of a tree, from the leaves up.
@@ -167,7 +143,7 @@ func nodesIn(root model.Node) (nodes []model.Node) {
 	return nodes
 }
 
-// readOf gives the leading keys of a node that reads the event. There are none if it reads the event as a whole.
+// readOf reports whether a node reads the event, and gives its path up to the first index. keys is empty for `this`.
 func readOf(node model.Node) (keys model.Path, isRead bool) {
 	field, isField := node.(model.Field)
 	if !isField || field.Root != model.Event {
@@ -189,7 +165,7 @@ func partOf(node model.Node, path model.Path) model.Node {
 	return Part{Of: node, Path: path}
 }
 
-// rowOf gives the function that a node calls, or the zero row.
+// rowOf gives the entry in the table of functions for a call, and the zero entry for any other node.
 func rowOf(node model.Node) function.Function {
 	call, isCall := node.(model.Call)
 	if !isCall {

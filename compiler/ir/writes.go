@@ -8,8 +8,9 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// placeWrites writes the event as late as possible: before an Effect, or a read of all of it. Until then, the reads of
-// fields that may have changed go to the draft.
+// placeWrites adds the Writes, each as late as possible: before an Effect, or before a read of the whole event. Until
+// then, a read of a field that may have changed becomes a read of the draft. It also collects the function's wishes for
+// spans.
 func placeWrites(f *Function) {
 	start := &draft{changed: map[string]bool{}, isAllChanged: f.TakesLines, isLine: f.expectsLines}
 	f.Body = start.block(f, f.Body, f.depth)
@@ -22,7 +23,8 @@ type draft struct {
 	isAllChanged bool
 	// isCleared says that the draft surely has no fields but those in changed.
 	isCleared bool
-	// isLine says that spans are of no use, since the event has no JSON yet or has absorbed a record.
+	// isLine says that spans are of no use, since the event is a line of text without JSON yet, or has absorbed a
+	// record.
 	isLine bool
 	// step is the position of the current step. lastEdit is the position of the step that is blamed if a Write fails.
 	step, lastEdit diag.Pos
@@ -51,7 +53,7 @@ func (d *draft) block(f *Function, b Block, depth int) (placed Block) {
 		case *Clear:
 			*d = draft{changed: map[string]bool{}, isAllChanged: true, isCleared: true, step: d.step, lastEdit: d.step}
 		case *Absorb:
-			// What it brings has no spans, and the rest is seldom read.
+			// The merged fields have no spans, and the original ones are seldom read afterwards.
 			*d = draft{changed: map[string]bool{}, isAllChanged: true, isLine: true, step: d.step, lastEdit: d.step}
 		case *Give:
 			d.copies(s.From, wishes)
@@ -99,7 +101,7 @@ func (d *draft) read(node model.Node, wishes blockWishes) model.Node {
 	return node
 }
 
-// copies notes a field that an ocsf step takes from the draft. It may be nil.
+// copies wishes for a span for a field that an ocsf step takes from the draft. path may be nil.
 func (d *draft) copies(path model.Path, wishes blockWishes) {
 	if path != nil && !d.isCleared && !d.isLine {
 		wishes.reads.add(path)
@@ -120,6 +122,7 @@ func (d *draft) change(path model.Path, wishes blockWishes) {
 	}
 }
 
+// branches places the Writes in each branch of a statement, and leaves in d what is known after all that continue.
 func (d *draft) branches(f *Function, s Statement, depth int) {
 	joined := draft{changed: map[string]bool{}, isCleared: true, isLine: true, step: d.step, lastEdit: d.lastEdit}
 	for _, branch := range blocksOf(s) {

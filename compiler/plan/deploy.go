@@ -36,7 +36,7 @@ func (p *planner) assignDeployments() {
 	p.plan.Deployments = needs
 }
 
-// inputOf gives the pipeline for which a part reads from outside, or nil.
+// inputOf gives the pipeline that a source or a Kafka subscription feeds, or nil for any other part.
 func inputOf(part Part) *model.Pipeline {
 	switch part := part.(type) {
 	case *Source:

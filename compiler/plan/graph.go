@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// planner makes each part when something first sends to it, which yields the dependency order.
+// planner makes each part when something first sends to it. So a part is listed after all the parts that it sends to.
 type planner struct {
 	plan        *Plan
 	sinks       map[string]*Sink
@@ -97,9 +97,12 @@ func (p *planner) entry(pipeline *model.Pipeline) Part {
 	return entry
 }
 
+// source plans a pipeline that starts with `from`. A `parallel` around the `from` sets the number of readers, and the
+// steps after that block get a stage of their own.
 func (p *planner) source(pipeline *model.Pipeline, sources map[string]*model.Source) {
 	source := &Source{Readers: 1, Stage: &Stage{Pipeline: pipeline}}
-	steps, after := pipeline.Steps, Op(nil)
+	steps := pipeline.Steps
+	var after Op
 	for {
 		readers, ok := steps[0].(*model.Parallel)
 		if !ok {

@@ -6,7 +6,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// target gives a part that runs steps, and then does after.
+// target gives the part that events must be sent to for some steps to run, followed by the op after. That is a new
+// stage, unless the steps only send to another part.
 func (p *planner) target(pipeline *model.Pipeline, steps []model.Step, after Op) Part {
 	stage := &Stage{Pipeline: pipeline}
 	if len(steps) > 0 && needsOrder(steps[0]) {
@@ -20,7 +21,7 @@ func (p *planner) target(pipeline *model.Pipeline, steps []model.Step, after Op)
 	return stage
 }
 
-// handOver gives an op that any stage can use to have steps run elsewhere.
+// handOver gives an op that sends the event to a new stage for some steps. Without steps, it gives after.
 func (p *planner) handOver(pipeline *model.Pipeline, steps []model.Step, after Op) Op {
 	if len(steps) == 0 {
 		return after
@@ -28,14 +29,18 @@ func (p *planner) handOver(pipeline *model.Pipeline, steps []model.Step, after O
 	return Send{p.target(pipeline, steps, after)}
 }
 
-// lower gives the ops that run steps in a stage, and hands over where they need another. after is the op
-// for an event that leaves the last step, or nil if it runs into what follows. inBranch says that the
-// events must stay in order with those of a sibling branch.
+// lower gives the ops that run steps in a stage, and hands over to a new stage where a step needs another Mode.
+//
+// after is the op for an event that passes the last step. If it is nil, the event continues with the ops that follow
+// the enclosing branch. inBranch says that the steps are in an arm of an if or a switch. They then stay in a Serial
+// stage, so that their events keep their order with those of the other arms.
 func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch bool) []Op {
 	var ops []Op
 	for i, step := range steps {
 		rest := steps[i+1:]
-		if stage.Mode == InOrder && needsOrder(step) || stage.Mode == Serial && !inBranch && isWork(step) && !needsOrder(step) {
+		needsOneWorker := stage.Mode == InOrder && needsOrder(step)
+		canUseAllCores := stage.Mode == Serial && !inBranch && isWork(step) && !needsOrder(step)
+		if needsOneWorker || canUseAllCores {
 			return append(ops, p.handOver(stage.Pipeline, steps[i:], after))
 		}
 		switch step := step.(type) {
@@ -71,6 +76,8 @@ func (p *planner) lower(stage *Stage, steps []model.Step, after Op, inBranch boo
 	return ops
 }
 
+// branch plans an if or a switch. rest is the steps after it. Usually the arms just run into those. If an arm leaves
+// the stage, or loops over several events, every arm must end with an op that runs the rest.
 func (p *planner) branch(stage *Stage, step model.Step, rest []model.Step, after Op, inBranch bool) Branch {
 	var join Op
 	switch {
@@ -124,7 +131,8 @@ func (p *planner) balance(pipeline *model.Pipeline, step *model.LoadBalance) Op 
 	return Send{balancer}
 }
 
-// within reports whether step, or a step on a branch of it, passes the test. Forks are on their own.
+// within reports whether a step passes a test or, for an if or a switch, whether any step in its arms does. It does not
+// look into forks.
 func within(step model.Step, test func(model.Step) bool) bool {
 	if model.Branches(step) == nil {
 		return test(step)

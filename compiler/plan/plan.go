@@ -46,7 +46,8 @@ type (
 		Sinks    []*Sink
 	}
 
-	// Topic is a topic with what its subscribers start with. A Kafka-backed one has Subscriptions instead.
+	// Topic is a topic, with the first part of each subscriber. A topic in Kafka has no Subscribers: Subscriptions read
+	// it.
 	Topic struct {
 		*model.Topic
 		Subscribers []Part
@@ -116,7 +117,8 @@ type (
 	// Do is a step that leaves the event in the stage.
 	Do struct{ Step model.Step }
 
-	// Branch is an `if` or a `switch`, with the ops of each of its model.Branches. What leaves one goes on to the ops after it.
+	// Branch is an `if` or a `switch`, with the ops of each of its model.Branches. An event that passes the end of an
+	// arm continues with the ops after the Branch.
 	Branch struct {
 		Step model.Step
 		Arms [][]Op
@@ -131,7 +133,8 @@ type (
 		Ops  []Op
 	}
 
-	// Join is the ops after a Branch, where its arms cannot simply run into them.
+	// Join is the ops after a Branch, as a function that each arm calls. It is used where an arm loops, as for unroll,
+	// and so cannot simply run into the ops after the Branch.
 	Join struct{ Ops []Op }
 
 	// Send passes the event to another part.
