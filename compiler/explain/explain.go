@@ -45,6 +45,7 @@ func Spec(spec *model.Spec, result *check.Result, name string) (string, error) {
 	return "", fmt.Errorf("the spec has nothing named %q: it has %s", name, types.ShowValues(p.names, ", "))
 }
 
+// each describes the components of one kind that the user has asked for.
 func each[T model.Declaration](p *page, kind string, components []T, describe func(T)) {
 	for _, component := range components {
 		declared := component.Declared()
@@ -111,7 +112,8 @@ var comparisons = map[model.MatchType]string{model.Exact: "==", model.Prefix: "s
 func Condition(rule *model.Rule) string {
 	var tests []string
 	for _, value := range rule.Values {
-		tests = append(tests, fmt.Sprintf(".%s %s %s", types.PathText(rule.Field.Path), cmp.Or(comparisons[rule.Type], string(rule.Type)), strconv.Quote(value.Value)))
+		operator := cmp.Or(comparisons[rule.Type], string(rule.Type))
+		tests = append(tests, fmt.Sprintf(".%s %s %q", types.PathText(rule.Field.Path), operator, value.Value))
 	}
 	return strings.Join(tests, " or ")
 }

@@ -65,22 +65,39 @@ func (p *page) sigma(depth int, step *model.Sigma) {
 	}
 }
 
-func operand(step model.Step) string {
+// Subject gives the one expression, path or name that a step is about, as the spec has it. It is empty for a step that
+// has no single one, such as set.
+func Subject(step model.Step) string {
 	switch step := step.(type) {
-	case *model.From:
-		return strconv.Quote(step.Source.Value)
-	case *model.Subscribe:
-		return list(step.Topics, quoted) + fmt.Sprintf(" (buffer: %s)", step.Buffer)
 	case *model.Where:
 		return step.Condition.Source.Value
 	case *model.If:
 		return step.Condition.Source.Value
 	case *model.Switch:
 		return step.Subject.Source.Value
-	case *model.Fail:
-		return quoted(step.Reason.Source)
+	case *model.Merge:
+		return step.Record.Source.Value
 	case *model.Replace:
 		return step.Record.Source.Value
+	case *model.Unroll:
+		return path(step.Path)
+	case *model.OCSF:
+		return step.Class.Value
+	case *model.Publish:
+		return step.Topic.Source.Value
+	}
+	return list(model.SinksOf(step), func(sink model.Text) string { return sink.Value })
+}
+
+// operand gives all that follows a step's operator in its line.
+func operand(step model.Step) string {
+	switch step := step.(type) {
+	case *model.From:
+		return strconv.Quote(step.Source.Value)
+	case *model.Subscribe:
+		return list(step.Topics, quoted) + fmt.Sprintf(" (buffer: %s)", step.Buffer)
+	case *model.Fail:
+		return quoted(step.Reason.Source)
 	case *model.Let:
 		return list(step.Bindings, func(b *model.Binding) string { return "$" + b.Name.Value + " = " + b.Value.Source.Value })
 	case *model.Set:
@@ -97,10 +114,6 @@ func operand(step model.Step) string {
 		return list(step.Patterns, quoted)
 	case *model.Rename:
 		return list(step.Moves, func(move model.Move) string { return path(move.From) + " to " + path(move.To) })
-	case *model.Merge:
-		return step.Record.Source.Value
-	case *model.Unroll:
-		return path(step.Path)
 	case *model.Sample:
 		return fmt.Sprint("1 in ", step.Rate) + option(" by ", step.By)
 	case *model.Deduplicate:
@@ -114,8 +127,10 @@ func operand(step model.Step) string {
 		return fmt.Sprintf("on %d workers", step.Jobs) + option(", routed by ", step.RouteBy)
 	case *model.Publish:
 		return quoted(step.Topic.Source)
+	case *model.To, *model.LoadBalance:
+		return list(model.SinksOf(step), quoted)
 	}
-	return list(model.SinksOf(step), quoted)
+	return Subject(step)
 }
 
 func list[T any](elements []T, text func(T) string) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/types"
 	"github.com/pipec-dev/pipec/runtime/trial"
 )
@@ -16,7 +17,8 @@ const maxShown = 10
 // maxCompared bounds the events among which the nearest to a missing one is sought.
 const maxCompared = 1000
 
-// compare says how what a sink has sent differs from what is expected. It calls records only for a missing event.
+// compare says how a sink's events differ from the expected ones. records runs the test again with a trace, so it is
+// called only if an event is missing.
 func compare(expectation model.Expectation, sent []trial.Output, records func() []*record) (problems []string) {
 	missing, extraAt := pairOff(expectation.Events, eventsOf(sent))
 	if len(missing) == 0 && (len(extraAt) == 0 || expectation.AllowsOthers) {
@@ -35,7 +37,8 @@ func compare(expectation model.Expectation, sent []trial.Output, records func() 
 		if seemsLost {
 			problems = append(problems, search.whereabouts(want)...)
 		}
-		// If there is an event for each that is missing, this one may still have only come out differently.
+		// If enough unexpected events are left for all the missing ones, the nearest is shown even so: it may be
+		// the missing event with other values.
 		isShort := len(missing)-i > len(extra) || expectation.AllowsOthers
 		if seemsLost && isShort {
 			continue
@@ -68,7 +71,7 @@ func eventsOf(sent []trial.Output) (events []string) {
 }
 
 func heading(expectation model.Expectation, sent int) string {
-	want := counted(len(expectation.Events), "event")
+	want := standin.Counted(len(expectation.Events), "event")
 	switch {
 	case expectation.AllowsOthers:
 		want = "at least " + want
@@ -78,14 +81,8 @@ func heading(expectation model.Expectation, sent int) string {
 	return fmt.Sprintf("sink %q: want %s, got %d (- wanted, + got)", expectation.Sink.Value, want, sent)
 }
 
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-// nearest gives the index of the output that differs least from an event, before or after the sink's body. It is -1 for none.
+// nearest gives the index of the output that differs least from an expected event, or -1 if there are no outputs. It
+// compares both what the sink received and the body that it sent.
 func nearest(want model.Expected, outputs []trial.Output) int {
 	var distances []int
 	for _, output := range outputs[:min(len(outputs), maxCompared)] {
@@ -126,7 +123,7 @@ func compareDeadLetters(want int, letters []letter) (problems []string) {
 	if got == want {
 		return nil
 	}
-	problems = append(problems, fmt.Sprintf("want %s, got %d", counted(want, "dead letter"), got))
+	problems = append(problems, fmt.Sprintf("want %s, got %d", standin.Counted(want, "dead letter"), got))
 	for _, l := range letters[:min(len(letters), maxShown)] {
 		problems = append(problems, fmt.Sprintf("  %s: %s: %.200q", l.Component, l.Reason, l.Raw))
 	}

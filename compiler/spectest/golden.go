@@ -48,7 +48,8 @@ func absolutePath(name model.Text) string {
 	return path
 }
 
-// update makes a golden file hold what its sink has sent. A file that has those events, in any order, stays as it is.
+// update writes a sink's events to its golden file, unless the file already has those events in any order. It refuses
+// if another test has settled the file with other events, or if the test fails for another reason.
 func (s *suite) update(result *Result, expectation model.Expectation, sent []trial.Output) {
 	path := model.TestFile(*expectation.File)
 	first := s.settled[absolutePath(*expectation.File)]

@@ -17,7 +17,7 @@ func isRecord(json string) bool { return strings.HasPrefix(json, "{") }
 
 func isList(json string) bool { return strings.HasPrefix(json, "[") }
 
-// exactly gives what only this value fits.
+// exactly gives the expectation that only this value fits. key is its key in the record around it, if any.
 func exactly(key, json string) model.Expected {
 	e := model.Expected{Key: key, JSON: json}
 	switch {
@@ -167,7 +167,7 @@ func pairOff(want []model.Expected, got []string) (missing []model.Expected, ext
 		id := identity(event)
 		equals[id] = append(equals[id], j)
 	}
-	// Whole events choose first, since to them one equal event is as good as another.
+	// Expectations without `...` are paired first. Each fits only equal events, so it does not matter which it takes.
 	isPaired := make([]bool, len(want))
 	for i, event := range want {
 		id := identity(event.JSON)
@@ -193,8 +193,9 @@ func pairOff(want []model.Expected, got []string) (missing []model.Expected, ext
 	return missing, extra
 }
 
-// take finds an event for the partial one at index i: a free one, or else one whose owner can take another.
-// asked has the events whose owners this search has already tried to move.
+// take pairs the partial expectation at index i with an event: a free one, or else one whose owner can be paired with
+// another. This is the search for an augmenting path in bipartite matching. asked has the events whose owners it has
+// already tried to move.
 func (p *pairing) take(i int, asked map[int]bool) bool {
 	for j, owner := range p.owner {
 		if owner == nobody && fits(p.want[i], p.got[j]) {

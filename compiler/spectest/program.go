@@ -20,7 +20,7 @@ import (
 type program struct {
 	spec   *model.Spec
 	binary string
-	// probes is nil unless the program follows its events.
+	// probes is nil unless the program traces its events.
 	probes *trace.Probes
 }
 
@@ -39,7 +39,7 @@ type letter struct {
 	Count int
 	// IsWithheld says that the letter only stands for one in the state folder.
 	IsWithheld bool `json:"raw_withheld"`
-	// Origin has the letter's trial.Note as its Offset, if the program follows its events.
+	// Origin has the ID of the event's last trial.Note as its Offset, if the program traces its events.
 	Origin struct{ Offset int64 }
 }
 
@@ -59,28 +59,18 @@ func (p program) run(ctx context.Context, test *model.Test) (*outcome, error) {
 	if result.Failure != nil {
 		return nil, testFault{fmt.Errorf("the program failed: %s", bytes.TrimSpace(result.Log))}
 	}
-	return p.readOutcome(result.Printed, result.Letters)
+	return p.readOutcome(result)
 }
 
-// readOutcome takes the program's stdout, and its file of dead letters.
-func (p program) readOutcome(output, stored []byte) (*outcome, error) {
-	got := &outcome{sent: map[string][]trial.Output{}}
-	letters := slices.Collect(bytes.Lines(stored))
-	for line := range bytes.Lines(output) {
-		var noted struct{ Note *trial.Note }
-		if bytes.HasPrefix(line, []byte(`{"note":`)) {
-			err := json.Unmarshal(line, &noted)
-			if err != nil {
-				return nil, err
-			}
-			got.notes = append(got.notes, *noted.Note)
-			continue
-		}
-		var sent trial.Output
-		err := json.Unmarshal(line, &sent)
-		if err != nil {
-			return nil, err
-		}
+// readOutcome groups a program's outputs by sink, and collects the dead letters from its state folder and their sink.
+func (p program) readOutcome(result *standin.Result) (*outcome, error) {
+	notes, outputs, err := result.Parse()
+	if err != nil {
+		return nil, err
+	}
+	got := &outcome{sent: map[string][]trial.Output{}, notes: notes}
+	letters := slices.Collect(bytes.Lines(result.Letters))
+	for _, sent := range outputs {
 		got.sent[sent.Sink] = append(got.sent[sent.Sink], sent)
 		if p.spec.DeadLetters != nil && sent.Sink == p.spec.DeadLetters.Value {
 			letters = append(letters, []byte(received(sent)))

@@ -17,7 +17,8 @@ import (
 type record struct {
 	title string
 	fates []fate
-	// forms has its text as it arrived, and the JSON of each event that it has ended as.
+	// forms has the record's text as it arrived, and the JSON of each event that it ended as. Expected values are
+	// searched for in these.
 	forms []string
 }
 
@@ -111,7 +112,8 @@ type search struct {
 	shown map[*record]bool
 }
 
-// likeliest gives nil if every record has gone to the sink, and nowhere else.
+// likeliest gives the record that most likely should have become an expected event. It considers only records of which
+// some event did not reach the sink, and gives nil if there are none.
 func (s search) likeliest(want model.Expected) (best *record) {
 	var bestRank []int
 	for _, r := range s.records() {
@@ -160,7 +162,8 @@ func (s search) whereabouts(want model.Expected) []string {
 	return append([]string{"      the nearest is " + r.title + ", which"}, texts[:min(len(texts), maxShown)]...)
 }
 
-// likeness grows with the scalars of an expected event that some form shows. One counts double under the same key.
+// likeness counts the scalars of an expected event that appear in any of the forms. A scalar that appears under the
+// same key counts twice.
 func likeness(want model.Expected, forms []string) (score int) {
 	if isRecord(want.JSON) || isList(want.JSON) {
 		for _, part := range want.Parts {

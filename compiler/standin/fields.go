@@ -32,7 +32,8 @@ func ImpliedFields(source *model.Source, path, label string) map[string]string {
 // podLog matches the end of the path of a file that the kubelet keeps.
 var podLog = regexp.MustCompile(`(?:^|/)([^/_]+)_([^/_]+)_[^/_]+/([^/]+)/\d+\.log[^/]*$`)
 
-// podFields gives what a pod's log tells by its path, or else stand-ins.
+// podFields gives the namespace, pod and container that the path of a pod's log names, or placeholders for any other
+// path.
 func podFields(path string) map[string]string {
 	parts := podLog.FindStringSubmatch(filepath.ToSlash(path))
 	if parts == nil {

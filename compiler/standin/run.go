@@ -1,5 +1,5 @@
-// Package standin has what `pipec test` and `pipec try` share: it runs the program that emit.Trial gives, and fills in
-// what the drivers that it replaces would.
+// Package standin has what `pipec test` and `pipec try` share. It runs the program that emit.Trial gives and reads its
+// output, and it supplies the $meta fields that the real drivers would give an input.
 package standin
 
 import (
@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -39,10 +40,38 @@ type Result struct {
 	Failure error
 }
 
+// Parse takes apart what the program has printed: a line for each note of a trace, and for each event that a sink got.
+func (r *Result) Parse() (notes []trial.Note, outputs []trial.Output, _ error) {
+	for line := range bytes.Lines(r.Printed) {
+		var entry struct {
+			trial.Output
+			Note *trial.Note `json:"note"`
+		}
+		err := json.Unmarshal(line, &entry)
+		if err != nil {
+			return nil, nil, err
+		}
+		if entry.Note != nil {
+			notes = append(notes, *entry.Note)
+		} else {
+			outputs = append(outputs, entry.Output)
+		}
+	}
+	return notes, outputs, nil
+}
+
+// Counted gives a number with its noun for a report, such as "1 event" or "2 events".
+func Counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
 // ErrLongAnswer says that a program was stopped for printing more than MaxPrinted.
 var ErrLongAnswer = errors.New("the program has printed too much")
 
-// exitDeadLetters is the status of a program that has finished, and has made some.
+// exitDeadLetters is the exit status of a program that has read all its input, and has made dead letters of some.
 const exitDeadLetters = 3
 
 // Run runs a case in a process and a state folder of its own.

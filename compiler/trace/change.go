@@ -20,7 +20,7 @@ func (v *Visit) Changes() []Change {
 	}
 	_, isAlert := v.Previous.Step.(*model.Sigma)
 	if isAlert {
-		// That all other fields have moved into event is not worth a line for each.
+		// An alert has the whole old event under "event". Only its rule is new.
 		return differences(model.Path{{Key: "rule"}}, "", lex.Member(v.Event, "rule"))
 	}
 	changes := differences(nil, v.Previous.Event, v.Event)
@@ -31,7 +31,8 @@ func (v *Visit) Changes() []Change {
 	return slices.DeleteFunc(changes, func(change Change) bool { return change.Field == "source_type" })
 }
 
-// differences looks into records that both sides have, and into new ones, so that each new value has its whole path.
+// differences compares two values, given as JSON. It goes into records that both sides have, and into new ones, so that
+// each new value is listed with its whole path.
 func differences(path model.Path, before, after string) (changes []Change) {
 	if before == after {
 		return nil

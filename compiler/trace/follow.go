@@ -33,8 +33,8 @@ type Visit struct {
 	// Branch is the one that an if or a switch has chosen: `then`, `else` or `case "key"`. An ocsf step has one if it falls back.
 	Branch string
 
-	// Previous is nil at a start. Next has several after a fork, an unroll or a topic. It is empty where the event has
-	// reached a sink, has become a dead letter or is gone: see Loss.
+	// Previous is nil for the first Visit of a record or a summary. Next has several Visits after a fork, an unroll or
+	// a topic. It is empty where the event has reached a sink, has become a dead letter or is gone: see Loss.
 	Previous *Visit
 	Next     []*Visit
 	probe    int
@@ -72,7 +72,8 @@ func (p *Probes) visit(t *Trace, note trial.Note) *Visit {
 		t.Starts = append(t.Starts, start)
 		return start
 	}
-	at, previous := p.sites[note.Probe], t.byNote[note.Previous]
+	at := p.sites[note.Probe]
+	previous := t.byNote[note.Previous]
 	if at.hasSelections {
 		previous.Rules = rulesIn(note.Values[0])
 		return previous
@@ -144,8 +145,8 @@ func compareStarts(a, b *Visit) int {
 	return a.probe - b.probe
 }
 
-// At gives the Visit that an event was at, from the After of its trial.Output or the offset in its dead letter's origin.
-// It gives nil for 0, which a record has that could not be decoded.
+// At gives the last Visit of an event. note is the After of its trial.Output, or the offset in its dead letter's
+// origin. That is 0 for a record that could not be decoded, and the result is then nil.
 func (t *Trace) At(note int64) *Visit { return t.byNote[note] }
 
 // Start gives the first Visit on the way to this one.

@@ -18,14 +18,15 @@ type Probes struct {
 	sites []site
 }
 
-// site is the place of a probe. Most stand before a step. Those without one add to the step before them: the locals
-// that it has defined, or the branch that it has chosen.
+// site is what a probe reports. Most probes stand before a step, which is in place. A probe whose place has no Step
+// adds to the Visit of the step before it: the locals that the step has defined, the branch that it has chosen, or its
+// Sigma verdicts.
 type site struct {
 	place Place
-	// names has one for each of the probe's values.
+	// names has the name of each value that the probe prints.
 	names  []string
 	branch string
-	// hasSelections says that its one value is a sigma step's account of its rules.
+	// hasSelections says that the probe's only value is the verdicts of a sigma step on its rules.
 	hasSelections bool
 }
 
@@ -38,7 +39,7 @@ type Place struct {
 	Depth int
 }
 
-// Instrument puts probes into a checked spec, for emit.Trial. They do nothing unless the trial.Case Traces.
+// Instrument puts probes into a checked spec, for emit.Trial. They print nothing unless the trial.Case sets Traces.
 func Instrument(spec *model.Spec) *Probes {
 	p := &Probes{spec: spec}
 	for _, parser := range spec.Parsers {
@@ -125,7 +126,8 @@ func decisionOf(step model.Step) *model.Expr {
 	return nil
 }
 
-// operandsOf gives a read of each field that a step decides by. Unlike the whole condition, those cannot fail.
+// operandsOf gives an expression for each field that a step's condition reads. A probe prints those and not the
+// condition, since a plain read cannot fail.
 func operandsOf(step model.Step) (reads []*model.Expr) {
 	decision := decisionOf(step)
 	if decision == nil {
@@ -152,7 +154,8 @@ func fieldsIn(node model.Node) (fields []model.Field) {
 	return fields
 }
 
-// nameOf spells a field as a spec does. It is empty for what is not worth showing, or means nothing outside a predicate.
+// nameOf spells a field as a spec does. It is empty for the fields that a trace leaves out, such as $raw and the # of a
+// predicate.
 func nameOf(field model.Field) string {
 	switch field.Root {
 	case model.Event:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/explain"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -35,33 +36,8 @@ func (v *Visit) Title() string {
 	if v.Arrival != nil {
 		return v.Arrival.title()
 	}
-	words := append([]string{model.Operator(v.Step)}, strings.Fields(subjectOf(v.Step))...)
+	words := append([]string{model.Operator(v.Step)}, strings.Fields(explain.Subject(v.Step))...)
 	return strings.Join(words, " ")
-}
-
-// subjectOf gives what tells a step from others of its kind, unless its changes do.
-func subjectOf(step model.Step) string {
-	decision := decisionOf(step)
-	if decision != nil {
-		return decision.Source.Value
-	}
-	switch step := step.(type) {
-	case *model.Merge:
-		return step.Record.Source.Value
-	case *model.Replace:
-		return step.Record.Source.Value
-	case *model.OCSF:
-		return step.Class.Value
-	case *model.Unroll:
-		return step.Path.Source.Value
-	case *model.Publish:
-		return step.Topic.Source.Value
-	}
-	var sinks []string
-	for _, sink := range model.SinksOf(step) {
-		sinks = append(sinks, sink.Value)
-	}
-	return strings.Join(sinks, ", ")
 }
 
 func (a *Arrival) title() string {
@@ -84,8 +60,8 @@ var comparisons = map[model.MatchType]string{
 	model.Exact: "is", model.Prefix: "starts with", model.Suffix: "ends with", model.Contains: "contains", model.Regex: "matches",
 }
 
-// Loss says why no event has gone on from here, such as "filtered", provided that it has not become a dead letter.
-// It is empty if one has gone on, or has been handed to a sink.
+// Loss says why the event has gone no further than this Visit, such as "filtered". It is empty if the event has gone
+// on, or has reached a sink. A trace does not know of dead letters, so the caller must rule those out first.
 func (v *Visit) Loss() string {
 	if len(v.Next) > 0 {
 		return ""

@@ -91,7 +91,8 @@ func (r *Report) traceLines(visit *trace.Visit, line int64) []jsonLine {
 	return lines
 }
 
-// changesBy gives what a step has done to its event. An unroll or a sigma has none, since each of its events has others.
+// changesBy gives what a step has done to its event. It gives nil for an unroll or a sigma, which make several events,
+// each with its own changes.
 func changesBy(visit *trace.Visit) []trace.Change {
 	if len(visit.Next) == 0 || model.Multiplies(visit.Step) {
 		return nil
@@ -99,7 +100,7 @@ func changesBy(visit *trace.Visit) []trace.Change {
 	return visit.Next[0].Changes()
 }
 
-// jsonValues leaves out those that are absent.
+// jsonValues gives the values that are not absent, by their names.
 func jsonValues(values []trace.Value) map[string]json.RawMessage {
 	byName := map[string]json.RawMessage{}
 	for _, value := range values {

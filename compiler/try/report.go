@@ -1,13 +1,13 @@
 package try
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/compiler/standin"
 	"github.com/pipec-dev/pipec/compiler/trace"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/trial"
@@ -25,18 +25,18 @@ type Report struct {
 	isTraced bool
 }
 
-// record is one of the sample, or a summary.
+// record is one record of the sample, or a summary.
 type record struct {
 	line      int64
 	raw       string
 	isSummary bool
 	// start is nil if the record could not be decoded, and for a summary that is not traced.
 	start *trace.Visit
-	// results has all that has come of it.
+	// results has all the outputs and dead letters that the record has led to.
 	results
 }
 
-// results are what has left the program.
+// results are outputs and dead letters.
 type results struct {
 	outputs []trial.Output
 	letters []letter
@@ -59,12 +59,12 @@ type letter struct {
 }
 
 // report puts together what a program has printed.
-func (a *Attempt) report(printed []byte) (*Report, error) {
+func (a *Attempt) report(result *standin.Result) (*Report, error) {
 	r := &Report{results: map[*trace.Visit]*results{}, isTraced: a.isTraced}
 	for _, sink := range a.spec.Sinks {
 		r.sinks = append(r.sinks, sink.Name)
 	}
-	notes, outputs, err := parsePrinted(printed)
+	notes, outputs, err := result.Parse()
 	if err != nil {
 		return nil, err
 	}
@@ -100,14 +100,14 @@ func resultsOf(output trial.Output) (results, error) {
 	}
 	var l letter
 	err := json.Unmarshal(output.Event, &l)
-	// The offset is only the ID of a trial.Note.
+	// In a trial, the offset holds the ID of a trial.Note, which would only mislead the user.
 	whole := string(output.Event)
 	origin := withMember(lex.Member(whole, "origin"), "offset", "")
 	l.json = withMember(whole, "origin", origin)
 	return results{letters: []letter{l}}, err
 }
 
-// unrouted gives the record for what no routing has seen: input that could not be decoded, or a summary.
+// unrouted gives a record for results that belong to no traced record: input that could not be decoded, or a summary.
 func unrouted(came results) *record {
 	if len(came.letters) == 0 || !strings.HasPrefix(came.letters[0].Component, "sources.") {
 		return &record{isSummary: true, results: came}
@@ -151,26 +151,7 @@ func compareRecords(a, b *record) int {
 	return -1
 }
 
-func parsePrinted(printed []byte) (notes []trial.Note, outputs []trial.Output, err error) {
-	for line := range bytes.Lines(printed) {
-		var entry struct {
-			trial.Output
-			Note *trial.Note `json:"note"`
-		}
-		err = json.Unmarshal(line, &entry)
-		if err != nil {
-			return nil, nil, err
-		}
-		if entry.Note != nil {
-			notes = append(notes, *entry.Note)
-		} else {
-			outputs = append(outputs, entry.Output)
-		}
-	}
-	return notes, outputs, nil
-}
-
-// withMember gives an object with another value for a key that it has, or without the key for an empty value.
+// withMember gives a JSON object in which an existing key has another value. An empty value removes the key.
 func withMember(object, name, value string) string {
 	var members []string
 	for key, member := range lex.Members(object) {
@@ -212,18 +193,11 @@ func (r *Report) Summary() string {
 			parts = append(parts, fmt.Sprintf("%d sent to %s", sent[sink], sink))
 		}
 	}
-	parts = append(parts, counted(letters, "dead letter"))
+	parts = append(parts, standin.Counted(letters, "dead letter"))
 	if silent > 0 && r.isTraced {
 		parts = append(parts, fmt.Sprintf("%d with no output", silent))
 	} else if silent > 0 {
 		parts = append(parts, fmt.Sprintf("%d with no output (--trace says why)", silent))
 	}
-	return counted(read, "record") + ": " + strings.Join(parts, ", ")
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return standin.Counted(read, "record") + ": " + strings.Join(parts, ", ")
 }

@@ -47,8 +47,8 @@ func Prepare(spec *model.Spec, sample Sample, isTraced bool) (*Attempt, error) {
 // letterSink is the name of the sink that collectLetters adds.
 const letterSink = "(dead letters)"
 
-// collectLetters sends each dead letter, with its record, to a sink of its own. The state folder would not do, since
-// it bundles those of a flood, which then no longer say where each came from.
+// collectLetters sends each dead letter, with its record, to an added sink. The file in the state folder would not do:
+// it puts many short letters on one line, which no longer says where each came from.
 func collectLetters(spec *model.Spec) {
 	sink := &model.Sink{Driver: &model.Driver{Name: "stdout", Package: "sink/stdout"}}
 	sink.Name = letterSink
@@ -75,7 +75,7 @@ func (a *Attempt) Run(ctx context.Context, binary string) (*Report, error) {
 	if result.Failure != nil {
 		return nil, fmt.Errorf("the program failed (%w):\n%s", result.Failure, strings.Join(complaints(result.Log), "\n"))
 	}
-	report, err := a.report(result.Printed)
+	report, err := a.report(result)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the program's answer: %w", err)
 	}

@@ -124,7 +124,7 @@ func transportOf(driver *model.Driver) trial.Transport {
 	return trial.Message
 }
 
-// startsLikeJSON stands in for what a sender would say of its request: that it is JSON, or else text.
+// startsLikeJSON guesses whether a sender would mark this content as JSON or as text.
 func startsLikeJSON(content []byte) bool {
 	text := unpack.NewReader(bytes.NewReader(content))
 	defer func() { _ = text.Close() }()
@@ -193,7 +193,8 @@ func (m meta) entries(name string) map[string]string {
 	return entries
 }
 
-// complete adds the fields that follow from the rest, and a stand-in for each other that the driver always has.
+// complete adds the fields that follow from the sample's path and label, and a placeholder for each other field that
+// the driver always has.
 func (m meta) complete(source *model.Source, path, label string) {
 	now := time.Now().UTC().Format(time.RFC3339)
 	implied := map[string]string{"peer": "127.0.0.1", "timestamp": now, "publish_time": now}

@@ -63,7 +63,7 @@ func (s Style) json(text string, column, margin int) string {
 	return l.out.String()
 }
 
-// member is one of a record, with its quoted key, or an element of a list.
+// member is a field of a record, with its quoted key, or an element of a list, with no key.
 type member struct{ key, value string }
 
 func membersOf(container string) (members []member) {

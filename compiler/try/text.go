@@ -88,6 +88,7 @@ func (p *page) heading(r *record) {
 	}
 }
 
+// came writes what the sinks got, and the dead letters.
 func (p *page) came(came results) {
 	for _, output := range came.outputs {
 		p.labelled(indentation, "→ "+output.Sink, string(output.Event), color.FgGreen, color.Bold)
@@ -129,7 +130,7 @@ func (p *page) visit(v *trace.Visit, elements int) {
 	}
 }
 
-// nameOfEach says what each event stands for, of those that a step makes of one.
+// nameOfEach gives the word for one of the events that a sigma or an unroll step makes.
 func nameOfEach(step model.Step) string {
 	_, isSigma := step.(*model.Sigma)
 	if isSigma {
@@ -160,7 +161,8 @@ func (p *page) rules(margin int, verdicts []detect.Verdict) {
 	}
 }
 
-// enter names the parser or the pipeline of a step, if that is new. The first also gets the whole event.
+// enter writes the name of a step's parser or pipeline, if the step before had another. The first name is followed by
+// the whole event.
 func (p *page) enter(v *trace.Visit) {
 	switch {
 	case v.Owner == p.owner:

@@ -32,7 +32,8 @@ type stamp struct {
 
 const (
 	pollInterval = 50 * time.Millisecond
-	// pausePerLook keeps the share of a core small when there are thousands of rules to look at.
+	// pausePerLook is how many times longer than a look at the files the pause after it is at least. That keeps the
+	// CPU use low when there are thousands of rules.
 	pausePerLook = 20
 )
 
@@ -133,6 +134,7 @@ func (w *Watcher) Wait(ctx context.Context) bool {
 	}
 }
 
+// look gives the stamp of each watched file that exists.
 func (w *Watcher) look() map[string]stamp {
 	stamps := map[string]stamp{}
 	for folder := range w.folders {
@@ -151,7 +153,7 @@ func (w *Watcher) look() map[string]stamp {
 	return stamps
 }
 
-// addStamp passes over what is missing, and over a pipe.
+// addStamp notes the stamp of a regular file. It ignores a missing file and a pipe.
 func addStamp(stamps map[string]stamp, path string) {
 	info, err := os.Stat(path)
 	if err == nil && info.Mode().IsRegular() {
