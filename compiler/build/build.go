@@ -67,16 +67,23 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
 		fmt.Sprint("-race=", options.Race), "-overlay", overlay, "-o", output,
 		"-ldflags=-s -w -funcalign=16 -X "+modulePath+"/runtime/program.version="+Version(source))
-	cmd.Args = append(append(cmd.Args, contentFlags(source, options)...), "./"+mainPackage)
+	cmd.Args = append(cmd.Args, contentFlags(source, options)...)
+	cmd.Args = append(cmd.Args, "./"+mainPackage)
 	cmd.Dir = module
-	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[options.Race])
+	cgo := "CGO_ENABLED=0"
+	if options.Race {
+		cgo = "CGO_ENABLED=1"
+	}
+	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", cgo)
 	if options.OS != "" {
 		cmd.Env = append(cmd.Env, "GOOS="+options.OS, "GOARCH="+options.Arch)
 	}
 	return run(cmd, options.Progress)
 }
 
-// contentFlags add what an image needs, and slim what only the admin server uses.
+// contentFlags gives the flags that decide what goes into the binary. An image needs the time zones. Without a network
+// driver, only the admin server uses HTTP and protobuf, so HTTP/2 is left out and those libraries are not inlined,
+// which makes the binary smaller.
 func contentFlags(source []byte, options Options) (flags []string) {
 	var tags []string
 	if options.ForImage {
@@ -89,11 +96,14 @@ func contentFlags(source []byte, options Options) (flags []string) {
 	return append(flags, "-tags="+strings.Join(tags, ","))
 }
 
+// localDrivers are the drivers that never use the network.
+var localDrivers = []string{"stdin", "stdout", "file", "store", "journald", "parquet", "discard"}
+
 func usesNetwork(source []byte) bool {
 	folders, _ := runtimeImports(source) // the go command reports bad source
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		kind, driver := path.Split(folder)
-		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains([]string{"stdin", "stdout", "file", "store", "journald", "parquet", "discard"}, driver)
+		return (kind == "runtime/source/" || kind == "runtime/sink/") && !slices.Contains(localDrivers, driver)
 	})
 }
 
@@ -103,6 +113,8 @@ func Version(source []byte) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(runtime), source...)))
 }
 
+// writeOverlay writes the program's files into scratch, and gives the path of the file that makes `go build -overlay`
+// see them in the module.
 func writeOverlay(scratch string, source []byte) (string, error) {
 	files, err := split(source)
 	if err != nil {
@@ -119,7 +131,8 @@ func writeOverlay(scratch string, source []byte) (string, error) {
 	return overlay, errors.Join(err, encodingErr, os.WriteFile(overlay, mapping, 0o600))
 }
 
-// run tells the go command's progress from its complaints.
+// run runs `go build -v`. It passes the lines about downloads and packages to progress, and puts any others into its
+// error.
 func run(cmd *exec.Cmd, progress func(string)) error {
 	stderr, err := cmd.StderrPipe()
 	if err != nil {

@@ -30,11 +30,13 @@ func Export(source []byte) (map[string][]byte, error) {
 	}
 	// The versions are those that pipec itself builds with, so the whole list is kept.
 	module.AddNewRequire(modulePath, "v0.0.0", false)
-	if err := errors.Join(module.AddModuleStmt(mainPackage), module.AddReplace(modulePath, "", "./"+RuntimeFolder, "")); err != nil {
+	err = errors.Join(module.AddModuleStmt(mainPackage), module.AddReplace(modulePath, "", "./"+RuntimeFolder, ""))
+	if err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{"go.mod": modfile.Format(module.Syntax), "go.sum": goSum, RuntimeFolder + "/go.mod": goMod}
-	return files, addImports(files, source)
+	err = addImports(files, source)
+	return files, err
 }
 
 // runtimeImports gives the folders of this module that a Go file imports.
@@ -51,6 +53,7 @@ func runtimeImports(source []byte) (folders []string, err error) {
 	return folders, nil
 }
 
+// addImports adds to files each package of the runtime that a Go file imports, directly or not, with its assets.
 func addImports(files map[string][]byte, source []byte) error {
 	folders, err := runtimeImports(source)
 	for _, folder := range folders {

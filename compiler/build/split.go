@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// largeFunction is the size in bytes from which a function takes longer to compile than a package takes to look up.
+// largeFunction is the size in bytes from which a parser gets a package of its own. A smaller one compiles in less time
+// than the go command needs to find a package in its cache.
 const largeFunction = 4 << 10
 
 // split gives the files that a generated program is compiled from, by their paths in the module. Each large parser
@@ -45,12 +46,13 @@ func split(source []byte) (map[string]string, error) {
 type sourceFile struct {
 	declarations []*declaration
 	byName       map[string]*declaration
-	// imports has the line of each, by the name of its package.
+	// imports has the text of each import, by the name of its package.
 	imports map[string]string
+	// folders counts the uses of each folder name, in lower case.
 	folders map[string]int
 }
 
-// declaration is one at the top of a file.
+// declaration is a top-level declaration.
 type declaration struct {
 	text  string
 	names []string
@@ -91,8 +93,9 @@ func parseSource(source string) (*sourceFile, error) {
 	return f, nil
 }
 
-// addGroup keeps constants together, for their iota, and takes variables one by one. A variable without a value gets
-// one at start-up, which a copy would miss.
+// addGroup adds a group of constants or types as one declaration, since constants may depend on iota, and each variable
+// as a declaration of its own. A variable without a value cannot be copied: wire sets it at start-up, and would not set
+// the copy.
 func (f *sourceFile) addGroup(group *ast.GenDecl, textOf func(ast.Node) string) {
 	whole := &declaration{text: textOf(group), isCopyable: group.Tok == token.CONST}
 	for _, spec := range group.Specs {
@@ -148,7 +151,7 @@ func (f *sourceFile) movable(function *declaration) (needs []*declaration, isMov
 	return needs, true
 }
 
-// ordinal tells apart the folders of names that differ only in case.
+// ordinal numbers the names that differ only in case, since on some file systems they would share a folder.
 func (f *sourceFile) ordinal(name string) int {
 	f.folders[strings.ToLower(name)]++
 	return f.folders[strings.ToLower(name)]

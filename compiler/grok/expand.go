@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/pattern"
 )
 
-// longest bounds an expanded pattern, in bytes. Each level of own patterns can double it.
+// longest bounds an expanded pattern, in bytes. Each level of patterns that refer to others can double its size.
 const longest = 1 << 17
 
 var (
@@ -38,6 +38,7 @@ var kinds = map[string]model.Kinds{
 
 // expansion writes one pattern as a marked expression.
 type expansion struct {
+	// own has the patterns that the spec declares.
 	own   []*model.Pattern
 	diags *diag.List
 	// open has the names being expanded, the outermost first.
@@ -49,7 +50,7 @@ type expansion struct {
 	hasFailed bool
 }
 
-// run gives nil after a mistake.
+// run expands a pattern and parses the result. It gives nil if it has reported a mistake.
 func (e *expansion) run(text model.Text) *syntax.Regexp {
 	e.out.WriteString("(?m)") // in grok, ^ and $ hold at each line
 	e.expand(text, false)
@@ -71,8 +72,8 @@ func (e *expansion) fail(code diag.Code, at diag.Pos, help, format string, args 
 	return mistake
 }
 
-// expand writes a text, piece by piece. Its outline is the same with a letter for each reference, so that the text's
-// own syntax can be checked alone.
+// expand writes a pattern's text, with each reference expanded. It also parses an outline of the text, which has a
+// letter in place of each reference, so that a syntax error is reported in the pattern that has it.
 func (e *expansion) expand(text model.Text, isStandard bool) {
 	var outline strings.Builder
 	for i := 0; i < len(text.Value) && !e.hasFailed && e.out.Len() <= longest; {
@@ -97,7 +98,8 @@ func (e *expansion) expand(text model.Text, isStandard bool) {
 	_, err := syntax.Parse(outline.String(), syntax.Perl)
 	var cause *syntax.Error
 	if errors.As(err, &cause) {
-		at, start := text.At(0, len(text.Value)), strings.Index(text.Value, cause.Expr)
+		at := text.At(0, len(text.Value))
+		start := strings.Index(text.Value, cause.Expr)
 		if start >= 0 {
 			at = text.At(start, start+len(cause.Expr))
 		}
@@ -105,10 +107,13 @@ func (e *expansion) expand(text model.Text, isStandard bool) {
 	}
 }
 
-// piece gives the syntax at an offset, and the same in a marked expression.
+// piece gives the next piece of syntax at an offset, as it is written and as a marked expression spells it.
 func (e *expansion) piece(text model.Text, i int) (written, meant string) {
 	rest := text.Value[i:]
-	plain, set, flags, named := verbatim.FindString(rest), class.FindString(rest), flagGroup.FindString(rest), namedGroup.FindStringSubmatch(rest)
+	plain := verbatim.FindString(rest)
+	set := class.FindString(rest)
+	flags := flagGroup.FindString(rest)
+	named := namedGroup.FindStringSubmatch(rest)
 	switch {
 	case respelled[plain] != "":
 		return plain, respelled[plain]
@@ -138,7 +143,7 @@ func (e *expansion) refer(whole model.Text, name, target string, isStandard bool
 	}
 	nameText := whole.Part(len("%{"), len("%{")+len(name))
 	own := slices.IndexFunc(e.own, func(p *model.Pattern) bool { return p.Name == name })
-	// A standard pattern has no place, so what is found inside one is shown at the reference.
+	// A standard pattern has no position in the spec, so a mistake inside one is reported at the reference.
 	body := model.Text{Value: standard()[name], Pos: whole.At(0, len(whole.Value))}
 	switch {
 	case slices.Contains(e.open, name):
@@ -188,7 +193,8 @@ func suggest(mistake *diag.Diagnostic, name model.Text, names []string) {
 // capture reads a name, with any type after a colon.
 func (e *expansion) capture(target model.Text) {
 	name, typeName, hasType := strings.Cut(target.Value, ":")
-	capture, at := Capture{Kind: model.String}, target.At(0, len(name))
+	capture := Capture{Kind: model.String}
+	at := target.At(0, len(name))
 	switch {
 	case dottedName.MatchString(name):
 		capture.Path = strings.Split(name, ".")

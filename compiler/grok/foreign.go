@@ -47,9 +47,11 @@ func (e *expansion) refuseForeign(text model.Text, i int) {
 
 var referenceInside = regexp.MustCompile(`%\{\w+[:}]`)
 
-// checkClass refuses what RE2 would take for plain members of a class.
+// checkClass refuses a reference, a nested class or && inside a class of characters. RE2 would read those as plain
+// characters.
 func (e *expansion) checkClass(set model.Text) {
-	members, at := escape.ReplaceAllString(set.Value[1:], "x"), set.At(0, len(set.Value))
+	members := escape.ReplaceAllString(set.Value[1:], "x")
+	at := set.At(0, len(set.Value))
 	switch {
 	case referenceInside.MatchString(members):
 		e.fail(diag.Syntax, at, `to match the brackets themselves, write \[ and \]`, "a grok pattern cannot stand inside a class of characters")

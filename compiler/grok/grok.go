@@ -35,7 +35,7 @@ type Pattern struct {
 	Captures        []Capture
 }
 
-// Capture says where a group's text goes, and as which one kind.
+// Capture says which field a group's text goes to, and which kind of value it is converted to.
 type Capture struct {
 	Path []string
 	Kind model.Kinds
@@ -43,7 +43,8 @@ type Capture struct {
 
 // Compile reports the first mistake of each pattern, and gives nil if there is any.
 func Compile(texts []model.Text, own []*model.Pattern, diags *diag.List) *Parser {
-	p, before := &Parser{}, len(*diags)
+	p := &Parser{}
+	before := len(*diags)
 	for _, text := range texts {
 		e := &expansion{own: own, diags: diags}
 		tree := e.run(text)
@@ -76,7 +77,8 @@ func Check(own []*model.Pattern, diags *diag.List) {
 	}
 }
 
-// add puts a new field after the last one that shares the most keys with it.
+// add notes the field of a capture. A new field goes after the last one that shares the most leading keys with it, so
+// that the fields of a nested record stay together.
 func (p *Parser) add(capture Capture, at diag.Pos, diags *diag.List) {
 	place, mostShared := len(p.Fields), 1
 	for i, field := range p.Fields {
@@ -100,7 +102,8 @@ func (p *Parser) add(capture Capture, at diag.Pos, diags *diag.List) {
 	p.Fields = slices.Insert(p.Fields, place, Field{Path: capture.Path, Kinds: capture.Kind})
 }
 
-// noteRepeats gives the indexes of the fields that a tree fills, and notes those that two parts of a sequence do.
+// noteRepeats sets Repeats for each field that two captures can fill in one match. It gives the indexes of the fields
+// that the tree fills.
 func (p *Parser) noteRepeats(tree *syntax.Regexp, captures []Capture) (filled []int) {
 	if tree.Op == syntax.OpCapture && tree.Name == "" {
 		filled = append(filled, p.IndexOf(captures[tree.Cap-1]))
@@ -136,7 +139,7 @@ func (p Pattern) Tree() *syntax.Regexp {
 	return tree
 }
 
-// Node gives the constant that stands for all patterns in a checked call.
+// Node encodes the parser as a constant, which replaces the patterns among the arguments of a checked call.
 func (p *Parser) Node() model.Const {
 	encoded, _ := json.Marshal(p) // it has only text and numbers
 	return model.Const{JSON: string(encoded)}

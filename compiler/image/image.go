@@ -17,8 +17,9 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// What a workload must know of the image.
+// The layout of the image, which the Kubernetes manifests rely on.
 const (
+	// User is the ID of the user and the group that the program runs as.
 	User = 65532
 	// Volume is the working directory too, so that what relative paths write is kept.
 	Volume = "/var/lib/pipec"
@@ -38,6 +39,7 @@ type Options struct {
 	Progress           func(activity string)
 }
 
+// index builds an image for each platform, and gives the index of them all.
 func index(ctx context.Context, spec *model.Spec, source []byte, options Options) (v1.ImageIndex, error) {
 	if options.Platforms == nil {
 		options.Platforms = []build.Platform{{OS: "linux", Arch: "amd64"}, {OS: "linux", Arch: "arm64"}}
@@ -84,12 +86,14 @@ func compile(ctx context.Context, source []byte, platform build.Platform, progre
 	}
 	defer os.RemoveAll(scratch)
 	output := filepath.Join(scratch, "program")
-	if err := build.Binary(ctx, source, build.Options{Output: output, Platform: platform, ForImage: true, Progress: progress}); err != nil {
+	err = build.Binary(ctx, source, build.Options{Output: output, Platform: platform, ForImage: true, Progress: progress})
+	if err != nil {
 		return nil, err
 	}
 	return os.ReadFile(output)
 }
 
+// assemble puts the program's layers on a base image, and sets the configuration.
 func assemble(base v1.Image, spec *model.Spec, version string, binary []byte, platform v1.Platform) (v1.Image, error) {
 	layers, err := layersOf(spec.Name, version, binary, base == empty.Image)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -31,20 +30,30 @@ func folders(paths ...string) (entries []entry) {
 	return entries
 }
 
-// layersOf puts what all programs share into a layer of its own. A base image brings its own /etc.
+// layersOf gives two layers: the folders and files that all programs share, and the program itself. A base image brings
+// its own /etc.
 func layersOf(name, version string, binary []byte, fromScratch bool) ([]v1.Layer, error) {
 	system := append(folders("/var", "/var/lib"), entry{path: Volume + "/", mode: 0o770, owner: User})
 	if fromScratch {
-		system = append(append(system, folders("/etc", "/etc/ssl", "/etc/ssl/certs")...),
+		system = append(system, folders("/etc", "/etc/ssl", "/etc/ssl/certs")...)
+		system = append(system,
 			entry{path: Authorities, mode: 0o644, content: authorities()},
 			entry{path: "/etc/passwd", mode: 0o644, content: fmt.Appendf(nil, "pipec:x:%d:%[1]d::%s:/sbin/nologin\n", User, Volume)},
 			entry{path: "/etc/group", mode: 0o644, content: fmt.Appendf(nil, "pipec:x:%d:\n", User)},
 			entry{path: "/tmp/", mode: 0o1777})
 	}
 	sbom, err := billOfMaterials(name, version, binary)
-	below, belowErr := layer(system)
-	program, programErr := layer(append(folders("/app"), entry{path: Program, mode: 0o755, content: binary}, entry{path: "/app/sbom.spdx.json", mode: 0o644, content: sbom}))
-	return []v1.Layer{below, program}, errors.Join(err, belowErr, programErr)
+	if err != nil {
+		return nil, err
+	}
+	shared, err := layer(system)
+	if err != nil {
+		return nil, err
+	}
+	program, err := layer(append(folders("/app"),
+		entry{path: Program, mode: 0o755, content: binary},
+		entry{path: "/app/sbom.spdx.json", mode: 0o644, content: sbom}))
+	return []v1.Layer{shared, program}, err
 }
 
 // authorities leaves out the roots that are trusted only with a constraint, which a PEM file cannot hold.
@@ -61,7 +70,8 @@ func layer(entries []entry) (v1.Layer, error) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, e := range entries {
-		if err := w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(e.path, "/"), Mode: e.mode, Uid: e.owner, Gid: e.owner, Size: int64(len(e.content))}); err != nil {
+		header := &tar.Header{Name: strings.TrimPrefix(e.path, "/"), Mode: e.mode, Uid: e.owner, Gid: e.owner, Size: int64(len(e.content))}
+		if err := w.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := w.Write(e.content); err != nil {

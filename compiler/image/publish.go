@@ -22,6 +22,7 @@ func access(ctx context.Context) []remote.Option {
 	return []remote.Option{remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)}
 }
 
+// oneLine gives a registry's error on one short line, since it may quote a whole HTML page. It gives nil for nil.
 func oneLine(what string, err error) error {
 	if err == nil {
 		return nil
@@ -29,17 +30,12 @@ func oneLine(what string, err error) error {
 	return fmt.Errorf("%s: %.400s", what, strings.Join(strings.Fields(err.Error()), " "))
 }
 
-// Publish builds the image, and writes or pushes it. It gives its place, with its digest.
+// Publish builds the image, and pushes it or writes it to a folder, or both. It gives the image's place with its digest.
 func Publish(ctx context.Context, spec *model.Spec, source []byte, options Options) (location string, err error) {
-	var reference name.Reference
-	if options.Push != "" {
-		// A wrong address or credential shows before the wait for the build.
-		reference, err = name.ParseReference(options.Push)
-		if err == nil {
-			err = remote.CheckPushPermission(reference, authn.DefaultKeychain, remote.DefaultTransport)
-		}
-	}
-	if err := errors.Join(oneLine("cannot push to "+options.Push, err), checkFolder(options.Folder)); err != nil {
+	// The destinations are checked first, so that a wrong one shows before the wait for the build.
+	reference, err := pushTarget(options.Push)
+	err = errors.Join(oneLine("cannot push to "+options.Push, err), checkFolder(options.Folder))
+	if err != nil {
 		return "", err
 	}
 	images, err := index(ctx, spec, source, options)
@@ -47,27 +43,50 @@ func Publish(ctx context.Context, spec *model.Spec, source []byte, options Optio
 		return "", err
 	}
 	digest, err := images.Digest()
-	location = options.Folder + "@" + digest.String()
-	if err == nil && reference != nil {
-		options.Progress("pushing")
-		location = reference.Context().Digest(digest.String()).Name()
-		err = oneLine("cannot push to "+options.Push, remote.WriteIndex(reference, images, access(ctx)...))
+	if err != nil {
+		return "", err
 	}
-	if err == nil && options.Folder != "" {
+	location = options.Folder + "@" + digest.String()
+	if reference != nil {
+		options.Progress("pushing")
+		err = remote.WriteIndex(reference, images, access(ctx)...)
+		if err != nil {
+			return "", oneLine("cannot push to "+options.Push, err)
+		}
+		location = reference.Context().Digest(digest.String()).Name()
+	}
+	if options.Folder != "" {
 		err = writeLayout(filepath.Clean(options.Folder), images)
 	}
 	return location, err
 }
 
-// checkFolder allows only an earlier layout to be replaced.
+// pushTarget parses a reference, and checks that the credentials allow a push to it. It gives nil for the empty text.
+func pushTarget(text string) (name.Reference, error) {
+	if text == "" {
+		return nil, nil
+	}
+	reference, err := name.ParseReference(text)
+	if err != nil {
+		return nil, err
+	}
+	return reference, remote.CheckPushPermission(reference, authn.DefaultKeychain, remote.DefaultTransport)
+}
+
+// checkFolder refuses a folder that has files, unless it is an earlier layout, which may be replaced.
 func checkFolder(folder string) error {
 	entries, err := os.ReadDir(folder)
-	if _, notLayout := os.Stat(filepath.Join(folder, "oci-layout")); len(entries) > 0 && notLayout != nil {
-		return fmt.Errorf("%s is neither empty nor an OCI layout: choose another folder", folder)
-	} else if os.IsNotExist(err) {
+	if os.IsNotExist(err) {
 		return nil
 	}
-	return err
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	_, err = os.Stat(filepath.Join(folder, "oci-layout"))
+	if err != nil {
+		return fmt.Errorf("%s is neither empty nor an OCI layout: choose another folder", folder)
+	}
+	return nil
 }
 
 // writeLayout makes the folder appear whole or not at all.

@@ -54,7 +54,8 @@ func billOfMaterials(name, version string, binary []byte) ([]byte, error) {
 		Packages:      []spdxPackage{{ID: program, Name: name, Version: version, Download: "NOASSERTION"}},
 		Relationships: []spdxRelationship{{document, "DESCRIBES", program}},
 	}
-	for i, module := range append(info.Deps, &debug.Module{Path: "stdlib", Version: strings.Replace(info.GoVersion, "go", "v", 1)}) {
+	standardLibrary := &debug.Module{Path: "stdlib", Version: strings.Replace(info.GoVersion, "go", "v", 1)}
+	for i, module := range append(info.Deps, standardLibrary) {
 		id := fmt.Sprint("SPDXRef-Module-", i)
 		sbom.Packages = append(sbom.Packages, spdxPackage{ID: id, Name: module.Path, Version: module.Version, Download: "NOASSERTION", References: []map[string]string{
 			{"referenceCategory": "PACKAGE-MANAGER", "referenceType": "purl", "referenceLocator": "pkg:golang/" + module.Path + "@" + module.Version},

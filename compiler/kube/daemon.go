@@ -19,7 +19,7 @@ var errNeedsNamespace = errors.New("a kubernetes source needs --namespace NAME, 
 
 var errNoDaemon = errors.New("--mount FOLDER=host is for the DaemonSet of a kubernetes source, and the spec has none: use FOLDER=claim/NAME")
 
-// daemon is what a workload has that reads pod logs, and so runs once on each node.
+// daemon is the settings of a workload that reads pod logs, and so runs once on each node, as a DaemonSet.
 type daemon struct {
 	// logFolders are the node's folders that the sources read.
 	logFolders []string
@@ -48,7 +48,8 @@ func newDaemon(sources []*model.Source, deployment *model.Deployment, values map
 	return d
 }
 
-// warnOfPodSecurity tells of the level that host folders need. Below it the manifests apply, but no pod is made.
+// warnOfPodSecurity says that mounting the node's folders needs the privileged Pod Security level. At a lower level,
+// kubectl accepts the manifests, but no pod is ever created.
 func warnOfPodSecurity(sources []*model.Source, namespace string, diags *diag.List) {
 	reader := sources[slices.IndexFunc(sources, (*model.Source).ReadsPods)]
 	warning := warnf(diags, reader.Pos, "the source %q needs folders of the node, so its namespace must allow the privileged Pod Security level", reader.Name)
@@ -71,7 +72,8 @@ func (d *daemon) add(source *model.Source, values map[string]string, diags *diag
 // Variables gives the variables that come from the pod's own fields.
 func (*daemon) Variables() map[string]string { return podVariables }
 
-// takePodVariables leaves the variables that the pod's own fields give to those, even if the spec reads them too.
+// takePodVariables removes every other source of the variables that come from the pod's own fields, in case the spec
+// reads them too.
 func (e *environment) takePodVariables() {
 	for name := range podVariables {
 		delete(e.Values, name)
@@ -96,5 +98,5 @@ func (a *application) hasIdleHostMount() bool {
 	return isAsked && !slices.ContainsFunc(a.Workloads, func(w *workload) bool { return w.Daemon != nil })
 }
 
-// Role names the ClusterRole and its binding, which all namespaces share their names with.
+// Role names the ClusterRole and its binding. Their names are cluster-wide, so they include the namespace.
 func (a *application) Role() string { return "pipec:" + a.Namespace + ":" + a.App }

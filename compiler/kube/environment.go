@@ -9,7 +9,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// secretsFolder has a file for each of the spec's secrets. The kubelet renews files when their Secret changes, and variables never.
+// secretsFolder has a file for each of the spec's secrets. The kubelet updates such files when their Secret changes,
+// but never updates environment variables.
 const secretsFolder = "/run/secrets/pipec"
 
 // environment is how a workload gets the spec's variables and secrets.
@@ -38,13 +39,13 @@ func newEnvironment(spec *model.Spec, needs []emit.Need, values, addresses map[s
 		}
 	})
 	for _, need := range needs {
-		// A secret that only an expression names has no key to point at.
+		// A secret that only an expression names has no setting whose position a diagnostic could show.
 		checkNeed(need, cmp.Or(places[need.Name], spec.Pipelines[0].Pos), values, diags)
 		fileVariable := need.Name + "_FILE"
 		_, isStated := e.Values[need.Name]
 		switch {
 		case isStated, need.IsSecret && values[fileVariable] != "":
-		// An {env} is never read from a file, so a secret that is one too stays a variable.
+		// An {env} is never read from a file, so a secret that the spec also reads as an {env} stays a variable.
 		case need.IsSecret && !isPlain[need.Name] && !isPlain[fileVariable]:
 			e.Values[fileVariable] = secretsFolder + "/" + need.Name
 			e.SecretFiles = append(e.SecretFiles, need.Name)
@@ -83,7 +84,8 @@ func allSettings(spec *model.Spec) (all []model.Setting) {
 	return all
 }
 
-// walk visits each setting and all that it holds. What has no key of its own is visited under the key that holds it.
+// walk visits each setting and all the settings nested in it. A value without a key of its own, such as an element of a
+// list, is visited with the key of the setting that holds it.
 func walk(settings []model.Setting, visit func(model.Setting)) {
 	for _, setting := range settings {
 		visit(setting)

@@ -16,7 +16,8 @@ type file struct {
 	owner string
 	pos   diag.Pos
 	use   use
-	// path has * in place of each expression. It is a variable's default if variable is set, and then may be empty.
+	// path has * in place of each expression. If the spec takes it from an environment variable, variable names that,
+	// and path is the default, which may be empty.
 	path, variable string
 	isFolder       bool
 }

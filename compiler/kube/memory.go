@@ -17,10 +17,11 @@ const (
 // memoryFor gives the most that a process with these parts takes, as docs/waiting.md works it out. It cannot
 // know the size of tables.
 func memoryFor(limits model.Limits, parts []plan.Part) int64 {
-	// Each source, buffer and sink may hold one largest event, whatever the limit. The limit covers the first few.
+	// Each source, buffer and sink is a holder: it may hold an event of the largest size, whatever limits.memory says.
+	// The memory in flight has room for the first few holders.
 	const copiesPerHolder, coveredHolders = 2, 8
 	var holders, state int64
-	inFlight := max(limits.Memory, 16*limits.EventSize)
+	inFlight := max(limits.Memory, coveredHolders*copiesPerHolder*limits.EventSize)
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *plan.Source:
@@ -42,6 +43,7 @@ func memoryFor(limits model.Limits, parts []plan.Part) int64 {
 	return baseMemory + 2*inFlight + max(holders-coveredHolders, 0)*copiesPerHolder*limits.EventSize + state
 }
 
+// keyMemory gives the most that the deduplicate steps among some ops take for their keys.
 func keyMemory(ops []plan.Op) (bytes int64) {
 	for _, op := range ops {
 		switch op := op.(type) {

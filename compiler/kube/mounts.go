@@ -21,7 +21,8 @@ const (
 // devices can be written whatever the root's mode.
 var devices = []string{"/dev/null", "/dev/stdout", "/dev/stderr"}
 
-// mount is a volume at a folder. With no object, it is the replica's own volume, or the SubPath in that.
+// mount is a volume at a folder of the pod. If its object is zero, it is the replica's own volume, or the SubPath in
+// that.
 type mount struct {
 	object
 	// Volume is the volume's name in the pod.
@@ -161,7 +162,8 @@ func (w *workload) checkRead(f file, holder *mount, diags *diag.List) {
 	case f.absolute() == image.Authorities, w.MountsToken() && f.folder() == tokenFolder:
 	case holder != nil && (holder.Kind == claim || holder.Kind == hostFolder):
 	case holder != nil && holder.IsReadOnly() && f.folder() == holder.Folder:
-		// A pod that waits for its Secret says so more plainly than a program that exits.
+		// The file is needed, so the mount becomes required: a pod that waits for its Secret is easier to diagnose than
+		// a program that exits.
 		holder.IsOptional = holder.IsOptional && !isDecided
 	case holder != nil && !holder.IsReadOnly() && f.use == collected && path.IsAbs(f.path):
 		// A source that names the replica's volume reads what the program itself has kept there.
@@ -181,7 +183,7 @@ func (w *workload) checkRead(f file, holder *mount, diags *diag.List) {
 	}
 }
 
-// remedy advises another path, in the way that suits where the path comes from.
+// remedy gives the advice to use a better path: in the spec, or with --env if the path comes from a variable.
 func (f file) remedy(better string) string {
 	if f.variable != "" {
 		return fmt.Sprintf("with --env %s=PATH, give it %s", f.variable, better)

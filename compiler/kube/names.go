@@ -23,8 +23,9 @@ var (
 
 func isObjectName(text string) bool { return len(text) <= 253 && objectName.MatchString(text) }
 
-// label makes a DNS label that leaves room for suffixes. One that loses more than its dashes gets a digest, to stay distinct.
-// Volumes are found by these names, so the result for a text must never change.
+// label makes a DNS label of a text, short enough to leave room for suffixes. A text that has to be changed for that
+// gets a digest, so that different texts keep different labels. Volumes are found by these names, so the result for a
+// text must never change.
 func label(text string) string {
 	cleaned := strings.Trim(notInLabel.ReplaceAllString(strings.ToLower(text), "-"), "-")
 	if cleaned == text && cleaned != "" && cleaned[0] >= 'a' && len(cleaned) <= 40 {

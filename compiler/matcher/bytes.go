@@ -10,7 +10,7 @@ import (
 // cursor gives the name of a variable that holds a position.
 type cursor func() *jen.Statement
 
-// table names a pattern.Class.
+// table gives the package variable that holds a class as a pattern.Class.
 func (w *writer) table(c class) *jen.Statement {
 	bounds := make([]jen.Code, len(c))
 	for i, r := range c {
@@ -49,7 +49,7 @@ func (w *writer) lacks(set byteSet, at cursor) *jen.Statement {
 	return jen.Op("!").Add(w.has(set, at))
 }
 
-// require jumps unless what stands at the position is in the set.
+// require jumps to otherwise unless the byte at the position, or the end of the text, is in the set.
 func (w *writer) require(set byteSet, otherwise label) {
 	switch {
 	case set.atEnd && set.isEmpty():

@@ -6,9 +6,11 @@ import (
 	"github.com/dave/jennifer/jen"
 )
 
-// The sizes of the stack, in ints: what fits without allocating, and where the function gives up.
+// The generated function saves the rounds of a loop on a stack of ints.
 const (
-	usualStack   = 96
+	// usualStack is how many fit without allocating.
+	usualStack = 96
+	// deepestStack is the size past which the function gives up, and leaves the text to regexp.
 	deepestStack = 1 << 16
 )
 
@@ -17,9 +19,10 @@ type round struct {
 	number
 	loop
 	code []jen.Code
-	// undo is where the round jumps when it has no way left, and retry is where its next way is tried.
+	// undo is where the round jumps when it cannot match in any further way. retry is where a later failure jumps, to
+	// have the round match in its next way.
 	undo, retry label
-	// variables say how the round matched. They go on the stack before the next round overwrites them.
+	// variables record how the round matched. They go on the stack before the next round overwrites them.
 	variables []variable
 }
 
@@ -66,8 +69,8 @@ func (w *writer) decisiveLoop(r round, first byteSet, fail label) {
 	w.aside(r.undo, func() { w.jump(fail) })
 }
 
-// skipPlainRounds passes the rounds that take just one character as a run, such as the first branch of
-// (?:[^"\\]|\\.)*. The loop is decisive, so no other branch could take those characters.
+// skipPlainRounds skips, in one search, all the rounds that would each take a single character, such as those of the
+// first branch of (?:[^"\\]|\\.)*. The loop is decisive, so no other branch could take those characters.
 func (w *writer) skipPlainRounds(r round) {
 	branches, isChoice := r.body[0].(choice)
 	if !isChoice || len(r.body) > 1 || r.isCounted() {
@@ -107,7 +110,8 @@ func (w *writer) requireEnough(r round, rounds variable, otherwise label) {
 	}
 }
 
-// greedyLoop goes round while it can. A retry goes back into the last round, which may end by undoing it.
+// greedyLoop repeats its body as often as it can. On a retry, the last round tries its next way to match. If it has
+// none, it is undone, and the loop ends a round earlier.
 func (w *writer) greedyLoop(r round, first byteSet, fail label) label {
 	again, done, retry := r.label("again"), r.label("done"), r.label("fewer")
 	rounds, from := r.variable("rounds"), r.variable("from")
@@ -141,7 +145,7 @@ func (w *writer) greedyLoop(r round, first byteSet, fail label) label {
 	return retry
 }
 
-// lazyLoop goes round once for each retry.
+// lazyLoop starts with no round, and adds one on each retry.
 func (w *writer) lazyLoop(r round, fail label) label {
 	done, retry := r.label("done"), r.label("more")
 	rounds, end := r.variable("rounds"), r.variable("end")
@@ -162,12 +166,13 @@ func (w *writer) lazyLoop(r round, fail label) label {
 	return retry
 }
 
-// reenter tries the next way of the last round, if there was one.
+// reenter jumps back into the last round, to have it match in another way, or to fail if there has been no round.
 func (w *writer) reenter(r round, rounds variable, fail label) {
 	w.jumpIf(rounds.id().Op("==").Lit(0), fail)
 	w.jump(r.retry)
 }
 
+// push counts a round, and saves the variables of the round before on the stack.
 func (w *writer) push(frame []variable, rounds variable) {
 	w.add(rounds.id().Op("++"))
 	if len(frame) == 0 {
@@ -178,6 +183,7 @@ func (w *writer) push(frame []variable, rounds variable) {
 	w.add(assign(stack(), jen.Append(append([]jen.Code{stack()}, identifiers(frame)...)...)))
 }
 
+// pop undoes a push.
 func (w *writer) pop(frame []variable, rounds variable) {
 	w.add(rounds.id().Op("--"))
 	if len(frame) == 0 {

@@ -84,7 +84,8 @@ func (l *lowering) lower(tree *syntax.Regexp, at place) sequence {
 	return nil
 }
 
-// literal makes a class of each character that more than one sequence of bytes can match.
+// literal gives plain text, but a class for each character that several byte sequences match, such as a letter under
+// (?i).
 func (l *lowering) literal(tree *syntax.Regexp) sequence {
 	var parts sequence
 	var plain literal
@@ -132,7 +133,7 @@ func classOf(tree *syntax.Regexp) (class, bool) {
 	return nil, false
 }
 
-// run repeats one character, and is described in the code by the text of whole.
+// run gives a repeat of a tree that matches one character. whole is the syntax that the generated comment shows.
 func (l *lowering) run(whole, character *syntax.Regexp, least, most int) *run {
 	const boundsPerPart = 32
 	c, _ := classOf(character)

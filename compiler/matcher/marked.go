@@ -16,8 +16,8 @@ type (
 	}
 )
 
-// NewMarked is New for the tree of a pattern.Marked. Such expressions come from grok, where several wide runs in a
-// row are usual, so its runs remember where they have failed.
+// NewMarked is New for the tree of a pattern.Marked. Such expressions come from grok, where several runs such as .*? in
+// a row are usual, so those runs keep a memory of where they have failed.
 func NewMarked(tree *syntax.Regexp, description string) *Matcher {
 	parts, ok := lower(tree, true)
 	if !ok {
@@ -26,8 +26,8 @@ func NewMarked(tree *syntax.Regexp, description string) *Matcher {
 	return &Matcher{source: description, parts: parts, groups: countGroups(tree), remembers: true}
 }
 
-// RefusesAtOnce reports whether the function gives up on most texts at their first byte. That is sooner than a search
-// for one of its literals would.
+// RefusesAtOnce reports whether the function rejects most texts at their first byte. It is then quicker to call it than
+// to search the text for one of its literals first.
 func (m *Matcher) RefusesAtOnce() bool {
 	const mostBytes = 8
 	first := m.parts.first(anything())
@@ -71,7 +71,7 @@ func (g guard) first(follow byteSet) byteSet {
 
 func (t token) first(follow byteSet) byteSet { return t.body.first(follow) }
 
-// isPossessive says that no end but the preferred one can help.
+// isPossessive reports whether only the token's preferred end can lead to a match, so that no other need be tried.
 func (t token) isPossessive(follow byteSet) bool {
 	return t.Other == "" || t.Inside != "" && !class(t.Inside).bytes().overlaps(follow)
 }
@@ -79,7 +79,8 @@ func (t token) isPossessive(follow byteSet) bool {
 // token calls the token's function, and on a retry the one that gives its other ends.
 func (w *writer) token(t token, follow byteSet, fail label) label {
 	n := w.number()
-	from, end, retry, resume := n.variable("from"), n.variable("end"), n.label("other"), n.label("after")
+	from, end := n.variable("from"), n.variable("end")
+	retry, resume := n.label("other"), n.label("after")
 	canRetry := !t.isPossessive(follow) && w.isLive(retry)
 	if canRetry || w.isLive(giveUp) {
 		w.keep(from, position())

@@ -1,9 +1,13 @@
 // Package matcher turns a regular expression into a Go function that finds what package regexp finds.
 //
 // The function backtracks. Each part of the expression becomes a few statements that move the position i forward,
-// or else jump to the latest place that has another way to try. A part with no other useful way, such as \d+ before
-// a space, leaves no such place, so most log patterns become straight code. Going back is charged to a budget that
-// is linear in the input; when that is spent, runtime/pattern asks regexp instead.
+// or else jump to the retry label of the latest part that could match in another way. A part for which no other way can
+// help, such as \d+ before a space, is called possessive and has no such label, so most log patterns become straight
+// code. Backtracking is charged to a budget that is linear in the input; when that is spent, runtime/pattern asks
+// regexp instead.
+//
+// Throughout the package, follow is the set of bytes that can come next after a part, and fail is the label that the
+// part jumps to when it cannot match.
 package matcher
 
 import (
@@ -24,7 +28,7 @@ type Matcher struct {
 	source string
 	parts  sequence
 	groups int
-	// remembers says that wide runs keep a memory.
+	// remembers says that runs such as .* note where they have failed: see memory.
 	remembers bool
 }
 
@@ -51,8 +55,8 @@ func (m *Matcher) Function(name string, declare Declare) *jen.Statement {
 	return comment(name + " finds " + m.source).Line().Func().Id(name).Params(parameters...).Params(results...).Block(body...)
 }
 
-// liveLabels gives the labels that something jumps to, since Go refuses any other. Leaving out a label's code can
-// orphan further labels, so it writes drafts until nothing changes.
+// liveLabels gives the labels that something jumps to, since Go refuses an unused label. Leaving out a label's code can
+// make further labels unused, so it writes the function again until the set stays the same.
 func (m *Matcher) liveLabels() map[label]bool {
 	var live map[label]bool
 	for {
@@ -65,7 +69,7 @@ func (m *Matcher) liveLabels() map[label]bool {
 	}
 }
 
-// function writes the whole body: the search for a place to start, the parts, and the ways back.
+// function writes the whole body: the search for a place to start, the parts, and the code for backtracking.
 func (w *writer) function(m *Matcher) []jen.Code {
 	w.remembers = m.remembers
 	fail := noMatch
@@ -105,7 +109,7 @@ func (w *writer) declarations(groups int) []jen.Code {
 	return code
 }
 
-// unsetSlots gives the offsets that a match may leave as they were.
+// unsetSlots gives the offsets of the groups that a match may skip. Those must start as -1.
 func (w *writer) unsetSlots(groups int) []int {
 	var slots []int
 	for slot := 2; slot < 2*groups+2; slot++ {

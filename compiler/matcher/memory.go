@@ -2,7 +2,8 @@ package matcher
 
 import "github.com/dave/jennifer/jen"
 
-// memory is the stretch of text where a run was last tried in vain, from its beginning to one past its furthest end.
+// memory has the variables for the stretch of text in which a run last failed, from where the run began to one past the
+// furthest end that it tried.
 //
 // Outside a loop, whether the rest of an expression matches depends only on the position. So the run need never try
 // that stretch again, and `.*? .*? .*? x` takes linear time where it would take cubic.
@@ -11,7 +12,8 @@ type memory struct {
 	from, to variable
 }
 
-// memoryOf gives nil unless the run is wide, and can be entered more than once.
+// memoryOf gives a memory to a wide run, which is an unlimited one such as .* or \S+, if backtracking can enter it more
+// than once. For any other run it gives nil, for which the methods below write nothing.
 func (w *writer) memoryOf(r *run, n number, canRetry bool, fail label) *memory {
 	isWide := r.most == unlimited && r.least <= 1 && r.class.isBytewise() && !r.class.isASCII()
 	if !w.remembers || !isWide || !canRetry || w.loopDepth > 0 || fail == noMatch || r == w.leader {
@@ -27,14 +29,15 @@ func (m *memory) hasPosition() jen.Code {
 	return m.from.id().Op("<=").Add(position()).Op("&&").Add(position()).Op("<").Add(m.to.id())
 }
 
-// enter fails at once inside the stretch.
+// enter makes a run fail at once if it begins inside the stretch where it has failed before.
 func (w *writer) enter(m *memory, fail label) {
 	if m != nil {
 		w.jumpIf(m.hasPosition(), fail)
 	}
 }
 
-// exhausted gives where a run jumps when all its ends, from the variable from to last, have failed.
+// exhausted gives the label that a run jumps to when all its ends have failed. The code there notes the stretch between
+// the variables from and last, and goes on to fail.
 func (w *writer) exhausted(m *memory, from, last variable, fail label) label {
 	if m == nil {
 		return fail
@@ -45,14 +48,16 @@ func (w *writer) exhausted(m *memory, from, last variable, fail label) label {
 	return note
 }
 
-// stopAtStretch fails a lazy run that has grown into the stretch, which then begins where the run did.
+// stopAtStretch makes a lazy run fail once it has grown into the stretch, and extends the stretch back to where the run
+// began.
 func (w *writer) stopAtStretch(m *memory, from variable, fail label) {
 	if m != nil {
 		w.add(jen.If(m.hasPosition()).Block(assign(m.from.id(), from.id()), w.goTo(fail)))
 	}
 }
 
-// skipStretch notes in last how far a greedy run has come. If it has covered the stretch, it gives all that back at once.
+// skipStretch notes in last how far a greedy run has come. If the run ends where the stretch does, all its ends inside
+// the stretch are known to fail, so it backtracks to the start of the stretch at once.
 func (w *writer) skipStretch(m *memory, least int, last, end variable, retry label) {
 	if m == nil {
 		return

@@ -8,7 +8,8 @@ import (
 
 // part is a piece of an expression, in the form that code is written from.
 type part interface {
-	// first gives what can stand where the part begins, given what can stand where it ends.
+	// first gives the bytes that a match of the part can begin with. follow is the bytes that can come after it, which
+	// count too if the part can be empty.
 	first(follow byteSet) byteSet
 }
 
@@ -35,7 +36,7 @@ type (
 		least, most int
 		isLazy      bool
 	}
-	// mark notes the position as the start or the end of a group.
+	// mark notes the position as the start or the end of a group. slot is the index in the match's offsets.
 	mark struct {
 		place
 		slot int
@@ -46,7 +47,7 @@ type (
 // unlimited is the most of a repeat that has none, as in package syntax.
 const unlimited = -1
 
-// place says how often one match can pass a part.
+// place says whether a match can skip a part, and whether it can pass the part several times.
 type place struct{ isOptional, isRepeated bool }
 
 func (s sequence) first(follow byteSet) byteSet {
@@ -136,8 +137,9 @@ func (s sequence) prefix() string {
 	return string(prefix)
 }
 
-// leadingRun gives the unlimited run that every match begins with, or nil. If no match begins at its first
-// character then none begins inside it, because the rest would be tried at the same places again.
+// leadingRun gives the unlimited run that every match begins with, or nil. If no match begins at the first character of
+// such a run, none begins inside it either, because the rest of the expression would be tried at the same positions
+// again.
 func (s sequence) leadingRun() *run {
 	leader, isRun := s.leader().(*run)
 	if !isRun || leader.most != unlimited {

@@ -43,15 +43,17 @@ func (r *run) isPossessive(follow byteSet) bool {
 	return r.least == r.most || !members.overlaps(follow) || staysInWord && follow.needsBoundary
 }
 
-// greedyRun takes all that it can, and gives back on a retry.
+// greedyRun takes as many characters as it can, and gives some back on each retry.
 func (w *writer) greedyRun(r *run, follow byteSet, fail label) label {
 	n := w.number()
-	from, end, retry, resume := n.variable("from"), n.variable("end"), n.label("shorter"), n.label("after")
+	from, end, last := n.variable("from"), n.variable("end"), n.variable("last")
+	retry, resume := n.label("shorter"), n.label("after")
 	canRetry := !r.isPossessive(follow) && w.isLive(retry)
-	vain, last := w.memoryOf(r, n, canRetry, fail), n.variable("last")
-	w.enter(vain, fail)
+	failed := w.memoryOf(r, n, canRetry, fail)
+	w.enter(failed, fail)
 
-	// least and most count from the variable from. Beyond ASCII, bytes can tell only none from some.
+	// The code below compares least and most with the number of bytes since from. For a class beyond ASCII, that number
+	// only tells whether there is any character, so the required characters are decoded first.
 	least, most := r.least, r.most
 	if !r.class.isASCII() && (least > 1 || least == 1 && most != unlimited) {
 		w.take(r.class, least, fail)
@@ -80,8 +82,8 @@ func (w *writer) greedyRun(r *run, follow byteSet, fail label) label {
 	if r.isPossessive(follow) {
 		return fail
 	}
-	w.skipStretch(vain, least, last, end, retry)
-	exhausted := w.exhausted(vain, from, last, fail)
+	w.skipStretch(failed, least, last, end, retry)
+	exhausted := w.exhausted(failed, from, last, fail)
 	if canRetry {
 		w.label(resume)
 		w.keep(end, position())
@@ -122,14 +124,16 @@ func (w *writer) giveBack(c class, follow byteSet, end variable, floor jen.Code)
 	}
 }
 
-// lazyRun takes only what cannot begin the rest, and one character more on each retry.
+// lazyRun skips only the characters with which the rest of the expression cannot begin, and takes one more on each
+// retry.
 func (w *writer) lazyRun(r *run, follow byteSet, fail label) label {
 	n := w.number()
-	end, retry, resume := n.variable("end"), n.label("longer"), n.label("lazy")
+	from, end := n.variable("from"), n.variable("end")
+	retry, resume := n.label("longer"), n.label("lazy")
 	canRetry := w.isLive(retry)
-	vain, from := w.memoryOf(r, n, canRetry, fail), n.variable("from")
-	w.enter(vain, fail)
-	if vain != nil {
+	failed := w.memoryOf(r, n, canRetry, fail)
+	w.enter(failed, fail)
+	if failed != nil {
 		w.keep(from, position())
 	}
 	if canRetry {
@@ -144,8 +148,8 @@ func (w *writer) lazyRun(r *run, follow byteSet, fail label) label {
 		w.charge(end)
 		w.add(assign(end.id(), position()))
 	}
-	w.stopAtStretch(vain, from, fail)
-	exhausted := w.exhausted(vain, from, end, fail)
+	w.stopAtStretch(failed, from, fail)
+	exhausted := w.exhausted(failed, from, end, fail)
 	w.aside(retry, func() {
 		w.spend()
 		w.add(assign(position(), end.id()))

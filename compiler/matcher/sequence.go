@@ -7,9 +7,12 @@ import (
 	"github.com/dave/jennifer/jen"
 )
 
-// sequence writes parts, after which only follow can stand. The code jumps to fail when it has no way left to match.
-// The result is where later code must jump to have the next way tried, which is fail if there is only one way.
-// The method for each kind of part keeps the same contract. A jump back may leave any value in the position.
+// sequence writes the code for some parts, after which only the bytes in follow can come. The code jumps to fail when
+// it cannot match in any further way.
+//
+// The result is the label that later code must jump to when it fails, so that the parts try their next way. It is fail
+// itself if they have only one way. Code at such a label must not rely on the position. The method for each kind of
+// part has the same contract.
 func (w *writer) sequence(parts sequence, follow byteSet, fail label) label {
 	follows := make([]byteSet, len(parts))
 	for i, each := range slices.Backward(parts) {
@@ -65,7 +68,7 @@ func (a assertion) violation() jen.Code {
 	return runtime("IsBoundary", text(), position())
 }
 
-// mark sets an offset. One that a match can go round is undone on the way back.
+// mark sets a group's offset. If a match can skip the group, backtracking restores the offset's earlier value.
 func (w *writer) mark(m mark, fail label) label {
 	set := offset(m.slot).Op("=").Add(position())
 	if m.name != "" {
@@ -90,10 +93,12 @@ func (w *writer) mark(m mark, fail label) label {
 	return undo
 }
 
-// choice tries branches in order. One whose first byte rules out all later ones is never left for them.
+// choice tries branches in order. A branch is decisive if no later one can begin with the same byte: once it is
+// entered, the later ones are never tried.
 func (w *writer) choice(branches choice, follow byteSet, fail label) label {
 	n := w.number()
-	from, taken, join, retry := n.variable("from"), n.variable("branch"), n.label("join"), n.label("reenter")
+	from, taken := n.variable("from"), n.variable("branch")
+	join, retry := n.label("join"), n.label("reenter")
 	last := len(branches) - 1
 	firsts, isDecisive := branches.dispatch(follow)
 	nexts := make([]label, last)
@@ -126,6 +131,7 @@ func (w *writer) choice(branches choice, follow byteSet, fail label) label {
 		})
 	}
 
+	// Unless all branches retry at the same label, the code must remember which one it has taken.
 	hasOneRetry := len(slices.Compact(slices.Clone(retries))) == 1
 	isRemembered := !hasOneRetry && w.isLive(retry)
 	if isRemembered {
@@ -155,7 +161,7 @@ func (w *writer) choice(branches choice, follow byteSet, fail label) label {
 	return retry
 }
 
-// dispatch gives what each branch can begin with, and whether no later branch can begin so.
+// dispatch gives the bytes that each branch can begin with, and whether the branch is decisive.
 func (c choice) dispatch(follow byteSet) (firsts []byteSet, isDecisive []bool) {
 	firsts, isDecisive = make([]byteSet, len(c)), make([]bool, len(c))
 	var later byteSet

@@ -21,8 +21,8 @@ func foldedClass(r rune) class {
 
 func (c class) isASCII() bool { return len(c) == 0 || c[len(c)-1] < utf8.RuneSelf }
 
-// isBytewise says that the class has all or none of what lies beyond ASCII, so that a run of it can be found
-// without decoding.
+// isBytewise reports whether the class has either all characters beyond ASCII or none. A run of it can then be found
+// byte by byte, without decoding UTF-8.
 func (c class) isBytewise() bool {
 	return c.isASCII() || c[len(c)-2] <= utf8.RuneSelf && c[len(c)-1] == unicode.MaxRune
 }
@@ -38,7 +38,8 @@ func (c class) bytes() byteSet {
 	return set
 }
 
-// byteSet is what may stand at a position for matching to go on from there. It may hold too much, never too little.
+// byteSet is the bytes that may come at a position for matching to go on from there. It may have bytes that lead to no
+// match, but never lacks one that does.
 type byteSet struct {
 	ascii [utf8.RuneSelf]bool
 	// hasHigh stands for all bytes beyond ASCII, and atEnd for the end of the text.

@@ -23,7 +23,7 @@ type variable string
 
 func (v variable) id() *jen.Statement { return jen.Id(string(v)) }
 
-// number tells the labels and variables of one part from those of the others.
+// number is the suffix that tells the labels and variables of one part from those of the others.
 type number int
 
 func (n number) label(role string) label { return label(role + strconv.Itoa(int(n))) }
@@ -35,16 +35,18 @@ type writer struct {
 	declare Declare
 	// live has the labels to write, or is nil to write all. targets has the labels that the code so far jumps to.
 	live, targets map[label]bool
-	// code is the way forward, and asides are the ways back, which come after it.
+	// code is the statements that match forward. asides are the statements for backtracking, which are printed after
+	// those.
 	code, asides []jen.Code
 	variables    []variable
 	numbered     number
 	// certainSlots are the offsets that every match sets.
 	certainSlots map[int]bool
 	// leader is the leading run of an unanchored expression, or nil.
-	leader               *run
+	leader *run
+	// hasCovered and hasStack say that the function needs the variables covered and stack.
 	hasCovered, hasStack bool
-	// remembers is that of the Matcher, and loopDepth counts the loops around the part being written.
+	// remembers is copied from the Matcher. loopDepth counts the loops around the part being written.
 	remembers bool
 	loopDepth int
 }
@@ -62,7 +64,7 @@ func (w *writer) isLive(l label) bool { return w.live == nil || w.live[l] }
 
 func (w *writer) add(code ...jen.Code) { w.code = append(w.code, code...) }
 
-// keep declares a variable and sets it. Some live code must read it.
+// keep declares a variable and sets it. Go refuses an unused variable, so some code that is written must read it.
 func (w *writer) keep(v variable, value jen.Code) {
 	w.variables = append(w.variables, v)
 	w.add(assign(v.id(), value))
@@ -93,7 +95,8 @@ func (w *writer) capture(write func()) []jen.Code {
 	return captured
 }
 
-// aside writes a way back, if anything jumps to it. It must end in a jump or a return.
+// aside writes a label and its code after the main code, if anything jumps to the label. The code must end in a jump or
+// a return.
 func (w *writer) aside(l label, write func()) {
 	if w.isLive(l) {
 		w.asides = append(w.asides, jen.Line().Id(string(l)).Op(":"))
@@ -101,8 +104,8 @@ func (w *writer) aside(l label, write func()) {
 	}
 }
 
-// spend pays for one step back, and gives up if the budget is gone. Every cycle of jumps that does not move
-// forward has one.
+// spend takes one step of backtracking from the budget, and gives up if that is used up. Every cycle of jumps that does
+// not move forward must have one.
 func (w *writer) spend() {
 	w.add(work().Op("--"))
 	w.jumpIf(work().Op("<").Lit(0), giveUp)

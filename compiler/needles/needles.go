@@ -14,14 +14,14 @@ import (
 type Choice []string
 
 const (
-	// mostSpellings bounds the texts that a part of an expression is spelled out as.
+	// mostSpellings is the most texts that are listed for one part of an expression, as "ab" and "ac" are for a[bc].
 	mostSpellings = 64
-	// largestClass bounds the characters in a class that is spelled out.
+	// largestClass is the most characters that are listed for a class.
 	largestClass = 12
 )
 
-// Of gives choices that all hold for every match of a valid expression, the most telling first. There may be none.
-// Their characters have gone through fold, as those of the text that is searched must.
+// Of gives choices that all hold for every match of a valid expression, those with the longest literals first. There
+// may be none. Each character has gone through fold, so the text that is searched must go through it too.
 func Of(expression string, fold func(rune) rune) []Choice {
 	tree, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
@@ -34,11 +34,11 @@ func Of(expression string, fold func(rune) rune) []Choice {
 type knowledge struct {
 	// spellings, if not nil, is all the texts that the part can match.
 	spellings []string
-	// needs is set otherwise.
+	// needs has choices that hold for every match. It is used only if spellings is nil.
 	needs []Choice
 }
 
-// choices gives what the part needs, the most telling first.
+// choices gives the choices that hold for every match of the part, those with the longest literals first.
 func (k knowledge) choices() []Choice {
 	if k.spellings == nil {
 		slices.SortStableFunc(k.needs, func(a, b Choice) int {
@@ -57,6 +57,7 @@ func (c Choice) Shortest() int {
 	return len(slices.MinFunc(c, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
 }
 
+// folder maps each character to the one that stands for it in a search, such as its lower case.
 type folder func(rune) rune
 
 func (f folder) study(tree *syntax.Regexp) knowledge {
@@ -104,7 +105,7 @@ func (f folder) characters(literal *syntax.Regexp) (parts []knowledge) {
 	return parts
 }
 
-// class studies a character from ranges, each of which is its first and its last.
+// class studies a class of characters, given as pairs of the first and last of each range.
 func (f folder) class(ranges []rune) knowledge {
 	var spellings []string
 	for pair := range slices.Chunk(ranges, 2) {
@@ -124,7 +125,7 @@ func distinct(texts []string) []string {
 	return slices.Compact(texts)
 }
 
-// sequence spells out each run of parts for as long as it can.
+// sequence combines parts that follow one another. It joins the spellings of neighbours until there would be too many.
 func sequence(parts []knowledge) knowledge {
 	var needs []Choice
 	run := knowledge{spellings: []string{""}}
@@ -157,7 +158,8 @@ func joined(heads, tails []string) (texts []string) {
 	return distinct(texts)
 }
 
-// either needs the best choice of one alternative or another.
+// either combines alternatives. If their spellings cannot be listed, a match contains a literal from the best choice of
+// one of them.
 func either(alternatives []knowledge) knowledge {
 	var spellings, literals []string
 	isSpelled, isNeeded := true, true

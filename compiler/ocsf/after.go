@@ -9,10 +9,12 @@ import (
 	step "github.com/pipec-dev/pipec/runtime/step/ocsf"
 )
 
-// After gives the type of the events that leave a step. given is the type of its map, or without one that of its
-// events, and has no mistakes. cause says why other fields are not there.
+// After gives the type of the events that leave an ocsf step. given is the type of the step's map or, if it has none,
+// of its incoming events; Compare must have found no mistake in it. cause explains, for diagnostics, why any other
+// field is missing.
 func After(s *model.OCSF, given *types.Type, cause *types.Cause) *types.Type {
-	o, class := outline{cause}, Load().Classes[s.Class.Value]
+	o := outline{cause}
+	class := Load().Classes[s.Class.Value]
 	after := o.event(given, class)
 	if !s.OrBaseEvent {
 		return after
@@ -26,6 +28,9 @@ func After(s *model.OCSF, given *types.Type, cause *types.Cause) *types.Type {
 	return types.Union(after, o.event(kept, Load().Classes["base_event"]))
 }
 
+// classIDs are the attributes that say which class an event has. The step sets them.
+var classIDs = []string{"class_uid", "category_uid", "type_uid"}
+
 // outline makes the types of OCSF records.
 type outline struct{ cause *types.Cause }
 
@@ -33,10 +38,10 @@ func (o outline) event(given *types.Type, class *Record) *types.Type {
 	text := types.Of(model.String)
 	event := o.record(given, class)
 	if !given.IsClosed() {
-		// The class says what else there may be, though not inside its objects.
+		// An open event may have any other attribute of the class, so all of those get their types.
 		event = o.record(withAll(given, class), class)
 	}
-	for _, name := range []string{"class_uid", "category_uid", "type_uid"} {
+	for _, name := range classIDs {
 		a := class.Attribute(name)
 		event = event.With(name, o.element(types.Any, a)).With(a.Sibling, text)
 	}
@@ -67,7 +72,8 @@ func (o outline) record(given *types.Type, r *Record) *types.Type {
 		if a == nil || isNull(field) && !field.Assumed {
 			continue
 		}
-		t, caption := o.attribute(field, a), types.Of(model.String)
+		t := o.attribute(field, a)
+		caption := types.Of(model.String)
 		if !a.Required() {
 			t = t.OrNull()
 			caption = caption.OrNull()
@@ -121,7 +127,8 @@ func Known(event *types.Type, class *Record) []model.KnownAttribute {
 
 func appendKnown(known []model.KnownAttribute, t *types.Type, r *Record, parent model.Path) []model.KnownAttribute {
 	for name, field := range t.Fields() {
-		a, path := r.Attribute(name), inside(parent, name)
+		a := r.Attribute(name)
+		path := inside(parent, name)
 		if a == nil || isOwn(path) {
 			continue
 		}

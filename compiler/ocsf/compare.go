@@ -23,7 +23,8 @@ type Mistake struct {
 	IsWarning bool
 }
 
-// Compare gives the mistakes that the type of some events shows. converts allows what a map converts.
+// Compare gives the ways in which events of a type cannot fit a class. converts is true for a step with a map, which
+// converts values such as the text "443" to the attribute's type.
 func Compare(event *types.Type, class *Record, converts bool) []Mistake {
 	c := comparison{converts: converts, profiles: map[string]model.Path{}}
 	c.record(event, class, nil)
@@ -76,7 +77,8 @@ func lacks(record *types.Type, key string) bool {
 func (c *comparison) record(t *types.Type, r *Record, path model.Path) {
 	hasUnknown := false
 	for name, field := range t.Fields() {
-		a, at := r.Attribute(name), inside(path, name)
+		a := r.Attribute(name)
+		at := inside(path, name)
 		switch {
 		case isNull(field) || isOwn(at) && (a != nil || !c.converts):
 		case a == nil:
@@ -88,7 +90,7 @@ func (c *comparison) record(t *types.Type, r *Record, path model.Path) {
 			c.caption(t, r, a, path)
 		}
 	}
-	// What seems to be missing is likely what was misspelt.
+	// A required attribute that seems to be missing is probably the unknown one, misspelt.
 	if !hasUnknown {
 		c.requirements(t, r, path)
 	}
@@ -217,7 +219,8 @@ func sampleOf(object *Record) string {
 	return object.Attributes[0].Name
 }
 
-// values reports a constant outside an enum, and an attribute that can hold none of its constants.
+// values reports the constants that do not fit an attribute: any one for an enum, and otherwise only if none of them
+// fits.
 func (c *comparison) values(t *types.Type, a *Attribute, path model.Path) {
 	all := slices.Collect(t.Values())
 	unfit := slices.DeleteFunc(slices.Clone(all), func(json string) bool { return step.Holds(a, json, c.converts) })

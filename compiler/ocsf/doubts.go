@@ -11,7 +11,10 @@ import (
 	step "github.com/pipec-dev/pipec/runtime/step/ocsf"
 )
 
-// This file finds what has the right type, and yet is deprecated, contradicts the class, or can never be written.
+// This file finds attributes that have the right type, but are deprecated, contradict the class, or can never be written.
+
+// otherID is the value Other of an OCSF enum. Only with it may the caption be any text.
+const otherID = "99"
 
 // ClassOf gives the class with a class_uid, or nil.
 func ClassOf(uid string) *Record {
@@ -34,15 +37,12 @@ func ClassesOf(uid *types.Type) (classes []*Record) {
 	return classes
 }
 
-// Claims gives the attributes that the step sets, and that events may have already.
+// Claims gives the attributes that the step derives itself, but that the incoming events may already have.
 func Claims(event *types.Type) (paths []model.Path) {
 	for _, name := range step.Derived {
-		var path model.Path
-		for key := range strings.SplitSeq(name, ".") {
-			path = inside(path, key)
-		}
+		path := model.PathOfKeys(strings.Split(name, "."))
 		field := event.Get(path)
-		// What an earlier ocsf step has derived from activity_id follows that id again.
+		// If an earlier ocsf step has set type_uid and type_name, this one derives them anew from activity_id.
 		isRenewed := event.MovedTag && strings.HasPrefix(name, "type_")
 		if !isRenewed && (!isNull(field) || field.Assumed) {
 			paths = append(paths, path)
@@ -65,11 +65,12 @@ func MayBreak(class *Record, name string, value *types.Type) bool {
 	return isNeeded && value.MayBeNull() || isCaption || a.Profiles != nil || !isProved(value, a)
 }
 
-// identity reports an id that can only be that of another class.
+// identity reports a class_uid, category_uid or type_uid whose possible values all belong to other classes.
 func (c *comparison) identity(event *types.Type, class *Record) {
-	for _, name := range []string{"class_uid", "category_uid", "type_uid"} {
+	for _, name := range classIDs {
 		given := event.Field(name)
-		if !isNull(given) && given.IsListed() && !given.Only(types.Scalar).Overlaps(outline{}.element(types.Any, class.Attribute(name))) {
+		allowed := outline{}.element(types.Any, class.Attribute(name))
+		if !isNull(given) && given.IsListed() && !given.Only(types.Scalar).Overlaps(allowed) {
 			c.add(diag.TypeMismatch, inside(nil, name), "leave it to the step, which sets it, or name the class that the events have",
 				"%s is %s here, which contradicts the OCSF class %s", name, given.Brief(), class.Name)
 		}
@@ -93,7 +94,8 @@ func (c *comparison) deprecation(t *types.Type, a *Attribute, path model.Path) {
 	c.mistakes[len(c.mistakes)-1].IsWarning = true
 }
 
-// caption reports a constant caption in a map that no value of its id lets through.
+// caption reports a map that gives an enum's caption, such as severity, a constant which fits no value that it gives
+// the enum's id.
 func (c *comparison) caption(record *types.Type, r *Record, id *Attribute, parent model.Path) {
 	if !c.converts || id.Enum == nil || id.List || !record.Knows(id.Sibling) || r.Attribute(id.Sibling) == nil {
 		return
@@ -103,7 +105,7 @@ func (c *comparison) caption(record *types.Type, r *Record, id *Attribute, paren
 		return
 	}
 	isWritten := slices.ContainsFunc(id.Enum, func(m Member) bool {
-		return ids.Allows(m.Value) && (m.Value == "99" || caption.Allows(types.Quote(m.Caption)))
+		return ids.Allows(m.Value) && (m.Value == otherID || caption.Allows(types.Quote(m.Caption)))
 	})
 	if !isWritten {
 		c.add(diag.TypeMismatch, inside(parent, id.Sibling), "remove it, since the step sets it from "+id.Name+", or make that 99\n"+enumHelp(id),

@@ -17,6 +17,7 @@ func overlap(a, b model.Path) bool {
 	return true
 }
 
+// anyCovers reports whether inner is one of the outer paths, or lies inside one.
 func anyCovers(outers []model.Path, inner model.Path) bool {
 	return slices.ContainsFunc(outers, inner.HasPrefix)
 }
@@ -50,6 +51,8 @@ func (v view) visible(path model.Path) (parts []model.Path) {
 	return slices.DeleteFunc(parts, func(part model.Path) bool { return anyCovers(v.gone, part) })
 }
 
+// without gives the view after a path is dropped or overwritten. A path with an index does not count, since another
+// element takes its place.
 func (v view) without(path model.Path) view {
 	if !hasIndex(path) {
 		v.gone = append(slices.Clip(v.gone), path)

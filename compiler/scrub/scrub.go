@@ -1,8 +1,9 @@
 // Package scrub finds what a dead letter must not show, given the steps that its event was on the way through.
 //
-// A letter holds its record as it entered, so that it can be sent in again. What the steps remove and nothing
-// reads is not needed for that, and is removed from the letter. What they remove though something reads it has
-// to stay, and the record is then withheld from the dead letters' sink. An output reads all that reaches it.
+// A letter holds its record as it entered the steps, so that it can be replayed. A field that the steps remove without
+// reading it is not needed for a replay, so it is removed from the letter too. A field that they read and then remove
+// must stay in the letter; the record is then kept in the state folder, and withheld from the dead letters' sink.
+// An output counts as a read of every field that reaches it.
 package scrub
 
 import (
@@ -51,8 +52,8 @@ func Of(steps []model.Step) Rules {
 	return rules
 }
 
-// countedLists gives the kept lists that lose an element by its index. They stay whole, since a selection inside
-// a list leaves out some elements, and the index would then take another.
+// countedLists gives the kept lists from which a step drops an element by its index. The letter must keep them whole:
+// if it lacked some elements, a replay would drop another one.
 func countedLists(drops, kept []model.Path) (lists []model.Path) {
 	for _, path := range drops {
 		list, _ := path.SplitKeys()
@@ -96,7 +97,8 @@ func isRemoval(assignment model.Assignment) bool {
 	return isConstant && constant.JSON == "null"
 }
 
-// After gives the steps that the summaries of a summarize go through. It is one of steps, or inside one.
+// After gives the steps that the summaries of a summarize go through. The summarize is among steps, or nested in one of
+// them.
 func After(summarize *model.Summarize, steps []model.Step) []model.Step {
 	for i, step := range steps {
 		if step == model.Step(summarize) {

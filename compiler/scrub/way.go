@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// way collects what steps do to the entered record, on any of their branches.
+// way collects what some steps, on any of their branches, do to the record that entered them.
 type way struct {
 	reads []read
 	drops []model.Path
@@ -24,11 +24,12 @@ type way struct {
 // read is a use of a part of the entered record.
 type read struct {
 	path model.Path
-	// gone has what was no longer there by then.
+	// gone has the paths that had been dropped or overwritten before the read.
 	gone     []model.Path
 	isOutput bool
 }
 
+// sees reports whether the read may get some of what the entered record has at a path.
 func (r read) sees(path model.Path) bool { return overlap(r.path, path) && !anyCovers(r.gone, path) }
 
 func (w *way) isRead(path model.Path) bool {
@@ -65,7 +66,7 @@ func (w *way) step(step model.Step, v view) view {
 			w.overwrite(model.Path{{Key: key}})
 		}
 	case *model.Unroll:
-		// Later paths lead into an element, so they do not say what to remove from the list.
+		// Later steps see one element in place of the list, so their paths do not say what to remove from the list.
 		w.read(step.Path.Path, v)
 		w.overwrite(step.Path.Path)
 	case *model.OCSF:
@@ -85,7 +86,7 @@ func (w *way) step(step model.Step, v view) view {
 		}
 		return after
 	case *model.Fail:
-		// Once its cause is mended, the event will go on from here, and needs what it has now.
+		// This does not end the way: after the spec is fixed, a replay goes on from here and needs the same fields.
 	case *model.Fork:
 		w.steps(step.Steps, v)
 	case *model.Parallel:
@@ -123,6 +124,8 @@ func (w *way) output(v view) {
 	}
 }
 
+// overwrite notes that a step replaces a field. If a step has read the old value, the letter must keep that, and so
+// shows what the steps hide.
 func (w *way) overwrite(path model.Path) {
 	wasRead := slices.ContainsFunc(w.reads, func(r read) bool { return !r.isOutput && r.sees(path) })
 	w.exposes = w.exposes || wasRead && !isTag(path)
@@ -192,6 +195,8 @@ func isCopyInPlace(assignment model.Assignment) bool {
 	return isField && field.Root == model.Event && slices.Equal(field.Path, assignment.Target.Path)
 }
 
+// redact notes a step that can be applied to the letter too. It cannot if an output has already had the record
+// unredacted, or if its fields no longer mean those of the entered record.
 func (w *way) redact(step *model.Redact) {
 	if w.hasOutput || w.hasMoved && step.Fields != nil {
 		w.exposes = true

@@ -12,8 +12,8 @@ import (
 
 var logSourceKeys = []string{"product", "category", "service", "definition"}
 
-// warnOfLogSourceKeys also looks at rules that the step does not take, since a misspelt key may be the reason.
-// Other keys are allowed, so only those near a known one count.
+// warnOfLogSourceKeys warns of a key in a `logsource` that is close to a known one; Sigma allows any other. It also
+// looks at rules that the step does not take, since the misspelt key may be the reason for that.
 func (l *loader) warnOfLogSourceKeys(d *document) {
 	source := lookup(d.root, "logsource")
 	if source == nil || source.ShortTag() != "!!map" || l.isExcluded(d) {
@@ -52,7 +52,9 @@ func (n *Node) names(selection int) bool {
 }
 
 // timeRanges holds the least and the greatest value of each part of a time.
-var timeRanges = map[TimePart][2]float64{Minute: {0, 59}, Hour: {0, 23}, Day: {1, 31}, Week: {1, 53}, Month: {1, 12}, Year: {0, 9999}}
+var timeRanges = map[TimePart]struct{ least, most float64 }{
+	Minute: {0, 59}, Hour: {0, 23}, Day: {1, 31}, Week: {1, 53}, Month: {1, 12}, Year: {0, 9999},
+}
 
 // doubtTime notes a value that no time has. A bound may be one past the range, as in `hour|lt: 24`.
 func (d *document) doubtTime(m *matcher, value *Node, pos diag.Pos) {
@@ -60,7 +62,7 @@ func (d *document) doubtTime(m *matcher, value *Node, pos diag.Pos) {
 	if test == nil || test.Kind != KindTime {
 		return
 	}
-	least, most := timeRanges[test.TimePart][0], timeRanges[test.TimePart][1]
+	least, most := timeRanges[test.TimePart].least, timeRanges[test.TimePart].most
 	isBound := test.Compare == Less && test.Number == most+1 || test.Compare == Greater && test.Number == least-1
 	if !isBound && (test.Number < least || test.Number > most) {
 		doubt := mistakef(pos, "no time has the %s %v", m.modifiers[roleType], test.Number)

@@ -20,7 +20,7 @@ var windowsAliases = map[string][]string{
 	"ThreatName":   {"Threat Name"},
 }
 
-// flatAliases holds the top-level keys under which flat events, as from NXLog, have what XML has elsewhere.
+// flatAliases holds the top-level keys that flat events, such as those of NXLog, use for a name from the XML.
 var flatAliases = map[string][]string{
 	"Provider_Name": {"ProviderName", "SourceName"},
 	"Computer":      {"Hostname"},
@@ -67,15 +67,16 @@ func fieldsOf(rules []*Rule) []Field {
 	return fields
 }
 
-// windowsPaths adds the places of a name in a Windows event, be that flat or as the winlog format gives it.
+// windowsPaths adds the paths at which a Windows event may have a name, whether the event is flat or comes from the
+// winlog format.
 func windowsPaths(name string, paths [][]string) [][]string {
 	inSystem := append([]string{"System"}, strings.SplitN(name, "_", 2)...)
 	switch name {
 	case "Channel", "EventID":
-		// These choose a rule's events, so a namesake in EventData must not hide them.
+		// Guards select a rule's events by these fields, so a field of the same name in EventData must not count.
 		return append(paths, inSystem)
 	case "SourceName":
-		// Defender's field comes first, since NXLog has the provider under the name without the space.
+		// Defender's "Source Name" comes first, since NXLog uses SourceName for the event's provider.
 		paths = append([][]string{{"Source Name"}, {"EventData", "Source Name"}}, paths...)
 	}
 	paths = append(paths, []string{"EventData", name}, []string{"UserData", name})

@@ -18,7 +18,7 @@ func (l *loader) guard(d *document) *Node {
 	if source.Product != windows {
 		return nil
 	}
-	// What the step's log source names is true of all its events.
+	// A category or a service in the step's own `logsource` holds for all its events, and needs no test.
 	if l.options.LogSource.Category != "" {
 		source.Category = ""
 	}
@@ -90,7 +90,8 @@ func anyEventID(ids []int, pos diag.Pos) *Node {
 	return join(OpOr, nodes...)
 }
 
-// warnOfStrayMatches warns of each rule that would alert on all events of the other products that the step has rules for.
+// warnOfStrayMatches warns of each rule that matches any event without its fields, if the step has rules for several
+// products. The rule would alert on all the events of the other products.
 func (l *loader) warnOfStrayMatches(rules []*Rule) {
 	products := map[string]bool{}
 	for _, rule := range rules {

@@ -78,7 +78,8 @@ func (l *loader) findFiles() []string {
 	return slices.Compact(files)
 }
 
-// choose gives the documents that the options take. A correlation or a filter goes with the rules that it names.
+// choose gives the documents that the options take. A correlation or a filter is left out if all the rules that it
+// names are.
 func (l *loader) choose(documents []*document) []*document {
 	isLeftOut := map[string]bool{}
 	for _, d := range documents {

@@ -26,7 +26,7 @@ type Field struct {
 	Paths [][]string
 	// Wrapped are further paths, for a Windows event that lies under `winlog` or `Event`.
 	Wrapped [][]string
-	// Chooses is set for Channel and EventID, if a Guard reads them.
+	// Chooses is set for Channel and EventID, if a Guard selects events by them.
 	Chooses bool
 }
 

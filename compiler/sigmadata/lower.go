@@ -11,11 +11,13 @@ import (
 	engine "github.com/pipec-dev/pipec/runtime/step/sigma"
 )
 
-// mostScreens bounds the leaves that stand before one regular expression.
+// mostScreens bounds the screens of one regular expression.
 const mostScreens = 4
 
-// lowering makes each test a leaf where it can. Any other becomes a check, behind the leaves that it implies: those
-// rule out most events cheaply, and can trigger the rule.
+// lowering turns the nodes of a rule into those of the engine, which has two kinds of test. A leaf compares a field with
+// literals, and all leaves of a field are decided by one search. A check, such as a regular expression, runs on its own.
+// So each test becomes a leaf if it can. Otherwise it becomes a check behind screens: leaves that must hold if the check
+// does, and that rule out most events cheaply.
 type lowering struct {
 	fields map[string]int
 }
@@ -101,7 +103,7 @@ func (f field) leaf(op engine.Op, texts ...string) engine.Node {
 	return engine.Node{Op: op, Index: int(f), Texts: texts}
 }
 
-// check puts a check behind its screens. Without any, it at least needs a value, which a leaf can tell too.
+// check gives the node for a check behind its screens. If there are none, the screen is that the field has a value.
 func (f field) check(op engine.Op, operands engine.Check, screens ...engine.Node) engine.Node {
 	if len(screens) == 0 {
 		screens = []engine.Node{f.leaf(engine.Starts, "")}
@@ -169,6 +171,7 @@ func (f field) pattern(pattern sigma.Pattern, isCased bool) engine.Node {
 		return f.leaf(engine.Equals, "")
 	}
 	var screens []engine.Node
+	// parts has the pattern cut at each *, and each of those pieces cut at each ?.
 	parts := [][]string{{""}}
 	hasAnyChar := false
 	for i, piece := range pattern {

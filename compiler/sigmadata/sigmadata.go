@@ -73,15 +73,19 @@ func Paths(set *sigma.Set, given []string) (paths [][]string) {
 	readers := map[string]int{}
 	for _, rule := range set.Rules {
 		read := map[string]bool{}
-		noteFields(rule.Guard, read)
+		note := func(test *sigma.Test) {
+			read[test.Field] = true
+			read[test.Other] = true
+		}
+		rule.Guard.Tests(note)
 		for _, selection := range rule.Selections {
-			noteFields(selection.Node, read)
+			selection.Node.Tests(note)
 		}
 		for name := range read {
 			readers[name]++
 		}
 	}
-	// Only the wrappers get spans, so that the many paths below them cost other events nothing.
+	// Of the Wrapped paths, only the first keys get spans, so that events which are not wrapped pay little for them.
 	if slices.ContainsFunc(set.Fields, func(field sigma.Field) bool { return field.Wrapped != nil }) {
 		for _, key := range engine.Wrappers {
 			paths = append(paths, []string{key})
@@ -98,17 +102,4 @@ func Paths(set *sigma.Set, given []string) (paths [][]string) {
 		}
 	}
 	return paths
-}
-
-func noteFields(n *sigma.Node, read map[string]bool) {
-	if n == nil {
-		return
-	}
-	if n.Op == sigma.OpTest {
-		read[n.Test.Field] = true
-		read[n.Test.Other] = true
-	}
-	for _, child := range n.Children {
-		noteFields(child, read)
-	}
 }

@@ -44,7 +44,7 @@ type directive struct {
 	field, reader string
 	// limits are the reader's arguments after the text.
 	limits []int
-	// gives are the parts that no other directive of the format may give.
+	// gives are the parts of the time that the directive sets. No other directive of the format may set them.
 	gives parts
 }
 
@@ -80,7 +80,7 @@ var directives = map[string]directive{
 // unpadded gives, by its verb, the name among the directives for a number that may lack its leading zero.
 var unpadded = map[rune]string{'m': "%-m", 'd': "%e", 'e': "%e", 'H': "%k", 'k': "%k", 'I': "%l", 'l': "%l", 'M': "%-M", 'S': "%-S"}
 
-// nameOf gives the name among the directives of one that is read as p is, if there is any.
+// nameOf gives the key in directives that says how to read p. The map may have no such key.
 func nameOf(p strftime.Piece) string {
 	switch {
 	case p.Verb == 'f':
@@ -107,7 +107,7 @@ func (d directive) arguments(text jen.Code) []jen.Code {
 type piece struct {
 	// text is the directive's name, or the literal.
 	text string
-	// directive has only a width for a literal.
+	// For a literal, only the width of directive is set.
 	directive
 }
 

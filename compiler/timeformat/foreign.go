@@ -3,6 +3,7 @@ package timeformat
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,7 +27,7 @@ func withoutDirectives(format string) Problem {
 
 var goLayout = regexp.MustCompile(`2006|15:?04|3:04|Jan +[_0]?2|01.02|02.01`)
 
-// fromGo has each element before the shorter ones that it starts with.
+// fromGo translates a layout of Go's package time. Each element comes before the shorter ones that it starts with.
 var fromGo = strings.NewReplacer(
 	"January", "%B", "Jan", "%b", "Monday", "%A", "Mon", "%a", "MST", "%Z", "PM", "%p", "pm", "%P",
 	"Z07:00", "%:z", "-07:00", "%:z", "Z0700", "%z", "-0700", "%z", "Z07", "%:::z", "-07", "%:::z",
@@ -65,9 +66,7 @@ func fromJava(pattern string) string {
 		return ""
 	}
 	// Patterns are often written without regard to case, as in YYYY-MM-DD HH:MM:SS.
-	mistakes := Problems(format, true)
-	for i := len(mistakes) - 1; i >= 0; i-- {
-		mistake := mistakes[i]
+	for _, mistake := range slices.Backward(Problems(format, true)) {
 		if mistake.Replacement != "" {
 			format = format[:mistake.Start] + mistake.Replacement + format[mistake.End:]
 		}

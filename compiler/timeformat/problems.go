@@ -50,7 +50,8 @@ func (r *review) report(p strftime.Piece, message, replacement string) {
 	r.reportText(spelled.Start, spelled.End(), message, replacement)
 }
 
-// reportText notes a problem whose message goes on from the text that it is about.
+// reportText notes a problem with a part of the format. The message is put behind that part's text, as the rest of a
+// sentence.
 func (r *review) reportText(start, end int, message, replacement string) {
 	message = r.format[start:end] + " " + message
 	if replacement != "" {
@@ -64,7 +65,7 @@ func withVerb(p strftime.Piece, verb rune) string { return p.Text[:len(p.Text)-1
 
 const verbs = "YyCgGmBbhAawuVUWedjkHlIPpMSsfZzcFDxvTXrRtn+%"
 
-// foreignVerbs gives ours for the directives of date(1), Ruby and MySQL.
+// foreignVerbs gives the replacement for each directive that only date(1), Ruby or MySQL has.
 var foreignVerbs = map[rune]string{'N': "%9f", 'L': "%3f", 'i': "%M"}
 
 // foreignDirective matches Rust's %.3f, and C's modifiers for a locale, as in %Ey and %Od.
@@ -112,6 +113,13 @@ const (
 	secondVerbs = "S"
 )
 
+var (
+	// calendarYears gives the verb of the date's year for each verb of the ISO week's year.
+	calendarYears = map[rune]rune{'G': 'Y', 'g': 'y'}
+	// hoursOfDay gives the verb that counts to 23 for each that counts to 12.
+	hoursOfDay = map[rune]rune{'I': 'H', 'l': 'k'}
+)
+
 // placed is a directive with the directives on both sides, and the literals between. At an end, those are zero.
 type placed struct {
 	strftime.Piece
@@ -139,7 +147,7 @@ func place(pieces []strftime.Piece) (directives []placed) {
 	return directives
 }
 
-// has reports whether the format, but for the directives that are mistaken, has one of these verbs.
+// has reports whether the format has one of these verbs, leaving out the directives that already have a problem.
 func (r *review) has(verbs string) bool {
 	return slices.ContainsFunc(strftime.Expand(r.format), func(p strftime.Piece) bool {
 		isMistaken := slices.ContainsFunc(r.problems, func(problem Problem) bool { return problem.Start == p.Start })
@@ -161,7 +169,7 @@ func (r *review) confusions() {
 			r.report(d.Piece, "is the seconds since 1970, not those of a minute", "%S")
 		}
 	}
-	// So does a whole date that is mistaken for the day.
+	// A %D that is meant as the day is found next, since it expands to a month, which would hide a mistaken %M below.
 	for i, d := range directives {
 		if d.Verb == 'D' && standsForDay(directives, i) {
 			r.report(d.Piece, "is a whole date, not the day", withVerb(d.Piece, 'd'))
@@ -174,11 +182,12 @@ func (r *review) confusions() {
 		case d.Verb == 'S' && r.forParsing && !r.has(yearVerbs+monthVerbs+dayVerbs+hourVerbs+minuteVerbs+"js"):
 			r.report(d.Piece, "is the seconds of a minute, not those since 1970", "%s")
 		case d.Is("Gg") && !r.has("V"+yearVerbs) && (r.forParsing || r.has(monthVerbs+"j")):
-			r.report(d.Piece, "is the year of the week %V, and differs from the date's around New Year", withVerb(d.Piece, d.Verb+'Y'-'G'))
+			r.report(d.Piece, "is the year of the week %V, and differs from the date's around New Year", withVerb(d.Piece, calendarYears[d.Verb]))
 		}
 	}
 }
 
+// standsForMinutes reports whether a %m is placed as minutes are: behind the hour or before the seconds.
 func (r *review) standsForMinutes(d placed) bool {
 	followsHour := d.previous.Is(hourVerbs) || d.previous.Verb == 'h' && d.before == ":"
 	if !followsHour {
@@ -197,6 +206,7 @@ func standsForSeconds(minute placed) bool {
 		minute.Verb == 'R' && minute.after == ":"
 }
 
+// standsForMonth reports whether a %M is placed as a month is: beside a year or a day, and not inside a time of day.
 func standsForMonth(d placed) bool {
 	isInClock := d.previous.Is(hourVerbs) || d.next.Is(secondVerbs)
 	return !isInClock && (d.previous.Is(yearVerbs+dayVerbs+"DG") || d.next.Is(yearVerbs+dayVerbs+"DG"))
@@ -218,7 +228,7 @@ func (r *review) completeness() {
 	for _, p := range strftime.Split(r.format) {
 		switch {
 		case p.Is("Il") && !r.has("pHk"):
-			r.report(p, "counts hours up to 12, and the format has no %p to tell AM from PM", withVerb(p, p.Verb-1))
+			r.report(p, "counts hours up to 12, and the format has no %p to tell AM from PM", withVerb(p, hoursOfDay[p.Verb]))
 		case p.Verb == 'C' && !r.has(yearVerbs+"Gg"):
 			r.report(p, "is only the century", "%Y")
 		case p.Verb == 'V' && !r.has("Gg"+dayVerbs+"j"):

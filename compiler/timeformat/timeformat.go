@@ -2,8 +2,8 @@
 // of a times.Layout.
 //
 // The function takes the usual spelling, in which a number has all its digits, so most fields lie at known places.
-// It leaves any other text to package times, which interprets the format. It therefore need not take all that the
-// interpreter takes, but what it takes must mean the same.
+// It declines any other text, which package times then reads by interpreting the format. So the function may accept
+// fewer texts than the interpreter, but must give the same time for each that it accepts.
 package timeformat
 
 import (

@@ -24,7 +24,8 @@ func joinedByDriver(in driver.Intake, reader driver.Reader, messages []driver.Me
 	return joined
 }
 
-// reliesOnDriver reports whether the source has a multiline that no format applies by itself.
+// reliesOnDriver reports whether the source's multiline rule is applied by the syslog driver, across messages, and not
+// by a format within one message.
 func reliesOnDriver(reader driver.Reader) bool {
 	choosing, canChoose := reader.(driver.Choosing)
 	return canChoose && slices.ContainsFunc(choosing.Formats(), func(f format.Format) bool {

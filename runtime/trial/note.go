@@ -13,8 +13,8 @@ import (
 
 // Note says that an event has come to a place. A Case that Traces prints each on a line of stdout, as {"note": …}.
 //
-// The event carries the ID of its last Note as the Offset of its Origin, which no input of a trial has a use for.
-// So its copies, the Output of its sink and its dead letter all say where they come from.
+// The event carries the ID of its last Note in the Offset of its Origin, which a trial does not otherwise use. So each
+// copy of the event, each Output and each dead letter can be traced back to that Note.
 type Note struct {
 	// ID counts from 1. Previous is the ID of the event's last Note, or 0 for a new record and for a summary.
 	ID       int64 `json:"id"`
@@ -22,7 +22,8 @@ type Note struct {
 	// Arrival is set in the first Note of a record, which has none of the fields below.
 	Arrival *Arrival `json:"arrival,omitempty"`
 
-	// Probe is the number of the place, and Values has what that shows besides the event. An absent value is empty.
+	// Probe is the number of the probe, and Values has the JSON of the fields that it prints besides the event. An
+	// absent field is "".
 	Probe  int             `json:"probe,omitempty"`
 	Event  json.RawMessage `json:"event,omitempty"`
 	Values []string        `json:"values,omitempty"`
@@ -73,7 +74,7 @@ func isTracing() bool {
 
 var lastNote atomic.Int64
 
-// printNote gives a note its ID, and the event that too.
+// printNote gives a note the next ID, stores that ID in the event's origin, and prints the note.
 func printNote(e *event.Event, note Note) {
 	note.ID = lastNote.Add(1)
 	origin := *e.Origin

@@ -30,7 +30,7 @@ type Output struct {
 // same events become dead letters.
 type Sink struct {
 	driver.Confirmed
-	// Name is the sink's, and Driver that of the driver which it stands for.
+	// Name is the sink's name. Driver names the real driver, whose rules for refusing an event apply.
 	Name, Driver string
 	Body         *template.Expr
 	Keys         []Key
@@ -68,7 +68,7 @@ func (s Sink) Connect(w *driver.Output) driver.Writer {
 	}
 }
 
-// output reports false if the event has become a dead letter.
+// output evaluates the sink's body and keys for an event. It reports false if the event has become a dead letter.
 func (s Sink) output(w *driver.Output, e *event.Event) (_ Output, ok bool) {
 	defer w.Release(w.Mark())
 	body, ok := w.Body(s.Body, e)

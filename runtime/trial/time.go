@@ -19,13 +19,12 @@ func (s Sink) evaluateTime(w *driver.Output, expr *template.Expr, e *event.Event
 		return json.RawMessage("null"), ok
 	}
 	read := refusal.SplunkTime
-	if s.Driver == "google_secops" {
+	switch s.Driver {
+	case "google_secops":
 		read = refusal.SecOpsTime
-	}
-	if s.Driver == "loki" {
+	case "loki":
 		read = refusal.LokiTime
-	}
-	if s.Driver == "otlp" {
+	case "otlp":
 		read = refusal.OTLPTime
 	}
 	at, ok := read(w, e, expr.At, v)

@@ -1,4 +1,5 @@
-// Package trial has the sources and sinks that take the place of the real ones under pipec test.
+// Package trial has the sources and sinks that take the place of the real ones under pipec test and pipec try.
+// The program reads a Case from stdin, and prints a line of JSON for each event that a sink would send.
 package trial
 
 import (
@@ -37,6 +38,7 @@ type Input struct {
 	Payload []byte
 }
 
+// current reads the Case once, and stops the clock if the Case sets Now.
 var current = sync.OnceValues(func() (c Case, err error) {
 	err = json.NewDecoder(os.Stdin).Decode(&c)
 	now, isFixed := instant.Parse(c.Now, time.UTC)
@@ -46,7 +48,7 @@ var current = sync.OnceValues(func() (c Case, err error) {
 	return c, err
 })
 
-// Now is the function now.
+// Now is the function now() of expressions. It gives the Case's time if there is one, and otherwise calls clock.
 func Now(c *value.Context, clock func(*value.Context) value.Value) value.Value {
 	if fixed, _ := current(); fixed.Now != "" {
 		return value.String(fixed.Now)

@@ -157,7 +157,8 @@ func constraints(record *ocsf.Record) string {
 
 // neededGroups gives the groups of attributes of which a record must have one or more.
 func neededGroups(record *ocsf.Record) [][]string {
-	// One class names an attribute that it lacks. Another names only paths inside an object, and goes without.
+	// In OCSF's at_least_one, one class names an attribute that it lacks, and another names only paths inside an object.
+	// Such names are left out.
 	own := slices.DeleteFunc(slices.Clone(record.AtLeastOne), func(name string) bool { return record.Attribute(name) == nil })
 	return slices.DeleteFunc([][]string{own, record.JustOne}, func(group []string) bool { return len(group) == 0 })
 }

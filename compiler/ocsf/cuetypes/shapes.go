@@ -59,7 +59,8 @@ func valueShape(schema *ocsf.Schema, attribute *ocsf.Attribute, named map[string
 	return shape
 }
 
-// conditions gives what constraints writes.
+// conditions gives a record's at_least_one and just_one as shapes. They must match the CUE that the function
+// constraints prints.
 func conditions(record *ocsf.Record) []model.ShapeCondition {
 	var all []model.ShapeCondition
 	for _, group := range neededGroups(record) {
