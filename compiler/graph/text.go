@@ -15,7 +15,7 @@ func (g *Graph) Text() string {
 	var draw func(edge drawing.Edge, first, indent string)
 	draw = func(edge drawing.Edge, first, indent string) {
 		node := edge.To
-		line := first + ifAny(edge.Label+": ", edge.Label) + strings.TrimSuffix(string(node.Kind), "s") + " " + drawing.OneLine(node.Name)
+		line := first + ifAny(drawing.OneLine(edge.Label)+": ", edge.Label) + strings.TrimSuffix(string(node.Kind), "s") + " " + drawing.OneLine(node.Name)
 		if drawn[node] && node.Out != nil {
 			out.WriteString(line + " (see above)\n")
 			return
@@ -58,7 +58,7 @@ func (g *Graph) Mermaid() string {
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Out {
-			fmt.Fprintf(&out, "  n%d -->%s n%d\n", node.Index, ifAny("|"+edge.Label+"|", edge.Label), edge.To.Index)
+			fmt.Fprintf(&out, "  n%d -->%s n%d\n", node.Index, ifAny("|"+mermaidText(edge.Label)+"|", edge.Label), edge.To.Index)
 		}
 	}
 	return out.String()
@@ -93,7 +93,7 @@ func (g *Graph) DOT() string {
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Out {
-			fmt.Fprintf(&out, "  n%d -> n%d%s\n", node.Index, edge.To.Index, ifAny(` [label="`+edge.Label+`"]`, edge.Label))
+			fmt.Fprintf(&out, "  n%d -> n%d%s\n", node.Index, edge.To.Index, ifAny(` [label="`+dotText(drawing.OneLine(edge.Label))+`"]`, edge.Label))
 		}
 	}
 	return out.String() + "}\n"
