@@ -20,7 +20,7 @@ func (t *typer) checkAssignments(step model.Step, before *types.Type) {
 		}
 	}
 	for _, assignment := range assignmentsOf(step) {
-		if assignment.Value.Source.Value != tag {
+		if assignment.Value.Source.Value != sourceTypeKey {
 			t.refuseTag(assignment.Target)
 		}
 		t.noteBareName(assignment, before)
@@ -40,7 +40,7 @@ func assignmentsOf(step model.Step) []model.Assignment {
 }
 
 func (t *typer) refuseTag(target model.FieldPath) {
-	if t.pipeline == nil && len(target.Path) > 0 && target.Path[0].Key == tag {
+	if t.pipeline == nil && len(target.Path) > 0 && target.Path[0].Key == sourceTypeKey {
 		t.errorf(diag.BadPipeline, target.Source.Pos, "a parser cannot change source_type: its events always leave with the parser's name").Help =
 			"set it in a pipeline, choose it with a routing rule, or write to another field"
 	}

@@ -14,7 +14,7 @@ import (
 
 const unmapped = "unmapped"
 
-var movedTag = model.Path{{Key: unmapped}, {Key: tag}}
+var movedTag = model.Path{{Key: unmapped}, {Key: sourceTypeKey}}
 
 // editedFields gives the fields that a step takes away or masks, and those to which it gives a value.
 func editedFields(step model.Step) (hidden, written []model.FieldPath) {
@@ -49,7 +49,7 @@ func mayBeOCSF(event *types.Type) bool {
 		here, made := event.Field(key), event.OCSF.Field(key)
 		return here.Gone == nil && made.Gone == nil && !made.MayBeNull() && !here.Overlaps(made)
 	}
-	return !isFilteredOut(tag) && !isFilteredOut("class_uid")
+	return !isFilteredOut(sourceTypeKey) && !isFilteredOut("class_uid")
 }
 
 // editBehindOCSF checks a step that has been typed, and gives the type after it. The step's own diagnostics start at reported.
@@ -91,10 +91,10 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 
 // withKeptTag gives the type of events whose source type is put back after a change to all of unmapped.
 func withKeptTag(event *types.Type) *types.Type {
-	if event.Field(tag).Gone != nil {
+	if event.Field(sourceTypeKey).Gone != nil {
 		return event
 	}
-	kept := event.Set(movedTag, event.Field(tag), &types.Cause{Reason: "only the source type is left in unmapped"})
+	kept := event.Set(movedTag, event.Field(sourceTypeKey), &types.Cause{Reason: "only the source type is left in unmapped"})
 	return event.With(unmapped, types.Union(event.Field(unmapped), kept.Field(unmapped)))
 }
 
@@ -102,14 +102,14 @@ func withKeptTag(event *types.Type) *types.Type {
 func (t *typer) editMovedTag(field model.FieldPath, after *types.Type) *types.Type {
 	t.refuseTag(model.FieldPath{Source: field.Source, Path: movedTag[1:]})
 	if after.MovedTag {
-		return after.With(tag, after.Get(movedTag))
+		return after.With(sourceTypeKey, after.Get(movedTag))
 	}
-	return after.With(tag, types.Union(after.Field(tag), after.Get(movedTag)))
+	return after.With(sourceTypeKey, types.Union(after.Field(sourceTypeKey), after.Get(movedTag)))
 }
 
 // refuseMissedField reports a field that a step is to hide, but that OCSF events can have only in unmapped.
 func (t *typer) refuseMissedField(field model.FieldPath, all []model.FieldPath, before *types.Type, reported int) {
-	if field.Path == nil || field.Path[0].Key == unmapped || field.Path[0].Key == tag || before.OCSF.Get(field.Path).Gone == nil {
+	if field.Path == nil || field.Path[0].Key == unmapped || field.Path[0].Key == sourceTypeKey || before.OCSF.Get(field.Path).Gone == nil {
 		return
 	}
 	moved := slices.Concat(movedTag[:1], field.Path)
@@ -147,7 +147,7 @@ func (t *typer) withdrawUnknown(field model.FieldPath, reported int) {
 // mayBreakOCSF reports whether an edit of a top-level attribute can make an event invalid.
 func mayBreakOCSF(path model.Path, before, after *types.Type) bool {
 	name := path[0].Key
-	if name == unmapped || name == tag {
+	if name == unmapped || name == sourceTypeKey {
 		return false
 	}
 	return slices.ContainsFunc(ocsf.ClassesOf(before.OCSF.Field("class_uid")), func(class *ocsf.Record) bool {

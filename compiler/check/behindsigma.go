@@ -12,7 +12,7 @@ import (
 // This file checks the steps that edit alerts, so that none misses a field which it is meant to hide.
 
 var (
-	alertKeys   = []string{"rule", matchedEvent, tag}
+	alertKeys   = []string{"rule", matchedEvent, sourceTypeKey}
 	matchedPath = model.Path{{Key: matchedEvent}}
 )
 

@@ -35,7 +35,14 @@ func (t *typer) edit(step model.Step, s stream) stream {
 	case *model.Redact:
 		s = t.redact(step, s)
 	}
-	return s.after(rewriteOf(step))
+	changes := rewriteOf(step)
+	switch step.(type) {
+	case *model.Replace, *model.OCSF, *model.Sigma:
+		s.derivations = nil // the event is a new one
+	default:
+		s.derivations = s.derivations.after(changes).stillIn(s.Event)
+	}
+	return s.after(changes)
 }
 
 func noteOn(step model.Step) diag.Note {
@@ -132,6 +139,7 @@ func (t *typer) selectFields(step *model.Select, s stream) *types.Type {
 	for i := range step.Paths {
 		path := &step.Paths[i]
 		t.Path(path, "select", model.Every)
+		t.refuseAlias(path, s.Event, "to select it under another name, write select: {%[2]s: %[1]q}")
 		kept, keys := t.Read(*path, s.Event), leadingKeys(path.Path)
 		isInsideOther := slices.ContainsFunc(step.Paths, func(other model.FieldPath) bool {
 			return len(other.Path) <= len(keys) && isInside(path.Path, other.Path)
@@ -145,6 +153,23 @@ func (t *typer) selectFields(step *model.Select, s stream) *types.Type {
 		event = put(event, keys, kept, cause)
 	}
 	return event
+}
+
+// sqlAlias matches "a as b", which SQL reads as the field a under the name b.
+var sqlAlias = regexp.MustCompile(`^([^\s"']+) (?i:as) (\w+)$`)
+
+// refuseAlias reports a path such as "a as b", unless the event is known to have a field of that very name. It leaves
+// the path unparsed. advice is a format that takes the field and the alias.
+func (t *typer) refuseAlias(path *model.FieldPath, event *types.Type, advice string) (isRefused bool) {
+	parts := sqlAlias.FindStringSubmatch(path.Source.Value)
+	if parts == nil || path.Path == nil || event.Knows(path.Source.Value) {
+		return false
+	}
+	last := path.Path[len(path.Path)-1].Key
+	mistake := t.errorf(diag.Syntax, path.Source.Pos, "a path has no as, so this would be a field named %q", last)
+	mistake.Help = fmt.Sprintf(advice, parts[1], parts[2]) + fmt.Sprintf("\nfor a field of that name, write %q", types.PathText(path.Path))
+	path.Path = nil
+	return true
 }
 
 func (t *typer) drop(step *model.Drop, before *types.Type) *types.Type {

@@ -12,7 +12,9 @@ import (
 func (t *typer) let(step *model.Let, s stream) stream {
 	for _, binding := range step.Bindings {
 		s.Scope = s.WithLocal(binding, t.Type(binding.Value, s.Scope))
-		s = s.after([]change{{root: model.Local, path: binding.Field().Path, value: binding.Value.Root}})
+		changes := []change{{root: model.Local, path: binding.Field().Path, value: binding.Value.Root}}
+		s.derivations = s.derivations.after(changes)
+		s = s.after(changes)
 	}
 	return s
 }

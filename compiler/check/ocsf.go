@@ -27,7 +27,7 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	if class == nil || event == types.Unknown || !t.checkMapTargets(step) {
 		return types.Unknown
 	}
-	t.refuseClearCopies(step, s.Event)
+	t.refuseClearCopies(step, s)
 	if class.Deprecated {
 		t.warnf(diag.Schema, step.Class.Pos, "OCSF %s deprecates the class %s", ocsf.Version, class.Name).Help =
 			"https://schema.ocsf.io/" + ocsf.Version + "/classes/" + class.Name + " says what to use instead"
@@ -45,7 +45,7 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	}
 	after := ocsf.After(step, event, cause)
 	// The source type can still be read by its name, though it lies in unmapped.
-	after = after.With(tag, s.Event.Field(tag))
+	after = after.With(sourceTypeKey, s.Event.Field(sourceTypeKey))
 	return after.WithMovedTag(true).WithOCSF(after, nil)
 }
 
@@ -130,9 +130,9 @@ func noteOCSFParser(parser *model.Parser) {
 func (c *checker) asWritten(event *types.Type) *types.Type {
 	switch {
 	case event.MovedTag:
-		return event.With(tag, types.Missing(&types.Cause{Reason: "it lies in unmapped"}))
-	case event.Knows(tag) && c.spec.UsesOCSF():
-		return event.With(tag, event.Field(tag).OrNull())
+		return event.With(sourceTypeKey, types.Missing(&types.Cause{Reason: "it lies in unmapped"}))
+	case event.Knows(sourceTypeKey) && c.spec.UsesOCSF():
+		return event.With(sourceTypeKey, event.Field(sourceTypeKey).OrNull())
 	}
 	return event
 }

@@ -83,10 +83,11 @@ func (t *typer) requireTopic(step *model.Publish, s spelling) {
 // enter sends a stream into a topic, and gives what must be tested on the way.
 func (t *typer) enter(topic *model.Topic, step *model.Publish, s stream) model.Guard {
 	s.workers = nil
+	s.derivations = s.derivations.withoutLocals()
 	// What is only assumed of the tag must not replace what the topic declares of it.
 	arrival := s
-	if topic.Event != nil && s.Event.Field(tag).Assumed {
-		arrival.Event = s.Event.With(tag, types.Any)
+	if topic.Event != nil && s.Event.Field(sourceTypeKey).Assumed {
+		arrival.Event = s.Event.With(sourceTypeKey, types.Any)
 	}
 	t.arrivals[topic] = append(t.arrivals[topic], arrival)
 	t.publishers[topic] = append(t.publishers[topic], t.pipeline)

@@ -23,7 +23,7 @@ func (t *typer) alert(step *model.Sigma, s stream) *types.Type {
 	cause := &types.Cause{Reason: "a sigma step gives only rule and event, which has the former fields", Note: noteOn(step)}
 	matched := t.asWritten(s.Event).WithMovedTag(false).WithAlerts(nil)
 	alert := types.Closed(cause).With("rule", ruleType(step)).With(matchedEvent, matched)
-	return alert.With(tag, s.Event.Field(tag)).WithAlerts(cause)
+	return alert.With(sourceTypeKey, s.Event.Field(sourceTypeKey)).WithAlerts(cause)
 }
 
 // ruleType gives the type of an alert's rule. A part that some rule lacks may be null.
@@ -49,7 +49,7 @@ func ruleType(step *model.Sigma) *types.Type {
 
 // alertChanges says what a sigma step does to the fields.
 func alertChanges() []change {
-	tagPath := model.Path{{Key: tag}}
+	tagPath := model.Path{{Key: sourceTypeKey}}
 	return []change{
 		{path: matchedPath, value: model.Field{}},
 		{path: tagPath, value: model.Field{Path: tagPath}},

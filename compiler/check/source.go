@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-const tag = "source_type"
+const sourceTypeKey = "source_type"
 
 var (
 	rawType  = types.Of(model.String)
@@ -58,7 +58,7 @@ func (c *checker) typeSources() {
 	}
 	// Parsers share steps, so inside one it is no mistake to ask for the type of another.
 	anyTag := types.Enum(slices.Collect(maps.Keys(allTags))...)
-	parsed := map[*model.Parser]*types.Type{}
+	parsed := map[*model.Parser]stream{}
 	for _, parser := range c.spec.Parsers {
 		c.checkMultiline(parser.Multiline)
 		parsed[parser] = c.typeParser(parser, inputs[parser], anyTag)
@@ -66,6 +66,9 @@ func (c *checker) typeSources() {
 	for _, f := range feeds {
 		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, spreads: []spread{sourceSpread(f.Source)}}
 		s.Zones = expr.ZoneOf(f.Name, f.Timezone.Value)
+		for _, parser := range c.parsersOf(f) {
+			s.derivations = append(s.derivations, parsed[parser].derivations.withoutLocals()...)
+		}
 		if !f.Finishes() {
 			s.endless = &diag.Note{Pos: f.Pos, Message: fmt.Sprintf("the source %q never finishes", f.Name)}
 		}
@@ -205,11 +208,12 @@ func (c *checker) formatType(format model.Text) *types.Type {
 	return event
 }
 
-func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *types.Type) *types.Type {
+// typeParser checks a parser, and gives what leaves it. inputs has a scope for each source that can choose the parser.
+func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *types.Type) stream {
 	s := unknownStream
 	if inputs != nil && !parser.Broken {
 		s.Scope = expr.Join(inputs...)
-		s.Event = s.Event.With(tag, anyTag.Among([]string{types.Quote(parser.Name)}))
+		s.Event = s.Event.With(sourceTypeKey, anyTag.Among([]string{types.Quote(parser.Name)}))
 	} else if inputs == nil && !c.spec.Broken && !c.lostInput {
 		warning := c.unused(parser.Pos, "no source gives events the type %q, so this parser never runs", parser.Name)
 		warning.Help = "a parser's name is a source_type: give a source or a rule that type"
@@ -219,24 +223,24 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 		}
 	}
 	if !c.checkParserShape(parser) {
-		return types.Unknown
+		return unknownStream
 	}
 	noteOCSFParser(parser)
 	after := (&typer{checker: c}).steps(parser.Steps, &s)
 	if after == nil {
-		return s.Event // every event fails, so any type would be true
+		return s // every event fails, so any type would be true
 	}
 	parser.MovesTag = after.Event.MovedTag
-	return after.Event
+	return *after
 }
 
-func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types.Type {
+func (c *checker) feedType(f *feed, parsed map[*model.Parser]stream) *types.Type {
 	if f.Broken {
 		return types.Unknown
 	}
 	var events []*types.Type
 	for _, parser := range c.parsersOf(f) {
-		events = append(events, parsed[parser])
+		events = append(events, parsed[parser].Event)
 	}
 	if f.anyTag || len(events) < len(f.tags) || len(f.tags) == 0 {
 		events = append(events, c.inputType(f.Source, f.Format))
@@ -244,11 +248,11 @@ func (c *checker) feedType(f *feed, parsed map[*model.Parser]*types.Type) *types
 	event := types.Union(events...)
 	switch {
 	case f.anyTag:
-		return event.With(tag, types.Of(model.String))
+		return event.With(sourceTypeKey, types.Of(model.String))
 	case f.tags == nil:
 		return event
 	default:
-		return event.With(tag, types.Enum(quoted(f.tags)...))
+		return event.With(sourceTypeKey, types.Enum(quoted(f.tags)...))
 	}
 }
 

@@ -113,7 +113,7 @@ func (t *typer) deduplicate(step *model.Deduplicate, s stream) {
 		t.Type(key, s.Scope)
 		keys = append(keys, key.Root)
 	}
-	t.Expect(step.Time, s.Scope, model.String|model.Number, "time")
+	t.TimeKey(step.Time, s.Scope)
 	t.checkState(step, keys, s)
 }
 
@@ -125,7 +125,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	for i := range step.By {
 		by := &step.By[i]
 		var key model.Node
-		if t.Path(by, "by") {
+		if t.Path(by, "by") && !t.refuseAlias(by, s.Event, "rename it in a step before: {rename: {%[2]s: %[1]q}}") {
 			key = model.Field{Path: by.Path}
 		}
 		keys = append(keys, key)
@@ -140,7 +140,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	}
 	t.refuseOverlap(targets)
 	if step.Time != nil {
-		t.Expect(step.Time, s.Scope, model.String|model.Number, "time")
+		t.TimeKey(step.Time, s.Scope)
 		event = t.withWindow(event, targets, cause)
 	}
 	if step.Every == 0 && s.endless != nil && !t.pipeline.Broken {
@@ -151,6 +151,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	t.checkState(step, keys, s)
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
 	s.Event, s.Meta, s.Raw = event, ended, ended
+	s.derivations = nil
 	s.Zones = s.Zones.WithoutSources()
 	s.Scope = s.WithLocalsOf(expr.Scope{}, expr.EndsAtSummarize, s.Scope)
 	return s.after(rewriteOf(step))

@@ -21,6 +21,8 @@ type stream struct {
 	// worker in a parallel.
 	spreads []spread
 	workers *spread
+	// derivations says which fields the locals, and the fields that hold a hash, were computed from.
+	derivations derivations
 }
 
 // unknownStream follows a mistake. Nothing is reported about it.
@@ -36,7 +38,7 @@ func join(streams []stream) stream {
 	if len(streams) == 0 {
 		return unknownStream
 	}
-	all := stream{workers: streams[0].workers}
+	all := stream{workers: streams[0].workers, derivations: joinDerivations(streams)}
 	scopes := make([]expr.Scope, len(streams))
 	for i, s := range streams {
 		scopes[i] = s.Scope
@@ -71,15 +73,15 @@ func (c *checker) typeTopic(topic *model.Topic) {
 	case topic.Broken:
 		s.Event = types.Unknown
 	case topic.Event != nil:
-		arrived, arriving := s.Event, s.Event.Field(tag)
+		arrived, arriving := s.Event, s.Event.Field(sourceTypeKey)
 		// A declared type does not hide which source types can arrive.
 		s.Event = declaredType(topic)
-		if arriving.IsListed() && s.Event.Field(tag).Gone == nil && !s.Event.Field(tag).IsListed() {
-			s.Event = s.Event.With(tag, arriving)
+		if arriving.IsListed() && s.Event.Field(sourceTypeKey).Gone == nil && !s.Event.Field(sourceTypeKey).IsListed() {
+			s.Event = s.Event.With(sourceTypeKey, arriving)
 		}
 		// OCSF's types do not declare the source type, which lies in unmapped.
-		if arrived.OCSF != nil && !s.Event.Knows(tag) {
-			s.Event = s.Event.With(tag, arriving)
+		if arrived.OCSF != nil && !s.Event.Knows(sourceTypeKey) {
+			s.Event = s.Event.With(sourceTypeKey, arriving)
 		}
 		s.Event = s.Event.WithMovedTag(arrived.MovedTag).WithOCSF(arrived.OCSF, arrived.Spoiled).WithAlerts(arrived.Alerts)
 	case c.lostOutput:
@@ -130,7 +132,7 @@ func (c *checker) typeSettings(settings []model.Setting, scope expr.Scope) {
 		switch value := setting.Value.(type) {
 		case *model.Expr:
 			if setting.Key == "time" {
-				c.Expect(value, scope, model.String|model.Number, "time")
+				c.TimeKey(value, scope)
 			} else {
 				c.Type(value, scope)
 			}

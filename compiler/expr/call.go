@@ -149,10 +149,16 @@ func (t *typer) expectAggregate(v value) {
 func (t *typer) apply(row function.Function, args []value, at span) value {
 	call := model.Call{Name: row.RunsAs(len(args))}
 	before := len(*t.Diags)
+	zoned := slices.Clone(args)
 	for i, arg := range args {
-		if row.Params[i].Check == function.Instant {
-			arg = t.inZone(arg)
+		switch row.Params[i].Check {
+		case function.Instant:
+			parseTime, _ := function.Lookup("parse_time")
+			arg = t.timeInZone(parseTime, arg, localTimeOrDate)
+		case function.Ordered:
+			arg = t.inZone(function.WithOffset, arg, localTime)
 		}
+		zoned[i] = arg
 		call.Args = append(call.Args, arg.node)
 		at = at.to(arg.at)
 	}
@@ -170,7 +176,7 @@ func (t *typer) apply(row function.Function, args []value, at span) value {
 	if len(*t.Diags) > before || slices.ContainsFunc(args, func(arg value) bool { return arg.typ == types.Unknown }) {
 		return result
 	}
-	result.typ = t.resultType(row, args)
+	result.typ = t.resultType(row, zoned)
 	// An aggregate may have seen no value at all.
 	if !row.NeverNull && (row.Aggregate || slices.ContainsFunc(args, isNullableOperand)) || row.Result&model.Null != 0 {
 		result.typ = result.typ.OrNull()
@@ -234,7 +240,7 @@ func (t *typer) checkArgument(check function.Check, args []value, index int, cal
 	case function.Field:
 		t.expectField(arg)
 	case function.Zone:
-		t.zone(arg)
+		t.checkZone(arg)
 	case function.Address:
 		t.address(args)
 	case function.Replacement:

@@ -19,7 +19,7 @@ type Arm struct {
 
 // Switch checks the subject of a switch. It gives an Arm for each case, and the scope of the else.
 func (c Checker) Switch(step *model.Switch, scope Scope) (arms []Arm, otherwise Scope) {
-	subject := c.run(step.Subject, scope, false, func(t *typer, v value) { t.expect(v, types.Scalar, "switch") })
+	subject := c.run(step.Subject, scope, false, func(t *typer, v *value) { t.expect(*v, types.Scalar, "switch") })
 	var taken []string
 	for _, each := range step.Cases {
 		literals := literalsOf(each.Key.Value)
@@ -50,7 +50,8 @@ func impossibleCase(subject string, typ *types.Type, key model.Text) *diag.Diagn
 	isPossible := false
 	for _, literal := range literalsOf(key.Value) {
 		_, isOutside := typ.Outside(literal)
-		isPossible = isPossible || typ.Allows(literal) && !isOutside
+		_, breaksBound := typ.BoundBrokenBy(literal)
+		isPossible = isPossible || typ.Allows(literal) && !isOutside && !breaksBound
 	}
 	recased := recase(key.Value, typ.Meaning)
 	if isPossible && recased == key.Value {

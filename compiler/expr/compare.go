@@ -85,7 +85,7 @@ func (t *typer) equality(op operation) value {
 		// CUE interpolation makes such tests on purpose.
 		return result
 	}
-	if !t.expectAlike(op, model.Any) || !t.expectPossible(subject, other) || !t.expectTimeConstant(op, subject, other) {
+	if !t.expectAlike(op, model.Any) || !t.expectPossible(subject, other) || !t.expectWithinBounds(subject, other) || !t.expectTimeConstant(op, subject, other) {
 		return result
 	}
 	t.expectQuotes(op.left, op.right)
@@ -111,6 +111,34 @@ func (t *typer) expectPossible(subject, other value) bool {
 		t.advise(t.errorf(diag.NeverMatches, other.at, "%s is never %s", t.text(subject.at), literal), t.enumAdvice(other, declared))
 	}
 	return !outside && t.expectCase(subject, other)
+}
+
+// expectWithinBounds reports a constant that breaks a bound of subject's declared type, such as 300 for a uint8.
+func (t *typer) expectWithinBounds(subject, other value) bool {
+	literal, isConstant := other.constant()
+	bound, isBroken := subject.typ.BoundBrokenBy(literal)
+	if !isConstant || !isBroken {
+		return true
+	}
+	t.errorf(diag.NeverMatches, other.at, "%s is never %s", t.text(subject.at), literal).Help = boundHelp(bound)
+	return false
+}
+
+// expectReachable reports an ordering that a bound of subject's declared type makes always false, such as uint8 > 300.
+func (t *typer) expectReachable(op operation, subject, other value) {
+	literal, isConstant := other.constant()
+	bound, isBroken := subject.typ.BoundBrokenBy(literal)
+	if !isConstant || !isBroken || subject.typ.May(model.String) {
+		return
+	}
+	asksForGreater := strings.HasPrefix(op.name, ">") == (subject.at == op.left.at)
+	if asksForGreater && strings.HasPrefix(bound.Op, "<") || !asksForGreater && strings.HasPrefix(bound.Op, ">") {
+		t.errorf(diag.NeverMatches, other.at, "%s is never true", t.text(op.span())).Help = boundHelp(bound)
+	}
+}
+
+func boundHelp(bound model.Bound) string {
+	return fmt.Sprintf("its declared type has the bound %s%s: change the value, or the type", bound.Op, bound.Operand)
 }
 
 // learnAmong records what a test teaches that is true when subject equals one of the constants.
@@ -165,7 +193,10 @@ func (t *typer) ordering(op operation) value {
 	if op.order == nil {
 		op.order = other.typ.Order
 	}
-	result := t.result(op, boolean)
+	zoned := op
+	zoned.left = t.orderedInZone(op.left, op.right)
+	zoned.right = t.orderedInZone(op.right, op.left)
+	result := t.result(zoned, boolean)
 	const takes = model.Number | model.String
 	text, _ := other.constantText()
 	switch {
@@ -177,6 +208,8 @@ func (t *typer) ordering(op operation) value {
 	case op.order != nil:
 		t.expectPossible(subject, other)
 	case !t.expectWholeOrder(subject) || !t.expectWholeOrder(other):
+	case other.isNumber():
+		t.expectReachable(op, subject, other)
 	case subject.isTime():
 		t.expectTimeConstant(op, subject, other)
 	case numeral.MatchString(text) && other.typ.May(model.String) && subject.typ != types.Unknown:
@@ -243,7 +276,9 @@ func (t *typer) expectSomeElement(op operation) bool {
 	}
 	possible := true
 	for _, element := range elements {
-		possible = t.expectPossible(op.left, element) && possible
+		if !t.expectPossible(op.left, element) || !t.expectWithinBounds(op.left, element) {
+			possible = false
+		}
 		t.expectQuotes(element, op.left)
 	}
 	return possible

@@ -4,6 +4,7 @@ package expr
 
 import (
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
@@ -97,20 +98,30 @@ func (c Checker) Type(e *model.Expr, scope Scope) *types.Type {
 
 // Expect is Type for a place, named by what, that takes only these kinds or null.
 func (c Checker) Expect(e *model.Expr, scope Scope, kinds model.Kinds, what string) *types.Type {
-	return c.run(e, scope, false, func(t *typer, v value) { t.expect(v, kinds, what) }).typ
+	return c.run(e, scope, false, func(t *typer, v *value) { t.expect(*v, kinds, what) }).typ
+}
+
+// TimeKey checks the `time` key of a step or a sink, and has the source's zone applied to its value.
+func (c Checker) TimeKey(e *model.Expr, scope Scope) {
+	c.run(e, scope, false, func(t *typer, v *value) {
+		t.expect(*v, model.String|model.Number, "time")
+		*v = t.timeInZone(function.KeyWithOffset, *v, localTimeOrDate)
+	})
 }
 
 // Condition checks a condition, and gives the scopes in which it is true and in which it is not.
 func (c Checker) Condition(e *model.Expr, scope Scope) (whenTrue, whenFalse Scope) {
-	return c.run(e, scope, false, (*typer).expectCondition).outcomes(scope)
+	return c.run(e, scope, false, func(t *typer, v *value) { t.expectCondition(*v) }).outcomes(scope)
 }
 
 // Aggregate checks an entry of summarize.
 func (c Checker) Aggregate(e *model.Expr, scope Scope) *types.Type {
-	return c.run(e, scope, true, (*typer).expectAggregate).typ
+	return c.run(e, scope, true, func(t *typer, v *value) { t.expectAggregate(*v) }).typ
 }
 
-func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*typer, value)) value {
+// run parses and types an expression, and fills in its Root. aggregates allows an aggregate function at its top.
+// expect checks, and may adapt, the result for the place where the expression stands.
+func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*typer, *value)) value {
 	if e == nil {
 		return invalid(span{})
 	}
@@ -138,7 +149,7 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 		e.Calls = t.calls.names
 	}
 	if !(*c.Diags)[before:].HasErrors() {
-		expect(t, result)
+		expect(t, &result)
 	}
 	if (*c.Diags)[before:].HasErrors() {
 		return invalid(span{})

@@ -2,15 +2,16 @@ package expr
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-	"time"
-	_ "time/tzdata" // a zone must check the same on every machine
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
+	"github.com/pipec-dev/pipec/compiler/zonename"
 )
 
 // Zones says which time zone applies where a call names none. Nil means that none does.
@@ -61,7 +62,7 @@ func (t *typer) withZone(row function.Function, args []value, at span) []value {
 	switch {
 	case len(names) == 1 && names[0] == "":
 		return args
-	case len(names) > 1 && zones.isLost:
+	case zones.areMixedUp():
 		t.errorf(diag.TypeMismatch, at, "the events here come from sources with different time zones, and no longer tell from which").Help =
 			"call " + row.Name + " before the summarize or the Kafka topic, or give it a zone: " + row.Signature()
 	case len(names) > 1:
@@ -73,19 +74,67 @@ func (t *typer) withZone(row function.Function, args []value, at span) []value {
 	return append(args, zone)
 }
 
-// inZone has parse_time read text that may lack an offset, if a zone applies to it.
-func (t *typer) inZone(when value) value {
-	if when.isTime() || isConstant(when) || t.zones == nil || t.zones.isLost && len(t.zones.names()) > 1 {
-		return when
+// The patterns of text that a zone applies to.
+var (
+	localTime       = regexp.MustCompile(`^\d{4}-\d\d-\d\d[Tt ][\d:.]+$`)
+	localTimeOrDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d([Tt ][\d:.]+)?$`)
+	// anyTime matches a date with a time of day, with or without an offset.
+	anyTime = regexp.MustCompile(`^\d{4}-\d\d-\d\d[Tt ]\d`)
+)
+
+// mayMatch reports whether v may be text that matches one of the patterns above.
+func (v value) mayMatch(pattern *regexp.Regexp) bool {
+	if v.typ == types.Unknown || v.typ.Order != nil {
+		return false
 	}
-	row, _ := function.Lookup("parse_time")
-	args := t.withZone(row, []value{when}, when.at)
-	if len(args) > 1 {
-		when.node = model.Call{Name: row.Name, Args: []model.Node{args[0].node, args[1].node, args[2].node}}
-	}
-	return when
+	matching, _ := v.typ.Matching(pattern.MatchString)
+	return matching.May(model.String)
 }
 
+// inZone passes v through a function that applies the zone of the event's source, if there is such a zone and v may be
+// text that needs one, as the pattern local says.
+func (t *typer) inZone(row function.Function, v value, local *regexp.Regexp) value {
+	if v.typ.IsTime() || !v.mayMatch(local) || t.zones.areMixedUp() {
+		return v
+	}
+	args := t.withZone(row, []value{v}, v.at)
+	if len(args) == 1 {
+		return v
+	}
+	call := model.Call{Name: row.Name}
+	for _, arg := range args {
+		call.Args = append(call.Args, arg.node)
+	}
+	v.node = call
+	v.typ = v.typ.Parts() // the text may change, so its declared values and bounds no longer hold
+	return v
+}
+
+// timeInZone is inZone for a value that is known to be meant as a time. It warns where the zone cannot be known.
+func (t *typer) timeInZone(row function.Function, v value, local *regexp.Regexp) value {
+	if t.zones.areMixedUp() && !v.typ.IsTime() && v.mayMatch(local) {
+		doubt := t.doubtf(diag.TypeMismatch, v.at, "if %s has no offset, it is taken for UTC: the events here come from sources with different time zones, "+
+			"and no longer tell from which", t.text(v.at))
+		doubt.Help = fmt.Sprintf("call parse_time on it before the summarize or the Kafka topic, or write parse_time(%s, '', 'UTC')", t.text(v.at))
+	}
+	return t.inZone(row, v, local)
+}
+
+// orderedInZone gives an operand of <, <=, > or >= with the source's zone applied, if it may be compared with a time.
+func (t *typer) orderedInZone(operand, other value) value {
+	switch {
+	case other.typ.IsTime():
+		return t.timeInZone(function.WithOffset, operand, localTime)
+	case other.mayMatch(anyTime):
+		return t.inZone(function.WithOffset, operand, localTime)
+	}
+	return operand
+}
+
+// areMixedUp reports whether the events have different zones, and no longer tell which is whose.
+func (z *Zones) areMixedUp() bool { return z != nil && z.isLost && len(z.names()) > 1 }
+
+// names gives the distinct zones, sorted.
 func (z *Zones) names() []string { return slices.Compact(slices.Sorted(maps.Values(z.bySource))) }
 
 // table gives a record of the zones, by the names that the sources have at run time.
@@ -100,10 +149,16 @@ func (z *Zones) table() model.Node {
 	return model.Const{JSON: string(text)}
 }
 
-func (t *typer) zone(arg value) {
+// checkZone reports a constant that names no time zone.
+func (t *typer) checkZone(arg value) {
 	name, isText := arg.constantText()
-	_, err := time.LoadLocation(name)
-	if isText && (err != nil || name == "Local") {
-		t.errorf(diag.UnknownName, arg.at, "there is no time zone %q", name).Help = "write a name such as 'Europe/Berlin' or 'UTC'"
+	if !isText || zonename.Exists(name) {
+		return
 	}
+	a := advice{more: "write a name such as 'Europe/Berlin' or 'UTC'"}
+	nearest, isNear := zonename.Nearest(name)
+	if isNear {
+		a = advice{changes: t.replace(arg.at, quote(nearest)), more: fmt.Sprintf("did you mean %q?", nearest)}
+	}
+	t.advise(t.errorf(diag.UnknownName, arg.at, "there is no time zone %q", name), a)
 }

@@ -6,25 +6,25 @@ import "github.com/pipec-dev/pipec/compiler/model"
 var codingFunctions = []Function{
 	{
 		Name: "sha256", Params: []Param{text("s")},
-		Result: model.String, Fails: true, Package: "fn/digest", Symbol: "SHA256",
+		Result: model.String, Fails: true, Hashes: true, Package: "fn/digest", Symbol: "SHA256",
 		Doc:     "The SHA-256 digest in hexadecimal.",
 		Example: `slice(sha256('abc'), 0, 8)`, Gives: `"ba7816bf"`,
 	},
 	{
 		Name: "sha1", Params: []Param{text("s")},
-		Result: model.String, Fails: true, Package: "fn/digest", Symbol: "SHA1",
+		Result: model.String, Fails: true, Hashes: true, Package: "fn/digest", Symbol: "SHA1",
 		Doc:     "The SHA-1 digest in hexadecimal.",
 		Example: `slice(sha1('abc'), 0, 8)`, Gives: `"a9993e36"`,
 	},
 	{
 		Name: "md5", Params: []Param{text("s")},
-		Result: model.String, Fails: true, Package: "fn/digest", Symbol: "MD5",
+		Result: model.String, Fails: true, Hashes: true, Package: "fn/digest", Symbol: "MD5",
 		Doc:     "The MD5 digest in hexadecimal.",
 		Example: `slice(md5('abc'), 0, 8)`, Gives: `"90015098"`,
 	},
 	{
 		Name: "hmac_sha256", Params: []Param{text("s"), constant("key", Secret)},
-		Result: model.String, Fails: true, Package: "fn/digest", Symbol: "HMAC",
+		Result: model.String, Fails: true, Hashes: true, Package: "fn/digest", Symbol: "HMAC",
 		Doc:     "The HMAC-SHA-256 digest in hexadecimal; key is a call of secret.",
 		Example: `len(hmac_sha256('kim', secret('KEY')))`, Gives: `64`,
 	},

@@ -97,6 +97,8 @@ type Function struct {
 	SeesAbsence bool
 	// GivesBytes is set for a function whose text need not be UTF-8.
 	GivesBytes bool
+	// Hashes is set for a function whose result is a digest of its first argument, and so may serve as a pseudonym.
+	Hashes bool
 	// Aggregate is set for a function that is only valid as the whole of a summarize entry.
 	Aggregate bool
 	Doc       string

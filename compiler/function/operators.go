@@ -19,7 +19,21 @@ var (
 		Name: "time - time", Params: []Param{instant("later"), instant("earlier")},
 		Result: model.Number, Meaning: types.Duration, Fails: true, Package: timesPackage, Symbol: "Between",
 	}
-
-	// Operators has the rows that only the checker can name.
-	Operators = []Function{AddDuration, SubtractDuration, TimeBetween, NamedCSV}
 )
+
+// Where a source has a timezone, the checker puts calls of these around values that may be times without an offset.
+var (
+	// WithOffset is for an operand of <, min or max.
+	WithOffset = Function{
+		Name: "time with offset", Params: []Param{takes("x", model.Any), optional(checked(Zone, text("zone")))},
+		Result: model.Any, Package: timesPackage, Symbol: "WithOffset",
+	}
+	// KeyWithOffset is for the `time` key of a step or a sink.
+	KeyWithOffset = Function{
+		Name: "time key with offset", Params: WithOffset.Params,
+		Result: model.Any, Package: timesPackage, Symbol: "KeyWithOffset",
+	}
+)
+
+// Operators has the rows that only the checker can name.
+var Operators = []Function{AddDuration, SubtractDuration, TimeBetween, WithOffset, KeyWithOffset, NamedCSV}

@@ -41,8 +41,10 @@ func choiceOf(choices []*model.Shape) *model.Shape {
 	return shape
 }
 
+// isEnum reports whether a shape lists scalars, and has no validator or inner choice that might rule out some of them.
 func isEnum(shape *model.Shape) bool {
-	return shape.Enum != nil && shape.Kinds&(model.List|model.Record) == 0
+	isNarrowed := len(shape.Bounds)+len(shape.Sizes)+len(shape.Forms)+len(shape.Choices) > 0
+	return shape.Enum != nil && shape.Kinds&(model.List|model.Record) == 0 && !isNarrowed
 }
 
 func joinedEnums(shapes []*model.Shape) (values []string) {

@@ -50,6 +50,7 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 	format, args := cause.Msg()
 	subject := strings.Join(cause.Path(), ".")
 	d := diag.Diagnostic{Severity: diag.Error, Code: code, Pos: places[0], Message: strings.TrimPrefix(cause.Error(), subject+": ")}
+	d.Message = insertedSyntax.ReplaceAllString(d.Message, "")
 	if subject == "" {
 		subject = "the spec"
 	}
@@ -96,9 +97,12 @@ func reword(cause errors.Error, code diag.Code, places []diag.Pos) diag.Diagnost
 	return d
 }
 
+// brief prints a value on one line, cut short if it is long.
 func brief[T any](value T) string {
-	text := []rune(strings.Join(strings.Fields(fmt.Sprint(value)), " "))
-	if longest := 40; len(text) > longest {
+	const longest = 40
+	written := insertedSyntax.ReplaceAllString(fmt.Sprint(value), "")
+	text := []rune(strings.Join(strings.Fields(written), " "))
+	if len(text) > longest {
 		text = append(text[:longest], '…')
 	}
 	return string(text)

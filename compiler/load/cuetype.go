@@ -45,9 +45,17 @@ func members(v cue.Value) []cue.Value {
 	if op != cue.OrOp && !isShortened {
 		return nil
 	}
-	// CUE also takes a struct for covered when it cannot evaluate it.
+	// CUE also takes a default for covered when it is a struct that CUE cannot evaluate, or when it stands beside
+	// a != bound of another kind, as in *"" | !=0. Such a default is put back.
 	preset, has := v.Default()
-	if has && !isScalar(preset) && !hasDefault(preset) && len(parts) < len(writtenMembers(v.Source())) {
+	if !has || hasDefault(preset) {
+		return parts
+	}
+	isLeftOut := len(parts) < len(writtenMembers(v.Source()))
+	if isScalar(preset) {
+		isLeftOut = !slices.ContainsFunc(parts, func(part cue.Value) bool { return shareKind([]cue.Value{part, preset}) })
+	}
+	if isLeftOut {
 		parts = append(parts, preset)
 	}
 	return parts

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
 	cueload "cuelang.org/go/cue/load"
@@ -133,6 +134,14 @@ func leftOut(instance *build.Instance, syntax *syntax) (diags diag.List) {
 	return diags
 }
 
+// allFiles gives the parsed files of a spec and of the packages that it imports.
+func allFiles(instance *build.Instance) (files []*ast.File) {
+	for _, each := range instance.Dependencies() {
+		files = append(files, each.Files...)
+	}
+	return append(files, instance.Files...)
+}
+
 func cueFiles(folder string) (files []string) {
 	entries, _ := os.ReadDir(folder) // a folder that cannot be read has none
 	for _, entry := range entries {
@@ -151,6 +160,8 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 		}
 		return nil, l.diags, nil
 	}
+	l.checkAttributes(instance)
+	declareStructs(instance)
 	l.dependences = markDependences(instance)
 	value := cuecontext.New().BuildInstance(instance)
 	root := l.read(value, nil, "")

@@ -76,7 +76,7 @@ func partAt(literal ast.Expr, key string) ast.Expr {
 		}
 	case *ast.ListLit:
 		index, err := strconv.Atoi(key)
-		if err != nil || index >= len(literal.Elts) || slices.ContainsFunc(literal.Elts[:index+1], isComprehension) {
+		if err != nil || index >= len(literal.Elts) || slices.ContainsFunc(literal.Elts[:index+1], isComprehension[ast.Expr]) {
 			return nil
 		}
 		return literal.Elts[index]
@@ -84,7 +84,7 @@ func partAt(literal ast.Expr, key string) ast.Expr {
 	return nil
 }
 
-func isComprehension(element ast.Expr) bool {
-	_, is := element.(*ast.Comprehension)
+func isComprehension[N ast.Node](element N) bool {
+	_, is := ast.Node(element).(*ast.Comprehension)
 	return is
 }

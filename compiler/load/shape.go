@@ -317,7 +317,7 @@ func (s *shaper) refuseUnfinished(v cue.Value, at *node) {
 // writtenOrder gives the values of v as the user listed them, which evaluation does not keep, and
 // whether @ordered() is on the way there.
 func writtenOrder(v cue.Value, depth int) (values []string, ordered bool) {
-	attribute := v.Attribute("ordered")
+	attribute := v.Attribute(orderedAttribute)
 	ordered = attribute.Err() == nil
 	if !isScalar(v) || depth > maxShapeDepth {
 		return nil, ordered

@@ -143,7 +143,7 @@ func (l *loader) step(n, operand *node) model.Step {
 		}
 		return step
 	case "summarize":
-		if n.states("lateness") && !n.states("time") {
+		if n.get("lateness") != nil && !n.states("time") {
 			l.refuse(n.get("lateness").pos, `lateness needs the key "time": on the clock, no event is late`).Help = `add time: "timestamp", with the field that has the event's time`
 		}
 		return &model.Summarize{

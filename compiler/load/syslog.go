@@ -14,10 +14,10 @@ func (l *loader) checkSyslogSink(n *node) {
 	if n.get("protocol").string() != "udp" {
 		return
 	}
-	if n.states("tls") {
+	if n.get("tls") != nil {
 		l.refuse(n.get("tls").pos, "%s cannot have tls over UDP", n.path()).Help = `write protocol: "tcp"`
 	}
-	if n.states("framing") {
+	if n.get("framing") != nil {
 		l.refuse(n.get("framing").pos, "%s cannot have framing over UDP, where each message is one datagram", n.path()).Help = "remove framing"
 	}
 }

@@ -1,14 +1,10 @@
 package load
 
 import (
-	_ "embed"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-	_ "time/tzdata" // a zone must check the same on every machine
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -20,12 +16,8 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/zonename"
 )
-
-// zoneNames serves only suggestions, since package time cannot list its zones. It has one name on each line.
-//
-//go:embed zones.txt
-var zoneNames string
 
 // timezone checks the value of a timezone key. It gives an empty Text if that is absent or wrong.
 func (l *loader) timezone(n *node) model.Text {
@@ -33,35 +25,18 @@ func (l *loader) timezone(n *node) model.Text {
 		return model.Text{}
 	}
 	name := n.string()
-	_, err := time.LoadLocation(name)
-	if err == nil && name != "Local" {
+	if zonename.Exists(name) {
 		return n.text
 	}
 	l.faults++
 	mistake := l.diags.Errorf(diag.UnknownName, n.text.Pos, "there is no time zone %q", name)
 	mistake.Help = `write a name such as "Europe/Berlin" or "UTC"`
-	nearest, isNear := nearestZone(name)
+	nearest, isNear := zonename.Nearest(name)
 	if isNear {
 		mistake.Help = fmt.Sprintf("did you mean %q?", nearest)
 		mistake.Fix = n.text.FixTo(nearest)
 	}
 	return model.Text{}
-}
-
-// nearestZone also finds a zone from its city alone. It has no answer for an abbreviation or an offset, where
-// a name that looks alike is another zone.
-func nearestZone(name string) (string, bool) {
-	zones := strings.Fields(zoneNames)
-	name = strings.ReplaceAll(name, " ", "_")
-	for _, zone := range zones {
-		if strings.EqualFold(zone, name) || len(name) > len("CEST") && strings.EqualFold(path.Base(zone), path.Base(name)) && !strings.HasPrefix(zone, "Etc/") {
-			return zone, true
-		}
-	}
-	if !strings.Contains(name, "/") {
-		return "", false
-	}
-	return diag.Nearest(name, zones)
 }
 
 // encoding checks the value of an encoding key, and gives the encoding's own name in place of the label.

@@ -52,9 +52,6 @@ func compose(format string, value func() string, parts ...sample) sample {
 type generator struct {
 	*rand.Rand
 	definitions []sample
-	// unifies chooses between unified choices and the bound !=. CUE can overflow its stack when it unifies a
-	// struct with a bound, and most often with that one.
-	unifies bool
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -76,14 +73,6 @@ func (g *generator) near(s sample) string {
 }
 
 func (g *generator) scalar() sample {
-	s := g.anyScalar()
-	for g.unifies && strings.Contains(s.written, "!=") {
-		s = g.anyScalar()
-	}
-	return s
-}
-
-func (g *generator) anyScalar() sample {
 	number, text := func() string { return pick(g, numbers...) }, func() string { return pick(g, texts...) }
 	switch g.IntN(7) {
 	case 0, 1:
@@ -113,9 +102,6 @@ func (g *generator) sample(depth int) sample {
 		choice.written = fmt.Sprintf("(*(%s) | %s)", a.written, b.written)
 		return choice
 	case 3:
-		if !g.unifies {
-			return b
-		}
 		return compose("((%s | %s) & (%[1]s | %[3]s))", either, a, b, g.scalar())
 	case 4, 5:
 		return g.list(a, b)
@@ -179,6 +165,9 @@ func (g *generator) record(a, b sample) sample {
 	case 3:
 		test := pick(g, "k == 1", "k != 1", "k > 1", "1 < k", "k == 0 || k == 7", "k > 0 && !(k >= 7)")
 		parts[2] = compose("%s, if "+test+" {%s},", nil, g.field("k", plain("int", nil), false), g.field("x", extra, false))
+		// Without this, CUE overflows its stack when it unifies the struct with a bound. The loader adds the same.
+		parts[2].strict += " if true {},"
+		parts[2].lax += " if true {},"
 	}
 	value := func() string {
 		var fields []string
@@ -257,10 +246,31 @@ func violation(shape *model.Shape, text string) string {
 	return context.Violation(value.JSON(text), runtimeType(shape, map[*model.Shape]*value.Type{}), value.JSON(text).Field)
 }
 
+func TestChoicesThatCUESimplifiesWrongly(t *testing.T) {
+	for _, test := range []struct{ written, fits, breaks string }{
+		{`*"" | !=0`, `""`, `0`},
+		{`(*"" | !=0) | null`, `""`, `"a"`},
+		{`(string & net.IPv4 | "a") & (string & net.IPv4 | "10.0.0.1")`, `"10.0.0.2"`, `"a"`},
+		{`((string & net.IPv4 | "a") & ("a" | "10.0.0.1") & string & net.IPv4) | 80`, `"10.0.0.1"`, `"a"`},
+	} {
+		shape, reason := loadEvent(t, imports+"#Event: {v!: "+test.written+", ...}\n")
+		if shape == nil {
+			t.Fatal(reason)
+		}
+		why := violation(shape, `{"v":`+test.fits+"}")
+		if why != "" {
+			t.Errorf("%s refuses %s: %s", test.written, test.fits, why)
+		}
+		if violation(shape, `{"v":`+test.breaks+"}") == "" {
+			t.Errorf("%s accepts %s", test.written, test.breaks)
+		}
+	}
+}
+
 func TestTypesAgreeWithCUE(t *testing.T) {
 	var refused, accepted, rejected, proved int
 	for seed := range *typeCount {
-		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), unifies: seed%2 == 0}
+		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		inner := g.sample(1 + seed%3)
 		event := compose("{%s, ...}", nil, g.field("v", inner, false))
 		written := g.source(event, func(s sample) string { return s.written })

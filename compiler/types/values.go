@@ -165,6 +165,21 @@ func (t *Type) Outside(value string) (declared []string, outside bool) {
 	return declared, true
 }
 
+// BoundBrokenBy gives a declared bound of t, such as <=255, that a constant of one of t's kinds does not keep to.
+func (t *Type) BoundBrokenBy(value string) (bound model.Bound, isBroken bool) {
+	value = canonical(value)
+	if kindOf(value)&Scalar == 0 {
+		return model.Bound{}, false
+	}
+	for _, bound := range t.bounds {
+		isFact := bound.Op == ""
+		if !isFact && !Within(value, bound) {
+			return bound, true
+		}
+	}
+	return model.Bound{}, false
+}
+
 // Overlaps reports whether t and other can hold equal values besides null.
 func (t *Type) Overlaps(other *Type) bool {
 	if t.Kinds&other.Kinds&^(model.Null|t.listed) != 0 {

@@ -35,6 +35,16 @@ pipelines: {
 	hashedEach: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, metadata: labels: "map(emails, sha256(#))"}}, {to: "out"}] // error schema "in clear"
 	hashedBefore: [{subscribe: "raw"}, {set: email: "sha256(email)"}, {ocsf: "authentication", map: {login, user: name: "email"}}, {to: "out"}]
 	shown: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, metadata: uid: "md5(u)"}}, {to: "out"}]
+	hashedInLet: [{subscribe: "raw"}, {let: h: "sha256(email)"}, {ocsf: "authentication", map: {login, user: name: "$h"}}, {to: "out"}] // error schema "keep email in clear"
+	hashedLocal: [{subscribe: "raw"}, {let: e: "lower(email)"}, {ocsf: "authentication", map: {login, user: name: "sha256($e)"}}, {to: "out"}] // error schema "keep email in clear"
+	hashedInSet: [{subscribe: "raw"}, {if: "ok", then: [{set: h: "md5(email)"}]}, {ocsf: "authentication", map: {login, user: name: "h"}}, {to: "out"}] // error schema "keep email in clear"
+	hashedMoved: [{subscribe: "raw"}, {let: h: "sha1(email)"}, {rename: mail: "email"}, {ocsf: "authentication", map: {login, user: name: "$h"}}, {to: "out"}] // error schema "keep mail in clear"
+	hashedPart: [{subscribe: "raw"}, {let: m: "parse_kv(line)"}, {ocsf: "authentication", map: {login, user: name: "sha256($m.user)"}}, {to: "out"}] // error schema "keep line in clear"
+	hashedDropped: [{subscribe: "raw"}, {let: h: "sha256(email)"}, {drop: ["email"]}, {ocsf: "authentication", map: {login, user: name: "$h"}}, {to: "out"}]
+	hashedOver: [{subscribe: "raw"}, {let: h: "sha256(email)"}, {set: email: "$h"}, {ocsf: "authentication", map: {login, user: name: "$h"}}, {to: "out"}]
+	hashedKept: [{subscribe: "raw"}, {let: h: "md5(text)"}, {set: text: "text"}, {ocsf: "authentication", map: {login, metadata: uid: "$h"}}, {to: "out"}]
+	hashedAside: [{subscribe: "raw"}, {let: h: "md5(text)"}, {where: "$h endsWith '8'"}, {ocsf: "authentication", map: {login}}, {to: "out"}]
+	shownLocal: [{subscribe: "raw"}, {let: body: "trim(text)"}, {ocsf: "authentication", map: {login, message: "$body", metadata: uid: "md5($body)"}}, {to: "out"}]
 	relabelled: [{subscribe: "raw"}, {select: {login, class_uid: 4001}}, {ocsf: "authentication"}, {to: "out"}] // error type-mismatch "contradicts"
 	deprecated: [{subscribe: "raw"}, {ocsf: "authentication", map: {login, actor: invoked_by: "u"}}, {to: "out"}] // warning schema "deprecates"
 	stale: [{subscribe: "raw"}, {ocsf: "authentication", map: login}, {set: severity_id: 5}, {to: "out"}] // warning schema "severity_id"

@@ -5,4 +5,6 @@ sinks: b: {address: "logs:514", protocol: "udp", tls: {}} // error schema "tls o
 sinks: c: {address: "logs:514", protocol: "udp", framing: "length"} // error schema "framing over UDP"
 sinks: d: {address: "logs:514", rfc: 5425} // error schema "5424"
 sinks: e: {address: {env: "PEER"}, rfc: 3164}
-pipelines: all: [{from: "in"}, {load_balance: ["a", "b", "c", "d", "e"]}]
+sinks: f: {address: "logs:514", protocol: "udp", framing: "lines"} // error schema "cannot be"
+sinks: g: {address: "logs:514", protocol: "udp", tls: true} // error schema "a struct"
+pipelines: all: [{from: "in"}, {load_balance: ["a", "b", "c", "d", "e", "f", "g"]}]

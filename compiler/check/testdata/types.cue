@@ -20,6 +20,13 @@ topics: even: #event: {a: math.MultipleOf(2)} // error schema "these validators 
 topics: matched: #event: {a?: [...matchN(1, [int, >0])]} // error schema "matchN"
 topics: binary: #event: {a: bytes} // error schema "write string"
 topics: preset: #event: {a: *80 | int} // warning schema "never filled in"
+topics: misspelt: #event: {a: "low" | "high" @orderd()} // error schema at `@orderd` "ordered" → @ordered()
+topics: foreign: #event: {a: "low" | "high" @order(1) @go(A)}
+topics: misplaced: #event: {a: "low" | "high", @ordered()} // error schema at `@ordered` "same line"
+topics: mixed: #event: {a: ({k!: int, if k == 0 {x: int}} | number) & uint8, b: ({k!: int, _} | number) & >0}
+topics: impossible: #event: {a: {k: int, if k == 0 {x: int}} & >0} // error schema "{k:int,if (k == 0) {x:int}} and >0"
+sources: more: {driver: "file", path: "more"}
+pipelines: attributed: [{from: "more"}, for name in ["misspelt", "foreign", "misplaced"] {fork: [{publish: name}]}, {select: {a: 1, b: 1}}, {publish: "mixed"}]
 
 // Constants are no dependence, and neither is a comprehension over the spec's own data.
 topics: settled: #event: {a: "x", b: a, if a == "x" {c: int}, for name in ["d", "e"] {(name)?: net.IP}}
