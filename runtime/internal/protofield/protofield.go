@@ -21,6 +21,13 @@ type Field struct {
 	Text string
 }
 
+const (
+	// continues is set in each byte of a varint but the last.
+	continues = 0x80
+	// typeBits are the bits of a tag that hold the field's type. The others hold its number.
+	typeBits = 0x07
+)
+
 // Reader notes whether any message that it has read was malformed.
 type Reader struct{ IsMalformed bool }
 
@@ -29,12 +36,26 @@ func (r *Reader) Cut(message string, f *Field) (rest string) {
 	// Most fields are short texts, whose tag and length take one byte each.
 	if len(message) >= 2 {
 		tag, size := message[0], int(message[1])
-		if tag&0x87 == byte(protowire.BytesType) && tag >= 8 && size < 0x80 && 2+size <= len(message) {
+		isTextTag := tag&(continues|typeBits) == byte(protowire.BytesType) && tag > typeBits
+		if isTextTag && size < continues && 2+size <= len(message) {
 			*f = Field{Number: protowire.Number(tag >> 3), Type: protowire.BytesType, Text: message[2 : 2+size]}
 			return message[2+size:]
 		}
 	}
 	return r.cutAny(message, f)
+}
+
+// CutShortText is a shortcut for a caller that expects a certain field, whose number is below 16. If the message
+// starts with that field, as a text of under 128 bytes, it gives the text and the rest. It is small enough to be inlined.
+func CutShortText(message string, number protowire.Number) (text, rest string, ok bool) {
+	if len(message) < 2 || message[0] != byte(number)<<3|byte(protowire.BytesType) {
+		return "", message, false
+	}
+	end := 2 + int(message[1])
+	if message[1] >= continues || end > len(message) {
+		return "", message, false
+	}
+	return message[2:end], message[end:], true
 }
 
 func (r *Reader) cutAny(message string, f *Field) (rest string) {
@@ -65,7 +86,8 @@ func (r *Reader) cutAny(message string, f *Field) (rest string) {
 	return message[tagSize+size:]
 }
 
-// Last gives the field of a message that counts for a number. Its Number is 0 if there is none.
+// Last gives a message's last field with a number, which in protobuf overrides any earlier one. Its Number is 0 if
+// there is none.
 func (r *Reader) Last(message string, wanted protowire.Number) (found Field) {
 	var f Field
 	for message != "" {
@@ -99,8 +121,8 @@ func AppendHead(dst []byte, number protowire.Number, size int) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(dst, number, protowire.BytesType), uint64(size))
 }
 
-// Begin appends an empty text or inner message, whose number is below 16. Its content may follow, from start on,
-// and then End must.
+// Begin starts a text or an inner message whose size is not known yet, and whose number is below 16. The caller appends
+// the content, and then calls End with start.
 func Begin(dst []byte, number protowire.Number) (_ []byte, start int) {
 	dst = append(dst, byte(protowire.EncodeTag(number, protowire.BytesType)), 0)
 	return dst, len(dst)
@@ -109,7 +131,7 @@ func Begin(dst []byte, number protowire.Number) (_ []byte, start int) {
 // End gives a field from Begin its length.
 func End(dst []byte, start int) []byte {
 	size := len(dst) - start
-	if size >= 0x80 {
+	if size >= continues {
 		return endLong(dst, start)
 	}
 	dst[start-1] = byte(size)

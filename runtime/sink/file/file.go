@@ -17,7 +17,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/template"
 )
 
-// maxOpen bounds a template's open files, where the program has descriptors to spare.
+// maxOpen is the most files that a templated path keeps open. The budget of descriptors may allow fewer.
 const maxOpen = 252
 
 // Config is the sink's keys.
@@ -93,7 +93,7 @@ func (s *Sink) Sync() error { return s.pending.Sync() }
 
 // Close implements driver.Sink.
 func (s *Sink) Close() error {
-	// No Sync follows a batch that failed, or a start without events.
+	// The core syncs only after a written batch. A failed one, or a file that was only created, is still pending.
 	err := s.pending.Sync()
 	for _, f := range s.open.Values() {
 		err = errors.Join(err, f.Close())
@@ -131,7 +131,7 @@ type connection struct {
 	lines  []byte
 }
 
-// add reports false if the event has become a dead letter.
+// add appends an event's line. It reports false if the event has become a dead letter instead.
 func (c *connection) add(e *event.Event) bool {
 	before := len(c.lines)
 	c.lines = c.worker.AppendLine(c.lines, c.sink.config.Body, e)

@@ -1,7 +1,6 @@
 package hec
 
 import (
-	"cmp"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -34,7 +33,8 @@ const (
 
 var envelopePaths = []scan.Path{{"event"}, {"sourcetype"}, {"source"}, {"host"}, {"index"}, {"time"}, {"fields"}}
 
-// envelopeFields has the envelope's own fields, and then the program's inside its event.
+// envelopeFields gives the table for scanning an envelope: its own keys, and then the program's fields under "event".
+// One scan then serves both the source and the program.
 func envelopeFields(program *scan.Table) *scan.Table {
 	return scan.NewTable(slices.Concat(envelopePaths, program.PathsUnder("event")))
 }
@@ -46,48 +46,57 @@ type request struct {
 	query url.Values
 	peer  string
 	// bound is the source type of the sender's token, if it has one.
-	bound  string
-	origin *event.Origin
+	bound string
+	// defaultLabel is the sourcetype of the query string, for envelopes that have none.
+	defaultLabel string
+	origin       *event.Origin
 	// submit passes on a part of a large request, and submitted counts the messages of those parts.
 	submit    func([]driver.Message)
 	submitted int
-	// workspace is the one that has the envelope in hand.
+	// workspace is whichever of the scratch's two has scanned the current envelope.
 	workspace *event.Workspace
+	// readsMeta says that the spec reads some of $meta, which fields then writes.
+	readsMeta bool
 	fields    *meta.Writer
 }
 
-// open adds the event of each envelope. As in Splunk, a bad one ends the request, and those before it
+// addEnvelopes adds the event of each envelope. As in Splunk, a bad one ends the request, and those before it
 // count. The rest becomes a dead letter, since most senders never repeat a request that got a 400.
-func (q *request) open(body string) reply {
+func (q *request) addEnvelopes(body string) reply {
 	var envelope event.Event
-	for body = strings.TrimPrefix(body, format.ByteOrderMark); ; {
-		body = skipFiller(body)
-		if body == "" && len(q.messages) == 0 {
-			return noData
-		} else if body == "" {
-			return success
-		}
+	body = skipFiller(strings.TrimPrefix(body, format.ByteOrderMark))
+	if body == "" {
+		return noData
+	}
+	for body != "" {
 		if len(q.messages) == driver.ParcelMessages {
 			q.submitted += len(q.messages)
 			q.submit(q.handOver())
 		}
-		answer := badFormat
+		refusal := &badFormat
 		end, err := q.scan(&envelope, body)
 		if err == nil && body[0] == '{' {
 			q.countReplaced(&envelope, body[:end])
-			answer = q.addEnvelope(&envelope)
+			refusal = q.addEnvelope(&envelope)
 		}
 		q.workspace.Release(event.Mark{})
-		if answer.Code != 0 {
-			answer.InvalidEvent = new(q.submitted + len(q.messages))
-			q.messages = append(q.messages, driver.Message{Payload: body, Origin: q.origin, Fault: "the request was refused from here on: " + answer.Text})
-			return answer
+		if refusal != nil {
+			return q.refuseRest(body, *refusal)
 		}
-		body = body[end:]
+		body = skipFiller(body[end:])
 	}
+	return success
 }
 
-// countReplaced tells of the invalid bytes in an envelope's text, which its scan has replaced.
+// refuseRest makes a dead letter of a body from its first bad envelope on, and gives the reply.
+func (q *request) refuseRest(rest string, refusal reply) reply {
+	refusal.InvalidEvent = new(q.submitted + len(q.messages))
+	fault := "the request was refused from here on: " + refusal.Text
+	q.messages = append(q.messages, driver.Message{Payload: rest, Origin: q.origin, Fault: fault})
+	return refusal
+}
+
+// countReplaced counts and logs the invalid bytes in an envelope's text, which the scan has replaced.
 func (q *request) countReplaced(envelope *event.Event, text string) {
 	if !envelope.IsVerbatim() && !lex.IsUTF8(text) {
 		q.host.Warn(telemetry.ReplacedBytes, charset.CountInvalid(text),
@@ -96,6 +105,7 @@ func (q *request) countReplaced(envelope *event.Event, text string) {
 	}
 }
 
+// skipFiller skips what may stand between envelopes. Some senders put them in a JSON array.
 func skipFiller(body string) string {
 	for body != "" && (lex.IsSpace(body[0]) || body[0] == '[' || body[0] == ',' || body[0] == ']') {
 		body = body[1:]
@@ -103,65 +113,89 @@ func skipFiller(body string) string {
 	return body
 }
 
+// scan reads the envelope at the start of a body, and gives its length.
 func (q *request) scan(envelope *event.Event, body string) (int, error) {
 	q.workspace = &q.exact
 	end, err := q.workspace.Scan(envelope, body)
-	if _, isTooDeep := errors.AsType[scan.DepthError](err); isTooDeep {
-		q.workspace.Release(event.Mark{})
-		q.workspace = &q.lenient
-		return q.workspace.Scan(envelope, body)
+	if err == nil {
+		return end, nil
 	}
-	return end, err
+	_, isTooDeep := errors.AsType[scan.DepthError](err)
+	if !isTooDeep {
+		return end, err
+	}
+	q.workspace.Release(event.Mark{})
+	q.workspace = &q.lenient
+	return q.workspace.Scan(envelope, body)
 }
 
-func (q *request) addEnvelope(envelope *event.Event) reply {
-	payload := envelope.Get(fieldEvent)
+// addEnvelope adds an envelope's event, or gives the reply that refuses it.
+func (q *request) addEnvelope(envelope *event.Event) (refusal *reply) {
+	payload, fields := envelope.Get(fieldEvent), envelope.Get(fieldFields)
 	text := q.workspace.Format(payload)
-	switch fields := envelope.Get(fieldFields); {
+	switch {
 	case !payload.Exists():
-		return noEvent
+		return &noEvent
 	case payload.IsNull() || text == "":
-		return blankEvent
+		return &blankEvent
 	case !fields.IsNull() && fields.Kind() != value.KindRecord:
-		return badFields
+		return &badFields
 	}
-	var claimed format.Format
-	if payload.Kind() != value.KindRecord {
-		claimed = lines.Format{Whole: true}
+	isRecord := payload.Kind() == value.KindRecord
+	if !isRecord || !envelope.IsVerbatim() {
+		text = strings.Clone(text) // it may lie in the workspace, which the next envelope reuses
 	}
-	if claimed != nil || !envelope.IsVerbatim() {
-		text = strings.Clone(text) // it may lie in the workspace
+	message := q.add(text, envelope)
+	if !isRecord {
+		message.Format = lines.Format{Whole: true}
+	} else if q.workspace == &q.exact && len(text) <= q.eventSize {
+		message.Spans = q.locate(envelope)
 	}
-	q.add(text, claimed, envelope)
-	if claimed == nil && q.workspace == &q.exact && len(text) <= q.eventSize {
-		q.messages[len(q.messages)-1].Spans = q.locate(envelope)
-	}
-	return success
+	return nil
 }
 
-var noMessage driver.Message
+// add adds a message for a payload, and gives it. The envelope is nil for the raw endpoint.
+func (q *request) add(payload string, envelope *event.Event) *driver.Message {
+	label := q.labelOf(envelope)
+	if label != q.lastLabel {
+		q.lastLabel = strings.Clone(label)
+	}
+	origin := q.origin
+	if q.readsMeta {
+		origin = q.originWith(q.describe(envelope, q.lastLabel))
+	}
+	// The fields are set in place, since a Message is large enough for a copy to show in profiles.
+	q.messages = append(q.messages, driver.Message{})
+	message := &q.messages[len(q.messages)-1]
+	message.Payload = payload
+	message.Origin = origin
+	message.Label = q.lastLabel
+	message.Bound = q.bound != ""
+	return message
+}
 
-// add takes a payload with its envelope, which is nil for the raw endpoint.
-func (q *request) add(payload string, claimed format.Format, envelope *event.Event) {
-	message := driver.Message{Payload: payload, Format: claimed, Origin: q.origin, Bound: q.bound != ""}
-	previous := &noMessage
+// labelOf gives the source type that an event claims: by its token, its envelope or the query string, in that order.
+func (q *request) labelOf(envelope *event.Event) string {
+	switch {
+	case q.bound != "":
+		return q.bound
+	case envelope == nil || envelope.Get(fieldSourcetype).IsNull():
+		return q.defaultLabel
+	}
+	return q.workspace.Format(envelope.Get(fieldSourcetype))
+}
+
+// originWith gives the request's Origin with a $meta. Neighbouring events share it if their $meta is equal.
+func (q *request) originWith(fields value.Value) *event.Origin {
 	if len(q.messages) > 0 {
-		previous = &q.messages[len(q.messages)-1]
-	}
-	label := cmp.Or(q.bound, q.text(envelope, fieldSourcetype))
-	message.Label = previous.Label
-	if message.Label != label {
-		message.Label = strings.Clone(label)
-	}
-	if q.server.Intake.ReadsAny() {
-		if fields := q.describe(envelope, message.Label); previous.Origin != nil && previous.Origin.Meta == fields {
-			message.Origin = previous.Origin
-		} else {
-			message.Origin = new(*q.origin)
-			message.Origin.Meta = fields
+		previous := q.messages[len(q.messages)-1].Origin
+		if previous.Meta == fields {
+			return previous
 		}
 	}
-	q.messages = append(q.messages, message)
+	origin := *q.origin
+	origin.Meta = fields
+	return &origin
 }
 
 // text gives a key of the envelope, or else of the query string.
@@ -172,6 +206,7 @@ func (q *request) text(envelope *event.Event, field scan.Field) string {
 	return q.query.Get(envelopePaths[field][0])
 }
 
+// describe gives an event's $meta.
 func (q *request) describe(envelope *event.Event, label string) value.Value {
 	if q.fields == nil {
 		q.fields = meta.NewWriter(q.server.Intake)

@@ -20,7 +20,7 @@ func FuzzAnEventScannedInItsEnvelopeIsAsIfScannedAlone(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		q := request{Source: &Source{eventSize: limits.EventSize}, scratch: newScratch(envelopeFields(fields), limits)}
 		q.server.Intake = readsNothing{}
-		answer := q.open(body)
+		answer := q.addEnvelopes(body)
 		alone := event.Workspace{Table: fields, Context: value.Context{Limits: value.Limits{Depth: limits.Depth}}}
 		for i, m := range q.messages {
 			if isRest := answer.InvalidEvent != nil && *answer.InvalidEvent == i; isRest != (m.Fault != "") {

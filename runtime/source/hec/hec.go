@@ -58,64 +58,51 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	}))
 }
 
-// reply has Splunk's own codes and texts.
-type reply struct {
-	status       int
-	Text         string         `json:"text"`
-	Code         int            `json:"code"`
-	InvalidEvent *int           `json:"invalid-event-number,omitempty"`
-	AckID        *int64         `json:"ackId,omitempty"`
-	Acks         map[int64]bool `json:"acks,omitzero"`
+// endpoint is one of the collector's URLs.
+type endpoint int
+
+const (
+	unknownEndpoint endpoint = iota
+	eventEndpoint
+	rawEndpoint
+	ackEndpoint
+	healthEndpoint
+)
+
+var endpoints = map[string]endpoint{
+	"/services/collector":        eventEndpoint,
+	"/services/collector/event":  eventEndpoint,
+	"/services/collector/raw":    rawEndpoint,
+	"/services/collector/ack":    ackEndpoint,
+	"/services/collector/health": healthEndpoint,
 }
 
-var (
-	success       = reply{status: http.StatusOK, Text: "Success"}
-	healthy       = reply{status: http.StatusOK, Text: "HEC is healthy", Code: 17}
-	tokenRequired = reply{status: http.StatusUnauthorized, Text: "Token is required", Code: 2}
-	badScheme     = reply{status: http.StatusUnauthorized, Text: "Invalid authorization", Code: 3}
-	badToken      = reply{status: http.StatusForbidden, Text: "Invalid token", Code: 4}
-	noData        = reply{status: http.StatusBadRequest, Text: "No data", Code: 5}
-	badFormat     = reply{status: http.StatusBadRequest, Text: "Invalid data format", Code: 6}
-	busy          = reply{status: http.StatusServiceUnavailable, Text: "Server is busy", Code: 9}
-	noChannel     = reply{status: http.StatusBadRequest, Text: "Data channel is missing", Code: 10}
-	badChannel    = reply{status: http.StatusBadRequest, Text: "Invalid data channel", Code: 11}
-	noEvent       = reply{status: http.StatusBadRequest, Text: "Event field is required", Code: 12}
-	blankEvent    = reply{status: http.StatusBadRequest, Text: "Event field cannot be blank", Code: 13}
-	badFields     = reply{status: http.StatusBadRequest, Text: "Error in handling indexed fields", Code: 15}
-	unhealthy     = reply{status: http.StatusServiceUnavailable, Text: "HEC is unhealthy, queues are full", Code: 18}
-	notFound      = reply{status: http.StatusNotFound, Text: "The requested URL was not found on this server.", Code: 404}
-)
-
-var (
-	contentType    = []string{"application/json; charset=UTF-8"}
-	successText, _ = json.Marshal(success)
-)
-
-func (r reply) encode() []byte {
-	if r.Code == success.Code && r.AckID == nil && r.Acks == nil {
-		return successText
-	}
-	text, _ := json.Marshal(r) // it always encodes
-	return text
+// endpointOf allows the endings that Splunk does: a version, and a slash.
+func endpointOf(path string) endpoint {
+	path = strings.TrimSuffix(path, "/")
+	path = strings.TrimSuffix(path, "/1.0")
+	return endpoints[path]
 }
 
 func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
-	endpoint, isCollector := strings.CutPrefix(strings.TrimSuffix(strings.TrimSuffix(r.URL.Path, "/"), "/1.0"), "/services/collector")
+	target := endpointOf(r.URL.Path)
 	switch {
-	case !isCollector || endpoint != "" && endpoint != "/event" && endpoint != "/raw" && endpoint != "/ack" && endpoint != "/health":
+	case target == unknownEndpoint:
 		return notFound
-	case endpoint == "/health" && s.server.IsOverloaded():
+	case target == healthEndpoint && s.server.IsOverloaded():
 		return unhealthy
-	case endpoint == "/health" || r.Method == http.MethodOptions: // Docker's driver probes with OPTIONS
+	case target == healthEndpoint || r.Method == http.MethodOptions: // Docker's driver probes with OPTIONS
 		return healthy
 	case r.Method != http.MethodPost:
-		return reply{status: http.StatusMethodNotAllowed, Text: notFound.Text, Code: notFound.Code}
+		return badMethod
 	}
 	q := request{Source: s, query: r.URL.Query(), peer: push.Peer(r.RemoteAddr)}
-	channel := cmp.Or(r.Header.Get("X-Splunk-Request-Channel"), q.query.Get("channel"))
-	if refusal, ok := q.authenticate(r); !ok {
+	refusal, isAllowed := q.authenticate(r)
+	if !isAllowed {
 		return refusal
-	} else if len(channel) > maxChannelLength {
+	}
+	channel := cmp.Or(r.Header.Get("X-Splunk-Request-Channel"), q.query.Get("channel"))
+	if len(channel) > maxChannelLength {
 		return badChannel
 	}
 	body, denial := s.server.Read(w, r)
@@ -127,31 +114,41 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) reply {
 	case format.IsBlank(body.Text()):
 		body.Discard()
 		return noData
-	case endpoint == "/ack":
+	case target == ackEndpoint:
 		defer body.Discard()
 		return s.acknowledge(channel, body.Text())
 	}
-	q.origin = &body.Origin
-	q.submit = body.Submit
-	q.scratch = s.scratches.Get().(*scratch)
-	defer s.scratches.Put(q.scratch)
-	defer q.reset()
-	answer := success
-	if endpoint == "/raw" {
-		q.add(body.Text(), lines.Format{}, nil)
-	} else {
-		answer = q.open(body.Text())
-	}
-	denial = body.Deliver(q.messages)
-	if denial != nil {
-		return busy
-	}
-	if channel != "" && answer.Code == 0 {
+	answer := q.deliver(body, target)
+	if channel != "" && answer.Code == success.Code {
 		answer.AckID = new(s.receipts.issue(channel))
 	}
 	return answer
 }
 
+// deliver passes on the events of a body, and waits until they are delivered.
+func (q *request) deliver(body *push.Request, target endpoint) reply {
+	q.origin = &body.Origin
+	q.submit = body.Submit
+	q.defaultLabel = q.query.Get("sourcetype")
+	q.readsMeta = q.server.Intake.ReadsAny()
+	q.scratch = q.scratches.Get().(*scratch)
+	defer q.scratches.Put(q.scratch)
+	defer q.reset()
+	answer := success
+	if target == rawEndpoint {
+		message := q.add(body.Text(), nil)
+		message.Format = lines.Format{}
+	} else {
+		answer = q.addEnvelopes(body.Text())
+	}
+	denial := body.Deliver(q.messages)
+	if denial != nil {
+		return busy
+	}
+	return answer
+}
+
+// authenticate checks the request's token, and notes the source type that it is bound to.
 func (q *request) authenticate(r *http.Request) (refusal reply, ok bool) {
 	header := r.Header.Get("Authorization")
 	scheme, token, _ := strings.Cut(header, " ")
@@ -175,11 +172,14 @@ func (q *request) authenticate(r *http.Request) (refusal reply, ok bool) {
 	return refusal, ok
 }
 
+// acknowledge answers a sender that asks which of its ack ids are delivered.
 func (s *Source) acknowledge(channel, body string) reply {
 	var asked struct{ Acks []int64 }
 	if channel == "" {
 		return noChannel
-	} else if json.Unmarshal([]byte(body), &asked) != nil {
+	}
+	err := json.Unmarshal([]byte(body), &asked)
+	if err != nil {
 		return badFormat
 	}
 	answer := success

@@ -7,20 +7,23 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// scratch is the memory of a request, which serves another once it is answered.
+// scratch is the working memory of a request. It is reused once the request is answered.
 type scratch struct {
-	// What exact accepts, the core need not scan again. lenient takes an event that is a little too
-	// deep to the core, which sets only that one aside.
+	// exact scans with the program's limit on depth, so the core need not scan its events again. lenient allows twice
+	// the depth: an event that is too deep then reaches the core and becomes one dead letter, and the request goes on.
 	exact, lenient event.Workspace
 	messages       []driver.Message
 	spans          []scan.Span
-	// seconds has the time of the envelope in hand.
+	// seconds is the time of the current envelope, as JSON.
 	seconds []byte
+	// lastLabel is a copy of the previous message's label, which the next message usually shares.
+	lastLabel string
 }
 
 func newScratch(fields *scan.Table, limits driver.Limits) *scratch {
 	s := &scratch{spans: []scan.Span{}}
-	s.exact.Table, s.lenient.Table = fields, fields
+	s.exact.Table = fields
+	s.lenient.Table = fields
 	s.exact.Limits = value.Limits{EventSize: limits.RequestSize, Depth: limits.Depth + 1}
 	s.lenient.Limits = value.Limits{EventSize: limits.RequestSize, Depth: 2*limits.Depth + 1}
 	return s
@@ -31,10 +34,12 @@ func (s *scratch) reset() {
 	s.lenient.Shrink()
 	clear(s.messages)
 	s.seconds = driver.Reuse(s.seconds)
-	s.messages, s.spans = s.messages[:0], s.spans[:0]
+	s.messages = s.messages[:0]
+	s.spans = s.spans[:0]
+	s.lastLabel = ""
 }
 
-// handOver gives away the messages so far, with their spans.
+// handOver gives the messages so far, and starts new arrays, since the core still reads the old ones.
 func (s *scratch) handOver() []driver.Message {
 	messages := s.messages
 	s.messages = make([]driver.Message, 0, len(messages))

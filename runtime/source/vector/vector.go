@@ -5,10 +5,13 @@ package vector
 import (
 	"context"
 	"net/http"
+	"strings"
+	"sync"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/grpcwire"
+	"github.com/pipec-dev/pipec/runtime/internal/poison"
 	"github.com/pipec-dev/pipec/runtime/internal/protofield"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/setting"
@@ -61,69 +64,99 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 // push takes a batch. Vector drops it for InvalidArgument, and sends it again for Unavailable.
 func (s *Source) push(w http.ResponseWriter, r *http.Request) grpcwire.Status {
 	request, denial := s.server.ReadCall(w, r)
-	if denial != nil && denial.Status == http.StatusRequestEntityTooLarge {
-		return grpcwire.Status{Code: grpcwire.InvalidArgument, Message: denial.Reason}
-	} else if denial != nil {
-		return grpcwire.Status{Code: grpcwire.Unavailable, Message: denial.Reason}
+	if denial != nil {
+		return statusOf(denial)
 	}
-	last, isWhole := s.decode(request, push.Peer(r.RemoteAddr))
+	last := parts.Get().(*part)
+	defer last.recycle()
+	isWhole := s.decode(request, push.Peer(r.RemoteAddr), last)
 	if !isWhole {
 		request.Discard()
 		return grpcwire.Status{Code: grpcwire.InvalidArgument, Message: "not a PushEventsRequest"}
 	}
-	denial = request.Deliver(last)
+	denial = request.Deliver(last.messages)
 	if denial != nil {
-		return grpcwire.Status{Code: grpcwire.Unavailable, Message: denial.Reason}
+		return statusOf(denial)
 	}
 	return grpcwire.Status{}
 }
 
-// decode submits a large request in parts, and gives the last one. It reports false for a malformed request.
-func (s *Source) decode(request *push.Request, peer string) (messages []driver.Message, isWhole bool) {
-	d := decoder{room: s.depth}
-	origins := map[string]*event.Origin{}
-	for rest := request.Text(); len(rest) > 0 && !d.IsMalformed; {
-		if len(d.json) >= driver.ParcelSize || len(messages) == driver.ParcelMessages {
-			request.Submit(messages)
-			messages = nil
-		}
-		if messages == nil {
-			size := min(len(rest), driver.ParcelSize)
-			d.json = make([]byte, 0, size+size/8)
-			messages = make([]driver.Message, 0, size/512)
+func statusOf(denial *push.Denial) grpcwire.Status {
+	if denial.Status == http.StatusRequestEntityTooLarge {
+		return grpcwire.Status{Code: grpcwire.InvalidArgument, Message: denial.Reason}
+	}
+	return grpcwire.Status{Code: grpcwire.Unavailable, Message: denial.Reason}
+}
+
+// part is some of a request's messages, with the JSON that their payloads point into.
+type part struct {
+	messages []driver.Message
+	json     []byte
+}
+
+// parts has the memory of answered requests.
+var parts = sync.Pool{New: func() any { return new(part) }}
+
+func (p *part) recycle() {
+	clear(p.messages)
+	poison.Spoil(p.json)
+	p.messages = p.messages[:0]
+	p.json = driver.Reuse(p.json)
+	parts.Put(p)
+}
+
+// decode submits a large request in parts, and leaves the last one in p. It reports false for a malformed request.
+func (s *Source) decode(request *push.Request, peer string, p *part) (isWhole bool) {
+	d := decoder{levelsLeft: s.depth}
+	byLabel := map[string]labelled{}
+	for rest := request.Text(); rest != "" && !d.IsMalformed; {
+		if len(p.json) >= driver.ParcelSize || len(p.messages) == driver.ParcelMessages {
+			request.Submit(p.messages)
+			p.messages = make([]driver.Message, 0, len(p.messages))
+			p.json = make([]byte, 0, min(cap(p.json), 2*driver.ParcelSize))
 		}
 		var wrapper protofield.Field
 		rest = d.Cut(rest, &wrapper)
-		message := d.message(wrapper.Text)
-		if origins[message.Label] == nil {
-			origins[message.Label] = s.originFor(request, message.Label, peer)
+		message := p.decodeEvent(&d, wrapper.Text)
+		known, isKnown := byLabel[d.label]
+		if !isKnown {
+			known = s.newLabelled(request, d.label, peer)
+			byLabel[known.label] = known
 		}
-		message.Origin = origins[message.Label]
-		messages = append(messages, message)
+		message.Label = known.label
+		message.Origin = known.origin
+		p.messages = append(p.messages, message)
 	}
-	return messages, !d.IsMalformed
+	return !d.IsMalformed
 }
 
-// message decodes an EventWrapper.
-func (d *decoder) message(wrapper string) driver.Message {
-	log := d.Last(wrapper, 1)
+// decodeEvent gives the message for an EventWrapper, and leaves its label in d.
+func (p *part) decodeEvent(d *decoder, wrapper string) driver.Message {
+	d.label = ""
+	log := d.Last(wrapper, wrapperLog)
 	if log.Number == 0 {
 		return driver.Message{Fault: "a metric or a trace, and the vector source takes only logs"}
 	}
-	start := len(d.json)
-	d.log(log.Text)
-	message := driver.Message{Payload: lex.View(d.json[start:]), Label: d.label}
-	if d.tooDeep {
+	start := len(p.json)
+	p.json = d.appendLog(p.json, log.Text)
+	message := driver.Message{Payload: lex.View(p.json[start:])}
+	if d.isTooDeep {
 		message.Fault = "nested deeper than limits.depth"
 	}
 	return message
 }
 
-func (s *Source) originFor(request *push.Request, label, peer string) *event.Origin {
+// labelled is what a request's events share if they have the same source_type. It outlives the request's body.
+type labelled struct {
+	label  string
+	origin *event.Origin
+}
+
+func (s *Source) newLabelled(request *push.Request, label, peer string) labelled {
 	fields := meta.NewWriter(s.server.Intake)
 	fields.Text("source_type", label)
 	fields.Text("peer", peer)
 	origin := request.Origin
 	origin.Meta = fields.Done()
-	return &origin
+	return labelled{label: strings.Clone(label), origin: &origin}
 }

@@ -19,8 +19,8 @@ var (
 )
 
 const (
-	// firstRead is the buffer that a body starts with when memory is tight, and spareRead the most that is
-	// believed of an announced size when it is not.
+	// A body's first buffer has firstRead bytes when memory is tight. Otherwise it has the announced size, up to
+	// spareRead: a sender that announces more than it sends must not tie up the budget.
 	firstRead = 4 << 10
 	spareRead = 256 << 10
 	// Buffers of up to 1<<largestPooled bytes are reused.
@@ -37,7 +37,7 @@ var buffers [largestPooled + 1]sync.Pool
 type body struct {
 	bytes []byte
 	claim *budget.Claim
-	// decoder is the memory that unpacking them takes.
+	// decoder is the memory of the decompressors, which the claim covers too.
 	decoder int
 	// waiting counts the listener's requests that wait for memory, and waited is how long this one has.
 	waiting *atomic.Int32
@@ -67,7 +67,8 @@ func (b *body) readFrom(r io.Reader, announced, limit int) error {
 	}
 }
 
-// begin and nextSize leave a byte more than is announced, so that the read which finds the end needs no room.
+// begin makes the first buffer. Like nextSize, it allows one byte more than is announced, so that the read which
+// finds the end needs no larger buffer.
 func (b *body) begin(announced int) error {
 	generous := roundUp(min(max(announced+1, firstRead), spareRead))
 	isSpare := b.claim.GrowIfSpare(generous)
@@ -78,7 +79,7 @@ func (b *body) begin(announced int) error {
 	return b.grow(min(announced+1, firstRead))
 }
 
-// nextSize believes an announced size once a quarter of it has arrived.
+// nextSize gives the size to grow a full buffer to: double, or the announced size once a quarter of it has arrived.
 func nextSize(arrived, announced, limit int) int {
 	if announced >= arrived && announced <= 4*arrived {
 		return announced + 1
@@ -89,6 +90,7 @@ func nextSize(arrived, announced, limit int) int {
 	return 2 * arrived
 }
 
+// sizeClass gives the index of the pool for a size.
 func sizeClass(size int) int { return max(bits.Len(uint(size-1)), smallestPooled) }
 
 func roundUp(size int) int {
@@ -113,6 +115,7 @@ func (b *body) addDecoder(size int) error {
 	return b.reserve(cap(b.bytes) + b.decoder)
 }
 
+// reserve raises the claim to a size. It waits for memory, but for no longer than patience over the whole body.
 func (b *body) reserve(size int) error {
 	isGrown := b.claim.TryGrow(size)
 	if isGrown {
@@ -133,6 +136,7 @@ func (b *body) reserve(size int) error {
 	return nil
 }
 
+// moveTo copies the bytes into a buffer of a size that the claim already covers.
 func (b *body) moveTo(size int) {
 	var pooled *[]byte
 	if class := sizeClass(size); class <= largestPooled {

@@ -21,15 +21,15 @@ type Listener struct {
 	tls *tls.Config
 }
 
-// Listen opens a TCP Listener, with TLS if that is not nil.
+// Listen opens a TCP Listener. It uses TLS unless security is nil.
 func Listen(c *driver.Host, address string, security *setting.TLS, protocols ...string) (*Listener, error) {
 	return listen(c, "tcp", address, security, protocols)
 }
 
-// ListenUnix is Listen for a Unix socket. It takes the place of one that a killed program has left.
+// ListenUnix is Listen for a Unix socket. It replaces a socket file that a killed program has left behind.
 func ListenUnix(c *driver.Host, path string, security *setting.TLS) (*Listener, error) {
 	if isAbandonedSocket(path) {
-		_ = os.Remove(path) // listening tells if it is still there
+		_ = os.Remove(path) // if this fails, listening gives the error
 	}
 	return listen(c, "unix", path, security, nil)
 }
@@ -83,8 +83,8 @@ func Socket(conn net.Conn) *budget.Conn {
 	return conn.(*budget.Conn)
 }
 
-// disguising hides from net/http that its connections have TLS. That then knows HTTP/2 by its first bytes, as it
-// does without TLS, and not only by the protocol that the handshake has agreed on.
+// disguising is a listener that hides from net/http that its connections have TLS. Over TLS, net/http speaks HTTP/2
+// only if the handshake asked for it. On a connection that looks plain, it recognises HTTP/2 by the first bytes.
 type disguising struct {
 	net.Listener
 	host *driver.Host
@@ -119,7 +119,7 @@ func (c *disguisedConn) Read(p []byte) (int, error) {
 	return c.Conn.Read(p)
 }
 
-// Complain counts a failed connection, and keeps a flood of them from being one of log lines.
+// Complain counts a failed connection. Only the first is logged, so that a flood of them does not flood the log.
 func Complain(c *driver.Host, problem string) {
 	const advice = "first failed connection: check that the sender uses TLS if and only if this listener does, and that each trusts the other's certificate"
 	c.Warn("failed_connections", 1, advice, slog.String("error", problem))

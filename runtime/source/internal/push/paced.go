@@ -32,13 +32,15 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	return b.Reader.Read(p)
 }
 
+// allow lets the next read wait for so long, but not past the body's end time.
 func (b *pacedBody) allow(wait time.Duration) {
 	if b.controller != nil {
 		_ = b.controller.SetReadDeadline(time.Now().Add(min(wait, time.Until(b.end)))) // the server supports it
 	}
 }
 
-// endIn cuts the body's time short, through no fault of its content.
+// endIn moves the body's deadline forward, because the program is stopping or needs the memory. The sender is then
+// told to try again.
 func (b *pacedBody) endIn(grace time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -47,7 +49,7 @@ func (b *pacedBody) endIn(grace time.Duration) {
 	b.allow(grace)
 }
 
-// finish reports whether its time was cut short.
+// finish ends the pacing, and reports whether endIn was called.
 func (b *pacedBody) finish() (wasCutShort bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -26,8 +26,9 @@ const (
 	uploadPatience = 2 * time.Second
 )
 
-// IsOverloaded reports whether a request would be turned away now. A request that others have overtaken does
-// not count, since it waits for something of its own.
+// IsOverloaded reports whether a request would be turned away now. That is so while the program stops,
+// or when the pipeline has finished with no body for longer than patience. One slow request does not cause it, as long
+// as later ones get through.
 func (s *Server) IsOverloaded() bool {
 	return s.host.Stopping.Err() != nil || s.admitted.Age() > patience
 }
@@ -52,19 +53,20 @@ func (d *Denial) MayPass() bool {
 
 // Request is a request whose body has been read. Deliver or Discard must follow.
 type Request struct {
-	// Origin is that of its events. A sender repeats only what was not answered.
+	// Origin is for the request's events. It Resumes, since a sender repeats only the requests that got no answer.
 	Origin  event.Origin
 	Receipt event.Receipt
 
 	server *Server
 	writer http.ResponseWriter
-	// gone is closed when the sender has.
+	// gone is closed when the sender has closed its connection.
 	gone   <-chan struct{}
 	conn   *budget.Conn
 	body   body
 	entry  telemetry.BacklogEntry
 	reader driver.Reader
-	// loan is settled when the core has done with the body, and owed when it has delivered the events.
+	// loan is settled when the core no longer reads the body, which closes returned. owed is settled when the events
+	// are delivered, which closes delivered.
 	loan, owed          *ack.Ack
 	returned, delivered chan struct{}
 }
@@ -73,7 +75,8 @@ type Request struct {
 func (s *Server) Read(w http.ResponseWriter, r *http.Request) (*Request, *Denial) {
 	q := &Request{server: s, writer: w, gone: r.Context().Done(), conn: connOf(r)}
 	q.conn.Active()
-	if denial := q.readBody(r); denial != nil {
+	denial := q.readBody(r)
+	if denial != nil {
 		return nil, q.deny(denial)
 	}
 	q.Origin = s.Intake.NewOrigin()
@@ -81,7 +84,8 @@ func (s *Server) Read(w http.ResponseWriter, r *http.Request) (*Request, *Denial
 	q.Origin.Resumes = true
 	q.Origin.Receipt = &q.Receipt
 	q.reader = s.Intake.NewReader()
-	q.returned, q.delivered = make(chan struct{}), make(chan struct{})
+	q.returned = make(chan struct{})
+	q.delivered = make(chan struct{})
 	q.loan = ack.New(func() { close(q.returned) })
 	q.owed = ack.New(func() { close(q.delivered) })
 	q.conn.Hold()
@@ -127,7 +131,8 @@ func (q *Request) readBody(r *http.Request) *Denial {
 		controller: http.NewResponseController(q.writer),
 		end:        time.Now().Add(bodyTimeout),
 	}
-	defer context.AfterFunc(s.host.Stopping, func() { paced.endIn(stopGrace) })()
+	stopWatching := context.AfterFunc(s.host.Stopping, func() { paced.endIn(stopGrace) })
+	defer stopWatching()
 	q.body = body{waiting: &s.waiting, claim: s.Intake.NewClaim(uploadPatience, func() { go paced.endIn(0) })}
 	text := unpack.NewCountedReader(paced, limit, q.body.addDecoder)
 	defer text.Close()
@@ -171,6 +176,7 @@ func (q *Request) SubmitCopies(messages []driver.Message) {
 	q.yield()
 }
 
+// yield goes to the back of the queue for a turn at splitting.
 func (q *Request) yield() {
 	<-q.server.splitting
 	q.server.splitting <- struct{}{}
@@ -209,6 +215,7 @@ func (q *Request) Discard() {
 	q.server.admitted.Remove(q.entry)
 }
 
+// finishWithBody waits until the core no longer reads the body, and frees it.
 func (q *Request) finishWithBody() {
 	<-q.server.splitting
 	q.loan.Settle()

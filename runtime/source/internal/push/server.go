@@ -37,7 +37,8 @@ type Server struct {
 	admitted telemetry.Backlog
 	// waiting counts the requests that wait for memory.
 	waiting atomic.Int32
-	// splitting has a token for each request that is being split into messages, which are not counted yet.
+	// splitting is a semaphore for the requests that are being split into messages. It bounds the memory of those
+	// messages, which the budget counts only once they are submitted.
 	splitting chan struct{}
 	// unavailable is raised by each answer of 503.
 	unavailable *telemetry.Alarm
@@ -52,7 +53,7 @@ func (s *Server) Bind(c *driver.Host, address string, security *setting.TLS, tok
 	c.Report(func(status *telemetry.ComponentStatus) { status.Blocked = status.Blocked || s.IsOverloaded() })
 	s.listener, err = Listen(c, address, security, "h2", "http/1.1")
 	if s.ExpectsHTTP2 {
-		s.listener = disguising{s.listener, c}
+		s.listener = disguising{Listener: s.listener, host: c}
 	}
 	return err
 }
@@ -68,7 +69,7 @@ func (s *Server) Serve(ctx context.Context, in driver.Intake, handler http.Handl
 		if r.ProtoMajor == 1 && r.ContentLength != 0 {
 			// To keep the connection, the server would wait for the whole body before it sends a refusal.
 			w.Header().Set("Connection", "close")
-			r = r.WithContext(r.Context())
+			r = r.WithContext(r.Context()) // a copy, since the server goes on using the original's Body
 			r.Body = keepAliveAtEnd{r.Body, w.Header()}
 		}
 		handler.ServeHTTP(w, r)
@@ -111,6 +112,7 @@ func (b keepAliveAtEnd) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// complaints takes the place of net/http's log.
 type complaints struct{ host *driver.Host }
 
 func (c complaints) Write(line []byte) (int, error) {
@@ -127,7 +129,8 @@ func (s *Server) Authenticate(presented string) (sourceType string, ok bool) {
 	for _, t := range s.tokens {
 		wanted := sha256.Sum256([]byte(t.Secret.Reveal()))
 		if subtle.ConstantTimeCompare(digest[:], wanted[:]) == 1 && !ok {
-			sourceType, ok = t.SourceType, true
+			sourceType = t.SourceType
+			ok = true
 		}
 	}
 	ok = ok || s.IsOpen()
@@ -148,6 +151,6 @@ func Bearer(r *http.Request) string {
 
 // Peer gives the host of a remote address.
 func Peer(address string) string {
-	host, _, _ := net.SplitHostPort(address) // the network gave it
+	host, _, _ := net.SplitHostPort(address) // it comes from the socket, so it is well formed
 	return host
 }
