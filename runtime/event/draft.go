@@ -10,18 +10,27 @@ import (
 
 // Draft collects the changes that a run of steps makes to an event, and then writes the event once. A change costs
 // the same whatever the event's size, and an event pays only for the slots that it uses.
+//
+// It keeps the changes in one of two ways. In general they are in a tree of slots, one for each key (slot.go), and
+// Write copies the unchanged text around them (write.go). An event that starts empty takes a shortcut: its changes
+// are a list of notes (notes.go), and Write fills in a cached layout (layout.go).
+//
+// Nothing is cleared between events. Instead, a counter hands out versions and eras, and whatever carries an old one
+// is out of date.
 type Draft struct {
 	w     *Workspace
 	paths []scan.Path
-	// slots is by Slot. It is made for the first event.
+	// slots is indexed by Slot. It is made when the first event comes, so a parser that never runs costs no memory.
 	slots []*slot
 	root  slot
-	// message and tag are the fields of an event that is still a line.
+	// message and tag are the two fields of an event that is still a line.
 	message, tag Slot
-	isLimited    bool
+	// isLimited says that limits.event_size applies.
+	isLimited bool
 
 	event *Event
-	// clock hands out versions and eras. An era ends when an edited record is replaced or dropped.
+	// clock is the counter for versions and eras. A new era starts with each event, and when an edited record is
+	// replaced or dropped. A slot that carries the current era is known to be open, with no look at its parents.
 	clock, era uint64
 	// limit is the largest size that the current event may have when it is written.
 	limit int
@@ -31,10 +40,11 @@ type Draft struct {
 	// takesNotes says that the changes are in notes, and not in the tree.
 	takesNotes bool
 	notes      []note
-	// cells is by Slot.
+	// cells has the noted values, indexed by Slot.
 	cells []cell
-	// layouts is by notes.
+	// layouts has a layout for each list of notes that has been written. recent is the one that was used last.
 	layouts map[string]*layout
+	recent  *layout
 }
 
 // NewDraft returns a Draft whose Slots are the indexes of some paths, which must all differ.
@@ -85,7 +95,7 @@ func (d *Draft) Begin(e *Event) {
 	d.root.isOriginal = true
 }
 
-// restart outdates all slots.
+// restart makes a record the root of the tree, which puts all slots out of date.
 func (d *Draft) restart(record value.Value) {
 	d.takesNotes = false
 	d.era = d.tick()
@@ -94,7 +104,7 @@ func (d *Draft) restart(record value.Value) {
 	d.root.place = place{}
 }
 
-// join comes before the first event, and the first after each Shrink.
+// join lists the Draft in its Workspace, whose next Shrink then makes it forget its events.
 func (d *Draft) join() {
 	if d.slots == nil {
 		d.makeSlots()
@@ -162,7 +172,7 @@ func (d *Draft) Put(field Slot, v value.Value) {
 	}
 }
 
-// putExisting is apart so that Put can be inlined.
+// putExisting is a separate function so that Put can be inlined.
 func (d *Draft) putExisting(field Slot, v value.Value) {
 	if d.isNoted(field) {
 		d.notePut(field, v)
@@ -230,7 +240,7 @@ func (d *Draft) drop(s *slot) {
 	d.replace(s, value.Null())
 }
 
-// replace gives a slot another value, which outdates those under it.
+// replace gives a slot another value. Its new version puts the slots under it out of date.
 func (d *Draft) replace(s *slot, v value.Value) {
 	if s.isEdited {
 		d.era = d.tick()
@@ -243,7 +253,8 @@ func (d *Draft) replace(s *slot, v value.Value) {
 	s.goesIfEmpty = false
 }
 
-// open makes a slot an edited record within the event.
+// open prepares a slot for changes to its fields. It and all slots above it become edited records, and are created
+// if they are absent.
 func (d *Draft) open(s *slot) {
 	if s.parent != nil {
 		d.openField(s)
@@ -275,7 +286,7 @@ func (d *Draft) openField(s *slot) {
 	}
 }
 
-// forget lets go of the events that the Draft points into.
+// forget drops the Draft's pointers into events, so that the collector can free those.
 func (d *Draft) forget() {
 	d.root.forget()
 	for i := range d.cells {

@@ -6,10 +6,11 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// index has the slots under a record, by key. It is quicker than a map, since it tells most keys apart by two words.
+// index is a hash table of the slots under a record, by key. It is quicker than a map, since it hashes and compares
+// most keys as two machine words.
 type index struct {
 	all []*slot
-	// entries has each slot at the first free place from its hash on. Its length is a power of two.
+	// entries is the table, with linear probing. Its length is a power of two.
 	entries []entry
 }
 
@@ -19,7 +20,7 @@ type entry struct {
 	slot   *slot
 }
 
-// ends are the first and the last bytes of a key. With its length, they are all of one that has up to wholeInEnds.
+// ends are the first and the last bytes of a key. With its length, they identify a key of up to wholeInEnds bytes.
 type ends struct{ first, last uint64 }
 
 const wholeInEnds = 16
@@ -38,13 +39,13 @@ func endsOf(key string) ends {
 
 // placeOf gives the entry of a key, or the free one where it belongs.
 func (x *index) placeOf(key string) *entry {
-	const odd = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15 // 2^64 divided by the golden ratio, which spreads the bits well
 	sought := endsOf(key)
 	hash := sought.first + sought.last*961 + uint64(len(key))
 	if len(key) > wholeInEnds {
 		hash += lex.Word(key[(len(key)-8)/2:]) * 31
 	}
-	for i := int((hash ^ hash>>32) * odd >> 40); ; i++ {
+	for i := int((hash ^ hash>>32) * golden >> 40); ; i++ {
 		e := &x.entries[i&(len(x.entries)-1)]
 		if e.slot == nil || e.ends == sought && e.length == len(key) && (len(key) <= wholeInEnds || e.slot.key == key) {
 			return e

@@ -20,7 +20,7 @@ func (in *Input) Saved(place int64) {
 	}
 }
 
-// End is Saved for all its records.
+// End says that none of the Input's records will come again.
 func (in *Input) End() { in.Saved(math.MaxInt64) }
 
 // Floor gives the place that was last Saved.
@@ -29,7 +29,7 @@ func (in *Input) Floor() int64 { return in.floor.Load() }
 // Place gives the position of the event's record in its Origin's Input.
 func (e *Event) Place() int64 { return e.Origin.Start + int64(e.Shift) }
 
-// Order says how far the times of a source's events so far tell of those to come, for steps that go by event time.
+// Order tells steps that go by event time whether a source's next events can be older than those that it has given.
 type Order uint8
 
 // The orders.

@@ -1,7 +1,7 @@
 package event
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/scan"
@@ -11,40 +11,52 @@ import (
 // mostLaidFields bounds the fields in all the layouts of a Workspace, to about a megabyte.
 const mostLaidFields = 16 << 10
 
-// layout is the text of an event around the values of its fields.
+// layout is a template for the events that have the same notes: their keys and punctuation, with a blank for each value.
 type layout struct {
+	// notes is the list of notes that it was made for, from notesAsText.
+	notes  string
 	blanks []value.Blank
-	// end follows the last value.
+	// end is the text after the last value.
 	end   string
 	spans []laidSpan
 }
 
-// laidSpan says where a field lies that events have a span for.
+// laidSpan is the place in a layout of a field that the program reads, and so needs a span.
 type laidSpan struct {
 	node       *scan.Node
 	start, end position
-	// isValue tells a slot's value, which may have more such fields inside, from a record of the layout.
+	// isValue says that the field is a blank, whose value must be searched for any fields inside it. Otherwise it is
+	// a record of the layout, whose fields have laidSpans of their own.
 	isValue bool
 }
 
-// position is an offset from the end of so many values.
+// position is a place in a filled layout: offset bytes after the end of the first so many values.
 type position struct{ values, offset int }
 
-// layoutOfNotes gives nil, and leaves the changes in the tree, if the notes are new and there is no room for them.
+// layoutOfNotes gives the layout for the current notes. If they are new and the cache is full, it moves the changes
+// to the tree and gives nil.
 func (d *Draft) layoutOfNotes() *layout {
-	known := d.layouts[notesAsText(d.notes)]
-	if known != nil {
-		return known
+	notes := notesAsText(d.notes)
+	if d.recent == nil || d.recent.notes != notes {
+		d.recent = d.layouts[notes]
+	}
+	if d.recent != nil {
+		return d.recent
 	}
 	d.useTree()
 	if d.w.laidFields >= mostLaidFields {
 		return nil
 	}
-	l := new(layout)
+	l := &layout{notes: strings.Clone(notes)}
 	l.addRecord(&d.root, d.cells)
 	d.w.laidFields += 1 + len(d.notes)
-	d.layouts[notesAsText(slices.Clone(d.notes))] = l
+	d.layouts[l.notes] = l
 	return l
+}
+
+func (d *Draft) forgetLayouts() {
+	clear(d.layouts)
+	d.recent = nil
 }
 
 func (l *layout) here() position { return position{values: len(l.blanks), offset: len(l.end)} }
@@ -83,7 +95,7 @@ func (l *layout) addField(s *slot, cells []cell) {
 	}
 }
 
-// appendLaidOut writes the noted values, and gives up once that is past the limit.
+// appendLaidOut writes the noted values, and stops early once the text is past the limit.
 func (d *Draft) appendLaidOut(json []byte, l *layout) []byte {
 	json = value.AppendFilled(json, l.blanks, d.limit)
 	if len(json) > d.limit {

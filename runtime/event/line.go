@@ -47,7 +47,7 @@ func (w *Workspace) Size(e *Event) int {
 	return w.sizeAround() + len(`""`) + len(w.line)
 }
 
-// sizeAround is the length of a line's JSON without its string.
+// sizeAround is the length of the current line's JSON without the quoted line itself.
 func (w *Workspace) sizeAround() int {
 	size := len(`{"` + messageKey + `":}`)
 	if w.lineTag.Exists() {
@@ -56,7 +56,8 @@ func (w *Workspace) sizeAround() int {
 	return size
 }
 
-// roomForLine raises a limit to the size of the line's JSON, if that is larger.
+// roomForLine raises a limit to the size of the line's JSON, so that a line which the source has accepted cannot fail
+// only because of its escapes.
 func (w *Workspace) roomForLine(limit int) int {
 	const longestEscape, longestTag = len(`\u0000`), 1024
 	if len(w.line)*longestEscape+longestTag < limit {

@@ -81,7 +81,7 @@ func (l *List) Footprint() int {
 	return l.outgrown + cap(l.text) + cap(l.spans)*spanSize + cap(l.Events)*eventSize
 }
 
-// Reset empties the list for reuse, and gives the bytes that its latest events had.
+// Reset empties the list for reuse. It gives the text that is now free, for the race build to poison.
 func (l *List) Reset() []byte {
 	text := l.text
 	clear(l.Events)

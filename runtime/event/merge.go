@@ -24,7 +24,8 @@ func (d *Draft) Merge(record value.Value) {
 	for i := 1; i < len(text)-1; {
 		key, colon := lex.Key(text, i)
 		end := lex.ValueEnd(text, colon+1)
-		if !d.PutKey(key, value.JSON(text[colon+1:end])) {
+		isPut := d.PutKey(key, value.JSON(text[colon+1:end]))
+		if !isPut {
 			d.mergeWritten(record)
 			return
 		}
@@ -50,6 +51,7 @@ func (d *Draft) PutKey(key string, v value.Value) bool {
 	return true
 }
 
+// learn adds a slot for a top-level key, or gives nil past the bounds.
 func (d *Draft) learn(key string) *slot {
 	if len(d.slots) >= len(d.paths)+mostLearnedKeys || len(key) > longestLearnedKey {
 		return nil
@@ -63,12 +65,13 @@ func (d *Draft) learn(key string) *slot {
 	s.hasNumber = true
 	d.slots = append(d.slots, s)
 	if len(d.cells) == cap(d.cells) {
-		clear(d.layouts) // they point into the cells, which are about to move
+		d.forgetLayouts() // they point into the cells, which are about to move
 	}
 	d.cells = append(d.cells, cell{isLone: true})
 	return s
 }
 
+// mergeWritten is the slow way: it writes the event, and merges the record into that text.
 func (d *Draft) mergeWritten(record value.Value) {
 	d.Write()
 	if d.w.HasFailed() {

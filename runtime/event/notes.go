@@ -6,19 +6,26 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// A Draft that starts empty does not build its tree at once. While the changes concern only lone fields, they cannot
-// affect each other's values, so it only notes which slots were given one or dropped. The notes decide the keys of
-// the event and their order, and so a layout made for one event serves all with the same notes.
+// A Draft that starts empty does not build its tree at once. A field is lone if no other Slot lies inside it or around
+// it, so that a change to it cannot affect another's value. While all changes are to lone fields, the Draft only notes
+// which slots were put or dropped. The notes decide the event's keys and their order, so a layout that was made for one
+// event serves all with the same notes.
 
-// note is a Slot, doubled, plus one for a drop.
+// note records one change: the Slot in its upper bits, and in its lowest bit whether the field was dropped.
 type note uint32
 
-// cell is what a Draft has of a Slot while it takes notes.
+func putNote(field Slot) note  { return note(field << 1) }
+func dropNote(field Slot) note { return note(field<<1 | 1) }
+
+func (n note) slot() Slot   { return Slot(n >> 1) }
+func (n note) isDrop() bool { return n&1 == 1 }
+
+// cell holds a Slot's value while the Draft takes notes.
 type cell struct {
 	// value is valid only while era equals the Draft's era.
 	value value.Value
 	era   uint64
-	// done marks the cells that one call of AppendWithout has dealt with.
+	// done equals the mark of a call of AppendWithout once that call has written the field, or must leave it out.
 	done uint64
 	// within is the record around the field, and nil for a top-level one.
 	within *slot
@@ -59,17 +66,17 @@ func (d *Draft) notePut(field Slot, v value.Value) {
 	c := &d.cells[field]
 	c.era = d.era
 	c.value = v
-	d.notes = append(d.notes, note(2*field))
+	d.notes = append(d.notes, putNote(field))
 }
 
 func (d *Draft) noteDrop(field Slot) {
 	if d.noted(field).Exists() {
 		d.cells[field].value = value.Null()
-		d.notes = append(d.notes, note(2*field+1))
+		d.notes = append(d.notes, dropNote(field))
 	}
 }
 
-// notesAsText gives a view of the notes, to look them up by.
+// notesAsText gives the memory of the notes as a string, for use as a map's key.
 func notesAsText(notes []note) string {
 	return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(notes))), len(notes)*int(unsafe.Sizeof(note(0))))
 }
@@ -86,9 +93,9 @@ func (d *Draft) replayNotes() {
 	d.root.isSearched = true
 	d.open(&d.root)
 	for _, n := range d.notes {
-		s, v := d.slots[n/2], d.cells[n/2].value
+		s, v := d.slots[n.slot()], d.cells[n.slot()].value
 		switch {
-		case n%2 == 1:
+		case n.isDrop():
 			d.drop(s)
 		case v.Exists():
 			d.put(s, v)

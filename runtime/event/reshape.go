@@ -62,7 +62,8 @@ func (w *Workspace) extend(e *Event, record string) {
 	buffer, before := w.Buffer(), e.Spans
 	*buffer = slices.Grow(*buffer, len(e.JSON)+len(record))
 	*buffer = lex.Separate(append(*buffer, e.JSON[:len(e.JSON)-1]...))
-	// Behind the byte that stands for its brace, the record can be searched where it is.
+	// The record is appended whole, with its opening brace over the separator, so that Locate can search it in place.
+	// Then the separator is put back.
 	start := len(*buffer) - 1
 	separator := (*buffer)[start]
 	*buffer = append((*buffer)[:start], record...)
@@ -93,7 +94,8 @@ func (w *Workspace) AddTag(e *Event, field scan.Field, tag value.Value) {
 	e.ownJSON = true
 }
 
-// hasFewMembers is true of an event that only wraps a message, whose keys are quicker to seek than those parsed from it.
+// hasFewMembers is true of an event that only wraps a message. It is then quicker to seek the event's keys in the
+// merged record than the other way round.
 func hasFewMembers(object string) bool {
 	const few = 4
 	count := 0
@@ -106,8 +108,8 @@ func hasFewMembers(object string) bool {
 	return true
 }
 
-// surelyDisjoint searches one object's text for the keys of another. For a few keys that is quicker than going
-// through its members.
+// surelyDisjoint reports true only if two objects share no key. It searches the text of one for each key of the other,
+// which for a few keys is quicker than going through its members. False means only that it cannot tell.
 func surelyDisjoint(searched, sought string) bool {
 	const mostSearches = 12
 	searches := 0
@@ -128,12 +130,14 @@ type Unroller struct {
 	event *Event
 	// rest is the event that each element is put into.
 	rest Event
+	// list is the JSON of the list, and next is where its next element starts. With no list, next counts the calls of Next.
 	list string
 	next int
+	// mark is where the Workspace goes back to before each element.
 	mark Mark
 }
 
-// listSlot is the only one of an Unroller's Draft.
+// listSlot is the only Slot of an Unroller's Draft.
 const listSlot Slot = 0
 
 // NewUnroller returns an Unroller of the list at a path.
@@ -141,7 +145,7 @@ func (w *Workspace) NewUnroller(path scan.Path) *Unroller {
 	return &Unroller{w: w, draft: w.NewUnlimitedDraft([]scan.Path{path})}
 }
 
-// Begin starts on an event. With no element in the list, that comes once, as it is.
+// Begin starts on an event. If its list is empty or absent, Next gives the event once, unchanged.
 func (u *Unroller) Begin(e *Event) {
 	u.event = e
 	u.next = 0
@@ -161,7 +165,7 @@ func (u *Unroller) Begin(e *Event) {
 	u.mark = u.w.Mark()
 }
 
-// Next makes the event the next one, or reports that there is none.
+// Next puts the next element into the event, or reports that there is none.
 func (u *Unroller) Next() bool {
 	if u.list == "" {
 		u.next++

@@ -19,10 +19,10 @@ type slot struct {
 	// number is its Slot, if it has one.
 	number    Slot
 	hasNumber bool
-	// era is the Draft's era when the slot was last found to be an edited record within the event.
+	// era is the Draft's era when the slot was last opened for changes.
 	era uint64
-	// For an edited record, changed has the fields in its text that differ now, and added the fields that follow
-	// its text. One that was added and then dropped leaves a nil.
+	// For an edited record, changed has the fields of its original text that were set or dropped, and added has the
+	// new fields, which are written after that text. A field that was added and then dropped leaves a nil in added.
 	changed, added []*slot
 	children       index
 	// key is for the index of its parent.
@@ -37,7 +37,7 @@ type content struct {
 	place
 }
 
-// place says how a field stands to the text of its parent.
+// place says where a field is in its parent's text, and how it has been changed.
 type place struct {
 	// span is where the field lies in its parent's text, if it is there.
 	span scan.Span
@@ -46,7 +46,10 @@ type place struct {
 	// position is the index in the parent's added, if isAdded.
 	position uint32
 
-	isOriginal, isAdded bool
+	// isOriginal says that the value is still a part of the event's own JSON, so that the event's spans apply to it.
+	isOriginal bool
+	// isAdded says that it is in the parent's added.
+	isAdded bool
 	// isChanged says that it is in the parent's changed, and isCut that it has been dropped from the parent's text.
 	isChanged, isCut bool
 	// isEdited says that it is a record with changes inside.
@@ -70,8 +73,8 @@ func (s *slot) child(key string) *slot {
 	return child
 }
 
-// isSurelyAbsent reports whether a field is known to be absent without a look at the text of its parent, which is up
-// to date.
+// isSurelyAbsent reports whether a field is known to be absent, because its parent has been searched and did not have
+// it. The parent must be up to date.
 func (s *slot) isSurelyAbsent() bool { return s.stamp != s.parent.version && s.parent.isSearched }
 
 // attach lists a slot among the changes of its parent, which is open.
@@ -89,7 +92,7 @@ func (s *slot) attach() {
 	}
 }
 
-// forget lets go of the events that a slot and those under it point into.
+// forget drops the pointers into events of a slot and of all slots under it.
 func (s *slot) forget() {
 	s.content = content{}
 	for _, child := range s.children.all {

@@ -2,8 +2,8 @@ package event
 
 import "math"
 
-// AppendWithout appends the event with its changes so far, less some fields and the records that this empties. It may
-// leave those fields dropped.
+// AppendWithout appends the event with its changes so far, but without some fields, and without the records that are
+// then empty. The ocsf step makes "unmapped" with it. Afterwards the Draft may or may not still have those fields.
 func (d *Draft) AppendWithout(json []byte, fields []Slot) []byte {
 	if d.takesNotes && d.hasSimpleNotes(fields) {
 		return d.appendNotesWithout(json, fields)
@@ -37,14 +37,16 @@ func (d *Draft) take(s *slot) {
 	}
 }
 
-// hasSimpleNotes reports whether the notes can be written in their order, and the fields to leave out need no tree either.
-// They can if they put top-level fields, and perhaps one run of fields into one record, as a syslog header's are.
+// hasSimpleNotes reports whether AppendWithout can write the notes in their order, with no tree. That takes notes that
+// put only top-level fields, and at most one unbroken run of fields into one top-level record, such as a syslog header.
+// The fields to leave out must be lone.
 func (d *Draft) hasSimpleNotes(fields []Slot) bool {
 	var record, previous *slot
+	// hasRevival says that a field was dropped and then put again.
 	hasRevival := false
 	for _, n := range d.notes {
-		c := &d.cells[n/2]
-		isDrop := n%2 == 1
+		c := &d.cells[n.slot()]
+		isDrop := n.isDrop()
 		hasRevival = hasRevival || isDrop && c.value.Exists()
 		if c.within != nil {
 			startsRun := c.within != previous
@@ -75,12 +77,12 @@ func (d *Draft) appendNotesWithout(json []byte, fields []Slot) []byte {
 	// open is the record that the last field was written into.
 	var open *slot
 	for _, n := range d.notes {
-		c := &d.cells[n/2]
+		c := &d.cells[n.slot()]
 		if c.done == done || !c.value.Exists() {
 			continue
 		}
 		c.done = done
-		label := &d.slots[n/2].label
+		label := &d.slots[n.slot()].label
 		switch c.within {
 		case open:
 			json = label.Append(json)

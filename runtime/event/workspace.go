@@ -6,12 +6,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Workspace is one goroutine's memory for the event in hand. It is reused for the next, so it stays in
+// Workspace is one goroutine's memory for the current event. It is reused for the next, so it stays in
 // the processor's cache and nothing is allocated.
 type Workspace struct {
 	value.Context
 	Table *scan.Table
-	// Annex has the members, each after a comma, that the source adds to the container format's events.
+	// Annex is JSON text that the container format appends to each event, such as `,"kubernetes":{…}`.
 	Annex string
 
 	spans   []scan.Span
@@ -41,7 +41,7 @@ func (w *Workspace) Release(mark Mark) {
 	w.spans = w.spans[:mark.spans]
 }
 
-// Shrink lets go of the events so far, and of what an unusually large one has needed.
+// Shrink drops all pointers into past events, and frees the buffers that an unusually large event has grown.
 func (w *Workspace) Shrink() {
 	w.Context.Shrink()
 	for _, d := range w.drafts {
@@ -51,12 +51,12 @@ func (w *Workspace) Shrink() {
 	w.line = ""
 }
 
-// takeSpans gives fresh spans, with leftovers in them.
+// takeSpans gives room for one event's spans. It is not cleared.
 func (w *Workspace) takeSpans() []scan.Span {
 	start := len(w.spans)
 	end := start + w.Table.Len()
 	if end > cap(w.spans) {
-		w.spans = make([]scan.Span, start, 2*end) // events in hand keep the old array
+		w.spans = make([]scan.Span, start, 2*end) // live events keep the old array
 	}
 	w.spans = w.spans[:end]
 	return w.spans[start:end:end]
@@ -75,11 +75,13 @@ func (w *Workspace) Scan(e *Event, text string) (int, error) {
 	}
 	w.newSpans(e)
 	end, quirks, err := w.scanner.Scan(text, e.Spans)
-	e.JSON, e.ownJSON = text[:end], false
+	e.JSON = text[:end]
+	e.ownJSON = false
 	if quirks != 0 {
 		tidy := w.Buffer()
 		*tidy = w.scanner.Tidy(*tidy, text[:end], quirks, e.Spans)
-		e.JSON, e.ownJSON = lex.View(*tidy), true
+		e.JSON = lex.View(*tidy)
+		e.ownJSON = true
 	}
 	return end, err
 }
@@ -88,7 +90,8 @@ func (w *Workspace) Scan(e *Event, text string) (int, error) {
 func (w *Workspace) Resume(e *Event, json string, spans []scan.Span) {
 	w.newSpans(e)
 	copy(e.Spans, spans)
-	e.JSON, e.ownJSON = json, false
+	e.JSON = json
+	e.ownJSON = false
 }
 
 // Adopt makes e an object that the program has built, and so is known to be in an event's form.
@@ -103,7 +106,8 @@ func (w *Workspace) Adopt(e *Event, json string) {
 func (w *Workspace) AdoptUnlocated(e *Event, json string) {
 	w.newSpans(e)
 	clear(e.Spans)
-	e.JSON, e.ownJSON = json, true
+	e.JSON = json
+	e.ownJSON = true
 }
 
 // Field gives a top-level field, by its span if the program has one for it.

@@ -49,19 +49,19 @@ func (d *Draft) appendEvent(json []byte) []byte {
 	return d.appendRecord(json, &d.root)
 }
 
-// record gives an edited field as a value.
+// record writes an edited record on its own, for a step that reads it whole.
 func (d *Draft) record(s *slot) value.Value {
 	buffer := d.w.Buffer()
 	limit := d.limit
-	d.limit = math.MaxInt // the field may yet be cut down
+	d.limit = math.MaxInt // a later step may still make the field smaller
 	d.spans = nil
 	*buffer = d.appendRecord(*buffer, s)
 	d.limit = limit
 	return value.JSON(value.Finish(buffer))
 }
 
-// appendRecord writes an edited record, and gives up once that is past the limit. Each field is written with the
-// byte before it, and the first of those then becomes the brace.
+// appendRecord writes an edited record, and stops early once the text is past the limit. Each field is written with a
+// separator in front, and the first separator is then overwritten with the opening brace.
 func (d *Draft) appendRecord(json []byte, s *slot) []byte {
 	start := len(json)
 	text := d.w.Encode(s.value)
@@ -113,6 +113,7 @@ func (d *Draft) appendText(json []byte, s *slot, text string) []byte {
 	return d.appendStretch(json, s, text[:len(text)-1], copied)
 }
 
+// sortBySpan puts fields in the order of the text. For the usual few, an insertion sort is much quicker than SortFunc.
 func sortBySpan(fields []*slot) {
 	const few = 32
 	if len(fields) > few {

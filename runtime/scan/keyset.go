@@ -34,8 +34,11 @@ func (k *keySet) add(text string, start, end int, stack []frame) bool {
 	home := (hash ^ hash>>29 + uint64(depth)) * golden >> (64 - keySetBits)
 	for probe := range uint64(maxProbes) {
 		entry := &k[(home+probe*probe)%uint64(len(k))]
-		if entry.object == 0 || int(entry.depth) > depth || stack[entry.depth].object != entry.object {
-			entry.object, entry.depth, entry.start, entry.end = object, uint32(depth), uint32(start), uint32(end)
+		isFree := entry.object == 0 || int(entry.depth) > depth || stack[entry.depth].object != entry.object
+		if isFree {
+			entry.object = object
+			entry.depth = uint32(depth)
+			entry.start, entry.end = uint32(start), uint32(end)
 			return true
 		}
 		if entry.object == object && text[entry.start:entry.end] == key {

@@ -45,7 +45,7 @@ value:
 			return 0, 0, DepthError(s.maxDepth)
 		}
 		i, quirks = skipSpace(text, i+1, quirks)
-		if i < len(text) && text[i] == b+2 { // its closer
+		if i < len(text) && text[i] == closerOf(b) {
 			i++
 			break
 		}
@@ -54,7 +54,8 @@ value:
 		}
 		if len(stack) == cap(stack) {
 			s.stack = make([]frame, 2*len(stack)+16)
-			stack = s.stack[:copy(s.stack, stack)]
+			copy(s.stack, stack)
+			stack = s.stack[:len(stack)]
 		}
 		if b == '[' {
 			stack = append(stack, frame{node: node})
@@ -111,8 +112,11 @@ key:
 	}
 	if status != lex.Clean {
 		quirks |= doubtfulKeys | badUTF8
-	} else if !s.keys.add(text, start, i, stack) {
-		quirks |= doubtfulKeys
+	} else {
+		isNew := s.keys.add(text, start, i, stack)
+		if !isNew {
+			quirks |= doubtfulKeys
+		}
 	}
 	node = stack[len(stack)-1].node
 	if node != nil {
@@ -125,6 +129,9 @@ key:
 	i++
 	goto value
 }
+
+// closerOf gives '}' for '{', and ']' for '['. In ASCII both pairs are two apart.
+func closerOf(opener byte) byte { return opener + 2 }
 
 func skipSpace(text string, i int, quirks Quirks) (int, Quirks) {
 	for i < len(text) && lex.IsSpace(text[i]) {

@@ -16,7 +16,8 @@ const (
 	// The assembly stays roamMargin away from the end of the text, so a short text gets a padded copy.
 	roamMargin = 2 * vectorSize
 	maxPadded  = 8 << 10
-	// A context is a parent's index in nodes, shifted by this, plus a depth's offset and a key's length.
+	// A key's context tells it apart from equal keys elsewhere in the event. It is the sum of three parts: the parent's
+	// index in nodes, shifted left by nodeShift; the byte offset of the key's level in levels; and the key's length.
 	nodeShift = 16
 )
 
@@ -25,13 +26,14 @@ const (
 //nolint:unused // the assembly uses it
 type knownKey struct {
 	text [vectorSize]byte
-	// object is the last that had this key.
+	// object numbers the last object that had this key. If that is the current one, the key is repeated.
 	object uint64
-	// span indexes roamer.spans, and inner starts the context of the keys inside the value.
+	// span is the key's index in roamer.spans. inner is the parent's part of the context for the keys inside its value.
 	context, span, inner uint64
 }
 
-// level is an open container. Its size is the least that leaves room for a key's length in a context.
+// level is an open object or array. It must take 32 bytes: the offsets of levels then leave the low five bits of a
+// context free for the key's length.
 //
 //nolint:unused // the assembly uses it
 type level struct{ object, context, span, closer uint64 }
@@ -40,19 +42,22 @@ type level struct{ object, context, span, closer uint64 }
 //
 //nolint:unused // the assembly uses it
 type roamer struct {
-	// spans starts with one for the values that are no fields, and nodes with nil and the root.
+	// spans[0] is a dummy that takes the values which the program does not read; field n is at n+1. nodes[0] is nil,
+	// for the parents that it does not read, and nodes[1] is the root.
 	spans []Span
 	nodes []*Node
 
+	// at is the place in the text, and written the place in out.
 	at, written int
 	wide        wideBytes
-	// top and deepest are offsets in levels, whose first is no container.
+	// top is the byte offset in levels of the innermost container, and deepest the largest that is allowed. levels[0]
+	// stands for the outside of the event.
 	top, deepest  uintptr
 	span, objects uint64
 	// pending is the key that the assembly did not find, and vacant the offset of its place in keys.
 	pending knownKey
 	vacant  uintptr
-	// fullScans counts the scans since the keys have left no room.
+	// known counts the keys. fullScans counts the scans that met a new key with no room left; after many, keys is emptied.
 	known, fullScans int
 
 	// prefixMasks has, at vectorSize-n, the vector that keeps n bytes.
@@ -76,7 +81,8 @@ func newRoamer(table *Table, maxDepth int) *roamer {
 func (r *roamer) scan(text string, spans []Span) int {
 	if len(text) <= maxPadded {
 		padded := r.padded[:len(text)+roamMargin+1]
-		clear(padded[copy(padded, text):])
+		copy(padded, text)
+		clear(padded[len(text):])
 		text = lex.View(padded)
 	}
 	text = text[:min(len(text), maxRoam)]
@@ -92,12 +98,14 @@ func (r *roamer) scan(text string, spans []Span) int {
 		case missed:
 			return 0
 		case unknownKey:
-			if !r.learn() {
+			isLearned := r.learn()
+			if !isLearned {
 				return 0
 			}
 			r.restart()
 		case stalled:
-			if !r.finishScalar(text) {
+			isValid := r.finishScalar(text)
+			if !isValid {
 				return 0
 			}
 		}
@@ -106,7 +114,11 @@ func (r *roamer) scan(text string, spans []Span) int {
 
 func (r *roamer) restart() {
 	clear(r.spans)
-	r.at, r.written, r.top, r.span, r.wide = 0, 0, 0, 0, 0
+	r.at = 0
+	r.written = 0
+	r.top = 0
+	r.span = 0
+	r.wide = 0
 }
 
 func (r *roamer) compacted() []byte { return r.out[:r.written] }
@@ -117,7 +129,8 @@ func (r *roamer) finishScalar(text string) bool {
 	if status != lex.Clean {
 		return false
 	}
-	r.at, r.written = end, r.written+copy(r.out[r.written:], text[r.at:end])
+	r.written += copy(r.out[r.written:], text[r.at:end])
+	r.at = end
 	return true
 }
 
@@ -127,7 +140,9 @@ func (r *roamer) learn() bool {
 		r.fullScans++
 		if r.fullScans == reviewPeriod {
 			clear(r.keys[:])
-			r.nodes, r.known, r.fullScans = r.nodes[:2], 0, 0
+			r.nodes = r.nodes[:2]
+			r.known = 0
+			r.fullScans = 0
 		}
 		return false
 	}
@@ -138,7 +153,8 @@ func (r *roamer) learn() bool {
 	}
 	if parent := r.nodes[key.context>>nodeShift]; parent != nil {
 		if node := parent.Child(name); node != nil {
-			key.span, key.inner = uint64(node.Field+1), uint64(len(r.nodes))<<nodeShift
+			key.span = uint64(node.Field + 1)
+			key.inner = uint64(len(r.nodes)) << nodeShift
 			r.nodes = append(r.nodes, node)
 		}
 	}

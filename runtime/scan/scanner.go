@@ -62,9 +62,10 @@ func (s *Scanner) Scan(text string, spans []Span) (int, Quirks, error) {
 	if !hasVectors || len(text) < vectorSize || text[0] != '{' {
 		return s.plain(text, spans)
 	}
-	triesShapes := s.shapes.worthTrying()
+	triesShapes := s.shapes.beginScan()
 	if triesShapes {
-		if end := s.shapes.match(text, spans); end > 0 {
+		end := s.shapes.match(text, spans)
+		if end > 0 {
 			return end, 0, nil
 		}
 	}
@@ -75,11 +76,13 @@ func (s *Scanner) Scan(text string, spans []Span) (int, Quirks, error) {
 	return end, quirks, err
 }
 
+// shapeless scans a text that matches no known shape.
 func (s *Scanner) shapeless(text string, spans []Span) (int, Quirks, error) {
 	if s.roamer == nil {
 		s.roamer = newRoamer(s.table, s.maxDepth)
 	}
-	switch end := s.roamer.scan(text, spans); end {
+	end := s.roamer.scan(text, spans)
+	switch end {
 	case 0:
 		return s.plain(text, spans)
 	case len(s.roamer.compacted()):
@@ -89,7 +92,7 @@ func (s *Scanner) shapeless(text string, spans []Span) (int, Quirks, error) {
 	}
 }
 
-// Tidy is the function Tidy for the value that was scanned last, and also puts its spans right. dst is empty.
+// Tidy appends the value that was scanned last without its quirks, and makes spans fit the new text. dst must be empty.
 func (s *Scanner) Tidy(dst []byte, text string, quirks Quirks, spans []Span) []byte {
 	if quirks&compacted != 0 {
 		return append(dst, s.roamer.compacted()...)

@@ -43,6 +43,7 @@ type piece struct {
 // anchor is a position, counted from the start of the nth piece of the shape.
 type anchor struct{ piece, offset uint16 }
 
+// placement says where a field that the program reads lies in the events of one shape.
 type placement struct {
 	field      uint32
 	start, end anchor
@@ -72,8 +73,10 @@ const (
 	nearEnd
 )
 
+// shapes is the tree of the shapes that one Scanner has seen.
 type shapes struct {
-	root    *piece
+	root *piece
+	// stock has pieces that are allocated but not in the tree yet, and used counts those in the tree.
 	stock   []piece
 	used    int
 	layouts [][]placement
@@ -84,7 +87,8 @@ type shapes struct {
 	resting, lastRest int
 }
 
-func (s *shapes) worthTrying() bool {
+// beginScan counts a scan, and reports whether it should try the tree.
+func (s *shapes) beginScan() bool {
 	if s.resting > 0 {
 		s.resting--
 		return false
@@ -96,6 +100,7 @@ func (s *shapes) worthTrying() bool {
 	return true
 }
 
+// review throws away a tree that misses often. If it misses more often than not, the next scans skip the tree too.
 func (s *shapes) review() {
 	switch {
 	case s.misses > reviewPeriod/2:
@@ -104,7 +109,9 @@ func (s *shapes) review() {
 	case s.misses > reviewPeriod/4:
 		*s = shapes{walk: s.walk}
 	default:
-		s.scans, s.misses, s.lastRest = 0, 0, 0
+		s.scans = 0
+		s.misses = 0
+		s.lastRest = 0
 	}
 }
 
@@ -114,12 +121,22 @@ func (s *shapes) match(whole string, spans []Span) int {
 		return 0
 	}
 	w, text := s.walk, whole
-	w.piece, w.at, w.count, w.wide = s.root, 0, 0, 0
-	for tailStart, firstInTail := 0, maxBranch; ; {
+	w.piece = s.root
+	w.at = 0
+	w.count = 0
+	w.wide = 0
+	// Near its end, the text is swapped for a padded copy in w.tail. tailStart is where that copy starts in whole,
+	// and firstInTail is the first piece whose start counts from there.
+	tailStart, firstInTail := 0, maxBranch
+	for {
 		switch advance(w, text) {
 		case nearEnd:
-			clear(w.tail[copy(w.tail[:], text[w.at:]):])
-			text, tailStart, firstInTail, w.at = lex.View(w.tail[:]), w.at, w.count, 0
+			copied := copy(w.tail[:], text[w.at:])
+			clear(w.tail[copied:])
+			text = lex.View(w.tail[:])
+			tailStart = w.at
+			firstInTail = w.count
+			w.at = 0
 			continue
 		case matched:
 			if !w.wide.areValidIn(whole[:tailStart+w.at]) {
@@ -135,6 +152,7 @@ func (s *shapes) match(whole string, spans []Span) int {
 		case missed:
 			return 0
 		}
+		// The assembly has stalled at a rare value, which is checked here.
 		var status lex.Status
 		if w.piece.then == thenString {
 			w.at, status = lex.StringBody(text, w.at)
@@ -169,7 +187,8 @@ func (s *shapes) learn(json string, spans []Span) {
 		for ; start < end; start += vectorSize {
 			text, follows := json[start:end], then
 			if len(text) > vectorSize {
-				text, follows = text[:vectorSize], thenPiece
+				text = text[:vectorSize]
+				follows = thenPiece
 			}
 			if len(starts) == maxBranch {
 				return
@@ -213,21 +232,25 @@ func literalEnd(json string, i int, afterString bool) (end int, then uint32, nex
 
 // intern finds or adds a piece among the siblings at link; nil if there are too many.
 func (s *shapes) intern(link **piece, text string, then uint32) *piece {
-	for siblings := 0; *link != nil; link, siblings = &(*link).sibling, siblings+1 {
+	for siblings := 0; *link != nil; siblings++ {
 		if p := *link; p.then == then && string(p.text[:p.length]) == text {
 			return p
 		}
 		if siblings == maxSiblings {
 			return nil
 		}
+		link = &(*link).sibling
 	}
 	if len(s.stock) == 0 {
 		s.stock = make([]piece, 256)
 	}
 	p := &s.stock[0]
-	s.stock, s.used = s.stock[1:], s.used+1
+	s.stock = s.stock[1:]
+	s.used++
 	copy(p.text[:], text)
-	p.mask, p.length, p.then = uint32(uint64(1)<<len(text)-1), uint32(len(text)), then
+	p.mask = uint32(uint64(1)<<len(text) - 1)
+	p.length = uint32(len(text))
+	p.then = then
 	*link = p
 	return p
 }

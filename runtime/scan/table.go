@@ -1,4 +1,6 @@
-// Package scan validates JSON and finds the fields that a program reads, in one pass.
+// Package scan validates JSON and finds the fields that a program reads, in one pass. It has three ways to do so, and
+// tries the quickest first: matching a known key order (shapes.go), looking each key up (roamer.go), and a portable
+// state machine (plain.go). The first two use vector instructions, and leave every error to the third.
 package scan
 
 import (
@@ -27,7 +29,8 @@ type Node struct {
 	Parent   *Node
 	Children []*Node
 
-	byKey      map[string]*Node
+	byKey map[string]*Node
+	// keyLengths has a bit for the length of each child's key, modulo 64. It rules out most other keys at once.
 	keyLengths uint64
 }
 
@@ -46,7 +49,8 @@ func NewTable(paths []Path) *Table {
 		for _, key := range path {
 			node = node.add(key)
 		}
-		node.Field, t.nodes[i] = Field(i), node
+		node.Field = Field(i)
+		t.nodes[i] = node
 	}
 	for _, node := range t.nodes[:len(paths)] {
 		for parent := node.Parent; parent != &t.Root && parent.Field < 0; parent = parent.Parent {

@@ -44,7 +44,7 @@ func compact(dst []byte, text string, quirks Quirks) []byte {
 	return append(dst, text[start:]...)
 }
 
-// deduplicator takes two linear passes, however deep the repeats lie.
+// deduplicator removes repeated keys in two linear passes, survey and write, however deep the repeats lie.
 type deduplicator struct {
 	// replacement maps the start of a repeated key's first value to that of its last.
 	replacement map[int]int
@@ -58,8 +58,9 @@ func (d *deduplicator) survey(json string, i int) int {
 	if opener != '{' && opener != '[' {
 		return lex.ValueEnd(json, i)
 	}
-	first := map[string][2]int{}
-	for i++; json[i] != opener+2; {
+	type extent struct{ start, end int }
+	first := map[string]extent{}
+	for i++; json[i] != closerOf(opener); {
 		if json[i] == ',' {
 			i++
 		}
@@ -72,13 +73,16 @@ func (d *deduplicator) survey(json string, i int) int {
 		i = d.survey(json, start)
 		earlier, repeated := first[key]
 		if !repeated {
-			first[key] = [2]int{start, i}
+			first[key] = extent{start, i}
 			continue
 		}
 		if d.end == nil {
-			d.replacement, d.end = map[int]int{}, map[int]int{}
+			d.replacement = map[int]int{}
+			d.end = map[int]int{}
 		}
-		d.replacement[earlier[0]], d.end[earlier[0]], d.end[start] = start, earlier[1], i
+		d.replacement[earlier.start] = start
+		d.end[earlier.start] = earlier.end
+		d.end[start] = i
 	}
 	return i + 1
 }
@@ -91,7 +95,7 @@ func (d *deduplicator) write(dst []byte, json string, i int) ([]byte, int) {
 		return append(dst, json[i:end]...), end
 	}
 	dst = append(dst, opener)
-	for i++; json[i] != opener+2; {
+	for i++; json[i] != closerOf(opener); {
 		if json[i] == ',' {
 			i++
 		}
@@ -111,5 +115,5 @@ func (d *deduplicator) write(dst []byte, json string, i int) ([]byte, int) {
 		}
 		i = end
 	}
-	return append(dst, opener+2), i + 1
+	return append(dst, closerOf(opener)), i + 1
 }

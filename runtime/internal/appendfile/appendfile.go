@@ -35,7 +35,7 @@ type File struct {
 	// Mode is for a file that does not exist.
 	Mode fs.FileMode
 	Mend Mender
-	// Pending hears of what needs a sync.
+	// Pending is told of each file and folder that needs a sync.
 	Pending *durable.Pending
 
 	handle *os.File
@@ -72,7 +72,7 @@ func (f *File) Append(records []byte) error {
 	return err
 }
 
-// follow makes the handle that of the file which is now at the path.
+// follow makes sure that the handle is open on the file which is now at the path, also after a rotation.
 func (f *File) follow() error {
 	if f.handle != nil && f.isStandard() {
 		return nil
@@ -101,7 +101,7 @@ func (f *File) follow() error {
 	return err
 }
 
-// open takes what is at the path, or nil if that is not known.
+// open opens the path. info describes what is there, and is nil if that is not known.
 func (f *File) open(info fs.FileInfo) (*os.File, error) {
 	if f.isStandard() {
 		return standardStream(f.Path), nil
@@ -117,7 +117,7 @@ func (f *File) open(info fs.FileInfo) (*os.File, error) {
 			handle, err = os.OpenFile(f.Path, flags, f.Mode)
 		}
 	}
-	// An empty file may be as new, made by a rotation that did not sync its folder.
+	// A new file needs its folder synced. So does an empty one, which a rotation may just have made.
 	if err == nil && (info == nil || info.Size() == 0) {
 		f.Pending.Created(f.Path)
 	}
