@@ -51,6 +51,9 @@ func TestEachStandardPatternCompilesAndIsInTheManual(t *testing.T) {
 func TestWhatPatternsCapture(t *testing.T) {
 	for _, each := range [][3]string{
 		{`%{IPV4:a}`, "1234.1.1.1 1.1.1.256 10.0.0.1", "10.0.0.1"},
+		{`%{IP:a}`, "from ::ffff:192.0.2.17 port 22", "::ffff:192.0.2.17"},
+		{`%{IPV6:a}`, "64:ff9b::192.0.2.17", "64:ff9b::192.0.2.17"},
+		{`%{IPV6:a}`, "fe80::1.546", "fe80::1"},
 		{`%{NUMBER:a}\.`, "1.5 2.", "2"},
 		{`%{QS:a}`, `\"a "b\"c"`, `"b\"c"`},
 		{`%{WORD:a}`, "José x", "x"},

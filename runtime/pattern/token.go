@@ -29,7 +29,7 @@ const (
 	hextet      = `[[:xdigit:]]{1,4}`
 	// An IPv6 address has groups with a colon after them, and past its "::" groups with a colon before them.
 	leading, trailing = `(?:` + hextet + `:)`, `(?::` + hextet + `)`
-	dottedOrNothing   = `:` + dotted + `|:)`
+	dottedEnd         = `:` + dotted + `|`
 	allDigits         = `\d+(?P<NotBeforeDigit>)`
 	hostLabel         = `[[:alnum:]][[:alnum:]-]{0,62}`
 )
@@ -40,12 +40,12 @@ var Tokens = []Token{
 	{Name: "IPv4", Source: `(?P<NotAfterDigit>)(?:` + anyOctet + `\.){3}` + anyOctet + `(?P<NotBeforeDigit>)`},
 	{Name: "IPv6", Other: "OtherIPv6", Source: leading + `{7}(?:` + hextet + `|:)` +
 		`|` + leading + `{6}(?:` + trailing + `|` + dotted + `|:)` +
-		`|` + leading + `{5}(?:` + trailing + `{1,2}|` + dottedOrNothing +
-		`|` + leading + `{4}(?:` + trailing + `{1,3}|` + trailing + `?` + dottedOrNothing +
-		`|` + leading + `{3}(?:` + trailing + `{1,4}|` + trailing + `{0,2}` + dottedOrNothing +
-		`|` + leading + `{2}(?:` + trailing + `{1,5}|` + trailing + `{0,3}` + dottedOrNothing +
-		`|` + leading + `(?:` + trailing + `{1,6}|` + trailing + `{0,4}` + dottedOrNothing +
-		`|:(?:` + trailing + `{1,7}|` + trailing + `{0,5}` + dottedOrNothing},
+		`|` + leading + `{5}(?:` + dottedEnd + trailing + `{1,2}|:)` +
+		`|` + leading + `{4}(?:` + trailing + `?` + dottedEnd + trailing + `{1,3}|:)` +
+		`|` + leading + `{3}(?:` + trailing + `{0,2}` + dottedEnd + trailing + `{1,4}|:)` +
+		`|` + leading + `{2}(?:` + trailing + `{0,3}` + dottedEnd + trailing + `{1,5}|:)` +
+		`|` + leading + `(?:` + trailing + `{0,4}` + dottedEnd + trailing + `{1,6}|:)` +
+		`|:(?:` + trailing + `{0,5}` + dottedEnd + trailing + `{1,7}|:)`},
 	{Name: "Hostname", Other: "OtherHostname", Inside: "-.09AZaz", Source: `(?P<AtWordEdge>)` + hostLabel + `(?:\.` + hostLabel + `)*\.?`},
 	{Name: "Clock", Other: "OtherClock", Inside: ",,..::", Source: `(?:2[0-3]|[01]?\d):[0-5]\d:(?:60|[0-5]?\d)(?:[,.:]\d+)?(?P<NotBeforeDigit>)`},
 	{Name: "Month", HasCase: true, Source: `(?P<AtWordEdge>)(?:[Aa](?:pr|pril|ug|ugust)|[Dd]e[cz](?:ember)?|[Ff]eb(?:ruary?)?` +
@@ -277,11 +277,14 @@ func appendEndsAfterGap(ends []int, s string, i, room int) []int {
 		}
 		i = last
 	}
-	slices.Reverse(ends)
-	if dottedAt < 0 {
-		return ends
+	if dottedAt >= 0 {
+		// These are the longest ends. They come longest first, and the whole list is reversed below.
+		groupEnds := len(ends)
+		ends = appendDottedEnds(ends, s, dottedAt)
+		slices.Reverse(ends[groupEnds:])
 	}
-	return appendDottedEnds(ends, s, dottedAt)
+	slices.Reverse(ends)
+	return ends
 }
 
 // appendDottedEnds reads the IPv4 address that ends an IPv6 address.
