@@ -32,7 +32,7 @@ func TestTextDrawsATreeFromTheSource(t *testing.T) {
 
 func TestTheKeyOfACaseStaysTextInADiagram(t *testing.T) {
 	g := graph.New(programtest.Check(t, programtest.SpecFile(t, branching)))
-	for drawn, label := range map[string]string{g.Mermaid(): `-->|a#124;#34;b#34; |`, g.DOT(): `[label="a|\"b\" "]`} {
+	for drawn, label := range map[string]string{g.Mermaid(): `-->|a#124;#34;b#34; |`, g.DOT(): `[label="a|\"b\" "]`, g.SVG(): `>a|&#34;b&#34; <`} {
 		if !strings.Contains(drawn, label) {
 			t.Errorf("%s is not in\n%s", label, drawn)
 		}

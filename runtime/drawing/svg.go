@@ -80,7 +80,7 @@ func drawEdge(out *strings.Builder, from *Node, edge Edge, way []*slot, left, wi
 		x, y := left[way[1].column]-columnGap/2, (way[0].y+way[1].y)/2
 		width := float64(len(edge.Label))*6 + 4
 		fmt.Fprintf(out, `<rect x="%.0f" y="%.0f" width="%.0f" height="14" fill="#fff"/><text x="%.0f" y="%.0f" font-size="11" fill="#475569">%s</text>`+"\n",
-			x-width/2, y-7, width, x, y+4, edge.Label)
+			x-width/2, y-7, width, x, y+4, escape(edge.Label))
 	}
 }
 
