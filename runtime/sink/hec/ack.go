@@ -12,9 +12,13 @@ import (
 )
 
 const (
-	// ackTimeout is how long an indexer may take, before the events are sent again.
-	ackTimeout = 5 * time.Minute
-	// ackPatience is how long it may take before the sink shows as failing.
+	// longestAckTimeout is the longest wait for an acknowledgement, before the events are sent again.
+	longestAckTimeout = 5 * time.Minute
+	// While indexing is known to be quick, an acknowledgement counts as lost sooner: after ackTimeoutFactor times
+	// the recent waits, and at least shortestAckTimeout.
+	shortestAckTimeout = 30 * time.Second
+	ackTimeoutFactor   = 10
+	// ackPatience is how long the wait may be before the sink shows as failing.
 	ackPatience = time.Minute
 
 	firstPollPause   = 20 * time.Millisecond
@@ -23,10 +27,23 @@ const (
 	stickyAdvice = "check the indexers' health, and that a balancer in front of them has sticky cookies"
 )
 
-var (
-	errSlowIndexing = fmt.Errorf("the events are not indexed after %v: %s", ackPatience, stickyAdvice)
-	errNotIndexed   = fmt.Errorf("the events were not indexed within %v, so they are sent again: %s", ackTimeout, stickyAdvice)
-)
+var errSlowIndexing = fmt.Errorf("the events are not indexed after %v: %s", ackPatience, stickyAdvice)
+
+// ackTimes tells a lost acknowledgement from a slow one, by how long a connection's recent ones have taken.
+type ackTimes struct {
+	// slowest is the longest recent wait, or 0 before the first acknowledgement.
+	slowest time.Duration
+}
+
+// note records how long an acknowledgement took. An earlier, longer wait fades by an eighth each time.
+func (a *ackTimes) note(waited time.Duration) { a.slowest = max(waited, a.slowest*7/8) }
+
+func (a *ackTimes) timeout() time.Duration {
+	if a.slowest == 0 {
+		return longestAckTimeout
+	}
+	return min(max(ackTimeoutFactor*a.slowest, shortestAckTimeout), longestAckTimeout)
+}
 
 // unindexed is a request that waits for its acknowledgement.
 type unindexed struct {
@@ -35,22 +52,30 @@ type unindexed struct {
 	id      int64
 }
 
-// awaitIndexing accepts the items of each request that Splunk acknowledges, and forgets the others.
+// awaitIndexing polls until Splunk has acknowledged every request, and accepts their items. After a timeout it gives
+// an error, so that the core sends the remaining items again.
 func (c *connection) awaitIndexing(ctx context.Context) error {
 	defer func() { c.unindexed = nil }()
 	start := time.Now()
+	var pollErr error
 	for pause := firstPollPause; len(c.unindexed) > 0; pause = min(2*pause, longestPollPause) {
+		timeout := c.ackTimes.timeout()
+		if pollErr != nil {
+			timeout = longestAckTimeout // a failed poll says nothing about the events
+		}
 		waited := time.Since(start)
-		if waited > ackTimeout {
-			return errNotIndexed
+		if waited > timeout {
+			// Indexing may have become slow. The next requests get the full time, or they might never be confirmed.
+			c.ackTimes.note(longestAckTimeout)
+			return fmt.Errorf("the events were not indexed within %v, so they are sent again: %s", timeout.Round(time.Second), stickyAdvice)
 		}
 		err := retry.Sleep(ctx, pause)
 		if err != nil {
 			return err
 		}
-		err = c.pollAll(ctx, start.Add(ackTimeout))
-		if err != nil {
-			retry.Note(c.Output.Host.Component, err)
+		pollErr = c.pollAll(ctx, start)
+		if pollErr != nil {
+			retry.Note(c.Output.Host.Component, pollErr)
 		} else if waited > ackPatience && len(c.unindexed) > 0 {
 			c.Output.Host.Trouble(errSlowIndexing)
 		}
@@ -58,11 +83,11 @@ func (c *connection) awaitIndexing(ctx context.Context) error {
 	return nil
 }
 
-// pollAll asks after each request, and gives the last error. The order is random, since a balancer that takes turns
-// could otherwise send a poll to the wrong indexer every time.
-func (c *connection) pollAll(ctx context.Context, deadline time.Time) (last error) {
+// pollAll asks about each request that has waited since start, and gives the last error. The order is random, since
+// a round-robin balancer could otherwise send a poll to the wrong indexer every time.
+func (c *connection) pollAll(ctx context.Context, start time.Time) (last error) {
 	for _, i := range rand.Perm(len(c.unindexed)) {
-		if time.Now().After(deadline) {
+		if time.Since(start) > longestAckTimeout {
 			break
 		}
 		request := &c.unindexed[i]
@@ -71,6 +96,7 @@ func (c *connection) pollAll(ctx context.Context, deadline time.Time) (last erro
 			last = err
 		}
 		if isIndexed {
+			c.ackTimes.note(time.Since(start))
 			c.Accept(request.items)
 			request.items = nil
 			request.channel.confirmed = append(request.channel.confirmed, request.id)

@@ -20,6 +20,7 @@ type connection struct {
 	isWary    bool
 	channels  channels
 	unindexed []unindexed
+	ackTimes  ackTimes
 }
 
 // write waits for the requests that were taken even if a later one fails, so that they are not sent again.

@@ -162,13 +162,39 @@ func TestARestartedIndexerGetsItsLostRequestsAgain(t *testing.T) {
 			x.answer(reply, r, events)
 		})
 		w.start(newHEC(byClass, true))
-		w.send(records(0, 2, "a", "b"), 2*time.Minute)
+		w.send(records(0, 2, "a", "b"), 20*time.Second)
 		w.expect(1, 0)
-		w.expectTrouble("sticky cookies")
-		time.Sleep(5 * time.Minute)
+		time.Sleep(20 * time.Second)
 		w.expect(2, 0)
 		w.expectDrained()
 		w.expectTrouble("")
+	})
+}
+
+func TestIndexingThatSlowsDownCostsOneRepeat(t *testing.T) {
+	simulate(t, "slower", func(w *world) {
+		x := &indexer{world: w, hasAck: true}
+		posts := 0
+		w.serve(func(reply http.ResponseWriter, r *http.Request, events []record) {
+			if events != nil {
+				posts++
+			}
+			x.answer(reply, r, events)
+		})
+		w.start(newHEC(nil, true))
+		w.send(records(0, 1, "a"), time.Second)
+		w.change(func() { x.delay = 3 * time.Minute })
+		w.send(records(1, 2, "a"), 2*time.Minute)
+		w.expectTrouble("sticky cookies")
+		time.Sleep(2 * time.Minute)
+		w.send(records(2, 3, "a"), 4*time.Minute)
+		w.expect(3, 0)
+		w.expectDrained()
+		w.change(func() {
+			if posts > 4 {
+				w.Errorf("3 events took %d requests", posts)
+			}
+		})
 	})
 }
 
