@@ -19,6 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
+
+	"github.com/pipec-dev/pipec/runtime/internal/awsconfig"
 )
 
 // Patience is how long a service may be silent before a call is given up.
@@ -30,8 +32,8 @@ type Settings struct {
 	RequesterPays             bool
 }
 
-// Load gives the SDK's configuration, with the ambient credentials. The callers retry, so that they can
-// say what is wrong.
+// Load gives the SDK's configuration, with the ambient credentials. It turns off the SDK's retries: the callers retry
+// themselves, so that they can show each error.
 func (s Settings) Load() (aws.Config, error) { return s.load(Patience) }
 
 func (s Settings) load(patience time.Duration) (aws.Config, error) {
@@ -49,11 +51,11 @@ func (s Settings) load(patience time.Duration) (aws.Config, error) {
 	if s.Endpoint != "" {
 		options = append(options, config.WithDefaultRegion("us-east-1"))
 	}
-	// The ambient credentials may call STS too, and they would put a base endpoint before the variable.
+	// The SDK's own credential providers call STS, and would prefer a base endpoint to AWS_ENDPOINT_URL_STS.
 	if os.Getenv("AWS_ENDPOINT_URL_STS") == "" {
 		options = append(options, config.WithBaseEndpoint(s.sharedEndpoint()))
 	}
-	loaded, err := config.LoadDefaultConfig(context.Background(), options...)
+	loaded, err := awsconfig.Load(options...)
 	if err != nil {
 		return loaded, err
 	}
@@ -83,7 +85,8 @@ func (s Settings) sharedEndpoint() string {
 	return s.Endpoint
 }
 
-// httpClient pings over HTTP/2, where a call that times out leaves its dead connection to the next call.
+// httpClient gives a client that pings idle HTTP/2 connections. Without that, a call that times out would leave its
+// dead connection in the pool for the next call.
 func httpClient(patience time.Duration) *awshttp.BuildableClient {
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.ResponseHeaderTimeout = patience

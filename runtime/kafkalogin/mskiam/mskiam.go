@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/pipec-dev/pipec/runtime/internal/awsconfig"
 	"github.com/pipec-dev/pipec/runtime/secret"
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
@@ -36,6 +37,6 @@ func Complete(login *setting.SASL) *setting.SASL {
 }
 
 func loadConfig() (aws.Config, error) {
-	return config.LoadDefaultConfig(context.Background(), config.WithLogger(logging.Nop{}),
+	return awsconfig.Load(config.WithLogger(logging.Nop{}),
 		config.WithCredentialsCacheOptions(func(cache *aws.CredentialsCacheOptions) { cache.ExpiryWindow = renewEarly }))
 }

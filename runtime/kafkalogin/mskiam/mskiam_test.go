@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/kafkalogin/mskiam"
@@ -39,4 +40,36 @@ func TestKeysAreRenewedShortlyBeforeTheyExpire(t *testing.T) {
 			t.Errorf("with %s on offer: got %s, %v; want %s", step.offered, keys.ID, err, step.want)
 		}
 	}
+}
+
+func TestKeysFollowTheProfilesFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "credentials")
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", path)
+	t.Setenv("AWS_CONFIG_FILE", path+".none")
+	t.Setenv("AWS_PROFILE", "")
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", "")
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	profile := func(id string) string {
+		return "[default]\naws_access_key_id = " + id + "\naws_secret_access_key = s\n"
+	}
+	synctest.Test(t, func(t *testing.T) {
+		login := mskiam.Complete(&setting.SASL{})
+		for _, step := range []struct{ file, want string }{
+			{profile("first"), "first"},
+			{profile("second"), "second"},
+			{"", "second"}, // a rewrite that is half done
+			{profile("third"), "third"},
+		} {
+			err := os.WriteFile(path, []byte(step.file), 0o600)
+			if err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(time.Minute)
+			keys, err := login.FetchAWSKeys(t.Context())
+			if err != nil || keys.ID != step.want {
+				t.Errorf("with the file %q: got %s, %v; want %s", step.file, keys.ID, err, step.want)
+			}
+		}
+	})
 }
