@@ -156,7 +156,7 @@ sinks: out: {driver: "file", path: "out"}`, "PORT", port)
 		`sources.parsed: the spec now needs the field "to.port"`,
 		`pipelines.piped: the spec now needs the field "to.port"`,
 		`pipelines.subscriber: the spec now needs the field "to.port"`,
-		"pipelines.cards: a step filtered it", "pipelines.repeats: a step filtered it")
+		"pipelines.cards: a step filtered it", "pipelines.repeats: a step filtered it", "1 of the delivered had been redacted")
 	Equal(t, mended.Lines("out"), []string{`{"to":{"protocol":"tcp","port":"22"},"card":"[REDACTED]","n":22}`})
 
 	mended.Command("--replay", "--state-dir", "mistyped").Go().Expect(1, "mistyped")

@@ -9,17 +9,17 @@ import (
 
 // Claim is the memory of a message that is still arriving. One goroutine may use it at a time.
 //
-// Claims wait for memory while they hold some, and could wait for each other for ever. So each account
-// favours one, which grows without regard to the ceilings until it is released.
+// Claims wait for more memory while they hold some, so they could deadlock. To prevent that, each account has one
+// "favoured" claim: the first that does not fit. It grows without regard to the ceilings until it is released.
 type Claim struct {
 	account *Account
 	size    int64
 
-	// cutOff, if not nil, asks the holder to give up. It may be called once the sender has taken patience.
+	// cutOff, if not nil, tells the holder to abandon its message. It is not called before senderTime exceeds patience.
 	cutOff   func()
 	patience time.Duration
-	// The sender's clock stands still while the claim waits for memory. It shows elapsed, and the time
-	// from running on if that is not zero.
+	// elapsed and running are a stopwatch for senderTime. It stops while the claim waits for memory, which is not the
+	// sender's fault. running is when it was last started, or zero while it is stopped.
 	elapsed time.Duration
 	running time.Time
 }
@@ -28,7 +28,7 @@ type Claim struct {
 const (
 	// SmallClaim is the size up to which a claim has the highest ceiling, and is never cut off.
 	SmallClaim = 64 << 10
-	// A claim is large above this fraction of the limit.
+	// A claim is large above the limit divided by largeFraction.
 	largeFraction = 128
 
 	// The ceilings, in eighths of the limit.
@@ -39,8 +39,10 @@ const (
 )
 
 const (
+	// searchPeriod is how often a waiting claim looks for slow claims to cut off.
 	searchPeriod = 100 * time.Millisecond
-	// A claim is cut off only for one whose sender is this many times faster. So equals never cut each other off.
+	// A claim is cut off only for a sender that is speedMargin times faster, so similar senders never cut each other
+	// off.
 	speedMargin = 10
 )
 
@@ -64,7 +66,7 @@ func (c *Claim) TryGrow(size int) bool {
 	return c.tryGrow(int64(size))
 }
 
-// IsFavoured reports whether the claim has its account's favour, which others may be waiting for.
+// IsFavoured reports whether this is its account's favoured claim. Other claims may be waiting to become that.
 func (c *Claim) IsFavoured() bool {
 	c.account.memory.mu.Lock()
 	defer c.account.memory.mu.Unlock()
@@ -97,8 +99,10 @@ func (c *Claim) tryGrow(size int64) bool {
 	if size <= c.size {
 		return true
 	}
-	a, m := c.account, c.account.memory
+	a := c.account
+	m := a.memory
 	if a.favoured == c || !a.fits(size-c.size, c.ceiling(size)) {
+		// The extra eighth allows for what surrounds an event of the largest size.
 		isOversize := size > m.eventSize+m.eventSize/8
 		if !isFreeFor(a.favoured, c) || isOversize && !isFreeFor(m.oversize, c) {
 			return false
@@ -136,7 +140,7 @@ func (c *Claim) resize(size int64) {
 	}
 }
 
-// Complete says that the message has all arrived, so that its sender cannot be slow any more.
+// Complete says that the whole message has arrived, so the claim is no longer cut off for being slow.
 func (c *Claim) Complete() {
 	if c.size <= SmallClaim {
 		return
@@ -157,7 +161,8 @@ func (c *Claim) Restart() {
 
 // Release gives the memory back. The claim can then grow again.
 func (c *Claim) Release() {
-	a, m := c.account, c.account.memory
+	a := c.account
+	m := a.memory
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if c.size == 0 {
@@ -174,6 +179,7 @@ func (c *Claim) Release() {
 	m.serveWaiters()
 }
 
+// senderTime is how long the sender has taken for its message so far.
 func (c *Claim) senderTime() time.Duration {
 	if c.running.IsZero() {
 		return c.elapsed
@@ -191,7 +197,7 @@ func (c *Claim) speed() float64 {
 	return float64(c.size) / (c.senderTime() + time.Millisecond).Seconds()
 }
 
-// cutOffSlowClaims makes room for the waiting claim with the fastest sender, from the slowest on.
+// cutOffSlowClaims makes room for the waiting claim that has the fastest sender. It cuts off the slowest claims first.
 func (m *Memory) cutOffSlowClaims() {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -14,9 +14,9 @@ const ConnectionCost = 32 << 10
 const (
 	// idlePatience is how long a connection without a message in progress is safe from being closed.
 	idlePatience = time.Second
-	// activePatience is the same for one whose sender has shown signs of life.
+	// activePatience is the same for a connection whose sender is in the middle of a message.
 	activePatience = 10 * time.Second
-	// vacancyPeriod is how often a new connection looks for a place.
+	// vacancyPeriod is how often a new connection checks for room while the budget is full.
 	vacancyPeriod = 20 * time.Millisecond
 )
 
@@ -51,7 +51,7 @@ type (
 type Listener struct {
 	listeningSocket
 	budget *Connections
-	// onFull hears of each connection that is closed to make room for one of this listener's.
+	// onFull is called each time that a connection is closed to make room for a new one of this listener.
 	onFull   func(limit int)
 	isClosed atomic.Bool
 }
@@ -119,7 +119,7 @@ func (c *Connections) admit(conn *Conn) (isAdmitted bool, idlest *Conn) {
 type Conn struct {
 	connectedSocket
 	budget *Connections
-	// It is not closed for another's sake before safeUntil, in Unix nanoseconds, nor while it has holds.
+	// The connection may be closed to make room only after safeUntil, in Unix nanoseconds, and only while holds is 0.
 	safeUntil atomic.Int64
 	holds     atomic.Int32
 }
@@ -127,7 +127,7 @@ type Conn struct {
 // Idle says that no message is in progress.
 func (c *Conn) Idle() { c.safeUntil.Store(time.Now().Add(idlePatience).UnixNano()) }
 
-// Active says that the sender has shown a sign of life.
+// Active says that the sender has just sent something.
 func (c *Conn) Active() { c.safeUntil.Store(time.Now().Add(activePatience).UnixNano()) }
 
 // Hold keeps the connection open while its sender waits for the program. Unhold must follow.

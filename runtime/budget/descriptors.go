@@ -9,7 +9,7 @@ import (
 // Descriptors divides the process's file descriptors among the components that could use any number.
 type Descriptors struct {
 	limit int
-	// reserved is what the components with a fixed need have, and holders counts the others.
+	// reserved is the total of the calls of Reserve. holders counts the Shares, which divide the rest equally.
 	reserved, holders atomic.Int64
 }
 

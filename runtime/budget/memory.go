@@ -1,5 +1,5 @@
-// Package budget shares out what a program has only so much of: memory, descriptors and connections. At a
-// budget, the one who asks waits or is refused. docs/waiting.md says who may wait for what.
+// Package budget divides a program's limited resources: memory, descriptors, connections and disk. When one is used up,
+// whoever asks for more waits or is refused. docs/waiting.md says who may wait for what.
 package budget
 
 import (
@@ -18,15 +18,15 @@ type Memory struct {
 	eventSize int64
 
 	mu sync.Mutex
-	// used is every byte that is counted. contested leaves out those that make nobody wait: what is set
-	// aside, and the favoured claims.
+	// used is every byte that is counted. contested is the part that is compared with the ceilings. It leaves out the
+	// accounts from Aside, and the favoured claims.
 	used, contested int64
 	accounts        int64
 	// waiters are served in order, but one that does not fit lets those behind it pass.
 	waiters []*waiter
 	// unfinished has the claims that could be cut off for being slow.
 	unfinished map[*Claim]struct{}
-	// oversize is the one claim that may be favoured with more than an event's size.
+	// oversize is the only favoured claim in the program that may be larger than an event.
 	oversize *Claim
 	// searched is when slow claims were last looked for.
 	searched time.Time
@@ -59,8 +59,8 @@ type Account struct {
 	memory  *Memory
 	ceiling int64
 	isAside bool
-	// contested is its part of the Memory's. inFlight is the part of that which admitted events have, and
-	// which therefore comes back without any further memory.
+	// contested is the account's part of Memory.contested. inFlight is the part of that which admitted events hold. It
+	// will be freed without anyone needing more memory first, unlike the memory of unfinished messages.
 	contested, inFlight int64
 	// favoured is the one claim that may go past the ceilings.
 	favoured *Claim
@@ -79,7 +79,7 @@ func (m *Memory) NewModestAccount() *Account {
 	return a
 }
 
-// Aside gives an account for memory that its holder bounds by itself. It is counted, and makes nobody wait.
+// Aside gives an account for a user that limits its own memory. Its bytes show in Used, but make nobody wait.
 func (m *Memory) Aside() *Account { return &Account{memory: m, isAside: true} }
 
 // Add counts bytes of admitted events, or gives them back. It never waits.
@@ -123,7 +123,8 @@ func (a *Account) TryTake(bytes int) bool {
 	return a.admit(int64(bytes))
 }
 
-// admit always lets an account with nothing in flight have its way, so no size and no neighbour can stop it.
+// admit counts bytes if they fit. An account with nothing in flight is always admitted, so that neither a very large
+// input nor another source can block it for ever.
 func (a *Account) admit(bytes int64) bool {
 	if a.inFlight > 0 && !a.fits(bytes, a.ceiling) {
 		return false
@@ -183,7 +184,7 @@ func (m *Memory) tryOrQueue(w *waiter) (isInLine bool) {
 	return true
 }
 
-// leaveLine gives the cause, or nil if the waiter has been served meanwhile.
+// leaveLine removes a waiter that gives up, and returns cause. It returns nil if the waiter has just got its memory.
 func (m *Memory) leaveLine(w *waiter, cause error) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()

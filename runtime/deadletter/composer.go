@@ -31,7 +31,8 @@ type Letter struct {
 
 	// meta is the Origin's as JSON, or empty if it has no fields.
 	meta string
-	// isCopy says that another queue counts the letter, and omitsRecord that another has its record.
+	// A withheld letter is written twice. omitsRecord marks the one for the sink, which has no record. isCopy marks the
+	// one for the state folder's file, which is not counted again.
 	isCopy, omitsRecord bool
 }
 
@@ -59,13 +60,15 @@ type Composer struct {
 	queue     *Queue
 	workspace *event.Workspace
 	batch     *batch.Batch
-	// bundles has the records of a flood, in the order of their first ones. bundled is their size.
+	// bundles has the records that will share letters, in the order of each bundle's first record. bundled is their
+	// size in bytes. Records are bundled only in a flood: see Queue.affords.
 	bundles []*bundle
 	byKind  map[kind]*bundle
 	bundled int
 }
 
-// kind is what the records of one bundle have in common. With equal numbers of lines, they can be told apart.
+// kind is what all records of one bundle have in common. They have the same number of lines, so that a replay can split
+// the bundle's text into records again.
 type kind struct {
 	component             *telemetry.Component
 	source, place, reason string
@@ -98,8 +101,8 @@ func (c *Composer) Add(letter Letter) {
 	letter.Way.IsCut = letter.Way.IsCut || len(letter.Text) > c.workspace.Limits.EventSize
 	letter.Text = truncate(letter.Text, c.workspace.Limits.EventSize)
 	letter.Detail = truncate(letter.Detail, longestDetail)
-	if letter.IsRedacted() {
-		letter.Detail = "" // a value that is taken out of its context may no longer match
+	if letter.HasRedactions() {
+		letter.Detail = "" // it may quote a secret without the context that the patterns need to find it
 	}
 	standsAlone := c.queue.affords(letter.overhead() - len(letter.Text))
 	if standsAlone {
@@ -109,7 +112,7 @@ func (c *Composer) Add(letter Letter) {
 	}
 }
 
-// Count is Add for a letter that the file already has.
+// Count counts a letter without writing it, since the file already has it.
 func (c *Composer) Count(letter Letter) {
 	defer c.workspace.Release(c.workspace.Mark())
 	c.report(letter, c.describeOrigin(letter), 1, time.Now())
@@ -127,6 +130,7 @@ func (c *Composer) AddCopy(letter Letter) {
 	c.Add(letter)
 }
 
+// describeMeta gives the letter's $meta as scrubbed JSON, or "" if it shows none.
 func (c *Composer) describeMeta(letter *Letter) string {
 	// What the steps hide may have come from $meta, so that is withheld with the record.
 	if letter.Origin.Meta.Kind() != value.KindRecord || letter.omitsRecord {

@@ -12,11 +12,13 @@ import (
 )
 
 const (
-	// stuckAfter is how long the sink may take nothing, before senders stop waiting for it.
+	// stuckAfter is how long the sink may take nothing before it counts as stuck.
 	stuckAfter = 3 * time.Second
-	// overflowFactor is how many times its limit a stuck queue takes, for the input that was under way.
+	// While its sink is stuck, a queue grows to overflowFactor times its Limit. That lets workers finish the input
+	// which they have already taken, and go on with input that has no letters.
 	overflowFactor = 3
-	// allowance is how many bytes letters may take beyond twice their records, before short ones are bundled.
+	// allowance is how many bytes all letters together may take beyond twice their records. After that, short records
+	// are bundled, so that a flood of tiny bad records cannot fill the disk with envelopes.
 	allowance = 6 << 20
 )
 
@@ -31,8 +33,8 @@ type Config struct {
 	IsLocal bool
 }
 
-// Queue has the letters on their way to a sink. They keep their input's acknowledgement, and none of its
-// memory. So while the sink is stuck, the input that has no letters flows on.
+// Queue has the letters on their way to a sink. A letter delays the acknowledgement of its input, but does not keep
+// that input's memory. So while the sink is stuck, the input that has no letters flows on.
 type Queue struct {
 	Config
 	// spent is how much of the allowance is used.
@@ -54,7 +56,8 @@ func NewQueue(config Config) *Queue {
 	return q
 }
 
-// affords reports whether a letter may take this many bytes more than twice its record.
+// affords reports whether a record may have a letter of its own, and if so charges the allowance. excess is how many
+// bytes that letter takes beyond twice the record. It is negative for a long record, which restores the allowance.
 func (q *Queue) affords(excess int) bool {
 	if !q.IsLocal {
 		return true

@@ -25,7 +25,7 @@ type Stored struct {
 	Text      string
 	Count     int
 	IsDecoded bool
-	// Way always has the time Arrived.
+	// Way.Arrived is always set: Parse fills it in from the letter's time.
 	Way Way
 }
 
@@ -122,7 +122,8 @@ func (s *Stored) readOrigin(w *event.Workspace, origin string) {
 func (s *Stored) Records() iter.Seq2[int64, string] {
 	return func(yield func(int64, string) bool) {
 		linesEach := (strings.Count(s.Text, "\n") + 1) / s.Count
-		rest, number := s.Text, s.Line
+		rest := s.Text
+		number := s.Line
 		for range s.Count - 1 {
 			end := 0
 			for range linesEach {
@@ -131,7 +132,8 @@ func (s *Stored) Records() iter.Seq2[int64, string] {
 			if !yield(number, rest[:end-1]) {
 				return
 			}
-			rest, number = rest[end:], 0
+			rest = rest[end:]
+			number = 0
 		}
 		yield(number, rest)
 	}

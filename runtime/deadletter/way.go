@@ -19,11 +19,11 @@ const (
 	// AtSummary is behind a summarize.
 	AtSummary Place = "summary"
 	AtSink    Place = "sink"
-	// AtOldSummary is that of a summary whose step has changed, so that nothing takes it.
+	// AtOldSummary is for a saved summary whose summarize step has since changed. It cannot be replayed.
 	AtOldSummary Place = "old summary"
 )
 
-// Claim is what a transport has said a payload is.
+// Claim is the format that a driver gave a message, as driver.Message.Format.
 type Claim string
 
 // The claims.
@@ -37,9 +37,9 @@ const (
 // state folder, and never goes to a sink.
 type Way struct {
 	At Place `json:"at"`
-	// Step tells which summarize, AtSummary.
+	// Step names the summarize step, if At is AtSummary.
 	Step string `json:"step,omitempty"`
-	// Entry is the same in the letters that one record has led to. It is 0 if that is not known.
+	// Entry identifies the record. The letters from its forks or unrolled elements share it. It is 0 if unknown.
 	Entry uint64 `json:"entry,omitempty,string"`
 	// IsCut says that the letter has only a part of the record.
 	IsCut bool `json:"cut,omitempty"`
@@ -48,19 +48,21 @@ type Way struct {
 	// Lacks has the fields that scrubbing has removed, and HadMatches says that it has redacted something.
 	Lacks      scrub.Outline `json:"lacks,omitempty"`
 	HadMatches bool          `json:"redacted,omitempty"`
-	// IsFinite says that the input was one that starts anew in each run.
+	// IsFinite says that the input was of a kind that does not resume after a restart, such as stdin.
 	IsFinite bool `json:"finite,omitempty"`
-	// MetaFields lists those that the spec read, between commas. The driver may have left out the others.
+	// MetaFields lists the fields of $meta that the spec read, between commas. The driver may have left out the others.
 	MetaFields string `json:"meta_fields,omitempty"`
 	// Arrived is when the record first failed, in a letter that a replay has written anew.
 	Arrived time.Time `json:"arrived,omitzero"`
 
-	// These are set AtSource. Header is the preamble of the record's format, and Label the sender's source type.
+	// These are set if At is AtSource. Header is the format's preamble, such as the columns of a CSV file. Label is the
+	// source type that the sender claimed.
 	Header string `json:"header,omitempty"`
 	Claim  Claim  `json:"claim,omitempty"`
 	Label  string `json:"label,omitempty"`
 
-	// Payload is $raw, unless that is the record itself, or was left out because nothing read it.
+	// Payload is the event's $raw. It is empty if $raw equals the record (PayloadIsRecord), or was left out because
+	// nothing read it (LacksPayload).
 	Payload         string `json:"payload,omitempty"`
 	PayloadIsRecord bool   `json:"payload_is_record,omitempty"`
 	LacksPayload    bool   `json:"lacks_payload,omitempty"`

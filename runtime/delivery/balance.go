@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
@@ -257,7 +258,7 @@ func (m *member) rest(c *connection, err error) {
 	}
 	isOver := m.sleep(c.pauses.After(err))
 	// Each timeout or refusal delays a batch by seconds, so those errors get a longer pause.
-	if !errors.Is(err, errHung) && !isRefusal(err) {
+	if !errors.Is(err, errHung) && !driver.IsRefusal(err) {
 		return
 	}
 	end := time.Now().Add(restsPerHang * m.patience)

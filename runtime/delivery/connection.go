@@ -165,7 +165,7 @@ func (c *connection) retryContext(b *batch.Batch) context.Context {
 func (c *connection) persist(b *batch.Batch, events []event.Event) ([]event.Event, error) {
 	for {
 		left, err := c.attempt(b, events)
-		if err == nil || isRefusal(err) {
+		if err == nil || driver.IsRefusal(err) {
 			c.pauses.Reset()
 			return left, err
 		}
@@ -182,11 +182,6 @@ func (c *connection) persist(b *batch.Batch, events []event.Event) ([]event.Even
 		}
 		events = left
 	}
-}
-
-func isRefusal(err error) bool {
-	_, is := errors.AsType[driver.Refusal](err)
-	return is
 }
 
 func isFatal(err error) bool {

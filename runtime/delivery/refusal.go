@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/internal/batch"
 	"github.com/pipec-dev/pipec/runtime/retry"
@@ -86,7 +87,7 @@ func (c *connection) sift(b *batch.Batch, events []event.Event, s *search) error
 		return nil
 	}
 	left, err := c.persist(b, events)
-	if !isRefusal(err) {
+	if !driver.IsRefusal(err) {
 		s.left = append(s.left, left...)
 		return err
 	}
@@ -301,7 +302,7 @@ func (c *connection) tryAgain(d *doubt, start, end int) error {
 		if len(left) < end-start {
 			d.left = slices.Concat(d.left[:start], left, d.left[end:])
 		}
-		if isRefusal(err) {
+		if driver.IsRefusal(err) {
 			return nil
 		}
 		return err

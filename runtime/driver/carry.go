@@ -5,8 +5,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Carry is what the spec reads besides the event, behind a place where events leave memory. No more is stored,
-// since $raw has the fields that were dropped.
+// Carry lists what must be stored with each event in a disk buffer or a Kafka-backed topic: the parts of $meta and $raw
+// that later steps read. Nothing else is stored, since $raw still has the fields that the steps have dropped.
 type Carry struct {
 	// Meta has fields of $meta. AllMeta is set if it is read as a whole.
 	Meta         []string
@@ -17,7 +17,8 @@ type Carry struct {
 func (carry *Carry) MetaOf(c *value.Context, e *event.Event) value.Value {
 	if carry.AllMeta {
 		return e.Meta()
-	} else if carry.Meta == nil {
+	}
+	if carry.Meta == nil {
 		return value.Null()
 	}
 	record := c.NewRecord()

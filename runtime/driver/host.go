@@ -14,7 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// Limits are a spec's limits, in bytes but for Depth and Paths.
+// Limits are a spec's limits. Depth and Paths are counts, and the others are bytes.
 type Limits struct {
 	EventSize, Depth, RequestSize, Paths int
 	Memory                               int64
@@ -35,13 +35,13 @@ type Environment struct {
 	Program  Program
 }
 
-// Program is the part of a program's life that its components have a say in.
+// Program is what a component may ask of the running program.
 type Program interface {
 	// Fail stops the sources. The program exits 1, with this error, once the rest has drained.
 	Fail(err error)
 	// OnExit runs f after the program has drained or given up, if it started.
 	OnExit(f func() error)
-	// UseStdout says that a component writes there, so that nothing else is drawn on a terminal.
+	// UseStdout says that a component writes to standard output, so that no progress bar is drawn among its lines.
 	UseStdout()
 }
 
@@ -68,8 +68,8 @@ func (h *Host) Explain(err error) error {
 // Fail stops the program's sources. It exits 1, with this error, once the rest has drained.
 func (h *Host) Fail(err error) { h.Program.Fail(h.Explain(err)) }
 
-// FailUnlessShortage is for an error of the local disk, where the caller will try again. A lack of space
-// or descriptors is only the component's trouble.
+// FailUnlessShortage handles an error of the local disk, for a caller that will try again. A lack of space or
+// descriptors only shows the component as failing. Any other error stops the program.
 func (h *Host) FailUnlessShortage(err error) {
 	if budget.IsShortage(err) {
 		retry.Note(h.Component, err)

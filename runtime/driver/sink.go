@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -14,26 +15,26 @@ type Sink interface {
 	Open(h *Host) error
 	// Connect gives the Writer for one connection. Connections write at the same time.
 	Connect(out *Output) Writer
-	// Sync makes durable all that Writers have written. It runs beside them. An error other than a lack of
-	// descriptors stops the program, and leaves all that unacknowledged.
+	// Sync makes durable all that the Writers have written. It runs at the same time as they do. An error other than a
+	// lack of descriptors stops the program, and leaves those events unacknowledged.
 	Sync() error
 	// Close follows the last Sync.
 	Close() error
 }
 
-// Remote is a Sink whose Writers wait for a reply. They are given all that has gathered meanwhile.
+// Remote is a Sink whose Writers wait for a reply. Each call gets all the events that have queued during the last.
 type Remote interface {
 	Sink
 	// GatherSize is how many bytes of events suit one call of a Writer.
 	GatherSize() int
 }
 
-// Writer makes one attempt at some events, which it must not change or keep. Without an error, it has written
-// each or rejected it. After an error the core tries again with those that it has neither accepted nor
-// rejected through its Output, for ever: but see Refusal and Fatal.
+// Writer makes one attempt to deliver some events, which it must not change or keep. It returns nil if it has written
+// or rejected every event. After an error, the core calls it again with the events that it has not reported through
+// Output.Accept or Output.Reject. The core retries for ever, except after a Refusal or a Fatal.
 type Writer func(ctx context.Context, events []event.Event) error
 
-// Output is one connection's side of the core.
+// Output is what the core gives to one connection of a sink.
 type Output struct {
 	template.Evaluator
 	Host *Host
@@ -43,11 +44,17 @@ type Output struct {
 	Answered func()
 }
 
-// Refusal is the error of a destination that blames one of the events that it was sent. The core finds out
-// which, or that the destination is at fault after all.
+// Refusal is the error for a reply that blames some event of the request, without saying which. The core then sends
+// smaller parts, to find the event or to learn that the destination refuses everything.
 type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
+
+// IsRefusal reports whether an error is a Refusal, or wraps one.
+func IsRefusal(err error) bool {
+	_, is := errors.AsType[Refusal](err)
+	return is
+}
 
 // Fatal is an error that no retry can cure. It stops the program.
 type Fatal struct{ Cause error }
@@ -56,7 +63,8 @@ func (f Fatal) Error() string { return f.Cause.Error() }
 
 func (f Fatal) Unwrap() error { return f.Cause }
 
-// FatalUnlessShortage is for the errors of a local file, of which only a lack of space or descriptors passes.
+// FatalUnlessShortage wraps the error of a local file as Fatal. It leaves out a lack of space or descriptors, which a
+// retry may cure.
 func FatalUnlessShortage(err error) error {
 	if err == nil || budget.IsShortage(err) {
 		return err
@@ -64,7 +72,8 @@ func FatalUnlessShortage(err error) error {
 	return Fatal{err}
 }
 
-// Confirmed is the Sync and Close of a Sink whose Writers return only when the receiver has confirmed.
+// Confirmed is embedded by a Sink whose Writers return only when the receiver has confirmed. Its Sync and Close do
+// nothing.
 type Confirmed struct{}
 
 // Sync implements Sink.

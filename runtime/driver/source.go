@@ -16,7 +16,7 @@ import (
 
 // Source is where bytes come from.
 type Source interface {
-	// Open runs before any event flows. Host.OnExit sees the last acknowledgements.
+	// Open runs before any event flows. To save its last position, a source registers a function with Host.OnExit.
 	Open(h *Host) error
 	// Run reads until the source finishes or ctx ends, for which it returns nil. An error stops the program.
 	Run(ctx context.Context, in Intake) error
@@ -34,13 +34,13 @@ type Intake interface {
 	// Readers is how many Readers the driver should use at a time, if it has that many streams.
 	Readers() int
 	NewReader() Reader
-	// SetOrder describes what is read from now on. At first it is event.Loose.
+	// SetOrder says how well the events that are read from now on keep their order. The default is event.Loose.
 	SetOrder(order event.Order)
 	// NewOrigin gives an Origin of this source.
 	NewOrigin() event.Origin
-	// Reads reports whether the spec reads one of the driver's fields. If not, Origin.Meta can do without it.
+	// Reads reports whether the spec reads a field of $meta. If not, the driver may leave it out of Origin.Meta.
 	Reads(field string) bool
-	// ReadsAny reports whether the spec reads any of the driver's fields.
+	// ReadsAny reports whether the spec reads any field of $meta.
 	ReadsAny() bool
 	// AwaitRoom waits until a Parcel of this size could be admitted, or ctx ends. It spares a driver from
 	// fetching what would only wait.
@@ -49,8 +49,8 @@ type Intake interface {
 	NewClaim(patience time.Duration, cutOff func()) *budget.Claim
 }
 
-// Reader is the way in for one of a driver's goroutines. Events keep the order of its calls, which wait while
-// the pipeline is full.
+// Reader takes the input of one of a driver's goroutines. Events keep the order of the calls, which block under back
+// pressure.
 type Reader interface {
 	Submit(parcel Parcel)
 	// Open begins a stream, and fills in the origin's Source. It gives nil if routing discards the stream
@@ -61,20 +61,21 @@ type Reader interface {
 // Message is a payload that a driver has whole: a record of a broker, or a request or a part of one.
 type Message struct {
 	Payload string
-	// Spans, if not nil, says that the payload is already an event within the limits, and has the program's
-	// Fields there.
+	// Spans is set by a driver that has already scanned the payload as an event within the limits. It has the places of
+	// the program's Fields.
 	Spans  []scan.Span
 	Origin *event.Origin
-	// Format, if not nil, is what the transport says the payload is. A format that the spec states comes first.
+	// Format, if not nil, is the payload's format according to the transport. A format in the spec overrides it.
 	Format format.Format
-	// Label is the source type that the sender claims. If it is Bound to its credential, no rule applies.
+	// Label is the source type that the sender claims. Bound says that the label comes from the sender's credential, so
+	// that no routing rule can change it.
 	Label string
 	Bound bool
 	// Raw, if not empty, is $raw in place of the payload.
 	Raw string
 	// Line, if not 0, is the line of its origin that the payload starts on.
 	Line int64
-	// Shift is the Event's, for an Origin with an Input.
+	// Shift becomes Event.Shift. It matters only if the Origin has an Input.
 	Shift uint32
 	// Fault, if not empty, makes the message a dead letter, for this reason.
 	Fault string
@@ -85,8 +86,8 @@ type Parcel struct {
 	Messages []Message
 	// Ack is settled once they are all delivered.
 	Ack *ack.Ack
-	// Loan, if not nil, says that the messages are memory that the driver has claimed. It is settled once the
-	// core has done with that. Without a Loan they must never change.
+	// Loan, if not nil, says that the messages lie in memory that the driver has claimed and wants back. It is settled
+	// once the core no longer reads that memory. Without a Loan, the messages must never change.
 	Loan *ack.Ack
 }
 
@@ -105,14 +106,15 @@ type Position struct {
 
 // Stream is one file or object on its way in.
 type Stream interface {
-	// Resume makes a new stream go on from a Position, whose Offset the driver reads from. onDelivered hears of
-	// each Position before which everything is delivered: in order, from any goroutine. It must not block.
+	// Resume makes a new stream continue from a Position. The driver must supply the bytes from its Offset on.
+	// onDelivered is called with each Position before which everything is delivered: in order, but from any goroutine.
+	// It must not block.
 	Resume(at Position, onDelivered func(Position))
 	// ReadAll reads r as the rest of the stream. It gives r's error, or ctx's; the whole records before either
 	// are on their way.
 	ReadAll(ctx context.Context, r io.Reader) error
-	// ReadSome is ReadAll for a stream that may go on after r ends. A half-written record waits for the next
-	// call. If that may not come soon, Pause must.
+	// ReadSome is ReadAll for a stream that may go on after r ends. A half-written record waits for the next call. If
+	// that call may not come soon, the driver must call Pause.
 	ReadSome(ctx context.Context, r io.Reader) error
 	// Pause frees the memory of a long half-written record, and gives how many bytes the driver must supply again.
 	Pause() (forgotten int)
@@ -122,10 +124,10 @@ type Stream interface {
 	Abort(reason string)
 	// HoldsFragment reports whether the start of a record has been read, and waits for its end.
 	HoldsFragment() bool
-	// Due gives the time at which lines that wait for more of their record should go. The driver must then call
-	// ReadSome even if nothing has come, or have its reader give no bytes and no error. It is zero if none wait.
+	// Due gives the time at which an unfinished multiline record should be sent, or zero if there is none. At that time
+	// the driver must call ReadSome even if nothing has arrived, or make its blocked reader return 0 and nil.
 	Due() time.Time
-	// Flush sends such lines now.
+	// Flush sends an unfinished multiline record now.
 	Flush()
 	// Held gives how many bytes have been read, and wait for the end of their record.
 	Held() int

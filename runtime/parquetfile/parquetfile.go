@@ -24,10 +24,10 @@ import (
 const (
 	// groupSize is how much JSON makes a row group, which stays in memory, compressed, until it is whole.
 	groupSize = 32 << 20
-	// pageSize is how much each column gathers before it is compressed. With a batch on top, it stays within one block of
-	// zstd, which then needs no history.
+	// pageSize is how many bytes a column gathers before they are compressed. Even with one more batch, a page fits in
+	// one zstd block, so the encoder needs no history buffer.
 	pageSize = 80 << 10
-	// allPagesSize makes the pages of many columns smaller.
+	// allPagesSize bounds the page buffers of all columns together. With many columns, pages are smaller than pageSize.
 	allPagesSize = 16 << 20
 	// The rows go to the library once they have batchSize bytes of JSON or batchCells values.
 	batchSize, batchCells = 32 << 10, 128 << 10

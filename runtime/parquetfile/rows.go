@@ -22,25 +22,26 @@ type rows struct {
 	// leaves are all the columns, in the file's order. rest is one of them.
 	leaves []*leaf
 	rest   *leaf
-	// cells counts the values in the leaves. They point into the events, into left, or into texts, which are unescaped.
+	// cells counts the values in the leaves. Those values point into the events, into restJSON or into texts.
 	cells int
+	// texts has the unescaped form of the strings that had escapes.
 	texts []byte
-	// left has the _rest of each event, and ends in that of the one being added.
-	left []byte
+	// restJSON has the value of _rest for each event so far. It ends in the unfinished one of the current event.
+	restJSON []byte
 }
 
 // add takes a compact JSON object, which must not change before moveTo.
 func (r *rows) add(event string) {
-	start := len(r.left)
-	r.left = append(r.left, '{')
+	start := len(r.restJSON)
+	r.restJSON = append(r.restJSON, '{')
 	r.addFields(r.root, event, 0)
-	if len(r.left) == start+len("{") {
-		r.left = r.left[:start]
+	if len(r.restJSON) == start+len("{") {
+		r.restJSON = r.restJSON[:start]
 		r.put(r.rest, parquet.NullValue(), 0, 0)
 		return
 	}
-	r.left = append(r.left, '}')
-	r.put(r.rest, parquet.ByteArrayValue(r.left[start:]), 0, 1)
+	r.restJSON = append(r.restJSON, '}')
+	r.put(r.rest, parquet.ByteArrayValue(r.restJSON[start:]), 0, 1)
 }
 
 // moveTo hands the rows to the library, which copies them.
@@ -61,7 +62,7 @@ func (r *rows) moveTo(columns []*parquet.ColumnWriter) error {
 	}
 	r.cells = 0
 	r.texts = r.texts[:0]
-	r.left = r.left[:0]
+	r.restJSON = r.restJSON[:0]
 	return nil
 }
 
@@ -70,7 +71,7 @@ func (r *rows) put(l *leaf, v parquet.Value, repeated, defined int) {
 	r.cells++
 }
 
-// putNulls says that nothing is there below a definition level.
+// putNulls adds a null to every column under a node. defined is the level of the deepest ancestor that is present.
 func (r *rows) putNulls(n *node, repeated, defined int) {
 	for _, l := range n.leaves {
 		if repeated == 0 && defined < len(l.nulls) {
@@ -82,9 +83,9 @@ func (r *rows) putNulls(n *node, repeated, defined int) {
 	r.cells += len(n.leaves)
 }
 
-// addFields fills the columns of a record, and appends the members that they lack to the unfinished object in left.
-// It reports whether the columns tell of any member.
-func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
+// addFields fills the columns of a record, and appends the members that those cannot hold exactly to restJSON. It
+// reports whether any member is held exactly, so that a reader can tell from the columns that the record exists.
+func (r *rows) addFields(n *node, object string, repeated int) (hasValue bool) {
 	// Most events have their keys in the order of the one before, which saves looking them up.
 	expected := &n.first
 	for key, json := range lex.Members(object) {
@@ -93,7 +94,7 @@ func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
 			field = n.byName[lex.KeyText(key)]
 		}
 		if field == nil {
-			r.leave(key, json)
+			r.addToRest(key, json)
 			continue
 		}
 		if *expected != field {
@@ -102,15 +103,15 @@ func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
 		expected = &field.next
 		field.isSeen = true
 		if field.kind == column.Record && json[0] == '{' {
-			isRecordShown := r.addRecord(field, key, json, repeated)
-			isShown = isShown || isRecordShown
+			recordHasValue := r.addRecord(field, key, json, repeated)
+			hasValue = hasValue || recordHasValue
 			continue
 		}
 		isExact := r.addValue(field, json, repeated)
 		if isExact {
-			isShown = true
+			hasValue = true
 		} else {
-			r.leave(key, json)
+			r.addToRest(key, json)
 		}
 	}
 	for _, field := range n.fields {
@@ -119,27 +120,27 @@ func (r *rows) addFields(n *node, object string, repeated int) (isShown bool) {
 		}
 		field.isSeen = false
 	}
-	return isShown
+	return hasValue
 }
 
-func (r *rows) leave(key, json string) {
-	r.left = lex.AppendKey(r.left, key)
-	r.left = append(r.left, json...)
+func (r *rows) addToRest(key, json string) {
+	r.restJSON = lex.AppendKey(r.restJSON, key)
+	r.restJSON = append(r.restJSON, json...)
 }
 
-// addRecord is addFields for a nested record. An empty one is also noted in left, since some readers cannot tell a
-// struct of nulls from a null.
-func (r *rows) addRecord(n *node, key, object string, repeated int) (isShown bool) {
-	before := len(r.left)
-	r.leave(key, "{")
-	opened := len(r.left)
-	isShown = r.addFields(n, object, repeated)
-	if isShown && len(r.left) == opened {
-		r.left = r.left[:before]
+// addRecord is addFields for a nested record. If no column has a value, the record is also noted in restJSON, since
+// some readers cannot tell a struct of nulls from a null.
+func (r *rows) addRecord(n *node, key, object string, repeated int) (hasValue bool) {
+	before := len(r.restJSON)
+	r.addToRest(key, "{")
+	opened := len(r.restJSON)
+	hasValue = r.addFields(n, object, repeated)
+	if hasValue && len(r.restJSON) == opened {
+		r.restJSON = r.restJSON[:before]
 	} else {
-		r.left = append(r.left, '}')
+		r.restJSON = append(r.restJSON, '}')
 	}
-	return isShown
+	return hasValue
 }
 
 // addValue puts what it can of a value into its columns, and reports whether that is all of it.
@@ -148,11 +149,11 @@ func (r *rows) addValue(n *node, json string, repeated int) (isExact bool) {
 	case n.kind == column.List && json[0] == '[':
 		return r.addList(n, json, repeated)
 	case n.kind == column.Record && json[0] == '{':
-		// This is an element. If anything of it is left, its whole list is.
-		before := len(r.left)
-		isShown := r.addFields(n, json, repeated)
-		isExact = isShown && len(r.left) == before
-		r.left = r.left[:before]
+		// This record is an element of a list. If any of it does not fit, the caller puts the whole list in _rest.
+		before := len(r.restJSON)
+		hasValue := r.addFields(n, json, repeated)
+		isExact = hasValue && len(r.restJSON) == before
+		r.restJSON = r.restJSON[:before]
 		return isExact
 	}
 	f := r.addScalar(n, json, repeated)

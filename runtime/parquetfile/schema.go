@@ -27,8 +27,10 @@ type node struct {
 	// fields are a Record's, and byName finds one.
 	fields []*node
 	byName map[string]*node
-	// quoted is the name as JSON, and next is the field that followed this one last time. A Record's first came first.
-	quoted      string
+	// quoted is the name as JSON.
+	quoted string
+	// first and next predict the order of keys from earlier events. first is the field that a Record last began with,
+	// and next is the field that last followed this one.
 	first, next *node
 	// isSeen marks a field of the record that is being added.
 	isSeen bool
@@ -39,7 +41,7 @@ type node struct {
 type leaf struct {
 	index  int
 	values []parquet.Value
-	// nulls has the commonest values, by their definition level. Copying one is far quicker than making it.
+	// nulls has ready-made nulls for the lowest definition levels. Copying one is far quicker than making it.
 	nulls [4]parquet.Value
 }
 

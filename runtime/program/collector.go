@@ -7,8 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// boundGarbage keeps the process within twice limits.memory. By itself the collector lets garbage grow as large
-// as what is live, on top of it. Under the ceiling nothing changes, and a GOMEMLIMIT comes first.
+// boundGarbage sets the garbage collector's soft limit, to keep the process within twice limits.memory. By default the
+// heap may grow to twice what is live. It does nothing if the user has set GOMEMLIMIT.
 func boundGarbage(memory int64) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
@@ -17,7 +17,8 @@ func boundGarbage(memory int64) {
 	ceiling := max(memory*11/8, smallest)
 	debug.SetMemoryLimit(ceiling)
 	afterEachCollection(func() {
-		// Tables and the state of steps are outside limits.memory. A ceiling under them would only burn CPU.
+		// Tables and the state of steps are outside limits.memory, so more than the ceiling may be live. The limit
+		// then rises with them, or the collector would run without pause.
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
 		debug.SetMemoryLimit(max(ceiling, int64(live[0].Value.Uint64())*5/4))
@@ -25,7 +26,8 @@ func boundGarbage(memory int64) {
 }
 
 func afterEachCollection(f func()) {
-	// The object has a pointer, so that it shares its memory with no other.
+	// The cleanup runs when the next collection frees this object. It holds a pointer, since the runtime packs small
+	// objects without pointers together, and frees them only together.
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		f()
 		afterEachCollection(f)

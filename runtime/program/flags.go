@@ -61,9 +61,11 @@ func (p Program) parseFlags(args []string) (options options, err error) {
 		return nil
 	})
 	flags.Func("log-format", "`text` (the default) or json", func(name string) error {
-		if name == "json" {
+		switch name {
+		case "text":
+		case "json":
 			options.Log = slog.New(slog.NewJSONHandler(options.screen, nil))
-		} else if name != "text" {
+		default:
 			return errors.New("must be text or json")
 		}
 		return nil

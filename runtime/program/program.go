@@ -28,7 +28,7 @@ const (
 	exitDeadLetters = 3
 )
 
-// adminToken is no flag, since other users can see those.
+// adminToken names a variable. The token is not a flag, since other users of the machine can see a command line.
 const adminToken = "PIPEC_ADMIN_TOKEN"
 
 // version identifies the build. pipec sets it through the linker, so that generated code has no stamp.
@@ -89,7 +89,7 @@ func (p Program) run(args []string) int {
 	}
 	log.Warn("some events became dead letters")
 	if ctx.Err() != nil {
-		return 0
+		return 0 // a stop by a signal is a success, so that a supervisor reports no failure
 	}
 	return exitDeadLetters
 }

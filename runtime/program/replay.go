@@ -68,8 +68,9 @@ func replayOnly(ctx context.Context, g *flow.Graph, replayer *replay.Replayer, e
 	return pass.Summary(), err
 }
 
-// awaitOrGiveUp stops the program if the replay stands still for too long. Its letters are safe, so nobody needs
-// to wait for a sink that is down.
+// awaitOrGiveUp waits until reached is closed, or the program stops. If nothing is delivered for DrainTimeout, it
+// aborts the replay and stops the program. The letters are safe in their file, so there is no need to wait for a sink
+// that is down.
 func awaitOrGiveUp(g *flow.Graph, pass *replay.Replay, reached <-chan struct{}) {
 	const period = 100 * time.Millisecond
 	for pass.Standstill() < g.DrainTimeout {

@@ -15,7 +15,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// screen is stderr, where a progress bar may be in the way of a log line.
+// screen writes to stderr, and erases the progress bar first if one is shown. Any text without a line end counts as a
+// bar.
 type screen struct {
 	mu     sync.Mutex
 	hasBar bool
@@ -25,7 +26,8 @@ func (s *screen) Write(text []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.hasBar {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		const eraseLine = "\r\x1b[K"
+		fmt.Fprint(os.Stderr, eraseLine)
 	}
 	s.hasBar = len(text) > 0 && text[len(text)-1] != '\n'
 	return os.Stderr.Write(text)
@@ -35,10 +37,13 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // showProgress draws a bar for the input whose size is known. It gives the function that ends it with a summary.
 func (s *screen) showProgress(g *flow.Graph) (finish func()) {
-	start, done := time.Now(), make(chan struct{})
+	start := time.Now()
+	done := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
-		for ticks := time.Tick(200 * time.Millisecond); !g.UsesStdout() || !isTerminal(os.Stdout); {
+		ticks := time.Tick(200 * time.Millisecond)
+		// A bar would garble the events of a sink that writes to the same terminal.
+		for !g.UsesStdout() || !isTerminal(os.Stdout) {
 			select {
 			case <-done:
 				return
@@ -65,9 +70,12 @@ func bar(status telemetry.Status, elapsed time.Duration) string {
 		return ""
 	}
 	part := min(float64(read)/float64(total), 1)
-	filled, left := int(part*width), time.Duration(float64(elapsed)*(1-part)/part)
-	return fmt.Sprintf("%s%s %s of %s, %s/s, %v left", strings.Repeat("█", filled), strings.Repeat("░", width-filled),
-		humanize.Bytes(uint64(read)), humanize.Bytes(uint64(total)), humanize.Bytes(uint64(float64(read)/elapsed.Seconds())), left.Round(time.Second))
+	filled := int(part * width)
+	blocks := strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+	speed := float64(read) / elapsed.Seconds()
+	left := time.Duration(float64(elapsed) * (1 - part) / part)
+	return fmt.Sprintf("%s %s of %s, %s/s, %v left",
+		blocks, humanize.Bytes(uint64(read)), humanize.Bytes(uint64(total)), humanize.Bytes(uint64(speed)), left.Round(time.Second))
 }
 
 func summary(status telemetry.Status, elapsed time.Duration) string {

@@ -45,7 +45,7 @@ type Replay struct {
 	reading *deadletters.Reading
 	// Sent is closed when nothing more will be sent, and Done when the Summary is final.
 	Sent, Done chan struct{}
-	// room has a token for each round that is under way, and acknowledged gets those that no longer are.
+	// room has a token for each round that is not yet settled. acknowledged receives each round once it is delivered.
 	room         chan struct{}
 	acknowledged chan *round
 	cancel       context.CancelCauseFunc
@@ -58,7 +58,7 @@ type Replay struct {
 	hasSent, resumes bool
 }
 
-// roundsUnderWay bounds the memory, and what a kill can repeat.
+// roundsUnderWay is how many rounds may be unacknowledged. It bounds the memory, and the repeats after a kill.
 const roundsUnderWay = 8
 
 var errExiting = errors.New("the program ended before all was delivered")
@@ -66,8 +66,10 @@ var errExiting = errors.New("the program ended before all was delivered")
 // Start begins a replay, which sends no more once ctx ends. It gives deadletters.ErrBusy during another.
 func (r *Replayer) Start(ctx context.Context) (*Replay, error) {
 	r.running.RLock()
-	// A letter may have its record twice, escaped, and that of a flood has a megabyte of them.
-	reading, err := r.file.Read(8*r.graph.Limits.EventSize + 8<<20)
+	// A letter may hold its record twice, as raw and as payload, and a bundle holds up to a megabyte of records.
+	// Escapes make each of those longer.
+	longestLetter := 8*r.graph.Limits.EventSize + 8<<20
+	reading, err := r.file.Read(longestLetter)
 	if err != nil {
 		r.running.RUnlock()
 		return nil, err
@@ -107,7 +109,8 @@ func (p *Replay) Standstill() time.Duration {
 	return time.Since(p.progressed)
 }
 
-// HasOnlyFiniteInput reports whether some letters have been sent, all from input that starts anew in each run.
+// HasOnlyFiniteInput reports whether letters have been sent, and all came from input that does not resume, such as
+// stdin.
 func (p *Replay) HasOnlyFiniteInput() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -132,7 +135,8 @@ func (p *Replay) fail(err error) {
 
 // settleAll returns when every round is settled, or none can be any more.
 func (p *Replay) settleAll() {
-	for sent := p.Sent; sent != nil || len(p.room) > 0; {
+	sent := p.Sent // nil once it is closed
+	for sent != nil || len(p.room) > 0 {
 		select {
 		case round := <-p.acknowledged:
 			p.settle(round)
@@ -193,6 +197,9 @@ func (p *Replay) count(l *letter) (leaves bool) {
 	failed := min(fate.Failures, l.count)
 	p.summary.Failed.add(fate.Component, fate.Reason, failed)
 	p.summary.Delivered += int64(l.count - failed)
+	if l.returned.Way.HadMatches {
+		p.summary.Redacted += int64(l.count - failed)
+	}
 	return !fate.Stays
 }
 

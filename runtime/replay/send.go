@@ -38,7 +38,8 @@ type round struct {
 	bound     map[flow.Address][]*flow.Returned
 }
 
-// letter is a line of the file. It is unfit, or has returned, or else only repeats the record of an earlier one.
+// letter is a line of the file, in one of three states. If unfit has a reason, it cannot be sent. If returned is set,
+// it has been sent. Otherwise an earlier letter of the round has the same record, and was sent for both.
 type letter struct {
 	span      deadletters.Span
 	component string
@@ -47,7 +48,7 @@ type letter struct {
 	returned  *flow.Returned
 }
 
-// record is the same for the letters that one record has led to in one component, after an unroll or in forks.
+// record identifies a record, so that it is sent once even if an unroll or a fork has made several letters of it.
 type record struct {
 	entry     uint64
 	address   flow.Address
@@ -74,7 +75,8 @@ func (p *Replay) send(ctx context.Context) error {
 		p.dispatch(r)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -135,7 +137,8 @@ func (p *Replay) inspect(w *event.Workspace, line deadletters.Line) (stored dead
 	lacking := p.graph.MetaLacking(&stored)
 	address = p.addressOf(&stored)
 	isSummary := address.At == deadletter.AtSummary || address.At == deadletter.AtOldSummary
-	switch isKnown := p.graph.Entrance(address) != nil; {
+	isKnown := p.graph.Entrance(address) != nil
+	switch {
 	case !isKnown && isSummary:
 		unfit = noSummarize
 	case !isKnown:

@@ -12,7 +12,9 @@ import (
 type Summary struct {
 	// Delivered counts those that have left the file. A step may have filtered them, as it would have at first.
 	Delivered int64 `json:"delivered"`
-	// Merged counts further letters of a record that was sent for another. They have left the file too.
+	// Redacted counts those of Delivered in which a redact had replaced something before they were replayed.
+	Redacted int64 `json:"redacted,omitempty"`
+	// Merged counts the letters that only repeated the record of another letter. They have left the file too.
 	Merged int64 `json:"merged"`
 	// Failed groups the letters that became dead letters again, and Left the letters that were not sent.
 	Failed Groups `json:"failed"`
@@ -44,7 +46,8 @@ func (g *Groups) add(component, reason string, count int) {
 		return slices.IndexFunc(*g, func(known Group) bool { return known.Component == component && known.Reason == reason })
 	}
 	if len(*g) >= maxGroups && find() < 0 {
-		component, reason = "", "other reasons"
+		component = ""
+		reason = "other reasons"
 	}
 	if find() < 0 {
 		*g = append(*g, Group{Component: component, Reason: reason})
@@ -89,6 +92,9 @@ func (s *Summary) Text() string {
 	}
 	var text strings.Builder
 	fmt.Fprintln(&text, s.Counts())
+	if s.Redacted > 0 {
+		fmt.Fprintf(&text, "%d of the delivered had been redacted, so the steps before the redact saw the replacement text\n", s.Redacted)
+	}
 	if s.Merged > 0 {
 		fmt.Fprintf(&text, "%d more letters had one of the same records\n", s.Merged)
 	}
@@ -114,7 +120,7 @@ func describe(text *strings.Builder, outcome string, groups Groups) {
 	}
 }
 
-// printable keeps what a file says from controlling a terminal.
+// printable replaces control characters, so that text from the file cannot send commands to a terminal.
 func printable(r rune) rune {
 	if strconv.IsPrint(r) {
 		return r

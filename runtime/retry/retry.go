@@ -1,4 +1,4 @@
-// Package retry is the pace at which a program tries again what has failed.
+// Package retry has the back-off with which a program tries again after an error.
 package retry
 
 import (

@@ -8,24 +8,25 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Entry is an event as it entered a source or a pipeline, kept in case it fails there. It only refers to the bytes.
+// Entry is an event as it entered a source or a pipeline, kept in case it fails there and becomes a dead letter. It
+// points to the event's bytes, and does not copy them.
 type Entry struct {
-	// JSON is empty for a line of text that is not yet written as an event. Raw is the record as it arrived, and
-	// may be read only for such a line, or AtSource.
+	// JSON is the event. It is empty for a line of text whose JSON has not been written yet. Raw is the record as it
+	// arrived. It is valid only if JSON is empty, or if AtSource is set.
 	JSON, Raw string
 	// Tag is the source type that the source chose, as JSON, or empty.
 	Tag   string
 	Rules *Rules
-	// ID is the same for all that one record leads to, or 0.
+	// ID identifies the record, for all events and letters that come from it. It is 0 if unknown.
 	ID uint64
-	// IsCounted says that a deduplicate has noted the event's key. IsExempt says that it did so before the event
-	// became a dead letter, so that the event is now no repeat of itself.
+	// IsCounted says that a deduplicate has noted the event's key. IsExempt marks a replayed event whose key was noted
+	// before it failed. A deduplicate must let it pass, and not take it for a repeat of itself.
 	IsCounted, IsExempt bool
-	// AtSource says that the event has entered a parser, so that its record is the one that arrived.
+	// AtSource says that the event is in a source's parser. Its letter then has the record as it arrived.
 	AtSource bool
-	// IsText says, AtSource, that the format does not read its record as the event's JSON.
+	// IsText says that the source's format treats its records as text, even if they look like JSON.
 	IsText bool
-	// InWorkspace says that JSON must be copied to outlive the step.
+	// InWorkspace says that JSON lies in the worker's scratch memory, and must be copied to outlive the step.
 	InWorkspace bool
 }
 
@@ -37,7 +38,7 @@ func (e *Entry) IsOnly(json string) bool {
 // Record is what a dead letter holds of an event.
 type Record struct {
 	Text string
-	// IsDecoded says that Text is the event made of a record that was not JSON, in place of that record.
+	// IsDecoded says that Text is the scrubbed event as JSON, since it cannot be put back into its source's format.
 	IsDecoded bool
 	// IsWithheld says that Text must stay in the state folder.
 	IsWithheld bool
@@ -45,7 +46,7 @@ type Record struct {
 	Tag string
 	// Lacks outlines the fields that the rules have removed. It is empty if there are none.
 	Lacks Outline
-	// HadMatches says that a redaction has changed the record.
+	// HadMatches says that a redaction has found something in this record, and replaced it.
 	HadMatches bool
 	// redactions also apply to the letter's $meta.
 	redactions []Redaction
@@ -62,8 +63,8 @@ func (r *Record) Meta(w *event.Workspace, json string) string {
 	return json
 }
 
-// IsRedacted reports whether the record's letter loses the matches of a redact.
-func (r *Record) IsRedacted() bool { return len(r.redactions) > 0 }
+// HasRedactions reports whether any redact step applies to the record, whether or not it found a match.
+func (r *Record) HasRedactions() bool { return len(r.redactions) > 0 }
 
 // Payload gives the $raw of the record's event without what the redactions match.
 func (r *Record) Payload(w *event.Workspace, raw string) string {
@@ -101,10 +102,11 @@ func (en *Entry) json(w *event.Workspace) string {
 	return en.JSON
 }
 
-// longestTag keeps a field that only has the name of the source type from being repeated in a letter.
+// longestTag bounds the source type in a letter. A longer field source_type is ordinary data that happens to have that
+// name.
 const longestTag = 256
 
-// tag looks in the event for a source type that an earlier pipeline has put there.
+// tag gives the source type as JSON: the one that the source chose, or else the event's field source_type.
 func (en *Entry) tag(json string) string {
 	if en.Tag != "" {
 		return en.Tag
@@ -141,7 +143,8 @@ func (en *Entry) asArrived(w *event.Workspace, json, scrubbed string) (text stri
 	return scrubbed, true
 }
 
-// eventOfLine gives the event that the lines format makes of a text.
+// eventOfLine gives the event that the lines format makes of a text. Workspace.WriteLine gives the same JSON, but only
+// for the worker's current line, which this must not disturb.
 func eventOfLine(w *event.Workspace, line string) string {
 	json := w.Buffer()
 	*json = append(*json, `{"message":`...)

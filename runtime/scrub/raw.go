@@ -83,12 +83,13 @@ func withoutSpace(w *event.Workspace, json string) string {
 	return lex.View(*out)
 }
 
-// maxValues bounds the searches of one record.
+// maxValues is the most values that redactRecord looks up in one record.
 const maxValues = 256
 
-// redactRecord is for a row or a message. A pattern may match one of its values but not the record as a whole, so
-// each is replaced where it stands. If the record has one escaped, or too many, the
-// redacted event takes the record's place.
+// redactRecord redacts a $raw that is not JSON, such as a CSV row or a syslog message. An anchored pattern may match
+// one of the event's values but not the whole record, so each matching value is looked up in the record and replaced
+// there. That cannot work if the record has the value in an escaped form, and is too slow for more than maxValues. In
+// those cases the redacted event, as JSON, replaces the record.
 func redactRecord(w *event.Workspace, redaction Redaction, e *event.Event) string {
 	raw := e.Raw
 	redactedEvent := redaction.Raw(w, e.JSON)

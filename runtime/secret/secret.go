@@ -23,7 +23,8 @@ func FromFile(name, path string) (Secret, error) {
 	return Secret{file.Get}, nil
 }
 
-// newParser lets no second line creep into a token. Only a key in JSON may change its layout.
+// newParser returns a parser for the successive contents of a secret's file. If a secret of one line gains a second,
+// the parser refuses the change, which is probably an append in place of a rewrite. A JSON key may change its layout.
 func newParser() func(contents []string) (string, error) {
 	wasOneLine := false
 	return func(contents []string) (string, error) {

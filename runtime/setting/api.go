@@ -2,7 +2,7 @@ package setting
 
 import "github.com/pipec-dev/pipec/runtime/secret"
 
-// KubernetesAPI is the way to a Kubernetes API server.
+// KubernetesAPI is the address and the credentials of a Kubernetes API server.
 type KubernetesAPI struct {
 	URL   string
 	Token secret.Secret

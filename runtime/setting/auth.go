@@ -21,7 +21,7 @@ type AWSAuth struct {
 	Region, RoleARN, Service string
 }
 
-// Authorize gives a request the credentials of the moment. A nil Auth has none.
+// Authorize adds the current credentials to a request. A nil Auth adds none.
 func (a *Auth) Authorize(request *http.Request, body []byte) error {
 	switch {
 	case a == nil:

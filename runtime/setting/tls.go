@@ -56,7 +56,9 @@ func follow[T *tls.Certificate | *x509.CertPool](key string, parse func([]string
 	return files, nil
 }
 
-// newPairParser takes an expired certificate only as the first, since some peers do not check.
+// newPairParser returns a parser for the successive contents of a certificate and its key. It accepts an expired
+// certificate at the start, since some peers do not check the date, but never replaces a certificate with an expired
+// one.
 func newPairParser() func(contents []string) (*tls.Certificate, error) {
 	isFirst := true
 	return func(contents []string) (*tls.Certificate, error) {
@@ -105,7 +107,7 @@ func (c *Credentials) ForHost(host string) *tls.Config {
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.certificate.Get(), nil }
 	}
 	if c.authority != nil {
-		// The library's own check could neither follow the file nor leave out the name.
+		// The check in crypto/tls can neither use a reloaded authority, nor skip the name for verify: "chain".
 		config.InsecureSkipVerify = true //nolint:gosec // VerifyConnection takes its place
 		config.VerifyConnection = func(state tls.ConnectionState) error { return c.verify(state, host) }
 	}

@@ -2,12 +2,11 @@ package spool
 
 import (
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 
+	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 )
 
@@ -107,13 +106,7 @@ func (f *folder) Remove(name string) error {
 	return nil
 }
 
-func (f *folder) Free() int64 {
-	var stat syscall.Statfs_t
-	if err := syscall.Statfs(f.path, &stat); err != nil || stat.Blocks == 0 {
-		return math.MaxInt64 // the write will tell
-	}
-	return int64(stat.Bavail) * int64(stat.Bsize) //nolint:unconvert // Bsize is narrower on macOS
-}
+func (f *folder) Free() int64 { return budget.FreeDisk(f.path) }
 
 // handle caches one open file: the last that open was called for.
 type handle struct {

@@ -19,8 +19,6 @@ const (
 	// time.
 	segmentFraction = 8
 	largestSegment  = 64 << 20
-	// headroom is what a buffer leaves of the disk, for checkpoints, dead letters and other buffers.
-	headroom = 2 << 20
 	// shortagePause is the time between two tries on a full disk.
 	shortagePause = 100 * time.Millisecond
 )
@@ -126,10 +124,11 @@ func (s writer) append(frame []byte, events []event.Event) error {
 	return err
 }
 
-// checkHeadroom gives ENOSPC if a write would leave less than headroom free. An empty buffer may use the headroom too,
-// since it has nothing to delete, and would otherwise never make progress.
+// checkHeadroom gives ENOSPC if a write would leave less than budget.DiskHeadroom free. An empty buffer may use the
+// headroom too, since it has nothing to delete, and would otherwise never make progress.
 func (s writer) checkHeadroom(size int64) error {
-	if free := s.Disk.Free(); free < size || !s.isEmpty() && free < size+headroom {
+	free := s.Disk.Free()
+	if free < size || !s.isEmpty() && free < size+budget.DiskHeadroom {
 		return syscall.ENOSPC
 	}
 	return nil

@@ -3,7 +3,9 @@ package state
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,8 +14,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/segment"
 )
 
-// countEvents counts the acknowledged events of a holding. It cannot ask the holding's owner, which the program
-// may no longer link. A file that cannot be read counts as one.
+// countEvents counts the acknowledged events in some state on disk. It reads the files itself, since the program may no
+// longer link the package that wrote them. A file that cannot be read counts as at least one event.
 func countEvents(held found) (events int64) {
 	for _, path := range held.files {
 		count, err := countFile(path, held.files)
@@ -70,12 +72,18 @@ func countLines(path, prefix string) (lines int64, err error) {
 	}
 	defer file.Close()
 	text := bufio.NewReader(file)
-	for line, err := text.ReadBytes('\n'); err == nil; line, err = text.ReadBytes('\n') {
+	for {
+		line, err := text.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return lines, nil
+		}
+		if err != nil {
+			return lines, err
+		}
 		if bytes.HasPrefix(line, []byte(prefix)) {
 			lines++
 		}
 	}
-	return lines, nil
 }
 
 // NewWindowsJournal returns a journal of summarize. Each of its sections starts with the number of events that the
@@ -84,7 +92,8 @@ func NewWindowsJournal(path string) *Journal { return NewJournal(path, "windows"
 
 func countWindows(path string) (events int64, err error) {
 	damaged, _, err := NewWindowsJournal(path).read(func(section []byte) bool {
-		events = int64((&frame.Reader{Rest: section}).Number())
+		reader := frame.Reader{Rest: section}
+		events = int64(reader.Number())
 		return true
 	})
 	if damaged > 0 {

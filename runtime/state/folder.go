@@ -1,5 +1,5 @@
-// Package state is the one owner of the state folder. It knows which component keeps what there, so that nothing
-// is stranded, and has the files in which positions, keys and windows are saved.
+// Package state manages the state folder. It knows which component keeps what there, so that no saved events are left
+// without an owner. It also has the journals in which positions, keys and windows are saved.
 package state
 
 import (
@@ -27,7 +27,7 @@ var ErrLocked = errors.New("locked by another process")
 type Folder struct {
 	Path   string
 	claims map[holding]bool
-	// hasLedgers says that a step counts records, so that they need to be told apart.
+	// hasLedgers says that the program has a summarize or a deduplicate. Only those need to recognise repeated records.
 	hasLedgers bool
 
 	mu     sync.Mutex
@@ -45,7 +45,7 @@ func NewFolder(path string) *Folder {
 	return &Folder{Path: path, claims: map[holding]bool{}, inputs: map[string]*event.Input{}}
 }
 
-// Claim says that a component will take up the state of a kind under its name. It must come before Open.
+// Claim says that a component owns the state of a kind that is stored under its name. It must come before Open.
 func (f *Folder) Claim(component string, kind Kind) {
 	f.claims[holding{component, kind}] = true
 	f.hasLedgers = f.hasLedgers || kind == Windows || kind == Keys
@@ -106,8 +106,8 @@ func unknownFormat(path string) error {
 	return fmt.Errorf("%s has a format that this program does not know", path)
 }
 
-// Input gives the input of an ID that lasts across restarts, for the Origin of its records. It gives nil, which
-// is as good, in a program that counts none. The ID must be saved before the first record is sent.
+// Input gives the event.Input with an ID, for the Origin of its records. The ID must stay the same across restarts, so
+// the source must save it before it sends the first record. Input gives nil in a program without a Ledger.
 func (f *Folder) Input(id string) *event.Input {
 	if !f.hasLedgers {
 		return nil

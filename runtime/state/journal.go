@@ -35,8 +35,8 @@ func NewJournal(path, format string, version int) *Journal {
 	return &Journal{Path: path, version: fmt.Sprintf("pipec %s %d\n", format, version)}
 }
 
-// Read gives visit each readable section, which reports whether it made sense. Damage is reported by the file's name
-// as a loss of the component, and the rest is used. A missing file has no sections.
+// Read calls visit with each intact section. visit reports whether it could decode the section. Damaged sections are
+// skipped, and counted as a loss of the component. A missing file has no sections.
 func (j *Journal) Read(c *telemetry.Component, visit func(section []byte) bool) error {
 	damaged, isCut, err := j.read(visit)
 	if damaged > 0 {
@@ -84,7 +84,7 @@ func (j *Journal) read(visit func(section []byte) bool) (damaged int, isCut bool
 // NeedsRewrite reports whether the next save must be a Rewrite: at first, after a failure, and when the file has doubled.
 func (j *Journal) NeedsRewrite() bool { return j.size == 0 || j.size > 2*j.wholeSize+rewriteSlack }
 
-// Append durably adds a section. It must not come while NeedsRewrite is true for the first two reasons.
+// Append durably adds a section. A Rewrite must have come first, and again after any failure.
 func (j *Journal) Append(section []byte) error {
 	file, err := os.OpenFile(j.Path, os.O_WRONLY|os.O_APPEND, 0)
 	if err == nil {
@@ -92,11 +92,11 @@ func (j *Journal) Append(section []byte) error {
 		err = errors.Join(err, file.Sync(), file.Close())
 	}
 	j.size += int64(frame.HeaderSize + len(section))
-	return j.explain(err)
+	return j.noteFailure(err)
 }
 
-// AppendIf is Append for a section that announces some work. If the work fails, the section is taken back, which
-// needs no free disk.
+// AppendIf appends a section and then runs work. If either fails, it truncates the section off again, which needs no
+// free disk.
 func (j *Journal) AppendIf(section []byte, work func() error) error {
 	before := j.size
 	err := j.Append(section)
@@ -107,8 +107,10 @@ func (j *Journal) AppendIf(section []byte, work func() error) error {
 		return nil
 	}
 	j.size = before
-	if undone := os.Truncate(j.Path, before); undone != nil {
-		return j.explain(errors.New(undone.Error())) // whatever the cause, it is no shortage to wait out
+	undoErr := os.Truncate(j.Path, before)
+	if undoErr != nil {
+		// The cause is not wrapped, so that this never counts as a shortage that a retry could cure.
+		return j.noteFailure(errors.New(undoErr.Error()))
 	}
 	return err
 }
@@ -121,8 +123,8 @@ func (j *Journal) framed(section []byte) []byte {
 	return frame.Seal(j.buffer)
 }
 
-// explain also notes that a failure has left the file's end unknown.
-func (j *Journal) explain(err error) error {
+// noteFailure adds the path to an error that is not nil. The file's end is then unknown, so it also demands a Rewrite.
+func (j *Journal) noteFailure(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -134,7 +136,7 @@ func (j *Journal) explain(err error) error {
 func (j *Journal) Rewrite(fill func(add func(section []byte))) error {
 	dir := filepath.Dir(j.Path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return j.explain(err)
+		return j.noteFailure(err)
 	}
 	// A fixed name leaves at most one such file behind, however often the program is killed.
 	next := filepath.Join(dir, unfinishedPrefix+filepath.Base(j.Path))
@@ -144,14 +146,14 @@ func (j *Journal) Rewrite(fill func(add func(section []byte))) error {
 	}
 	if err != nil {
 		_ = os.Remove(next) // it may not exist
-		return j.explain(err)
+		return j.noteFailure(err)
 	}
 	j.size = size
 	j.wholeSize = size
-	return j.explain(errors.Join(durable.SyncFolder(dir), durable.SyncFolder(filepath.Dir(dir))))
+	return j.noteFailure(errors.Join(durable.SyncFolder(dir), durable.SyncFolder(filepath.Dir(dir))))
 }
 
-// unfinishedPrefix starts the name of a file's replacement in the making.
+// unfinishedPrefix starts the name of the temporary file that Rewrite fills.
 const unfinishedPrefix = "."
 
 func (j *Journal) writeAll(path string, fill func(add func(section []byte))) (size int64, err error) {

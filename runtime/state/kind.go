@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 )
@@ -48,10 +49,8 @@ var (
 func kindOf(name string) Kind {
 	if strings.HasPrefix(name, unfinishedPrefix) {
 		return ""
-	} else if kind := kindByName[name]; kind != "" {
-		return kind
 	}
-	return kindByEnding[filepath.Ext(name)]
+	return cmp.Or(kindByName[name], kindByEnding[filepath.Ext(name)])
 }
 
 // Files gives the paths of a component's files of a kind.

@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,11 +14,13 @@ import (
 // forgetAfter is how long a Ledger keeps the places of an input that nobody reads or ends.
 const forgetAfter = 7 * 24 * time.Hour
 
-// Ledger has the places of the records that some state has counted, and that their source might still send
-// again. It is saved in the same sections as that state, so a kill cannot part them. A record that led to several
-// events is in it as often.
+// Ledger keeps a stateful step from counting a record twice when its source sends it again after a kill.
 //
-// One goroutine may use it at a time, but for its Markers.
+// It lists the records that the step has counted, and that their source has not yet checkpointed. A record is known by
+// its event.Input and its "place" there, such as a file offset. The ledger is saved in the same journal sections as the
+// step's state, so the two always agree. A record that led to several events is listed once for each.
+//
+// One goroutine may use a Ledger at a time. Its Markers may be used beside it.
 type Ledger struct {
 	folder  *Folder
 	entries map[*event.Input]*entry
@@ -25,14 +28,17 @@ type Ledger struct {
 	replays map[*event.Input]*replay
 }
 
+// entry has the counted records of one input.
 type entry struct {
 	places []int64
-	// floor is the input's, when places were last pruned.
+	// floor is the input's Floor when places were last pruned. Records before it will not come again.
 	floor   int64
 	touched time.Time
 }
 
+// replay has the records of one input that an earlier run has counted.
 type replay struct {
+	// last is the highest of their places.
 	last int64
 
 	mu sync.Mutex
@@ -40,7 +46,7 @@ type replay struct {
 	left map[int64]int
 }
 
-// NewLedger returns an empty Ledger. Its owner must have claimed Windows or Keys, or lie before one that has.
+// NewLedger returns an empty Ledger. Some component must have claimed Windows or Keys, or records have no Input.
 func (f *Folder) NewLedger() *Ledger {
 	return &Ledger{folder: f, entries: map[*event.Input]*entry{}, replays: map[*event.Input]*replay{}}
 }
@@ -48,6 +54,7 @@ func (f *Folder) NewLedger() *Ledger {
 // Marks are the places of some events that have been counted. The zero value is empty.
 type Marks struct{ runs []run }
 
+// run is the places of consecutive events from one input.
 type run struct {
 	input  *event.Input
 	places []int64
@@ -100,7 +107,8 @@ func appendRun(section []byte, r run, touched time.Time) []byte {
 // Load adds what Marks.Append or Ledger.Append wrote, as counted by an earlier run.
 func (l *Ledger) Load(section *frame.Reader) {
 	for runs := section.Number(); runs > 0 && !section.IsDamaged; runs-- {
-		r := run{input: l.folder.Input(string(section.Take(section.Number())))}
+		id := strings.Clone(section.Text())
+		r := run{input: l.folder.Input(id)}
 		touched := time.Unix(section.Signed(), 0)
 		place := int64(0)
 		for count := section.Number(); count > 0 && !section.IsDamaged; count-- {
@@ -152,7 +160,7 @@ func (e *entry) prune(input *event.Input) {
 // Prune forgets the records that cannot come again.
 func (l *Ledger) Prune() {
 	for input, known := range l.entries {
-		known.floor = -1
+		known.floor = -1 // so that prune does not skip places that were added since the floor last moved
 		known.prune(input)
 		if len(known.places) == 0 || time.Since(known.touched) > forgetAfter {
 			delete(l.entries, input)
@@ -175,7 +183,7 @@ type Marker struct {
 	// Marks has the events that the worker has counted since they were last taken.
 	Marks
 	ledger *Ledger
-	// again is the replay of input, which the last event had.
+	// input is that of the last event, and again is ledger.replays[input]. They save a lookup for each event.
 	input *event.Input
 	again *replay
 }
@@ -183,7 +191,8 @@ type Marker struct {
 // NewMarker returns a Marker.
 func (l *Ledger) NewMarker() *Marker { return &Marker{ledger: l} }
 
-// IsReplay reports whether an earlier run has counted the event. It must be asked once for each.
+// IsReplay reports whether an earlier run has counted the event. It uses up the ledger's note of the event, so it must
+// be called exactly once for each.
 func (m *Marker) IsReplay(e *event.Event) bool {
 	if input := e.Origin.Input; input != m.input {
 		m.input = input

@@ -20,7 +20,8 @@ type found struct {
 	files []string
 }
 
-// reconcile gives the state on disk to the components of this spec.
+// reconcile deals with the state on disk that no component of this spec claims. It moves what was renamed, and deletes
+// what is discarded. It fails if any of the rest holds acknowledged events.
 func (f *Folder) reconcile(changes Changes, log *slog.Logger) error {
 	all, err := f.survey()
 	if err != nil {
@@ -107,7 +108,7 @@ func specName(component string) string {
 	return component
 }
 
-// HeirOf gives the component that takes over from one, or "".
+// HeirOf gives the new name of a renamed component, or "".
 func HeirOf(component string, renamed []Rename) string {
 	i := slices.IndexFunc(renamed, func(r Rename) bool { return r.Old == specName(component) })
 	switch {
@@ -138,7 +139,8 @@ func (f *Folder) move(old found, heir holding, log *slog.Logger) error {
 	return errors.Join(durable.SyncFolder(dir), durable.SyncFolder(f.Path))
 }
 
-// makeWay deals with what the heir has of its own, where the two cannot be merged: it has run before the renaming.
+// makeWay prepares a move when the heir has already run under its new name, and has files of the same names. It deletes
+// those if nothing is lost by that, and otherwise fails.
 func (f *Folder) makeWay(old found, heir holding) error {
 	held, err := f.holdingsOf(heir.component)
 	i := slices.IndexFunc(held, func(each found) bool { return each.holding == heir })

@@ -9,11 +9,12 @@ import (
 
 // StepID tells the state of one summarize or deduplicate step from that of the others in its pipeline.
 type StepID struct {
-	// Definitions are digests of what the step computes. The first is for the pipeline's present name.
+	// Definitions are digests of what the step computes, one for each name that its pipeline has had. The first is for
+	// the present name.
 	Definitions []string
 	// Way is a digest of the steps before it in its forks and branches.
 	Way string
-	// Twin numbers the steps of one definition from 1. It is 0 for a step that has no twin.
+	// Twin numbers, from 1, the steps of a pipeline that have the same definition. It is 0 if there is only one.
 	Twin int
 }
 
@@ -31,8 +32,8 @@ func (id StepID) Name() string {
 	return id.Definitions[0] + aloneMark + id.Way
 }
 
-// Owns reports whether a file is the step's. The way only counts where there are twins, or were: a step that is
-// alone keeps its state when the steps before it change.
+// Owns reports whether a file is the step's. Way is compared only if the step has twins, or had them when the file was
+// written. So a step without twins keeps its state when the steps before it change.
 func (id StepID) Owns(path string) bool {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	return slices.ContainsFunc(id.Definitions, func(definition string) bool {

@@ -21,7 +21,7 @@ type Piece struct {
 	Colons int
 }
 
-// The verbs of pieces that have none.
+// These values of Piece.Verb mark the pieces that are not directives.
 const (
 	Literal rune = -1 - iota
 	Unfinished

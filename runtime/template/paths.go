@@ -10,10 +10,10 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 )
 
-// Paths holds a sink's template to limits.paths, so that events cannot use up a disk's inodes or run up a
-// bill for objects.
+// Paths enforces limits.paths on a sink's template, so that events cannot use up a disk's inodes or run up a bill for
+// objects.
 type Paths struct {
-	// Limit is how many paths an hour may have.
+	// Limit is how many different paths may be used within an hour.
 	Limit int
 
 	mu    sync.Mutex

@@ -119,8 +119,8 @@ func appendWithLineEnd(dst []byte, text string) []byte {
 	return append(dst, '\n')
 }
 
-// AppendSegment is an escape for Fill that percent-encodes what could change a path's shape. No value comes
-// out empty or as dots alone, so no neighbour can make it a part of "..".
+// AppendSegment is an escape for Fill, for values in a path. It percent-encodes slashes, percent signs and control
+// characters. A value of only dots is encoded too, and an empty one becomes "%", so values can never form "." or "..".
 func AppendSegment(dst []byte, text string) []byte {
 	const digits = "0123456789ABCDEF"
 	if text == "" {
@@ -128,7 +128,8 @@ func AppendSegment(dst []byte, text string) []byte {
 	}
 	onlyDots := strings.TrimLeft(text, ".") == ""
 	for i := range len(text) {
-		if c := text[i]; onlyDots || c == '/' || c == '%' || c < ' ' || c == 0x7f {
+		c := text[i]
+		if onlyDots || c == '/' || c == '%' || c < ' ' || c == 0x7f {
 			dst = append(dst, '%', digits[c>>4], digits[c&0xf])
 		} else {
 			dst = append(dst, c)
@@ -137,5 +138,5 @@ func AppendSegment(dst []byte, text string) []byte {
 	return dst
 }
 
-// AppendVerbatim is the escape for Fill where no text can be more than text.
+// AppendVerbatim is the escape for Fill where no character has a special meaning. It changes nothing.
 func AppendVerbatim(dst []byte, text string) []byte { return append(dst, text...) }

@@ -22,25 +22,29 @@ const (
 	MaxSize = 1 << 20
 )
 
-// Batch is events that travel together. It is immutable once sent. The life of its memory and its
-// acknowledgement are separate counts: a sink ends the first when it has written, the second when it has synced.
+// Batch is events that travel together. It is immutable once sent.
+//
+// It has two reference counts: refs for its memory, and Ack for its delivery. A sink releases the memory when it has
+// written the events, and settles the Ack when it has synced them. A "share" of a batch is one count of each: Share
+// takes one, and Finish gives it up.
 type Batch struct {
 	event.List
 	Lineage
 	Ack *ack.Ack
-	// Entries has each event as it entered its pipeline, in a batch between two stages of that. It is empty if the
-	// events themselves say as much.
+	// Entries has each event as it entered its pipeline, for dead letters. It is used between two stages of one
+	// pipeline, and is empty if no event has changed.
 	Entries []scrub.Entry
-	// Chunk is set in a batch at the root, which has a source's bytes and no events.
+	// Chunk has a source's bytes. Only a root batch has one. That has no events: they are in its children.
 	Chunk []byte
-	// Loan takes the place of Chunk where those bytes are the driver's. It is settled when they are free.
+	// Loan replaces Chunk if the bytes belong to the driver. It is settled when no event points into them any more.
 	Loan *ack.Ack
 
 	// parents hold the bytes that the events share.
 	parents []*Batch
 	refs    atomic.Int32
+	// charged is how many bytes the batch has counted against its Account.
 	charged int
-	// expected is the Size that it was thought likely to reach.
+	// expected is the Size that its creator predicted. It helps to choose the pool that the batch returns to.
 	expected int
 }
 
@@ -58,7 +62,8 @@ type Lineage struct {
 	HasLetters *atomic.Bool
 }
 
-// Batches are reused with their memory, which counts against the budget. So the pools keep sizes apart.
+// A reused batch keeps its buffers, and their whole capacity counts against the budget. So there are separate pools,
+// or a few events could be charged for a large buffer.
 var (
 	smallBatches = sync.Pool{New: func() any { return new(Batch) }}
 	largeBatches = sync.Pool{New: func() any { return new(Batch) }}
@@ -182,7 +187,8 @@ func (b *Batch) Charge(bytes int) {
 // Inherit is Charge for bytes that the Account has already counted.
 func (b *Batch) Inherit(bytes int) { b.charged += bytes }
 
-// Weight is the size of the events, or a part of the input that they keep alive if they are few.
+// Weight is what the batch counts for in a sink's queue. It is the size of its events, but at least a quarter of its
+// parent, since even a few events keep all of their parent's memory alive.
 func (b *Batch) Weight() int {
 	if len(b.parents) == 1 {
 		return max(b.Bytes, b.parents[0].charged/4)
@@ -217,6 +223,7 @@ func (b *Batch) Release() {
 	b.recycle()
 }
 
+// recycle empties the batch and returns it to a pool, unless its buffers are far larger than it needed.
 func (b *Batch) recycle() {
 	size := max(b.Size(), b.expected)
 	poison.Spoil(b.Reset())

@@ -24,11 +24,13 @@ func control(handle *os.File, call func(fd int) error) error {
 	if err != nil {
 		return err
 	}
-	if raw.Control(func(fd uintptr) {
-		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+	closedErr := raw.Control(func(fd uintptr) {
+		err = call(int(fd))
+		for errors.Is(err, unix.EINTR) {
 			err = call(int(fd))
 		}
-	}) != nil {
+	})
+	if closedErr != nil {
 		return os.ErrClosed
 	}
 	return err

@@ -44,10 +44,13 @@ func (p *Pending) MakeFolder(path string) error {
 		missing = append(missing, dir)
 	}
 	err := os.MkdirAll(path, 0o750)
-	for i := 0; err == nil && i < len(missing); i++ {
-		p.Created(missing[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, dir := range missing {
+		p.Created(dir)
+	}
+	return nil
 }
 
 // Sync makes durable all that was noted before the call.
@@ -95,7 +98,7 @@ func flushPath(path string, handle *os.File, flush func(*os.File) error) error {
 	return errors.Join(flush(handle), handle.Close())
 }
 
-// syncFile passes over what a file system cannot sync, which for some is any folder.
+// syncFile syncs a file. It ignores the errors of a file system that does not support that, as some do not for folders.
 func syncFile(handle *os.File) error {
 	if err := handle.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err

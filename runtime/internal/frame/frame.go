@@ -1,6 +1,7 @@
-// Package frame is the unit in which the state folder's files grow. A frame is whole, or known not to be.
+// Package frame is the unit in which the state folder's files grow. Checksums show whether a frame is whole.
 //
-// It is the length of its content, that length's CRC-32C, the content's CRC-32C, and the content.
+// A frame is three little-endian uint32 and then its content: the content's length, the CRC-32C of that length, and the
+// CRC-32C of the content.
 package frame
 
 import (
@@ -31,7 +32,7 @@ func ContentSize(header []byte) (size int64, isHeader bool) {
 	return int64(binary.LittleEndian.Uint32(header)), binary.LittleEndian.Uint32(header[4:]) == crc32.Checksum(header[:4], castagnoli)
 }
 
-// Checksum gives the one that a header has for its content.
+// Checksum gives the checksum of the content, as a header states it.
 func Checksum(header []byte) uint32 { return binary.LittleEndian.Uint32(header[8:]) }
 
 // IsIntact reports whether content is what its header was made for.
@@ -39,7 +40,8 @@ func IsIntact(header, content []byte) bool {
 	return Checksum(header) == crc32.Checksum(content, castagnoli)
 }
 
-// NextHeader gives where the first header after the start of some damaged bytes is, or their length.
+// NextHeader gives the offset of the first valid header in some damaged bytes, not counting offset 0. If there is none,
+// it gives their length.
 func NextHeader(bytes []byte) int {
 	for at := 1; at+HeaderSize <= len(bytes); at++ {
 		if _, isHeader := ContentSize(bytes[at:]); isHeader {
@@ -77,7 +79,7 @@ func AppendText(dst []byte, text string) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
 }
 
-// Reader reads content that is made of varints and texts. Past a fault it gives zeros.
+// Reader reads content that is made of varints and texts. After an error it sets IsDamaged, and gives zero values.
 type Reader struct {
 	Rest      []byte
 	IsDamaged bool

@@ -37,7 +37,8 @@ func Explain(err error) error {
 // PubSub gives a client. The library retries by itself in silence, so failed calls become the component's trouble.
 func PubSub(c *driver.Host, project string, key secret.Secret) (*pubsub.Client, error) {
 	note := func(err error) error {
-		if code := status.Code(err); err != nil && code != codes.Canceled && code != codes.InvalidArgument {
+		code := status.Code(err)
+		if err != nil && code != codes.Canceled && code != codes.InvalidArgument {
 			c.Trouble(Explain(err))
 		}
 		return err

@@ -51,13 +51,17 @@ func retryDelay(status string) time.Duration {
 	var detail protofield.Field
 	for status != "" {
 		status = r.Cut(status, &detail)
-		if detail.Number != 3 || !strings.HasSuffix(r.Last(detail.Text, 1).Text, "/google.rpc.RetryInfo") {
+		if detail.Number != statusDetails {
 			continue
 		}
-		retryInfo := r.Last(detail.Text, 2).Text
-		delay := r.Last(retryInfo, 1).Text
-		seconds := time.Duration(min(r.Last(delay, 1).Uint, longestSeconds)) * time.Second
-		nanoseconds := time.Duration(min(r.Last(delay, 2).Uint, uint64(time.Second)))
+		typeURL := r.Last(detail.Text, anyTypeURL).Text
+		if !strings.HasSuffix(typeURL, "/google.rpc.RetryInfo") {
+			continue
+		}
+		retryInfo := r.Last(detail.Text, anyValue).Text
+		delay := r.Last(retryInfo, retryInfoDelay).Text
+		seconds := time.Duration(min(r.Last(delay, durationSeconds).Uint, longestSeconds)) * time.Second
+		nanoseconds := time.Duration(min(r.Last(delay, durationNanos).Uint, uint64(time.Second)))
 		return max(seconds+nanoseconds, 100*time.Millisecond)
 	}
 	return 0

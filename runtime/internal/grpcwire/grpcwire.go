@@ -57,18 +57,33 @@ type Status struct {
 	RetryAfter time.Duration
 }
 
+// The protobuf field numbers of google.rpc.Status, and of the messages inside it: Any, RetryInfo and Duration.
+const (
+	statusCode    = 1
+	statusMessage = 2
+	statusDetails = 3
+
+	anyTypeURL = 1
+	anyValue   = 2
+
+	retryInfoDelay = 1
+
+	durationSeconds = 1
+	durationNanos   = 2
+)
+
 // Proto gives the status as a google.rpc.Status.
 func (s Status) Proto() []byte {
-	status := protofield.AppendUint(nil, 1, uint64(s.Code))
-	status = protofield.AppendText(status, 2, s.Message)
+	status := protofield.AppendUint(nil, statusCode, uint64(s.Code))
+	status = protofield.AppendText(status, statusMessage, s.Message)
 	if s.RetryAfter == 0 {
 		return status
 	}
-	delay := protofield.AppendUint(nil, 1, uint64(s.RetryAfter/time.Second))
-	retryInfo := protofield.AppendText(nil, 1, delay)
-	detail := protofield.AppendText(nil, 1, "type.googleapis.com/google.rpc.RetryInfo")
-	detail = protofield.AppendText(detail, 2, retryInfo)
-	return protofield.AppendText(status, 3, detail)
+	delay := protofield.AppendUint(nil, durationSeconds, uint64(s.RetryAfter/time.Second))
+	retryInfo := protofield.AppendText(nil, retryInfoDelay, delay)
+	detail := protofield.AppendText(nil, anyTypeURL, "type.googleapis.com/google.rpc.RetryInfo")
+	detail = protofield.AppendText(detail, anyValue, retryInfo)
+	return protofield.AppendText(status, statusDetails, detail)
 }
 
 // Reply ends a call. The response is sent only if the status is OK.

@@ -22,7 +22,8 @@ const (
 	Version       = "1"
 )
 
-// Options gives a client's way to the brokers. complain hears, from any goroutine, of what the client will try again.
+// Options gives the client options for reaching the brokers and logging in. complain is called, from any goroutine,
+// with the errors that the client retries by itself.
 func Options(brokers []string, sasl *setting.SASL, security *setting.TLS, complain func(error)) ([]kgo.Opt, error) {
 	seeds := List(brokers)
 	options := []kgo.Opt{kgo.SeedBrokers(seeds...), kgo.ClientID("pipec"), kgo.WithLogger(logger{seeds, complain}), kgo.DisableClientMetrics()}

@@ -114,6 +114,7 @@ func (c *Codec) decode(dst io.Writer, frames io.Reader) error {
 		return err
 	}
 	defer decoder.Close()
-	_, err = io.Copy(dst, struct{ io.Reader }{decoder}) // a decoder's own WriteTo takes a cut for the end
+	// The wrapper hides the decoder's WriteTo, which reports no error for a frame that is cut short.
+	_, err = io.Copy(dst, struct{ io.Reader }{decoder})
 	return err
 }

@@ -17,8 +17,8 @@ import (
 // mendStep is how many bytes mending handles at a time.
 const mendStep = 1 << 20
 
-// mender makes a compressed file fit to append to. A reader stops at a cut frame, so unlike a cut line
-// it cannot stay.
+// mender repairs the end of a compressed file before anything is appended. A decompressor stops at a frame that a crash
+// has cut, so everything appended after that frame would be unreadable.
 type mender struct {
 	codec *Codec
 	log   *slog.Logger
@@ -40,7 +40,8 @@ func (m mender) mend(handle *os.File, size int64) error {
 		return err
 	}
 	out := &repacker{handle: handle, packer: m.codec.NewPacker()}
-	switch whole, endsLine := m.examine(io.NewSectionReader(handle, sealed, size-sealed), out.packer); {
+	whole, endsLine := m.examine(io.NewSectionReader(handle, sealed, size-sealed), out.packer)
+	switch {
 	case !whole:
 		return m.salvage(out, sealed, size)
 	case !endsLine:
@@ -53,7 +54,9 @@ func (m mender) mend(handle *os.File, size int64) error {
 // lastSeal gives the offset after the last seal, or 0.
 func (m mender) lastSeal(handle *os.File, size int64) (int64, error) {
 	seal := []byte(m.codec.seal)
-	for end, step := size, int64(len(seal)); ; step = mendStep {
+	end := size
+	step := int64(len(seal)) // a file normally ends in a seal, so the first read is small
+	for {
 		start := max(end-step, 0)
 		window := make([]byte, end-start)
 		if _, err := handle.ReadAt(window, start); err != nil {
@@ -65,7 +68,8 @@ func (m mender) lastSeal(handle *os.File, size int64) (int64, error) {
 		if start == 0 {
 			return 0, nil
 		}
-		end = start + int64(len(seal)) - 1
+		end = start + int64(len(seal)) - 1 // the windows overlap, in case a seal lies across two
+		step = mendStep
 	}
 }
 
@@ -81,7 +85,8 @@ func (m mender) checkKind(handle *os.File) error {
 	return nil
 }
 
-// examine tries what an append would do: the frames are whole if one that follows them can be read.
+// examine reports whether some frames are whole, and whether their text ends in a line end. It tests that by decoding
+// them with one more frame behind them, as an append would add.
 func (m mender) examine(frames io.Reader, p *Packer) (whole, endsLine bool) {
 	const probe = "\x00probe\x00"
 	next, err := p.Pack([]byte(probe))
@@ -92,8 +97,8 @@ func (m mender) examine(frames io.Reader, p *Packer) (whole, endsLine bool) {
 	return err == nil && bytes.HasSuffix(end.kept, []byte(probe)), end.kept[0] == '\n'
 }
 
-// salvage replaces the bytes after the last seal by the whole lines that can be read from them. A copy
-// guards them meanwhile, and stays if they were worse than cut.
+// salvage replaces the bytes after the last seal by the whole lines that can be read from them. It first copies those
+// bytes to a spare file. The copy is kept if they were damaged, and not merely cut short.
 func (m mender) salvage(out *repacker, sealed, size int64) error {
 	path := out.handle.Name()
 	spare, err := copyAside(path, io.NewSectionReader(out.handle, sealed, size-sealed))
@@ -161,7 +166,8 @@ func (r *repacker) Write(text []byte) (int, error) {
 }
 
 func (r *repacker) flush() error {
-	if end := bytes.LastIndexByte(r.text, '\n') + 1; r.err == nil && end > 0 {
+	end := bytes.LastIndexByte(r.text, '\n') + 1
+	if r.err == nil && end > 0 {
 		r.err = r.put(r.text[:end])
 		r.text = append(r.text[:0], r.text[end:]...)
 	}

@@ -42,7 +42,8 @@ func Hours(root string, since, until time.Time) (hours []Hour, err error) {
 	}
 	dates, err := os.ReadDir(root)
 	for _, date := range dates {
-		if day, notDate := time.Parse(dateLayout, date.Name()); notDate != nil || !overlaps(day, 24*time.Hour) {
+		day, notDate := time.Parse(dateLayout, date.Name())
+		if notDate != nil || !overlaps(day, 24*time.Hour) {
 			continue
 		}
 		entries, err := os.ReadDir(filepath.Join(root, date.Name()))
@@ -50,7 +51,8 @@ func Hours(root string, since, until time.Time) (hours []Hour, err error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if start, notHour := time.Parse(dateLayout+hourLayout, date.Name()+entry.Name()); notHour == nil && overlaps(start, time.Hour) {
+			start, notHour := time.Parse(dateLayout+hourLayout, date.Name()+entry.Name())
+			if notHour == nil && overlaps(start, time.Hour) {
 				hours = append(hours, Hour{start, filepath.Join(root, date.Name(), entry.Name())})
 			}
 		}
@@ -66,7 +68,8 @@ func (h Hour) Files() (own, others []string, err error) {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(h.Path, entry.Name())
-		switch match := fileName.FindStringSubmatch(entry.Name()); {
+		match := fileName.FindStringSubmatch(entry.Name())
+		switch {
 		case match == nil:
 			others = append(others, path)
 		case match[1] != version:

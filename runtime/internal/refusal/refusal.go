@@ -1,5 +1,6 @@
-// Package refusal has the rules by which sinks refuse an event before they send it. They are apart from the drivers
-// so that a trial applies them without linking those. Each function reports false if the event has become a dead letter.
+// Package refusal has the rules by which sinks refuse an event before they send it. They are separate from the drivers
+// so that pipec try and pipec test can apply them without linking the drivers. Each function reports false if the event
+// has become a dead letter.
 package refusal
 
 import (

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// period is how long a look at the files stays good.
+// period is the least time between two reads of the files.
 const period = time.Second
 
 // Files is a value that is made from the contents of some files. It is safe for concurrent use.

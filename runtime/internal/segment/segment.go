@@ -47,14 +47,22 @@ func ParseCursor(text []byte) (at Place) {
 	return at
 }
 
-// Frame makes a buffer the frame of some events. metaOf gives what is kept of an event's $meta, as JSON.
+// Each event in a frame starts with one of these numbers. A number from firstOffset on is followed by a new origin,
+// whose offset is the number minus firstOffset.
+const (
+	sameOrigin          = 0
+	originWithoutOffset = 1
+	firstOffset         = 2
+)
+
+// Frame encodes events as a frame, in the memory of buffer. metaOf gives what is kept of an event's $meta, as JSON.
 func Frame(buffer []byte, events []event.Event, keepsRaw bool, metaOf func(*event.Event) string) []byte {
 	content := frame.Begin(slices.Grow(buffer[:0], likelySize(events, keepsRaw)))
 	var origin *event.Origin
 	for i := range events {
 		e := &events[i]
 		if e.Origin == origin {
-			content = append(content, 0)
+			content = append(content, sameOrigin)
 		} else {
 			origin = e.Origin
 			content = appendOrigin(content, origin, metaOf(e))
@@ -64,7 +72,7 @@ func Frame(buffer []byte, events []event.Event, keepsRaw bool, metaOf func(*even
 		if keepsRaw {
 			content = frame.AppendText(content, e.Raw)
 		} else {
-			content = append(content, 0)
+			content = frame.AppendText(content, "")
 		}
 	}
 	return frame.Seal(content)
@@ -84,10 +92,9 @@ func likelySize(events []event.Event, keepsRaw bool) int {
 }
 
 func appendOrigin(content []byte, origin *event.Origin, meta string) []byte {
-	// 1 stands for an origin without an offset.
-	offset := uint64(1)
+	offset := uint64(originWithoutOffset)
 	if origin.HasOffset {
-		offset = uint64(origin.Offset) + 2
+		offset = uint64(origin.Offset) + firstOffset
 	}
 	content = binary.AppendUvarint(content, offset)
 	content = frame.AppendText(content, origin.Source)
@@ -108,12 +115,20 @@ func Parse(content []byte) (records []Record, ok bool) {
 	r := frame.Reader{Rest: content}
 	for len(r.Rest) > 0 {
 		offset := r.Number()
-		if offset != 0 {
-			origin = &event.Origin{Offset: int64(offset) - 2, HasOffset: offset > 1, Source: r.Text(), Place: r.Text(), Meta: value.JSON(r.Text()), Resumes: true}
-		} else if origin == nil {
+		if offset != sameOrigin {
+			origin = &event.Origin{Offset: int64(offset) - firstOffset, HasOffset: offset >= firstOffset, Resumes: true}
+			origin.Source = r.Text()
+			origin.Place = r.Text()
+			origin.Meta = value.JSON(r.Text())
+		}
+		if origin == nil {
 			return nil, false
 		}
-		records = append(records, Record{Origin: origin, Line: int64(r.Number()), JSON: r.Text(), Raw: r.Text()})
+		record := Record{Origin: origin}
+		record.Line = int64(r.Number())
+		record.JSON = r.Text()
+		record.Raw = r.Text()
+		records = append(records, record)
 	}
 	return records, !r.IsDamaged
 }

@@ -1,7 +1,6 @@
 package clickhouse
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,8 +24,8 @@ const (
 	largestInsert = 64 << 20
 	mostRows      = 500_000
 
-	// Each insert makes a part that the server has to merge. So an insert of less than smallInsert bytes of events
-	// is at least smallInsertPause ahead of the next, and events gather meanwhile.
+	// Each insert makes a part that the server has to merge. So after an insert of less than smallInsert bytes of
+	// events, the next waits until smallInsertPause has passed, and events gather meanwhile.
 	smallInsert      = 256 << 10
 	smallInsertPause = 200 * time.Millisecond
 	// searchTime is how long there are no such pauses after a refusal, while the core looks for the bad row.
@@ -83,7 +82,7 @@ func (c *connection) write(ctx context.Context, events []event.Event) error {
 	if err == nil {
 		err = c.Write(ctx, events)
 	}
-	if isRefusal(err) {
+	if driver.IsRefusal(err) {
 		c.lastRefusal = time.Now()
 	} else if err != nil {
 		c.settings = nil // the server may come back in another version
@@ -165,7 +164,7 @@ func (c *connection) insert(ctx context.Context, _ string, items []post.Item) er
 	if settings.Has(tokenSetting) {
 		settings.Set(tokenSetting, c.token(items))
 	}
-	reply, err := c.sink.execute(ctx, "INSERT INTO "+c.sink.tableName+" FORMAT JSONEachRow", settings, bytes.Clone(frame))
+	reply, err := c.sink.execute(ctx, "INSERT INTO "+c.sink.tableName+" FORMAT JSONEachRow", settings, frame)
 	if err != nil {
 		return err
 	}
@@ -186,8 +185,8 @@ func (c *connection) insert(ctx context.Context, _ string, items []post.Item) er
 	return nil
 }
 
-// token is the same for each attempt at some events, and the core repeats an attempt with the events that are left,
-// in their order. Other events have another hash, and a later batch that looks the same has another nonce.
+// token gives the insert_deduplication_token. A retry has the same events in the same order, and so the same token.
+// Other events have another hash, and a later batch with identical events has another nonce.
 func (c *connection) token(items []post.Item) string {
 	hash := xxh3.New()
 	for _, item := range items {

@@ -116,7 +116,7 @@ func TestRepliesToAnInsert(t *testing.T) {
 	} {
 		err := insertFailure(post.Reply{Status: c.status, Body: []byte(c.body)}, items, fields{"a": {}})
 		text := fmt.Sprint(err)
-		if !strings.Contains(text, c.want) || strings.Contains(text, "secret") || isRefusal(err) != c.blamesRow {
+		if !strings.Contains(text, c.want) || strings.Contains(text, "secret") || driver.IsRefusal(err) != c.blamesRow {
 			t.Errorf("%s: got %#v", c.body, err)
 		}
 	}
@@ -130,7 +130,7 @@ func TestAFailedQuestionBlamesNoEvent(t *testing.T) {
 		{Status: 200, Body: []byte(`{"data":[["a","Int8",""],Code: 27. DB::Exception`)},
 	} {
 		_, err := rowsOf(reply)
-		if err == nil || isRefusal(err) {
+		if err == nil || driver.IsRefusal(err) {
 			t.Errorf("%s: got %#v", reply.Body, err)
 		}
 	}
@@ -160,7 +160,7 @@ func TestAViewsFailureIsRetriedOnlyWhereThatStoresNothingTwice(t *testing.T) {
 		})
 		err := write(`{"n":1}`)
 		isLetter := errors.Is(err, errDeadLetter)
-		if err == nil || isRefusal(err) || isLetter == c.isRetried {
+		if err == nil || driver.IsRefusal(err) || isLetter == c.isRetried {
 			t.Errorf("code %d with %s: got %v", c.code, c.engine, err)
 		}
 	}

@@ -36,7 +36,9 @@ func exactly(json string) (_ *big.Rat, ok bool) {
 func integer(name string) scalar {
 	sign, width, _ := strings.Cut(name, "Int")
 	bits, _ := strconv.Atoi(width) // scalarFor has listed the names
-	lowest, beyond := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(bits))
+	// The type holds the numbers from lowest up to, but without, beyond.
+	lowest := new(big.Int)
+	beyond := new(big.Int).Lsh(big.NewInt(1), uint(bits))
 	if sign != "U" {
 		beyond.Rsh(beyond, 1)
 		lowest.Neg(beyond)

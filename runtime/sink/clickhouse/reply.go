@@ -3,7 +3,6 @@ package clickhouse
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -93,7 +92,7 @@ func rowsOf(reply post.Reply) ([][]string, error) {
 		return nil, err
 	}
 	err = reply.Err()
-	if err == nil || isRefusal(err) {
+	if err == nil || driver.IsRefusal(err) {
 		return nil, foreignReply(reply)
 	}
 	return nil, err
@@ -132,9 +131,4 @@ func blamedColumn(exception []byte, columns fields) string {
 		return ""
 	}
 	return fmt.Sprintf(", in the column %q", match[1])
-}
-
-func isRefusal(err error) bool {
-	_, is := errors.AsType[driver.Refusal](err)
-	return is
 }

@@ -18,7 +18,8 @@ type rowWriter struct {
 	// ignoresDefaults says that the server gives an absent column a zero, whatever its DEFAULT is.
 	ignoresDefaults bool
 
-	// row ends in the unfinished row. rest is the unfinished record of the fields that have no column.
+	// row is the output, which ends in the row that is being written. rest is the JSON object for that row's column
+	// _rest, which collects the fields that have no column.
 	row, rest []byte
 	// isFilled says which columns the row has, since both {"a.b":1} and {"a":{"b":1}} lead to the column a.b.
 	isFilled []bool
@@ -79,13 +80,15 @@ func (w *rowWriter) writeFields(places fields, record string) *misfit {
 	return nil
 }
 
-// writeField takes the field's place, which is nil if it has none.
+// writeField writes a field to its column or tuple element, to rest, or to both. place is nil if the table has no
+// column for it.
 func (w *rowWriter) writeField(place *field, key, json string) *misfit {
 	isNull := json == "null"
 	switch {
 	case place == nil:
 		return w.writeToRest(key, json)
 	case json[0] == '{' && (place.dataType == nil || len(place.dotted) > 0 && place.dataType.scalar != nil):
+		// The record's fields go to columns with dotted names.
 		mark := w.openRest(key)
 		bad := w.writeFields(place.dotted, json)
 		w.closeRest(mark)
@@ -93,7 +96,7 @@ func (w *rowWriter) writeField(place *field, key, json string) *misfit {
 	case place.dataType == nil || place.index > 0 && w.isFilled[place.index]:
 		return w.writeToRest(key, json)
 	case isNull && place.hasDefault && !w.ignoresDefaults && !place.dataType.isNullable:
-		return nil
+		return nil // left out, so that the column gets its DEFAULT
 	case isNull && !place.dataType.isNullable && place.dataType.scalar == nil && w.table.rest != nil:
 		// No Array or Map can be Nullable, so this is how a table keeps such a null.
 		return w.writeToRest(key, json)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
@@ -74,7 +75,7 @@ func TestRows(t *testing.T) {
 
 func TestRestMustBeAString(t *testing.T) {
 	_, err := newTable([][]string{{"_rest", "JSON(max_dynamic_paths=8)", ""}})
-	if err == nil || isRefusal(err) || !strings.Contains(err.Error(), "MODIFY COLUMN _rest String") {
+	if err == nil || driver.IsRefusal(err) || !strings.Contains(err.Error(), "MODIFY COLUMN _rest String") {
 		t.Errorf("got %v", err)
 	}
 }

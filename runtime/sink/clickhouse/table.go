@@ -41,7 +41,9 @@ func newTable(description [][]string) (*table, error) {
 		if len(row) < 3 {
 			return nil, errors.New("the table's description is not ClickHouse's: " + portAdvice)
 		}
-		name, typ, defaultKind := row[0], parseType(row[1]), row[2]
+		name := row[0]
+		typ := parseType(row[1])
+		defaultKind := row[2]
 		switch {
 		case defaultKind != "" && defaultKind != "DEFAULT":
 			// The server computes such a column.

@@ -19,8 +19,9 @@ func (f viewFailure) Error() string {
 // deduplicating matches the CREATE TABLE of a table that remembers the tokens of its inserts.
 var deduplicating = regexp.MustCompile(`ENGINE = (Replicated|Shared)|non_replicated_deduplication_window = [1-9]`)
 
-// settleViewFailure makes dead letters of the items, since the view lacks them all, and the table may keep nothing,
-// as with the engine Null. It gives the failure back instead if a retry may succeed, and stores no row twice.
+// settleViewFailure handles an insert that failed in a view. If a retry may succeed and cannot store a row twice, it
+// returns the failure, so that the core retries. Otherwise it makes dead letters of the items: the view may lack them,
+// and the table may keep nothing, as with the engine Null.
 func (c *connection) settleViewFailure(ctx context.Context, failure viewFailure, items []post.Item) error {
 	mayPass := rowFaults[failure.code] == ""
 	if mayPass && c.deduplicates(ctx) {

@@ -46,7 +46,8 @@ func (l *lineReader) next() (Line, error) {
 
 // seekLine goes to the start of the next line that has something, or gives io.EOF.
 func (l *lineReader) seekLine() error {
-	for followsSpace := false; ; {
+	followsSpace := false
+	for {
 		_, err := l.in.Peek(1)
 		if err != nil {
 			return err
@@ -70,7 +71,8 @@ func (l *lineReader) seekLine() error {
 	}
 }
 
-// isAtRemnant reports whether what follows some spaces is the end of a letter that was being overwritten at a kill.
+// isAtRemnant reports whether the text after some spaces is the tail of a delivered letter. A kill can interrupt the
+// overwriting with spaces at a page boundary, and leave such a tail.
 func (l *lineReader) isAtRemnant() bool {
 	const letterStart = `{"time":`
 	if l.offset%pageSize != 0 {
@@ -101,18 +103,21 @@ func (l *lineReader) passLine(take func(part []byte) error) error {
 // copyLines copies the lines that are not removed, and gives their size.
 func copyLines(to io.Writer, from io.Reader) (size int64, err error) {
 	lines := newLineReader(from, 0)
-	for err == nil {
+	for {
 		err = lines.seekLine()
 		if errors.Is(err, io.EOF) {
 			return size, nil
-		} else if err != nil {
-			break
+		}
+		if err != nil {
+			return size, err
 		}
 		err = lines.passLine(func(part []byte) error {
 			written, err := to.Write(part)
 			size += int64(written)
 			return err
 		})
+		if err != nil {
+			return size, err
+		}
 	}
-	return size, err
 }

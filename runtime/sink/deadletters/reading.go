@@ -14,8 +14,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/internal/durable"
 )
 
-// A letter leaves the file in two moves. It is first overwritten with spaces, line end and all, which needs no
-// room on the disk and leaves valid JSON lines whenever the process is killed. In the end the spaces are taken out.
+// A letter is removed in two steps. First it is overwritten with spaces, including its line end. That needs no free
+// disk, and is safe against a kill. At the end of the replay, the file is copied without the spaces.
 
 // ErrBusy says that a Reading is open.
 var ErrBusy = errors.New("a replay is under way")
@@ -25,12 +25,12 @@ var errChanged = errors.New("the file of dead letters was changed during the rep
 
 const (
 	bufferSize = 64 << 10
-	// pageSize divides every offset at which a kill can end a write.
+	// A write that a kill interrupts ends at a multiple of pageSize.
 	pageSize = 4096
 )
 
-// Reading goes through the letters that the file had when it began, and removes some. New ones may be appended
-// meanwhile. Next is for one goroutine, and the other methods for one.
+// Reading goes through the letters that the file had when it began, and removes some. New letters may be appended
+// meanwhile. One goroutine may call Next while another calls the other methods.
 type Reading struct {
 	sink *Sink
 	// handle is nil if there is no file.

@@ -28,7 +28,10 @@ func (*Sink) Open(*driver.Host) error { return nil }
 func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	var line []byte
 	return func(_ context.Context, events []event.Event) error {
-		for i := 0; s.config.Body != nil && i < len(events); i++ {
+		if s.config.Body == nil {
+			return nil
+		}
+		for i := range events {
 			line = w.AppendLine(driver.Reuse(line), s.config.Body, &events[i])
 		}
 		return nil

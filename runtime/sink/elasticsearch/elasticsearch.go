@@ -77,7 +77,8 @@ func (s *Sink) Open(h *driver.Host) error {
 type connection struct {
 	post.Batcher
 	sink *Sink
-	// action is how the action line starts for the last event's index, and class stands for that index.
+	// index is the name of the last event's index. action is the start of an action line for that index, and class is
+	// its class. They are cached, since most events have the same index as the one before.
 	index  string
 	action []byte
 	class  post.Class
@@ -128,7 +129,8 @@ func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
 
 // chooseIndex sets the action and the class for an event. It reports false if the event has become a dead letter.
 func (c *connection) chooseIndex(e *event.Event) (ok bool) {
-	w, index := c.Output, c.sink.config.Index
+	w := c.Output
+	index := c.sink.config.Index
 	name := w.Buffer()
 	*name, ok = w.Fill(*name, index, e, template.AppendVerbatim)
 	if !ok || c.action != nil && lex.View(*name) == c.index {

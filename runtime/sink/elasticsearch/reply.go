@@ -122,8 +122,8 @@ func (a answer) result() result {
 	return result{fate, reason + ": " + advice}
 }
 
-// judge goes by the type and the reason before the status, since the cluster also gives a 400 for faults of its own,
-// and a 500 for a document that a pipeline fails on.
+// judge gives a refused document's fate. It looks at the error's type and reason before the status, since the cluster
+// also gives a 400 for faults of its own, and a 500 for a document that an ingest pipeline fails on.
 func (a answer) judge() (_ fate, advice string) {
 	kind, reason := a.Error.Type, a.Error.Reason
 	switch {

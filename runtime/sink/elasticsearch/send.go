@@ -60,7 +60,8 @@ func (c *connection) settle(items []post.Item, results []result) error {
 	}
 	var trouble, doubt error
 	for i, item := range items {
-		switch r := results[i]; {
+		r := results[i]
+		switch {
 		case r.fate == stored:
 		case r.fate == badIndex && c.IsRefused(item.Class):
 			c.SetAside(item)

@@ -8,9 +8,12 @@ import (
 	"github.com/google/uuid"
 )
 
-// channel is a HEC channel. Each indexer numbers a channel's requests by itself, and from 0 again after a restart.
-// So a channel carries one request at a time, and is used again only after that one is confirmed. An id that is new
-// to the channel is then known to one indexer alone, wherever a balancer sends the polls.
+// channel is a HEC channel: the name under which Splunk numbers requests for acknowledgement.
+//
+// Each indexer behind a balancer numbers a channel's requests by itself, and starts from 0 again after a restart. So a
+// poll that reaches the wrong indexer could confirm another request with the same id. To rule that out, a channel
+// carries one request at a time, and remembers its confirmed ids. An id that is new to the channel exists at only one
+// indexer.
 type channel struct {
 	name string
 	// cookies lead the polls to the indexer that took the request, if the balancer is sticky.
@@ -22,13 +25,15 @@ type channel struct {
 func (c *channel) hasSeen(id int64) bool { return slices.Contains(c.confirmed, id) }
 
 const (
+	// usesPerChannel bounds channel.confirmed. A channel is dropped after that many requests.
 	usesPerChannel = 256
+	// channels.reserve starts at firstReserve, and may grow to largestReserve.
 	firstReserve   = 64
 	largestReserve = 16 << 10
 )
 
-// channels has a connection's idle channels. They are used again because an indexer has room for only so many, and
-// older ones never forget any.
+// channels has a connection's idle channels. They are reused because an indexer limits the number of channels, and
+// older versions of Splunk never forget one.
 type channels struct {
 	idle []*channel
 	// reserve is how many must be idle before one is used again.
@@ -51,8 +56,9 @@ func (p *channels) putBack(c *channel) {
 	}
 }
 
-// startAfresh follows an id that a channel has seen before, which costs a repeated request. The other channels would
-// fare no better, so it drops them, and puts off the next reuse for twice as long.
+// startAfresh is called when a channel is given an id that it has seen before, so that its request must be repeated.
+// The other idle channels are likely to meet the same, so it drops them. It also doubles the reserve, so that reuse is
+// rarer.
 func (p *channels) startAfresh() {
 	p.idle = nil
 	p.reserve = min(2*p.reserve, largestReserve)

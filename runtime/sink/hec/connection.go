@@ -10,13 +10,13 @@ import (
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
 )
 
-// connection takes an event as accepted only when a request that has it succeeds. A refusal proves nothing of the
-// events before the one that it names: Splunk has taken them, but other collectors have not.
+// connection counts an event as delivered only when a request that has it succeeds. When a refusal names one event,
+// Splunk has indexed those before it, but other collectors have not. So they are all sent again.
 type connection struct {
 	post.Batcher
 	sink *Sink
-	// isWary says that the last event that went alone was refused. The next goes alone too, so that a run of bad
-	// events does not cost a full request for each.
+	// isWary says that the last event that was sent alone was refused. The next is then sent alone too, so that a run
+	// of bad events does not cost a full request for each.
 	isWary    bool
 	channels  channels
 	unindexed []unindexed
@@ -79,7 +79,8 @@ func (c *connection) nextRequest(items []post.Item) (request, rest []post.Item) 
 	return request, nil
 }
 
-// narrow deals with a request that was refused for one of its events.
+// narrow handles a request that was refused for one of its events. If the reply helps to find that event, narrow sends
+// the request again in parts. Otherwise it returns the refusal, and the core searches by halving.
 func (c *connection) narrow(ctx context.Context, request []post.Item, refusal complaint) error {
 	isNamed := refusal.number >= 0 && refusal.number <= len(request)
 	var cuts []int

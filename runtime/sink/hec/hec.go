@@ -79,7 +79,7 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	return c.write
 }
 
-// postOn sends a body on a channel, with the token of the moment.
+// postOn sends a body on a channel, with the current token.
 func (s *Sink) postOn(ctx context.Context, on *channel, address string, body []byte) (post.Reply, error) {
 	header := post.NewHeader()
 	header.Set("Authorization", "Splunk "+s.config.Token.Reveal())
@@ -87,8 +87,13 @@ func (s *Sink) postOn(ctx context.Context, on *channel, address string, body []b
 	return s.Post(ctx, post.Request{Address: address, Header: header, Body: body, Cookies: on.cookies})
 }
 
+// textKeys start the members of an envelope that come from templates, in the order in which encode lists those.
+var textKeys = [...]string{`,"index":`, `,"sourcetype":`, `,"source":`, `,"host":`}
+
+// encode appends an event's envelope. Its class is its index.
 func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, label post.Label) {
-	w, config := c.Output, &c.sink.config
+	w := c.Output
+	config := &c.sink.config
 	body, ok := w.Body(config.Body, e)
 	if ok {
 		ok = refusal.SplunkBody(w, e, body)
@@ -98,30 +103,45 @@ func (c *connection) encode(dst []byte, e *event.Event) (_ []byte, label post.La
 	}
 	const envelopeRoom = 256
 	dst = slices.Grow(dst, len(e.JSON)+envelopeRoom)
-	envelope, ok := c.appendTime(body.AppendJSON(append(dst, `{"event":`...)), e)
-	for i, field := range [...]template.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
-		if ok && field != nil {
-			text := w.Buffer()
-			*text, ok = w.Fill(*text, field, e, template.AppendVerbatim)
-			envelope = lex.AppendQuoted(append(envelope, [...]string{`,"index":`, `,"sourcetype":`, `,"source":`, `,"host":`}[i]...), lex.View(*text))
-			if i == 0 {
-				label.Class = post.ClassOf(*text)
-			}
-		}
-	}
+	envelope := append(dst, `{"event":`...)
+	envelope = body.AppendJSON(envelope)
+	envelope, ok = c.appendTime(envelope, e)
 	if !ok {
 		return dst, label
 	}
-	if config.Sourcetype == nil {
-		tag := w.Field(e, "source_type")
-		if !tag.Exists() && strings.HasPrefix(e.JSON, `{"class_uid":`) {
-			tag = w.Field(e, "unmapped").Field("source_type") // where the ocsf step puts it
+	for i, field := range [...]template.Template{config.Index, config.Sourcetype, config.Source, config.Host} {
+		if field == nil {
+			continue
 		}
-		if tag.Kind() == value.KindString {
-			envelope = tag.AppendJSON(append(envelope, `,"sourcetype":`...))
+		text := w.Buffer()
+		*text, ok = w.Fill(*text, field, e, template.AppendVerbatim)
+		if !ok {
+			return dst, label
+		}
+		envelope = append(envelope, textKeys[i]...)
+		envelope = lex.AppendQuoted(envelope, lex.View(*text))
+		isIndex := i == 0
+		if isIndex {
+			label.Class = post.ClassOf(*text)
 		}
 	}
+	if config.Sourcetype == nil {
+		envelope = c.appendOwnSourcetype(envelope, e)
+	}
 	return append(envelope, '}', '\n'), label
+}
+
+// appendOwnSourcetype appends the event's field source_type as the sourcetype, if it has one.
+func (c *connection) appendOwnSourcetype(envelope []byte, e *event.Event) []byte {
+	tag := c.Output.Field(e, "source_type")
+	if !tag.Exists() && strings.HasPrefix(e.JSON, `{"class_uid":`) {
+		tag = c.Output.Field(e, "unmapped").Field("source_type") // where the ocsf step puts it
+	}
+	if tag.Kind() != value.KindString {
+		return envelope
+	}
+	envelope = append(envelope, `,"sourcetype":`...)
+	return tag.AppendJSON(envelope)
 }
 
 func (c *connection) appendTime(envelope []byte, e *event.Event) (_ []byte, ok bool) {

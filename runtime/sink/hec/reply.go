@@ -44,15 +44,15 @@ var eventFaults = map[int]string{5: "no data", 6: "invalid data format", codeInc
 
 func adviceFor(code int) string {
 	switch code {
-	case 1, 2, 3, 4, 21, 22:
+	case 1, 2, 3, 4, 21, 22: // the token is disabled, missing or invalid
 		return "check that the token is right and enabled"
 	case codeIncorrectIndex:
 		return "check that the index exists, and that the token may use it"
-	case 10, 11:
+	case 10, 11: // the channel is missing or invalid
 		return "check that no proxy removes the header X-Splunk-Request-Channel"
-	case 14:
+	case 14: // acknowledgement is disabled
 		return "turn on the token's indexer acknowledgement, or turn ack off"
-	case 17:
+	case 17: // "HEC is healthy"
 		return "that is the answer to a health check, so check the URL, and any proxy on the way"
 	}
 	return "check Splunk's health, and splunkd.log"

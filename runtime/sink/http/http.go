@@ -2,7 +2,6 @@
 package http
 
 import (
-	"bytes"
 	"context"
 	"math"
 	"net/http"
@@ -79,7 +78,7 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 			if err != nil {
 				return err
 			}
-			body = bytes.Clone(frame)
+			body = frame
 		}
 		header, err := s.header()
 		if err != nil {

@@ -39,7 +39,7 @@ type Sink struct {
 	carry   *driver.Carry
 	options []kgo.Opt
 	host    *driver.Host
-	// writing counts the writes under way, and complaint is the client's latest during one.
+	// writing counts the writes in progress. complaint is the latest error that a client has logged during one.
 	writing   atomic.Int32
 	complaint atomic.Pointer[error]
 }
@@ -61,12 +61,19 @@ var codecs = map[string]kgo.CompressionCodec{
 func (s *Sink) Open(c *driver.Host) (err error) {
 	s.host = c
 	s.options, err = kafkaclient.Options(s.config.Brokers, s.config.SASL, s.config.TLS, s.complain)
-	s.options = append(s.options, kgo.MaxBufferedRecords(1<<20),
-		kgo.AllowAutoTopicCreation(), kgo.UnknownTopicRetries(2), kgo.MetadataMinAge(250*time.Millisecond), kgo.RecordDeliveryTimeout(15*time.Second))
+	s.options = append(s.options,
+		kgo.MaxBufferedRecords(1<<20), // the core bounds a write, in bytes
+		kgo.AllowAutoTopicCreation(),
+		// The client gives up soon, so that the core shows the error and does the retrying.
+		kgo.UnknownTopicRetries(2),
+		kgo.MetadataMinAge(250*time.Millisecond),
+		kgo.RecordDeliveryTimeout(15*time.Second),
+	)
 	return err
 }
 
-// complain ignores what goes wrong in an idle client, since only a write could end that trouble.
+// complain shows a client's error as the sink's trouble. It ignores the errors of an idle client: only a successful
+// write ends the trouble, and none may come.
 func (s *Sink) complain(err error) {
 	if s.writing.Load() > 0 {
 		s.complaint.Store(&err)
@@ -140,8 +147,8 @@ func (c *connection) forget() {
 	c.text = driver.Reuse(c.text)
 }
 
-// sortOut accepts and rejects events by their results. Of the errors of the others, it prefers one that
-// blames no event.
+// sortOut accepts the events that were produced, and rejects those that are certainly bad. For the rest it gives one
+// error, and prefers one that is no driver.Refusal, so that the core retries before it searches for a bad event.
 func (c *connection) sortOut(results kgo.ProduceResults, events []event.Event) (err error) {
 	eventOf := make(map[*kgo.Record]*event.Event, len(events))
 	for i := range events {
@@ -161,7 +168,7 @@ func (c *connection) sortOut(results kgo.ProduceResults, events []event.Event) (
 			c.worker.Reject(e, fault)
 		case cause == nil:
 			clientErr = result.Err
-		case err == nil || !errors.As(cause, new(driver.Refusal)):
+		case err == nil || !driver.IsRefusal(cause):
 			err = cause
 		}
 	}
@@ -174,8 +181,8 @@ func (c *connection) sortOut(results kgo.ProduceResults, events []event.Event) (
 // largestRecord is the most that the client puts into a batch.
 const largestRecord = 1_000_000
 
-// classify gives what is wrong with a record where that is certain, or an error for the Writer where it may be
-// the record's fault. It gives neither for a failure of the client or the brokers.
+// classify explains a failed record. It gives a fault, the reason for a dead letter, if the record is certainly bad. It
+// gives an error if the record may be bad. It gives neither for a failure of the client or the brokers.
 func (c *connection) classify(result kgo.ProduceResult, now time.Time) (fault string, err error) {
 	cause, _ := errors.AsType[*kerr.Error](result.Err)
 	switch {

@@ -16,14 +16,15 @@ func (c *connection) keep(v value.Value) []byte {
 	start := len(c.text)
 	c.text = append(c.text, c.worker.Format(v)...)
 	if len(c.text) == start {
-		return []byte{}
+		return []byte{} // Kafka would take nil for null
 	}
 	return c.text[start:]
 }
 
 // encode reports false if the event has become a dead letter.
 func (c *connection) encode(record *kgo.Record, e *event.Event) bool {
-	w, config := c.worker, &c.sink.config
+	w := c.worker
+	config := &c.sink.config
 	defer w.Release(w.Mark())
 	record.Value = lex.Bytes(e.JSON)
 	if config.Body != nil {
@@ -34,15 +35,22 @@ func (c *connection) encode(record *kgo.Record, e *event.Event) bool {
 		}
 	}
 	key, ok := w.Evaluate(config.Key, e)
-	if !ok || !c.address(record, e) {
+	if !ok {
 		return false
-	} else if !key.IsNull() {
+	}
+	ok = c.setTopic(record, e)
+	if !ok {
+		return false
+	}
+	if !key.IsNull() {
 		record.Key = c.keep(c.canonical(key))
 	}
 	for _, header := range config.Headers {
-		if v, ok := w.Evaluate(header.Value, e); !ok {
+		v, ok := w.Evaluate(header.Value, e)
+		if !ok {
 			return false
-		} else if !v.IsNull() {
+		}
+		if !v.IsNull() {
 			record.Headers = append(record.Headers, kgo.RecordHeader{Key: header.Name, Value: c.keep(v)})
 		}
 	}
@@ -63,7 +71,8 @@ func (c *connection) canonical(key value.Value) value.Value {
 	return value.String(lex.View(c.worker.AppendIdentity(nil, key)))
 }
 
-func (c *connection) address(record *kgo.Record, e *event.Event) bool {
+// setTopic reports false if the event has become a dead letter.
+func (c *connection) setTopic(record *kgo.Record, e *event.Event) bool {
 	if !c.isFixed {
 		name := c.worker.Buffer()
 		var ok bool
@@ -85,6 +94,7 @@ func (c *connection) address(record *kgo.Record, e *event.Event) bool {
 
 var versionOnly = []kgo.RecordHeader{{Key: kafkaclient.VersionHeader, Value: []byte(kafkaclient.Version)}}
 
+// carried gives the headers of a record in a Kafka-backed topic: the version, and what is stored of $meta and $raw.
 func (c *connection) carried(e *event.Event) []kgo.RecordHeader {
 	headers := versionOnly
 	if meta := c.sink.carry.MetaOf(&c.worker.Context, e); meta.Exists() {

@@ -21,10 +21,12 @@ const (
 
 	// creationWait is how long events wait for their topic. Brokers deny a topic that they are still creating.
 	creationWait = 10 * time.Second
-	// forgetAfter is how long a denial says something about a topic.
+	// forgetAfter is the gap between two denials of a topic after which creationWait starts again.
 	forgetAfter = 5 * time.Minute
-	mostDenied  = 1 << 12
-	answerWait  = 10 * time.Second
+	// mostDenied is the number of denied topics from which old ones are forgotten.
+	mostDenied = 1 << 12
+	// answerWait bounds a request for metadata.
+	answerWait = 10 * time.Second
 )
 
 // denials has the topics of a template that the brokers have called missing or forbidden.
@@ -66,7 +68,8 @@ func (d *denials) judge(topic string, cause *kerr.Error, now time.Time) (fault s
 	return "", driver.Refusal(forbiddenTopic)
 }
 
-// forgetOld keeps the topics of the events that are still waiting, or else their wait would never end.
+// forgetOld drops the topics that have not been denied lately. It keeps those whose events are still being retried,
+// since their creationWait would otherwise start again and again.
 func (d *denials) forgetOld(now time.Time) {
 	if now.Sub(d.swept) < creationWait {
 		return

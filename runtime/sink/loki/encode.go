@@ -63,7 +63,8 @@ func (c *connection) encode(events []event.Event, now time.Time) (streams []*str
 }
 
 func (c *connection) encodeEntry(e *event.Event, defaultTime int64) (_ entry, ok bool) {
-	w, config := c.batcher.Output, &c.sink.config
+	w := c.batcher.Output
+	config := &c.sink.config
 	body, ok := w.Body(config.Body, e)
 	if !ok {
 		return entry{}, false
@@ -92,7 +93,8 @@ func (c *connection) encodeEntry(e *event.Event, defaultTime int64) (_ entry, ok
 
 // streamKey gives an event's tenant, followed by its labels as a JSON object.
 func (c *connection) streamKey(e *event.Event) (_ []byte, tenantSize int, ok bool) {
-	w, config := c.batcher.Output, &c.sink.config
+	w := c.batcher.Output
+	config := &c.sink.config
 	c.key, ok = w.Fill(c.key[:0], config.Tenant, e, template.AppendVerbatim)
 	if ok && config.Tenant != nil {
 		ok = refusal.LokiTenant(w, e, lex.View(c.key))

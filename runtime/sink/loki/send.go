@@ -18,17 +18,19 @@ import (
 // connection is one goroutine's side of the sink.
 type connection struct {
 	sink *Sink
-	// batcher has the bounds of a request, and settles items. The sink forms the requests, since their order matters.
+	// batcher supplies the limits of a request, and accepts or rejects items. Its Write is not used, since Loki needs
+	// the entries sorted and grouped by stream.
 	batcher post.Batcher
 	// text has the entries of the write in progress, body its latest request, and key the result of streamKey.
 	text, body, key []byte
 }
 
-// Loki keeps the good entries of a request that it refuses, but tells of only one stream that is too far behind, and
-// then not of entries that are too old. So that its reply is complete, entries that may meet one of those fates get
-// requests of their own. The ages follow its defaults.
+// When Loki refuses a request, it keeps the good entries, and its reply must tell which those are. But the reply names
+// only one stream that is too far behind, and then says nothing of entries that are too old. So entries that are old
+// enough for either error are sent in separate requests, one stream at a time. The ages follow Loki's defaults.
 const (
-	// behindAge is less than the hour by which an entry may lag its stream's newest, which may be 10 minutes ahead.
+	// behindAge is the age from which an entry may be too far behind. Loki allows an hour behind the newest entry of a
+	// stream, and that entry may be 10 minutes in the future.
 	behindAge = 45 * time.Minute
 	// oldAge is reject_old_samples_max_age.
 	oldAge = 7 * 24 * time.Hour

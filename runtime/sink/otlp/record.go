@@ -26,11 +26,11 @@ type encoder struct {
 	// observed is the time for the next event without one, in nanoseconds since 1970.
 	observed uint64
 
-	// The rest describes the event in hand.
+	// The remaining fields describe the event that is being encoded.
 	found
 	// header has the record's simple fields, already in protobuf.
 	header []byte
-	// others has the fields that become attributes, and pairs the protobuf of those that are encoded already.
+	// others has the event's fields that become attributes. sortFields encodes the ordinary ones at once, into pairs.
 	others []member
 	pairs  []byte
 }
@@ -44,11 +44,11 @@ type found struct {
 // member is a field, with its key in quotes.
 type member struct {
 	key, json string
-	// pairSize is how many bytes it has in the encoder's pairs, or 0.
+	// pairSize is the length of the field's protobuf in encoder.pairs. It is 0 if the field is not encoded there.
 	pairSize int
 }
 
-// encode appends an event's parts.
+// encode appends an event as three protobuf fields: its resource, its scope and its record. See parts.
 func (c *encoder) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
 	ok := c.evaluateKeys(e)
 	if !ok {
@@ -81,7 +81,8 @@ func (c *encoder) evaluateKeys(e *event.Event) (ok bool) {
 	return ok
 }
 
-// sortFields encodes an ordinary field while it looks for the field's end, so that its text is read only once.
+// sortFields goes through the event's fields, and makes each a part of the record or an attribute. It encodes an
+// ordinary field while it looks for the field's end, so that the text is read only once.
 func (c *encoder) sortFields(e *event.Event) {
 	c.header = c.header[:0]
 	c.pairs = driver.Reuse(c.pairs)
@@ -265,7 +266,8 @@ func (c *encoder) appendScope(dst []byte) []byte {
 }
 
 func (c *encoder) appendLogRecord(dst []byte) []byte {
-	// Every event of the otlp source has these three. Such a record gains nothing on its way.
+	// Every event of the otlp source has these three fields. Such a record is passed on as it came, with no observed
+	// time and no source_type "unknown" added.
 	isRelayed := c.attributes != "" && c.resource != "" && c.scope != ""
 	dst, start := protofield.Begin(dst, otlpwire.ScopeLogsRecords)
 	dst = append(dst, c.header...)
@@ -273,7 +275,7 @@ func (c *encoder) appendLogRecord(dst []byte) []byte {
 		dst = protofield.AppendFixed64(dst, otlpwire.RecordTime, c.time)
 	} else if !isRelayed {
 		dst = protofield.AppendFixed64(dst, otlpwire.RecordObservedTime, c.observed)
-		// A store may take records with the same time and text for one.
+		// Each record gets its own nanosecond, since some stores merge records with the same time and text.
 		c.observed++
 	}
 	dst = appendPairs(dst, otlpwire.RecordAttributes, c.attributes)

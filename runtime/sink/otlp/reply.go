@@ -17,8 +17,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
 )
 
-// The specification's sections "Failures", "Partial Success" and "Throttling" say what replies mean. Where it has a
-// client drop a request, the sink looks for the event at fault, or else takes the destination to be at fault.
+// The OTLP specification defines the replies, under "Failures", "Partial Success" and "Throttling". Where it tells a
+// client to drop a request, this sink returns a driver.Refusal or retries instead, so that nothing is lost.
 
 func withProtocolAdvice(err error, isGRPC bool) error {
 	if isGRPC {

@@ -2,7 +2,6 @@ package otlp
 
 import (
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -71,13 +70,10 @@ const oneByteLengths = 0x80
 // plainLength counts the bytes before a quote or a backslash, eight at a time. It may stop short in a long text, and
 // in the last seven bytes.
 func plainLength(text string) (size int) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; size+8 <= len(text) && size < oneByteLengths; size += 8 {
-		word := lex.Word(text[size : size+8])
-		// Only a byte that the XOR has made zero gains its high bit by the subtraction.
-		found := ((word ^ ones*'"' - ones) | (word ^ ones*'\\' - ones)) &^ word & highs
-		if found != 0 {
-			return size + bits.TrailingZeros64(found)/8
+		marks := lex.MarkQuoteOrBackslash(lex.Word(text[size : size+8]))
+		if marks != 0 {
+			return size + lex.FirstMarked(marks)
 		}
 	}
 	return size
@@ -136,7 +132,8 @@ func appendValueAt(dst []byte, number protowire.Number, json string, i int) (_ [
 	return protofield.End(dst, start), end
 }
 
-// appendNumberAt reads the usual number, which is a count, in one pass.
+// appendNumberAt appends a number. The usual kind, a short integer that is not negative, is parsed while its end is
+// found.
 func appendNumberAt(dst []byte, json string, i int) (_ []byte, end int) {
 	const digitsThatAlwaysFit = 18
 	var count uint64

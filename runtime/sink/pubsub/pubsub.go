@@ -62,7 +62,8 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	return func(ctx context.Context, events []event.Event) error {
 		items := make([]item, 0, len(events))
 		for i := range events {
-			if message := s.encode(w, &events[i]); message != nil {
+			message := s.encode(w, &events[i])
+			if message != nil {
 				items = append(items, item{&events[i], message})
 			}
 		}
@@ -90,14 +91,18 @@ func (s *Sink) encode(w *driver.Output, e *event.Event) *pubsubpb.PubsubMessage 
 	}
 	message := &pubsubpb.PubsubMessage{Data: []byte(w.Format(body))}
 	for _, attribute := range s.config.Attributes {
-		if v, ok := w.Evaluate(attribute.Value, e); !ok {
+		v, ok := w.Evaluate(attribute.Value, e)
+		if !ok {
 			return nil
-		} else if !v.IsNull() {
-			if message.Attributes == nil {
-				message.Attributes = map[string]string{}
-			}
-			message.Attributes[attribute.Name] = strings.Clone(strings.ToValidUTF8(w.Format(v), "\uFFFD"))
 		}
+		if v.IsNull() {
+			continue
+		}
+		if message.Attributes == nil {
+			message.Attributes = map[string]string{}
+		}
+		text := strings.ToValidUTF8(w.Format(v), "\uFFFD")
+		message.Attributes[attribute.Name] = strings.Clone(text)
 	}
 	if proto.Size(message) > maxRequestSize {
 		w.Reject(e, "larger than the 10 MB that Pub/Sub takes")
@@ -106,13 +111,19 @@ func (s *Sink) encode(w *driver.Output, e *event.Event) *pubsubpb.PubsubMessage 
 	return message
 }
 
-const maxRequestSize = pubsub.MaxPublishRequestBytes - 1<<10
+const (
+	// maxRequestSize is the service's limit, less some room for the topic's name.
+	maxRequestSize = pubsub.MaxPublishRequestBytes - 1<<10
+	// usualRequestSize bounds a request with several messages. Emulators take only 4 MiB.
+	usualRequestSize = 3 << 20
+	publishTimeout   = 30 * time.Second
+)
 
-// fitting gives how many items to put into one request. Stand-ins take only 4 MiB.
+// fitting gives how many items to put into one request.
 func fitting(items []item) (count int) {
 	for size := 0; count < min(len(items), pubsub.MaxPublishRequestCount); count++ {
 		size += proto.Size(items[count].message)
-		if size > 3<<20 && count > 0 {
+		if size > usualRequestSize && count > 0 {
 			break
 		}
 	}
@@ -124,7 +135,7 @@ func (s *Sink) publish(ctx context.Context, items []item) error {
 	for _, each := range items {
 		request.Messages = append(request.Messages, each.message)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	_, err := s.client.TopicAdminClient.Publish(ctx, request)
 	// A bad topic name has this code too, and is no fault of an event.

@@ -58,7 +58,8 @@ type content struct {
 	release func()
 }
 
-// contentOf packs an object. A copy saves compressing twice, but is made only where nobody will miss its room.
+// contentOf encodes and compresses an object. An upload needs the size and the checksum before the bytes, so the object
+// is either packed into a temporary file, or packed twice. The file is used only if the disk has plenty of room.
 func (p packer) contentOf(s *stage.Stage, o *stage.Object) (content, error) {
 	const margin = 64 << 20
 	isPlain := p.compression == "none" && p.writeParquet == nil
@@ -134,10 +135,17 @@ func (r *repacker) Read(p []byte) (int, error) {
 func (r *repacker) Seek(offset int64, whence int) (int64, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	target := offset + [...]int64{io.SeekStart: 0, io.SeekCurrent: r.offset, io.SeekEnd: r.size}[whence]
+	target := offset
+	switch whence {
+	case io.SeekCurrent:
+		target += r.offset
+	case io.SeekEnd:
+		target += r.size
+	}
 	if target == r.offset {
 		return target, nil
-	} else if target != 0 && target != r.size {
+	}
+	if target != 0 && target != r.size {
 		return r.offset, errors.ErrUnsupported
 	}
 	r.moveTo(target)
@@ -183,6 +191,7 @@ func (p packer) pack(dst io.Writer, path string) (key string, size int64, err er
 			key = name + p.keyEnding()
 		}
 		out := compressor(buffered, key)
+		// The wrapper hides the compressor's ReadFrom, so that the copy uses this buffer.
 		_, err := io.CopyBuffer(struct{ io.Writer }{out}, lines, make([]byte, packBufferSize))
 		return errors.Join(err, out.Close())
 	})

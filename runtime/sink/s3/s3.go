@@ -49,7 +49,7 @@ type Sink struct {
 	buckets *awsclient.Buckets
 	stage   *stage.Stage
 	packer  packer
-	// packing has the trouble of that part of an upload, which goes on while staging works.
+	// packing shows the errors of packing. It is separate from the sink's own status, which each staged batch resets.
 	packing *telemetry.Component
 }
 

@@ -38,7 +38,7 @@ type Sink struct {
 	post.Client
 	config Config
 	tokens oauth2.TokenSource
-	// logTypes is the address that each log type is below.
+	// logTypes is the start of the import URL, up to the name of the log type.
 	logTypes string
 	// classes is nil if the log type is fixed.
 	classes *post.Classes
@@ -74,16 +74,19 @@ type connection struct {
 // Connect implements driver.Sink.
 func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	c := &connection{Sink: s, Batcher: post.Batcher{Output: w, MaxBytes: 2_000_000, MaxItems: 1000, Classes: s.classes}}
-	c.Encode, c.Send = c.encode, c.send
+	c.Encode = c.encode
+	c.Send = c.send
 	return c.Write
 }
 
+// appendSegment escapes a value for a URL's path. Dots are escaped too, so that no value can form "..".
 func appendSegment(dst []byte, text string) []byte {
 	return append(dst, strings.ReplaceAll(url.PathEscape(text), ".", "%2E")...)
 }
 
 func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
-	w, now := c.Output, time.Now().UTC()
+	w := c.Output
+	now := time.Now().UTC()
 	body, ok := w.Body(c.config.Body, e)
 	name := w.Buffer()
 	if ok {
@@ -93,22 +96,29 @@ func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
 		return dst, post.Label{}
 	}
 	entered := now.Add(-time.Millisecond)
-	if v, ok := w.Evaluate(c.config.Time, e); !ok {
+	stated, ok := w.Evaluate(c.config.Time, e)
+	if !ok {
 		return dst, post.Label{}
-	} else if !v.IsNull() {
-		entered, ok = refusal.SecOpsTime(w, e, c.config.Time.At, v)
+	}
+	if !stated.IsNull() {
+		entered, ok = refusal.SecOpsTime(w, e, c.config.Time.At, stated)
 		if !ok {
 			return dst, post.Label{}
 		}
 	}
-	// The API wants the collection to be later, whatever the sender's clock says.
+	// The API demands a collectionTime after the logEntryTime, even if the sender's clock is ahead of ours.
 	collected := now.Add(max(0, entered.Sub(now)+time.Millisecond))
 	if lex.View(*name) != c.logType {
 		c.logType = string(*name)
 	}
-	dst = base64.StdEncoding.AppendEncode(append(dst, `{"data":"`...), []byte(w.Format(body)))
-	dst = entered.AppendFormat(append(dst, `","logEntryTime":"`...), time.RFC3339Nano)
-	return append(collected.AppendFormat(append(dst, `","collectionTime":"`...), time.RFC3339Nano), `"}`...), post.Label{Group: c.logType, Class: post.ClassOf(*name)}
+	dst = append(dst, `{"data":"`...)
+	dst = base64.StdEncoding.AppendEncode(dst, lex.Bytes(w.Format(body)))
+	dst = append(dst, `","logEntryTime":"`...)
+	dst = entered.AppendFormat(dst, time.RFC3339Nano)
+	dst = append(dst, `","collectionTime":"`...)
+	dst = collected.AppendFormat(dst, time.RFC3339Nano)
+	dst = append(dst, `"}`...)
+	return dst, post.Label{Group: c.logType, Class: post.ClassOf(*name)}
 }
 
 func (c *connection) send(ctx context.Context, logType string, items []post.Item) error {

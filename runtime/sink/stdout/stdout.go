@@ -37,7 +37,8 @@ func (s *Sink) Open(c *driver.Host) error {
 	// Go opens the null device for reading and writing in place of a closed stdout. Some process
 	// managers do the same on purpose, so this cannot be an error.
 	null, _ := os.Stat(os.DevNull)
-	if flags, _ := unix.FcntlInt(uintptr(unix.Stdout), unix.F_GETFL, 0); os.SameFile(info, null) && flags&unix.O_ACCMODE == unix.O_RDWR {
+	flags, _ := unix.FcntlInt(uintptr(unix.Stdout), unix.F_GETFL, 0)
+	if os.SameFile(info, null) && flags&unix.O_ACCMODE == unix.O_RDWR {
 		c.Log.Warn("stdout is closed or the null device, so its events go nowhere")
 	}
 	return nil

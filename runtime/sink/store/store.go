@@ -80,7 +80,8 @@ func (s *Sink) append(frame []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	if hour := now.Truncate(time.Hour); !hour.Equal(s.hour) || s.size > maxFileSize {
+	hour := now.Truncate(time.Hour)
+	if !hour.Equal(s.hour) || s.size > maxFileSize {
 		if err := s.closeFile(); err != nil {
 			return err
 		}

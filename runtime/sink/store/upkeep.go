@@ -20,8 +20,9 @@ func (s *Sink) mendRecent() error {
 		err = errors.Join(err, listErr)
 		for _, path := range files {
 			file := s.at(path)
-			if err := errors.Join(file.Prepare(), file.Close()); err != nil && !errors.Is(err, os.ErrPermission) {
-				s.log.Warn("cannot check the end of a file", "error", err)
+			mendErr := errors.Join(file.Prepare(), file.Close())
+			if mendErr != nil && !errors.Is(mendErr, os.ErrPermission) {
+				s.log.Warn("cannot check the end of a file", "error", mendErr)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 type header struct {
 	facility, severity       int
 	host, app, procID, msgID string
-	// stamp and data are as they are written.
+	// stamp is the timestamp and data the structured data, both already formatted for the message.
 	stamp, data string
 
 	message, timeText string
@@ -67,7 +67,8 @@ func (c *composer) readHeader(h *header, e *event.Event) {
 	h.hasOthers = h.hasMessage && hasOtherFields(e.JSON)
 }
 
-// findFields looks up knownFields in the scan's table, so that no event has to.
+// findFields splits knownFields into those whose places the scan has already found, and those that need a search in
+// each event.
 func (c *composer) findFields() {
 	c.scanned = c.scanned[:0]
 	c.unscanned = c.unscanned[:0]
@@ -185,7 +186,8 @@ func isMsgID(text string) bool { return isWord(text, longestName) }
 
 // appendHeader appends all that comes before the text, without a space after it.
 func (c *composer) appendHeader(dst []byte, h *header) []byte {
-	dst = strconv.AppendInt(append(dst, '<'), int64(h.facility*8+h.severity), 10)
+	priority := h.facility*8 + h.severity
+	dst = strconv.AppendInt(append(dst, '<'), int64(priority), 10)
 	if c.isTraditional {
 		return c.appendTraditional(append(dst, '>'), h)
 	}
@@ -210,7 +212,9 @@ func (c *composer) appendTraditional(dst []byte, h *header) []byte {
 	}
 	dst = append(append(dst, ' '), cmp.Or(h.app, "pipec")...)
 	if h.procID != "" {
-		dst = append(append(append(dst, '['), h.procID...), ']')
+		dst = append(dst, '[')
+		dst = append(dst, h.procID...)
+		dst = append(dst, ']')
 	}
 	dst = append(dst, ':')
 	for _, field := range [...]string{h.msgID, h.data} {

@@ -100,11 +100,12 @@ func (d *dialer) explain(err error) error {
 
 // watchForSilence ends a half-open connection, which TCP would go on trying for a quarter of an hour.
 func (l *link) watchForSilence() {
-	for glances := time.Tick(time.Second); ; {
+	ticks := time.Tick(time.Second)
+	for {
 		select {
 		case <-l.ended:
 			return
-		case <-glances:
+		case <-ticks:
 		}
 		if isSilent(l.tcp) {
 			l.end(errSilent)
@@ -163,7 +164,9 @@ func (l *link) deliver(ctx context.Context, parcels []*parcel) error {
 			return l.cause
 		}
 	}
-	l.isProven = l.isProven || l.outlasts(probation)
+	if !l.isProven {
+		l.isProven = l.outlasts(probation)
+	}
 	if l.hasEnded() {
 		return l.cause
 	}

@@ -26,7 +26,7 @@ type layout struct {
 	isTraditional bool
 	framing       framing
 	maxSize       int
-	// ownHost stands in for an event's in RFC 3164.
+	// ownHost is this machine's name. RFC 3164 uses it for an event without a host.
 	ownHost string
 }
 
@@ -36,13 +36,13 @@ type composer struct {
 	out  *driver.Output
 	body *template.Expr
 
-	// now is the time for events without one, as a header has it.
+	// now is the formatted time for events that have none.
 	now    []byte
 	latest knownSecond
-	// scanned and unscanned share out knownFields.
+	// scanned and unscanned are the two parts of knownFields. See findFields.
 	scanned   []scannedField
 	unscanned []string
-	// The rest is memory for the message in hand.
+	// These buffers are reused for each message.
 	stamp, data, head []byte
 }
 

@@ -15,7 +15,8 @@ type parcel struct {
 	sentAt time.Time
 }
 
-// mostSpares allows for writes of different sizes, of which a large one ends the doubt about several small ones.
+// mostSpares is how many parcels are kept for reuse. One is not enough, since a large write can free several small
+// ones.
 const mostSpares = 4
 
 // spares has parcels whose memory can be used again, oldest first.

@@ -10,11 +10,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
-// What a receiver's machine has acknowledged may still be unread when the receiver ends. So the latest messages are
-// in doubt, and go out again if their link ends.
+// TCP's acknowledgement only shows that bytes have reached the receiver's machine. The receiver may end before it has
+// read them. So the latest messages are kept, "in doubt", and are sent again if their link ends.
 const (
 	// doubtSize is more than the 6 MiB to which Linux lets a receive buffer grow by default.
 	doubtSize = 8 << 20
+	// longDoubt is how long a message normally stays in doubt.
 	longDoubt = 30 * time.Second
 	// shortDoubt is for a receiver that closes an idle link in good order, and so has read everything. It covers what
 	// a proxy has read and could not pass on. It is also for UDP, where a refusal comes at once.
@@ -79,9 +80,10 @@ func (s *sender) send(ctx context.Context, size int, fill func(*parcel)) error {
 	})
 }
 
-// mend sends what is in doubt again as soon as a link ends, since no more events may come to prompt that.
+// mend runs in the background. It sends the parcels in doubt again as soon as a link ends, since the next write, which
+// would also do that, may never come.
 func (s *sender) mend(ctx context.Context) {
-	// The trouble of a part is apart from that of the writes.
+	// These retries show their errors separately, so that their success does not hide a failing write.
 	part := s.out.Host.NewPart()
 	for {
 		select {
@@ -142,7 +144,8 @@ func (s *sender) dropIdleLink() {
 	s.link = nil
 }
 
-// keep puts fresh parcels in doubt, which are the last of those just sent.
+// keep records a delivery. sent is all its parcels, whose time in doubt starts again. fresh is the last of those, which
+// were sent for the first time, and join doubts.
 func (s *sender) keep(sent, fresh []*parcel) {
 	now := time.Now()
 	for _, p := range sent {
@@ -165,7 +168,7 @@ func (s *sender) keep(sent, fresh []*parcel) {
 	s.forget(now.Add(-doubt))
 }
 
-// forget lets go of the parcels that were sent before a time, or that have doubtSize behind them.
+// forget drops the parcels in doubt that were sent before a time, or after which doubtSize more bytes have been sent.
 func (s *sender) forget(before time.Time) {
 	for len(s.doubts) > 0 {
 		oldest := s.doubts[0]
@@ -186,7 +189,8 @@ func countMessages(parcels []*parcel) (count int) {
 	return count
 }
 
-// close ends the link in good order. It has a last try with what is in doubt, and tells of what stays so.
+// close ends the link in good order. If the link breaks instead, it sends the parcels in doubt once more, and warns if
+// that fails too.
 func (s *sender) close() {
 	s.stopMending()
 	s.turn <- struct{}{}

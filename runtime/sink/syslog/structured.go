@@ -33,8 +33,12 @@ func (c *composer) writeElement(id, parameters string) (fits bool) {
 		if !isName(name) || json[0] == '{' || json[0] == '[' || json == "null" {
 			return false
 		}
-		c.data = append(append(append(c.data, ' '), name...), `="`...)
-		c.data = append(c.appendText(c.data, parameterEscapes.Replace(c.out.Format(value.JSON(json)))), '"')
+		escaped := parameterEscapes.Replace(c.out.Format(value.JSON(json)))
+		c.data = append(c.data, ' ')
+		c.data = append(c.data, name...)
+		c.data = append(c.data, `="`...)
+		c.data = c.appendText(c.data, escaped)
+		c.data = append(c.data, '"')
 	}
 	c.data = append(c.data, ']')
 	return true

@@ -14,6 +14,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/scan"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
+	"github.com/pipec-dev/pipec/schema"
 )
 
 func newOutput(t *testing.T) *driver.Output {
@@ -21,6 +22,17 @@ func newOutput(t *testing.T) *driver.Output {
 	out.Workspace = &event.Workspace{Table: scan.NewTable(nil)}
 	out.Reject = func(_ *event.Event, reason string) { t.Error(reason) }
 	return out
+}
+
+func TestTheSchemaListsTheKnownFields(t *testing.T) {
+	text, err := schema.Files.ReadFile("driver_syslog.cue")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "@driver(package=sink/syslog, reads=" + strings.Join(knownFields, " ") + ")"
+	if !strings.Contains(string(text), want) {
+		t.Errorf("schema/driver_syslog.cue lacks %s", want)
+	}
 }
 
 func TestMessages(t *testing.T) {

@@ -16,9 +16,9 @@ type Item struct {
 	Class Class
 }
 
-// Label is what an event's place in a request depends on.
+// Label says how an event is grouped into requests.
 type Label struct {
-	// Group names the events that it must be sent with.
+	// Group names the event's address, such as a log type. A request has events of only one group.
 	Group string
 	Class Class
 }
@@ -26,7 +26,7 @@ type Label struct {
 // Batcher turns one connection's events into requests.
 type Batcher struct {
 	Output *driver.Output
-	// MaxBytes and MaxItems bound a request, but for an item that is larger by itself.
+	// MaxBytes and MaxItems bound a request. An item that is larger than MaxBytes is sent alone.
 	MaxBytes, MaxItems int
 	// Encode appends an event. It appends nothing for one that it has made a dead letter.
 	Encode func(dst []byte, e *event.Event) ([]byte, Label)
@@ -35,10 +35,12 @@ type Batcher struct {
 	// Classes is nil unless a template gives the events' classes.
 	Classes *Classes
 
+	// text has the encoded items of this Write.
 	text []byte
 	// refused has the classes that the destination has refused during this Write.
 	refused map[Class]verdict
-	// doubt is not nil if one of those may not be at fault.
+	// doubt is a driver.Refusal if items were set aside whose class is not proven to be at fault. Write returns it, so
+	// that the core tries those items again.
 	doubt error
 }
 
@@ -65,7 +67,8 @@ func (b *Batcher) Write(ctx context.Context, events []event.Event) error {
 
 func (b *Batcher) sendAll(ctx context.Context, groups []group) error {
 	for _, g := range groups {
-		for items := g.items; len(items) > 0; {
+		items := g.items
+		for len(items) > 0 {
 			if b.IsRefused(items[0].Class) {
 				b.SetAside(items[0])
 				items = items[1:]
@@ -85,9 +88,11 @@ func (b *Batcher) sendAll(ctx context.Context, groups []group) error {
 
 func (b *Batcher) encode(events []event.Event) (groups []group) {
 	b.reserve(events)
-	index, indexes := 0, map[string]int{}
+	indexes := map[string]int{} // the place of each group in groups, by name
+	index := 0                  // the place of the last event's group
 	for i := range events {
-		start, mark := len(b.text), b.Output.Mark()
+		start := len(b.text)
+		mark := b.Output.Mark()
 		var label Label
 		b.text, label = b.Encode(b.text, &events[i])
 		name := label.Group
@@ -162,8 +167,8 @@ func (b *Batcher) IsRefused(class Class) bool {
 	return isRefused
 }
 
-// SetAside takes an item whose class IsRefused, in place of a request. Unless the class is known to be at fault, it
-// leaves the item to the core, which tries it again.
+// SetAside handles an item whose class IsRefused, without sending it. If the class is proven to be at fault, the item
+// becomes a dead letter. Otherwise the core will try it again.
 func (b *Batcher) SetAside(item Item) {
 	v := b.refused[item.Class]
 	if v.isAtFault {
@@ -176,7 +181,7 @@ func (b *Batcher) SetAside(item Item) {
 // smallestRequest is a size that any destination which works will take.
 const smallestRequest = 64 << 10
 
-// Outcome is Send's result for a plain reply. After a 413, later requests are smaller from the start.
+// Outcome gives Send's result for a reply whose status applies to all items. It accepts them after a success.
 func (b *Batcher) Outcome(items []Item, reply Reply) error {
 	err := cmp.Or(reply.Misconfiguration(items), reply.Err())
 	switch {
@@ -188,7 +193,9 @@ func (b *Batcher) Outcome(items []Item, reply Reply) error {
 	return err
 }
 
-// TooLarge is Send's result for a request that was refused for its size.
+// TooLarge gives Send's result for a request that was refused for its size. A single large item becomes a dead letter.
+// For several items, it lowers MaxBytes. If even a small request is refused, the destination may be at fault, so the
+// core must find out.
 func (b *Batcher) TooLarge(items []Item, refusal error) error {
 	switch {
 	case size(items) <= smallestRequest:

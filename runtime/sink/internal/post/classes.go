@@ -21,16 +21,19 @@ func ClassOf(name []byte) Class { return Class(xxh3.Hash(name)) }
 const (
 	// maxClasses bounds how many taken classes are remembered, and how many refused ones.
 	maxClasses = 4096
-	// classMemory is how long a refused class counts after its last event, so that a single slip does not show for ever.
+	// classMemory is how long a refused class is remembered after its last event. So one bad event does not make the
+	// sink show as failing for ever.
 	classMemory = 15 * time.Minute
-	// strikesPerClass is how many lone refusals in a row show that a class is at fault, where no reply says so.
+	// strikesPerClass is how many single events of a class must be refused in a row, with no reason given, before the
+	// sink shows as failing. A reply that blames the class counts for all of these strikes at once.
 	strikesPerClass = 10
 )
 
 // Classes is what a sink's connections know of the classes that its destination takes. While it refuses one, the
 // sink shows as failing.
 type Classes struct {
-	// part has a trouble of its own, which the delivery of other classes does not end.
+	// part shows trouble while a class is refused. It is separate from the sink's own status, which every successful
+	// request would reset.
 	part    *telemetry.Component
 	trouble error
 
@@ -44,7 +47,7 @@ type Classes struct {
 }
 
 type refusedClass struct {
-	// since is how many acceptances there had been at its first refusal. It is 0 for a class that was never taken.
+	// since is Classes.acceptances when the class was first refused. It is 0 for a class that was never taken.
 	since   int64
 	strikes int
 	latest  time.Time
@@ -80,16 +83,16 @@ func (c *Classes) NoteTaken(items []Item) {
 		}
 	}
 	if len(c.refused) < refusedBefore {
-		c.clearIfWell()
+		c.recoverIfNoneRefused()
 	}
 }
 
 // NoteStrike says that the destination has refused one event alone, and has not said why.
 func (c *Classes) NoteStrike(class Class) { c.strike(class, 1) }
 
-// strike notes a refusal, and reports whether the class is to blame, and not a destination that refuses everything.
-// Some other class must be in good standing. If this one used to be taken, the destination must also have taken
-// something between two of its refusals.
+// strike notes a refusal. It reports whether the class is proven to be at fault, as opposed to a destination that
+// refuses everything. The proof is that the destination takes some other class. If this class used to be taken, the
+// destination must also have taken a request since it first refused the class.
 func (c *Classes) strike(class Class, strikes int) (isAtFault bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -122,14 +125,14 @@ func (c *Classes) sweep() {
 			delete(c.refused, class)
 		}
 	}
-	c.clearIfWell()
+	c.recoverIfNoneRefused()
 	c.sweeper = nil
 	if len(c.refused) > 0 {
 		c.sweeper = time.AfterFunc(time.Minute, c.sweep)
 	}
 }
 
-func (c *Classes) clearIfWell() {
+func (c *Classes) recoverIfNoneRefused() {
 	for _, entry := range c.refused {
 		if entry.strikes >= strikesPerClass {
 			return

@@ -9,7 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/setting"
 )
 
-// SetHeaders sets those that a spec states, with their values of the moment.
+// SetHeaders sets the headers that a spec names, with the current values of their secrets.
 func SetHeaders(header http.Header, entries []setting.Entry[secret.Secret]) error {
 	for _, entry := range entries {
 		text := entry.Value.Reveal()

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// loan lets the transport read a body in the caller's memory. After an early reply or an error, the transport may go
-// on reading while the caller reuses that memory, so only then is the rest copied.
+// loan is a request body that reads the caller's memory without a copy. After an early reply or an error, net/http may
+// go on reading after Post has returned, when the caller reuses that memory. So loans.end copies whatever is unread.
 type loan struct {
 	mu     sync.Mutex
 	unread []byte

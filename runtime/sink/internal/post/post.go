@@ -55,7 +55,7 @@ func (c *Client) RequireHTTP2() { httpclient.RequireHTTP2(c.http, c.URL.Scheme =
 // GatherSize implements driver.Remote.
 func (*Client) GatherSize() int { return 4 << 20 }
 
-// NewHeader gives the header for one request. Each has its own, so that it carries the credentials of the moment.
+// NewHeader gives a new header for one request. Headers are not reused, since credentials may rotate.
 func NewHeader() http.Header {
 	return http.Header{"User-Agent": {"pipec"}, "Content-Type": {"application/json"}}
 }

@@ -14,8 +14,8 @@ import (
 // ParquetEnding is the KeyEnding of Parquet.
 const ParquetEnding = ".parquet"
 
-// The versions of a staged file differ in no more than this: the lines of the second are to become Parquet. So a
-// program that knows only the first refuses it, and does not send NDJSON under that key.
+// The two versions of a staged file have the same layout. Version 2 only marks lines that must become Parquet, so that
+// an older program refuses the file, and does not upload NDJSON under a key that ends in .parquet.
 const (
 	linesVersion   = 1
 	parquetVersion = 2
@@ -36,7 +36,8 @@ func labelLine(key string) []byte {
 	return append(line, '\n')
 }
 
-// Read gives use the key and the whole lines of a staged file, if it has any. A cut line was never acknowledged.
+// Read calls use with the key and the whole lines of a staged file, unless it has none. It leaves out a last line that
+// a crash has cut, which was never acknowledged.
 func Read(path string, use func(key string, lines io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
-// Send delivers a sealed object, through try. Any error but try's stops the program.
+// Send delivers a sealed object. It makes its attempts through try, and returns try's error. Any other error stops the
+// program.
 type Send func(o *Object, try Try) error
 
-// Try repeats an attempt until it succeeds. If isRefusal says that an error may concern only this object, and others
-// wait, Try gives up with an error, and the object gets another turn after them.
+// Try repeats an attempt until it succeeds. isRefusal tells which errors may concern only this object. After such an
+// error, if other objects are waiting, Try returns an error, and the object is queued again behind them.
 type Try func(attempt func() error, isRefusal func(error) bool) error
 
 // errPostponed says that an object is back among the sealed ones.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,8 +27,6 @@ import (
 const (
 	// maxStaged is how much the open and the sealed objects may have together.
 	maxStaged = 1 << 30
-	// headroom is the end of the disk, which is left to others: a source must be able to save its position.
-	headroom = 2 << 20
 	// maxHandles bounds the open files, where the program has descriptors to spare.
 	maxHandles = 1024
 )
@@ -45,8 +42,10 @@ type Config struct {
 	KeyEnding string
 }
 
-// Object is a file or an S3 object on its way. Its staged file has a label on the first line, and then the plain
-// lines: they are packed in one piece at the end, since some readers stop after a gzip member.
+// Object is a future file or S3 object. It is "open" while it takes events, and "sealed" once it waits to be sent.
+//
+// Its staged file has a label on the first line, and then the events, uncompressed. They are compressed in one piece
+// when the object is sent, since some readers stop after the first member of a gzip file.
 type Object struct {
 	prefix string
 	file   appendfile.File
@@ -62,7 +61,8 @@ func (o *Object) Path() string { return o.file.Path }
 // Size gives the length of the staged file.
 func (o *Object) Size() int64 { return o.size }
 
-// Stage has the objects in the state folder. Any number may be open, since only the latest keep a handle.
+// Stage has a sink's objects in the state folder. Any number may be open, since only the most recently used keep a file
+// descriptor.
 type Stage struct {
 	config  Config
 	host    *driver.Host
@@ -71,9 +71,10 @@ type Stage struct {
 	share   budget.Share
 	paths   template.Paths
 	senders sync.WaitGroup
-	// sending has the trouble of the senders, which go on while staging works.
+	// sending shows the senders' errors. It is separate from the sink's own status, which each staged batch resets.
 	sending *telemetry.Component
-	// refused counts the objects that wasRefused. While there are any, the sink is failing.
+	// refused counts the unsent objects that the destination has refused. While there are any, the sink shows as
+	// failing.
 	refused atomic.Int64
 
 	mu      sync.Mutex
@@ -87,7 +88,7 @@ type Stage struct {
 	isClosed         bool
 }
 
-// Open finds what an earlier run could not send.
+// Open returns a sink's Stage. The objects that an earlier run left behind are sealed, and so are sent first.
 func Open(h *driver.Host, config Config) (*Stage, error) {
 	dir, err := h.StateDir()
 	if err != nil {
@@ -128,8 +129,8 @@ func (s *Stage) append(ctx context.Context, prefix string, lines []byte) error {
 	if err := s.awaitRoom(ctx); err != nil {
 		return err
 	}
-	// An empty stage takes what there is, since it has nothing whose upload would make room.
-	if s.size > 0 && s.FreeSpace() < int64(len(lines))+headroom {
+	// An empty stage may use the headroom too, since it has nothing to upload that would free space.
+	if s.size > 0 && s.FreeSpace() < int64(len(lines))+budget.DiskHeadroom {
 		s.sealAll()
 		return fullDisk(syscall.ENOSPC)
 	}
@@ -167,16 +168,10 @@ func fullDisk(cause error) error {
 func (s *Stage) Dir() string { return s.dir }
 
 // FreeSpace gives the room that is left in Dir.
-func (s *Stage) FreeSpace() int64 {
-	var stat syscall.Statfs_t
-	err := syscall.Statfs(s.dir, &stat)
-	if err != nil || stat.Blocks == 0 {
-		return math.MaxInt64 // the write will tell
-	}
-	return int64(stat.Bavail) * int64(stat.Bsize) //nolint:unconvert // Bsize is narrower on macOS
-}
+func (s *Stage) FreeSpace() int64 { return budget.FreeDisk(s.dir) }
 
-// awaitRoom seals the largest objects early, if the open ones have taken the room. The caller holds the lock.
+// awaitRoom waits until the staged objects are within maxStaged. If open objects take most of that, it seals the
+// largest early, since only sending frees room. The caller holds the lock.
 func (s *Stage) awaitRoom(ctx context.Context) error {
 	for s.size > maxStaged && s.sealedSize < maxStaged/8 {
 		s.seal(s.largest())
@@ -252,7 +247,8 @@ func (s *Stage) Close() error {
 	return s.Sync()
 }
 
-// next waits for a sealed object, which must go to done. It gives nil after the last.
+// next waits for a sealed object. The caller must pass it to done or to postpone. After Close, next gives nil if none
+// is left.
 func (s *Stage) next() *Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()

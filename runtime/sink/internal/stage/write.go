@@ -17,7 +17,8 @@ type Layout struct {
 	Body *template.Expr
 	// Objection gives the reason why no object can have a prefix, or "".
 	Objection func(prefix string) string
-	// Prepare is like Objection, but may be nil, and is asked only about a prefix that limits.paths has admitted.
+	// Prepare, if not nil, readies a prefix for use, and gives a reason like Objection if it cannot. It is called only
+	// for a prefix that limits.paths has admitted.
 	Prepare func(prefix string) string
 }
 
