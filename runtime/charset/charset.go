@@ -24,8 +24,8 @@ const (
 // IsUTF8 reports whether text in an encoding needs no decoding.
 func IsUTF8(e Encoding) bool { return e == nil || e == unicode.UTF8 }
 
-// Decode gives a whole text in UTF-8. A byte-order mark goes before the encoding. isDecoded is false if the text is
-// given as it came, perhaps with invalid bytes.
+// Decode converts a whole text to UTF-8. A byte-order mark overrides the encoding. isDecoded is false if the text is
+// given back unchanged, in which case it may have invalid bytes.
 func Decode(e Encoding, text string) (_ string, isDecoded bool) {
 	switch {
 	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"):

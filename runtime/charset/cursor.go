@@ -10,7 +10,7 @@ import (
 // Cursor finds the bytes that a part of a decoded text came from, by decoding them again.
 type Cursor struct {
 	decoder transform.Transformer
-	// owed is decoded text that has been passed, but ends inside a character.
+	// owed is how many bytes of decoded text Advance was asked to pass, but has not, since they end inside a character.
 	owed    int
 	scratch [1024]byte
 }
@@ -30,8 +30,8 @@ func (c *Cursor) Advance(source []byte, n int) (passed int) {
 		c.owed -= written
 		passed += read
 	}
-	// The last characters get no more bytes than they need, since a decoder would also take an escape sequence
-	// that belongs to the next.
+	// For the last few characters, the source is given a byte at a time. With more, a stateful decoder such as that of
+	// ISO-2022-JP would also consume the escape sequence that belongs to the next character.
 	for end := passed + 1; c.owed > 0 && end <= len(source); end++ {
 		written, read, err := c.decoder.Transform(c.scratch[:min(c.owed, len(c.scratch))], source[passed:end], end == len(source))
 		c.owed -= written

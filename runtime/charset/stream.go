@@ -20,17 +20,16 @@ type Stream struct {
 	cursor   *Cursor
 	// mayHaveMark is set until the first bytes have shown whether they are a byte-order mark.
 	mayHaveMark bool
-	// source has the bytes that Take has not yet given. The first decoded of them have been through the decoder.
-	// They are never overwritten.
+	// source has the input's bytes that Take has not yet given. source[:decoded] has been through the decoder. The
+	// bytes are never overwritten.
 	source  []byte
 	decoded int
-	// text is decoded and not yet read, and lies in buffer. err follows it.
+	// text is the part of buffer that is decoded and not yet read. err is returned once text is used up.
 	text, buffer []byte
 	err          error
 }
 
-// NewStream returns a Stream. If it is at the start of its input, a byte-order mark of UTF-8 there goes before
-// the encoding.
+// NewStream returns a Stream. With isAtStart, a UTF-8 byte-order mark in the first bytes overrides the encoding.
 func NewStream(e Encoding, isAtStart bool) *Stream {
 	s := &Stream{mayHaveMark: isAtStart}
 	s.use(e)
@@ -93,7 +92,7 @@ func (s *Stream) decode(isLast bool) {
 		s.mayHaveMark = false
 	}
 	rest := s.source[s.decoded:]
-	// No byte gives more than a replacement does.
+	// One byte of input decodes to at most three, the size of U+FFFD.
 	room := len(rest) * len(replacement)
 	s.buffer = slices.Grow(s.buffer[:0], room)[:room]
 	written, read, _ := s.decoder.Transform(s.buffer, rest, isLast) // it can only lack the end of a character

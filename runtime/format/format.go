@@ -19,8 +19,8 @@ type Format interface {
 	NewFramer(w *event.Workspace) Framer
 }
 
-// Text is a Format whose events are made from text that is not JSON, so that a rule on a field inside the
-// payload must not read theirs.
+// Text is a Format that reads lines of text, and not JSON. A routing rule on a field of the payload does not see the
+// fields of its events, but the line itself parsed as JSON.
 type Text interface {
 	Format
 	IsText()
@@ -33,7 +33,7 @@ type Objects interface {
 	IsPlain() bool
 }
 
-// Declaring is a Format in which a payload can be known to be UTF-8, whatever the spec's encoding is.
+// Declaring is a Format in which a payload can show that it is UTF-8, whatever the spec's encoding is.
 type Declaring interface {
 	Format
 	DeclaresUTF8(payload string) bool
@@ -90,8 +90,12 @@ func Resume(framer Framer, preamble string) Framer {
 	if isHeaded && preamble == StartIsLost {
 		headed.LoseHeader()
 	}
-	for n := -1; n != 0 && preamble != ""; preamble = preamble[n:] {
-		n, _ = framer.Cut(preamble, Paused)
+	for preamble != "" {
+		n, _ := framer.Cut(preamble, Paused)
+		if n == 0 {
+			break
+		}
+		preamble = preamble[n:]
 	}
 	return framer
 }
@@ -137,7 +141,7 @@ func TrimStart(text string) string {
 	return trimStart(text)
 }
 
-// trimStart is apart so that TrimStart is inlined.
+// trimStart is a function of its own so that TrimStart stays small enough to be inlined.
 func trimStart(text string) string {
 	text = strings.TrimPrefix(text[HoleSize(text):], ByteOrderMark)
 	return text[HoleSize(text):]

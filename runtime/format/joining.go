@@ -24,7 +24,7 @@ type Part struct {
 	Stream uint64
 	// IsBare says that the line has no header. It can only continue the line before it.
 	IsBare bool
-	// IsCut says that the stream's next line is the rest of this one.
+	// IsCut says that a container runtime has split a long line here, so the stream's next line is the rest of it.
 	IsCut bool
 }
 
@@ -33,7 +33,7 @@ type Holding interface {
 	Framer
 	// Due gives the time at which it would stop waiting for some of them. It is zero if there are none.
 	Due() time.Time
-	// Expire says that the next Cut has all the text that had come by a time.
+	// Expire says that no more text has come by now, so that the next Cut may take the lines whose time has passed.
 	Expire(now time.Time)
 }
 

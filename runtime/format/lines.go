@@ -20,33 +20,43 @@ type LineCutter struct {
 
 // Cut is Framer.Cut, where whole lines get this decoder.
 func (c *LineCutter) Cut(text string, supply Supply, decoder Decoder) (int, Decoder) {
+	n, rejection, areLines := c.WholeLines(text, supply)
+	if areLines {
+		return n, decoder
+	}
+	return n, rejection
+}
+
+// WholeLines gives the length of the whole lines that start a text. If areLines is false, there are none, and n and
+// rejection are what Framer.Cut must return: for a hole, for an oversized line, or to wait for more text.
+func (c *LineCutter) WholeLines(text string, supply Supply) (n int, rejection Decoder, areLines bool) {
 	searched := min(c.searched, len(text))
 	c.searched = 0
 	if text != "" && text[0] == 0 && !c.skipping {
-		return HoleSize(text), nil
+		return HoleSize(text), nil, false
 	}
 	if strings.HasPrefix(text, ByteOrderMark+"\x00") && !c.skipping {
-		return len(ByteOrderMark), nil
+		return len(ByteOrderMark), nil, false
 	}
 	first := strings.IndexByte(text[searched:], '\n')
 	switch {
 	case c.skipping && first < 0:
-		return len(text), nil
+		return len(text), nil, false
 	case c.skipping:
 		c.skipping = false
-		return first + 1, nil
+		return first + 1, nil, false
 	case text == "":
-		return 0, nil
+		return 0, nil, false
 	case supply == Ended:
-		return len(text), decoder
+		return len(text), nil, true
 	case first >= 0:
-		return strings.LastIndexByte(text, '\n') + 1, decoder
+		return strings.LastIndexByte(text, '\n') + 1, nil, true
 	case len(text) > c.Limits.EventSize+len(ByteOrderMark+"\r"):
 		c.skipping = true
-		return len(text), Rejection(TooLarge(c.Limits))
+		return len(text), Rejection(TooLarge(c.Limits)), false
 	}
 	c.searched = len(text)
-	return 0, nil
+	return 0, nil, false
 }
 
 // BetweenLines reports false in the middle of an oversized line.
@@ -68,7 +78,8 @@ func (f *lineFramer) Cut(text string, supply Supply) (int, Decoder) {
 
 func (f *lineFramer) Preamble() (string, bool) { return "", f.lines.BetweenLines() }
 
-// IsTooLarge reports whether a line is over the size limit. It also takes long text that escapes would make far larger than the limit, as control characters do.
+// IsTooLarge reports whether a line is over the size limit. That includes a long line that JSON's escapes would make
+// far larger than the limit, as many control characters do.
 func IsTooLarge(text string, limits value.Limits) bool {
 	const short = 64 << 10
 	if len(text) > limits.EventSize {
@@ -80,7 +91,8 @@ func IsTooLarge(text string, limits value.Limits) bool {
 // Records yields the lines that are not blank, or the whole text as one.
 func Records(text string, first int64, whole bool, out Output) iter.Seq2[int64, string] {
 	return func(yield func(int64, string) bool) {
-		switch limits := out.Workspace().Limits; {
+		limits := out.Workspace().Limits
+		switch {
 		case whole && IsTooLarge(text, limits):
 			out.Reject(text, first, TooLarge(limits))
 		case whole:

@@ -18,7 +18,7 @@ type piece struct {
 	text    string
 	line    int64
 	decoder format.Decoder
-	// header is the preamble of a piece of rows.
+	// header is the framer's preamble, such as a CSV header. A dead letter keeps it, so that its row can be replayed.
 	header string
 	// isASCII says that the text is known to be plain ASCII, with no NUL.
 	isASCII bool
@@ -27,15 +27,15 @@ type piece struct {
 	source []byte
 }
 
-// work reads the stream's next chunk, frees the stream for another worker, and decodes. So the bytes
-// are decoded on the core whose cache they are in.
+// work reads the stream's next chunk, lets another worker go on reading, and then decodes the chunk. So the bytes are
+// decoded on the core that has them in its cache.
 func (s *stream) work(d *decoding) {
 	in := s.reader.intake
 	before := s.position.Offset
 	chunk, err := s.readChunk(d)
 	var ticket batch.Ticket
 	if len(d.pieces) > 0 || s.position.Offset > before {
-		ticket = s.reader.line.Issue()
+		ticket = s.reader.turnstile.Issue()
 		chunk.Ack = in.track(s.sequence.Next(s.progress()))
 	}
 	d.setInput(s.originAt(before), s.route, s.isText)
@@ -57,7 +57,8 @@ func (s *stream) originAt(offset int64) *event.Origin {
 	return &origin
 }
 
-// handOn lets the stream go on in another goroutine. It never blocks, however many readers a driver uses.
+// handOn queues the stream for its next chunk. If the read has ended with err, or memory is short, it wakes the
+// driver's goroutine instead. It never blocks, however many readers a driver uses.
 func (s *stream) handOn(err error) {
 	if errors.Is(err, io.EOF) {
 		s.done <- nil
@@ -79,6 +80,7 @@ func (s *stream) handOn(err error) {
 	}
 }
 
+// progress gives the function that reports the current position to the driver, once all before it is delivered.
 func (s *stream) progress() func() {
 	if s.onDelivered == nil {
 		return func() {}
@@ -95,7 +97,7 @@ func (s *stream) progress() func() {
 	return func() { s.onDelivered(at) }
 }
 
-// readChunk gives the batch that holds the bytes of the decoding's new pieces.
+// readChunk reads and cuts. It adds the pieces to d.pieces, and gives the batch that owns their bytes.
 func (s *stream) readChunk(d *decoding) (*batch.Batch, error) {
 	in := s.reader.intake
 	if s.hasLongTail() {
@@ -168,6 +170,7 @@ func (s *stream) read(p []byte) (int, error) {
 	return s.decoded.Read(p, s.call.source, s.call.ends || s.call.fault != "")
 }
 
+// cut lets the framer take all that it can of a text, and adds the pieces to d.pieces.
 func (s *stream) cut(text string, supply format.Supply, d *decoding) (taken int) {
 	for {
 		n, decoder := s.framer.Cut(text[taken:], supply)
@@ -183,6 +186,7 @@ func (s *stream) cut(text string, supply format.Supply, d *decoding) (taken int)
 	}
 }
 
+// advance moves the stream's position past a text, and gives the text as a piece.
 func (s *stream) advance(text string, decoder format.Decoder) piece {
 	lineFeeds, isASCII := charset.Survey(text)
 	p := piece{text: text, line: s.position.Line, decoder: decoder, isASCII: isASCII, offset: s.position.Offset}

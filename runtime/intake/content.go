@@ -7,6 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/routing"
 )
 
+// runByContent routes an event by its content, and runs it.
 func (d *decoding) runByContent(e *event.Event, raw string) {
 	route := d.byContent(e)
 	isDiverted := d.divert(route, raw, e.Line)
@@ -15,7 +16,8 @@ func (d *decoding) runByContent(e *event.Event, raw string) {
 	}
 }
 
-// byContent lets the rules look into a line of text too, if that is JSON.
+// byContent gives the route that the rules choose from an event's content. For a line of text that holds a JSON object,
+// the rules see that object.
 func (d *decoding) byContent(e *event.Event) int {
 	if d.isText {
 		e = d.sniff(e)
@@ -63,8 +65,9 @@ func (d *decoding) divert(index int, raw string, line int64) bool {
 	return true
 }
 
-// rescue lets the rules see a record that the source's format could not read, since its text may belong
-// to another format. The default never discards one: a rule might have taken it, had it been whole.
+// rescue offers a record that the source's format could not read to the routing rules, since it may be in the format of
+// a parser. It reports whether a route has taken the record. A default that discards does not count, since a rule might
+// have matched if the record were undamaged.
 func (d *decoding) rescue(raw string, line int64) bool {
 	if d.route != routing.Undecided || raw == "" || len(raw) > d.worker.Limits.EventSize {
 		return false

@@ -11,8 +11,8 @@ import (
 // PassOver implements driver.Continuing.
 func (s *stream) PassOver(offset int64) { s.sendFrom = offset }
 
-// endsOldPart reports whether the text that is not cut yet ends where the passing over does. Lines that were held
-// beyond that place would be cut together with new ones, and sent with them.
+// endsOldPart reports whether the uncut text ends exactly at the offset given to PassOver. Lines that wait for more of
+// their record must be cut there. Otherwise they would share a piece with later lines, and be sent with them.
 func (s *stream) endsOldPart(uncut []byte) bool {
 	size := len(uncut)
 	if s.decoded != nil {

@@ -14,7 +14,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// decoding is one worker of a source. As a format.Output it routes each record, and runs its steps.
+// decoding is one worker of a source. It is the format.Output that decoders write to: it routes each record, and runs
+// the steps of its route.
 type decoding struct {
 	worker *flow.Worker
 	intake *intake
@@ -22,45 +23,53 @@ type decoding struct {
 	// pipeline is nil if the steps count as the source's.
 	pipeline *flow.Component
 	// steps has, for each route, all that happens to an event: the tag, the parser and the pipeline.
-	steps     []flow.Step
+	steps []flow.Step
+	// entrances has, for each route, what the dead letters of its events need.
 	entrances []entrance
-	pieces    []piece
+	// pieces has the parts of the current chunk that wait to be decoded.
+	pieces []piece
 	// annotator is nil for most sources.
 	annotator driver.Annotator
 
-	// These describe the input in hand. isText says that its events only wrap its lines.
-	origin     *event.Origin
-	route      int
-	isText     bool
-	label, raw string
-	// claimed is the format that its transport says it has, and header the preamble of its rows.
+	// These describe the current input. route is routing.Undecided if the rules must look at each record. isText says
+	// that the format is a format.Text. label and raw are the Message's Label and Raw.
+	origin *event.Origin
+	route  int
+	isText bool
+	label  string
+	raw    string
+	// claimed is the Message's Format. header is the preamble under which the current rows are read.
 	claimed format.Format
 	header  string
 	replay  replaying
-	// chunk is where a stream's bytes start in memory, or 0 for a message, which has its own shift.
+	// A record's Shift is its distance from Origin.Start. In a stream, that is its address less chunk, the address of
+	// the chunk's first byte. For a message, chunk is 0 and shift is used.
 	chunk uintptr
 	shift uint32
-	// locator takes the place of chunk where the stream is decoded. It is nil otherwise.
+	// locator finds the Shift in a stream that is not in UTF-8, where addresses do not tell. It is nil otherwise.
 	locator *locator
-	// isSuspect says that the text in hand may have NULs or invalid bytes.
+	// isSuspect says that the current text may have NULs or invalid bytes, so that each record must be checked.
 	isSuspect bool
 	// replaced counts the input's bytes that have become U+FFFD, and decodedBytes the memory of a parcel's decoded text.
 	replaced, decodedBytes int
 
+	// event is the one that decoders fill. sniffed is a line of text read as JSON, for the routing rules.
 	event, sniffed event.Event
-	// lastLabel and lastTag spare most look-ups of a label.
+	// lastLabel and lastTag cache the last result of Router.TagForLabel.
 	lastLabel string
 	lastTag   value.Value
 	// mark is where the Workspace goes back to after each record.
 	mark event.Mark
-	// tally and bytes are the source's, passed those of its pipeline, and matches those of its routes.
+	// These are counted for each input, and added to the metrics by finish. tally counts the source's records, and
+	// passed those of its pipeline. bytes is the size of the events that the pipeline got. matches has the number of
+	// records for each route.
 	tally, passed telemetry.Tally
 	bytes         int64
 	matches       []int64
 	// sizes has the bytes of each route's records, and labelCosts those of the records that keep their label.
 	sizes      []int64
 	labelCosts telemetry.CostTally
-	// size is that of the record in hand.
+	// size is that of the current record, in bytes.
 	size int
 }
 
@@ -124,6 +133,7 @@ func (d *decoding) Accept(raw string, line int64) {
 	d.worker.Release(d.mark)
 }
 
+// run counts an event, and gives it to the steps of its route.
 func (d *decoding) run(route int, e *event.Event, raw string) {
 	before := d.worker.Outcomes
 	d.count(route, raw)
@@ -151,7 +161,7 @@ func (d *decoding) discard(route int, raw string, line int64) {
 	d.tally.Filtered++
 }
 
-// refuse makes a dead letter of what is no event.
+// refuse makes a dead letter of a record that could not be decoded.
 func (d *decoding) refuse(line int64, raw, reason string, way deadletter.Way) {
 	d.tally.Received++
 	if d.origin.Receipt != nil {

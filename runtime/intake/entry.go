@@ -7,7 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
-// entrance is how the events of one route enter, as far as their dead letters go.
+// entrance is what the dead letters of one route's events need: their source type, and how to scrub them.
 type entrance struct {
 	// tag is the route's source type as JSON, or empty.
 	tag       string
@@ -31,7 +31,8 @@ func (in *intake) entrances() []entrance {
 
 func tagText(sourceType string) string { return string(routing.TagOf(sourceType).AppendJSON(nil)) }
 
-// enter notes an event that has just been decoded. Without a parser, that is how it enters the pipeline.
+// enter keeps an event as it was decoded, for the dead letter that a later step may make of it. If the route has a
+// parser, such a letter is replayed at the source, and otherwise at the pipeline.
 func (d *decoding) enter(route int, e *event.Event) {
 	way := &d.entrances[route]
 	entry := d.worker.Enter(e, way.tag, way.rules)
@@ -39,8 +40,8 @@ func (d *decoding) enter(route int, e *event.Event) {
 	entry.IsText = d.isText
 }
 
-// afterParser notes each event that a parser hands to the pipeline. The parser may go on with the same record,
-// after an unroll, so it gets its own note back.
+// afterParser wraps the pipeline's steps, so that their dead letters hold the event as the parser handed it over. It
+// then restores the parser's own entry, since after an unroll the parser goes on with the same record.
 func (d *decoding) afterParser(next flow.Step) flow.Step {
 	w, rules := d.worker, d.intake.source.Scrub
 	return func(e *event.Event) {

@@ -9,11 +9,11 @@ import (
 
 var _ driver.Fed = (*stream)(nil)
 
-// feeding is what a driver.Fed stream has. Its tail has one claim however long it is, since of two claims in one
-// goroutine each could wait for the other.
+// feeding is the state of a stream that is used as a driver.Fed. The driver's one claim covers the tail whether that is
+// short or long, since two claims in one goroutine could each wait for the other's memory.
 type feeding struct {
 	claim *budget.Claim
-	// start is the offset of the tail that was last kept.
+	// start is the tail's offset at the last Keep.
 	start int64
 }
 
@@ -24,7 +24,7 @@ func (s *stream) UseClaim(claim *budget.Claim) { s.fed.claim = claim }
 func (s *stream) Keep() {
 	abandoning := s.reader.intake.component.Graph.Abandoning
 	if s.position.Offset != s.fed.start {
-		// This is another record, which takes its turn anew.
+		// The tail is now the start of another record, which must not inherit the last one's place in the queue for memory.
 		s.fed.start = s.position.Offset
 		s.fed.claim.Release()
 		s.fed.claim.Restart()

@@ -29,12 +29,14 @@ func (d *decoding) setInput(origin *event.Origin, route int, isText bool) {
 	d.header = ""
 }
 
+// decodePieces decodes d.pieces, whose bytes chunk owns. encoding is nil for UTF-8.
 func (d *decoding) decodePieces(chunk *batch.Batch, ticket batch.Ticket, f format.Format, encoding charset.Encoding) {
 	d.worker.Begin(chunk, ticket)
 	d.chunk = addressOf(lex.View(chunk.Chunk))
 	for _, p := range d.pieces {
 		d.header = p.header
-		if reason, isFragment := p.decoder.(format.Rejection); isFragment {
+		reason, isFragment := p.decoder.(format.Rejection)
+		if isFragment {
 			d.refuseFragment(p, string(reason))
 			continue
 		}
@@ -51,7 +53,8 @@ func (d *decoding) decodePieces(chunk *batch.Batch, ticket batch.Ticket, f forma
 	d.finish()
 }
 
-// refuseFragment makes a dead letter of a piece that no rule may take.
+// refuseFragment makes a dead letter of a piece that the framer has rejected. It may be only a part of a record, so
+// routing rules do not get to see it.
 func (d *decoding) refuseFragment(p piece, reason string) {
 	if charset.HasNUL(format.TrimStart(p.text)) && reason != format.HasNUL {
 		reason += "; " + format.HasNUL
@@ -93,7 +96,8 @@ func (d *decoding) decodeMessage(m *driver.Message) {
 	}
 	_, d.isText = chosen.(format.Text)
 	text := d.textOf(m, chosen)
-	if objects, isJSON := chosen.(format.Objects); isJSON && m.Spans != nil && objects.IsPlain() {
+	objects, isJSON := chosen.(format.Objects)
+	if isJSON && m.Spans != nil && objects.IsPlain() {
 		d.worker.Resume(&d.event, m.Payload, m.Spans)
 		d.Accept(m.Payload, max(m.Line, 1))
 		return
@@ -116,7 +120,7 @@ func (d *decoding) refuseMessage(m *driver.Message) {
 	d.refuse(0, m.Payload, m.Fault, way)
 }
 
-// finish counts the input in hand, and ends it.
+// finish adds the current input's counts to the metrics, and sends its batches on.
 func (d *decoding) finish() {
 	source := d.intake.component
 	if d.intake.source.Spooled {
@@ -138,8 +142,9 @@ func (d *decoding) finish() {
 	clear(d.sizes)
 	d.labelCosts.Flush()
 	d.bytes = 0
-	// An idle worker must not keep its last input from the collector.
-	d.event, d.sniffed = event.Event{}, event.Event{}
+	// An idle worker must not keep its last input from being garbage-collected.
+	d.event = event.Event{}
+	d.sniffed = event.Event{}
 	d.setInput(nil, routing.Undecided, false)
 	d.worker.End()
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/charset"
 )
 
-// shiftOf gives the Shift of a record that is a part of the text in hand.
+// shiftOf gives the Shift of a record, which must be a substring of the current text.
 func (d *decoding) shiftOf(raw string) uint32 {
 	if d.chunk != 0 {
 		return uint32(addressOf(raw) - d.chunk)
@@ -14,7 +14,7 @@ func (d *decoding) shiftOf(raw string) uint32 {
 	return d.shiftOutsideChunk(raw)
 }
 
-// shiftOutsideChunk is apart so that shiftOf is inlined.
+// shiftOutsideChunk is a function of its own so that shiftOf stays small enough to be inlined.
 func (d *decoding) shiftOutsideChunk(raw string) uint32 {
 	if d.locator != nil {
 		return d.locator.shiftOf(raw)
@@ -36,7 +36,8 @@ func (d *decoding) AcceptCopy(raw, start string, line int64) {
 
 func addressOf(text string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(text))) }
 
-// locator gives the records of a decoded piece their places in the input's own bytes, as its saved positions are.
+// locator finds where the records of a piece that was decoded to UTF-8 start in the input's own bytes. Saved positions
+// count those bytes.
 type locator struct {
 	cursor *charset.Cursor
 	// text and source are what is left of the piece, and shift is how far that is from the start of its chunk.
@@ -45,7 +46,7 @@ type locator struct {
 	shift  uint32
 }
 
-// shiftOf takes the piece's records in order.
+// shiftOf gives a record's Shift. It must be called for the piece's records in their order.
 func (l *locator) shiftOf(raw string) uint32 {
 	// A format may have copied the text, and then the record has the place of the one before.
 	skipped := addressOf(raw) - addressOf(l.text)

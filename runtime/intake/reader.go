@@ -15,10 +15,11 @@ import (
 // reader implements driver.Reader.
 type reader struct {
 	intake *intake
-	line   batch.Turnstile
+	// turnstile makes the workers send their batches in the order in which this reader's inputs came.
+	turnstile batch.Turnstile
 	// hasLetters says that some of its input has lately become dead letters.
 	hasLetters atomic.Bool
-	// workspace is for its streams, and nil before the first.
+	// workspace is for the framers and the routing of the reader's streams. It is made when it is first needed.
 	workspace *event.Workspace
 }
 
@@ -33,7 +34,8 @@ func (r *reader) lineage() batch.Lineage {
 	}
 }
 
-// mustYield reports whether the reader adds to dead letters that are jammed.
+// mustYield reports whether the reader must pause, because its input is making dead letters and their queue is full.
+// Readers with good input go on.
 func (r *reader) mustYield() bool {
 	hasLetters := r.hasLetters.Load()
 	if hasLetters && r.intake.letters.IsJammed() {
@@ -102,7 +104,7 @@ func (r *reader) Submit(submitted driver.Parcel) {
 	root := batch.New(r.lineage(), in.track(submitted.Ack))
 	root.Loan = submitted.Loan
 	root.Inherit(cost)
-	in.jobs <- &parcel{messages: submitted.Messages, root: root, ticket: r.line.Issue()}
+	in.jobs <- &parcel{messages: submitted.Messages, root: root, ticket: r.turnstile.Issue()}
 }
 
 // messageCost is what a message takes besides its payload.

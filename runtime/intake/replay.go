@@ -41,7 +41,7 @@ func (in *intake) addEntrances(g *flow.Graph) {
 	}
 }
 
-// leave ends the workers after the last who gives them jobs.
+// leave is called by a goroutine that will send no more jobs. The last such call ends the workers.
 func (in *intake) leave() {
 	wasLast := in.door.Leave()
 	if wasLast {
@@ -52,7 +52,8 @@ func (in *intake) leave() {
 // longestLabel keeps a sender from filling letters with its label. A longer one names no source type anyway.
 const longestLabel = 256
 
-// describeInput gives the way in which the input in hand came.
+// describeInput gives what a dead letter must keep of the current input, so that a replay can decode it in the same
+// way.
 func (d *decoding) describeInput() deadletter.Way {
 	way := deadletter.Way{At: deadletter.AtSource, Header: d.header}
 	if len(d.label) <= longestLabel {
@@ -67,7 +68,7 @@ func (d *decoding) describeInput() deadletter.Way {
 	return way
 }
 
-// formatFor undoes the Claim of describeInput.
+// formatFor gives the Message's Format that describeInput has stored as a Claim.
 func (in *intake) formatFor(claim deadletter.Claim) format.Format {
 	claiming, hasOwn := in.source.Driver.(driver.Claiming)
 	switch {
@@ -82,7 +83,8 @@ func (in *intake) formatFor(claim deadletter.Claim) format.Format {
 // NoteHeader implements format.HeaderKeeper.
 func (d *decoding) NoteHeader(preamble string) { d.header = preamble }
 
-// dated gives a format that completes times as it would have when the record in hand first arrived.
+// dated gives f, or during a replay a format that completes times, such as a missing year, as it would have when the
+// record first arrived.
 func (d *decoding) dated(f format.Format) format.Format {
 	if d.replay.arrived.IsZero() {
 		return f
@@ -96,12 +98,13 @@ func (d *decoding) dated(f format.Format) format.Format {
 
 // replaying is what a worker needs for dead letters that come back.
 type replaying struct {
-	// pipeline is the steps behind the parsers. It first adds tag, if the source has routing.
+	// pipeline runs the steps that follow the parsers. If the source has routing, it first sets source_type to tag.
 	pipeline flow.Step
 	tag      value.Value
-	// arrived is when the record in hand first came. It is zero for ordinary input.
+	// arrived is when the current record first came. It is zero outside a replay.
 	arrived time.Time
-	// framer has read the header of the last row, which the next most often shares. framed is its format.
+	// framer is kept from the last replayed row, since the next one most often has the same header. framed is its
+	// format.
 	framer format.Framer
 	framed format.Format
 }
@@ -123,7 +126,7 @@ func (d *decoding) prepareReplay(pipeline flow.Step) {
 	}
 }
 
-// returns is a job of dead letters.
+// returns is a job that replays dead letters.
 type returns struct {
 	letters []*flow.Returned
 	root    *batch.Batch
@@ -160,6 +163,7 @@ func (r *returns) work(d *decoding) {
 	d.finish()
 }
 
+// returnToPipeline replays an event that failed in the steps after the parsers.
 func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record string) {
 	w, e := d.worker, &d.event
 	isRefused := letter.RefuseIfLacking(&w.Workspace, d.intake.source.Scrub)
@@ -196,6 +200,7 @@ func (d *decoding) returnToDriver(unwrapping driver.Unwrapping, letter *flow.Ret
 	}
 }
 
+// returnToSource replays a record that could not be decoded, or that failed in a parser.
 func (d *decoding) returnToSource(letter *flow.Returned, line int64, record string) {
 	d.label = letter.Way.Label
 	d.claimed = d.intake.formatFor(letter.Way.Claim)
@@ -218,8 +223,8 @@ func (d *decoding) returnToSource(letter *flow.Returned, line int64, record stri
 	}
 }
 
-// routeOf gives the route of the source type that a letter had. The rules run again only if it had none that they
-// still name, since scrubbing may have taken what they looked at.
+// routeOf gives the route of the source type that a letter had. The rules run again only if the letter has no source
+// type that the spec still names, since scrubbing may have removed the fields that they look at.
 func (d *decoding) routeOf(letter *flow.Returned) int {
 	named := slices.IndexFunc(d.router.Routes, func(route routing.Route) bool { return route.SourceType == letter.SourceType })
 	if letter.SourceType != "" && named >= 0 {
@@ -228,7 +233,7 @@ func (d *decoding) routeOf(letter *flow.Returned) int {
 	return d.router.Resolve(d.router.ForName(&d.worker.Context, letter.Origin.Meta), d.label)
 }
 
-// returnDecoded takes a record that scrubbing has left as its event.
+// returnDecoded replays a letter that holds the decoded event in place of the record's text, as a scrubbed one does.
 func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record string) {
 	w, e := d.worker, &d.event
 	isEvent := letter.Scan(&w.Workspace, e, line, record)
@@ -246,14 +251,15 @@ func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record strin
 	before := w.Outcomes
 	d.count(route, record)
 	d.enter(route, e)
-	w.Entry().AtSource = false // another letter must have the event again
+	w.Entry().AtSource = false // there is no raw record, so a new dead letter must hold the event too
 	d.steps[route](e)
 	d.tally.Account(w.Outcomes - before)
 }
 
 // decodeAgain reads a record under the header that it had.
 func (d *decoding) decodeAgain(chosen format.Format, line int64, record string) {
-	// A letter has decoded text, unless the spec named no encoding then. UTF-16 was cut in the wrong places.
+	// A letter holds UTF-8, unless the spec lacked the input's encoding when the letter was made. Text with NULs is
+	// likely UTF-16, whose lines were then split inside characters, so decoding it now would give nonsense.
 	if !utf8.ValidString(record) && !charset.HasNUL(record) {
 		record, _ = charset.Decode(d.intake.encodingOf(d.route), record)
 	}

@@ -28,7 +28,7 @@ type Source struct {
 	Name   string
 	Driver driver.Source
 	Format format.Format
-	// FormatIsDefault says that the spec states none, so that a Message's own may apply.
+	// FormatIsDefault says that the spec states no format, so the Format that a driver puts in a Message applies.
 	FormatIsDefault bool
 	// Encoding is that of text with no byte-order mark. It is nil for UTF-8.
 	Encoding charset.Encoding
@@ -36,8 +36,8 @@ type Source struct {
 	Meta []string
 	// NewAnnotator, if not nil, makes each worker's Annotator.
 	NewAnnotator func(driver.Intake) driver.Annotator
-	// Spooled is for a source that reads the program's own disk. A sink that is down at shutdown need
-	// not take its events.
+	// Spooled is for a source that reads a disk buffer. Its events stay on the disk until they are delivered, so a sink
+	// that is down at shutdown need not take them.
 	Spooled bool
 	// Readers is how many streams may be read at a time, where the driver has several; 1 keeps their order.
 	Readers int
@@ -45,16 +45,16 @@ type Source struct {
 	// Pipeline is the pipeline whose metrics count Steps. If it is empty, they count as the source's.
 	Pipeline string
 	Steps    flow.Steps
-	// TakesLines says that the Steps may be given an event that IsLine.
+	// TakesLines says that Steps can work on an event that is still a line of text (see event.Event.IsLine).
 	TakesLines bool
-	// Scrub is for the dead letters of Steps.
+	// Scrub says what to remove from the dead letters that Steps make.
 	Scrub *scrub.Rules
 	// WithholdsUndecoded keeps a record that cannot be decoded, and so not scrubbed, from the dead letters' sink.
 	WithholdsUndecoded bool
 }
 
-// job is a stream that is ready for its next chunk, or a parcel. Its memory is already admitted, so a
-// worker never waits for that.
+// job is work for one of the source's workers: a stream that is ready for its next chunk, a parcel, or dead letters to
+// replay. Its memory is already admitted, so a worker never waits for the budget.
 type job interface{ work(d *decoding) }
 
 // intake implements driver.Intake.
@@ -66,21 +66,22 @@ type intake struct {
 	letters   *deadletter.Queue
 	chunkSize int
 	jobs      chan job
-	// door has those who may send jobs.
+	// door counts the goroutines that may still send jobs. The last one to leave closes jobs.
 	door      flow.Door
 	isReading atomic.Bool
-	// isUnrepeatable says that the driver is.
+	// isUnrepeatable says that the driver implements driver.Unrepeatable.
 	isUnrepeatable bool
-	// wrapsLines says that the source's format does.
+	// wrapsLines says that the source's format carries another program's lines (see format.Wrapping).
 	wrapsLines bool
-	// warnings are those of replaced bytes.
+	// warnings limits how often the log tells of bytes that were replaced by U+FFFD.
 	warnings warnings
 }
 
 const (
 	// descriptorsPerReader covers a file or a few connections to a broker.
 	descriptorsPerReader = 4
-	// chunksInMemory is how many chunks fit in limits.memory at least, down to smallestChunk.
+	// A small limits.memory makes chunks smaller, so that chunksInMemory of them fit. smallestChunk is the lower bound,
+	// in bytes.
 	chunksInMemory = 32
 	smallestChunk  = 256
 )
@@ -137,7 +138,8 @@ func Add(g *flow.Graph, source Source) {
 	g.Go(in.run)
 }
 
-// isOff reports whether the program runs only for its dead letters. A disk buffer is read even so.
+// isOff reports whether the driver must not run, because the program was started only to replay its dead letters. A
+// disk buffer is read even then.
 func (in *intake) isOff() bool {
 	return in.component.Graph.InsteadOfSources != nil && !in.source.Spooled
 }
@@ -155,7 +157,8 @@ func (in *intake) run() {
 	}
 }
 
-// reportLoss tells of input that not even the dead letters could take.
+// reportLoss runs at exit for an unrepeatable source. It counts the batches that were neither delivered nor saved as
+// dead letters.
 func (in *intake) reportLoss() error {
 	if batches := in.component.Backlog.Len(); batches > 0 {
 		in.component.Lost("batches", batches, "the program ends with events that are not delivered everywhere, and their senders cannot repeat them")
@@ -196,8 +199,8 @@ func (in *intake) take(ctx context.Context, bytes int) error {
 	return in.account.Take(ctx, bytes)
 }
 
-// surcharge is what an input pays in advance for the copies that steps and sinks will make, if it may hold
-// a record too large for their usual buffers.
+// surcharge gives the extra memory that is counted for an input of this size. A record that is too large for the usual
+// batch buffers is copied by steps and sinks, and they cannot wait for memory themselves.
 func (in *intake) surcharge(size int) int {
 	const copies = 2
 	if size <= batch.MaxSize {
@@ -206,7 +209,8 @@ func (in *intake) surcharge(size int) int {
 	return copies * min(size, in.component.Limits.EventSize)
 }
 
-// track gives the Ack that takes the place of one, and keeps the age of the source's oldest input.
+// track wraps a driver's Ack in one that also keeps the input in the source's backlog until it is delivered. The
+// backlog gives the age of the oldest undelivered input.
 func (in *intake) track(delivered *ack.Ack) *ack.Ack {
 	entry := in.component.Backlog.Add()
 	return ack.New(func() {
@@ -215,7 +219,8 @@ func (in *intake) track(delivered *ack.Ack) *ack.Ack {
 	})
 }
 
-// formatOf gives the format for an input on a route, or nil if that discards it.
+// formatOf gives the format for an input on a route, or nil if the route discards it. claimed is the format that the
+// driver has put in the Message, or nil.
 func (in *intake) formatOf(route int, claimed format.Format) format.Format {
 	switch {
 	case route != routing.Undecided && in.router.Routes[route].Discard:

@@ -10,6 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
+// routeStep gives the step for a route with a source type: it sets source_type, runs any parser, and calls next.
 func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 	tag := routing.TagOf(route.SourceType)
 	step := d.tagged(&tag, next)
@@ -22,11 +23,12 @@ func (d *decoding) routeStep(route routing.Route, next flow.Step) flow.Step {
 	if route.MovesSomeTags {
 		step = d.unlessOCSF(step, next)
 	}
-	// The parser can read the tag, and cannot lose it.
+	// source_type is set before the parser, which may read it, and again after it, since the parser may have dropped it.
 	return d.tagged(&tag, d.writingLines(route.Parser(d.worker, d.afterParser(step)), route.TakesLines))
 }
 
-// unlessOCSF lets the events that an ocsf step has made go around the step that tags, since OCSF has no source_type.
+// unlessOCSF gives a step that calls next for the events that an ocsf step has made, and tagged for all others. OCSF
+// has no attribute source_type, so the ocsf step has moved it into unmapped.
 func (d *decoding) unlessOCSF(tagged, next flow.Step) flow.Step {
 	w := d.worker
 	return func(e *event.Event) {
@@ -40,7 +42,7 @@ func (d *decoding) unlessOCSF(tagged, next flow.Step) flow.Step {
 	}
 }
 
-// writingLines gives a step only events whose JSON is written, unless it takes lines.
+// writingLines wraps a step that cannot work on a plain line of text, so that it gets {"message": line} as JSON.
 func (d *decoding) writingLines(step flow.Step, takesLines bool) flow.Step {
 	if takesLines {
 		return step
@@ -54,7 +56,8 @@ func (d *decoding) writingLines(step flow.Step, takesLines bool) flow.Step {
 	}
 }
 
-// pipelineStep makes the steps after the parsers, which count as another component's.
+// pipelineStep makes the steps that follow the parsers. They run on the source's worker, but are counted in the metrics
+// of their pipeline.
 func (d *decoding) pipelineStep() flow.Step {
 	w, source := d.worker, d.intake.component
 	if d.pipeline == nil {
@@ -77,6 +80,7 @@ func (d *decoding) pipelineStep() flow.Step {
 	}
 }
 
+// tagged gives a step that sets the field source_type to the current value of *tag, and calls next.
 func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
 	w, field := d.worker, d.router.Tag
 	const tagSlot event.Slot = 0
@@ -96,6 +100,7 @@ func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
 	}
 }
 
+// labelled gives a step that makes d.lastTag the source type for the sender's label, and calls next.
 func (d *decoding) labelled(next flow.Step) flow.Step {
 	return func(e *event.Event) {
 		if d.label != d.lastLabel {

@@ -27,15 +27,15 @@ type stream struct {
 	framer      format.Framer
 	sequence    ack.Sequence
 	onDelivered func(driver.Position)
-	// position is that of tail, the bytes that are read but not yet a whole record.
+	// position is where tail starts in the input. tail has the bytes that are read but not yet a whole record.
 	position driver.Position
 	tail     []byte
 	// sendFrom is the offset up to which records are passed over.
 	sendFrom int64
 	// ownEnd is nil unless FlushWith is reading lines of another stream. No position past it is reported.
 	ownEnd *driver.Position
-	// claim is the memory of a long tail, which is read into where it is. It is nil for a short one, which
-	// is copied to the start of the next chunk.
+	// claim is nil for a short tail, which is copied to the start of the next chunk. A long tail is not copied: further
+	// reads go into its own buffer, whose memory claim holds.
 	claim *budget.Claim
 	// decoded is nil unless the spec names another encoding than UTF-8. The tail and the chunks then hold decoded
 	// text, while positions still count the input's own bytes.
@@ -50,7 +50,7 @@ type stream struct {
 
 var _ driver.Continuing = (*stream)(nil)
 
-// call is what the driver is waiting for.
+// call is the request that the driver's goroutine is waiting in, such as ReadAll or Flush.
 type call struct {
 	ctx    context.Context //nolint:containedctx // a worker reads on the caller's behalf
 	source io.Reader
@@ -135,7 +135,8 @@ func (s *stream) end(c call, last string) {
 	_ = s.run(c) // it fails only when the program has given up
 }
 
-// shortWait is how many bytes of waiting lines a paused stream keeps, outside the budget.
+// shortWait is how many bytes of lines that wait for the rest of their record a paused stream may keep. They are not
+// counted in the memory budget.
 const shortWait = 4 << 10
 
 func (s *stream) Pause() (forgotten int) {
@@ -162,6 +163,7 @@ func (s *stream) HoldsFragment() bool {
 
 func (s *stream) AfterDelivery(f func()) { s.sequence.Next(f).Settle() }
 
+// run has the workers carry out a call. It waits for memory whenever they find none.
 func (s *stream) run(c call) error {
 	s.call = c
 	marked, mayBeMarked := c.source.(driver.Marked)

@@ -26,7 +26,8 @@ func (in *intake) encodingOf(route int) charset.Encoding {
 }
 
 // isSuspect reports whether the records of a text that is not plain ASCII must each be checked for NULs and invalid
-// bytes. JSON always is, since its scanner tells of most records at no cost.
+// bytes. For JSON that is always so: checking each record is nearly free there (see isScannedAsItCame), and saves a
+// pass over the whole text.
 func isSuspect(text string, f format.Format) bool {
 	_, isJSON := f.(format.Objects)
 	return isJSON || !charset.IsText(text)
@@ -62,7 +63,8 @@ func declaresUTF8(f format.Format, payload string) bool {
 	return canDeclare && declaring.DeclaresUTF8(payload)
 }
 
-// isScannedAsItCame reports whether an event's JSON is its very record, which it is only if that is valid.
+// isScannedAsItCame reports whether an event's JSON is the record's own memory. The scanner copies a record that it has
+// to repair, so such a record is valid text.
 func isScannedAsItCame(e *event.Event, raw string) bool {
 	return len(e.JSON) == len(raw) && addressOf(e.JSON) == addressOf(raw)
 }
@@ -86,7 +88,7 @@ func (d *decoding) acceptSuspect(raw string, line int64) {
 	d.isSuspect = true
 }
 
-// reportReplaced tells of the bytes that have become U+FFFD. It must run before the input in hand changes.
+// reportReplaced counts and logs the bytes that have become U+FFFD. It must run before d.origin changes.
 func (d *decoding) reportReplaced() {
 	if d.replaced == 0 {
 		return

@@ -6,7 +6,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/flow"
 )
 
-// traced gives the steps of a route, after telling a driver.Tracing of it. For other drivers it adds nothing.
+// traced wraps a route's steps, so that a driver.Tracing hears of each event's route first. For any other driver it
+// gives the steps as they are.
 func (in *intake) traced(route int, steps flow.Step) flow.Step {
 	tracing, isTracing := in.source.Driver.(driver.Tracing)
 	if !isTracing {

@@ -30,15 +30,16 @@ type Rules struct {
 	Labels []Route
 	// Tag is the field source_type.
 	Tag scan.Field
-	// ByName picks a route from the driver's fields, or gives Undecided. It may be nil if no rule
-	// on them comes first.
+	// ByName picks a route from the driver's fields, such as a file's name, or gives Undecided. It may be nil if the
+	// first rule is on the content.
 	ByName func(c *value.Context, meta value.Value) int
 	// ByContent picks a route for a record that ByName left undecided. If the source's format could not
 	// read the record, e has its Raw and no fields.
 	ByContent func(c *value.Context, e *event.Event) int
 }
 
-// Undecided means that a rule on the content comes before any that matches the name.
+// Undecided stands for a route that depends on each record: a rule on the content comes before any rule that the
+// driver's fields match.
 const Undecided = -1
 
 // Route is what happens to the records that a rule takes.
@@ -57,7 +58,7 @@ type Route struct {
 	TakesLines bool
 	// MovesTag says that the Parser puts the source type into unmapped, as OCSF has no attribute for it.
 	MovesTag bool
-	// MovesSomeTags says the same of only some of its events.
+	// MovesSomeTags says that the Parser does so for only some of its events.
 	MovesSomeTags bool
 	// Scrub is for the dead letters of the Parser.
 	Scrub *scrub.Rules
@@ -65,12 +66,14 @@ type Route struct {
 
 // A sender's label may end up in the name of a file or an index, so there are only so many.
 const (
+	// A sender's label may end up in the name of a file or an index, so the number and the length of labels are
+	// limited.
 	maxLabels      = 256
 	maxLabelLength = 128
 	unknownLabel   = "unknown"
 )
 
-// Router is Rules at work. Its Routes go on with the Labels.
+// Router applies Rules, and counts their matches. In its Routes, the rules and the default are followed by the Labels.
 type Router struct {
 	Rules
 	// Fallback is the index of the default.
@@ -119,7 +122,7 @@ func (r *Router) ForName(c *value.Context, meta value.Value) int {
 	return r.Fallback
 }
 
-// Resolve follows a default that keeps the label to that label's own route, if it has one.
+// Resolve gives route, unless that is a default which keeps the sender's label. Then it gives the label's route.
 func (r *Router) Resolve(route int, label string) int {
 	if route == r.Fallback && r.Routes[route].KeepsLabel {
 		return r.ForLabel(label)
@@ -132,7 +135,8 @@ func (r *Router) ForLabel(label string) int {
 	if label == "" {
 		label = unknownLabel
 	}
-	if route, named := r.byLabel[label]; named {
+	route, isNamed := r.byLabel[label]
+	if isNamed {
 		return route
 	}
 	return r.Fallback
@@ -181,7 +185,8 @@ func (r *Router) CountBytes(route int, bytes int64) {
 // CountFile notes a file or an object that a route has discarded unread.
 func (r *Router) CountFile(route int) { r.files[route].Add(1) }
 
-// report counts what went by a sender's label or credential under the default.
+// report adds each rule's counts to the status. Records that a sender's label or credential has routed count under the
+// default.
 func (r *Router) report(status *telemetry.ComponentStatus) {
 	rules := make([]telemetry.RuleStatus, r.Fallback+1)
 	for i, route := range r.Routes {

@@ -22,7 +22,7 @@ type Sought struct {
 type Search struct {
 	sought   []Sought
 	literals *literal.Set
-	// owners has, for each literal, the indexes in sought of those that list it.
+	// owners has, for each literal, the indexes of the Sought values that list it.
 	owners [][]int
 }
 

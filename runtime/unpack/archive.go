@@ -35,7 +35,8 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("the %v data is corrupt: %v", e.Kind, e.Cause)
 }
 
-// archive decompresses one input at a time. Its decoders cost more to make than a small file does to read.
+// archive decompresses one input at a time. Archives are pooled, since making a decoder costs more than reading a small
+// file.
 type archive struct {
 	kind    Kind
 	input   watchedInput
@@ -58,7 +59,8 @@ func openArchive(kind Kind, input io.Reader, live bool, count func(bytes int) er
 		a.err = count(a.footprint())
 	}
 	if kind == Gzip {
-		a.members.input, a.members.inMember = a.buffer, false
+		a.members.input = a.buffer
+		a.members.inMember = false
 		a.decoder = &a.members
 	} else {
 		if a.frames == nil && a.err == nil {
@@ -130,8 +132,8 @@ func (w *watchedInput) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// gzipMembers reads member after member. The library's own way refuses zero padding, and holds back the end
-// of a member until the next one starts.
+// gzipMembers reads the members of a gzip file one after another. The library's multistream mode refuses zero padding
+// between them, and holds back the end of a member until the next one starts.
 type gzipMembers struct {
 	input    *bufio.Reader
 	member   gzip.Reader
@@ -147,7 +149,8 @@ func (g *gzipMembers) Read(p []byte) (n int, err error) {
 		}
 		n, err = g.member.Read(p)
 		if errors.Is(err, io.EOF) {
-			g.inMember, err = false, nil
+			g.inMember = false
+			err = nil
 		}
 	}
 	return n, err

@@ -21,8 +21,8 @@ const (
 	BigEndianMark    = "\xfe\xff"
 )
 
-// longestMagic is how many bytes always decide the Kind.
-const longestMagic = 4
+// LongestMagic is how many bytes always decide the Kind.
+const LongestMagic = 4
 
 var magics = []struct {
 	bytes string
@@ -36,10 +36,10 @@ var magics = []struct {
 
 // Detect gives the Kind of an input that starts with head. A whole line is never Undecided.
 func Detect(head []byte) Kind {
-	start := string(head[:min(len(head), longestMagic)])
+	start := string(head[:min(len(head), LongestMagic)])
 	// A skippable zstd frame starts with any of sixteen bytes.
 	if start != "" && start[0]&0xf0 == 0x50 && strings.HasPrefix("\x2a\x4d\x18", start[1:]) {
-		if len(start) < longestMagic {
+		if len(start) < LongestMagic {
 			return Undecided
 		}
 		return Zstd

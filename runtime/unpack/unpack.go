@@ -21,7 +21,7 @@ var errTooDeep = errors.New("too many layers")
 // Reader gives an input's text, in which the byte-order mark of UTF-16 has become that of UTF-8. Its errors are
 // the input's own, or a *DamageError. Everything before an error is read first.
 type Reader struct {
-	// text is what Read reads, once decided is set.
+	// text is what Read reads. Until decided is set, each layer of packing that is found wraps it in a decoder.
 	text    io.Reader
 	decided bool
 	// live says that the input may fall silent, so that no Read may wait for more than it needs.
@@ -33,7 +33,7 @@ type Reader struct {
 	utf16Mark string
 	// archives has a decompressor for each layer, from the outermost on.
 	archives []*archive
-	// limit, if not 0, bounds each layer that is unpacked again. The caller bounds the last.
+	// limit, if not 0, bounds the size of each compressed layer inside another. The caller bounds the final text.
 	limit int
 	// count, if not nil, hears of the memory that a decompressor is about to take.
 	count func(bytes int) error
@@ -68,14 +68,14 @@ func (r *Reader) UTF16Mark() string { return r.utf16Mark }
 func (r *Reader) Read(p []byte) (int, error) {
 	for !r.decided && len(p) > 0 {
 		head := p
-		if len(p) < longestMagic {
-			head = make([]byte, longestMagic)
+		if len(p) < LongestMagic {
+			head = make([]byte, LongestMagic)
 		}
 		n, kind, err := sniff(r.text, head)
 		if r.kind == Undecided {
 			r.kind = kind
 		}
-		if kind == Plain && len(p) >= longestMagic {
+		if kind == Plain && len(p) >= LongestMagic {
 			r.decided = true
 			return n, err
 		}
@@ -92,7 +92,10 @@ func sniff(input io.Reader, head []byte) (n int, kind Kind, err error) {
 		n += more
 		kind = Detect(head[:n])
 	}
-	return n, max(kind, Plain), err
+	if kind == Undecided {
+		kind = Plain // the input has ended inside what could have been a magic number
+	}
+	return n, kind, err
 }
 
 // unwrap puts the sniffed bytes back, and adds their decoder.
@@ -125,8 +128,9 @@ func (r *Reader) unwrap(kind Kind, head []byte, err error) {
 
 // utf16Decoder gives the decoder for a text that starts with head, and so with its byte-order mark.
 func (r *Reader) utf16Decoder(head []byte) transform.Transformer {
-	order, mark := unicode.LittleEndian, unicode.IgnoreBOM
-	if head[0] == 0xfe {
+	order := unicode.LittleEndian
+	mark := unicode.IgnoreBOM
+	if head[0] == BigEndianMark[0] {
 		order = unicode.BigEndian
 	}
 	if r.dropsMark {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/format"
+	"github.com/pipec-dev/pipec/runtime/format/json"
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
@@ -38,33 +39,20 @@ type record struct {
 func readRecord(raw string) record {
 	var r record
 	header := []byte(headerMark)
-	for i := lex.SkipSpace(raw, 1); raw[i] != '}'; {
-		keyEnd := lex.StringEnd(raw, i)
-		start := lex.SkipSpace(raw, lex.SkipSpace(raw, keyEnd)+len(":"))
-		end := lex.ValueEnd(raw, start)
-		switch lex.KeyText(raw[i:keyEnd]) {
+	for member := range json.Members(raw) {
+		switch member.Key {
 		case "messageType":
-			r.isControl = raw[start:end] == `"CONTROL_MESSAGE"`
+			r.isControl = raw[member.Start:member.End] == `"CONTROL_MESSAGE"`
 		case "logEvents":
-			r.list = start
+			r.list = member.Start
 		case "owner", "logGroup", "logStream":
 			header = append(header, ',')
-			header = append(header, raw[i:end]...)
+			header = append(header, raw[member.KeyStart:member.End]...)
 		}
-		i = nextItem(raw, end)
 	}
 	// In valid JSON, a line feed is only spacing.
 	r.header = strings.ReplaceAll(lex.View(header), "\n", " ")
 	return r
-}
-
-// nextItem gives the start of the member or element after the one that has ended, or else the closing bracket.
-func nextItem(raw string, end int) int {
-	i := lex.SkipSpace(raw, end)
-	if raw[i] == ',' {
-		return lex.SkipSpace(raw, i+1)
-	}
-	return i
 }
 
 func (u *unwrapper) Accept(raw string, line int64) {
@@ -95,27 +83,27 @@ func (u *unwrapper) acceptLogEvents(raw string, line int64, r record) {
 		line += int64(strings.Count(raw[counted:i], "\n"))
 		counted = i
 		u.acceptLogEvent(raw[i:end], line, r.header)
-		i = nextItem(raw, end)
+		i = json.NextItem(raw, end)
 	}
 }
 
-// acceptLogEvent takes a valid JSON value.
+// acceptLogEvent passes on an element of logEvents, which is valid JSON, with the header's members added.
 func (u *unwrapper) acceptLogEvent(raw string, line int64, header string) {
 	w, e := u.Workspace(), u.Event()
-	json := w.Buffer()
-	*json = append(*json, raw[:len(raw)-1]...)
-	*json = append(*json, header[len(headerMark):]...)
-	*json = append(*json, '}')
+	object := w.Buffer()
+	*object = append(*object, raw[:len(raw)-1]...)
+	*object = append(*object, header[len(headerMark):]...)
+	*object = append(*object, '}')
 	isValid := false
 	if raw[0] == '{' {
-		_, err := w.Scan(e, lex.View(*json))
+		_, err := w.Scan(e, lex.View(*object))
 		isValid = err == nil && strings.HasPrefix(lex.Member(e.JSON, "message"), `"`)
 	}
 	if !isValid {
 		u.Reject(raw, line, notALogEvent)
 		return
 	}
-	// Scan has taken the text for the input's own, which would outlive the Workspace.
+	// Scan marks the JSON as the input's own memory, which a batch would not copy. But it is in the Workspace.
 	spans := e.Spans
 	w.AdoptUnlocated(e, e.JSON)
 	copy(e.Spans, spans)

@@ -44,12 +44,12 @@ type framer struct {
 }
 
 func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
-	const whole = format.Rejection("")
-	n, decoder := f.lines.Cut(text, supply, whole)
+	n, rejection, areLines := f.lines.WholeLines(text, supply)
+	// isAll says that the framer must decide with the text that it has.
 	isAll := supply == format.Ended || len(text) > f.w.Limits.EventSize
 	switch {
-	case decoder != whole:
-		return n, decoder
+	case !areLines:
+		return n, rejection
 	case f.rows == nil && charset.HasNUL(format.TrimStart(firstLine(text[:n]))):
 		return len(firstLine(text[:n])), format.Rejection(format.HasNUL)
 	case f.rows == nil && !f.isOnlyW3C && !strings.Contains(text[:n], "\n") && strings.Contains(text[:n], "\r"):
@@ -59,9 +59,9 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 	}
 	if isDirective(text[:n]) {
 		f.wait = titleWait{}
-		taken, rejection, isRead := f.readDirective(text[:n], isAll)
+		taken, decoder, isRead := f.readDirective(text[:n], isAll)
 		if isRead {
-			return taken, rejection
+			return taken, decoder
 		}
 	}
 	if f.preamble == format.StartIsLost {
@@ -107,7 +107,8 @@ func (f *framer) rowsEnd(lines string) (end int) {
 func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 	above := aboveDirectives(text)
 	if above < len(text) {
-		text, isAll = text[:above], true
+		text = text[:above]
+		isAll = true
 	}
 	start, separator, ok := findHeader(text, isAll)
 	if !ok && !isAll {
@@ -118,12 +119,12 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 		start, separator, ok = findHeader(text, true)
 	}
 	f.wait = titleWait{}
-	if !ok && isAll {
+	if !ok {
 		return len(text), nil
 	}
-	names, length, isClosed := Split(nil, strings.Clone(text[start:min(len(text), start+64<<10)]), separator)
+	names, length, isClosed := Split(nil, strings.Clone(text[start:min(len(text), start+longestHeader)]), separator)
 	switch {
-	case !ok || !isClosed && !isAll:
+	case !isClosed && !isAll:
 		return 0, nil
 	case !isClosed:
 		return start + len(firstLine(text[start:])), format.Rejection(unclosed)
@@ -131,12 +132,18 @@ func (f *framer) readHeader(text string, isAll bool) (int, format.Decoder) {
 		return start + length, format.Rejection(bareCR)
 	}
 	f.rows = &rows{layout: layoutOf(f.w.Table, names, table.Dialect{Unset: noCell}), names: names, separator: separator, isPadded: isPadded(names)}
-	// The header's copies decide as the rows did, and are then passed over.
-	f.preamble = strings.Repeat(strings.TrimSuffix(text[start:start+length], "\n")+"\n", maxTitleLines+2)
-	if separator != '\n' {
-		f.preamble = "sep=" + string(separator) + "\n" + f.preamble[:len(f.preamble)/(maxTitleLines+2)]
-	}
+	f.preamble = preambleOf(text[start:start+length], separator)
 	return start + length, nil
+}
+
+// preambleOf gives a text in which a new framer finds the same header at once. That of one column is repeated, since it
+// would otherwise be taken for a title.
+func preambleOf(header string, separator byte) string {
+	header = strings.TrimSuffix(header, "\n") + "\n"
+	if separator == oneColumn {
+		return strings.Repeat(header, linesToDecide)
+	}
+	return "sep=" + string(separator) + "\n" + header
 }
 
 // LoseHeader implements format.Headed. Rows are then dead letters until a #Fields directive comes.
@@ -151,6 +158,7 @@ func (macintosh) Decode(text string, line int64, out format.Output) {
 	Format{}.Decode(strings.ReplaceAll(text, "\r", "\n"), line, out)
 }
 
+// rows decodes the rows under one header.
 type rows struct {
 	layout    *table.Layout
 	names     []string
@@ -172,7 +180,8 @@ func (r *rows) split(cells []string, text string) (_ []string, length int) {
 	return cells, length
 }
 
-// tidy takes out what belongs to the layout: the space after a separator, and the cell after a last one.
+// tidy removes what is only formatting: the space after each separator of a padded file, and the empty cells under
+// nameless last columns, which a separator at the end of each line makes.
 func (r *rows) tidy(cells []string) []string {
 	for i := 1; r.isPadded && i < len(cells); i++ {
 		cells[i] = strings.TrimPrefix(cells[i], " ")
@@ -183,7 +192,14 @@ func (r *rows) tidy(cells []string) []string {
 	return cells
 }
 
-// Decode passes over empty rows, and over the header of a file that was appended.
+// isData reports false for an empty row, and for the repeated header of a file that was appended.
+func (r *rows) isData(cells []string) bool {
+	isEmpty := !slices.ContainsFunc(cells, func(cell string) bool { return !format.IsBlank(cell) })
+	isHeader := len(cells) > 1 && slices.Equal(cells, r.names)
+	return !isEmpty && !isHeader
+}
+
+// Decode implements format.Decoder.
 func (r *rows) Decode(text string, line int64, out format.Output) {
 	w := out.Workspace()
 	var cells []string
@@ -197,12 +213,11 @@ func (r *rows) Decode(text string, line int64, out format.Output) {
 		}
 		cells, length = r.split(cells[:0], text)
 		row := strings.TrimRight(text[:length], "\r\n")
-		switch {
-		case len(row) > w.Limits.EventSize:
+		if len(row) > w.Limits.EventSize {
 			out.Reject(row, line, format.TooLarge(w.Limits))
-		case !slices.ContainsFunc(cells, func(cell string) bool { return !format.IsBlank(cell) }) || len(cells) > 1 && slices.Equal(cells, r.names):
-		default:
-			if reason := r.layout.Write(w, out.Event(), r.tidy(cells)); reason != "" {
+		} else if r.isData(cells) {
+			reason := r.layout.Write(w, out.Event(), r.tidy(cells))
+			if reason != "" {
 				out.Reject(row, line, reason)
 			} else {
 				out.Accept(row, line)

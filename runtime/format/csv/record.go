@@ -52,13 +52,13 @@ func SplitInto(cells []string, rewritten *[]byte, text string, separator byte) (
 	}
 }
 
-// splitBare appends the cells from a place on that have no quote and end in a separator, and gives the place of the next.
-// It goes by words, since most cells are too short for a search of their own.
+// splitBare appends the cells from start on that have no quote and end in a separator, and gives the place of the next
+// cell. It looks at 8 bytes at a time, since most cells are too short for a search of their own to pay.
 func splitBare(cells []string, text string, start int, separator byte) (_ []string, next int) {
 	for at := start; at+8 <= len(text); at += 8 {
 		word := lex.Word(text[at : at+8])
 		stops := bytesEqual(word, '"') | bytesEqual(word, '\n')
-		beforeStop := stops&-stops - 1
+		beforeStop := stops&-stops - 1 // the bits below the lowest one that is set, or all if none is
 		for found := bytesEqual(word, separator) & beforeStop; found != 0; found &= found - 1 {
 			end := at + bits.TrailingZeros64(found)/8
 			cells = append(cells, text[start:end])

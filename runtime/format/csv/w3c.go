@@ -59,8 +59,8 @@ func leadsToFields(lines string) (leads, isKnown bool) {
 	return false, false
 }
 
-// aboveDirectives gives the length of the lines before directives that lead to #Fields, if those come so early that
-// they could be taken for a header. Otherwise it gives the length of all the lines.
+// aboveDirectives gives the length of the lines above a block of directives with #Fields, if that block starts within
+// maxDirectives lines. The search for a CSV header must stop there. Without such a block it gives len(lines).
 func aboveDirectives(lines string) int {
 	for at, count := 0, 0; at < len(lines) && count < maxDirectives; count++ {
 		leads, _ := leadsToFields(lines[at:])

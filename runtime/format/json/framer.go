@@ -32,13 +32,14 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 	}
 	rest := piece{envelope: f.envelope, opening: f.opening, start: f.state, closes: true}
 	if supply == format.Ended {
-		f.state = (state{})
+		f.state = state{}
 		if text == "" && rest.start.place == top {
 			return 0, nil
 		}
 		return len(text), rest
 	}
-	if n := lastBoundary(text, walked); n > 0 {
+	n := lastBoundary(text, walked)
+	if n > 0 {
 		f.state = state{}
 		return n, rest
 	}
@@ -49,9 +50,9 @@ func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
 	return f.walk(text, supply)
 }
 
-// lastBoundary finds, without reading the records, the last line from which decoding can start afresh.
-// That is one that opens an object where no value can: in valid JSON it is at the top level, and after
-// invalid JSON it is where reading would go on.
+// lastBoundary gives the start of the last line from which decoding can begin afresh, or 0, without scanning the
+// records. Such a line starts with "{", and the text before it does not end in a comma, a colon or "[". In valid JSON
+// that object is at the top level, and after invalid JSON it is where the skipper would go on.
 func lastBoundary(text string, from int) int {
 	from = max(from-1, 0)
 	if strings.IndexByte(text[from:], '\n') < 0 {
@@ -66,7 +67,8 @@ func lastBoundary(text string, from int) int {
 		if text[end+1] != '{' {
 			continue
 		}
-		if before := strings.TrimRight(text[:end], " \t\r\n"); before != "" && !strings.Contains(",:[", before[len(before)-1:]) {
+		before := strings.TrimRight(text[:end], " \t\r\n")
+		if before != "" && !strings.Contains(",:[", before[len(before)-1:]) {
 			return end + 1
 		}
 	}
@@ -84,7 +86,9 @@ func (f *framer) notWorthWalking(text string, walked int) bool {
 // walk cuts after the last whole record.
 func (f *framer) walk(text string, supply format.Supply) (int, format.Decoder) {
 	start, mark := f.state, f.w.Mark()
-	f.text, f.at, f.supply = text, 0, supply
+	f.text = text
+	f.at = 0
+	f.supply = supply
 	defer f.forgetText()
 	r := record{kind: good}
 	for r.kind == good || r.kind == bad {
@@ -117,5 +121,7 @@ func (f *framer) Preamble() (string, bool) {
 	if f.enveloped || f.place == afterEnvelope {
 		opening = `{"` + f.envelope + `":[`
 	}
-	return [...]string{top: "", beforeElement: opening + "{},", afterElement: opening + "{}", afterEnvelope: opening + "]"}[f.place], !f.skipping
+	// Each is the shortest JSON that leaves a walker in that place.
+	preambles := [...]string{top: "", beforeElement: opening + "{},", afterElement: opening + "{}", afterEnvelope: opening + "]"}
+	return preambles[f.place], !f.skipping
 }

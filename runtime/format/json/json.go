@@ -42,7 +42,8 @@ type piece struct {
 func (p piece) Decode(text string, line int64, out format.Output) {
 	e := out.Event()
 	k := walker{w: out.Workspace(), envelope: p.envelope, opening: p.opening, state: p.start, text: text, supply: format.Ended, closes: p.closes}
-	for counted := 0; ; {
+	counted := 0 // line counts the line feeds before this index
+	for {
 		r := k.next(e)
 		if r.kind == none {
 			return
@@ -78,16 +79,11 @@ func (p piece) unwrap(raw string, line int64, out format.Output) {
 		return
 	}
 	// The list is sought in the raw text, which outlives the Workspace and has the right lines.
-	start, end := 0, 0
-	for i := 0; raw[i] != '}'; {
-		key := lex.SkipSpace(raw, i+1)
-		colon := lex.StringEnd(raw, key)
-		member := lex.SkipSpace(raw, lex.SkipSpace(raw, colon)+1)
-		i = lex.ValueEnd(raw, member)
-		if lex.KeyText(raw[key:colon]) == p.envelope {
-			start, end = member, i
+	var list Member
+	for member := range Members(raw) {
+		if member.Key == p.envelope {
+			list = member
 		}
-		i = lex.SkipSpace(raw, i)
 	}
-	Format{}.Decode(raw[start:end], line+countLines(raw[:start]), out)
+	Format{}.Decode(raw[list.Start:list.End], line+countLines(raw[:list.Start]), out)
 }

@@ -2,12 +2,13 @@ package json
 
 import "strings"
 
-// skipper finds the end of a bad record, over as many texts as it takes.
+// skipper finds the end of a bad record, which may take several calls with further text.
 //
-// The record ends at the first line that is indented no further than the record itself, so a line that
-// was cut never swallows the next. The closing bracket of a pretty-printed record still belongs to it.
-// If its brackets can be trusted, it also ends where they balance.
+// The record ends at the first line that is indented no further than the record itself, so a line that was cut never
+// swallows the next. The closing bracket of a pretty-printed record still belongs to it. With balanced, it also ends
+// where its brackets balance.
 type skipper struct {
+	// start is the walker's state before the record, and indent how far the record is indented.
 	start    state
 	indent   int
 	balanced bool
@@ -30,7 +31,10 @@ func (s *skipper) skip(text string) (n int, after state, found bool) {
 		b := text[i]
 		switch {
 		case b == '\n':
-			s.atLineStart, s.column, s.inString, s.escaped = true, 0, false, false
+			s.atLineStart = true
+			s.column = 0
+			s.inString = false
+			s.escaped = false
 			continue
 		case b == ' ' || b == '\t' || b == '\r':
 			s.column++
@@ -41,13 +45,15 @@ func (s *skipper) skip(text string) (n int, after state, found bool) {
 		case b == '{' && s.opening != "" && s.last != 0 && !inArray && strings.HasPrefix(text[i:], s.opening):
 			return i, state{}, true
 		}
-		s.atLineStart, s.last = false, b
+		s.atLineStart = false
+		s.last = b
 		switch {
 		case !s.balanced:
 		case s.escaped:
 			s.escaped = false
 		case s.inString:
-			s.inString, s.escaped = b != '"', b == '\\'
+			s.inString = b != '"'
+			s.escaped = b == '\\'
 		case b == '"':
 			s.inString = true
 		case b == '{' || b == '[':

@@ -53,6 +53,7 @@ type walker struct {
 	text   string
 	at     int
 	supply format.Supply
+	// closes says that an array which is still open at the end of the text was cut short.
 	closes bool
 	// skipper is left in the middle of an overflowing record.
 	skipper skipper
@@ -81,17 +82,21 @@ func (k *walker) next(e *event.Event) record {
 		case b == '{' && k.place == top && k.envelope == "", b != ']' && b != ',' && k.place == beforeElement:
 			return k.scan(e, i)
 		case k.place == top:
-			if r, opened := k.open(e, i); !opened {
+			r, opened := k.open(e, i)
+			if !opened {
 				return r
 			}
 		case k.place == afterEnvelope:
-			if r, closed := k.closeEnvelope(e, i); !closed {
+			r, closed := k.closeEnvelope(e, i)
+			if !closed {
 				return r
 			}
 		case b == ',':
-			k.at, k.place = i+1, beforeElement
+			k.at = i + 1
+			k.place = beforeElement
 		case b == ']':
-			k.at, k.place = i+1, top
+			k.at = i + 1
+			k.place = top
 			if k.enveloped {
 				k.state = state{place: afterEnvelope}
 			}
@@ -127,7 +132,8 @@ func (k *walker) skipFiller() int {
 
 // open enters the array or envelope at i. If there is none, it gives the record that is there.
 func (k *walker) open(e *event.Event, i int) (r record, opened bool) {
-	text, end := k.window(i), 0
+	text := k.window(i)
+	var end int
 	var undecided bool
 	switch {
 	case text[i] == '[':
@@ -140,7 +146,8 @@ func (k *walker) open(e *event.Event, i int) (r record, opened bool) {
 	}
 	switch {
 	case end > 0:
-		k.at, k.state = end, state{beforeElement, text[i] == '{'}
+		k.at = end
+		k.state = state{place: beforeElement, enveloped: text[i] == '{'}
 		return record{}, true
 	case undecided && k.mayGrow(text):
 		return record{}, false
@@ -165,7 +172,8 @@ func (k *walker) arrayOpening(e *event.Event, text string, i int) (end int, unde
 	return 0, after == len(text)
 }
 
-// tokensEnd gives the end of these tokens at i, or 0.
+// tokensEnd gives the end of some tokens at i, with any space between them, or 0 if they are not there. undecided says
+// that the text ends before that is certain.
 func tokensEnd(text string, i int, tokens ...string) (end int, undecided bool) {
 	for _, token := range tokens {
 		rest := text[lex.SkipSpace(text, i):]
@@ -179,7 +187,9 @@ func tokensEnd(text string, i int, tokens ...string) (end int, undecided bool) {
 
 // closeEnvelope passes over the members that follow an envelope's list.
 func (k *walker) closeEnvelope(e *event.Event, i int) (r record, closed bool) {
-	text, n, err := k.window(i), 1, error(nil)
+	text := k.window(i)
+	n := len("}")
+	var err error
 	if text[i] == ',' {
 		n, err = k.w.Scan(e, "{"+text[i+1:])
 	} else if text[i] != '}' {
@@ -187,7 +197,8 @@ func (k *walker) closeEnvelope(e *event.Event, i int) (r record, closed bool) {
 		return k.cutShort(k.at), false
 	}
 	if err == nil {
-		k.at, k.state = i+n, state{}
+		k.at = i + n
+		k.state = state{}
 		return record{}, true
 	}
 	return k.fail(i, err), false
@@ -196,6 +207,7 @@ func (k *walker) closeEnvelope(e *event.Event, i int) (r record, closed bool) {
 // window is as much of the text as a record at i may take.
 func (k *walker) window(i int) string { return k.text[:min(len(k.text), i+k.w.Limits.EventSize)] }
 
+// mayGrow reports whether more text may come for a record, and would still fit in its window.
 func (k *walker) mayGrow(window string) bool {
 	return k.supply != format.Ended && len(window) == len(k.text)
 }
@@ -222,7 +234,7 @@ func (k *walker) scan(e *event.Event, i int) record {
 
 // fail finds the end of the bad record at i.
 func (k *walker) fail(i int, err error) record {
-	window, reason := k.window(i), err.Error()
+	window := k.window(i)
 	incomplete := errors.Is(err, scan.ErrIncomplete)
 	if incomplete && k.mayGrow(window) {
 		return record{}
@@ -232,28 +244,30 @@ func (k *walker) fail(i int, err error) record {
 		start:   k.state,
 		opening: k.opening,
 		indent:  indentation(k.text, i),
-		// Brackets can be trusted in a value that is only too much, and are all there is to go by in an array.
+		// A value that is only too large or too deep has correct brackets. In an array, nothing else shows an element's end.
 		balanced: tooLarge || errors.As(err, new(scan.DepthError)) || k.place == beforeElement,
 	}
 	n, after, found := k.skipper.skip(k.text[i:])
 	r := record{bad, i, i + n}
-	k.reason = reason
+	k.reason = err.Error()
 	if n > k.w.Limits.EventSize && (tooLarge || !found) {
 		k.reason = format.TooLarge(k.w.Limits)
 	}
 	switch {
 	case found, k.supply == format.Ended:
 	case len(window) < len(k.text):
-		r.kind, after = overflowing, k.state
+		r.kind = overflowing
+		after = k.state
 	case k.supply == format.Paused && k.place == top && strings.IndexByte(k.text[i:], '\n') == len(k.text)-i-1:
-		// Its next line may be long in coming.
+		// The bad record is one whole line. It ends here, since the next line may not come soon.
 	default:
 		return record{}
 	}
 	if !found && r.kind == bad {
 		r.end = len(k.text)
 	}
-	k.at, k.state = r.end, after
+	k.at = r.end
+	k.state = after
 	return r
 }
 

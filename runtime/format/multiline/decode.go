@@ -59,7 +59,7 @@ func (p *piece) dropBlankEnd(first int) {
 	p.lines[last].next = 0
 }
 
-// record yields the lines that are linked from one on.
+// record yields the lines of the record that starts at an index.
 func (p *piece) record(first int) iter.Seq2[int, line] {
 	return func(yield func(int, line) bool) {
 		for i := first; ; i = int(p.lines[i].next) {
@@ -89,7 +89,7 @@ func (p *piece) rawOf(text string, first int) (raw string, isCopy bool) {
 	return strings.Join(contents, "\n"), true
 }
 
-// joined gives the messages of the lines that are linked from one on, in the Workspace.
+// joined gives the joined messages of the record that starts at an index. The text is in the Workspace.
 func (p *piece) joined(w *event.Workspace, text string, first int) string {
 	message := w.Buffer()
 	mark := w.Mark()

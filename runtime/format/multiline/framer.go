@@ -10,11 +10,13 @@ import (
 )
 
 const (
-	// cutPatience is how long the start of a cut line waits for its rest, at least. Its writer has not ended it.
+	// cutPatience is the least time that the first pieces of a line which a container runtime has split wait for the
+	// rest.
 	cutPatience = 10 * time.Second
-	// farBehind is how many bytes of other streams end a record, so that a quiet stream holds up a busy one no further.
+	// farBehind is how many bytes of other streams end a waiting record, so that a quiet stream does not hold up a busy
+	// one.
 	farBehind = 192 << 10
-	// shortRest is the size up to which what is held is read again whenever more comes.
+	// shortRest is the size up to which the held lines are parsed again whenever more text comes.
 	shortRest = 4 << 10
 )
 
@@ -58,10 +60,9 @@ func (f *framer) cut(text string, supply format.Supply) (int, format.Decoder) {
 		return 0, nil
 	}
 	f.due = time.Time{}
-	size, decoder := f.cutter.Cut(text, supply, f.format)
-	_, hasLines := decoder.(Format)
-	if !hasLines {
-		return size, decoder
+	size, rejection, areLines := f.cutter.WholeLines(text, supply)
+	if !areLines {
+		return size, rejection
 	}
 	p := newPiece(f.format)
 	p.read(f.workspace, text[:size])
@@ -97,8 +98,8 @@ func (f *framer) Continuation(held, sequel string) int {
 	return end - len(held)
 }
 
-// canWait reports whether reading a text again is not yet worth it. A long one must have grown by a part of its
-// size, so that the time stays linear.
+// canWait reports whether it is too early to parse the held text again. A long text must first have grown by a quarter,
+// so that the total time stays linear.
 func (f *framer) canWait(size int) bool {
 	if f.due.IsZero() || !f.now.Before(f.due) {
 		return false
@@ -106,7 +107,7 @@ func (f *framer) canWait(size int) bool {
 	return size == f.rest || f.rest > shortRest && size < f.rest+f.rest/4
 }
 
-// noteArrival keeps a few arrivals for each timeout.
+// noteArrival records that the uncut text has grown to a size. Arrivals within an eighth of the timeout are merged.
 func (f *framer) noteArrival(size int) {
 	end, now := f.taken+int64(size), time.Now()
 	if len(f.arrivals) > 0 {
@@ -134,7 +135,8 @@ func (f *framer) firstHeld(p *piece, size int) int {
 	held := len(p.lines)
 	for i := range p.streams {
 		s := &p.streams[i]
-		first, last, patience := s.open.first, s.open.last, f.format.Timeout
+		first, last := s.open.first, s.open.last
+		patience := f.format.Timeout
 		if s.cut.exists {
 			last = s.cut.last
 			patience = max(patience, cutPatience)
@@ -142,7 +144,11 @@ func (f *framer) firstHeld(p *piece, size int) int {
 		if !s.open.exists {
 			first = s.cut.first
 		}
-		if !s.open.exists && !s.cut.exists || !s.cut.exists && size-p.lines[last].end > farBehind && i != p.latest {
+		if !s.open.exists && !s.cut.exists {
+			continue
+		}
+		isLeftBehind := !s.cut.exists && i != p.latest && size-p.lines[last].end > farBehind
+		if isLeftBehind {
 			continue
 		}
 		due := f.arrivalOf(p.lines[last].end).Add(patience)
@@ -160,7 +166,7 @@ func (f *framer) firstHeld(p *piece, size int) int {
 	return held
 }
 
-// earlier passes over a time that is zero.
+// earlier gives the earlier of two times, or b if a is zero.
 func earlier(a, b time.Time) time.Time {
 	if a.IsZero() || b.Before(a) {
 		return b

@@ -9,18 +9,20 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// piece is whole lines, linked into records. As a format.Decoder it serves once.
+// piece is whole lines, linked into records. It is pooled, so its Decode may be called only once.
 type piece struct {
 	format Format
 	lines  []line
 
-	// These are used while the lines are read. latest is the index of the last line's stream.
+	// These are used while the lines are read. indexes has the index in streams of each stream's id, and latest that of
+	// the last line's stream. largest is LargestRecord. isCramped says that the text is so long that JSON's escapes
+	// could take a record past it, and so must be counted.
 	streams   []stream
 	indexes   map[uint64]int
 	latest    int
 	largest   int
 	isCramped bool
-	// part is here so that it does not escape anew for each line.
+	// part is the last line that split has read. As a local variable it would be allocated for each line.
 	part format.Part
 }
 
@@ -38,7 +40,8 @@ type line struct {
 // stream has the lines that a later one may still join.
 type stream struct {
 	id uint64
-	// open is the last record. cut is the pieces so far of a line, which may turn out to continue it.
+	// open is the stream's last record. cut has the pieces so far of a line that a container runtime has split. Only
+	// the whole line shows whether it continues open.
 	open, cut run
 	state     State
 }
@@ -95,7 +98,7 @@ func (p *piece) split(w *event.Workspace, content string) (fault string) {
 	return p.format.Of.Split(w, content, &p.part)
 }
 
-// add links the last line, if it continues another. One that is at fault stands alone.
+// add links the last line to the record that it continues, if any. A line that the format cannot read is never linked.
 func (p *piece) add(w *event.Workspace, text, content string) {
 	fault := p.split(w, content)
 	if fault != "" {
@@ -161,7 +164,7 @@ func (p *piece) extend(r *run, more run) {
 	r.size += more.size
 }
 
-// startOfOverlap gives the last line, up to one, before which no record goes on.
+// startOfOverlap moves the index of a line back, until no record has lines both before it and from it on.
 func (p *piece) startOfOverlap(index int) int {
 	for i := index - 1; i >= 0; i-- {
 		if int(p.lines[i].next) >= index {
@@ -171,7 +174,7 @@ func (p *piece) startOfOverlap(index int) int {
 	return index
 }
 
-// keepBefore leaves out the lines from one on, and gives the size of the text of the others.
+// keepBefore drops the lines from an index on, and gives the size of the text before them.
 func (p *piece) keepBefore(index int, text string) (size int) {
 	if index == len(p.lines) {
 		return len(text)

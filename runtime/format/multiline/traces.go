@@ -13,8 +13,8 @@ type StackTraces struct{}
 // The states of StackTraces.
 const (
 	plain State = iota
-	// complaint follows a line that logs an error, and so may announce an exception.
-	complaint
+	// errorLine follows a line that logs an error, and so may announce an exception.
+	errorLine
 	// frames is within a trace of Java, .NET or Node.
 	frames
 	// Node shows the place of an uncaught error, that line of the source, and carets below it.
@@ -52,8 +52,8 @@ func (StackTraces) Next(state State, line string) (next State, continues bool) {
 	return opening(state, line, body)
 }
 
-// within gives the state after a line that goes on with the trace in hand, or plain if it does not. body is the line
-// without its indentation.
+// within gives the state after a line that goes on with the current trace, or plain if the line does not. body is the
+// line without its indentation.
 func within(state State, line, body string) State {
 	isIndented := len(body) < len(line)
 	switch {
@@ -83,9 +83,10 @@ func within(state State, line, body string) State {
 	return plain
 }
 
-// opening takes a line that is no part of a trace so far. It may begin one, and continue the line that announced that.
+// opening takes a line that does not go on with a trace. It may begin a new one, which continues the line before if
+// that announced it.
 func opening(state State, line, body string) (next State, continues bool) {
-	isAnnounced := state == complaint || state == pythonChain
+	isAnnounced := state == errorLine || state == pythonChain
 	switch {
 	case strings.HasPrefix(body, "+ Exception Group Traceback"):
 		return pythonGroup, isAnnounced
@@ -99,11 +100,11 @@ func opening(state State, line, body string) (next State, continues bool) {
 		return frames, false
 	case isException(line):
 		// Without its package, such a word also starts ordinary lines.
-		return frames, state == complaint && strings.Contains(leadingWord(line), ".")
+		return frames, state == errorLine && strings.Contains(leadingWord(line), ".")
 	case isNodePlace(line):
 		return nodePlace, false
-	case isComplaint(line):
-		return complaint, false
+	case logsError(line):
+		return errorLine, false
 	}
 	return plain, false
 }
@@ -142,7 +143,7 @@ func isName(word string) bool {
 	return word != ""
 }
 
-// isException reports whether a line starts with the class of one, as in java.io.IOException: closed.
+// isException reports whether a line starts with the class of an exception, as in java.io.IOException: closed.
 func isException(line string) bool {
 	word := leadingWord(line)
 	hasEnding := strings.HasSuffix(word, "Exception") || strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Throwable")
@@ -166,7 +167,7 @@ func startsWithDate(line string) bool {
 	return len(line) > len("2006-") && strings.Trim(line[:4], "0123456789") == "" && (line[4] == '-' || line[4] == '/')
 }
 
-func isComplaint(line string) bool {
+func logsError(line string) bool {
 	const reachOfLevel = 80
 	start := line[:min(len(line), reachOfLevel)]
 	for _, level := range [...]string{"ERROR", "WARN", "SEVERE", "FATAL", "CRITICAL"} {

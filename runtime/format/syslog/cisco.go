@@ -127,7 +127,8 @@ func (h *ciscoHeader) readAfterTime(text string) {
 		return
 	}
 	h.process = strings.TrimRight(text[:len(text)-len(first.text)], ": \t")
-	h.tag, h.hasTag = second, true
+	h.tag = second
+	h.hasTag = true
 }
 
 // fill gives a message all that the header has, but for its time.

@@ -85,8 +85,8 @@ func isOddHost(word string) bool {
 	return oddHostBytes.hasAll(word) && hostBytes[word[0]] && startsLikeName(word) && !strings.HasSuffix(word, ",")
 }
 
-// fitOnItsOwn is the best fit for a word whose place does not make it a host, because the time before it may be
-// the start of a program's text.
+// fitOnItsOwn rates a word as a host by its shape alone. It is for a word after a time that may be the start of a
+// program's own text. A word of only letters then counts only if a tag follows it.
 func fitOnItsOwn(word string) hostFit {
 	if letterBytes.hasAll(word) {
 		return hostBeforeTag

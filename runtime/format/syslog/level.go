@@ -58,7 +58,7 @@ func (m *Message) setLevel(level string) {
 	facility, severity, hasFacility := strings.Cut(level, ".")
 	switch {
 	case isNumbered:
-		m.Facility, m.Severity = facilities[priority/8], severities[priority%8]
+		m.setPriority(priority)
 	case hasFacility:
 		m.Facility, m.Severity = facility, severityNamed(severity)
 	default:

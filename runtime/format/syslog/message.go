@@ -77,8 +77,14 @@ func (m *Message) readPriority(text string) string {
 	if digits == 0 || digits > 3 || at(text, 1+digits) != '>' || priority >= len(facilities)*len(severities) {
 		return text
 	}
-	m.Facility, m.Severity = facilities[priority/8], severities[priority%8]
+	m.setPriority(priority)
 	return text[digits+2:]
+}
+
+// setPriority takes a valid priority, which is eight times the facility's number plus the severity's.
+func (m *Message) setPriority(priority int) {
+	m.Facility = facilities[priority/8]
+	m.Severity = severities[priority%8]
 }
 
 // readHeader reads all that follows the priority. If that is no header, it leaves m as it was.
@@ -179,7 +185,8 @@ func (m *Message) readHostAndTag(text string) {
 		m.readTagAfterLevel(cutWord(rest))
 	}
 	if fit == hostBeforeTag && m.App == "" {
-		m.ProcID, m.Text = "", text
+		m.ProcID = ""
+		m.Text = text
 		return
 	}
 	m.Host = orEmpty(host)
@@ -211,7 +218,9 @@ func (m *Message) readTagAndText(text string) {
 }
 
 func (m *Message) setTag(t tag) {
-	m.App, m.ProcID, m.Text = orEmpty(t.app), orEmpty(t.procID), t.text
+	m.App = orEmpty(t.app)
+	m.ProcID = orEmpty(t.procID)
+	m.Text = t.text
 }
 
 // orEmpty gives a field's value, where a hyphen stands for none.

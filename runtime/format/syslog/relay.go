@@ -1,7 +1,7 @@
 package syslog
 
-// readRelayed reads the sender's own header, where a relay has put another in front of it. text is what follows
-// the relay's time and host. Applications start their text with times too, so more than a time must show a header.
+// readRelayed reads the sender's own header, where a relay has put another in front of it. text is what follows the
+// relay's time and host. An application's text may start with a time too, so a time alone is not taken for a header.
 func (m *Message) readRelayed(text string) {
 	// A header with a host and a tag is whole. But Cisco's sequence number and node only look like tags.
 	if m.App != "" && !isNumber(m.App) && !isCiscoCard(m.App) {

@@ -90,7 +90,10 @@ func (m *Message) readFields(text string, sure evidence) bool {
 		}
 	}
 
-	m.Host, m.App, m.ProcID, m.MsgID = orEmpty(host), orEmpty(app), orEmpty(procID), orEmpty(msgID)
+	m.Host = orEmpty(host)
+	m.App = orEmpty(app)
+	m.ProcID = orEmpty(procID)
+	m.MsgID = orEmpty(msgID)
 	m.structuredData = data
 	switch {
 	case hasHyphen:

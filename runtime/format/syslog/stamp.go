@@ -140,7 +140,8 @@ func (s *stamp) readYear(text string) string {
 	if digits != 4 || year < 1900 || year >= 2200 || !isWord {
 		return text
 	}
-	s.year, s.hasYear = year, true
+	s.year = year
+	s.hasYear = true
 	return text[digits:]
 }
 
@@ -152,7 +153,10 @@ func (s *stamp) readYearFirst(text string) (rest string, ok bool) {
 	if digits != 4 || len(text) <= date || text[7] != text[4] {
 		return "", false
 	}
-	s.year, s.month, s.day, s.hasYear = year, pairAt(text, 5), pairAt(text, 8), true
+	s.year = year
+	s.hasYear = true
+	s.month = pairAt(text, len("2026-"))
+	s.day = pairAt(text, len("2026-10-"))
 	switch {
 	case s.month < 0 || s.day < 0:
 		return "", false
@@ -177,7 +181,8 @@ func (s *stamp) readYearLast(text string) (rest string, ok bool) {
 	if at(text, date) != ':' || text[5] != '/' || min(pairAt(text, 0), pairAt(text, 3), pairAt(text, 6), pairAt(text, 8)) < 0 {
 		return "", false
 	}
-	s.isUnreadable, s.hasYear = true, true
+	s.isUnreadable = true
+	s.hasYear = true
 	return s.readClock(text[date+1:])
 }
 

@@ -29,7 +29,7 @@ func skipSpaces(text string) string {
 // longestWord is the most that RFC 5424 allows in a field of the header.
 const longestWord = 255
 
-// cutWord cuts before the first space. It gives no word if that is too long for a header.
+// cutWord cuts before the first space or tab. If the word is longer than longestWord, it gives none.
 func cutWord(text string) (word, rest string) {
 	word = before(before(text[:min(len(text), longestWord+1)], ' '), '\t')
 	if len(word) > longestWord {
@@ -89,7 +89,7 @@ func setOf(members string) *byteSet {
 	return &set
 }
 
-// printableBut gives the set of printable ASCII, without the space and these.
+// printableBut gives the set of printable ASCII, without the space and the bytes in others.
 func printableBut(others string) *byteSet {
 	var set byteSet
 	for b := byte('!'); b <= '~'; b++ {

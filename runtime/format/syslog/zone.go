@@ -98,7 +98,8 @@ func (s *stamp) readOffset(text string) (rest string) {
 	if hours > 23 || minutes > 59 {
 		s.isUnreadable = true
 	}
-	s.offset, s.hasOffset = (hours*60+minutes)*60, true
+	s.offset = (hours*60 + minutes) * 60
+	s.hasOffset = true
 	if sign == '-' {
 		s.offset = -s.offset
 	}

@@ -68,7 +68,10 @@ func isHeader(line string) bool {
 	})
 }
 
-func (h *header) Read(line string) { h.line, h.rows = line, nil }
+func (h *header) Read(line string) {
+	h.line = line
+	h.rows = nil
+}
 
 func (h *header) Lines() string { return h.line + "\n" }
 
@@ -80,7 +83,9 @@ func (h *header) Rows() format.Decoder {
 	for name := range strings.FieldsSeq(strings.ReplaceAll(h.line, "-", "_")) {
 		column := table.Column{Path: []string{name}, Kind: table.Text, Convert: table.AppendText}
 		if slices.Contains(numbers, name) {
-			column.Kind, column.Convert, column.Type = table.Integer, table.AppendInteger, "number"
+			column.Kind = table.Integer
+			column.Convert = table.AppendInteger
+			column.Type = "number"
 		}
 		columns = append(columns, column)
 	}

@@ -172,7 +172,7 @@ func (s *search) end(text string, isAll bool) (length int, isFound bool) {
 	}
 }
 
-// mention is what the word Event is at some place.
+// mention is what an occurrence of the word Event is part of.
 type mention uint8
 
 const (
@@ -184,7 +184,8 @@ const (
 	nestedTag
 )
 
-// classify tells a mention by the text around it. For an end tag, it also gives the length of its rest.
+// classify tells what an occurrence of the word Event is, from the text before and after it. For an end tag, it also
+// gives the length of the tag after the word.
 func classify(before, after string, isAll bool) (_ mention, tagRest int) {
 	after = after[:min(len(after), lookahead)]
 	isFinal := isAll || len(after) == lookahead

@@ -84,7 +84,8 @@ func unescape(cell string) string {
 			if err != nil {
 				break
 			}
-			run, cell = longer, cell[4:]
+			run = longer
+			cell = cell[4:]
 		}
 		switch {
 		case run != nil:
@@ -100,6 +101,8 @@ func unescape(cell string) string {
 	return lex.View(text)
 }
 
+// appendReadable appends bytes that were escaped. Invalid UTF-8, and control characters other than white space and
+// backspace, keep the form \xNN.
 func appendReadable(dst, run []byte) []byte {
 	for len(run) > 0 {
 		r, size := utf8.DecodeRune(run)

@@ -3,6 +3,7 @@ package zeek
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
@@ -48,8 +49,10 @@ func (*header) Find(lines string) int {
 		if i < 0 {
 			return len(lines)
 		}
-		// Zeek escapes a # at the start of a row.
-		if before := strings.TrimRight(strings.TrimSuffix(lines[:from+i], format.ByteOrderMark), "\x00"); before == "" || before[len(before)-1] == '\n' {
+		// A # at the start of a line always starts a header line, since Zeek escapes one at the start of a row.
+		before := strings.TrimSuffix(lines[:from+i], format.ByteOrderMark)
+		before = strings.TrimRight(before, "\x00")
+		if before == "" || before[len(before)-1] == '\n' {
 			return len(before)
 		}
 		from += i + 1
@@ -57,18 +60,17 @@ func (*header) Find(lines string) int {
 }
 
 func (h *header) Read(line string) {
-	if written, isFirst := strings.CutPrefix(line, "#separator"); isFirst {
+	written, isFirst := strings.CutPrefix(line, "#separator")
+	if isFirst {
 		*h = header{fields: h.fields, isLenient: h.isLenient, separatorLine: line + "\n", values: map[string]string{}}
 		h.separator = cmp.Or(unescape(strings.TrimPrefix(written, " ")), "\t")
 		return
 	}
 	name, rest, _ := strings.Cut(line, h.separator)
-	for _, directive := range directives {
-		if name == directive {
-			h.values[name] = rest
-			h.rows = nil
-			h.lines = ""
-		}
+	if slices.Contains(directives, name) {
+		h.values[name] = rest
+		h.rows = nil
+		h.lines = ""
 	}
 }
 
@@ -92,7 +94,8 @@ func (h *header) Rows() format.Decoder {
 }
 
 func (h *header) compile() format.Decoder {
-	names, types := strings.Split(h.values["#fields"], h.separator), strings.Split(h.values["#types"], h.separator)
+	names := strings.Split(h.values["#fields"], h.separator)
+	types := strings.Split(h.values["#types"], h.separator)
 	switch {
 	case h.values["#fields"] == "" || h.values["#types"] == "":
 		return format.LineRejection("no #fields and #types lines come before this row; for Zeek's JSON logs, the format is json")

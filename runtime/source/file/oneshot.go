@@ -18,11 +18,11 @@ import (
 
 // oneShot reads the files that match at start-up. It keeps nothing across restarts.
 type oneShot struct {
-	patterns  []string
-	exclude   find.Exclusions
-	component *driver.Host
-	inputs    []input
-	// size is that of all the files, and done what is read of it.
+	patterns []string
+	exclude  find.Exclusions
+	host     *driver.Host
+	inputs   []input
+	// size is the total size of the files, and done how many of those bytes have been read.
 	size int64
 	done atomic.Int64
 }
@@ -35,7 +35,7 @@ type input struct {
 }
 
 func (o *oneShot) Open(c *driver.Host) error {
-	o.component = c
+	o.host = c
 	listed, failed := map[content.Identity]bool{}, map[string]bool{}
 	problems := []error{o.exclude.Check()}
 	for _, pattern := range o.patterns {
@@ -62,13 +62,14 @@ func (o *oneShot) list(pattern string, listed map[content.Identity]bool, failed 
 		}
 	}
 	found := false
-	finder := find.New(o.component.State.Path, fail)
+	finder := find.New(o.host.State.Path, fail)
 	for _, path := range finder.Expand(pattern) {
 		if o.exclude.Match(path) {
 			found = true // the pattern is no mistake
 			continue
 		}
-		switch info, err := finder.Inspect(path); {
+		info, err := finder.Inspect(path)
+		switch {
 		case errors.Is(err, find.ErrInStateFolder):
 			problem = fmt.Errorf("%w: %s %w", noMatch, path, err)
 		case err != nil:
@@ -107,10 +108,11 @@ func (o *oneShot) read(ctx context.Context, reader driver.Reader, in input) {
 	default:
 		err = readLive(ctx, stream, in.path)
 	}
-	if damage, damaged := errors.AsType[*unpack.DamageError](err); damaged {
+	damage, isDamaged := errors.AsType[*unpack.DamageError](err)
+	if isDamaged {
 		stream.Abort(damage.Error())
 	} else if err != nil && !errors.Is(err, ctx.Err()) {
-		o.component.Log.Error("cannot read a file", "path", in.path, "error", find.Cause(err))
+		o.host.Log.Error("cannot read a file", "path", in.path, "error", find.Cause(err))
 		stream.Abort("cannot be read: " + find.Cause(err).Error())
 	}
 }

@@ -86,7 +86,9 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	receipt := &request.Receipt
-	decoded, undecodable, dead := receipt.Decoded.Load(), receipt.Undecodable.Load(), receipt.DeadLetters.Load()
+	decoded := receipt.Decoded.Load()
+	undecodable := receipt.Undecodable.Load()
+	dead := receipt.DeadLetters.Load()
 	status := http.StatusOK
 	if decoded == 0 && undecodable > 0 {
 		status = http.StatusBadRequest
@@ -94,16 +96,19 @@ func (s *Source) handle(w http.ResponseWriter, r *http.Request) {
 	reply(w, status, fmt.Sprintf(`{"accepted":%d,"dead_letters":%d}`, max(0, decoded+undecodable-dead), dead))
 }
 
+// credentialHeader matches the names of the headers that are kept out of $meta, since they may hold secrets.
 var credentialHeader = regexp.MustCompile(`authorization|cookie|token|secret|password|api-?key|access-key`)
 
 func (s *Source) describe(r *http.Request, label string) value.Value {
 	fields := meta.NewWriter(s.server.Intake)
 	fields.Text("source_type", label)
 	fields.Put("path", value.String(r.URL.Path))
-	if fields.Open("headers") {
+	readsHeaders := fields.Open("headers")
+	if readsHeaders {
 		fields.Entry("host", r.Host)
 		for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-			if lower := strings.ToLower(name); lower != "host" && !credentialHeader.MatchString(lower) {
+			lower := strings.ToLower(name)
+			if lower != "host" && !credentialHeader.MatchString(lower) {
 				fields.Entry(lower, strings.Join(r.Header[name], ", "))
 			}
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// unclaimed is how much a Joiner may hold outside the budget.
+	// unclaimed is how many bytes a Joiner may hold without counting them in the memory budget.
 	unclaimed = 4 << 10
 	// searchPeriod is the least time between two searches for records that are due.
 	searchPeriod = 20 * time.Millisecond
@@ -55,7 +55,7 @@ func joins(f format.Format) bool {
 	return isJoined && joined.Rule != nil
 }
 
-// Add takes a message that must never change.
+// Add takes a message, whose payload must never be overwritten.
 func (j *Joiner) Add(peer string, message driver.Message, now time.Time) {
 	w := j.reader.Workspace()
 	defer w.Release(w.Mark())
@@ -93,7 +93,8 @@ func (j *Joiner) split(f multiline.Format, text string) (part format.Part, isVal
 	return part, fault == ""
 }
 
-// passOn emits a message that is joined to nothing, behind the peer's message before it.
+// passOn emits a message that cannot be joined. A message with a Fault also ends the peer's latest record, which is
+// emitted first.
 func (j *Joiner) passOn(peer string, message driver.Message) {
 	previous := j.latest[peer]
 	delete(j.latest, peer)
@@ -141,8 +142,8 @@ func (j *Joiner) extend(r *record, part format.Part, now time.Time) (isJoined bo
 	return isJoined
 }
 
-// keep lets a record wait for its next line. If memory is short, all records go as they are: waiting for it could
-// hold up the very lines that would end them.
+// keep lets a record wait for its next line. If memory is short, all records are emitted as they are, since waiting for
+// memory could hold up the very lines that would end them.
 func (j *Joiner) keep(r *record, now time.Time) {
 	j.latest[r.key.peer] = r
 	r.due = now.Add(r.format.Timeout)

@@ -35,7 +35,8 @@ func newRecord(k key, number int64, f multiline.Format, message driver.Message, 
 	return r
 }
 
-// follow gives the rule's state behind a message, and whether its first line continues what came before.
+// follow runs the rule over a message's lines. It gives the state after the last, and whether the first continues what
+// came before.
 func (r *record) follow(state multiline.State, message string) (_ multiline.State, continues bool) {
 	line, rest, _ := strings.Cut(message, "\n")
 	state, continues = r.format.Rule.Next(state, line)

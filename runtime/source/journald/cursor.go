@@ -103,7 +103,7 @@ func (b *bookmark) forget(series string) {
 	b.change(func() { delete(b.delivered, series) })
 }
 
-// change does not wait for the disk.
+// change edits the delivered positions, and wakes keepSaved. It does not wait for the disk.
 func (b *bookmark) change(edit func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -141,7 +141,7 @@ func (b *bookmark) save() error {
 
 // keepSaved saves each move until ctx ends.
 func (b *bookmark) keepSaved(ctx context.Context) {
-	// A part of its own keeps a full disk and a failing journalctl from ending each other's trouble.
+	// Saving has a status of its own, so that a successful journalctl does not clear the error of a full disk.
 	saving := b.host.NewPart()
 	for ctx.Err() == nil {
 		select {

@@ -31,7 +31,8 @@ func newFollower(s *Source, in driver.Intake) *follower {
 	return f
 }
 
-// read takes the entries of a series up to its last known one. Later ones may have overtaken some in other files.
+// read takes journalctl's entries of a series, up to each.last. Later entries are left for the next poll, since some
+// before them may be in files that journalctl was not given.
 func (f *follower) read(output io.Reader, each *progress, found listing) error {
 	submitted := each.read
 	submit := func() {
@@ -127,7 +128,8 @@ func (f *follower) submit(series string, end uint64) {
 	f.json = make([]byte, 0, min(len(f.json)+len(f.json)/8, 2*readSize))
 }
 
-// gathering reads a pipe in large pieces. journalctl writes little at a time, and each piece becomes a parcel.
+// gathering reads a pipe in large pieces, by pausing after a short read. journalctl writes little at a time, and each
+// piece becomes a parcel.
 type gathering struct {
 	pipe          io.Reader
 	beforeWaiting func()

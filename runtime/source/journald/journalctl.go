@@ -15,15 +15,15 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// journalctl runs that program.
+// journalctl runs systemd's program of that name.
 type journalctl struct {
 	program   string
 	component *telemetry.Component
 }
 
-// read gives take the entries in some files of one series, from a cursor's own on.
+// read calls take with the entries of some files of one series, starting with the cursor's entry.
 //
-// It avoids journalctl's --unit, with which a position would not move while the units are quiet.
+// It does not use journalctl's --unit, with which the position would not move while the units are quiet.
 func (j journalctl) read(ctx context.Context, files []*os.File, from cursor, take func(io.Reader) error) error {
 	return j.run(ctx, files, "--cursor="+string(from), take)
 }

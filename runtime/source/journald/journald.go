@@ -27,7 +27,7 @@ type Source struct {
 	units    unitFilter
 	bookmark *bookmark
 	folders  []string
-	// start has the last entries that are not wanted. Any other series is read from its beginning.
+	// start has, for each series, the number after which reading starts. Any other series is read from its beginning.
 	start positions
 	// history has, at the very first start, the last entry of each series.
 	history positions
@@ -81,7 +81,7 @@ func (s *Source) findStart() error {
 	if isFirstStart && s.config.Start == "end" {
 		s.start = s.history
 	}
-	// Even no positions are saved, so that no later start goes to the end again.
+	// The file is written even if the journal is empty, so that the next start does not count as the very first.
 	return s.bookmark.begin(s.start)
 }
 

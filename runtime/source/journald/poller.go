@@ -23,8 +23,9 @@ const (
 
 	// patience is how long an entry or a file may be unreadable because it is being written.
 	patience = 5 * time.Second
-	// memory is how long a series without files keeps its position. A listing misses a file that is being renamed.
-	memory = time.Minute
+	// keepVanished is how long a series without files keeps its position, since a listing can miss a file that is being
+	// renamed.
+	keepVanished = time.Minute
 )
 
 // progress is what is known of one series.
@@ -32,7 +33,8 @@ type progress struct {
 	series string
 	// read is the number of the last entry read, and last that of the last one known to exist.
 	read, last uint64
-	// history is what last was at the source's very first start. What was deleted before then is no loss.
+	// history is the number of the last entry at the source's very first start. Missing entries up to there were
+	// deleted before the source existed, and are not counted as lost.
 	history uint64
 	// mayGrow says that a file was still in use when it was last seen.
 	mayGrow bool
@@ -41,7 +43,7 @@ type progress struct {
 	stalled time.Time
 }
 
-// poller reads each series on its own, since no one order holds for several: their clocks and delays differ.
+// poller reads each series on its own. Their clocks and delays differ, so no single position would hold for several.
 type poller struct {
 	*follower
 	all map[string]*progress
@@ -95,7 +97,8 @@ func (p *poller) poll(ctx context.Context) (pause time.Duration, err error) {
 	slices.SortFunc(behind, func(a, b *progress) int {
 		return cmp.Compare(found.series[a.series][0].Began, found.series[b.series][0].Began)
 	})
-	// Headers are read one after another, so only a later listing is sure to have every entry up to each last.
+	// A listing is no snapshot: a file that was listed early may have got entries below the last number that a later
+	// file showed. A second listing has every entry up to that number.
 	found = list(p.folders)
 	for _, each := range behind {
 		pause += pausePerRun
@@ -117,7 +120,7 @@ func (p *poller) note(found listing) {
 		each.seen = now
 	}
 	for series, each := range p.all {
-		if now.Sub(each.seen) < memory {
+		if now.Sub(each.seen) < keepVanished {
 			continue
 		}
 		if each.last > each.read {
@@ -182,7 +185,8 @@ func (p *poller) catchUp(ctx context.Context, each *progress, found listing) err
 	return nil
 }
 
-// setAside finds the files that have made journalctl fail. If there are none, it gives the failure back.
+// setAside finds the files that journalctl refuses, and leaves them out until they change. If it refuses none, setAside
+// returns the failure.
 func (p *poller) setAside(ctx context.Context, files []journalFile, opened []*os.File, failure error) error {
 	for i, file := range files {
 		refusal := p.journal.refusal(ctx, opened[i])

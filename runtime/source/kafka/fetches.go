@@ -11,12 +11,13 @@ import (
 var errFetchFull = errors.New("the fetched records have taken their share of limits.memory")
 
 const (
-	// fetchFraction is the part of limits.memory that one round of fetches may unpack to. One is being
-	// submitted while the client fetches the next.
+	// One round of fetches may unpack to 1/fetchFraction of limits.memory. Two rounds are in memory at a time: one is
+	// being submitted while the client fetches the next.
 	fetchFraction = 8
 	// Brokers send a batch that is larger than a fetch all the same.
 	smallestFetch = 16 << 10
 	firstFetch    = 256 << 10
+	largestFetch  = 16 << 20
 	// partitionFetch is the client's own default.
 	partitionFetch = 1 << 20
 )
@@ -56,7 +57,8 @@ func (f *fetchBudget) OnFetchBatchRead(_ kgo.BrokerMetadata, _ string, _ int32, 
 	}
 }
 
-// polled follows each poll. It sizes fetches so that one from each broker would unpack to half of the limit.
+// polled must be called after each poll. It sizes the next fetches so that one from each broker would together unpack
+// to half of the limit.
 func (f *fetchBudget) polled(client *kgo.Client) {
 	packed, unpacked := f.packed.Swap(0), f.unpacked.Swap(0)
 	if unpacked == 0 {
@@ -64,6 +66,6 @@ func (f *fetchBudget) polled(client *kgo.Client) {
 	}
 	brokers := int64(max(len(client.DiscoveredBrokers()), 1))
 	fitting := int64(float64(f.limit/2/brokers) * float64(packed) / float64(unpacked))
-	f.fetchSize = max(min(fitting, 2*f.fetchSize, 16<<20), smallestFetch)
+	f.fetchSize = max(min(fitting, 2*f.fetchSize, largestFetch), smallestFetch)
 	client.UpdateFetchMaxBytes(int32(f.fetchSize), int32(min(f.fetchSize, partitionFetch)))
 }

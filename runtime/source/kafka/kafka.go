@@ -35,14 +35,14 @@ type Config struct {
 type Source struct {
 	config Config
 	// isTopic says that the records are those of a Kafka-backed topic.
-	isTopic   bool
-	component *driver.Host
-	options   []kgo.Opt
-	topics    []string
+	isTopic bool
+	host    *driver.Host
+	options []kgo.Opt
+	topics  []string
 	// dir is the source's part of the state folder.
 	dir      string
 	instance string
-	// complained is when something last went wrong.
+	// complained is the time of the last error.
 	complained atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
@@ -57,14 +57,15 @@ func NewSubscriber(config Config) *Source { return &Source{config: config, isTop
 
 // Open implements driver.Source.
 func (s *Source) Open(c *driver.Host) (err error) {
-	s.component = c
+	s.host = c
 	s.topics = kafkaclient.List(s.config.Topics)
 	s.complained.Store(&time.Time{})
 	s.options, err = kafkaclient.Options(s.config.Brokers, s.config.SASL, s.config.TLS, s.complain)
 	if err != nil {
 		return err
 	}
-	// The members carry out Start themselves, and commit past transactions' markers.
+	// The client always starts at a log's start, since the members apply Config.Start themselves. It keeps the markers of
+	// transactions, so that the commits can move past them.
 	s.options = append(s.options,
 		kgo.ConsumerGroup(s.config.Group), kgo.ConsumeTopics(s.topics...),
 		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
@@ -81,16 +82,19 @@ func (s *Source) Open(c *driver.Host) (err error) {
 
 func (s *Source) complain(err error) {
 	s.complained.Store(new(time.Now()))
-	s.component.Trouble(err)
+	s.host.Trouble(err)
 }
 
 // quietFor gives the time since the last complaint.
 func (s *Source) quietFor() time.Duration { return time.Since(*s.complained.Load()) }
 
-// instanceName lasts across restarts, so that after a crash the group need not wait for the old member to expire.
+// instanceName gives the name under which the program joins its group. It is kept in the state folder, so that after a
+// crash the group need not wait for the old member to expire.
 func instanceName(dir string) (string, error) {
-	path, fresh := filepath.Join(dir, "instance"), "pipec-"+rand.Text()
-	if stored, _ := os.ReadFile(path); len(stored) == len(fresh) {
+	path := filepath.Join(dir, "instance")
+	fresh := "pipec-" + rand.Text()
+	stored, _ := os.ReadFile(path) // a file that cannot be read is replaced
+	if len(stored) == len(fresh) {
 		return string(stored), nil
 	}
 	return fresh, durable.Replace(path, []byte(fresh))
@@ -103,7 +107,7 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	for i := range in.Readers() {
 		m, err := s.join(fmt.Sprint(s.instance, "-", i), in)
 		if err != nil {
-			s.component.Fail(err)
+			s.host.Fail(err)
 			break
 		}
 		s.mu.Lock()
@@ -126,7 +130,7 @@ func (s *Source) leave() error {
 		err = errors.Join(err, m.commit(ctx))
 	}
 	if err != nil {
-		s.component.Log.Warn("cannot commit the last offsets, so some records will come again", "error", err)
+		s.host.Log.Warn("cannot commit the last offsets, so some records will come again", "error", err)
 	}
 	for _, m := range s.members {
 		m.leave(ctx)

@@ -42,8 +42,8 @@ type member struct {
 
 	mu         sync.Mutex
 	partitions map[partitionID]*partition
-	// stale has the last commits for the partitions of deleted topics. Brokers may have taken them for the
-	// new topic of that name.
+	// stale has the last commits for the partitions of deleted topics. The brokers may have stored them for the new
+	// topic of the same name, where they must be ignored.
 	stale map[partitionID]int64
 }
 
@@ -52,9 +52,9 @@ func (s *Source) join(instance string, in driver.Intake) (m *member, err error) 
 		source: s, instance: instance, intake: in, reader: in.NewReader(), hasClient: make(chan struct{}),
 		partitions: map[partitionID]*partition{}, stale: map[partitionID]int64{},
 	}
-	m.parser.Limits.Depth = s.component.Limits.Depth
-	s.component.Gauge("kafka_lag", m.lag)
-	m.budget = newFetchBudget(s.component.Limits.Memory, in.Readers())
+	m.parser.Limits.Depth = s.host.Limits.Depth
+	s.host.Gauge("kafka_lag", m.lag)
+	m.budget = newFetchBudget(s.host.Limits.Memory, in.Readers())
 	options := slices.Concat(s.options, m.budget.options())
 	m.client, err = kgo.NewClient(append(options, kgo.InstanceID(instance),
 		kgo.AdjustFetchOffsetsFn(m.assigned), kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.forget))...)
@@ -68,7 +68,7 @@ func (s *Source) join(instance string, in driver.Intake) (m *member, err error) 
 	return m, nil
 }
 
-// run is records of one partition that make a parcel.
+// run is consecutive records of one partition, which become one parcel.
 type run struct {
 	records   []*kgo.Record
 	partition *partition
@@ -77,11 +77,12 @@ type run struct {
 
 func (m *member) poll(ctx context.Context) {
 	for ctx.Err() == nil {
-		// Records are put in line before a rebalance can look, and submitted after it may.
+		// fetch adds the records to their partitions' sequences while rebalances are blocked, so a revocation will wait for
+		// them. They are submitted afterwards, since that can block for long.
 		runs := m.fetch(ctx)
 		m.client.AllowRebalance()
 		if runs != nil && !m.isSurveyFailing.Load() {
-			m.source.component.Recovered()
+			m.source.host.Recovered()
 		}
 		for i := 0; i < len(runs) && ctx.Err() == nil; i++ {
 			m.reader.Submit(driver.Parcel{Messages: m.messages(runs[i].records, runs[i].partition), Ack: runs[i].ack})
@@ -132,7 +133,8 @@ func (m *member) rewind(id partitionID, cut *kgo.ErrDataLoss) {
 	}
 }
 
-// advance notes that some records were fetched, and what lies between them and those before.
+// advance notes that a partition's records were fetched. It reports a gap or an overlap between them and the records
+// before.
 func (m *member) advance(id partitionID, topicID [16]byte, fetched kgo.FetchPartition) *partition {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -144,7 +146,7 @@ func (m *member) advance(id partitionID, topicID [16]byte, fetched kgo.FetchPart
 	}
 	if !p.isFetched {
 		p.isFetched = true
-		p.input = m.source.component.State.Input(fmt.Sprintf("kafka %q %q %x %d", m.source.config.Group, id.topic, topicID, id.number))
+		p.input = m.source.host.State.Input(fmt.Sprintf("kafka %q %q %x %d", m.source.config.Group, id.topic, topicID, id.number))
 	}
 	// Compaction and aborted transactions leave gaps too, but only behind the log's start.
 	expiredTo := min(first, fetched.LogStartOffset)
@@ -162,9 +164,10 @@ func (m *member) advance(id partitionID, topicID [16]byte, fetched kgo.FetchPart
 
 func (m *member) appendRuns(runs []run, p *partition, records []*kgo.Record) []run {
 	for len(records) > 0 {
-		count := 0
-		for size := 0; count < len(records) && size < driver.ParcelSize; count++ {
+		var count, size int
+		for count < len(records) && size < driver.ParcelSize {
 			size += len(records[count].Value) + recordCost
+			count++
 		}
 		next := kgo.EpochOffset{Epoch: records[count-1].LeaderEpoch, Offset: records[count-1].Offset + 1}
 		runs = append(runs, run{records[:count], p, p.sequence.Next(func() { m.mark(p, next) })})
@@ -227,10 +230,15 @@ func (m *member) leave(ctx context.Context) {
 	clear(m.partitions)
 	m.mu.Unlock()
 	id, _ := m.client.GroupMetadata()
-	if id == "" || m.client.LeaveGroupContext(ctx) != nil {
+	if id == "" {
+		return
+	}
+	err := m.client.LeaveGroupContext(ctx)
+	if err != nil {
 		return
 	}
 	request := kmsg.NewPtrLeaveGroupRequest()
-	request.Group, request.Members = m.source.config.Group, []kmsg.LeaveGroupRequestMember{{MemberID: id, InstanceID: &m.instance}}
+	request.Group = m.source.config.Group
+	request.Members = []kmsg.LeaveGroupRequestMember{{MemberID: id, InstanceID: &m.instance}}
 	_, _ = request.RequestWith(ctx, m.client) // otherwise the session expires
 }

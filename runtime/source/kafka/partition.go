@@ -53,12 +53,12 @@ func (id partitionID) details(from, to int64) []slog.Attr {
 // noteExpired reports offsets that the brokers deleted before they were read.
 func (s *Source) noteExpired(id partitionID, from, to int64) {
 	const message = "Kafka deleted records before they were read: check the topic's retention against kafka_lag and the length of outages"
-	s.component.Lost("records", int(to-from), message, id.details(from, to)...)
+	s.host.Lost("records", int(to-from), message, id.details(from, to)...)
 }
 
 // noteRewound reports that a partition is read from an earlier offset than the group had reached.
 func (s *Source) noteRewound(id partitionID, from, to int64) {
 	const message = "a partition no longer has the offset that the group had reached, so records may come again: " +
 		"check whether the cluster was restored, or had an unclean election"
-	s.component.Warn("rewound_partitions", 1, message, id.details(from, to)...)
+	s.host.Warn("rewound_partitions", 1, message, id.details(from, to)...)
 }

@@ -19,7 +19,8 @@ const recordCost = 256
 
 // messages leaves out tombstones and transactions' markers. The parcel's offset passes them all the same.
 func (m *member) messages(records []*kgo.Record, p *partition) []driver.Message {
-	messages, origins := make([]driver.Message, 0, len(records)), make([]event.Origin, len(records))
+	messages := make([]driver.Message, 0, len(records))
+	origins := make([]event.Origin, len(records))
 	fields := meta.NewWriter(m.intake)
 	for i, record := range records {
 		if record.Value == nil || record.Attrs.IsControl() {
@@ -45,10 +46,12 @@ func (m *member) messages(records []*kgo.Record, p *partition) []driver.Message 
 
 func describe(fields *meta.Writer, record *kgo.Record) value.Value {
 	fields.Put("topic", value.String(record.Topic))
-	if fields.Open("headers") {
+	readsHeaders := fields.Open("headers")
+	if readsHeaders {
 		for i, header := range record.Headers {
 			// Of a repeated key, the last that has a value counts.
-			if header.Value != nil && !slices.ContainsFunc(record.Headers[i+1:], func(later kgo.RecordHeader) bool { return later.Key == header.Key && later.Value != nil }) {
+			replaces := func(later kgo.RecordHeader) bool { return later.Key == header.Key && later.Value != nil }
+			if header.Value != nil && !slices.ContainsFunc(record.Headers[i+1:], replaces) {
 				fields.Entry(header.Key, lex.View(header.Value))
 			}
 		}

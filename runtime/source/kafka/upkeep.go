@@ -24,7 +24,8 @@ const (
 	quietPeriod = 8 * time.Second
 )
 
-// keepCommitting runs until ctx ends. The client's own commits are of no use, since they never go back.
+// keepCommitting commits each commitPeriod, until ctx ends. The client's automatic commits would not do, since they
+// never move an offset back, as a rewound partition needs.
 func (m *member) keepCommitting(ctx context.Context) {
 	for {
 		_ = retry.Sleep(ctx, commitPeriod) // the next line sees its error
@@ -78,13 +79,14 @@ func (m *member) keepSurveying(ctx context.Context) {
 		began := time.Now()
 		err := m.survey(ctx, known)
 		_, generation := m.client.GroupMetadata()
-		switch quiet := m.source.quietFor(); {
+		quiet := m.source.quietFor()
+		switch {
 		case ctx.Err() != nil:
 		case err != nil && (quiet > time.Since(began) || errors.As(err, new(*kerr.Error))):
-			// Otherwise the client has just complained of the connection, and knows more of it.
+			// A connection error is left out if the client has reported one during the survey, since that says more.
 			m.source.complain(kafkaclient.Explain(err))
 		case err == nil && generation >= 0 && quiet > quietPeriod:
-			m.source.component.Recovered()
+			m.source.host.Recovered()
 		}
 		m.isSurveyFailing.Store(err != nil)
 		_ = retry.Sleep(ctx, surveyPeriod) // the loop's condition sees its error
@@ -100,7 +102,8 @@ func (m *member) survey(ctx context.Context, known map[string]topicFacts) error 
 	for topic, now := range topics {
 		before := known[topic]
 		known[topic] = now
-		switch none := [16]byte{}; {
+		var none [16]byte // the id of a topic that is not known yet, or whose brokers give none
+		switch {
 		case before.id != now.id && before.id != none && now.id != none:
 			m.startOver(topic)
 		case before != now:
@@ -119,7 +122,8 @@ func (m *member) survey(ctx context.Context, known map[string]topicFacts) error 
 	for id, end := range ends {
 		p := assigned[id]
 		if p != nil {
-			p.start, p.end = starts[id], end
+			p.start = starts[id]
+			p.end = end
 		}
 	}
 	return cmp.Or(topicErr, err)
@@ -140,7 +144,8 @@ func (m *member) startOver(topic string) {
 	}
 	m.mu.Unlock()
 	m.committing.Unlock()
-	host, name := m.source.component, slog.String("topic", topic)
+	host := m.source.host
+	name := slog.String("topic", topic)
 	host.Warn("recreated_topics", 1, "a topic was deleted and created again, so it is read from its start", name)
 	host.Lost("records", int(unread), "a topic was deleted before all of it was read", name)
 	m.client.PurgeTopicsFromClient(topic)

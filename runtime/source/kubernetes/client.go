@@ -45,13 +45,13 @@ type metadata struct {
 	Annotations     map[string]string `json:"annotations"`
 }
 
-// podName gives the name of the pod's folder. A static pod's has the kubelet's own UID, which its mirror in the API
-// server has in an annotation.
+// podName gives the name of the pod's folder. For a static pod, the folder has the kubelet's own UID, which the API
+// server's mirror pod has in an annotation.
 func (m metadata) podName() podName {
 	return podName{Namespace: m.Namespace, Pod: m.Name, UID: cmp.Or(m.Annotations["kubernetes.io/config.mirror"], m.UID)}
 }
 
-// refusal is the API server's answer to what it cannot do.
+// refusal is the Status object with which the API server answers a failed request.
 type refusal struct {
 	Code    int    `json:"code"`
 	Message string `json:"message"`
@@ -65,7 +65,8 @@ func (r *refusal) Error() string {
 	return text
 }
 
-// newClient takes a nil api for the cluster that the program runs in.
+// newClient returns a client for an API server. If api is nil, that is the server of the cluster that the program runs
+// in.
 func newClient(api *setting.KubernetesAPI, node string) (*client, error) {
 	var err error
 	if api == nil {

@@ -135,7 +135,7 @@ func (s *source) keepPods(ctx context.Context) {
 	}
 }
 
-// showHeldBack has the source show as failing while any pod's lines wait for the selector's verdict.
+// showHeldBack makes the source show as failing while the selector cannot judge some pod, whose lines therefore wait.
 func (s *source) showHeldBack(trouble *telemetry.Component) {
 	folders := s.pods.heldBack()
 	if len(folders) == 0 {
@@ -146,7 +146,8 @@ func (s *source) showHeldBack(trouble *telemetry.Component) {
 		slices.Min(folders), len(folders)))
 }
 
-// wants reports whether a pod may be read, as far as its name tells. Reading the program's own output could never end.
+// wants reports whether a pod may be read, judging by its name and namespace. The program's own pod never is, since its
+// output would feed back into it.
 func (s *source) wants(name podName) bool {
 	isOwn := name.Pod == s.ownPod && name.Namespace == s.ownNamespace
 	isIncluded := s.config.Namespaces == nil || slices.Contains(s.config.Namespaces, name.Namespace)

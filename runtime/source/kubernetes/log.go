@@ -28,13 +28,15 @@ func parseFolder(folder string) (name podName) {
 	return name
 }
 
-// containerLog is one log file of a container. It keeps its pod known for as long as the file is read.
+// containerLog is one log file of a container. It points to its pod, so the pod's last labels remain while the file is
+// read, even after the pod is forgotten.
 type containerLog struct {
 	source *source
 	path   string
 	// pod is nil if the file is never to be read.
 	pod *pod
-	// origin is made from described, and is nil if the selector does not match that.
+	// described is the pod's description when Origin was last called. origin was made from it, and is nil if the
+	// selector does not match it.
 	origin    *event.Origin
 	described *description
 }
@@ -65,7 +67,7 @@ func (l *containerLog) Origin() (*event.Origin, bool) {
 	return l.origin, !mustWait
 }
 
-// fields is $meta, but for the stream, which each record tells.
+// fields is the records' $meta, apart from stream, which differs from record to record.
 type fields struct {
 	Namespace   string            `json:"namespace"`
 	Pod         string            `json:"pod"`

@@ -18,8 +18,8 @@ import (
 const (
 	// patience is how long a pod's lines wait for the API server to tell of it.
 	patience = 5 * time.Second
-	// afterlife is how long a deleted pod is remembered at least, since its files may not have been found yet.
-	afterlife = time.Minute
+	// keepDeleted is how long a deleted pod is remembered at least, since its files may not have been found yet.
+	keepDeleted = time.Minute
 )
 
 // description is what the API server says of a pod. It never changes: a new one takes its place.
@@ -50,7 +50,8 @@ type pods struct {
 	journal *state.Journal
 	// keepsAnnotations says that the spec reads them. Otherwise they are dropped, as they may be large or private.
 	keepsAnnotations bool
-	// missed is ready when lines wait for a description.
+	// missed has a token when a pod's lines are waiting for its description. That ends the pause before the next
+	// request.
 	missed chan struct{}
 	// hasListed says that the API server has given a list in this run.
 	hasListed atomic.Bool
@@ -59,7 +60,8 @@ type pods struct {
 
 	mu     sync.Mutex
 	byName map[podName]*pod
-	// trustedFrom is when the saved descriptions may be used, unless the API server answers or fails before.
+	// trustedFrom is the time before which all lines wait, since the saved descriptions may be out of date. The first
+	// answer or failure of the API server clears it.
 	trustedFrom time.Time
 	isUnsaved   bool
 }
@@ -90,7 +92,7 @@ func openPods(host *driver.Host) (*pods, error) {
 	return p, err
 }
 
-// begin comes before the first question to the API server.
+// begin must be called before the first request to the API server.
 func (p *pods) begin(keepsAnnotations bool) {
 	p.keepsAnnotations = keepsAnnotations
 	p.trustedFrom = time.Now().Add(patience)
@@ -106,7 +108,8 @@ func (p *pods) get(name podName) *pod {
 	return p.byName[name]
 }
 
-// describe gives nil while a pod's lines should wait.
+// describe gives a pod's description, or unknown if none has come in time. It gives nil while the pod's lines should
+// wait.
 func (p *pods) describe(pod *pod) *description {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -192,7 +195,7 @@ func (p *pods) sweep(logs string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for name, pod := range p.byName {
-		if pod.absentSince.IsZero() || time.Since(pod.absentSince) < afterlife {
+		if pod.absentSince.IsZero() || time.Since(pod.absentSince) < keepDeleted {
 			continue
 		}
 		_, err := os.Lstat(filepath.Join(logs, name.folder()))

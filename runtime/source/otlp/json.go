@@ -16,7 +16,8 @@ type jsonDecoder struct{ *writer }
 
 func (d jsonDecoder) mistyped() { d.fail("has a value that OTLP's JSON does not allow") }
 
-// is reports whether a value starts with a bracket or a quote. It is a fault if it is there and does not.
+// is reports whether a JSON value starts with a bracket or a quote. A value of another type is a fault, and one that is
+// missing or null is not.
 func (d jsonDecoder) is(start byte, json string) bool {
 	if json == "" || json == "null" {
 		return false

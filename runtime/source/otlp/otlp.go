@@ -133,7 +133,8 @@ func (s *Source) export(w http.ResponseWriter, r *http.Request, way transport) (
 	return request.Receipt.Undecodable.Load(), denial
 }
 
-// counted notes a refusal that the server does not know of. The sender will drop what it has sent.
+// counted counts and logs a refusal that is made here and not by push.Server, and returns it. The sender will drop the
+// request.
 func (s *Source) counted(denial *push.Denial) *push.Denial {
 	s.host.Warn("refused_requests", 1, "a request was refused: "+denial.Reason)
 	return denial

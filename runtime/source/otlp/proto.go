@@ -49,8 +49,9 @@ func (r *protoReader) single(message string, number protowire.Number) (found str
 	return found
 }
 
-// scopeLogsField gives the field that has a ResourceLogs' records. Senders from before OTLP 0.15 use an obsolete one.
-// Some later ones fill both with the same records, so it counts only by itself.
+// scopeLogsField gives the field that has the records of a ResourceLogs. Senders from before OTLP 0.15 use the obsolete
+// instrumentation_library_logs. Some later ones put the same records into both fields, so the obsolete one is read only
+// if the other is missing.
 func (r *protoReader) scopeLogsField(resourceLogs string) protowire.Number {
 	if r.Last(resourceLogs, otlpwire.ResourceLogsScopeLogs).Number == 0 {
 		return otlpwire.ResourceLogsLibraryLogs
@@ -87,7 +88,8 @@ type protoDecoder struct {
 	*writer
 }
 
-// finish follows the reading of a field, or of several if that is "".
+// finish must be called after a field is read. It turns malformed protobuf into a fault at that field, which is "" if
+// several were read.
 func (d *protoDecoder) finish(field string) {
 	if d.IsMalformed {
 		d.fail("is not valid protobuf")

@@ -56,7 +56,7 @@ func inspect(logs export, requestSize int) *push.Denial {
 	return nil
 }
 
-// growth adds up the bytes that records take over from their resources and scopes.
+// growth is a visitor that adds up the bytes which the events would copy from their resources and scopes.
 type growth struct {
 	resource, scope int
 	total           int64
@@ -76,7 +76,7 @@ type splitter struct {
 	isBound     bool
 
 	logs export
-	// resource and scope have the JSON of those in hand.
+	// resource and scope have the JSON of the current resource and scope.
 	resource, scope writer
 	// sentResource and sentScope are the same, as they were sent.
 	sentResource, sentScope string
@@ -122,7 +122,8 @@ func (s *splitter) visitScope(part string) {
 
 func (s *splitter) visitRecord(part string) {
 	shared := len(s.resource.json) + len(s.scope.json)
-	s.makeRoom(len(part) + len(part)/4 + shared + 256)
+	const keysSize = 256 // about what an event's own keys take
+	s.makeRoom(len(part) + len(part)/4 + shared + keysSize)
 	s.unread -= len(part)
 	w := &s.events
 	*w = writer{json: w.json, room: s.depth}
@@ -154,7 +155,7 @@ func (s *splitter) makeRoom(size int) {
 	s.messages = make([]driver.Message, 0, min(expected/size*3/2+1, driver.ParcelMessages))
 }
 
-// fault gives why the record in hand is a dead letter, or "".
+// fault gives why the current record is a dead letter, or "".
 func (s *splitter) fault() string {
 	switch {
 	case s.resource.fault != "":

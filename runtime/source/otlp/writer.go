@@ -19,7 +19,8 @@ type writer struct {
 	json []byte
 	// room is how many more levels may open.
 	room int
-	// fault is the first thing that was wrong with the part in hand. It completes "the record …".
+	// fault is the first thing that was wrong with the current resource, scope or record. It completes the sentence
+	// "the record …".
 	fault string
 	// field is the part's field that has the fault, and faultyKey the outermost key within it. Either may be "".
 	field, faultyKey string
@@ -36,7 +37,8 @@ type header struct {
 
 func (w *writer) fail(fault string) { w.fault = cmp.Or(w.fault, fault) }
 
-// locate follows the reading of a field. It puts a fault that has no place yet down to that field.
+// locate must be called after each field is read. If a fault has come up since the last call, it notes this field as
+// its place.
 func (w *writer) locate(field string) {
 	if w.fault != "" && !w.isLocated {
 		w.field = field
@@ -44,7 +46,7 @@ func (w *writer) locate(field string) {
 	}
 }
 
-// noteKey follows the reading of a KeyValue.
+// noteKey must be called after each KeyValue is read. It notes the key if the fault is inside it.
 func (w *writer) noteKey(key string) {
 	if w.fault != "" && !w.isLocated {
 		w.faultyKey = key
@@ -99,7 +101,7 @@ func (w *writer) optionalText(quotedKey, text string) {
 	}
 }
 
-// double writes what JSON has no number for as the string that OTLP's own JSON has.
+// double writes a number. NaN and the infinities become strings, as in OTLP's own JSON.
 func (w *writer) double(number float64) {
 	switch {
 	case math.IsNaN(number):
@@ -132,7 +134,8 @@ func (w *writer) beginEvent(h *header) {
 	w.id(`"span_id"`, h.spanID, otlpwire.SpanIDSize)
 }
 
-// id leaves out one that is empty or all zeros, which both mean that there is none.
+// id writes a trace or span id in hexadecimal. It leaves out an id that is empty or all zeros, which both mean that
+// there is none.
 func (w *writer) id(quotedKey, id string, size int) {
 	if strings.TrimLeft(id, "\x00") == "" {
 		return

@@ -4,8 +4,6 @@ package pubsub
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -30,16 +28,17 @@ type Config struct {
 
 // Source implements driver.Source.
 type Source struct {
-	config    Config
-	component *driver.Host
-	client    *pubsub.Client
+	config Config
+	host   *driver.Host
+	client *pubsub.Client
 	// received has the messages that wait to be gathered into a parcel.
 	received chan *pubsub.Message
 	// room bounds their bytes, since the library stops counting a message when it has handed it over.
 	room *semaphore.Weighted
 	// finished is closed when the library has sent its last acknowledgement.
 	finished chan struct{}
-	// handing is held while a message is put into received, and stopped is set under it.
+	// handing is read-locked while a message is put into received. It is write-locked to set stopped and close that
+	// channel.
 	handing sync.RWMutex
 	stopped bool
 }
@@ -59,7 +58,7 @@ func New(config Config) *Source {
 
 // Open implements driver.Source.
 func (s *Source) Open(c *driver.Host) (err error) {
-	s.component = c
+	s.host = c
 	s.client, err = googleclient.PubSub(c, s.config.Project, s.config.Credentials)
 	c.OnExit(func() error {
 		select {
@@ -83,11 +82,8 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	}()
 	reader := in.NewReader()
 	for first := range s.received {
-		gathered := []*pubsub.Message{first}
-		for size := len(first.Data); size < driver.ParcelSize && len(s.received) > 0; size += len(gathered[len(gathered)-1].Data) {
-			gathered = append(gathered, <-s.received)
-		}
-		s.component.Recovered()
+		gathered := s.gather(first)
+		s.host.Recovered()
 		for _, message := range gathered {
 			s.room.Release(roomFor(message))
 		}
@@ -96,18 +92,30 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	return nil
 }
 
+// gather gives a message, and as many of those that are already waiting as suit one parcel.
+func (s *Source) gather(first *pubsub.Message) []*pubsub.Message {
+	gathered := []*pubsub.Message{first}
+	size := len(first.Data)
+	for size < driver.ParcelSize && len(s.received) > 0 {
+		next := <-s.received
+		gathered = append(gathered, next)
+		size += len(next.Data)
+	}
+	return gathered
+}
+
 var errStreamEnded = errors.New("the stream has ended")
 
 func (s *Source) receive(ctx context.Context, streams int) {
 	defer close(s.finished)
 	// The service applies the limit to each stream.
-	outstandingBytes := max(int(s.component.Limits.Memory/4)/streams, 1)
+	outstandingBytes := max(int(s.host.Limits.Memory/4)/streams, 1)
 	subscriber := s.client.Subscriber(s.config.Subscription)
 	subscriber.ReceiveSettings = pubsub.ReceiveSettings{
 		NumGoroutines: streams, MaxOutstandingMessages: maxOutstanding, MaxOutstandingBytes: outstandingBytes,
 		MaxExtension: 7 * 24 * time.Hour, MaxDurationPerAckExtension: 20 * time.Second,
 	}
-	_ = s.component.Retry(ctx, func() error { // it ends only with ctx
+	_ = s.host.Retry(ctx, func() error { // it ends only with ctx
 		err := subscriber.Receive(ctx, s.hand)
 		if err != nil || ctx.Err() != nil {
 			return googleclient.Explain(err)
@@ -128,14 +136,11 @@ func (s *Source) hand(_ context.Context, message *pubsub.Message) {
 }
 
 func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Parcel {
-	messages, origins, fields := make([]driver.Message, len(gathered)), make([]event.Origin, len(gathered)), meta.NewWriter(in)
+	messages := make([]driver.Message, len(gathered))
+	origins := make([]event.Origin, len(gathered))
+	fields := meta.NewWriter(in)
 	for i, message := range gathered {
-		if fields.Open("attributes") {
-			for _, key := range slices.Sorted(maps.Keys(message.Attributes)) {
-				fields.Entry(key, message.Attributes[key])
-			}
-			fields.Close()
-		}
+		fields.Map("attributes", message.Attributes)
 		fields.Text("subscription", s.config.Subscription)
 		fields.Text("message_id", message.ID)
 		fields.Text("ordering_key", message.OrderingKey)
@@ -145,7 +150,7 @@ func (s *Source) parcel(in driver.Intake, gathered []*pubsub.Message) driver.Par
 		origins[i].Meta = fields.Done()
 		origins[i].Resumes = true
 		messages[i] = driver.Message{Payload: lex.View(message.Data), Origin: &origins[i]}
-		message.Data = nil // an acknowledgement that waits must not keep it
+		message.Data = nil // the message is kept for its acknowledgement, which must not keep the payload in memory
 	}
 	return driver.Parcel{Messages: messages, Ack: ack.New(func() {
 		for _, message := range gathered {

@@ -17,11 +17,11 @@ import (
 	"github.com/pipec-dev/pipec/runtime/retry"
 )
 
-// download reads the content that a notification announced, and no other. When its connection breaks, as one
-// does behind a stalled sink, it goes on where it was.
+// download reads exactly the content that a notification announced. If its connection breaks, as happens while a sink
+// is stalled, it resumes with a range request.
 type download struct {
 	source *Source
-	// The object's etag is that of the first reply, once there is one.
+	// Once there is a reply, object.etag is that reply's, so that a resumed download gets the same content.
 	object
 	// isVersionDenied says that the object is asked for without its version, and checked against that or its ETag.
 	isVersionDenied bool
@@ -65,7 +65,7 @@ func (d *download) Read(p []byte) (n int, err error) {
 			}
 			problem = err
 		}
-		// Giving up halfway repeats events, so a begun object waits out all but refusals.
+		// Giving up halfway would repeat the events sent so far. So once an object is begun, only S3's refusals count as tries.
 		if d.offset == 0 || awsclient.IsRefusal(problem) {
 			tries++
 		}

@@ -66,7 +66,8 @@ func (a announcement) bridged(region string) object {
 // wrapped. It reports false for what is no notification.
 func parseNotification(body string, attributes map[string]string) (objects []object, ok bool) {
 	var n notification
-	if json.Unmarshal([]byte(body), &n) != nil {
+	err := json.Unmarshal([]byte(body), &n)
+	if err != nil {
 		return nil, body == "CloudTrail validation message."
 	}
 	switch {

@@ -25,6 +25,10 @@ const (
 	sqsBatch = 10
 	// maxRemembered bounds the undeleted messages whose delivered objects are known.
 	maxRemembered = 10_000
+	// These are in seconds. defaultVisibility applies if the queue's own timeout cannot be asked for.
+	defaultVisibility = 60
+	leastVisibility   = 2
+	longestPoll       = 20
 )
 
 // queue holds SQS messages: it keeps them invisible from their receipt until they are deleted or let go.
@@ -32,7 +36,7 @@ type queue struct {
 	client *sqs.Client
 	url    string
 	host   *driver.Host
-	// These have the trouble of their calls, which a successful receive must not end.
+	// extending and deleting have the status of those calls, so that a successful receive does not clear their errors.
 	extending, deleting *telemetry.Component
 
 	mu sync.Mutex
@@ -60,14 +64,14 @@ func newQueue(client *sqs.Client, url string, h *driver.Host) *queue {
 // learnVisibility adopts the queue's own timeout. Asking for it takes a permission that readers may lack.
 func (q *queue) learnVisibility(ctx context.Context) {
 	const name = types.QueueAttributeNameVisibilityTimeout
-	seconds := 60
+	seconds := defaultVisibility
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	reply, err := q.client.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: &q.url, AttributeNames: []types.QueueAttributeName{name}})
 	if err == nil {
 		seconds, _ = strconv.Atoi(reply.Attributes[string(name)])
 	}
-	q.visibility = int32(max(seconds, 2))
+	q.visibility = int32(max(seconds, leastVisibility))
 }
 
 // receive gives nothing only when ctx has ended.
@@ -75,7 +79,7 @@ func (q *queue) receive(ctx context.Context) (messages []types.Message) {
 	for len(messages) == 0 && ctx.Err() == nil {
 		_ = q.host.Retry(ctx, func() error { // it fails only with ctx
 			reply, err := q.client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
-				QueueUrl: &q.url, MaxNumberOfMessages: sqsBatch, WaitTimeSeconds: 20, VisibilityTimeout: q.visibility, MessageAttributeNames: []string{"All"},
+				QueueUrl: &q.url, MaxNumberOfMessages: sqsBatch, WaitTimeSeconds: longestPoll, VisibilityTimeout: q.visibility, MessageAttributeNames: []string{"All"},
 			})
 			if err == nil {
 				messages = reply.Messages
@@ -136,7 +140,8 @@ func (q *queue) holding() []string {
 	return slices.Collect(maps.Keys(q.held))
 }
 
-// tend extends and deletes, until ctx ends. It extends three times in a timeout, so that one failure does no harm.
+// tend keeps the held messages invisible, and deletes the delivered ones, until ctx ends. It extends their visibility
+// three times in each timeout, so that one failed call does no harm.
 func (q *queue) tend(ctx context.Context) {
 	period := time.Duration(q.visibility) * time.Second / 3
 	extensions := time.NewTicker(period)
@@ -190,7 +195,8 @@ func (q *queue) setVisibilityOfBatch(ctx context.Context, handles []string, seco
 	return err
 }
 
-// deleteDelivered keeps for the next call what it could not delete through no fault of its own.
+// deleteDelivered deletes the messages whose objects are delivered. Those for which SQS itself has failed stay for the
+// next call.
 func (q *queue) deleteDelivered(ctx context.Context) {
 	q.deletion.Lock()
 	defer q.deletion.Unlock()

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"maps"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
@@ -39,11 +37,13 @@ type Config struct {
 type Source struct {
 	config Config
 	host   *driver.Host
-	// fetching has the trouble of downloads, which a successful receive must not end.
+	// fetching has the status of downloads. It is apart from the source's, so that a successful receive does not clear
+	// a download's error.
 	fetching *telemetry.Component
 	buckets  *awsclient.Buckets
 	queue    *queue
-	// running ends when the program has drained, which is after the source has stopped.
+	// running ends when the program has drained. Messages are kept invisible and deleted until then, which is after the
+	// source has stopped.
 	running context.Context
 }
 
@@ -120,7 +120,8 @@ type reader struct {
 	buffer []byte
 }
 
-// readMessage goes on to the message's end even if the program is stopping, since half of it would come twice.
+// readMessage reads the objects of one message. It finishes them even if the program is stopping, since a message that
+// is half read would be read again whole.
 func (r *reader) readMessage(ctx context.Context, message types.Message) {
 	attributes := map[string]string{}
 	for name, attribute := range message.MessageAttributes {
@@ -154,7 +155,7 @@ func (r *reader) readMessage(ctx context.Context, message types.Message) {
 	}
 }
 
-// readObject makes the message's ack wait for an object, unless it fails.
+// readObject reads an object. If that succeeds, the message's ack waits for the object's delivery.
 func (r *reader) readObject(ctx context.Context, o object, attributes map[string]string, message *ack.Ack) error {
 	o, err := r.source.withCertainKey(o)
 	if err != nil {
@@ -175,16 +176,12 @@ func (r *reader) originOf(o object, attributes map[string]string) event.Origin {
 	fields := meta.NewWriter(r.intake)
 	fields.Text("key", o.key)
 	fields.Text("bucket", o.bucket)
-	if fields.Open("attributes") {
-		for _, name := range slices.Sorted(maps.Keys(attributes)) {
-			fields.Entry(name, attributes[name])
-		}
-		fields.Close()
-	}
+	fields.Map("attributes", attributes)
 	return event.Origin{Place: event.Object("bucket", o.bucket, "key", o.key), Meta: fields.Done(), Resumes: true}
 }
 
-// copyObject waits for the network itself, so that the workers that decode never do.
+// copyObject downloads an object into a stream. It waits for the network in this goroutine, so that the workers that
+// decode never do.
 func (r *reader) copyObject(ctx context.Context, stream driver.Stream, o object) error {
 	body := &download{source: r.source, object: o, reading: ctx}
 	defer body.close()

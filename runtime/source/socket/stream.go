@@ -16,7 +16,8 @@ const (
 	// A connection that fills its buffer gets one that is growth times as large, up to largestBuffer.
 	growth        = 8
 	largestBuffer = 256 << 10
-	// longRecord is the size from which a record's memory, which has room to double, can be asked back.
+	// longRecord is the size from which the budget may ask for an unfinished record's memory back. The record's buffer
+	// may be twice its size, and the budget leaves claims of up to SmallClaim alone.
 	longRecord = budget.SmallClaim / 2
 )
 
@@ -25,7 +26,8 @@ type connection struct {
 	conn   *sockets.Conn
 	stream driver.Fed
 	buffer []byte
-	// spare is the memory of a buffer that is larger than sockets.IdleBuffer. It is never waited for.
+	// spare is the memory of a buffer that is larger than sockets.IdleBuffer. The buffer grows only if memory is free
+	// at once.
 	spare *budget.Claim
 }
 
@@ -77,7 +79,7 @@ func (c *connection) receive() {
 	}
 }
 
-// feed gives the stream some bytes. With none, it lets the lines go that are due.
+// feed gives the stream some bytes. With none, it sends the multiline records whose timeout has passed.
 func (c *connection) feed(received []byte) {
 	if len(received) == 0 && c.stream.Due().IsZero() {
 		return
@@ -86,8 +88,8 @@ func (c *connection) feed(received []byte) {
 	_ = c.stream.ReadSome(context.Background(), &arrived{rest: received, mayGoOn: len(received) > 0})
 }
 
-// errMayGoOn ends a read where io.EOF would say that the sender is quiet. Lines that wait for more of their record
-// would then time out, although that may be in the socket.
+// errMayGoOn ends a read in place of io.EOF, which would tell the stream that the sender is quiet. A multiline record
+// could then time out, although its next line may already be in the socket.
 var errMayGoOn = errors.New("more may be waiting")
 
 // arrived reads the bytes of one Receive.

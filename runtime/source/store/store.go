@@ -51,7 +51,8 @@ func (s *Source) Open(c *driver.Host) error {
 		own, others, listErr := hour.Files()
 		// Files that were compacted or copied in by other tools count too.
 		others = slices.DeleteFunc(others, func(path string) bool { return !strings.HasSuffix(path, ".zst") })
-		s.files = append(append(s.files, own...), others...)
+		s.files = append(s.files, own...)
+		s.files = append(s.files, others...)
 		err = errors.Join(err, listErr)
 	}
 	if err == nil && s.files == nil {
@@ -65,11 +66,13 @@ func parseBound(key, text string, now time.Time) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime} {
-		if bound, err := time.Parse(layout, text); err == nil {
+		bound, err := time.Parse(layout, text)
+		if err == nil {
 			return bound, nil
 		}
 	}
-	if age, err := str2duration.ParseDuration(strings.TrimPrefix(text, "-")); err == nil {
+	age, err := str2duration.ParseDuration(strings.TrimPrefix(text, "-"))
+	if err == nil {
 		return now.Add(-age), nil
 	}
 	return time.Time{}, fmt.Errorf("%s is %q: write a time (2026-01-31T08:00:00Z), a date (2026-01-31) or an age (24h)", key, text)
@@ -82,7 +85,8 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 		if stream == nil {
 			return
 		}
-		if err := read(ctx, stream, path); err != nil && !errors.Is(err, ctx.Err()) {
+		err := read(ctx, stream, path)
+		if err != nil && !errors.Is(err, ctx.Err()) {
 			stream.Abort(err.Error())
 		}
 	})

@@ -40,7 +40,8 @@ func (c *connection) receive() {
 		n, err := c.conn.Receive(c.buffer[len(c.buffer):cap(c.buffer)], c.collector.Due())
 		c.buffer = c.buffer[:len(c.buffer)+n]
 		wasFilled := len(c.buffer) == cap(c.buffer)
-		c.take(c.framer.cut(lex.View(c.buffer)))
+		taken := c.framer.cut(lex.View(c.buffer))
+		c.take(taken)
 		isCutOff := c.conn.TakeCutOff()
 		if isCutOff {
 			c.abandonMessage()
@@ -54,7 +55,8 @@ func (c *connection) receive() {
 	}
 }
 
-// emit bounds a parcel's messages by the buffer, so that short ones take no more memory than long ones.
+// emit adds a message to the next parcel. Each message costs memory besides its text, so a parcel is sent early if a
+// buffer has very many short ones.
 func (c *connection) emit(text, fault string) {
 	const bytesPerMessage = 128
 	c.collector.Add(c.conn.Peer, strings.Clone(text), fault)
@@ -71,7 +73,7 @@ func (c *connection) take(taken int) {
 	}
 }
 
-// abandonMessage makes a dead letter of the start of a long message that others are waiting behind.
+// abandonMessage makes a dead letter of the start of a long message, whose memory other connections are waiting for.
 func (c *connection) abandonMessage() {
 	if len(c.buffer) > busyBuffer {
 		c.framer.abandon(lex.View(c.buffer), "this long message came so slowly that its memory was needed for others")
@@ -96,7 +98,7 @@ func (c *connection) resize(wasFilled bool) {
 		size = idleBuffer
 		c.claim.Release()
 	case size > busyBuffer && held < size/4:
-		// The next long message takes its turn anew.
+		// The next long message must queue for its memory like any other.
 		size = 2 * held
 		c.moveTo(size)
 		c.claim.Release()

@@ -30,12 +30,12 @@ func NewFramer(w *event.Workspace, header Header) format.Framer {
 }
 
 func (f *framer) Cut(text string, supply format.Supply) (int, format.Decoder) {
-	const whole = format.Rejection("")
-	n, decoder := f.lines.Cut(text, supply, whole)
-	if decoder != whole {
-		return n, decoder
+	n, rejection, areLines := f.lines.WholeLines(text, supply)
+	if !areLines {
+		return n, rejection
 	}
-	if rows := f.header.Find(text[:n]); rows > 0 {
+	rows := f.header.Find(text[:n])
+	if rows > 0 {
 		return rows, f.header.Rows()
 	}
 	line, _, _ := strings.Cut(text[:n], "\n")

@@ -24,8 +24,8 @@ type Column struct {
 	// Path is where the value goes. Of two equal paths, the last counts.
 	Path []string
 	Kind Kind
-	// Convert appends a cell as JSON, or reports false for a bad one. It is spared the cells that Kind
-	// covers and that have nothing odd in them.
+	// Convert appends a cell as JSON, or reports false for a bad one. It is not called for the cells that copyPlain can
+	// copy: text without escapes in a Text column, and plain numbers in an Integer or Decimal one.
 	Convert func(dst []byte, cell string) ([]byte, bool)
 	// Type names what a cell must be, for a dead letter.
 	Type string
@@ -34,7 +34,8 @@ type Column struct {
 // Dialect is how a format writes its rows.
 type Dialect struct {
 	Separator string
-	// Unset is the cell that leaves its field out, and Empty the one that only Convert understands.
+	// Unset is the cell that leaves its field out. Empty is the cell that stands for an empty value, such as Zeek's
+	// (empty). It is never copied as it is, but goes to Convert.
 	Unset, Empty string
 	// Lenient keeps a bad cell as text, and a row with too few or too many cells as the field unparsed.
 	Lenient bool
@@ -51,7 +52,8 @@ type Layout struct {
 	columns int
 	// keyBytes is the most that a row's event takes besides its cells.
 	keyBytes int
-	// inOrder says that copyPlain can read rows: the steps take each cell in turn, and the marks are short.
+	// inOrder says that copyPlain can read rows: the steps take the cells in the row's order, and Separator and Unset
+	// are one byte each.
 	inOrder bool
 	// unsetCell is Unset with its separator, and emptyStart the first byte of Empty.
 	unsetCell  uint16
@@ -69,6 +71,7 @@ const (
 // shortKey is how much of a key one move copies.
 const shortKey = 32
 
+// step is one action in writing a row's event.
 type step struct {
 	action action
 	cell   int
@@ -111,16 +114,16 @@ func NewLayout(fields *scan.Table, dialect Dialect, columns []Column, tagKey, ta
 	}
 	var root member
 	for i, column := range columns {
-		m, path := &root, column.Path
-		for len(path) > 1 && len(column.Path) <= maxNesting && !isColumn[strings.Join(column.Path[:len(column.Path)-len(path)+1], ".")] {
-			m = m.child(strings.ToValidUTF8(path[0], "\uFFFD"))
-			path = path[1:]
+		m := &root
+		for _, name := range keysOf(column.Path, isColumn) {
+			m = m.child(strings.ToValidUTF8(name, "\uFFFD"))
 		}
-		// Under a name that is itself a column, the rest stays one dotted key.
-		m.child(strings.ToValidUTF8(strings.Join(path, "."), "\uFFFD")).cell = i
+		m.cell = i
 	}
 	if tagKey != "" && root.byName[tagKey] == nil {
-		l.opening = string(lex.AppendQuoted(append(lex.AppendQuoted([]byte("{"), tagKey), ':'), tag))
+		opening := lex.AppendQuoted([]byte("{"), tagKey)
+		opening = append(opening, ':')
+		l.opening = string(lex.AppendQuoted(opening, tag))
 		l.tag = fields.Root.Child(tagKey)
 	}
 	l.keyBytes = len(l.opening) + shortKey
@@ -129,6 +132,17 @@ func NewLayout(fields *scan.Table, dialect Dialect, columns []Column, tagKey, ta
 	return l
 }
 
+// keysOf gives the nested keys under which a column's value goes. A name that is itself a column cannot be a record too,
+// so from there on the path stays one dotted key. So does all of a path that is too deep.
+func keysOf(path []string, isColumn map[string]bool) []string {
+	depth := 0
+	for depth < len(path)-1 && len(path) <= maxNesting && !isColumn[strings.Join(path[:depth+1], ".")] {
+		depth++
+	}
+	return append(path[:depth:depth], strings.Join(path[depth:], "."))
+}
+
+// compile adds the steps that write a record's members. parent is the record's node in the program's fields, or nil.
 func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
 	for _, m := range record.members {
 		s := step{action: openRecord, cell: m.cell, key: string(append(lex.AppendQuoted([]byte(","), m.name), ':'))}
@@ -138,7 +152,8 @@ func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
 		copy(s.short[:], s.key)
 		l.keyBytes += len(s.key) + len(`""`)
 		if m.cell >= 0 {
-			s.action, s.Column = writeCell, columns[m.cell]
+			s.action = writeCell
+			s.Column = columns[m.cell]
 			if len(s.key) > shortKey {
 				s.Kind = Other
 			}
@@ -151,6 +166,7 @@ func (l *Layout) compile(record *member, parent *scan.Node, columns []Column) {
 	}
 }
 
+// prepareCopying sets inOrder, and the fields that copyPlain needs, if the layout allows that.
 func (l *Layout) prepareCopying() {
 	if len(l.Separator) != 1 || len(l.Unset) != 1 || !strings.Contains("\t |,;", l.Separator) {
 		return

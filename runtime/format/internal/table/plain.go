@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	// ones has the lowest bit of each byte of a word, and highs the highest.
 	ones  = 0x0101010101010101
 	highs = 0x8080808080808080
 )
@@ -63,7 +64,7 @@ func (l *Layout) copyPlain(json, row []byte, at, next int, spans []scan.Span) (_
 	return json[:n], at, next
 }
 
-// Both platforms are little-endian, and take unaligned words.
+// wordAt relies on amd64 and arm64 being little-endian, and allowing unaligned words.
 func wordAt(p unsafe.Pointer, i int) *uint64 { return (*uint64)(unsafe.Add(p, i)) }
 
 func byteAt(p unsafe.Pointer, i int) *byte { return (*byte)(unsafe.Add(p, i)) }
@@ -75,7 +76,8 @@ func copyText(to, from unsafe.Pointer, separators uint64) (i int) {
 	for ; ; i += 8 {
 		w := *(*uint64)(unsafe.Add(from, i))
 		*(*uint64)(unsafe.Add(to, i)) = w
-		// A borrow can mark a wrong byte, but only above a right one.
+		// Each subtraction sets the high bit of the bytes that it looks for. Its borrow may also set that of later bytes,
+		// which does no harm, since only the first is used.
 		w = ((w ^ separators - ones) | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w) & highs
 		if w != 0 {
 			return i + bits.TrailingZeros64(w)>>3

@@ -33,7 +33,8 @@ func (l *Layout) Decode(text string, first int64, out format.Output) {
 			out.Accept(row, number)
 			continue
 		}
-		if reason := l.Write(w, e, cells); reason != "" {
+		reason := l.Write(w, e, cells)
+		if reason != "" {
 			out.Reject(row, number, reason)
 		} else {
 			out.Accept(row, number)
@@ -60,18 +61,21 @@ func (l *Layout) Write(w *event.Workspace, e *event.Event, cells []string) (reas
 	if len(cells) != l.columns {
 		return fmt.Sprintf("the row has %d columns, and the header %d", len(cells), l.columns)
 	}
-	if bad := l.write(w, e, "", cells); bad != nil {
+	bad := l.write(w, e, "", cells)
+	if bad != nil {
 		return fmt.Sprintf("the value in column %s is no valid %s", strings.Join(bad.Path, "."), bad.Type)
 	}
 	return ""
 }
 
-// write takes the cells if there are any, and otherwise cuts the row as it goes. It gives the step at
-// which it failed, or nil.
+// write makes e the event for a row. It takes the values from cells if that is not nil, and otherwise cuts them from
+// row as it goes. It gives the step at which it failed, or nil.
 func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []string) *step {
 	buffer, padded := w.Buffer(), w.Buffer()
-	// Each cell ends in a separator, and a word can be read anywhere in it.
-	*padded = append(append(append(*padded, row...), l.Separator...), 0, 0, 0, 0, 0, 0, 0, 0)
+	// copyPlain needs a separator after the last cell too, and eight zeros so that it can read 8 bytes from anywhere.
+	*padded = append(*padded, row...)
+	*padded = append(*padded, l.Separator...)
+	*padded = append(*padded, 0, 0, 0, 0, 0, 0, 0, 0)
 	room := l.keyBytes + len(row)
 	json := append(slices.Grow(*buffer, room), l.opening...)
 	w.AdoptUnlocated(e, "")
@@ -86,7 +90,8 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 				break
 			}
 		}
-		s, cell := &l.steps[next], ""
+		s := &l.steps[next]
+		var cell string
 		switch {
 		case s.action == closeRecord:
 			json = s.close(json, e.Spans)
@@ -118,7 +123,7 @@ func (l *Layout) write(w *event.Workspace, e *event.Event, row string, cells []s
 	return nil
 }
 
-// append writes any cell, or opens a record.
+// append is the general way to do a step that writes a cell or opens a record. copyPlain is the fast one.
 func (s *step) append(json []byte, cell string, dialect *Dialect, spans []scan.Span) (_ []byte, ok bool) {
 	if s.action == writeCell && cell == dialect.Unset {
 		return json, true

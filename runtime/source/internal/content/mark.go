@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Mark recognises the first Size bytes of something by those at both ends. An inode alone would not do, since it
-// is reused, and neither would the first bytes, since headers repeat.
+// Mark identifies the first Size bytes of a file or a text, by a digest of the markSpan bytes at each end of them. An
+// inode would not do, since it is reused. Neither would the first bytes alone, since headers repeat.
 type Mark struct {
 	Size   int64  `json:"size"`
 	Digest uint64 `json:"digest,string"`
@@ -18,7 +18,8 @@ type Mark struct {
 // markSpan is how many bytes at each end a Mark is made of.
 const markSpan = 1024
 
-// Telling is the size from which equal Marks are taken for a copy even where the names do not suggest one.
+// Telling is the size from which two files with equal Marks are taken for copies, even if their names do not suggest
+// that. Shorter files may be equal by chance.
 const Telling = 2 * markSpan
 
 // markOf gives ErrChanged if there are fewer bytes than size.

@@ -8,10 +8,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/pipec-dev/pipec/runtime/format"
 	"github.com/pipec-dev/pipec/runtime/unpack"
 )
 
-// Print is the fingerprint of a file at one moment.
+// Print is the fingerprint of a file at one moment. A packed file is one that is compressed or in UTF-16, so that its
+// text differs from its bytes.
 type Print struct {
 	// Text marks all of a plain file, or the start of what a packed one unpacks to.
 	Text Mark `json:"text,omitzero"`
@@ -21,7 +23,7 @@ type Print struct {
 	Packed Mark `json:"packed,omitzero"`
 	// FirstLine is a digest that all copies share, for looking them up. It is 0 until that line is whole.
 	FirstLine uint64 `json:"first_line,omitzero,string"`
-	// Opening is that of the text, behind any compression.
+	// Opening is how the text starts, after any decompression.
 	Opening Opening `json:"opening,omitempty"`
 }
 
@@ -42,9 +44,10 @@ func Take(file io.ReaderAt, size int64) (Print, error) {
 	if err != nil {
 		return Print{}, err
 	}
-	if unpack.Detect(head) <= unpack.Plain {
+	kind := unpack.Detect(head)
+	if kind == unpack.Plain || kind == unpack.Undecided {
 		most, err := markOf(file, size-size/4)
-		opening := openingOf(string(head[:min(len(head), 4)]))
+		opening := openingOf(string(head[:min(len(head), len(format.ByteOrderMark))]))
 		return Print{Text: whole, Most: most, FirstLine: firstLineOf(head), Opening: opening}, err
 	}
 	sample, _, err := Sample(file, size)
@@ -69,7 +72,7 @@ func (p Print) IsPacked() bool { return p.Packed.Size > 0 }
 // MarksAllText reports whether Text is known to cover more than a sample.
 func (p Print) MarksAllText() bool { return !p.IsPacked() || p.Text.Size < sampleSize }
 
-// Stored marks the file's own bytes.
+// Stored gives the Mark of the file's bytes as they are on the disk.
 func (p Print) Stored() Mark {
 	if p.IsPacked() {
 		return p.Packed
@@ -106,7 +109,7 @@ const (
 	Longer
 )
 
-// Compare looks for a Mark of some text at the start of the text of the file that p was taken of.
+// Compare reports how the text of a file, whose Print is p, relates to the text that a Mark was made of.
 func (p Print) Compare(ctx context.Context, file io.ReaderAt, mark Mark) (Likeness, error) {
 	if p.IsPacked() {
 		return compareUnpacked(ctx, io.NewSectionReader(file, 0, p.Size()), mark)

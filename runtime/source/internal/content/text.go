@@ -19,13 +19,13 @@ func WholeCharacters(file io.ReaderAt, size int64) int64 {
 	if err != nil || size < 2 || unpack.Detect(mark[:]) != unpack.UTF16 {
 		return size // reading on will meet any error again
 	}
-	size &^= 1
+	size -= size % 2
 	_, err = file.ReadAt(last[:], size-2)
 	high := last[1]
 	if string(mark[:]) == unpack.BigEndianMark {
 		high = last[0]
 	}
-	isFirstOfPair := high&0xfc == 0xd8
+	isFirstOfPair := high&0xfc == 0xd8 // U+D800 to U+DBFF start a surrogate pair
 	if err == nil && isFirstOfPair {
 		return size - 2
 	}

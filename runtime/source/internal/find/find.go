@@ -54,7 +54,8 @@ func MissingFolder(pattern string) string {
 	return ""
 }
 
-// Expand gives the sorted paths that a pattern matches. A file that is named just so is the only match.
+// Expand gives the sorted paths that a pattern matches. If a file has the pattern as its literal name, that is the only
+// match.
 func (f *Finder) Expand(pattern string) []string {
 	_, err := os.Lstat(pattern)
 	if err == nil || !IsAbsence(err) && !strings.ContainsAny(pattern, "*?[{") {
@@ -107,12 +108,14 @@ func (f *Finder) isInStateFolder(folder string) bool {
 	return isInside
 }
 
-// realPath resolves as much as it can.
+// realPath gives the absolute path with all links resolved. If a step fails, it gives the result of the step before.
 func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
+	absolute, err := filepath.Abs(path)
+	if err == nil {
 		path = absolute
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		return resolved
 	}
 	return path

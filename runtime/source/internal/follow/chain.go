@@ -10,7 +10,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
-// chain has each generation of the followed file wait for the one before it.
+// chain orders the family's generations from old to new, gives them one lane, and makes each wait for the one before
+// it.
 func (e *examination) chain() {
 	if e.name == "" || len(e.members) < 2 {
 		return
@@ -49,6 +50,7 @@ func (e *examination) chain() {
 	}
 }
 
+// namedRank sorts content without a path before content that has one.
 func (f *follower) namedRank() int {
 	if f.where == atPath {
 		return 1
@@ -56,7 +58,7 @@ func (f *follower) namedRank() int {
 	return 0
 }
 
-// noteGaps finds the generations that rotation has made, but that are not there.
+// noteGaps reports the generations that rotation must have made, but that are not there.
 func (e *examination) noteGaps(generations []*follower, names map[*follower]rotation.Name) {
 	hasNewGeneration := false
 	for i, f := range generations {
@@ -81,7 +83,8 @@ func (e *examination) noteGaps(generations []*follower, names map[*follower]rota
 	}
 }
 
-// hasNumber reports whether a generation has come into sight since the folder was listed, or is there but not read.
+// hasNumber reports whether the generation with a number exists on the disk. It may have appeared since the folder was
+// listed, or be one that is not read.
 func (e *examination) hasNumber(number int) bool {
 	for _, ending := range []string{"", ".gz", ".zst"} {
 		_, err := os.Lstat(e.home + "." + strconv.Itoa(number) + ending)

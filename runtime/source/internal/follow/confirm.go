@@ -31,7 +31,8 @@ func (s *survey) confirmAll() {
 	}
 }
 
-// confirm checks that a follower's content is still in the same file, under whatever name.
+// confirm checks that a follower's content is still in the same file, under whatever name. It reports false if the
+// follower's family must be examined.
 func (s *survey) confirm(f *follower) (isUntouched bool) {
 	at, isSeen := s.matched[f.Identity]
 	if !isSeen && f.Missed.IsZero() {
@@ -42,7 +43,8 @@ func (s *survey) confirm(f *follower) (isUntouched bool) {
 	case isSeen && f.where == missing && s.located[at.id] != nil:
 		return !f.Missed.IsZero()
 	case isSeen && f.Role == positions.Old && at.name != "":
-		// It is judged anew, unless its inode has only been reused, and its content is elsewhere.
+		// A pattern now matches this old generation. Forgetting it lets it be admitted as a new file. If only its inode
+		// has been reused, recognise detaches it, and the search for its content goes on.
 		s.recognise(f, at)
 		if f.where == atPath {
 			s.forget(f)
@@ -60,7 +62,8 @@ func (s *survey) confirm(f *follower) (isUntouched bool) {
 	return !f.Missed.IsZero()
 }
 
-// recognise places a follower in a file that has its inode, if that still holds its content.
+// recognise takes a file that has a follower's inode. It updates the follower if the file still holds its content, and
+// otherwise detaches or forgets it.
 func (s *survey) recognise(f *follower, at sighting) {
 	// Nothing tells an empty file from another one that has been given its inode.
 	if f.Size() == 0 && f.file == nil && at.path != f.Path || s.isInDoubt(f, at) {
@@ -69,8 +72,8 @@ func (s *survey) recognise(f *follower, at sighting) {
 	}
 	judgedSize := f.Size()
 	err := s.refresh(f, at)
-	// A verdict holds only for the content that it was made on. An old generation may grow, but an empty one
-	// cannot be told from a new file with its inode.
+	// A copy that has grown may now have lines of its own, so its role must be decided again. An old generation stays
+	// one when it grows, unless it was empty: then it may be a new file with the same inode.
 	hasGrown := at.size != judgedSize || f.Size() != judgedSize
 	isOutdated := hasGrown && (f.Role == positions.Copy || f.Role == positions.Old && judgedSize == 0)
 	switch {
@@ -98,7 +101,8 @@ func (s *survey) isInDoubt(f *follower, at sighting) bool {
 	return isGeneration && !name.IsArchive && f.Role == positions.Followed && f.isRenamed()
 }
 
-// rehome moves a follower to another family, if it has been renamed to a matching name that is no rotation.
+// rehome moves a follower to a family of its own, if its file has been renamed to a name that a pattern matches and
+// that is not a rotated name.
 func (s *survey) rehome(f *follower, at sighting) {
 	if at.name == "" || strings.HasPrefix(at.path, f.Home) || rotation.Parse(at.path).Live != filepath.Base(at.path) {
 		return
@@ -106,7 +110,8 @@ func (s *survey) rehome(f *follower, at sighting) {
 	s.moveToFamily(f, at.path)
 }
 
-// promote makes a live file of one whose name only looks rotated, such as host.1.log, once it has generations itself.
+// promote gives a file whose name only looks rotated, such as host.1.log, a family of its own. That it has generations
+// itself shows that it is a live file.
 func (s *survey) promote(f *follower, path string) {
 	if path == f.Home || f.where == forgotten || f.Role != positions.Followed {
 		return

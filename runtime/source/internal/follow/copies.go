@@ -11,15 +11,16 @@ import (
 	"github.com/pipec-dev/pipec/runtime/source/internal/content"
 	"github.com/pipec-dev/pipec/runtime/source/internal/positions"
 	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
+	"github.com/pipec-dev/pipec/runtime/unpack"
 )
 
 // originals has the members that a new file may be a copy of.
 type originals struct {
 	*shortlist[*follower]
-	// unstamped has those that were last seen without a number or a date: the live file, and any on their way
-	// from it to a rotated name.
+	// unstamped has the members whose names have no number or date: the live file, and any that a rotation has given a
+	// temporary name.
 	unstamped []*follower
-	// parse is the examination's.
+	// parse is examination.parse.
 	parse func(path string) rotation.Name
 }
 
@@ -69,7 +70,7 @@ func (e *examination) judge(c candidate, o *originals) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	isBeginning := c.size < 4 || len(text) == 0 && !isAll
+	isBeginning := c.size < unpack.LongestMagic || len(text) == 0 && !isAll
 	if isBeginning && len(o.all) > 0 && time.Since(c.modified) < lately {
 		return verdict{isCopy: true}, nil
 	}
@@ -82,8 +83,8 @@ func (e *examination) judge(c candidate, o *originals) (verdict, error) {
 	return verdict{}, nil
 }
 
-// judgePlain compares a plain file with the unstamped ones, and with those of its own name in other folders.
-// Other generations that happen to be equal are no copies.
+// judgePlain is judge for a file that is not packed. It compares the file only with the unstamped members, and with
+// members of the same name in other folders. Two generations that happen to be equal are not copies.
 func (e *examination) judgePlain(c candidate, o *originals) (verdict, error) {
 	for _, f := range slices.Concat(o.unstamped, o.byName[rotation.Unpacked(c.path)]) {
 		var likeness content.Likeness
@@ -104,7 +105,9 @@ func (e *examination) judgePlain(c candidate, o *originals) (verdict, error) {
 			return verdict{}, err
 		case likeness != content.Equal && likeness != content.Longer:
 		case !f.IsPacked() && c.size > f.Size():
-			return verdict{}, content.ErrChanged // the original must be known that far, or it would not be missed
+			// The copy has more than the original's Print covers. Were the original truncated now, the loss of that part
+			// would go unnoticed. So the verdict waits for the next scan, which takes a new Print.
+			return verdict{}, content.ErrChanged
 		default:
 			return copyOf(f), nil
 		}

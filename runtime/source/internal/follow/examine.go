@@ -13,8 +13,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/source/internal/rotation"
 )
 
-// examination is a survey's look into one family. It finds the members that have moved, and then decides what each
-// of the remaining files is: a copy, an old generation, or one to read.
+// examination is the part of a scan that deals with one family. It finds the members that have moved, and then decides
+// what each of the remaining files is: a copy, an old generation, or a file to read.
 type examination struct {
 	*survey
 	*family
@@ -100,7 +100,7 @@ func (e *examination) parse(path string) rotation.Name {
 	return rotation.Parse(path)
 }
 
-// noteRefused complains of a file, unless it is an old generation that nobody has asked for.
+// noteRefused logs a file that cannot be read, unless it is from before the very first start and no pattern matches it.
 func (e *examination) noteRefused(at sighting, err error) {
 	if at.name != "" || at.modified.After(e.store.Began) {
 		e.complain(at.path, err)
@@ -173,7 +173,7 @@ func (e *examination) admitAll() error {
 			role = positions.Copy
 		case c.parsed.Live != filepath.Base(e.home) && (c.name == "" || c.path != e.home+inTransit):
 			continue // its name only starts alike, so it is no generation
-		case c.name == "" && (e.store.IsNew && e.scans == 0 || c.modified.Before(oldBefore)):
+		case c.name == "" && (e.isVeryFirstScan() || c.modified.Before(oldBefore)):
 			role = positions.Old
 		case c.parsed.IsInfix && !e.hasRotated && e.Exclude.Match(c.path):
 			role = positions.Old // as worker.1.log beside worker.log, it has a writer of its own
@@ -189,7 +189,7 @@ func (e *examination) admitAll() error {
 		f := e.admit(c, role)
 		f.CopyOf = verdict.originalID
 		originals.add(f)
-		if role == positions.Followed && e.StartsAtEnd && e.store.IsNew && e.scans == 0 {
+		if role == positions.Followed && e.StartsAtEnd && e.isVeryFirstScan() {
 			err = e.passOver(f, c)
 		}
 		if err != nil {
@@ -199,7 +199,8 @@ func (e *examination) admitAll() error {
 	return nil
 }
 
-// derivation is low for files that others are made from.
+// derivation ranks a file by how far it is from the writer: the live file, its temporary name, a plain generation, an
+// archive. A file can only be a copy of one with the same or a lower rank.
 func (e *examination) derivation(c candidate) int {
 	switch {
 	case c.path == e.home:
@@ -236,11 +237,11 @@ func (e *examination) admit(c candidate, role positions.Role) *follower {
 	return f
 }
 
-// routingName gives the followed file's name to its generations. A matching file keeps its own if it was there at
-// the very first start, or if it may as well have a writer of its own, as worker.1.log beside worker.log.
+// routingName gives the name under which a file's records are routed. For a generation that is the live file's name. A
+// file that a pattern matches keeps its own name if it was there at the very first start, or if it may have a writer of
+// its own, as worker.1.log beside worker.log.
 func (e *examination) routingName(c candidate) string {
-	isFirst := e.store.IsNew && e.scans == 0
-	if c.name != "" && (e.name == "" || isFirst || c.parsed.IsInfix && !e.hasRotated) {
+	if c.name != "" && (e.name == "" || e.isVeryFirstScan() || c.parsed.IsInfix && !e.hasRotated) {
 		return c.name
 	}
 	return e.name

@@ -31,7 +31,8 @@ type follower struct {
 	// input and subject are nil unless the Role is Followed.
 	input   *event.Input
 	subject Subject
-	// isDurable says that the journal has the ID with a Print that is not empty, so that records may be sent.
+	// isDurable says that the follower's record is saved with a Print that is not empty. Only then is it read, so that
+	// a restart knows the content under the same ID.
 	isDurable bool
 
 	where whereabouts
@@ -39,13 +40,14 @@ type follower struct {
 	file *os.File
 	// modified is the file's own time when the Print was taken. changed is when it last grew or was renamed.
 	modified, changed time.Time
-	// wasFound and hasGrown are about this run.
+	// wasFound says that its file has been seen since the program started, and hasGrown that it has been seen to grow.
 	wasFound, hasGrown bool
 	// misses counts the searches in a row that have not found it.
 	misses int
 	// isOverwritten says that it is missing because its file now holds something else.
 	isOverwritten bool
-	// isOvertaken says that it went missing as the live file, and later generations have been found.
+	// isOvertaken says that it went missing as the live file, and later generations have been found. So it was rotated,
+	// and may have got more lines first.
 	isOvertaken bool
 	// isSpent says that it was read to its end after its file was deleted, so that it cannot have got longer.
 	isSpent bool
@@ -110,7 +112,7 @@ func sightingOf(path string, info fs.FileInfo) sighting {
 	return sighting{path: path, id: content.Identify(info), size: info.Size(), modified: info.ModTime()}
 }
 
-// place says that a follower's content is in a file, of which a Print has just been taken.
+// place records that a follower's content is in a file, of which a Print has just been taken.
 func (w *watcher) place(f *follower, at sighting, print content.Print) {
 	if !f.wasFound && at.modified.Before(time.Now()) {
 		f.changed = at.modified
@@ -140,7 +142,7 @@ func (w *watcher) place(f *follower, at sighting, print content.Print) {
 	w.located[at.id] = f
 }
 
-// detach says that a follower's content is no longer in its file.
+// detach records that a follower's content is no longer in its file, and is missing.
 func (w *watcher) detach(f *follower) {
 	if f.where != atPath && f.where != onlyOpen {
 		return
@@ -177,7 +179,7 @@ func (w *watcher) refresh(f *follower, at sighting) error {
 	}
 	print, err := content.Take(file, info.Size())
 	if err == nil {
-		// This comes second, so that a truncation cannot slip in between.
+		// The old Print is checked after the new one is taken. In the other order, a truncation in between would go unnoticed.
 		err = f.Stored().Check(file)
 	}
 	if err != nil {

@@ -17,8 +17,8 @@ func (f *follower) mayInherit() bool {
 	return f.reading == nil && f.Offset == 0 && (f.Size() == 0 || f.Opening == content.Hole)
 }
 
-// notePrevious says which generation comes before f. One that has long been read changes nothing, since the true one
-// may have been deleted after f inherited from it.
+// notePrevious records the generation from which f inherits. If neither file is new and before is fully read, nothing
+// changes: f may have inherited from a generation in between, which has been deleted since.
 func (e *examination) notePrevious(f, before *follower) {
 	if before == nil || !f.mayInherit() || !e.admitted[f] && !e.admitted[before] && !before.hasBacklog() {
 		return
@@ -34,7 +34,7 @@ func (e *examination) notePrevious(f, before *follower) {
 	e.unsaved[f] = true
 }
 
-// legacy gives what the next generation inherits, as far as it has been read.
+// legacy gives the header and the byte-order mark that the next generation would inherit, as far as f has been read.
 func (f *follower) legacy() positions.Legacy {
 	if f.mayInherit() {
 		return f.Inherited

@@ -21,10 +21,10 @@ type lane struct {
 
 // turn is an order to read a file as far as its Print goes, so that a busy one does not starve the others.
 type turn struct {
-	// follower is only for the messages to the watcher.
+	// follower belongs to the watcher. The lane only passes it back in its messages.
 	follower *follower
 	reading  *reading
-	// origin is nil if the last turn's still holds.
+	// origin is nil if the stream is to keep the origin that it has.
 	origin *event.Origin
 	// path is "" for content that is gone, whose stream is only ended.
 	path string
@@ -52,12 +52,12 @@ type reading struct {
 	origin *event.Origin
 	input  *event.Input
 	start  driver.Position
-	// encoding is nil unless it is inherited.
+	// encoding is nil, unless the file starts with a hole and so has the encoding of the generation before.
 	encoding charset.Encoding
 	stream   driver.Continuing
 	// taken is how much unpacked text the stream has been given.
 	taken int64
-	// unpacked is the packed file that a turn has read before. If it is read again, it is growing.
+	// unpacked is the packed file that the last turn read. If another turn comes for it, it is growing.
 	unpacked content.Identity
 	decoder  *content.Growing
 	// isCutShort says that the last turn did not come to the proper end of an archive.

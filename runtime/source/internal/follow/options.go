@@ -18,8 +18,8 @@ type Options struct {
 	StartsAtEnd bool
 	// SubjectOf is called for each generation of a file, with the followed path, as soon as the generation is known.
 	SubjectOf func(path string) Subject
-	// AreSubjectsCurrent may be nil. While it reports true, what a file without an origin holds is passed over for good.
-	// Otherwise that is read if the file gets an origin later.
+	// AreSubjectsCurrent may be nil. It reports whether the driver's knowledge of the files is up to date. If so, what
+	// an unwanted file holds is never sent. If not, it is sent should the file become wanted later.
 	AreSubjectsCurrent func() bool
 }
 

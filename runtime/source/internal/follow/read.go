@@ -15,14 +15,14 @@ const maxDecoders = 64
 
 // kindOf gives Undecided for a file that is only the start of a magic number.
 func kindOf(t turn) unpack.Kind {
-	var head [4]byte
+	var head [unpack.LongestMagic]byte
 	n, _ := t.file.ReadAt(head[:min(t.print.Size(), int64(len(head)))], 0) // reading on will meet any error again
 	return unpack.Detect(head[:n])
 }
 
 func readPlain(ctx context.Context, t turn) error {
 	r := t.reading
-	if t.print.Size() < 4 && !t.isLast && kindOf(t) == unpack.Undecided {
+	if t.print.Size() < unpack.LongestMagic && !t.isLast && kindOf(t) == unpack.Undecided {
 		r.isCutShort = true
 		return nil
 	}
@@ -103,8 +103,8 @@ func (c counted) HasByteOrderMark() bool {
 	return r.hasMark
 }
 
-// readPacked reads an archive, or a file in UTF-16. Most are whole, and are unpacked in one go. One that comes
-// back for another turn is growing, and keeps its decoder.
+// readPacked reads an archive, or a file in UTF-16. Most are complete, and are unpacked in one turn. A file that gets a
+// second turn is still growing, and from then on keeps its decoder between turns.
 func (l *lane) readPacked(ctx context.Context, t turn) error {
 	r := t.reading
 	if r.unpacked != t.id {
@@ -169,7 +169,7 @@ func endsInLength(t turn, length int64) bool {
 	return err == nil && length > 0 && binary.LittleEndian.Uint32(last[:]) == uint32(length)
 }
 
-// readAfter gives the stream what a text has after the bytes that it already got.
+// readAfter skips the known bytes of a text, which the stream has already got, and gives it the rest.
 func (t turn) readAfter(ctx context.Context, text io.Reader, known int64) error {
 	err := content.Skip(ctx, text, known)
 	if errors.Is(err, io.EOF) {

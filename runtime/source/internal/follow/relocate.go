@@ -29,7 +29,7 @@ func (e *examination) relocateAll() error {
 	if len(lost) == 0 {
 		return e.ctx.Err()
 	}
-	// The more is known of a content, the surer the match. So a bare header cannot take the file of another.
+	// Longer contents choose first, since their match is surer. One that is only a header would match any generation.
 	slices.SortFunc(lost, func(a, b *follower) int {
 		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(b.Text.Size, a.Text.Size), a.modified.Compare(b.modified))
 	})
@@ -50,13 +50,14 @@ func (e *examination) relocateAll() error {
 	return err
 }
 
-// forgetEmpty drops a file that was empty when it was last seen. Whatever it got since is in a file that counts as new.
+// forgetEmpty drops a missing follower whose file was empty when it was last seen. If the file has got lines since, it
+// is admitted as a new generation wherever it is found.
 func (e *examination) forgetEmpty(f *follower) {
 	e.forget(f)
 	if !f.isLive() {
 		return
 	}
-	// No content can lead the search to the parent folder, so the inode must.
+	// An empty file cannot be recognised by its content, so in and below the parent folder it is sought by its inode.
 	for _, path := range e.index.Around(e.home) {
 		at, exists := e.look(path)
 		if exists && at.id.Inode == f.Inode {
@@ -72,10 +73,11 @@ func (e *examination) forgetEmpty(f *follower) {
 	}
 }
 
-// opaqueEndings are those of the archives that the program cannot unpack.
+// opaqueEndings are the extensions of archives that the program cannot unpack.
 var opaqueEndings = []string{".xz", ".bz2", ".lz4", ".lzma", ".zip", ".Z"}
 
-// hasOpaqueGeneration reports whether one of those has lines from after some time.
+// hasOpaqueGeneration reports whether the family has a generation with one of the opaqueEndings that was written to at
+// or after a time.
 func (e *examination) hasOpaqueGeneration(since time.Time) bool {
 	for _, ending := range opaqueEndings {
 		// By its name, app.log.1.xz is a generation of app.log.xz.
@@ -89,7 +91,7 @@ func (e *examination) hasOpaqueGeneration(since time.Time) bool {
 	return false
 }
 
-// relocateByInode finds a file that was only renamed, even to a name that says nothing.
+// relocateByInode finds a file that was only renamed, even if its new name does not look like a rotated one.
 func (e *examination) relocateByInode(f *follower) {
 	if f.isOverwritten && f.misses == 0 && f.isLive() {
 		isFirst := e.truncations.Add(1)
@@ -113,7 +115,8 @@ func (e *examination) relocateByInode(f *follower) {
 	}
 }
 
-// relocateAmong finds the lost members whose content has been copied or compressed to one of some files.
+// relocateAmong finds the lost members whose content has been copied or compressed to one of the known files, or to one
+// at the paths.
 func (e *examination) relocateAmong(lost []*follower, known []sighting, paths []string) error {
 	found, err := e.candidates(known, paths)
 	if err != nil {
@@ -138,11 +141,13 @@ func (e *examination) relocateAmong(lost []*follower, known []sighting, paths []
 	return err
 }
 
+// relocateTo moves a lost member to the candidate that holds its content, if there is one. A candidate that is still
+// being compressed is left for a later scan.
 func (e *examination) relocateTo(f *follower, candidates []candidate) error {
 	var best *candidate
 	for _, c := range candidates {
 		holder := e.located[c.id]
-		// Of several copies that were made as a file grew, the last has the most.
+		// Known copies were made as the file grew, so a later one replaces an earlier match. An unknown file does not.
 		if holder != nil && holder.Role != positions.Copy || best != nil && holder == nil {
 			continue
 		}
@@ -248,6 +253,7 @@ func (e *examination) compare(c candidate, f *follower, mark content.Mark) (cont
 	return c.print.Compare(e.ctx, file, mark)
 }
 
+// takeOver makes a candidate the file of a member. Any record of the candidate as a copy is dropped.
 func (e *examination) takeOver(f *follower, c candidate) {
 	holder := e.located[c.id]
 	if holder != nil {

@@ -10,14 +10,14 @@ import (
 const (
 	// missesBeforeLoss allows for a search that ran in the middle of a rotation.
 	missesBeforeLoss = 3
-	// descriptionGrace is how long a deleted file stays open for its subject to become known.
+	// descriptionGrace is how long a deleted file stays open while its Subject is not known.
 	descriptionGrace = 10 * time.Second
 	// forgetAfter is how long a file that is missing after a start keeps its place, as on a volume that is
 	// not mounted yet.
 	forgetAfter = 7 * 24 * time.Hour
 )
 
-// retire lets go of what a follower no longer needs: its descriptor, or its record.
+// retire closes a follower's file, or forgets the follower, once it is no longer needed.
 func (w *watcher) retire(f *follower) {
 	if f.where == missing {
 		w.retireMissing(f)

@@ -20,7 +20,7 @@ const inTransit = ".tmp"
 
 var errOpaque = errors.New("only gzip and zstd can be unpacked")
 
-// survey is one scan.
+// survey is the state of one scan.
 type survey struct {
 	*watcher
 	ctx    context.Context //nolint:containedctx // a survey lasts for one call
@@ -29,7 +29,7 @@ type survey struct {
 	// matched has the files that the patterns match. strangers has those without a follower, by their homes.
 	matched   map[content.Identity]sighting
 	strangers map[string][]sighting
-	// prints has those that were taken of files without a follower.
+	// prints caches the Prints of the files that have no follower.
 	prints map[content.Identity]content.Print
 }
 
@@ -51,7 +51,7 @@ func (w *watcher) scan(ctx context.Context) {
 	if w.scans == 0 && len(s.matched) == 0 {
 		w.host.Log.Warn("no file matches yet", "path", w.Patterns)
 	}
-	if w.scans == 0 && w.store.IsNew {
+	if w.isVeryFirstScan() {
 		w.tellOfOldGenerations()
 	}
 	w.scans++
@@ -60,6 +60,7 @@ func (w *watcher) scan(ctx context.Context) {
 	w.rested = time.Now().Add(4 * time.Since(began))
 }
 
+// match fills s.matched with the regular files that the patterns match.
 func (s *survey) match() {
 	danglingBefore := s.dangling
 	s.dangling = map[string]bool{}
@@ -96,6 +97,9 @@ func (s *survey) match() {
 	}
 }
 
+// isVeryFirstScan reports whether this is the first scan of a run that found no saved positions.
+func (w *watcher) isVeryFirstScan() bool { return w.store.IsNew && w.scans == 0 }
+
 // describeMissingFolder gives a warning while a pattern's folder is missing, and otherwise "".
 func (w *watcher) describeMissingFolder() string {
 	folder := w.missingFolder.Load()
@@ -129,6 +133,7 @@ func (s *survey) look(path string) (at sighting, exists bool) {
 	return at, true
 }
 
+// noteStrangers assigns each matched file that has no follower to a family, and marks that family for examination.
 func (s *survey) noteStrangers() {
 	hasRotated := false
 	for id, at := range s.matched {
@@ -158,8 +163,8 @@ func (s *survey) noteStrangers() {
 	}
 }
 
-// namesLive reports whether a matched path has the name of a live file. So has a link that leads to the newest of
-// some dated files, as app.log to app.log.20260101.
+// namesLive reports whether a matched path has the base name of a family's home. That is also so for a link that leads
+// to the newest of some dated files, as app.log to app.log.20260101.
 func namesLive(name, home string) bool { return filepath.Base(name) == filepath.Base(home) }
 
 // examineAll looks into the dirty families. Those with a followed live file get the first pick of the rotated files,
@@ -181,7 +186,8 @@ func (s *survey) examineAll() {
 	}
 }
 
-// lacksLive reports whether a family has no live file, so that one could come and go between two scans.
+// lacksLive reports whether a family must be examined because it has no live file: one could have been created and
+// rotated since the last scan. That is not so if all its members are given up as missing and its folder is gone.
 func (s *survey) lacksLive(home string) bool {
 	isParked := true
 	for f := range s.families[home].members {
@@ -213,7 +219,7 @@ func (w *watcher) review() {
 		}
 	}
 	w.isCrowded = false
-	// All backlogs are counted before the first turn, which must already know of the others.
+	// All backlogs are counted before the first turn, since the order that its events get depends on that count.
 	for _, f := range due {
 		w.setUnbegun(f, f.where == atPath && !f.hasBegun && f.hasBacklog())
 	}

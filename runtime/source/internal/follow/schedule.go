@@ -16,25 +16,28 @@ import (
 // progress is the watcher's view of how far a follower is read.
 type progress struct {
 	lane *lane
-	// reading belongs to the lane.
+	// reading is created by the watcher for the first turn. From then on only the lane may use its fields.
 	reading *reading
 	// origin is what the subject last gave.
 	origin *event.Origin
 	// due, if not zero, is when the stream wants a turn to send a record that it holds back.
 	due time.Time
-	// after is the generation whose backlog comes first, and next is the one that waits for this.
+	// after is the generation whose backlog must be read before this one's. next is the generation that waits for this
+	// one.
 	after, next *follower
 	// loan is nil unless the generation before has been offered the start of this one's text.
 	loan *loan
-	// previous is the generation to inherit from, until the first turn.
+	// previous is the generation whose header and encoding a file that starts with a hole inherits. It is nil after the
+	// first turn.
 	previous *follower
-	// header is the preamble behind all that has been read.
+	// header is the format's preamble at the end of what has been read.
 	header string
 	// readSize is the size of the file at the last turn that succeeded. taken is how much text has been read.
 	readSize, taken int64
-	// packing counts the moves to a file that is packed in another way. A turn's sizes hold only for its own.
+	// packing counts how often the content has moved to a file that is packed in another way. File sizes from a turn
+	// with an older count are of the former file, and are ignored.
 	packing int
-	// undelivered counts the turns whose events are not all delivered, with any that has not been done yet.
+	// undelivered counts the turns that are queued, running, or waiting for the delivery of their events.
 	undelivered int
 	isInTurn    bool
 	// isOpenEnded says that a record or an archive has been read in part.
@@ -47,7 +50,7 @@ type progress struct {
 	isIgnored bool
 	// isUndescribed says that it waits for its subject to be known.
 	isUndescribed bool
-	// isUnbegun says that it is counted in the watcher's unbegun, and hasBegun that it never will be again.
+	// isUnbegun says that it is counted in watcher.unbegun. hasBegun says that a turn has started to read it.
 	isUnbegun, hasBegun bool
 }
 
@@ -66,7 +69,8 @@ func (f *follower) hasEnded() bool {
 	return quiet > rotationGrace && isRotated
 }
 
-// isRenamed tells a rotated file from one that is written under a name that only looks so.
+// isRenamed reports whether the file has been moved from its followed name. A file that is written under a name that
+// only looks rotated has not.
 func (f *follower) isRenamed() bool {
 	return rotation.Unpacked(f.Path) != rotation.Unpacked(f.Name) && f.Path != find.Target(f.Name)
 }
@@ -100,8 +104,8 @@ func (w *watcher) schedule(f *follower) {
 
 func (f *follower) isDue() bool { return !f.due.IsZero() && !time.Now().Before(f.due) }
 
-// holdsLastRecord reports whether the writer has gone on to the next generation, while the stream still holds back
-// this one's last record.
+// holdsLastRecord reports whether the stream still holds back this generation's last record, although the writer has
+// gone on to the next generation.
 func (f *follower) holdsLastRecord() bool {
 	return !f.due.IsZero() && !f.isUnreadable && !f.isIgnored && f.writerHasMovedOn()
 }
@@ -233,7 +237,8 @@ func (w *watcher) noteDelivered(f *follower, at driver.Position) {
 	w.unsaved[f] = true
 }
 
-// noteSettled hears that a turn is delivered. wholeAt is the size of a packed file that it read to its end, or 0.
+// noteSettled is called when all events of a turn are delivered. wholeAt is the size of a packed file that the turn
+// read to its end, or 0.
 func (w *watcher) noteSettled(f *follower, t turn, wholeAt int64) {
 	f.undelivered--
 	if wholeAt > 0 && t.packing == f.packing {
@@ -242,7 +247,8 @@ func (w *watcher) noteSettled(f *follower, t turn, wholeAt int64) {
 	}
 }
 
-// pollsPerPeriod bounds how many files that have not been seen to grow are polled at a time.
+// pollsPerPeriod is about how many of the files that have not been seen to grow are looked at in one poll. With more,
+// they take turns.
 const pollsPerPeriod = 512
 
 // poll looks for growth in the open files that have changed lately.

@@ -27,8 +27,9 @@ func (s *shortlist[T]) add(item T, path string, firstLine uint64) {
 	s.byLine[firstLine] = append(s.byLine[firstLine], item)
 }
 
-// like gives the items that may start with a line, which is 0 if it is unknown, in the order of their adding. If those
-// are too many, it gives the first ones, after those whose name differs from a path's only by compression.
+// like gives the items whose first line may be firstLine, which is 0 if it is unknown, in the order in which they were
+// added. If there are more than maxComparisons, it gives the items that have the path's name, apart from a compression
+// ending, and then the first maxComparisons of the others.
 func (s *shortlist[T]) like(path string, firstLine uint64) []T {
 	alike := s.all
 	if firstLine != 0 {

@@ -1,7 +1,13 @@
 // Package follow reads files as they grow, and follows their content through rotation.
 //
-// One goroutine, the watcher's, finds the files, recognises them and saves the positions. It gives turns to lanes,
-// which do the reading, so it notices rotation under back pressure too. Others reach its state through its inbox.
+// A follower is one content: a text that only grows, and that rotation may rename, copy or compress. A family is a live
+// file, which is the one that the writer opens, with its generations, which are its rotated predecessors. The live
+// file's path is the family's home. A follower has a backlog while its file has bytes that are not read.
+//
+// One goroutine, the watcher's, finds the files, recognises them and saves the positions. A scan looks at all paths,
+// and a poll only at the open files. The watcher never reads records itself, so it notices rotation under back pressure
+// too. It gives turns, which are orders to read one file, to lanes, which are goroutines. Lanes and acknowledgements
+// reach the watcher's state only through its inbox.
 package follow
 
 import (
@@ -24,11 +30,16 @@ import (
 const (
 	// pollPeriod is how often the files that have grown lately are looked at, and progress is saved.
 	pollPeriod = 200 * time.Millisecond
-	lately     = time.Minute
+	// lately is how long after its last change a file still counts as being written.
+	lately = time.Minute
 	// rotationGrace is how long a writer may go on with a file that has been renamed.
 	rotationGrace = 5 * time.Second
-	// searchDescriptors are for the watcher itself, which compares two files at a time, or lists, or saves.
+	// searchDescriptors are set aside for the watcher itself, which has at most two files open to compare, list or
+	// save.
 	searchDescriptors = 2
+	// mostKeptFiles bounds the files that stay open, and mostComplaints the unreadable paths that the log names.
+	mostKeptFiles  = 16384
+	mostComplaints = 4096
 )
 
 type watcher struct {
@@ -39,21 +50,22 @@ type watcher struct {
 	truncations *telemetry.Counter
 	descriptors budget.Share
 	inbox       *mailbox[func()]
-	// decoders counts the suspended decoders of all lanes.
+	// decoders counts, over all lanes, the decompressors that wait for their files to grow.
 	decoders atomic.Int64
 
-	// missingFolder is one that a pattern lacked at the last scan, or "". It is nil before the first scan.
+	// missingFolder is a pattern's folder that did not exist at the last scan, or "". It is nil before the first scan.
 	missingFolder atomic.Pointer[string]
 
-	// owner guards the rest. Run holds it until it stops, and then the last save does.
+	// owner guards all fields below. Run holds it until it returns, and then saveAtExit takes it.
 	owner sync.Mutex
 	store *positions.Store
 	// loaded has the stored records, until Run makes followers of them.
 	loaded []*positions.Record
-	// families is by Record.Home, and located has the followers whose files are known.
+	// families has the families by their homes. located has the followers whose files are known, by those files.
 	families map[string]*family
 	located  map[content.Identity]*follower
-	// kept has the followers whose files stay open, at most maxKept. isCrowded says that a growing one had no room.
+	// kept has the followers whose files stay open, at most maxKept. isCrowded says that a growing file could not be
+	// kept open since the last scan, so that idle ones should be closed.
 	kept      map[*follower]bool
 	maxKept   int
 	isCrowded bool
@@ -62,18 +74,21 @@ type watcher struct {
 	removed  []*follower
 	hasSaved bool
 
+	// assigned counts the lanes given out, to give them out in rotation.
 	lanes    []*lane
 	assigned int
-	// followed counts the files that are read by their followed names, since generations come one after the other.
+	// followed counts the located followers under each followed name. The generations of a name are read one after the
+	// other, so with only one name the events are in order.
 	followed map[string]int
 	// waiting has the followers that will need a turn even if their files do not change.
 	waiting map[*follower]bool
-	// unbegun counts the followers with a backlog that no turn has begun on.
+	// unbegun counts the followers that have a backlog, of which nothing has been read yet. While there are some, the
+	// source's order is event.Unknown.
 	unbegun int
 	order   event.Order
 
 	scans, polls int
-	// wantsScan asks for a scan ahead of time, which comes no sooner than rested.
+	// wantsScan asks for a scan before the next regular one. It does not start before the time rested.
 	wantsScan  bool
 	rested     time.Time
 	complained map[string]bool
@@ -124,7 +139,7 @@ func (w *watcher) Run(ctx context.Context, in driver.Intake) error {
 		w.lanes = append(w.lanes, l)
 		readers.Go(func() { l.serve(ctx) })
 	}
-	w.maxKept = min(spare-len(w.lanes), 1<<14)
+	w.maxKept = min(spare-len(w.lanes), mostKeptFiles)
 	w.restore()
 	w.scan(ctx)
 	w.watch(ctx)
@@ -161,6 +176,7 @@ func (w *watcher) readInbox() {
 	}
 }
 
+// updateOrder tells the intake how well the events are ordered, for the steps that go by event time.
 func (w *watcher) updateOrder() {
 	order := event.Loose
 	// A file that is alone has no other to wait for, even before its first turn.
@@ -179,8 +195,9 @@ func (w *watcher) setOrder(order event.Order) {
 	w.intake.SetOrder(order)
 }
 
+// complain logs, once for each path, that it cannot be read.
 func (w *watcher) complain(path string, err error) {
-	if !w.complained[path] && len(w.complained) < 1<<12 {
+	if !w.complained[path] && len(w.complained) < mostComplaints {
 		w.complained[path] = true
 		w.host.Log.Error("cannot read this, and will keep trying", "path", path, "error", find.Cause(err))
 	}

@@ -21,7 +21,8 @@ type input struct {
 	// alarm is a pipe's end that becomes readable when ctx ends.
 	alarm   int
 	release func()
-	// due gives the time from which a Read that finds nothing says so, or zero.
+	// due gives the time from which Read returns no bytes and no error, in place of waiting on. It is zero if Read may
+	// wait for ever.
 	due func() time.Time
 }
 
@@ -44,7 +45,7 @@ func newInput(ctx context.Context, file *os.File) (*input, error) {
 	}}, nil
 }
 
-// descriptor is File.Fd, which may change the blocking mode.
+// descriptor gives a file's descriptor. File.Fd would do so too, but may change the blocking mode.
 func descriptor(file *os.File) (fd int, err error) {
 	raw, err := file.SyscallConn()
 	if err == nil {
@@ -76,7 +77,8 @@ func (in *input) Read(p []byte) (int, error) {
 
 func (in *input) readBefore(deadline time.Time, p []byte) (int, error) {
 	for left := time.Until(deadline); left > 0; left = time.Until(deadline) {
-		if n, err := in.tryRead(p, left, in.fd); n > 0 || err != nil {
+		n, err := in.tryRead(p, left, in.fd)
+		if n > 0 || err != nil {
 			return n, err
 		}
 	}

@@ -62,7 +62,8 @@ func Read(ctx context.Context, stream driver.Stream, file *os.File) error {
 func finishRecord(ctx context.Context, stream driver.Stream, input *input) {
 	deadline := time.Now().Add(grace)
 	for stream.HoldsFragment() {
-		if stream.ReadSome(ctx, restOfLine{input, deadline}) != nil {
+		err := stream.ReadSome(ctx, restOfLine{input, deadline})
+		if err != nil {
 			return
 		}
 		stream.Flush()
@@ -82,7 +83,8 @@ type restOfLine struct {
 
 func (r restOfLine) Read(p []byte) (int, error) {
 	for n := range p {
-		if _, err := r.input.readBefore(r.deadline, p[n:n+1]); err != nil {
+		_, err := r.input.readBefore(r.deadline, p[n:n+1])
+		if err != nil {
 			return n, errStopped
 		}
 		if p[n] == '\n' {

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// forever is a timeout that a quiet input outlasts at no cost.
+// forever is the timeout of a wait that has no deadline. When it ends, the wait is simply repeated.
 const forever = time.Hour
 
 // awaitReadable waits until one of the descriptors can be read, and reports whether the first can.
 func awaitReadable(timeout time.Duration, fds []int) (bool, error) {
 	// On macOS poll refuses terminals, and select takes only low descriptors.
-	if highest := slices.Max(fds); runtime.GOOS == "darwin" && highest < unix.FD_SETSIZE {
+	highest := slices.Max(fds)
+	if runtime.GOOS == "darwin" && highest < unix.FD_SETSIZE {
 		var set unix.FdSet
 		for _, fd := range fds {
 			set.Set(fd)

@@ -2,6 +2,8 @@
 package meta
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/driver"
@@ -9,24 +11,31 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Writer writes one record after another. Their memory is the collector's, so they may be kept.
+// Writer writes one $meta record after another. It never reuses the memory of a finished record, so those may be kept.
 type Writer struct {
 	intake driver.Intake
 	json   []byte
 }
+
+// Records share blocks of memory. A new block is taken when a record of the usual size would not fit.
+const (
+	blockSize   = 2048
+	usualRecord = 256
+)
 
 // NewWriter returns a Writer.
 func NewWriter(in driver.Intake) *Writer { return &Writer{intake: in} }
 
 func (w *Writer) begin() {
 	if len(w.json) == 0 {
-		if cap(w.json) < 256 {
-			w.json = make([]byte, 0, 2048)
+		if cap(w.json) < usualRecord {
+			w.json = make([]byte, 0, blockSize)
 		}
 		w.json = append(w.json, '{')
 	}
 }
 
+// key starts a field if the spec reads it, and reports whether it has.
 func (w *Writer) key(name string) bool {
 	if !w.intake.Reads(name) {
 		return false
@@ -38,7 +47,11 @@ func (w *Writer) key(name string) bool {
 
 // Put adds a field, unless it is null.
 func (w *Writer) Put(name string, v value.Value) {
-	if !v.IsNull() && w.key(name) {
+	if v.IsNull() {
+		return
+	}
+	isRead := w.key(name)
+	if isRead {
 		w.json = v.AppendJSON(w.json)
 	}
 }
@@ -52,9 +65,24 @@ func (w *Writer) Text(name, text string) {
 
 // Time adds a time.
 func (w *Writer) Time(name string, t time.Time) {
-	if w.key(name) {
-		w.json = append(t.UTC().AppendFormat(append(w.json, '"'), time.RFC3339Nano), '"')
+	isRead := w.key(name)
+	if isRead {
+		w.json = append(w.json, '"')
+		w.json = t.UTC().AppendFormat(w.json, time.RFC3339Nano)
+		w.json = append(w.json, '"')
 	}
+}
+
+// Map adds a map of strings, in the order of its keys.
+func (w *Writer) Map(name string, entries map[string]string) {
+	isRead := w.Open(name)
+	if !isRead {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		w.Entry(key, entries[key])
+	}
+	w.Close()
 }
 
 // Open starts a map, and reports whether the spec reads it. If so, Close must follow its entries.
@@ -68,7 +96,9 @@ func (w *Writer) Open(name string) bool {
 
 // Entry adds to the open map. Each key may come once.
 func (w *Writer) Entry(key, text string) {
-	w.json = lex.AppendQuoted(append(lex.AppendQuoted(lex.Separate(w.json), key), ':'), text)
+	w.json = lex.AppendQuoted(lex.Separate(w.json), key)
+	w.json = append(w.json, ':')
+	w.json = lex.AppendQuoted(w.json, text)
 }
 
 // Close ends the open map.

@@ -37,10 +37,11 @@ type Record struct {
 	Offset   int64  `json:"offset,omitzero"`
 	Line     int64  `json:"line,omitzero"`
 	Preamble []byte `json:"preamble,omitempty"`
-	// SendFrom is the offset up to which records are only passed over, since the source was to start at the end, or
-	// did not want the file then.
+	// SendFrom is the offset up to which records are read but not sent: the source was to start at the end, did not
+	// want the file then, or has sent them as the end of the previous generation's last record.
 	SendFrom int64 `json:"send_from,omitzero"`
-	// Inherited is for a file that starts with a hole, or is empty and may yet do so.
+	// Inherited has the header and the encoding of the generation before, for a file that starts with a hole of NULs,
+	// or is empty and may yet do so.
 	Inherited Legacy `json:"inherited,omitzero"`
 	// WholeAt is the size at which a packed file was delivered to its end.
 	WholeAt int64 `json:"whole_at,omitzero"`

@@ -79,7 +79,8 @@ func (s *Store) apply(bytes []byte, byID map[string]*Record) (makesSense bool) {
 func (s *Store) Save(changed []*Record, removed []string, all iter.Seq[*Record]) error {
 	if !s.journal.NeedsRewrite() {
 		err := s.journal.Append(s.encode(changed, removed))
-		// The changes that have doubled the journal pay for its rewriting, and not the next, which may be tiny.
+		// If these changes have made the journal due, it is rewritten now. So a large save bears that cost, and a small
+		// one stays cheap.
 		if err != nil || !s.journal.NeedsRewrite() {
 			return err
 		}

@@ -23,10 +23,11 @@ type Index struct {
 	below map[string]map[string][]string
 }
 
-// folder is a listing. Its maps have paths.
+// folder is the listing of one folder.
 type folder struct {
 	files, subfolders []string
-	// generations is by live name, and alike by each start of a name that ends before a separator.
+	// generations has the paths of rotated files, by their live names. alike has the paths of the other files, by each
+	// prefix of their names that ends before one of ".-_~". inodes is nil until ByInode needs it.
 	generations, alike map[string][]string
 	inodes             map[uint64]string
 	names              map[string]bool

@@ -70,6 +70,7 @@ func Compare(a, b Name) int {
 	return cmp.Or(cmp.Compare(a.era(), b.era()), cmp.Compare(bNumber, aNumber), cmp.Compare(a.Stamp, b.Stamp))
 }
 
+// era ranks the kinds of name from old to new: numbered, dated, only compressed, live.
 func (n Name) era() int {
 	_, isNumbered := n.Number()
 	switch {

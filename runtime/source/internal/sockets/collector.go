@@ -23,8 +23,8 @@ type Collector struct {
 	messages []driver.Message
 	peer     string
 	origin   *event.Origin
-	// joiner is nil without multiline. Its clock leaves out the time that the Collector was stalled by the pipeline,
-	// since a record's next line may have been waiting all along.
+	// joiner is nil without multiline. stalled is the total time spent waiting for the pipeline. It is left out of the
+	// joiner's clock, since a record's next line may have been in the socket all that time.
 	joiner  *joining.Joiner
 	stalled time.Duration
 }
@@ -44,7 +44,7 @@ func OriginOf(in driver.Intake, peer string) event.Origin {
 	return origin
 }
 
-// Add takes a message that must never change. If fault is not empty, it is a dead letter.
+// Add takes a message, whose text must never be overwritten. If fault is not empty, the message is a dead letter.
 func (c *Collector) Add(peer, text, fault string) {
 	if c.origin == nil || peer != c.peer {
 		c.peer = peer
@@ -81,7 +81,7 @@ func (c *Collector) Due() time.Time {
 	return c.joiner.Due().Add(c.stalled)
 }
 
-// Submit hands in all that does not wait for further lines.
+// Submit sends the gathered messages as a parcel. Records that wait for further lines stay behind.
 func (c *Collector) Submit() {
 	if c.joiner != nil {
 		c.joiner.Expire(c.now())
@@ -94,7 +94,7 @@ func (c *Collector) Submit() {
 	}
 }
 
-// Close hands in everything.
+// Close sends everything, also the records that wait for further lines.
 func (c *Collector) Close() {
 	if c.joiner != nil {
 		c.joiner.Flush()

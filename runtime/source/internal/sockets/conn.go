@@ -17,7 +17,8 @@ import (
 const (
 	// IdleBuffer is what every connection may read into, outside the budget.
 	IdleBuffer = 4 << 10
-	// patience is how long a long message is safe from being cut off for a much faster sender's sake.
+	// patience is how long a long message may take to arrive, before its memory can be taken away for a much faster
+	// sender.
 	patience         = 15 * time.Second
 	handshakeTimeout = 10 * time.Second
 )
@@ -30,7 +31,7 @@ type Conn struct {
 	host   *driver.Host
 	socket *budget.Conn
 	input  draining
-	// isHeld says that the connection is safe from being closed for a new one, as it is between reads.
+	// isHeld says that the socket is protected from being closed as idle. That is so between two reads.
 	isHeld   bool
 	isCutOff atomic.Bool
 }
@@ -61,14 +62,15 @@ func shakeHands(ctx context.Context, conn net.Conn) error {
 	return secured.HandshakeContext(handshake)
 }
 
-// stop tells the sender to go elsewhere, and reads on. What it has already written cannot come again.
+// stop closes the program's side, which tells the sender to connect elsewhere. Reading goes on, since the sender will
+// not repeat what it has already written.
 func (c *Conn) stop() {
 	c.input.begin(c.socket)
 	_ = c.socket.CloseWrite() // the next read tells of any error
 }
 
-// Receive waits for bytes, and gives io.EOF once the sender has closed. It may give none and no error, as it does
-// at the time due, unless that is zero.
+// Receive waits for bytes, and gives io.EOF once the sender has closed. It may give no bytes and no error. It does so
+// at the time due, unless due is zero.
 func (c *Conn) Receive(p []byte, due time.Time) (int, error) {
 	if c.isHeld {
 		c.socket.Unhold()
@@ -89,8 +91,8 @@ func (c *Conn) Lose(reason string) {
 	c.host.Lost("connections", 1, reason, slog.String("peer", c.Peer))
 }
 
-// NewClaim gives the memory for the sender's unfinished message. If the budget wants that back, Receive returns,
-// and TakeCutOff tells.
+// NewClaim gives the memory for the sender's unfinished message. If the budget wants that memory back, Receive returns
+// early, and TakeCutOff reports true.
 func (c *Conn) NewClaim(in driver.Intake) *budget.Claim {
 	return in.NewClaim(patience, func() {
 		c.isCutOff.Store(true)

@@ -14,6 +14,12 @@ import (
 // queuedDatagrams is how many may wait between the socket and the pipeline.
 const queuedDatagrams = 256
 
+const (
+	// socketBuffer is how many bytes of datagrams the system is asked to hold while the program is busy.
+	socketBuffer    = 8 << 20
+	largestDatagram = 64 << 10
+)
+
 // Datagram is one UDP message, with its sender's address.
 type Datagram struct{ Peer, Text string }
 
@@ -24,7 +30,7 @@ func listenForDatagrams(host *driver.Host, address string) (*net.UDPConn, error)
 	}
 	host.Log.Info("listening", "address", conn.LocalAddr().String())
 	socket := conn.(*net.UDPConn)
-	_ = socket.SetReadBuffer(8 << 20) // the system may allow less
+	_ = socket.SetReadBuffer(socketBuffer) // the system may allow less
 	return socket, nil
 }
 
@@ -46,7 +52,8 @@ func (s *Server) receiveDatagrams(ctx context.Context, receive func(<-chan Datag
 }
 
 func (s *Server) readDatagrams(ctx context.Context, datagrams chan<- Datagram) error {
-	input, buffer := &draining{conn: s.socket}, make([]byte, 1<<16)
+	input := &draining{conn: s.socket}
+	buffer := make([]byte, largestDatagram)
 	defer context.AfterFunc(ctx, func() { input.begin(s.socket) })()
 	var from netip.AddrPort
 	read := func() (n int, err error) {
@@ -72,12 +79,14 @@ func (s *Server) readDatagrams(ctx context.Context, datagrams chan<- Datagram) e
 // countDrops counts the datagrams that the system had no room for, until ctx ends.
 func (s *Server) countDrops(ctx context.Context) {
 	counted := uint32(0)
-	for ticks := time.Tick(time.Second); ctx.Err() == nil; {
+	ticks := time.Tick(time.Second)
+	for ctx.Err() == nil {
 		select {
 		case <-ticks:
 		case <-ctx.Done():
 		}
-		if total := droppedBy(s.socket); total != counted {
+		total := droppedBy(s.socket)
+		if total != counted {
 			s.host.Lost("datagrams", int(total-counted), "datagrams came faster than the pipeline took them: use TCP, or a disk buffer")
 			counted = total
 		}

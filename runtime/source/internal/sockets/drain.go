@@ -13,18 +13,21 @@ import (
 const (
 	// stopGrace is the silence after which a sender counts as finished.
 	stopGrace = 250 * time.Millisecond
-	// readingGrace is how long the program waits for a sender in all. The time in which it is the sender that
-	// waits does not count.
+	// readingGrace bounds the total time that is spent waiting for a sender's bytes after the stop. Time in which the
+	// pipeline holds the sender up does not count.
 	readingGrace = 5 * time.Second
-	// senderBuffer is twice what Linux lets a sender's socket hold.
+	// senderBuffer bounds what may still be in the sender's own socket at the stop. It is twice Linux's default
+	// maximum.
 	senderBuffer = 8 << 20
 )
 
+// shortestWait is the least time that a read is given.
 const shortestWait = 10 * time.Millisecond
 
 var errStillSending = errors.New("the sender has not stopped")
 
-// draining reads a socket, and after begin until the sender pauses or has had its time.
+// draining reads a socket. Once begin has been called, it reads only until the sender pauses for stopGrace, or has used
+// up readingGrace.
 type draining struct {
 	conn net.Conn
 
@@ -35,12 +38,13 @@ type draining struct {
 	deadline time.Time
 	isWoken  bool
 
-	// bytes and waited count from the stop.
+	// bytes and waited add up the sizes and the durations of the reads since the stop.
 	bytes  int
 	waited time.Duration
 }
 
-// stop is the moment at which the program began to stop, with the most that can have been in the sockets then.
+// stop is the moment at which the program began to stop. buffered is the most bytes that the sender can have written,
+// and the program not read, by then.
 type stop struct {
 	at       time.Time
 	buffered int
@@ -96,13 +100,14 @@ func (d *draining) takeWaking() (wasWoken bool) {
 
 // receiveBuffer gives 0 if the socket does not say.
 func receiveBuffer(socket syscall.Conn) (size int) {
-	if raw, err := socket.SyscallConn(); err == nil {
+	raw, err := socket.SyscallConn()
+	if err == nil {
 		_ = raw.Control(func(fd uintptr) { size, _ = syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVBUF) })
 	}
 	return size
 }
 
-// read runs one read of the socket. It gives no error if it is woken, or ends at the time due.
+// read calls read, which must read the socket once. A timeout at the time due, or after wake, is not an error.
 func (d *draining) read(due time.Time, read func() (int, error)) (int, error) {
 	stop := d.prepare(due)
 	if stop != nil {
@@ -116,7 +121,8 @@ func (d *draining) read(due time.Time, read func() (int, error)) (int, error) {
 	return n, err
 }
 
-// rationed gives a read that counts against what a sender may take after the stop.
+// rationed wraps a read after the stop. It gives errStillSending once the sender has had its readingGrace, or has sent
+// more than can have been buffered at the stop and readingGrace has passed.
 func (d *draining) rationed(stop *stop, read func() (int, error)) func() (int, error) {
 	return func() (int, error) {
 		if d.waited > readingGrace || d.bytes > stop.buffered && time.Since(stop.at) > readingGrace {

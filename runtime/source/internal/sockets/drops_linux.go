@@ -12,7 +12,8 @@ import (
 func droppedBy(socket *net.UDPConn) uint32 {
 	var figures [unix.SK_MEMINFO_VARS]uint32
 	size := uint32(unsafe.Sizeof(figures))
-	if raw, err := socket.SyscallConn(); err == nil {
+	raw, err := socket.SyscallConn()
+	if err == nil {
 		_ = raw.Control(func(fd uintptr) {
 			_, _, _ = unix.Syscall6(unix.SYS_GETSOCKOPT, fd, unix.SOL_SOCKET, unix.SO_MEMINFO, uintptr(unsafe.Pointer(&figures)), uintptr(unsafe.Pointer(&size)), 0)
 		})

@@ -54,7 +54,8 @@ func (s *Server) Run(ctx context.Context, onConnection func(*Conn), onDatagrams 
 	return nil
 }
 
-// accept goes on after a stop for the senders that the system has already let in, since they may have written.
+// accept starts a goroutine for each connection. After the stop it still takes the connections that are in the system's
+// backlog, since their senders may have written already.
 func (s *Server) accept(ctx context.Context, start func(net.Conn)) error {
 	var stopped time.Time
 	for {
