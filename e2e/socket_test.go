@@ -71,9 +71,17 @@ func TestAUnixSocketTakesThePlaceOfAKilledProgramsOnly(t *testing.T) {
 }
 
 // A socket has no acknowledgement, so of the sources' contract it can keep only this.
+// These sources have no acknowledgements, so this is the part of TestSourceContract that holds for them.
 func TestASocketLosesNothingInOutagesAndCleanStops(t *testing.T) {
 	t.Parallel()
-	p, sink := Build(t, `sources: in: {driver: "socket", listen: "127.0.0.1:0", tls: {cert: "cert.pem", key: "key.pem", client_ca: "cert.pem"}}
+	for _, driver := range []string{"socket", "syslog"} {
+		t.Run(driver, func(t *testing.T) { testOutagesAndCleanStops(t, driver) })
+	}
+}
+
+func testOutagesAndCleanStops(t *testing.T, driver string) {
+	t.Parallel()
+	p, sink := Build(t, `sources: in: {driver: "`+driver+`", format: "json", listen: "127.0.0.1:0", tls: {cert: "cert.pem", key: "key.pem", client_ca: "cert.pem"}}
 pipelines: a: [{from: "in"}, {drop: ["source_type"]}, {to: "out"}]
 sinks: out: {driver: "http", url: {env: "SINK"}}`), startReceiver(t)
 	p.Env = []string{"SINK=" + sink.url()}
