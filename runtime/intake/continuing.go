@@ -37,6 +37,9 @@ func (s *stream) FlushWith(sequel string) (borrowed int) {
 	ownEnd.Line += int64(bytes.Count(s.tail, []byte("\n")))
 	s.ownEnd = &ownEnd
 	s.end(call{flushes: true}, sequel[:borrowed])
+	if len(s.tail) > 0 {
+		return 0 // the program has given up before the record was sent, so the sequel must keep its lines
+	}
 	s.ownEnd = nil
 	s.position = ownEnd
 	return borrowed
