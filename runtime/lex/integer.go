@@ -6,6 +6,22 @@ import (
 	"strconv"
 )
 
+// ShortDigits reads text that is only decimal digits, and too few of them to overflow.
+func ShortDigits(text string) (n int64, ok bool) {
+	const safeDigits = 18
+	if text == "" || len(text) > safeDigits {
+		return 0, false
+	}
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
+	}
+	return n, true
+}
+
 // AppendInt is strconv.AppendInt in base 10. It makes up to 16 digits a word at a time.
 func AppendInt(dst []byte, n int64) []byte {
 	const wordLimit = 100_000_000

@@ -25,6 +25,8 @@ type Context struct {
 	OnMismatch func(at string)
 	// OnBaseEvent, if set, is called for each event that does not fit an OCSF class, and so is tried as a base event.
 	OnBaseEvent func(class string, reason fmt.Stringer)
+	// OnEventWithoutTime, if set, is called for each OCSF event that has the time of processing in place of its own.
+	OnEventWithoutTime func()
 
 	buffers []*[]byte
 	used    int
@@ -120,6 +122,9 @@ func (c *Context) Repaired(v Value) Value {
 	}
 	return JSON(c.Encode(v))
 }
+
+// ValidText gives text as it would read back from an event, where each byte of invalid UTF-8 is U+FFFD.
+func (c *Context) ValidText(text string) string { return c.Format(c.Repaired(String(text))) }
 
 // Finite wraps the float that a function or an operator has computed, or fails for one that JSON cannot hold.
 func (c *Context) Finite(function string, f float64) Value {

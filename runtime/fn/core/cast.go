@@ -36,7 +36,7 @@ func TypeOf(_ *value.Context, v value.Value) value.Value {
 // Int is int. It drops a fraction.
 func Int(c *value.Context, v value.Value) value.Value {
 	text, isText := c.Text(v)
-	n, isShort := shortDigits(text)
+	n, isShort := lex.ShortDigits(text)
 	if isText && isShort {
 		return value.Digits(text, n)
 	}
@@ -45,22 +45,6 @@ func Int(c *value.Context, v value.Value) value.Value {
 		return c.Fail("int: integer overflow")
 	}
 	return truncated
-}
-
-// shortDigits reads text that is only digits, and too few of them to overflow.
-func shortDigits(text string) (n int64, ok bool) {
-	const safeDigits = 18
-	if text == "" || len(text) > safeDigits {
-		return 0, false
-	}
-	for i := range len(text) {
-		digit := text[i] - '0'
-		if digit > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(digit)
-	}
-	return n, true
 }
 
 // Float is float.
@@ -121,6 +105,11 @@ func String(c *value.Context, v value.Value) value.Value {
 	return value.String(c.Encode(v))
 }
 
+var boolSpellings = [...]struct {
+	word    string
+	meaning bool
+}{{"true", true}, {"false", false}, {"t", true}, {"f", false}, {"yes", true}, {"no", false}, {"1", true}, {"0", false}}
+
 // Bool is bool.
 func Bool(c *value.Context, v value.Value) value.Value {
 	switch v.Kind() {
@@ -130,9 +119,9 @@ func Bool(c *value.Context, v value.Value) value.Value {
 		return value.Bool(!c.Equal(v, value.Int(0)))
 	case value.KindString:
 		text := strings.TrimSpace(c.Format(v))
-		for i, word := range [...]string{"true", "false", "t", "f", "yes", "no", "1", "0"} {
-			if strings.EqualFold(text, word) {
-				return value.Bool(i%2 == 0)
+		for _, spelling := range &boolSpellings {
+			if strings.EqualFold(text, spelling.word) {
+				return value.Bool(spelling.meaning)
 			}
 		}
 		return c.Fail("bool: the text is not a boolean")

@@ -15,7 +15,7 @@ func Audit(c *value.Context, v value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
-	head, rest, _ := strings.Cut(validText(c, text), "audit(")
+	head, rest, _ := strings.Cut(c.ValidText(text), "audit(")
 	stamp, body, isClosed := strings.Cut(rest, ")")
 	seconds, serial, hasSerial := strings.Cut(stamp, ":")
 	// The kernel's own log has "audit: " before the type, and no "msg=".

@@ -182,7 +182,7 @@ func (p *CEFPicker) Pick(c *value.Context, v value.Value) []value.Value {
 		return p.parts.Values
 	}
 	var message cefMessage
-	ok = message.cut(c, validText(c, text))
+	ok = message.cut(c, c.ValidText(text))
 	if !ok {
 		return p.parts.Values
 	}

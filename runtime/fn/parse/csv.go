@@ -191,7 +191,7 @@ func (p *CSVPicker) fill(c *value.Context, cells []string, text string) {
 		case isValid:
 			p.parts.Values[slot] = value.String(cells[index])
 		default:
-			p.parts.Values[slot] = value.String(validText(c, cells[index]))
+			p.parts.Values[slot] = value.String(c.ValidText(cells[index]))
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (p *KVPicker) Pick(c *value.Context, v value.Value) []value.Value {
 func (p *KVPicker) read(c *value.Context, text string, record *pairs) (hasRepeat bool) {
 	source, isASCII := pad(c, text)
 	if !isASCII && !utf8.ValidString(text) {
-		text = validText(c, text)
+		text = c.ValidText(text)
 		source, _ = pad(c, text)
 	}
 	cursor := kvCursor{text: text, source: source, lead: p.leads.start(), limit: len(text)}

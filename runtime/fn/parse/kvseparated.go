@@ -19,7 +19,7 @@ func newKVSyntax(c *value.Context, separator, assign value.Value) kvSyntax {
 
 func (s kvSyntax) record(c *value.Context, text string) value.Value {
 	record := newPairs(c)
-	for rest := validText(c, text); rest != ""; {
+	for rest := c.ValidText(text); rest != ""; {
 		var key, member string
 		key, member, rest = s.cutPair(c, rest)
 		if key != "" {
@@ -32,7 +32,7 @@ func (s kvSyntax) record(c *value.Context, text string) value.Value {
 // pick fills the slots of the wanted keys.
 func (s kvSyntax) pick(c *value.Context, text string, slots keySlots, values []value.Value) {
 	hasRepeat := false
-	for rest := validText(c, text); rest != ""; {
+	for rest := c.ValidText(text); rest != ""; {
 		var key, member string
 		key, member, rest = s.cutPair(c, rest)
 		slot := slots.of(key)

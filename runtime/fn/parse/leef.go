@@ -17,7 +17,7 @@ func LEEF(c *value.Context, v value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
-	_, text, _ = strings.Cut(validText(c, text), "LEEF:")
+	_, text, _ = strings.Cut(c.ValidText(text), "LEEF:")
 	text = strings.TrimRight(text, "\r\n")
 	var header [len(leefHeader)]string
 	for i := range header {

@@ -68,8 +68,3 @@ func (k keySlots) fillLists(c *value.Context, values []value.Value, record value
 		}
 	}
 }
-
-// validText gives text as it reads after being written as JSON: with U+FFFD for each byte of invalid UTF-8.
-func validText(c *value.Context, text string) string {
-	return c.Format(c.Repaired(value.String(text)))
-}

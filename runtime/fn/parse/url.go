@@ -38,7 +38,7 @@ func URL(c *value.Context, v value.Value) value.Value {
 		return value.Null()
 	}
 	var u urlParts
-	ok = u.cut(c, strings.TrimSpace(validText(c, text)))
+	ok = u.cut(c, strings.TrimSpace(c.ValidText(text)))
 	if !ok {
 		return value.Null()
 	}

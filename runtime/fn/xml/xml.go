@@ -11,7 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// dialect is a function, and its way to read a text.
+// dialect is parse_xml or parse_winlog: the name for failures, and how it reads a text into a tree.
 type dialect struct {
 	function string
 	read     func(tree *xmltree.Tree, text string, scratch *[]byte, maxDepth int) error
@@ -63,7 +63,7 @@ func (d *dialect) load(c *value.Context, tree *xmltree.Tree, v value.Value) bool
 		c.Fail(d.function + ": the text is larger than limits.event_size")
 		return false
 	}
-	text = c.Format(c.Repaired(value.String(text)))
+	text = c.ValidText(text)
 	return d.succeeded(c, d.read(tree, text, c.Buffer(), c.Limits.Depth))
 }
 

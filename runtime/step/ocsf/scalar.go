@@ -36,7 +36,7 @@ var bases = map[string]base{"": anyRecord, "string_t": text, "integer_t": intege
 type scalar struct {
 	base        base
 	least, most int64
-	// fits is nil if any text does.
+	// fits tests the form of a text. It is nil if any text fits.
 	fits func(string) bool
 }
 
@@ -71,7 +71,7 @@ func isIP(text string) bool {
 	return err == nil
 }
 
-// isIPv4 takes what netip does, and is quicker for building no address.
+// isIPv4 accepts the same IPv4 addresses as netip.ParseAddr. It is quicker, since it builds no address.
 func isIPv4(text string) bool {
 	dots, digits, part := 0, 0, 0
 	for i := range len(text) {
@@ -185,13 +185,14 @@ func (w *writer) appendText(json []byte, f *field, v value.Value) ([]byte, outco
 
 const outsideEnum = "is not a value of its enum"
 
-// earliestNumber is a day of March 1973 in milliseconds. A map takes a smaller number for seconds or a date, and so for no timestamp.
+// earliestNumber is a day of March 1973 in milliseconds. A smaller number is most likely seconds or a date, so a map
+// refuses it as a timestamp.
 const earliestNumber = 100_000_000_000
 
 func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, outcome) {
 	// Digits that are spelled as JSON spells them are copied.
 	digits, isText := w.c.Text(v)
-	n, isPlain := shortNumber(digits)
+	n, isPlain := lex.ShortDigits(digits)
 	isPlain = isPlain && (w.converts || !isText) && (digits[0] != '0' || len(digits) == 1)
 	isInteger := isPlain
 	if !isPlain {
@@ -219,7 +220,7 @@ func (w *writer) appendInteger(json []byte, f *field, v value.Value) ([]byte, ou
 // isNumeral reports whether a value is a number or the text of one, and so not a time.
 func (w *writer) isNumeral(v value.Value) bool {
 	spelling, _ := w.c.Text(v)
-	_, isDigits := shortNumber(spelling)
+	_, isDigits := lex.ShortDigits(spelling)
 	return isDigits || w.unquoted(v).Kind() == value.KindNumber
 }
 
@@ -236,7 +237,7 @@ func (w *writer) integerOf(f *field, v value.Value) (int64, bool) {
 		return v.Int64()
 	}
 	spelling, _ := w.c.Text(v)
-	n, isShort := shortNumber(spelling)
+	n, isShort := lex.ShortDigits(spelling)
 	if isShort {
 		w.isLossy = w.isLossy || spelling[0] == '0' && len(spelling) > 1
 		return n, true
@@ -249,21 +250,6 @@ func (w *writer) integerOf(f *field, v value.Value) (int64, bool) {
 		}
 	}
 	return w.unquoted(v).Int64()
-}
-
-// shortNumber reads decimal digits that are too few to overflow.
-func shortNumber(digits string) (n int64, ok bool) {
-	const mostDigits = 18
-	if digits == "" || len(digits) > mostDigits {
-		return 0, false
-	}
-	for i := range len(digits) {
-		if !isDigit(digits[i]) {
-			return 0, false
-		}
-		n = n*10 + int64(digits[i]-'0')
-	}
-	return n, true
 }
 
 // Holds reports whether an attribute that is no object can hold a constant, or for a list have it as an element.

@@ -47,7 +47,7 @@ func foldASCII(room []byte, body string) (read, written int) {
 		if read+8 <= len(body) {
 			word := lex.Word(body[read : read+8])
 			// An addition sets a byte's high bit if the byte is at least some value. Only a byte beyond ASCII
-			// carries into later lex.Ones, and those are not kept.
+			// carries into later bytes, and those are not kept.
 			capitals := (word + (0x80-'A')*lex.Ones) &^ (word + (0x7f-'Z')*lex.Ones) & lex.Highs
 			// Shifting a mark by two gives 0x20, the bit that makes a capital lower case.
 			binary.LittleEndian.PutUint64(room[written:], word|capitals>>2)
