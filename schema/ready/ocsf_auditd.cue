@@ -59,7 +59,7 @@ let common = {
 		sequence:        "audit.serial"
 		labels:          "split(audit.key, ',')"
 	}
-	// Whoever logged in answers for the record, whatever su and sudo did since.
+	// The actor is the user who logged in (auid), even after su or sudo.
 	actor: {
 		user: {uid: ifSet.auid, name: "audit.AUID == 'unset' ? null : audit.AUID"}
 		session: {uid: ifSet.ses, terminal: "audit.tty ?? audit.msg.terminal"}

@@ -6,7 +6,6 @@ import (
 )
 
 // Cisco ASA, and Firepower Threat Defense, which has the same messages and adds its own from 430001.
-// https://www.cisco.com/c/en/us/td/docs/security/asa/syslog/b_syslog.html
 // Every event keeps its text as `message`, so the patterns take only what they map.
 ocsf: cisco_asa: {
 	format: *"lines" | string
@@ -63,11 +62,11 @@ let common = {
 }
 
 // The parts of an endpoint, as in inside:10.0.0.5/443 (192.0.2.5/443)(LOCAL\kim).
-// With `names` configured, a name stands for the address.
+// With `names` configured, a name stands for the address. The firewall's own end has the interface "NP Identity Ifc".
 let parts = {
 	for side in ["src", "dst"] {
 		(side): {
-			interface: #"(?<\#(side).interface>[^: /]+)"#
+			interface: #"(?<\#(side).interface>NP Identity Ifc|[^: /]+)"#
 			host:      #"(?:%{IP:\#(side).ip}|(?<\#(side).name>[\w.-]+))"#
 			port:      #"(?<\#(side).port>\w+(?:/A)?)"# // a number, a name, or N/A
 			user:      #"(?: ?\([^\\()]*\\(?<\#(side).user>[^,)]+)[^)]*\))?(?:\([^)]*\))?"#
@@ -105,6 +104,7 @@ let milliseconds = "((int($m.hours) * 60 + int($m.minutes)) * 60 + int($m.second
 let aaaUser = #"(?: \((?<user>[^()/]+)\))?"#
 
 // A connection names its outer end first, whichever end began it. Only "Built" says which one did.
+// https://cisco.com/c/en/us/support/docs/security/adaptive-security-appliance-asa-software/116149-qanda-ASA-00.html
 let connectionMessages = {
 	ids: [302013, 302014, 302015, 302016, 302020, 302021, 302017, 302018, 302035, 302036, 302303, 302304, 305009, 305010, 305011, 305012]
 	patterns: #"""
@@ -277,7 +277,6 @@ let threatMessages = {
 }
 
 // FTD's security events are lists of "Name: value".
-// https://www.cisco.com/c/en/us/td/docs/security/firepower/Syslogs/b_fptd_syslog_guide/security-event-syslog-messages.html
 let ftd = {
 	(_ocsfTime & {own: "syslog.timestamp ?? parse_time(FirstPacketSecond)"}).map
 	device: uid: "DeviceUUID"

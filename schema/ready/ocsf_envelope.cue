@@ -14,7 +14,7 @@ _ocsfUnwrap: {
 	]
 }
 
-// Does that for JSON that has come as the text of `message`, as from syslog or CloudWatch Logs.
+// A step that does the same as _ocsfUnwrap for JSON that has come as the text of `message`, as from syslog or CloudWatch Logs.
 _ocsfUnwrapMessage: {if: "message != null", then: [
 	{let: parsed: "parse_json(message) ?? null"},
 	{if: "type_of($parsed) == 'record'", then: (_ocsfUnwrap & {path: "message", record: "$parsed"}).steps},

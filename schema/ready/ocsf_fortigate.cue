@@ -1,7 +1,6 @@
 package ready
 
 // FortiOS 5.2 and later, in its default or its CSV syslog format.
-// Fields and values: https://docs.fortinet.com/document/fortigate/7.6.0/fortios-log-message-reference
 ocsf: fortigate: {
 	format: *"lines" | string
 	steps: [
@@ -22,7 +21,7 @@ ocsf: fortigate: {
 	]
 }
 
-// parse_kv passes over what is no pair, so a record that has such a word keeps its text.
+// parse_kv leaves out words that are not pairs, so a record that has one keeps its text in `raw_data`.
 let read = {
 	withSpaces: [{merge: "parse_kv($text)"}, (keepUnlessPairs & {separator: " "}).step]
 	withCommas: [{merge: "parse_kv($text, ',')"}, (keepUnlessPairs & {separator: ","}).step]
@@ -179,7 +178,7 @@ let webLog = {
 	endpoints
 	policy
 	verdict
-	activity_id: "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}[httpmethod] ?? 0"
+	activity_id: "\(_ocsfProtocols.httpActivities)[httpmethod] ?? 0"
 	http_request: {url: address, http_method: "httpmethod", user_agent: "agent", referrer: "referralurl"}
 	traffic: {bytes_out: "sentbyte", bytes_in: "rcvdbyte"}
 }

@@ -25,7 +25,7 @@ _ocsfHeader: {
 	}
 }
 
-// All that parse_syslog gives but the message. Naming them spares a copy of that.
+// The fields that parse_syslog gives, except `message`. Setting them one by one avoids copying the message.
 let fields = ["timestamp", "timestamp_text", "facility", "severity", "host", "app", "procid", "msgid", "structured_data"]
 
 // A header may say more than its fields: a relay's host and time, or Cisco's sequence numbers and node.
@@ -42,5 +42,5 @@ _ocsfKeepHeader: {
 
 let rfc5424 = #"1 \S+ \S+ \S+ \S+ \S+ (?:-|\[.*\]) ?"#
 
-// Its time, host and tag. A host is no bare number, which may be a sequence number.
+// RFC 3164's time, host and tag. A bare number does not count as a host, since it may be a sequence number.
 let rfc3164 = #"(?:(?:[A-Z][a-z]{2} +\d+ (?:\d{4} )?\d\d:\d\d:\d\d|\d{4}-\S+):? (?:\d*[A-Za-z._-][\w.-]* (?:: )?)?)?(?:[A-Za-z%][\w.%-]*(?:\[\d+\])?: ?)?"#

@@ -1,8 +1,6 @@
 package ready
 
 // nginx's access log in the combined format, with any fields after it, and its error log.
-// https://nginx.org/en/docs/http/ngx_http_log_module.html#log_format
-// https://nginx.org/en/docs/ngx_core_module.html#error_log
 ocsf: nginx: {
 	format: *"lines" | string
 	steps: [
@@ -34,7 +32,7 @@ let accessLine = #"^(?:(?P<host>[^ ]+?)(?::(?P<port>\d+))? )??(?P<remote_addr>[^
 
 let errorLine = #"^(?P<time_local>\d{4}/\d\d/\d\d [\d:]+) \[(?P<level>\w+)\] (?P<pid>\d+)#(?P<tid>\d+): (?:\*(?P<connection>\d+) )?(?P<message>.*)$"#
 
-// What nginx adds to an error during a request. It replaces the message with the part before it.
+// What nginx adds to an error during a request. The capture `message` shortens the message to the part before that.
 let context = #"^(?P<message>.*?), client: (?P<remote_addr>[^ ,]+), server: (?P<server_name>[^ ,]*)"# +
 #"(?:, request: "(?:\#(requestLine)|(?P<request>[^"]*))")?(?:, subrequest: "(?P<subrequest>[^"]*)")?"# +
 #"(?:, upstream: "(?P<upstream>[^"]*)")?(?:, host: "(?P<host>[^"]*?)(?::(?P<port>\d+))?")?(?:, referrer: "(?P<http_referer>[^"]*)")?(?P<extra>.+)?$"#
@@ -61,7 +59,7 @@ let request = {
 	}
 }
 
-let knownMethod = "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}[request_method]"
+let knownMethod = "\(_ocsfProtocols.httpActivities)[request_method]"
 let activity = {
 	activity_id:   "\(knownMethod) ?? (request_method == null ? 0 : 99)"
 	activity_name: "\(knownMethod) == null ? request_method : null"

@@ -1,6 +1,6 @@
 package ready
 
-// What the parsers of network sensors share. The tables are expressions, to be followed by `[key]`.
+// What the parsers of network protocols share. The tables are expressions, to be followed by `[key]`.
 _ocsfProtocols: {
 	httpActivities: "{CONNECT: 1, DELETE: 2, GET: 3, HEAD: 4, OPTIONS: 5, POST: 6, PUT: 7, TRACE: 8, PATCH: 9}"
 	dhcpActivities: "{discover: 1, offer: 2, request: 3, decline: 4, ack: 5, nak: 6, release: 7, inform: 8}"

@@ -1,13 +1,14 @@
 package ready
 
 // An event's `time`: what the expression `own` reads from the record, or else what `envelope` gives.
-// Without either it is the time of processing, and only such an event has `metadata.processed_time`.
+// Without either it is the time of processing, and only such an event has `metadata.processed_time`. The ocsf step
+// counts and logs it, which it can because the expression for `time` ends in `?? now()`.
 _ocsfTime: {
 	own:      string
 	envelope: *"" | string
 	let known = [if envelope == "" {own}, "\(own) ?? \(envelope)"][0]
 
-	// The envelope is asked first, since that spares reading the record's time twice.
+	// Whether there is any time. The envelope is tested first, so that most records' own time is parsed only once.
 	let either = [if envelope == "" {own}, "\(envelope) ?? \(own)"][0]
 	map: {
 		time: "\(known) ?? now()"

@@ -170,7 +170,7 @@ _windowsSecurity: {
 	}}
 }
 
-// The program that asked.
+// The process that made the request which the event reports.
 let caller = running & {#image: given.ProcessName, pid: "int(EventData.ProcessId) == 0 ? null : int(EventData.ProcessId)"}
 
 let client = {

@@ -6,7 +6,7 @@ ocsf: zeek: {
 	steps: [
 		{let: {
 			log: "this['_path'] ?? this['@stream'] ?? (\(logByFields))"
-			// JSON may have the time as text, or in milliseconds, which are too many for from_epoch.
+			// JSON may have the time as text, or in milliseconds, for which from_epoch(ts, 's') fails as out of range.
 			time: "(type_of(ts) == 'string' ? to_epoch(ts, 'ms') : to_epoch(from_epoch(ts, 's'), 'ms')) ?? int(ts) ?? null"
 		}},
 		{switch: "unparsed != null ? null : $log in \(otherProtocols) ? 'other protocol' : $log", cases: {
