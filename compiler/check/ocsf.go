@@ -39,6 +39,7 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	if slices.ContainsFunc(mistakes, func(mistake ocsf.Mistake) bool { return !mistake.IsWarning }) {
 		return types.Unknown
 	}
+	step.HasUnmapped = step.HasMap && s.Event.Knows(unmapped)
 	if !step.HasMap {
 		step.Known = ocsf.Known(event, class)
 		step.Claims = ocsf.Claims(event)

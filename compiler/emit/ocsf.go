@@ -42,6 +42,12 @@ func (s *scope) mapper(mapping *ir.Mapping) string {
 	case !step.HasMap:
 		settings = append(settings, keyed("Form", s.qual(ocsfFolder, "Open")))
 	}
+	if step.HasUnmapped {
+		settings = append(settings, keyed("HasUnmapped", jen.True()))
+	}
+	if mapping.TimeOrNow {
+		settings = append(settings, keyed("TimeOrNow", jen.True()))
+	}
 	var attributes []jen.Code
 	for _, attribute := range mapping.Attributes {
 		attributes = append(attributes, s.mapped(attribute))

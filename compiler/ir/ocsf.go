@@ -11,6 +11,8 @@ import (
 type Mapping struct {
 	Step       *model.OCSF
 	Attributes []Mapped
+	// TimeOrNow says that the map has `time: "x ?? now()"`. The step is given only x, so that it can report the fallback.
+	TimeOrNow bool
 }
 
 // Mapped is an attribute of a Mapping. Its value is a Constant, or the field From, or else comes from a Give statement.
@@ -52,7 +54,9 @@ func (b *builder) ocsf(step *model.OCSF) {
 		attribute.Constant = literal.JSON
 		mapping.Attributes = append(mapping.Attributes, attribute)
 		if !isConstant && attribute.From == nil {
-			b.add(giving(Give{Mapping: mapping, Attribute: i}, entry.Value.Root)...)
+			given, isTimeOrNow := withoutTimeFallback(entry)
+			mapping.TimeOrNow = mapping.TimeOrNow || isTimeOrNow
+			b.add(giving(Give{Mapping: mapping, Attribute: i}, given)...)
 		}
 	}
 	known := step.Known
@@ -74,6 +78,16 @@ func (b *builder) ocsf(step *model.OCSF) {
 		tag = model.Const{JSON: types.Quote(step.SourceType)}
 	}
 	b.add(&Map{Mapping: mapping, Tag: tag}, &Check{Pos: step.Pos, Step: "ocsf " + step.Class.Value, Via: step.Via})
+}
+
+// withoutTimeFallback gives the x of the entry `time: "x ?? now()"`, and the whole value of any other entry.
+func withoutTimeFallback(entry model.Assignment) (given model.Node, isTimeOrNow bool) {
+	either, _ := entry.Value.Root.(model.Binary)
+	fallback, _ := either.Right.(model.Call)
+	if either.Op == "??" && fallback.Name == "now" && slices.Equal(entry.Target.Path, model.Path{{Key: "time"}}) {
+		return either.Left, true
+	}
+	return entry.Value.Root, false
 }
 
 // takenPath gives the path of an operand that is a plain read of a field, or else nil. The ocsf step takes such a

@@ -14,6 +14,8 @@ type OCSF struct {
 	Known []KnownAttribute
 	// Claims is checked: without a map, it has the attributes that the step sets, and that the event may have already.
 	Claims []Path
+	// HasUnmapped is checked: the events that come to a map are known to have a field unmapped, as OCSF events do.
+	HasUnmapped bool
 	// SourceType is checked: the name of the step's parser, or empty in a pipeline.
 	SourceType string
 }

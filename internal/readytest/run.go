@@ -3,6 +3,7 @@ package readytest
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -58,6 +59,10 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 		t.Errorf("the parser compares a value whose type it has not made sure of:\n%s", run.Log())
 	}
 	events := run.Lines()
+	withoutTime := strings.Count(Text(events), `"processed_time":`)
+	if withoutTime > 0 && !strings.Contains(run.Log(), fmt.Sprintf("ocsf_events_without_time=%d", withoutTime)) {
+		t.Errorf("the log does not count the %d events that have the time of processing:\n%s", withoutTime, run.Log())
+	}
 	raws, letters := program.Lines("records"), lettersByLine(t, program)
 
 	outcomes := make([]Outcome, len(records))

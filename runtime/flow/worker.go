@@ -107,6 +107,13 @@ func (c *Component) NewWorkerFor(letters *deadletter.Queue) *Worker {
 			w.Component.Log.Warn(fmt.Sprintf("ocsf %s falls back to base_event: %s", class, reason))
 		}
 	}
+	withoutTime := map[string]*telemetry.Counter{}
+	w.OnEventWithoutTime = func() {
+		isFirst := w.countCase(withoutTime, "ocsf_events_without_time", "")
+		if isFirst {
+			w.Component.Log.Warn("a record has no time that can be read, so its OCSF event has the time of processing")
+		}
+	}
 	return w
 }
 

@@ -24,10 +24,11 @@ type record struct {
 	required, atLeastOne, justOne fieldSet
 	// demands has the attributes that a profile requires.
 	demands []*field
-	// demanding has the profiles of those.
+	// demanding has the profiles that require them.
 	demanding profileSet
 }
 
+// fieldSet has the bits of some attributes of one record.
 type fieldSet uint64
 
 // profileSet has a bit for each of profileNames.
@@ -55,7 +56,8 @@ type field struct {
 	role    role
 	// object gives the record of an attribute that is an object, and is nil otherwise.
 	object func() *record
-	// caption is the sibling of an enum, and captionOf leads back from there.
+	// An enum such as status_id has a "sibling" such as status, which holds the name of its value. caption leads from
+	// the enum to the sibling, and captionOf back.
 	caption, captionOf *field
 	// members has the values of an enum by their text, and small those below 100 by their number.
 	members map[string]*member
@@ -65,9 +67,10 @@ type field struct {
 // member is one value of an enum.
 type member struct {
 	caption string
-	// captioned is the sibling with its comma and key, and implied the other attributes that follow from the value.
+	// captioned is the JSON of the sibling, such as `,"status":"Success"`. implied is that of the other attributes that
+	// follow from the value: type_uid and type_name, for an activity_id.
 	captioned, implied string
-	// whole is the enum's own attribute, followed by both.
+	// whole is the JSON of the enum's own attribute, followed by captioned and implied.
 	whole   string
 	isOther bool
 }
@@ -100,6 +103,8 @@ func profileOf(name string) profileSet {
 // prepared has a func() *record for each class and object so far, by its *schema.Record.
 var prepared sync.Map
 
+// lazily gives a function that prepares a record on its first call. Objects refer to each other in cycles, and a program
+// uses few of them.
 func lazily(r *schema.Record, prepare func(*schema.Record) *record) func() *record {
 	get, _ := prepared.LoadOrStore(r, sync.OnceValue(func() *record { return prepare(r) }))
 	return get.(func() *record)
@@ -200,8 +205,7 @@ func newClass(from *schema.Record) *record {
 	class.fields["unmapped"].role = deferred
 	for id, activity := range class.fields["activity_id"].small {
 		if activity != nil {
-			typeUID := from.UID*100 + int64(id)
-			activity.implied = fmt.Sprintf(`,"type_uid":%d`, typeUID) + textMember("type_name", from.Caption+": "+activity.caption)
+			activity.implied = fmt.Sprintf(`,"type_uid":%d`, class.typeUID(int64(id))) + textMember("type_name", from.Caption+": "+activity.caption)
 			activity.whole += activity.implied
 		}
 	}
@@ -213,6 +217,9 @@ func (r *record) header() string {
 	return fmt.Sprintf(`{"class_uid":%d%s,"category_uid":%d%s`, r.UID, textMember("class_name", r.Caption),
 		r.CategoryUID, textMember("category_name", r.categoryName()))
 }
+
+// typeUID gives a class's type_uid for an activity_id, as OCSF defines it.
+func (r *record) typeUID(activity int64) int64 { return r.UID*100 + activity }
 
 func (r *record) categoryName() string { return cmp.Or(r.CategoryCaption, "Uncategorized") }
 

@@ -1,12 +1,12 @@
 package ocsf
 
 import (
-	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/step/ocsf/schema"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// This file deals with what an event without a map says in the attributes that the step sets.
+// An event that comes to a step without a map may already have attributes that the step sets, such as class_uid or
+// class_name. This file compares those "claims" with the step's own values.
 
 // replacement is a value of the event's own that contradicts the step's.
 type replacement struct {
@@ -14,17 +14,17 @@ type replacement struct {
 	old  value.Value
 }
 
-// replacedKey is where unmapped lists them.
+// replacedKey is the key in unmapped that lists the replacements.
 const replacedKey = "replaced"
 
-// noteReplaced keeps a value that the step overwrites. A map has no need, since the field is then not taken.
+// noteReplaced keeps a value that the step overwrites. A map needs no note, since the field then stays in unmapped.
 func (w *writer) noteReplaced(name string, old value.Value) {
 	if !w.converts && old.Exists() {
 		w.replaced = append(w.replaced, replacement{name, old})
 	}
 }
 
-// replacedWithin notes the attribute in which the replacements from first on lie.
+// replacedWithin puts an object's name before the paths of the replacements that were noted in it, from the index first.
 func (w *writer) replacedWithin(first int, name string) {
 	for i := first; i < len(w.replaced); i++ {
 		w.replaced[i].path = name + "." + w.replaced[i].path
@@ -48,7 +48,7 @@ func (m *Mapper) checkClaims(l *layout) outcome {
 		case "category_uid":
 			id = class.CategoryUID
 		case "type_uid":
-			id = class.UID*100 + activity
+			id = class.typeUID(activity)
 		default:
 			if !m.c.Is(v, class.derivedText(claim.Path, activity)) {
 				m.noteReplaced(claim.Path, v)
@@ -76,40 +76,4 @@ func (r *record) derivedText(path string, activity int64) string {
 		return r.Caption + ": " + r.fields["activity_id"].memberOf(activity).caption
 	}
 	return schema.Version
-}
-
-// appendOwnUnmapped appends the event's own unmapped, with the replacements after any that it has. hasTag leaves out its
-// source_type, since the routed one wins.
-func (m *Mapper) appendOwnUnmapped(json []byte, own value.Value, hasTag bool) []byte {
-	json = append(json, '{')
-	for quoted, encoded := range lex.Members(m.c.Encode(own)) {
-		key := lex.KeyText(quoted)
-		if key == "source_type" && hasTag || key == replacedKey && len(m.replaced) > 0 {
-			continue
-		}
-		json = append(lex.Separate(json), quoted...)
-		json = append(append(json, ':'), encoded...)
-	}
-	if len(m.replaced) > 0 {
-		json = m.appendReplaced(lex.Separate(json), own.Field(replacedKey))
-	}
-	return append(json, '}')
-}
-
-func (m *Mapper) appendReplaced(json []byte, earlier value.Value) []byte {
-	json = append(json, `"`+replacedKey+`":[`...)
-	if earlier.Kind() == value.KindList {
-		for element := range earlier.Elements() {
-			json = element.AppendJSON(lex.Separate(json))
-		}
-	} else if earlier.Exists() {
-		json = earlier.AppendJSON(json)
-	}
-	for _, each := range m.replaced {
-		json = append(lex.Separate(json), `{"name":`...)
-		json = lex.AppendQuoted(json, each.path)
-		json = append(json, `,"value":`...)
-		json = append(each.old.AppendJSON(json), '}')
-	}
-	return append(json, ']')
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/event"
+	"github.com/pipec-dev/pipec/runtime/internal/instant"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/step/ocsf/schema"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -22,14 +23,17 @@ type Mapper struct {
 	class, base *layout
 	// inputs has what Set and Copy have given for the event in hand, by the index of the attribute.
 	inputs []input
-	// taken has the fields that attributes have taken as they were.
+	// taken has the fields whose values attributes hold without loss. They are left out of unmapped.
 	taken []event.Slot
-	// watched has the stretches of the new event in which the program has spans.
+	// watched has the stretches of the new event that hold fields which later steps read.
 	watched []stretch
 	// endings has the end of metadata for each set of profiles that events have used lately.
 	endings []ending
+	// time is the input of that attribute if the plan has TimeOrNow, and otherwise nil.
+	time *input
 }
 
+// ending is the JSON that closes metadata: its version and profiles.
 type ending struct {
 	profiles profileSet
 	text     string
@@ -37,6 +41,7 @@ type ending struct {
 
 const mostEndings = 16
 
+// input is what an attribute is given: a value, or if copies is set, the field to read it from.
 type input struct {
 	value  value.Value
 	copies bool
@@ -45,10 +50,15 @@ type input struct {
 
 // NewMapper returns a Mapper that reads events from a Draft.
 func NewMapper(w *event.Workspace, draft *event.Draft, plan Plan) *Mapper {
-	return &Mapper{
+	m := &Mapper{
 		writer: writer{c: &w.Context, converts: plan.Form == Mapped},
 		w:      w, draft: draft, plan: plan, inputs: make([]input, len(plan.Attributes)),
 	}
+	if plan.TimeOrNow {
+		i := slices.IndexFunc(plan.Attributes, func(a Attribute) bool { return a.Path == "time" })
+		m.time = &m.inputs[i]
+	}
+	return m
 }
 
 // Set gives an attribute the value of an expression, or none if that has failed.
@@ -70,7 +80,11 @@ func (m *Mapper) Write(e *event.Event, tag value.Value) {
 	if m.class == nil {
 		m.class = m.newLayout(m.plan.Class)
 	}
-	buffer, l := m.c.Buffer(), m.class
+	if m.time != nil && m.time.value.IsNull() {
+		m.supplyMissingTime()
+	}
+	buffer := m.c.Buffer()
+	l := m.class
 	json, result := m.appendEvent(*buffer, l)
 	if result == written && l.claims != nil {
 		result = m.checkClaims(l)
@@ -101,7 +115,19 @@ func (m *Mapper) Write(e *event.Event, tag value.Value) {
 	}
 }
 
-// appendEvent appends all but unmapped and the last brace.
+// supplyMissingTime gives the attribute time the time of processing, unless it copies a field that has a value.
+func (m *Mapper) supplyMissingTime() {
+	if m.time.copies && !m.draft.Get(m.time.from).IsNull() {
+		return
+	}
+	*m.time = input{value: value.Int(instant.Now().UnixMilli())}
+	if m.c.OnEventWithoutTime != nil {
+		m.c.OnEventWithoutTime()
+	}
+}
+
+// appendEvent appends all but unmapped and the last brace. If the event uses a profile and lacks an attribute which
+// that requires, a map writes it again without the profile.
 func (m *Mapper) appendEvent(json []byte, l *layout) ([]byte, outcome) {
 	m.banned = 0
 	for {
@@ -186,6 +212,7 @@ func (m *Mapper) appendOpen(json []byte, l *layout) ([]byte, fieldSet, outcome) 
 	return json, present, result
 }
 
+// metadataEnding gives the ending for the profiles in use, from the cache if it is there.
 func (m *Mapper) metadataEnding() string {
 	for _, known := range m.endings {
 		if known.profiles == m.used {
@@ -212,35 +239,4 @@ func metadataEnding(used profileSet) string {
 		ending = append(ending, ']')
 	}
 	return string(ending) + "}"
-}
-
-const tagLabel = `"source_type":`
-
-func (m *Mapper) appendUnmapped(json []byte, l *layout, tag value.Value) ([]byte, outcome) {
-	start := len(json)
-	json = append(json, `,"unmapped":`...)
-	opening := len(json)
-	if m.converts {
-		json = m.draft.AppendWithout(json, m.taken)
-	} else {
-		own := value.JSON("{}")
-		if l.unmapped != nil {
-			v, _ := m.valueOf(l.unmapped)
-			own = v.Or(own)
-		}
-		if own.Kind() != value.KindRecord {
-			m.refuse("must be a record")
-			m.within("unmapped")
-			return json, refused
-		}
-		json = m.appendOwnUnmapped(json, own, tag.Exists())
-	}
-	if tag.Exists() {
-		json = append(lex.Separate(json[:len(json)-len("}")]), tagLabel...)
-		json = append(tag.AppendJSON(json), '}')
-	}
-	if len(json)-opening == len("{}") {
-		return json[:start], written
-	}
-	return json, written
 }

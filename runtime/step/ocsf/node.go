@@ -9,7 +9,9 @@ import (
 func (m *Mapper) appendChildren(json []byte, n *node) ([]byte, fieldSet, outcome) {
 	var present fieldSet
 	for _, child := range n.children {
-		start, taken, result := len(json), len(m.taken), written
+		start := len(json)
+		taken := len(m.taken)
+		result := written
 		switch child.shape {
 		case constantText:
 			json = append(json, child.constant...)
@@ -19,7 +21,8 @@ func (m *Mapper) appendChildren(json []byte, n *node) ([]byte, fieldSet, outcome
 		case enum:
 			json, result = m.appendEnum(json, child)
 		default:
-			v, from := child.input.value, noField // valueOf, which is too large to be inlined
+			// This repeats valueOf, which is too large to be inlined.
+			v, from := child.input.value, noField
 			if child.input.copies {
 				from = child.input.from
 				v = m.draft.Get(from)
@@ -56,7 +59,7 @@ func (m *Mapper) appendNode(json []byte, n *node) ([]byte, outcome) {
 	}
 }
 
-// noField stands for the field of a value that copies none.
+// noField is what valueOf gives for a value that is no copy of a field.
 const noField event.Slot = -1
 
 // valueOf gives the value of a node without children, and the field that it is a copy of.
@@ -68,13 +71,16 @@ func (m *Mapper) valueOf(n *node) (value.Value, event.Slot) {
 	return in.value, noField
 }
 
+// appendLeaf appends a node without children. If that says all that the field `from` did, the field counts as taken.
 func (m *Mapper) appendLeaf(json []byte, n *node, v value.Value, from event.Slot) ([]byte, outcome) {
-	start, kind, result := len(json), v.Kind(), written
+	start := len(json)
+	kind := v.Kind()
+	result := written
 	m.isLossy = false
 	switch {
 	case kind == value.KindNull:
 		return json, absent
-	case n.profile&m.banned != 0 || n.shape == other:
+	case n.profile&m.banned != 0 || n.shape == composite:
 		json, result = m.appendMember(json, n.field, v)
 	case n.shape == proved:
 		json = v.AppendJSON(n.label.Append(json))
@@ -119,7 +125,8 @@ func (m *Mapper) appendEnum(json []byte, n *node) ([]byte, outcome) {
 	if result == refused && !m.converts {
 		return json, refused
 	}
-	id, own := m.member, absent
+	id := m.member
+	own := absent // what became of the event's own caption
 	if n.ownCaption != nil {
 		v, from = m.valueOf(n.ownCaption)
 		if result != written || id.isOther || m.c.Is(v, id.caption) {
@@ -145,6 +152,7 @@ func (m *Mapper) appendObject(json []byte, n *node) ([]byte, outcome) {
 	if n.profile&m.banned != 0 {
 		return json, absent
 	}
+	// These are restored if the object is left out.
 	start, taken, used := len(json), len(m.taken), m.used
 	json = n.label.Append(json)
 	if n.List {

@@ -16,7 +16,11 @@ type Plan struct {
 	Form  Form
 	// OrBaseEvent makes a base event of one that lacks what the class requires.
 	OrBaseEvent bool
-	Attributes  []Attribute
+	// HasUnmapped says that the events which come to a map may have an unmapped already, which the new one takes in.
+	HasUnmapped bool
+	// TimeOrNow gives the time of processing to an event whose attribute time gets no value, and reports that.
+	TimeOrNow  bool
+	Attributes []Attribute
 	// Tag is the slot of source_type, which moves to unmapped.
 	Tag event.Slot
 }
@@ -34,7 +38,8 @@ const (
 	Open
 )
 
-// Attribute says where one gets its value. If it has no Constant and copies no field, the Mapper is given one for each event.
+// Attribute says where an attribute gets its value: from Constant, from the field From if Copies is set, or else from a
+// call of Mapper.Set or Mapper.Copy for each event.
 type Attribute struct {
 	// Path has keys joined by dots.
 	Path string
@@ -46,7 +51,8 @@ type Attribute struct {
 	IsProved bool
 }
 
-// node is an attribute of a Plan, an object with some, or a run of constant ones.
+// node is a part of the tree from which events are written: one attribute of a Plan, an object whose attributes are its
+// children, or several constant attributes in a row.
 type node struct {
 	shape shape
 	// input has the value of a node without children.
@@ -54,7 +60,7 @@ type node struct {
 	*field
 	// isFixed says that the input is a constant.
 	isFixed bool
-	// children are the attributes of an object. Their record is nil if OCSF allows any.
+	// children are the attributes of an object, and record is its definition. That is nil if OCSF allows any attribute.
 	children []*node
 	record   *record
 	// ownCaption is the sibling of an enum, if the Plan has it too.
@@ -67,7 +73,7 @@ type node struct {
 	orElse string
 	// present has the bits of the attributes that it writes.
 	present fieldSet
-	// isWatched says that the program has a span for one of them.
+	// isWatched says that later steps read one of those attributes, so its span must be found in the new event.
 	isWatched bool
 }
 
@@ -78,12 +84,13 @@ const (
 	object shape = iota
 	constantText
 	enum
-	// proved needs no test, and anyText none but that it is a string.
+	// proved is a value that the compiler has shown to fit. anyText fits if it is a string.
 	proved
 	anyText
 	// single is any other value that is no object or list.
 	single
-	other
+	// composite is a list, or an object that one expression gives whole.
+	composite
 )
 
 func shapeOf(f *field, source *Attribute) shape {
@@ -91,7 +98,7 @@ func shapeOf(f *field, source *Attribute) shape {
 	case f.caption != nil:
 		return enum
 	case f.List || f.object != nil:
-		return other
+		return composite
 	case source.IsProved:
 		return proved
 	case f.scalar.base == text && f.scalar.fits == nil && f.members == nil:
@@ -161,6 +168,7 @@ func Survives(class *schema.Record, name string) bool {
 	return own != nil && own.Object == base.Attribute(name).Object && slices.Equal(own.Enum, base.Attribute(name).Enum)
 }
 
+// watches reports whether the program reads any of these top-level fields.
 func (m *Mapper) watches(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return m.w.Table.Root.Child(name) != nil })
 }
@@ -211,7 +219,8 @@ func (n *node) remove(name string) *node {
 	return removed
 }
 
-// pairCaptions hands each sibling to its enum, whose value decides whether it is kept.
+// pairCaptions moves each caption, such as status, from the children to its enum, such as status_id. The enum's value
+// decides whether the caption is kept.
 func (n *node) pairCaptions() {
 	for _, child := range slices.Clone(n.children) {
 		if child.caption != nil {
@@ -233,7 +242,7 @@ func (m *Mapper) foldConstants(n *node) {
 	var folded []*node
 	for _, child := range n.children {
 		m.fold(child)
-		if len(folded) == 0 || child.constant == "" || folded[len(folded)-1].constant == "" || child.isWatched != folded[len(folded)-1].isWatched {
+		if len(folded) == 0 || !folded[len(folded)-1].canJoin(child) {
 			folded = append(folded, child)
 			continue
 		}
@@ -245,6 +254,12 @@ func (m *Mapper) foldConstants(n *node) {
 	n.children = folded
 }
 
+// canJoin reports whether a node and the next can be written as one constant text.
+func (n *node) canJoin(next *node) bool {
+	return n.constant != "" && next.constant != "" && n.isWatched == next.isWatched
+}
+
+// fold turns a node into constant text if it is the same for every event, and otherwise folds its children.
 func (m *Mapper) fold(n *node) {
 	if n.isConstant() {
 		m.used = 0

@@ -16,7 +16,8 @@ func (m *Mapper) watch(isWatched bool, start, end int) {
 	}
 }
 
-// locate gives the new event its spans. It searches only the stretches that have any. unmapped starts at rest.
+// locate finds the spans of the fields that later steps read in the new event. It searches only the watched stretches,
+// and unmapped, which starts at the offset rest.
 func (m *Mapper) locate(e *event.Event, rest int, tag value.Value) {
 	for _, s := range m.watched {
 		m.locateIn(e, s)
@@ -27,7 +28,8 @@ func (m *Mapper) locate(e *event.Event, rest int, tag value.Value) {
 		return
 	}
 	// Routing by source type reads only the last member, which takes no search.
-	tagNode, tagText := unmapped.Child("source_type"), m.c.Encode(tag)
+	tagNode := unmapped.Child("source_type")
+	tagText := m.c.Encode(tag)
 	if !m.converts || tagNode == nil || len(unmapped.Children) > 1 || tag.Kind() != value.KindString {
 		m.locateIn(e, stretch{rest, end})
 		return

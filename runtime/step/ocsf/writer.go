@@ -21,7 +21,7 @@ type writer struct {
 	// member is the last value of an enum that was written.
 	member *member
 	breach breach
-	// replaced has the texts of an event without a map in whose place the step has put its own.
+	// replaced has the event's own values that a step without a map has overwritten.
 	replaced []replacement
 }
 
@@ -70,7 +70,7 @@ func (w *writer) refuseUnmet(r *record, present fieldSet) outcome {
 	return refused
 }
 
-// within notes the attribute in which the breach lies.
+// within adds the name of the enclosing attribute to the path of the breach.
 func (w *writer) within(name string) { w.breach.trail = append(w.breach.trail, name) }
 
 // appendMember appends an attribute with its comma and key.
@@ -155,7 +155,8 @@ func (w *writer) appendElement(json []byte, f *field, v value.Value) ([]byte, ou
 	if v.Kind() != value.KindRecord {
 		return json, w.refuse("must be a record")
 	}
-	start, object := len(json), f.object()
+	start := len(json)
+	object := f.object()
 	json, present, result := w.appendMembers(json, object, v)
 	if result == refused {
 		return json, refused
