@@ -30,8 +30,9 @@ type rows struct {
 	// exact is nil if the keys are networks.
 	exact map[string]string
 	// numbers has the rows whose key is a number in another spelling than its shortest, such as 1.0, by that value.
-	numbers        map[value.Value]string
-	networks       bart.Table[string]
+	numbers  map[value.Value]string
+	networks bart.Table[string]
+	// count is the number of distinct keys, and repeats that of the rows whose key an earlier row has.
 	count, repeats int
 	// database, if it is set, takes the place of all the other fields.
 	database Database
@@ -57,7 +58,7 @@ type loader struct {
 	key       string
 	workspace event.Workspace
 	event     event.Event
-	// arena has room for the next rows.
+	// arena is the block that keep is filling.
 	arena []byte
 	err   error
 }
@@ -86,7 +87,8 @@ func load(config Config, limits driver.Limits) (*rows, error) {
 	if config.Match != "cidr" {
 		l.exact = make(map[string]string, strings.Count(text, "\n"))
 	}
-	if strings.IndexAny(strings.TrimLeft(text, format.ByteOrderMark+" \t\r\n"), "{[") == 0 {
+	start := strings.TrimLeft(text, format.ByteOrderMark+" \t\r\n")
+	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		json.Format{}.Decode(text, 1, l)
 	} else {
 		csv.Format{}.Decode(text, 1, l)
@@ -120,9 +122,12 @@ func (l *loader) Reject(_ string, line int64, reason string) {
 	}
 }
 
+// keep copies text into a block that many rows share, which saves an allocation for each. The blocks grow with the table.
 func (l *loader) keep(text string) string {
+	const smallestBlock, largestBlock = 4 << 10, 1 << 20
 	if len(text) > cap(l.arena)-len(l.arena) {
-		l.arena = make([]byte, 0, max(len(text), min(2*cap(l.arena)+4096, 1<<20)))
+		size := min(2*cap(l.arena)+smallestBlock, largestBlock)
+		l.arena = make([]byte, 0, max(len(text), size))
 	}
 	l.arena = append(l.arena, text...)
 	return lex.View(l.arena[len(l.arena)-len(text):])

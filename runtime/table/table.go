@@ -74,7 +74,8 @@ func New(g *flow.Graph, name string, config Config) *Table {
 
 func (t *Table) keepCurrent() {
 	for range time.Tick(t.config.Reload) {
-		if err := t.refresh(); err != nil {
+		err := t.refresh()
+		if err != nil {
 			t.component.Counter("failed_reloads").Add(1)
 			t.component.Trouble(fmt.Errorf("the old version stays in use: %w", err))
 		}
@@ -85,6 +86,7 @@ func isSame(a, b os.FileInfo) bool {
 	return a != nil && b != nil && os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
+// refresh loads the file if it has changed. After an error, the version before stays in use.
 func (t *Table) refresh() error {
 	before, err := os.Stat(t.config.Path)
 	if err != nil {
@@ -100,9 +102,11 @@ func (t *Table) refresh() error {
 		return fmt.Errorf("%s: %w", t.config.Path, err)
 	}
 	old := t.current.Load()
-	if after, _ := os.Stat(t.config.Path); old != nil && !isSame(before, after) {
-		return nil // it is being written, and the next look will find it changed
-	} else if old != nil && old.count > 0 && before.Size() == 0 {
+	after, _ := os.Stat(t.config.Path) // after an error it is nil, which is not the same
+	if old != nil && !isSame(before, after) {
+		return nil // the file is being written, and the next refresh will find it changed
+	}
+	if old != nil && old.count > 0 && before.Size() == 0 {
 		return fmt.Errorf("%s is empty", t.config.Path)
 	}
 	t.current.Store(fresh)
@@ -140,10 +144,11 @@ func Lookup(c *value.Context, t *Table, key value.Value) value.Value {
 	text, ok := c.Label(key)
 	if !ok {
 		return value.Null()
-	} else if current.exact != nil {
+	}
+	if current.exact != nil {
 		return value.JSON(current.exact[strings.TrimSpace(text)])
 	}
-	address, _ := ip.Address(c, key) // no network holds what is none
+	address, _ := ip.Address(c, key) // text that is no address gives the zero address, which is in no network
 	row, _ := current.networks.Lookup(address)
 	return value.JSON(row)
 }

@@ -41,6 +41,7 @@ func All(c *value.Context, list value.Value, test func(value.Value) bool) bool {
 	return isList(c, "all", list) && !some(c, list, test, false)
 }
 
+// some reports whether test gives this outcome for any element.
 func some(c *value.Context, list value.Value, test func(value.Value) bool, outcome bool) bool {
 	mark := c.Mark()
 	for element := range list.Elements() {

@@ -30,6 +30,7 @@ func Floor(c *value.Context, v value.Value) value.Value { return whole(c, "floor
 // Ceil is ceil.
 func Ceil(c *value.Context, v value.Value) value.Value { return whole(c, "ceil", v, math.Ceil) }
 
+// whole rounds a number with a function such as math.Floor.
 func whole(c *value.Context, function string, v value.Value, round func(float64) float64) value.Value {
 	n, ok := v.Number()
 	if !ok {

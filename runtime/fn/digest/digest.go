@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
+// hashed gives a string's digest in hexadecimal. hashes is a pool of hash.Hash.
 func hashed(c *value.Context, function string, v value.Value, hashes *sync.Pool) value.Value {
 	text, ok := c.Need(function, v)
 	if !ok {
@@ -20,13 +21,17 @@ func hashed(c *value.Context, function string, v value.Value, hashes *sync.Pool)
 	}
 	h := hashes.Get().(hash.Hash)
 	defer hashes.Put(h)
-	buffer, result := c.Buffer(), c.Buffer()
-	*buffer = append(*buffer, text...)
+	buffer := c.Buffer()
 	h.Reset()
-	h.Write(*buffer)
-	*buffer = h.Sum((*buffer)[:0])
-	*result = hex.AppendEncode(*result, *buffer)
-	return value.String(lex.View(*result))
+	h.Write(lex.Bytes(text))
+	*buffer = h.Sum(*buffer)
+	return inHex(c, *buffer)
+}
+
+func inHex(c *value.Context, sum []byte) value.Value {
+	buffer := c.Buffer()
+	*buffer = hex.AppendEncode(*buffer, sum)
+	return value.String(lex.View(*buffer))
 }
 
 var plain = sync.Pool{New: func() any { return sha256.New() }}

@@ -3,7 +3,6 @@ package digest
 import (
 	"crypto/md5"
 	"crypto/sha1"
-	"encoding/hex"
 
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
@@ -27,10 +26,4 @@ func SHA1(c *value.Context, v value.Value) value.Value {
 	}
 	sum := sha1.Sum(lex.Bytes(text))
 	return inHex(c, sum[:])
-}
-
-func inHex(c *value.Context, sum []byte) value.Value {
-	buffer := c.Buffer()
-	*buffer = hex.AppendEncode(*buffer, sum)
-	return value.String(lex.View(*buffer))
 }

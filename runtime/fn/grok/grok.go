@@ -39,7 +39,7 @@ type Pattern struct {
 type Parser struct {
 	fields   []scan.Path
 	patterns []Pattern
-	// readers lends a *reader to Parse.
+	// readers is a pool of *reader, for Parse.
 	readers sync.Pool
 }
 
@@ -73,7 +73,7 @@ func ParseOrNull(c *value.Context, v value.Value, p *Parser) value.Value {
 type reader struct {
 	*Parser
 	offsets []int
-	// values has one for each field. All must be absent before read.
+	// values has a value for each field. All must be absent before read.
 	values []value.Value
 }
 
@@ -166,7 +166,9 @@ func (r *reader) record(c *value.Context, first, end, depth int) value.Value {
 	}
 	record := c.NewRecord()
 	for first < end {
-		key, v, next := r.fields[first][depth], r.values[first], first+1
+		key := r.fields[first][depth]
+		v := r.values[first]
+		next := first + 1
 		if len(r.fields[first]) > depth+1 {
 			for next < end && r.fields[next][depth] == key {
 				next++

@@ -17,7 +17,7 @@ type Picker struct {
 	isQuiet bool
 }
 
-// part is the fields from first up to end, which a path of depth keys leads to.
+// part is what one wanted path gives. It covers the Parser's fields from first up to end, and the path has depth keys.
 type part struct {
 	first, end, depth int
 	kind              partKind
@@ -32,7 +32,7 @@ const (
 	matchedPart
 )
 
-// NewPicker takes any paths. The empty one is the whole result, and one empty key is true if a pattern has matched.
+// NewPicker takes any paths. The empty path gives the whole result, and the path {""} gives true if a pattern has matched.
 func NewPicker(wanted []scan.Path, parser *Parser) *Picker {
 	p := &Picker{parts: value.NewParts(len(wanted) + len(parser.fields))}
 	p.reader = parser.newReader(p.parts.Values[len(wanted):])

@@ -10,10 +10,10 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// Address reads an address. One of IPv4 counts as such also in IPv6's spelling.
+// Address reads an address. It gives ::ffff:10.0.0.1 as the IPv4 address 10.0.0.1, and drops a zone.
 func Address(c *value.Context, v value.Value) (netip.Addr, bool) {
 	text, _ := c.Text(v)
-	// The parser allocates its errors, so host names and dashes do not get there.
+	// ParseAddr allocates its errors, so host names and dashes are ruled out first.
 	if text == "" || text[len(text)-1]-'0' > 9 && !strings.Contains(text, ":") {
 		return netip.Addr{}, false
 	}
@@ -28,7 +28,7 @@ func Network(text string) (netip.Prefix, bool) {
 		return netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen()), err == nil
 	}
 	network, err := netip.ParsePrefix(text)
-	// Address gives IPv4 in its own spelling, so a network of it must have that too.
+	// Address unmaps ::ffff:10.0.0.1, so a network that is written that way must be unmapped too.
 	const mappingBits = 96
 	if network.Addr().Is4In6() && network.Bits() >= mappingBits {
 		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-mappingBits)
@@ -36,7 +36,7 @@ func Network(text string) (netip.Prefix, bool) {
 	return network.Masked(), err == nil
 }
 
-// Networks is a set of them.
+// Networks is a set of networks.
 type Networks struct{ set bart.Lite }
 
 // NetworksOf reads one network, or a list. It fails for anything else but null.

@@ -18,7 +18,8 @@ type Picker struct {
 	isQuiet bool
 }
 
-// NewPicker takes paths of one key each. The empty path is the whole result, and the empty key is true if there is one.
+// NewPicker takes paths of one key each. The empty path gives the whole result, and the path {""} gives true if the
+// text is syslog.
 func NewPicker(wanted []scan.Path, zoneName value.Value) *Picker {
 	p := &Picker{zoneName: zoneName, parts: value.NewParts(len(wanted))}
 	for _, path := range wanted {

@@ -41,6 +41,7 @@ func Slice(c *value.Context, v, start, end value.Value) value.Value {
 	return list.Done()
 }
 
+// bound gives an index from 0 to count. A negative one counts from the end.
 func bound(c *value.Context, v value.Value, count int) (int, bool) {
 	i, ok := v.Int64()
 	if !ok && !v.IsNull() {

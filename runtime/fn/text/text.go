@@ -20,14 +20,21 @@ func Upper(c *value.Context, v value.Value) value.Value {
 	return recase(c, "upper", v, 'a', unicode.ToUpper)
 }
 
-// recase changes the case of letters; the ASCII ones to change start at first.
+const (
+	alphabetSize = 26
+	// caseBit is the only bit in which an ASCII capital differs from its small letter.
+	caseBit = 0x20
+)
+
+// recase changes the case of letters. first is 'A' to change capitals, or 'a' to change small letters. change is for the
+// characters beyond ASCII.
 func recase(c *value.Context, function string, v value.Value, first byte, change func(rune) rune) value.Value {
 	s, ok := c.Need(function, v)
 	if !ok {
 		return value.Null()
 	}
 	same := 0
-	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-first >= 26 {
+	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-first >= alphabetSize {
 		same++
 	}
 	if same == len(s) {
@@ -39,8 +46,8 @@ func recase(c *value.Context, function string, v value.Value, first byte, change
 		switch b := byte(r); {
 		case r >= utf8.RuneSelf:
 			out = utf8.AppendRune(out, change(r))
-		case b-first < 26:
-			out = append(out, b^0x20)
+		case b-first < alphabetSize:
+			out = append(out, b^caseBit)
 		default:
 			out = append(out, b)
 		}
@@ -55,7 +62,8 @@ func Trim(c *value.Context, v, chars value.Value) value.Value {
 	if !ok {
 		return value.Null()
 	}
-	if cutset, given := c.Need("trim", chars); given {
+	cutset, isGiven := c.Need("trim", chars)
+	if isGiven {
 		return value.String(strings.Trim(s, cutset))
 	}
 	return value.String(strings.TrimSpace(s))
@@ -87,7 +95,8 @@ func Join(c *value.Context, list, separator value.Value) value.Value {
 		if element.IsNull() {
 			continue
 		}
-		*out = append(append(*out, between...), c.Format(element)...)
+		*out = append(*out, between...)
+		*out = append(*out, c.Format(element)...)
 		between = sep
 		c.Release(mark)
 		if !c.ResultFits("join", len(*out)) {

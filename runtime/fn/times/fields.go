@@ -31,11 +31,8 @@ const (
 	NoOffset = 1 << 30
 )
 
-// daysInMonth is for a year without a leap day.
-var daysInMonth = [...]int32{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-
 // isPlain reports whether the day is one that its month has in every year.
-func (d Date) isPlain() bool { return 1 <= d.Day && d.Day <= daysInMonth[d.Month] }
+func (d Date) isPlain() bool { return 1 <= d.Day && d.Day <= instant.DaysInCommonYear[d.Month] }
 
 func (d Date) midnight() int64 { return instant.Midnight(int(d.Year), int(d.Month), int(d.Day)) }
 
@@ -47,7 +44,7 @@ func (d Date) exists() bool {
 func (c Clock) seconds() int32 { return c.Hour*3600 + c.Minute*60 + c.Second }
 
 func (f Fields) valid() bool {
-	// Only an offset can be negative and valid.
+	// Invalid is negative, so one OR tests all fields but the offset, which can be negative and valid.
 	return f.Year|f.Month|f.Day|f.Hour|f.Minute|f.Second|f.Nanosecond >= 0 && f.Offset != Invalid
 }
 
@@ -70,13 +67,13 @@ func (f Fields) written(c *value.Context, in *instant.Zone) value.Value {
 		wall := f.midnight() + int64(f.seconds())
 		offset = int32(wall - in.Unix(wall))
 	}
-	// An offset is less than a day, so this is not negative.
-	sinceEve := uint32(instant.SecondsPerDay + f.seconds() - offset)
-	date := Date{f.Year, f.Month, f.Day - 1 + int32(sinceEve/instant.SecondsPerDay)}
+	// This counts the seconds in UTC since the start of the day before. An offset is less than a day, so it is not negative.
+	sinceYesterday := uint32(instant.SecondsPerDay + f.seconds() - offset)
+	date := Date{f.Year, f.Month, f.Day - 1 + int32(sinceYesterday/instant.SecondsPerDay)}
 	if !date.isPlain() {
 		return written(c, "parse_time"+outOfRange, f.unix(in), int(f.Nanosecond))
 	}
 	buffer := c.Buffer()
-	*buffer = instant.AppendJSON(*buffer, int(date.Year), int(date.Month), int(date.Day), int(sinceEve%instant.SecondsPerDay), int(f.Nanosecond))
+	*buffer = instant.AppendJSON(*buffer, int(date.Year), int(date.Month), int(date.Day), int(sinceYesterday%instant.SecondsPerDay), int(f.Nanosecond))
 	return value.JSON(lex.View(*buffer))
 }

@@ -4,7 +4,7 @@ import "github.com/pipec-dev/pipec/runtime/internal/instant"
 
 // Compiled formats call the functions here and in names.go. Those for a field of fixed width take exactly its bytes.
 // The others take all the text that is left, and give back what follows the field. All give Invalid for a spelling
-// that they do not know, and otherwise what a reading gives.
+// that they do not know, and otherwise the same result as the general reader in reading.go.
 
 // TwoDigits reads a number from least to most.
 func TwoDigits(text string, least, most int32) int32 {

@@ -12,7 +12,7 @@ import (
 type Layout struct {
 	Format string
 	// Read is the format as compiler/timeformat compiles it, or nil. It is a shortcut for the usual spelling of a time.
-	// If it reports false, or gives an Invalid field, the steps decide.
+	// If it reports false, or gives an Invalid field, the general reader in reading.go decides.
 	Read func(text string) (Fields, bool)
 
 	prepare sync.Once

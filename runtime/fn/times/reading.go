@@ -86,7 +86,8 @@ func stepsOf(format string) []step {
 
 func isDecimalPoint(text string) bool { return text == "." || text == "," }
 
-// reading is a text on its way through the steps of a format. It takes every spelling that parse_time does.
+// reading is the state of the general reader, which interprets a format's steps on one text.
+// It takes every spelling that parse_time does.
 type reading struct {
 	rest string
 	// afterSpace is set at the start of the text, and just after its white space.

@@ -66,7 +66,7 @@ func (r *reading) midnight(seconds int64) (int64, bool) {
 	}
 	horizon := instant.Horizon(instant.Now())
 	latest, _, _, _ := instant.Split(horizon)
-	// Within so many years, every calendar of a year comes round.
+	// Within so many years, each of the 14 possible calendars of a year occurs.
 	const cycle = 40
 	for year := latest; year > latest-cycle; year-- {
 		midnight, exists := r.midnightIn(year)

@@ -40,7 +40,7 @@ func putKnown(record value.Builder, key, text string) {
 	}
 }
 
-// borrowed are the products that nearly every text names, to be taken for a browser.
+// borrowed are the products that nearly every User-Agent names in order to pass for a browser. They identify no tool.
 var borrowed = []string{"Mozilla", "AppleWebKit", "Gecko", "Trident", "Chrome", "Safari", "Version", "Mobile", "Build"}
 
 // product gives the name and version by which a tool or a crawler introduces itself, such as curl/8.5.0.

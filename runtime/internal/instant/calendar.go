@@ -54,7 +54,8 @@ func DaysIn(year, month int) int {
 	if month == 2 && isLeap(year) {
 		return 29
 	}
-	return int(daysInCommonYear[month])
+	return int(DaysInCommonYear[month])
 }
 
-var daysInCommonYear = [...]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+// DaysInCommonYear has the length of each month, from 1 to 12, in a year without a leap day.
+var DaysInCommonYear = [...]int32{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}

@@ -20,7 +20,8 @@ func Parse(text string, zone *time.Location) (time.Time, bool) {
 		return t.UTC(), err == nil
 	}
 	// The library has a fast path for RFC 3339 alone, so the other spellings are brought to that.
-	layout, spelled := time.RFC3339, append(make([]byte, 0, 48), text...)
+	layout := time.RFC3339
+	spelled := append(make([]byte, 0, 48), text...)
 	if len(text) > date && (text[date] == ' ' || text[date] == 't') {
 		spelled[date] = 'T'
 	}
@@ -45,9 +46,12 @@ func Parse(text string, zone *time.Location) (time.Time, bool) {
 func FromEpoch(n value.Value, unit time.Duration) (t time.Time, ok bool) {
 	number, isNumber := n.Number()
 	perSecond := int64(time.Second / unit)
-	if seconds := number.Float64() / float64(perSecond); !isNumber || seconds < -62135596800 || seconds >= 253402300800 {
+	seconds := number.Float64() / float64(perSecond)
+	if !isNumber || seconds < startOfYear1 || seconds >= startOfYear10000 {
 		return t, false
-	} else if whole, isWhole := number.Int64(); isWhole {
+	}
+	whole, isWhole := number.Int64()
+	if isWhole {
 		t = time.Unix(whole/perSecond, whole%perSecond*int64(unit))
 	} else {
 		// A float of this size is exact only to the microsecond.
@@ -59,12 +63,14 @@ func FromEpoch(n value.Value, unit time.Duration) (t time.Time, ok bool) {
 // Of reads a time or a number of seconds, also one in a string.
 func Of(c *value.Context, v value.Value) (time.Time, bool) {
 	text, isText := c.Text(v)
-	if t, ok := Parse(text, time.UTC); isText && ok {
-		return t, true
-	} else if isText {
-		v = c.Sniff(text)
+	if !isText {
+		return FromEpoch(v, time.Second)
 	}
-	return FromEpoch(v, time.Second)
+	t, isTime := Parse(text, time.UTC)
+	if isTime {
+		return t, true
+	}
+	return FromEpoch(c.Sniff(text), time.Second)
 }
 
 // OfEvent reads the time of an event as Unix microseconds, or says why it has none.

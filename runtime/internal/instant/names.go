@@ -18,7 +18,7 @@ const (
 )
 
 // OffsetOfName gives the seconds by which the zone with this abbreviation, in capitals, is ahead of UTC. wall is the
-// time that the name stands beside, in seconds since clocks showed the start of 1970, and may be off by some days.
+// wall time (see Zone.Unix) that the name stands beside, and may be off by some days.
 //
 // A name that z uses around that time means what it means there. Any other must have one meaning. z may be nil.
 func (z *Zone) OffsetOfName(name string, wall int64) (offset int64, meaning NameMeaning) {

@@ -23,7 +23,7 @@ func Now() time.Time {
 // daysAhead is how far in the future a time without a year may be. It dwarfs any zone's offset, so zones play no part.
 const daysAhead = 7
 
-// Horizon gives the latest that a time without a year may be, in seconds since clocks showed the start of 1970.
+// Horizon gives the latest that a time without a year may be, as a wall time (see Zone.Unix).
 func Horizon(now time.Time) int64 { return now.Unix() + daysAhead*SecondsPerDay }
 
 // RecentYear gives the year of a date that was written without one: the latest that has this date, and in which it is

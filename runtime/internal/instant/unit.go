@@ -9,8 +9,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/value"
 )
 
-// A count since 1970 shows its unit by its size. Up to 11 digits are seconds, which last until the year 5138. Each
-// three more are the next smaller unit, whose counts have been that long since 1973.
+// A count since 1970 shows its unit by its size. Up to 11 digits are seconds, which last until the year 5138. Up to 14
+// are milliseconds, up to 17 microseconds, and more are nanoseconds. That is right for all times since 1973.
 const (
 	secondsDigits     = 11
 	nanosecondsDigits = secondsDigits + 9
@@ -53,6 +53,7 @@ func AppendSeconds(dst []byte, number string) []byte {
 		return append(dst[:start], number...)
 	}
 	oldPoint := start + digits
+	// The point moves left by the least multiple of three that leaves at most secondsDigits before it.
 	point := oldPoint - (digits-secondsDigits+2)/3*3
 	copy(dst[point+1:], dst[point:oldPoint])
 	dst[point] = '.'

@@ -2,9 +2,10 @@ package instant
 
 import "slices"
 
-// The Unix times at which the years 0 and 10000 start.
+// The Unix times at which the years 0, 1 and 10000 start.
 const (
 	startOfYear0     = -62167219200
+	startOfYear1     = -62135596800
 	startOfYear10000 = 253402300800
 )
 

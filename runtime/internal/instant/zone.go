@@ -85,7 +85,7 @@ func (z *Zone) periodAt(unix int64) period {
 	return z.periods[i]
 }
 
-// Unix gives the time at which the zone's clocks show wall, which is in seconds since they showed the start of 1970.
+// Unix gives the Unix time of a "wall time" in the zone: a local date and time of day, counted in seconds as if it were UTC.
 // Where clocks skip or repeat an hour, it chooses as time.Date does.
 func (z *Zone) Unix(wall int64) int64 {
 	guess := wall - z.offsetAt(wall)

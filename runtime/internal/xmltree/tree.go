@@ -41,9 +41,9 @@ type node struct {
 	// twin is the next sibling with the same key, and isRepeat says that an earlier one has it. link sets both.
 	twin     id
 	isRepeat bool
-	// isAttribute has the key written after an @.
+	// isAttribute says that the key is written with an @ before it.
 	isAttribute bool
-	// isRecord has a node without children written as a record, and isListed one without a twin as a list.
+	// isRecord writes the node as a record even if it has no children. isListed writes it in a list even if it has no twin.
 	isRecord, isListed bool
 }
 

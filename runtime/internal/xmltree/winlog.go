@@ -26,7 +26,7 @@ func (t *Tree) ReadWindowsEvent(text string, scratch *[]byte, maxDepth int) erro
 			t.shapeData(i)
 		}
 	}
-	// Only now, since the shaping tells attributes from elements.
+	// Attributes become plain fields last, since the shaping above tells them from elements.
 	for i := range t.nodes {
 		t.nodes[i].isAttribute = false
 	}

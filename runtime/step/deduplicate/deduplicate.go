@@ -1,4 +1,8 @@
 // Package deduplicate is the step that drops events whose key has been seen.
+//
+// A Step is one step of a spec. Each of its workers, a "lane", has a Seen with its own memory of keys. A "pass" is the
+// change that an event which is let through makes to that memory. The Step writes the passes to a journal, and replays
+// them at the next start.
 package deduplicate
 
 import (
@@ -26,7 +30,7 @@ type Config struct {
 	Limit int
 	// MaxKeys is how many keys are remembered before the oldest is forgotten.
 	MaxKeys int
-	// Fields, if not nil, are the key. They let a worker look ahead.
+	// Fields is set if the key is made only of plain fields. A worker can then compute the keys of events ahead of time.
 	Fields []scan.Field
 }
 
@@ -57,7 +61,7 @@ func (st *Step) Seen(w *flow.Worker) *Seen {
 		marker: st.ledger.NewMarker(),
 	}
 	st.lanes = append(st.lanes, s)
-	// A repeat is dropped on the strength of an earlier event, which may yet be lost in a crash.
+	// A repeat must not be acknowledged before the event that it repeats is delivered, or a crash could lose both.
 	w.AcknowledgeInOrder()
 	w.AfterBatch(s.endBatch)
 	return s
@@ -97,7 +101,7 @@ func (s *Seen) IsRepeatAt(e *event.Event, when value.Value, key ...value.Value) 
 
 func (s *Seen) count(e *event.Event, at int64, key []value.Value) (isRepeat bool) {
 	if e.Origin.Input != nil {
-		// What an earlier run has counted, it has also delivered or dropped.
+		// A record that an earlier run has counted was also delivered or dropped by that run.
 		isReplay := s.marker.IsReplay(e)
 		if isReplay {
 			return true
@@ -133,7 +137,7 @@ func (s *Seen) endBatch(*ack.Ack) {
 	s.memory.evicted = 0
 	s.now = 0
 	s.outlook.wait = 0
-	// Even a batch of repeats must wait for the keys that it was dropped for.
+	// Once any keys are saved, even a batch of only repeats waits for a save, since the keys that it matched may be unsaved.
 	if len(s.passes) == 0 && s.marker.IsEmpty() && !s.step.isDurable.Load() {
 		return
 	}

@@ -8,7 +8,7 @@ const (
 	fewestSlots = 64
 )
 
-// keyID is a digest in words that need no padding beside a count.
+// keyID is a key's 128-bit digest. It is held as uint32s so that an entry takes 20 bytes, without padding.
 type keyID [4]uint32
 
 func newKeyID(d digest.Digest) keyID {
@@ -20,7 +20,7 @@ func (id keyID) hash() uint32 { return id[0] | 1<<31 }
 
 type entry struct {
 	id keyID
-	// passed is 0 once a later entry has superseded this one.
+	// passed counts the events with this key that were let through. It is 0 once a later entry has superseded this one.
 	passed uint32
 }
 
@@ -55,10 +55,11 @@ func (k *keySet) find(id keyID) *slot {
 	return nil
 }
 
-// touch reads the slots and the entries that a search for some keys is likely to need. No read in a loop
-// depends on the one before.
+// touch prefetches the slots and the entries that a search for some keys is likely to need. No read in a loop
+// depends on the one before, so the processor waits for all their cache misses at once.
 func (k *keySet) touch(ids []keyID) {
-	mask, sum := k.mask(), uint32(0)
+	mask := k.mask()
+	sum := uint32(0)
 	for _, id := range ids {
 		sum += k.slots[id.hash()&mask].hash
 	}
@@ -80,7 +81,8 @@ func (k *keySet) add(e entry) {
 	if int(k.len()) >= len(k.slots)/4*3 {
 		k.resize(max(2*len(k.slots), fewestSlots))
 	}
-	k.index(slot{e.id.hash(), k.entries.push(e)})
+	position := k.entries.push(e)
+	k.index(slot{e.id.hash(), position})
 }
 
 func (k *keySet) index(s slot) {
@@ -116,7 +118,7 @@ func (k *keySet) unindex(s slot) {
 	for k.slots[gap] != s {
 		gap = (gap + 1) & mask
 	}
-	// Each later slot of the run moves into the gap, unless that lies before its home.
+	// Each later slot of the run moves into the gap, unless the gap lies before the slot that its hash points to.
 	for i := (gap + 1) & mask; k.slots[i].hash != 0; i = (i + 1) & mask {
 		if (i-k.slots[i].hash)&mask >= (i-gap)&mask {
 			k.slots[gap] = k.slots[i]

@@ -18,14 +18,16 @@ type outlook struct {
 	ids [lookAheadEvents]keyID
 	// left is how many events the batch had left at the first of them.
 	left int
-	// wait is how many events must come before the next look. So few IDs go to waste if an earlier step drops events.
+	// wait is how many events must reach this step before it looks ahead again. If an earlier step drops most events,
+	// this bounds the IDs that are computed in vain.
 	wait int
 }
 
 // identify gives the ID of an event's key. In a large set each search would wait for memory, so it looks ahead,
 // and fetches what the next searches need all at once.
 func (s *Seen) identify(e *event.Event, key []value.Value) keyID {
-	upcoming, ahead := s.worker.Upcoming(), &s.outlook
+	upcoming := s.worker.Upcoming()
+	ahead := &s.outlook
 	if s.step.config.Fields == nil || len(upcoming) == 0 || s.memory.keys.len() < cachedKeys {
 		return s.idOf(key)
 	}

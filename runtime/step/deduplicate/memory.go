@@ -22,8 +22,8 @@ type cohort struct {
 	size uint32
 }
 
-// pass is what an event that has passed does to the keys. It begins a key's time anew, unless passed is 0:
-// then it adds one to the key's count.
+// pass is the change that an event which is let through makes to the keys. If passed is 0, it adds one to the count of a
+// known key. Otherwise it remembers the key from the time at, with passed as its count.
 type pass struct {
 	id     keyID
 	passed uint32
@@ -36,8 +36,8 @@ func newMemory(config Config) *memory {
 
 func (m *memory) isNear(a, b int64) bool { return max(a, b)-min(a, b) < m.within }
 
-// find gives the entry of a key that still counts for an event at a time. No event ends the time of another key,
-// so one that is far in the future does no harm.
+// find gives the entry of a key that still counts for an event at a time. With event time, an event never expires
+// another key, so one that is far in the future does no harm.
 func (m *memory) find(id keyID, at int64) *entry {
 	s := m.keys.find(id)
 	if s == nil || m.byEventTime && !m.isNear(*m.times.at(s.position), at) {
@@ -98,10 +98,11 @@ func (m *memory) replay(p pass) {
 	m.evicted = 0
 }
 
-// all yields the passes that lead to the same keys.
+// all yields one pass for each key. Replaying them into an empty memory gives the same keys, counts and times.
 func (m *memory) all() iter.Seq[pass] {
 	return func(yield func(pass) bool) {
-		nextCohort, present := m.cohorts.head, cohort{}
+		nextCohort := m.cohorts.head
+		var present cohort
 		for position := m.keys.entries.head; position != m.keys.entries.tail; position++ {
 			if m.byEventTime {
 				present = cohort{seen: *m.times.at(position), size: 1}
@@ -110,7 +111,8 @@ func (m *memory) all() iter.Seq[pass] {
 				nextCohort++
 			}
 			present.size--
-			if e := m.keys.entries.at(position); e.passed > 0 && !yield(pass{e.id, e.passed, present.seen}) {
+			e := m.keys.entries.at(position)
+			if e.passed > 0 && !yield(pass{e.id, e.passed, present.seen}) {
 				return
 			}
 		}

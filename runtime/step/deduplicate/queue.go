@@ -32,6 +32,7 @@ func (q *queue[T]) push(element T) (position uint32) {
 func (q *queue[T]) pop() {
 	q.head++
 	if q.head%pageSize == 0 {
-		q.pages[0], q.pages = nil, q.pages[1:]
+		q.pages[0] = nil // for the garbage collector
+		q.pages = q.pages[1:]
 	}
 }

@@ -50,6 +50,7 @@ func New(config Config) *Step {
 	return &Step{config: config, seed: rand.Uint64()} //nolint:gosec // the runtime seeds this generator from the system's entropy
 }
 
+// join attaches the step to its component, when the first worker connects.
 func (st *Step) join(c *flow.Component) {
 	if st.component != nil {
 		return
@@ -65,7 +66,7 @@ func (st *Step) join(c *flow.Component) {
 func (st *Step) restore() error {
 	own, strays, err := st.component.StateFiles(state.Keys, st.config.ID)
 	for _, path := range own {
-		err = errors.Join(err, os.Rename(path, st.journal.Path)) // its name follows the spec
+		err = errors.Join(err, os.Rename(path, st.journal.Path)) // the step's name may have changed with the spec
 	}
 	for _, path := range strays {
 		st.component.Log.Warn("the keys of deduplicate have changed, so it begins anew", "file", path)
@@ -81,13 +82,15 @@ func (st *Step) restore() error {
 	}))
 }
 
-// replaySection gives each worker all keys if their number has changed, since any key may then come to any of them.
+// replaySection replays a section's passes into the workers' memories. If the number of workers has changed, each gets
+// all keys, since any key may then come to any worker.
 func replaySection(section []byte, memories []*memory, ledger *state.Ledger) (isRead bool) {
 	r := frame.Reader{Rest: section}
-	r.Number()
+	r.Number() // the seed
 	lanes := r.Number()
 	for len(r.Rest) > 0 {
-		lane, owners := r.Number(), memories
+		lane := r.Number()
+		owners := memories
 		if lanes == uint64(len(memories)) && lane < lanes {
 			owners = memories[lane : lane+1]
 		}
@@ -191,7 +194,8 @@ func (st *Step) save() error {
 	return nil
 }
 
-// compact works from the journal itself. The workers' own keys are ahead of it, by events that are not delivered.
+// compact rewrites the journal with only the keys that still count. It rebuilds them from the journal itself, since the
+// workers' memories also have the keys of events that are not yet delivered.
 func (st *Step) compact() error {
 	const passesPerSection = 8192
 	memories := make([]*memory, len(st.lanes))
@@ -200,11 +204,15 @@ func (st *Step) compact() error {
 	}
 	// A ledger of another folder knows no input, and so keeps nothing.
 	unused := state.NewFolder("").NewLedger()
-	if err := st.journal.Reread(func(section []byte) { replaySection(section, memories, unused) }); err != nil {
+	err := st.journal.Reread(func(section []byte) { replaySection(section, memories, unused) })
+	if err != nil {
 		return err
 	}
 	return st.journal.Rewrite(func(add func([]byte)) {
-		add(appendPasses(st.ledger.Append(binary.AppendUvarint(st.beginSection(), 0)), nil))
+		// The first section has the whole ledger, as a batch of worker 0 without passes.
+		first := binary.AppendUvarint(st.beginSection(), 0)
+		first = st.ledger.Append(first)
+		add(appendPasses(first, nil))
 		for lane, m := range memories {
 			m.expire(clock())
 			part := commit{lane: lane}

@@ -19,12 +19,12 @@ type Detector struct {
 	matcher   *sigma.Matcher
 	// rules has the JSON that stands for each rule in its alerts.
 	rules []string
-	// counters has one for each rule that has matched so far, and nil for the others.
+	// counters has a counter for each rule that has matched so far, and nil for the others.
 	counters []*telemetry.Counter
-	// unseen counts the events that Windows rules cannot choose. It is nil until there is one.
+	// unseen counts the events that Windows rules skip for lack of a Channel or an EventID. It is nil until there is one.
 	unseen *telemetry.Counter
 
-	// event is where the alerts go, and matched is what was there at Begin.
+	// event is the caller's event, which Next overwrites with each alert. matched is a copy of it as Begin got it.
 	event   *event.Event
 	matched event.Event
 	tag     value.Value
@@ -131,7 +131,7 @@ func (d *Detector) text(rule int, key string) string {
 	return text
 }
 
-// Unseen says what follows for an event that lacks a field by which Windows rules choose, and how to mend that.
+// Unseen gives the warning for an event that lacks a field by which Windows rules choose their events.
 func Unseen(lacking string) string {
 	return "Windows rules skip an event without " + lacking +
 		": give the sigma step a `logsource` with a category, or say in `fields` where " + lacking + " is"

@@ -30,7 +30,8 @@ type nearMiss struct {
 }
 
 // Verdicts gives a list with a Verdict for each rule that matches, and then for the nearest misses. It must run between
-// Begin and Next. selections has the names of each rule's, and given is how many values Begin was given.
+// Begin and Next. selections has the names of each rule's selections, and
+// given is how many values Begin was given.
 func (d *Detector) Verdicts(selections [][]string, given int) value.Value {
 	// A selection such as `field: null` holds for an empty event too, and so says nothing of this one.
 	onEmpty := d.compiled.NewMatcher(d.w.Table)

@@ -58,6 +58,7 @@ func (r *Rules) rewrite(w *event.Workspace, json string, inside *value.Selection
 	return value.Finish(pass.out), true
 }
 
+// pass is one walk through a JSON text.
 type pass struct {
 	*Rules
 	workspace          *event.Workspace
@@ -68,8 +69,9 @@ type pass struct {
 	copied int
 }
 
-// value goes through the value that starts at i, and gives its end. paths has those that lead to it, or is nil.
-// isInside says that one has ended further up. isNamed says that one ends here, or at a list that the value is in.
+// value redacts the value that starts at i, and gives its end. paths is the part of the step's `fields` that applies to
+// the value, or nil. isInside says that the value lies within one of the fields, so its strings are searched. isNamed says
+// that it is one of them, or an element of one, so it is searched even if it is a number.
 func (p *pass) value(i int, paths *value.Selection, isInside, isNamed bool) int {
 	isNamed = isNamed || paths != nil && paths.IsWhole()
 	isInside = isInside || isNamed
@@ -82,7 +84,8 @@ func (p *pass) value(i int, paths *value.Selection, isInside, isNamed bool) int 
 		}
 		return end
 	}
-	for p.json[i+1] != opener+2 { // the closer of [ or {
+	closer := opener + (']' - '[') // which also turns { into }
+	for p.json[i+1] != closer {
 		var child *value.Selection
 		i++
 		if opener == '{' {
@@ -99,11 +102,11 @@ func (p *pass) value(i int, paths *value.Selection, isInside, isNamed bool) int 
 		} else {
 			i = lex.ValueEnd(p.json, i)
 		}
-		if p.json[i] == opener+2 {
+		if p.json[i] == closer {
 			return i + 1
 		}
 	}
-	return i + 2
+	return i + len("[]")
 }
 
 // span is where a match lies in a string.
@@ -129,13 +132,17 @@ func (p *pass) text(start, end int) {
 		return
 	}
 	slices.SortFunc(matches, func(a, b span) int { return a.start - b.start })
-	redacted, done := p.workspace.Buffer(), 0
+	redacted := p.workspace.Buffer()
+	done := 0
 	for _, match := range matches {
 		if match.start >= done {
-			*redacted = append(append(*redacted, text[done:match.start]...), p.With...)
+			*redacted = append(*redacted, text[done:match.start]...)
+			*redacted = append(*redacted, p.With...)
 		}
 		done = max(done, match.end)
 	}
 	*redacted = append(*redacted, text[done:]...)
-	*p.out, p.copied = lex.AppendQuoted(append(*p.out, p.json[p.copied:start]...), lex.View(*redacted)), end
+	*p.out = append(*p.out, p.json[p.copied:start]...)
+	*p.out = lex.AppendQuoted(*p.out, lex.View(*redacted))
+	p.copied = end
 }

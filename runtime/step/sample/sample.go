@@ -32,7 +32,8 @@ func KeepsKey(c *value.Context, n int, key value.Value) bool {
 	if key.IsNull() {
 		return true
 	}
-	mark, identity := c.Mark(), c.Buffer()
+	mark := c.Mark()
+	identity := c.Buffer()
 	*identity = c.AppendIdentity(*identity, key)
 	c.Release(mark)
 	return xxh3.HashSeed(*identity, seed)%uint64(n) == 0

@@ -90,13 +90,13 @@ func (b *builder) term(n *Node, group int, selections []term) term {
 	for i := range n.Of {
 		operands[i] = b.term(&n.Of[i], group, selections)
 	}
-	// What is cheap goes first, as it may settle the matter.
+	// What is cheap goes first, since it may decide the result alone.
 	slices.SortStableFunc(operands, func(x, y term) int { return cmp.Compare(b.expense(x), b.expense(y)) })
 	b.terms = append(b.terms, operands...)
 	return term{kind: kind, index: int32(len(b.terms) - len(operands)), end: int32(len(b.terms))}
 }
 
-// expense ranks a term by the dearest thing in it: a leaf, a check, or a regular expression.
+// expense ranks a term by the most costly thing in it: a leaf, a check, or a regular expression.
 func (b *builder) expense(t term) int {
 	switch {
 	case t.kind == checkTerm && b.checks[t.index].op == Regex:
@@ -109,7 +109,9 @@ func (b *builder) expense(t term) int {
 	return b.expense(b.terms[t.end-1])
 }
 
+// leaf gives the index of a node's leaf, which equal nodes of a group share.
 func (b *builder) leaf(n *Node, group int) int32 {
+	// Each text has its length before it, so that different lists give different keys.
 	var texts []byte
 	for _, text := range n.Texts {
 		texts = append(strconv.AppendInt(texts, int64(len(text)), 10), ':')

@@ -15,7 +15,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// check is a test that is made on its own.
+// check is a test that is evaluated by itself, and not by a column's search.
 type check struct {
 	Check
 	op    Op
@@ -41,7 +41,7 @@ func newCheck(n *Node) check {
 func (c *check) holds(r *reader) bool {
 	switch c.op {
 	case Null:
-		return !r.field(c.field).hasMore
+		return !r.field(c.field).hasValue
 	case Exists:
 		return r.field(c.field).exists
 	case Reference:
@@ -80,6 +80,7 @@ func (c *check) holdsFor(text string) bool {
 	}
 }
 
+// refers reports whether any of texts has any of others at a place: Equals, Starts, Ends or Contains.
 func refers(place Op, texts, others []string) bool {
 	has := func(text, other string) bool { return text == other }
 	switch place {
@@ -101,7 +102,8 @@ func refers(place Op, texts, others []string) bool {
 	return false
 }
 
-// matchesParts takes each part between two stars at its first place, which leaves the most text for the others.
+// matchesParts matches a wildcard pattern, given as Check.Parts. It takes each part between two stars where it first
+// occurs. That leaves the most text for the later parts, so no backtracking is needed.
 func matchesParts(text string, parts [][]string) bool {
 	text, isThere := cutPart(text, parts[0])
 	if !isThere || len(parts) == 1 {
@@ -164,7 +166,7 @@ func endsWithPart(text string, part []string) bool {
 
 // isInNetwork takes ::ffff:10.0.0.1 as 10.0.0.1 too, since Windows logs addresses so.
 func isInNetwork(text string, network netip.Prefix) bool {
-	// The usual stand-ins for no address would cost an error each.
+	// ParseAddr would allocate an error for "" and "-", which logs often have for no address.
 	if len(text) < len("::") {
 		return false
 	}

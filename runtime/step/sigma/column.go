@@ -8,10 +8,11 @@ const shortestSought = 4
 // column is all that a group seeks in one field.
 type column struct {
 	field int
-	// These give the index of a needle.
+	// whole and numbers give the index of the needle for a whole value.
 	whole   map[string]int
 	numbers map[float64]int
-	// These are nil if they would be empty. The needles of each lie in a row.
+	// Each of these searchers is nil if it has no literals. Its needles are numbered consecutively, from firstPrefix,
+	// firstSuffix or firstInside.
 	prefixes, suffixes                    *literal.Anchored
 	inside                                *literal.Set
 	firstPrefix, firstSuffix, firstInside int
@@ -74,7 +75,8 @@ func (b *builder) addNeedles(drafts []needleDraft) {
 	}
 }
 
-// gather gives the literals to seek for some leaves, and leaves them the others.
+// gather gives the literals that a column seeks for some leaves. A short one that triggers nothing is put in its leaf's
+// unsought instead, and is tested only when that leaf is evaluated.
 func (b *builder) gather(leaves []int32) sought {
 	s := sought{byText: map[string]int{}}
 	for _, index := range leaves {
@@ -94,11 +96,14 @@ func (b *builder) gather(leaves []int32) sought {
 func (c *column) seek(op Op, texts []string, first int) {
 	switch op {
 	case Starts:
-		c.prefixes, c.firstPrefix = literal.NewPrefixes(texts), first
+		c.prefixes = literal.NewPrefixes(texts)
+		c.firstPrefix = first
 	case Ends:
-		c.suffixes, c.firstSuffix = literal.NewSuffixes(texts), first
+		c.suffixes = literal.NewSuffixes(texts)
+		c.firstSuffix = first
 	case Contains:
-		c.inside, c.firstInside = literal.NewSet(texts), first
+		c.inside = literal.NewSet(texts)
+		c.firstInside = first
 	case Equals:
 		c.whole = make(map[string]int, len(texts))
 		for i, text := range texts {

@@ -1,8 +1,13 @@
 // Package sigma matches events against Sigma rules, which it takes as data.
 //
-// Rules are grouped by the events that they see. For each field, a group searches for all its literals at once, and
-// each one that is found marks the leaves that list it. A rule is evaluated only if one of its triggers was marked:
-// leaves without which it cannot hold.
+// Evaluating thousands of rules one by one would be too slow, so the package works in these terms:
+//
+//   - A guard is the condition that a rule's log source puts on events. The rules with one guard form a group.
+//   - A leaf is a test of one field against literals, such as `Image|endswith`. A check is any other test.
+//   - A column is all the literals that a group's leaves have for one field. They are searched for at once.
+//   - A needle is one literal of a column. Finding it marks the leaves that list it as true.
+//   - A rule's triggers are leaves of which at least one must be true for the rule to hold. The rule is evaluated only
+//     if one of them is marked.
 package sigma
 
 import "net/netip"
@@ -23,7 +28,7 @@ type Field struct {
 	Paths [][]string `json:"paths,omitzero"`
 	// Wrapped are tried after Paths, but only in an event that has one of the Wrappers.
 	Wrapped [][]string `json:"wrapped,omitzero"`
-	// Chooses says that guards need the field, so that an event without it is hidden from their rules.
+	// Chooses says that guards test the field, as they do Channel. Their rules skip an event without it.
 	Chooses bool `json:"chooses,omitzero"`
 	// Given is the index of the value among those that are given to Match.
 	Given *int `json:"given,omitzero"`
@@ -72,7 +77,7 @@ const (
 	Regex Op = "regex"
 	// Network holds for an address in Check.Network.
 	Network Op = "network"
-	// Number holds for a number that is in one of Check.Orders to the number Check.Text.
+	// Number holds if comparing the value with the number Check.Text gives one of Check.Orders.
 	Number Op = "number"
 	// Time is Number for the Check.Unit of a time.
 	Time Op = "time"

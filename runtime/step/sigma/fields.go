@@ -31,7 +31,7 @@ type reader struct {
 	ownSpans []scan.Span
 	ownTurn  uint64
 
-	// The values of all fields lie in these.
+	// bytes holds the decoded text of all fields of the event, and texts backs their slices of values.
 	bytes []byte
 	texts []string
 }
@@ -41,13 +41,13 @@ type field struct {
 	*Field
 	ways []way
 
-	turn            uint64
-	exists, hasMore bool // hasMore says that there is more than null
-	// scalars has the JSON of each string, number and boolean. The others are made from it on demand.
+	turn             uint64
+	exists, hasValue bool // hasValue says that the field has a value other than null
+	// scalars has the JSON of each string, number and boolean. plain and folded are made from it on demand.
 	scalars, plain, folded []string
 }
 
-// way is a path, with the span of the value at each of its keys.
+// way is one path at which a field may be, with the index of the span of the value at each of its keys.
 type way struct {
 	keys []string
 	// spans index the event's spans for the first `scanned` keys, and the reader's own for the others.
@@ -125,7 +125,8 @@ func (r *reader) begin(e *event.Event, given []value.Value) {
 
 func (r *reader) hasWrapper() bool {
 	for i := range r.wrappers {
-		w, spans := &r.wrappers[i], r.spans
+		w := &r.wrappers[i]
+		spans := r.spans
 		if w.scanned == 0 {
 			spans = r.locate()
 		}
@@ -141,7 +142,7 @@ func (r *reader) hasWrapper() bool {
 func (r *reader) Lacks() string {
 	for _, index := range r.choosing {
 		f := r.field(index)
-		if !f.hasMore {
+		if !f.hasValue {
 			return f.Name
 		}
 	}
@@ -155,7 +156,7 @@ func (r *reader) field(index int) *field {
 		return f
 	}
 	f.turn = r.turn
-	f.exists, f.hasMore = false, false
+	f.exists, f.hasValue = false, false
 	f.plain, f.folded = nil, nil
 	first := len(r.texts)
 	switch {
@@ -229,7 +230,7 @@ func (r *reader) descend(f *field, json string, keys []string) {
 
 func (r *reader) take(f *field, json string) {
 	f.exists = true
-	f.hasMore = f.hasMore || json[0] != 'n'
+	f.hasValue = f.hasValue || json[0] != 'n'
 	if json[0] == '"' {
 		r.texts = append(r.texts, json)
 	} else {

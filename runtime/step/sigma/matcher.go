@@ -108,6 +108,7 @@ func (m *Matcher) search(index int32) {
 	}
 }
 
+// note applies the effects of a needle that has been found, once for each event.
 func (m *Matcher) note(needle int) {
 	stamp := m.stamp
 	if m.found[needle] == stamp {

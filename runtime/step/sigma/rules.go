@@ -24,7 +24,7 @@ type Rules struct {
 	effects    []int32
 }
 
-// rule is what a trace asks about.
+// rule has the parts of a rule that a trace reports on. Matching itself needs only the rule's condition.
 type rule struct {
 	guard      int
 	selections []term
@@ -38,7 +38,7 @@ type group struct {
 	untriggered []int32
 }
 
-// condition is that of a guard or a rule.
+// condition is the whole test of a guard or of a rule.
 type condition struct {
 	term term
 	// owner is the index of the guard or the rule.
@@ -50,7 +50,7 @@ type term struct {
 	kind termKind
 	// The operands are terms[index:end]. A leaf is leaves[index], and a check is checks[index].
 	index, end int32
-	// column is that of a leaf. It is here to save a look at the leaf.
+	// column repeats a leaf's column, so that evaluation need not load the leaf.
 	column int32
 }
 

@@ -20,7 +20,8 @@ func (b *builder) rankLeaves() {
 		for _, text := range draft.texts {
 			length := len(text)
 			if draft.op == Equals || draft.op == Counts {
-				length += 6 // a whole value says more than as many bytes within one
+				const wholeValueBonus = 6 // a match of a whole value is rarer than one of the same bytes within a value
+				length += wholeValueBonus
 			}
 			draft.likelihood += literal.Likelihood(length, uses[leafKey{column: b.leaves[i].column, op: draft.op, texts: text}])
 		}
@@ -38,6 +39,7 @@ func (b *builder) triggers(t term, wanted bool) (leaves []int32, likelihood floa
 	case t.kind == notTerm:
 		return b.triggers(b.terms[t.index], !wanted)
 	}
+	// If every operand must give `wanted`, the rarest operand's triggers are enough. Otherwise all operands' are needed.
 	needsAll := (t.kind == allTerm) == wanted
 	if needsAll {
 		likelihood = math.Inf(1)

@@ -24,7 +24,7 @@ const (
 type cell struct {
 	// count is how many arguments have changed the cell.
 	count int64
-	// number is the sum, or the extreme if that is a number.
+	// number is the sum, or for min and max the result so far if that is a number.
 	number value.Value
 	copies *copies
 }
@@ -41,6 +41,7 @@ type copies struct {
 // change is what an argument does to a cell. It is worked out first, so that an event changes all of
 // its group's cells or none.
 type change struct {
+	// counts is false if the argument changes nothing.
 	counts bool
 	number value.Value
 	json   string
@@ -91,7 +92,7 @@ func (cl *cell) plus(c *value.Context, f Func, argument value.Value) value.Value
 	return c.Finite(f.String(), before.Float64()+n.Float64())
 }
 
-// appendSum appends the sum as JSON that reads back as the same, where a whole sum of floats is still a float.
+// appendSum appends the sum as JSON. A whole sum of floats gets ".0", so that it is still a float when it is read back.
 func (cl *cell) appendSum(dst []byte) []byte {
 	n, _ := cl.number.Number()
 	dst = n.AppendJSON(dst)
@@ -113,7 +114,8 @@ func (cl *cell) planExtreme(c *value.Context, f Func, argument value.Value) chan
 		if !sameKind {
 			c.Mistyped(f.String(), argument, extreme.Kind().String()+" like the group's earlier values")
 		}
-		if order == 0 || (order < 0) != (f == Min) {
+		isNewExtreme := f == Min && order < 0 || f == Max && order > 0
+		if !isNewExtreme {
 			return change{}
 		}
 	}
@@ -136,7 +138,7 @@ func (cl *cell) planMember(c *value.Context, f Func, argument value.Value) chang
 
 // growth is how many bytes a change adds.
 func (cl *cell) growth(f Func, ch *change) int {
-	size := len(ch.json) + len(ch.json)/4
+	size := len(ch.json) + len(ch.json)/4 // append leaves spare capacity
 	switch {
 	case size == 0:
 		return 0
@@ -173,7 +175,8 @@ func (cl *cell) apply(f Func, ch *change) {
 		kept.members = map[digest.Digest]struct{}{}
 	}
 	kept.members[ch.member] = struct{}{}
-	kept.json = append(append(kept.json, ','), ch.json...)
+	kept.json = append(kept.json, ',')
+	kept.json = append(kept.json, ch.json...)
 }
 
 func (cl *cell) result(c *value.Context, f Func) value.Value {
@@ -196,7 +199,9 @@ func (cl *cell) result(c *value.Context, f Func) value.Value {
 
 // appendList makes a list of members that have a comma before each.
 func appendList(dst []byte, members string) []byte {
-	return append(append(append(dst, '['), members[min(1, len(members)):]...), ']')
+	dst = append(dst, '[')
+	dst = append(dst, strings.TrimPrefix(members, ",")...)
+	return append(dst, ']')
 }
 
 func cloneCells(cells []cell) []cell {

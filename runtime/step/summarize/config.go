@@ -1,4 +1,13 @@
 // Package summarize is the step that folds events into one for each group and window.
+//
+// A Summary is one step, and each worker adds events to it through a Folder. The Summary holds windows, a window holds
+// a group for each value of `by`, and a group holds a cell for each aggregate.
+//
+// Input is of two kinds. Input that "resumes" goes on after a restart where it was acknowledged, so what it has added
+// is saved in a journal first; each such save is a "checkpoint". "Rereadable" input, such as stdin, starts from its
+// beginning in each run, so what it has added is never saved.
+//
+// A "look" is a timer's periodic check for windows to close.
 package summarize
 
 import (
@@ -62,7 +71,7 @@ type definition struct {
 	ByEventTime bool          `json:"by_event_time,omitempty"`
 }
 
-// isKnown reports whether this program has all its functions.
+// isKnown reports whether this program has all the functions that the definition names. A later version may add some.
 func (d *definition) isKnown() bool {
 	return !slices.ContainsFunc(d.Aggregates, func(a Aggregate) bool { return a.Func > Distinct })
 }

@@ -33,7 +33,8 @@ func (f *Folder) AddAt(e *event.Event, when value.Value, by, arguments []value.V
 
 // windowAt gives the open window for a time: its own, or else the one for its late events.
 func (f *Folder) windowAt(at int64) *window {
-	s, w := f.summary, f.window
+	s := f.summary
+	w := f.window
 	if w == nil || w.stage != filling || at >= w.End || at < w.End-s.definition.everyMicros() {
 		key := windowKey{End: s.definition.endOfWindowAt(at)}
 		key.IsLate = s.open[key] == nil && s.timeline.isClosed(key.End)
@@ -49,15 +50,15 @@ func (f *Folder) windowAt(at int64) *window {
 	return w
 }
 
-// foldAfterMakingRoom closes the windows that have gone without an event for longest. What is still to come for
-// them will be late, and not lost.
+// foldAfterMakingRoom closes the half of the windows that have gone without an event for longest, and folds the event
+// again. Further events for those windows will be late, and not lost.
 func (f *Folder) foldAfterMakingRoom(at int64, e *event.Event, id digest.Digest, by, arguments []value.Value) (problem string) {
 	s := f.summary
 	if len(s.open) == 1 {
 		return s.outOfMemory
 	}
 	idlest := slices.SortedFunc(maps.Values(s.open), func(a, b *window) int { return a.lastEvent - b.lastEvent })
-	last := idlest[(len(idlest)-2)/2].lastEvent
+	last := idlest[len(idlest)/2-1].lastEvent
 	s.close(func(w *window) bool { return w.lastEvent <= last })
 	s.component.Warn("windows_closed_early", len(idlest)-len(s.open), "summarize has reached limits.memory, so it closes windows early: their further events are late")
 	problem = f.fold(f.windowAt(at), e, id, by, arguments)
@@ -67,8 +68,8 @@ func (f *Folder) foldAfterMakingRoom(at int64, e *event.Event, id digest.Digest,
 	return problem
 }
 
-// observe lets an event's time close windows. That is at once only for an input that is read in order, so that
-// its results are the same in every run.
+// observe notes an event's time for its input. If that input is read strictly in order, the windows that it has passed
+// close at once, so that every run gives the same results. Otherwise they close at a later look.
 func (f *Folder) observe(origin *event.Origin, at int64) {
 	s, tl := f.summary, f.summary.timeline
 	if origin != f.origin || f.trackedAt != tl.looks {
@@ -78,7 +79,8 @@ func (f *Folder) observe(origin *event.Origin, at int64) {
 		f.track.order = f.worker.Order()
 		f.now = time.Now().UnixMicro()
 	}
-	t, before := f.track, f.track.newest
+	t := f.track
+	before := t.newest
 	tl.observe(t, at, f.now)
 	if t.order != event.Strict || t.newest == before {
 		return
@@ -88,19 +90,21 @@ func (f *Folder) observe(origin *event.Origin, at int64) {
 	}
 }
 
+// closeThroughHorizon closes the windows that every active input has passed by the lateness.
 func (s *Summary) closeThroughHorizon() {
 	horizon := s.timeline.horizon()
 	if horizon == never {
 		return
 	}
 	through := s.definition.endOfWindowAt(horizon) - s.definition.everyMicros()
-	isNews := s.timeline.advance(through)
-	if isNews {
+	hasAdvanced := s.timeline.advance(through)
+	if hasAdvanced {
 		s.close(func(w *window) bool { return !w.IsLate && w.End <= through })
 	}
 }
 
-// lookAtEventTime closes the windows that the inputs have passed or left quiet. Input that is held up is not quiet.
+// lookAtEventTime closes the windows that the inputs have passed, and more if no event has come for the lateness.
+// Time during which back pressure holds up the input does not count as such a silence.
 func (s *Summary) lookAtEventTime() {
 	tl := s.timeline
 	s.closeThroughHorizon()
@@ -109,7 +113,8 @@ func (s *Summary) lookAtEventTime() {
 	}
 	tl.settle()
 	tl.reviseOrders(s.component.Graph.ReadingOrderOf)
-	now, isQuiet := time.Now().UnixMicro(), tl.isLongAgo(tl.lastEvent)
+	now := time.Now().UnixMicro()
+	isQuiet := tl.isLongAgo(tl.lastEvent)
 	s.close(func(w *window) bool {
 		if w.IsLate {
 			return tl.isLongAgo(w.opened)

@@ -24,8 +24,8 @@ type Folder struct {
 	// awaitsCheckpoint says that the batch in hand has changed durable cells.
 	awaitsCheckpoint bool
 
-	// With event time, these spare most look-ups: the last event's window, and its origin's track as of a look
-	// and a time on the clock.
+	// With event time, these cache the last event's window, origin and track. trackedAt is the number of the look at
+	// which the track was fetched, since each look may remove tracks. now is the clock's time at that fetch.
 	window    *window
 	origin    *event.Origin
 	track     *track
@@ -64,6 +64,7 @@ func (f *Folder) Add(e *event.Event, by, arguments []value.Value) {
 	f.account(e, problem)
 }
 
+// account counts an event as summarized, or makes it a dead letter if there is a problem.
 func (f *Folder) account(e *event.Event, problem string) {
 	if problem != "" {
 		f.worker.Reject(e, problem)
@@ -75,7 +76,8 @@ func (f *Folder) account(e *event.Event, problem string) {
 
 // fold changes an open window, or says why it cannot. An event that an earlier run has counted changes nothing.
 func (f *Folder) fold(w *window, e *event.Event, id digest.Digest, by, arguments []value.Value) (problem string) {
-	s, resumes := f.summary, e.Origin.Resumes
+	s := f.summary
+	resumes := e.Origin.Resumes
 	if len(s.shardLocks) > 1 {
 		lock := &s.shardLocks[w.shardOf(id)]
 		lock.Lock()
@@ -84,7 +86,8 @@ func (f *Folder) fold(w *window, e *event.Event, id digest.Digest, by, arguments
 	shard := &w.shards[w.shardOf(id)]
 	g := shard.groups[id]
 	var label string
-	growth, known := 0, g
+	growth := 0
+	known := g
 	if g == nil {
 		label = f.worker.Encode(f.worker.List(by...))
 		growth = groupCost + len(label) + cellsSize(f.blank)
@@ -165,7 +168,8 @@ func (f *Folder) plan(cells []cell, changes []change, arguments []value.Value) (
 	for i := range cells {
 		aggregate := &f.summary.definition.Aggregates[i]
 		changes[i] = cells[i].plan(c, aggregate.Func, arguments[i])
-		if reason := c.TakeFailure(); reason != "" {
+		reason := c.TakeFailure()
+		if reason != "" {
 			return 0, "summarize " + strings.Join(aggregate.Path, ".") + ": " + reason
 		}
 		growth += cells[i].growth(aggregate.Func, &changes[i])
@@ -173,6 +177,8 @@ func (f *Folder) plan(cells []cell, changes []change, arguments []value.Value) (
 	return growth, ""
 }
 
+// applyGroup makes the planned changes. The first rereadable event of a group gives its durable cells an array of their
+// own, and from then on each event that resumes changes both arrays.
 func (f *Folder) applyGroup(g *group, resumes bool) {
 	switch {
 	case resumes && g.rereadable:
@@ -195,12 +201,15 @@ func (f *Folder) apply(cells []cell, changes []change) {
 	}
 }
 
+// endBatch holds back the batch's acknowledgement until its changes are saved, and waits while closed windows fill the memory.
 func (f *Folder) endBatch(owed *ack.Ack) {
 	if f.awaitsCheckpoint {
 		f.awaitsCheckpoint = false
 		f.summary.keeper.SettleAfterSave(owed.Retain())
 	}
 	f.origin = nil
-	defer f.summary.component.HeldUp.End(f.summary.component.HeldUp.Begin())
+	heldUp := &f.summary.component.HeldUp
+	wait := heldUp.Begin()
+	defer heldUp.End(wait)
 	f.summary.outbox.waitForRoom(f.summary.room)
 }

@@ -34,10 +34,10 @@ func unlimited() value.Context {
 	return value.Context{Limits: value.Limits{EventSize: math.MaxInt, Depth: math.MaxInt}}
 }
 
-// section reports whether it could read all of one.
+// section reads one section of the journal, and reports whether all of it was readable.
 func (l *loader) section(content []byte) bool {
 	r := frame.Reader{Rest: content}
-	r.Number()
+	r.Number() // the count of held events, which only package state reads
 	for len(r.Rest) > 0 {
 		isRead := l.entry(r.Take(1)[0], &r)
 		if !isRead {
@@ -51,7 +51,8 @@ func (l *loader) entry(tag byte, r *frame.Reader) (isRead bool) {
 	switch tag {
 	case tagHeader:
 		var stored header
-		isRead = json.Unmarshal(r.Take(r.Number()), &stored) == nil && stored.isKnown()
+		err := json.Unmarshal(r.Take(r.Number()), &stored)
+		isRead = err == nil && stored.isKnown()
 		if isRead {
 			l.header = stored
 		}
@@ -63,7 +64,8 @@ func (l *loader) entry(tag byte, r *frame.Reader) (isRead bool) {
 		defer l.context.Release(0)
 		return l.current != nil && l.current.loadGroup(&l.context, lex.View(line))
 	case tagDelivered:
-		if w := l.byName[r.Text()]; w != nil {
+		w := l.byName[r.Text()]
+		if w != nil {
 			w.isDelivered.Store(true)
 			w.shards = nil
 		}
@@ -92,7 +94,8 @@ func (l *loader) window(r *frame.Reader) {
 		l.byName[name] = w
 		l.windows = append(l.windows, w)
 	}
-	if r.Number() != 0 {
+	isClosed := r.Number() != 0
+	if isClosed {
 		w.stage = closing
 	}
 	w.events.Store(int64(r.Number()))
@@ -134,7 +137,7 @@ func (w *window) loadGroup(c *value.Context, line string) bool {
 func (w *window) loadCell(c *value.Context, cl *cell, f Func, saved value.Value) {
 	arguments := saved.Elements()
 	if !f.keepsSet() {
-		// A cell that has seen only its own state has that state.
+		// The saved value is folded into an empty cell as if it were an argument, which gives the cell that value.
 		cl.count = 0
 		cl.number = value.Null()
 		arguments = slices.Values([]value.Value{saved})

@@ -8,7 +8,7 @@ type outbox struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	windows []*window
-	// size is that of the windows here, and of those that are about to come.
+	// size is the memory of the windows here, and of those that are reserved but not yet put.
 	size  int64
 	ended bool
 }

@@ -28,7 +28,8 @@ func (s *Summary) restore() error {
 	// The journal comes first, since it says which files of version 1 it has taken in.
 	slices.SortStableFunc(own, func(a, b string) int { return cmp.Compare(filepath.Ext(b), filepath.Ext(a)) })
 	for _, path := range slices.Concat(own, strays) {
-		if err := s.restoreFile(path, slices.Contains(own, path)); err != nil {
+		err = s.restoreFile(path, slices.Contains(own, path))
+		if err != nil {
 			return err
 		}
 	}
@@ -43,6 +44,7 @@ func (s *Summary) restore() error {
 	return nil
 }
 
+// restoreFile takes over the windows of a state file. isOwn is false for the file of a step that the spec no longer has.
 func (s *Summary) restoreFile(path string, isOwn bool) error {
 	if filepath.Ext(path) == state.WindowEnding {
 		return s.restoreVersion1(path, isOwn)
@@ -55,7 +57,8 @@ func (s *Summary) restoreFile(path string, isOwn bool) error {
 		context:  unlimited(),
 		byName:   map[string]*window{},
 	}
-	if err := state.NewWindowsJournal(path).Read(s.component.Component, l.section); err != nil {
+	err := state.NewWindowsJournal(path).Read(s.component.Component, l.section)
+	if err != nil {
 		return err
 	}
 	l.windows = slices.DeleteFunc(l.windows, func(w *window) bool { return w.isDelivered.Load() })
@@ -71,7 +74,7 @@ func (s *Summary) restoreFile(path string, isOwn bool) error {
 	for _, w := range l.windows {
 		s.resume(w)
 	}
-	return os.Rename(path, s.journal.Path) // its name follows the spec
+	return os.Rename(path, s.journal.Path) // the step's name may have changed with the spec
 }
 
 func (s *Summary) restoreVersion1(path string, isOwn bool) error {
@@ -115,12 +118,14 @@ func (s *Summary) retire(path string, windows []*window) error {
 	s.component.Log.Warn("summarize has changed since this checkpoint, so its summaries become dead letters", "file", path)
 	if path == s.journal.Path {
 		path = strings.TrimSuffix(path, state.WindowsEnding) + "-" + rand.Text() + state.WindowsEnding
-		if err := os.Rename(s.journal.Path, path); err != nil {
+		err := os.Rename(s.journal.Path, path)
+		if err != nil {
 			return err
 		}
 	}
 	stored := ack.New(func() {
-		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
+		err := os.Remove(path)
+		if err != nil && !os.IsNotExist(err) {
 			s.component.Fail(err)
 		}
 	})

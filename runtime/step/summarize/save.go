@@ -22,7 +22,7 @@ const (
 	tagWindow = 'W'
 	// tagGroup has a group as appendGroup writes it.
 	tagGroup = 'G'
-	// tagDelivered has the name of a window that is done with.
+	// tagDelivered has the name of a window whose summaries have been delivered.
 	tagDelivered = 'D'
 	// tagMarks has the places of the records that were counted.
 	tagMarks = 'M'
@@ -40,7 +40,7 @@ type header struct {
 	Imported []string `json:"imported,omitempty"`
 }
 
-// checkpoint saves what has changed, and then lets the closed windows go. It does that even if the disk is full,
+// checkpoint saves what has changed, and then puts the closed windows in the outbox. It does that even if the disk is full,
 // since their delivery is what makes room.
 func (s *Summary) checkpoint() (err error) {
 	var changes []byte
@@ -76,7 +76,7 @@ func (s *Summary) checkpoint() (err error) {
 	return s.removeImported()
 }
 
-// provenanceOf lets later steps know a window's summaries, if a kill makes them come again.
+// provenanceOf gives a window's summaries an identity, by which later steps recognise them if they are sent again after a kill.
 func (s *Summary) provenanceOf(w *window, isSaved bool) flow.Provenance {
 	from := flow.Provenance{Resumes: w.events.Load() > 0}
 	if from.Resumes && isSaved && !w.isRereadable.Load() {
@@ -88,7 +88,8 @@ func (s *Summary) provenanceOf(w *window, isSaved bool) flow.Provenance {
 
 func (s *Summary) removeImported() (err error) {
 	for _, name := range s.imported {
-		if removeErr := os.Remove(filepath.Join(filepath.Dir(s.journal.Path), name)); !os.IsNotExist(removeErr) {
+		removeErr := os.Remove(filepath.Join(filepath.Dir(s.journal.Path), name))
+		if !os.IsNotExist(removeErr) {
 			err = errors.Join(err, removeErr)
 		}
 	}
@@ -119,7 +120,7 @@ func (s *Summary) takeClosing() (ready []*window) {
 	return ready
 }
 
-// windows gives those that are not delivered, with the closed ones in their order.
+// windows gives all windows that are not yet delivered: the closed ones in their order, and then the open ones.
 func (s *Summary) windows() []*window {
 	return slices.AppendSeq(slices.Clone(s.closed), maps.Values(s.open))
 }
@@ -133,7 +134,7 @@ func (s *Summary) heldEvents() (events int64) {
 
 func (s *Summary) beginSection() []byte { return binary.AppendUvarint(nil, uint64(s.heldEvents())) }
 
-// appendChanges gives nil if there are none.
+// appendChanges gives a section with all that has changed since the last checkpoint, or nil if nothing has.
 func (s *Summary) appendChanges(done []*window) []byte {
 	section := s.beginSection()
 	empty := len(section)
@@ -162,6 +163,7 @@ func (s *Summary) appendChanges(done []*window) []byte {
 	return section
 }
 
+// addEverything gives add the sections of a new journal, which has the whole state.
 func (s *Summary) addEverything(add func(section []byte)) {
 	opening := s.beginSection()
 	for _, f := range s.folders {
@@ -212,10 +214,13 @@ func (w *window) appendGroupEntry(section []byte, g *group, whole bool) []byte {
 // its new members.
 func (w *window) appendGroup(dst []byte, g *group, whole bool) []byte {
 	dst = strconv.AppendInt(append(dst, '['), g.rank, 10)
-	dst = append(append(dst, ','), g.by...)
+	dst = append(dst, ',')
+	dst = append(dst, g.by...)
 	for i := range g.durable {
 		cl := &g.durable[i]
-		dst = append(strconv.AppendInt(append(dst, ','), cl.count, 10), ',')
+		dst = append(dst, ',')
+		dst = strconv.AppendInt(dst, cl.count, 10)
+		dst = append(dst, ',')
 		switch kept := cl.copies; {
 		case kept == nil:
 			dst = cl.appendSum(dst)
@@ -232,7 +237,7 @@ func (w *window) appendGroup(dst []byte, g *group, whole bool) []byte {
 	return append(dst, "]\n"...)
 }
 
-// appendEntries appends the timeline, or unless whole what has changed of it. A nil one has none.
+// appendEntries appends the whole timeline, or if whole is false, what has changed. A nil timeline appends nothing.
 func (tl *timeline) appendEntries(section []byte, whole bool) []byte {
 	if tl == nil {
 		return section

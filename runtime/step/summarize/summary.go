@@ -38,7 +38,7 @@ type Summary struct {
 	locks []*sync.Mutex
 	// shardLocks guard the groups, where several Folders add at the same time.
 	shardLocks []paddedMutex
-	// current is the window of the clock, and nil with event time.
+	// current is the window that the clock is in. It is nil with event time.
 	current *window
 	// timeline is nil without event time.
 	timeline *timeline
@@ -105,7 +105,7 @@ func (s *Summary) adopt(w *window) {
 	s.openSize.Add(w.size.Load())
 }
 
-// close ends the open windows that pass a test, oldest first. They are sent once that is saved.
+// close ends the open windows that pass a test, oldest first. They are sent after the next checkpoint.
 func (s *Summary) close(isDue func(*window) bool) {
 	due := slices.DeleteFunc(slices.Collect(maps.Values(s.open)), func(w *window) bool { return !isDue(w) })
 	slices.SortFunc(due, func(a, b *window) int { return cmp.Compare(a.End, b.End) })
@@ -164,7 +164,7 @@ func (s *Summary) look() {
 		s.lookAtEventTime()
 		return
 	}
-	// A timer runs on the monotonic clock, and may be early by the wall's.
+	// A timer runs on the monotonic clock, and may fire early by the wall clock.
 	if now := time.Now().UnixMicro(); now >= s.current.End {
 		s.close(func(*window) bool { return true })
 		s.current = s.openWindow(windowKey{End: s.definition.endOfWindowAt(now)})
@@ -175,7 +175,9 @@ func (s *Summary) look() {
 // can go on with.
 func (s *Summary) finish() {
 	hasReadInput := s.component.Graph.InsteadOfSources == nil
-	if w := s.current; hasReadInput && s.definition.Every == 0 && len(s.definition.By) == 0 && w.created.Load() == 0 {
+	isOneTotal := s.definition.Every == 0 && len(s.definition.By) == 0
+	w := s.current
+	if hasReadInput && isOneTotal && w.created.Load() == 0 {
 		// A count of no input is 0, rather than no answer.
 		w.shards[0].add(digest.Digest{}, &group{by: "[]", rank: w.created.Add(1), cells: make([]cell, len(w.Aggregates))})
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/event"
 )
 
-// Times are in Unix microseconds.
+// never stands for no time. All times here are in Unix microseconds.
 const never = math.MinInt64
 
 const (
@@ -26,6 +26,7 @@ const (
 
 // timeline follows how far event time has come, and which windows that has closed.
 type timeline struct {
+	// skew is how far a time may be ahead of the clock, and leap how far ahead of its input, and still be trusted.
 	lateness, skew, leap int64
 	// period is the time between two looks, and patience how many looks without an event make an input quiet.
 	period   time.Duration
@@ -35,9 +36,9 @@ type timeline struct {
 	// Closed are the windows that end by closedThrough, and those whose ends are in closedAhead.
 	closedThrough int64
 	closedAhead   map[int64]struct{}
-	// looks counts the looks at which input could have come.
+	// looks counts the looks so far, but for those at which back pressure held up the input. It is the timeline's clock.
 	looks int
-	// events counts all, and lastEvent is the look before the latest.
+	// events counts all events. lastEvent is what looks was when the latest came.
 	events    int
 	lastEvent int
 	// isUnsaved says that what is closed has changed since the last checkpoint.
@@ -52,10 +53,10 @@ type track struct {
 	// newest is the latest time that it has shown. leap is a time far beyond that, which counts only if the next
 	// event agrees.
 	newest, leap int64
-	// settled is newest as of the last look, by when the inputs beside it have had time to show theirs.
+	// settled is what newest was at the last look. The delay gives other inputs time to show their first events.
 	settled int64
 	order   event.Order
-	// lastEvent is the look before its latest event.
+	// lastEvent is what the timeline's looks was when this input's latest event came.
 	lastEvent int
 	isUnsaved bool
 }
@@ -91,13 +92,14 @@ func (tl *timeline) observe(t *track, at, now int64) {
 	t.isUnsaved = true
 	tl.lastEvent = tl.looks
 	switch {
-	case at > now+tl.skew:
+	case at > now+tl.skew: // a wrong clock must not close windows
 	case t.newest != never && at-t.newest <= tl.leap:
 		t.newest = max(t.newest, at)
 		t.leap = never
 	case t.leap == never:
 		t.leap = at
 	default:
+		// Two events in a row are far ahead, so the earlier of them is trusted.
 		earlier, later := min(t.leap, at), max(t.leap, at)
 		t.newest = earlier
 		t.leap = never
@@ -124,7 +126,7 @@ func (tl *timeline) horizon() int64 {
 	return reached - tl.lateness
 }
 
-// advance closes the windows that end by a time, and reports whether that is news.
+// advance closes the windows that end by a time, and reports false if they were closed already.
 func (tl *timeline) advance(through int64) bool {
 	if through <= tl.closedThrough {
 		return false
@@ -141,7 +143,8 @@ func (tl *timeline) settle() {
 	maps.DeleteFunc(tl.tracks, func(_ trackKey, t *track) bool { return tl.isLongAgo(t.lastEvent) })
 	for _, t := range tl.tracks {
 		t.settled = t.newest
-		// Among others, an input's only event can close nothing by itself, and so may count.
+		// An input's only event is not yet trusted, but the horizon is the least of all inputs' times. So beside other
+		// inputs it can count without closing anything that they have not passed.
 		if t.newest == never && len(tl.tracks) > 1 {
 			t.settled = t.leap
 		}
@@ -168,6 +171,7 @@ func (tl *timeline) isClosed(end int64) bool {
 	return end <= tl.closedThrough || isAhead
 }
 
+// noteClosed remembers a window that has closed out of order. If there are too many, all up to the middle one count as closed.
 func (tl *timeline) noteClosed(end int64) {
 	if tl.isClosed(end) {
 		return

@@ -35,8 +35,12 @@ func readVersion1(path string, shards int) (w *window, isDamaged bool, err error
 	}
 	lines := strings.SplitN(text, "\n", 3)
 	var h header1
-	hasHeader := len(lines) == 3 && json.Unmarshal([]byte(lines[1]), &h) == nil
-	if !hasHeader || !h.isKnown() {
+	if len(lines) < 3 {
+		return nil, true, nil
+	}
+	headerErr := json.Unmarshal([]byte(lines[1]), &h)
+	isReadable := headerErr == nil && h.isKnown()
+	if !isReadable {
 		return nil, true, nil
 	}
 	w = newWindow(&h.definition, windowKey{End: h.End / 1000}, shards)
@@ -61,7 +65,7 @@ func readVersion1(path string, shards int) (w *window, isDamaged bool, err error
 			w.stage = closing
 		}
 	}
-	w.events.Store(w.created.Load()) // each group has at least one
+	w.events.Store(w.created.Load()) // version 1 has no count of events, but each group has at least one
 	return w, isDamaged, nil
 }
 

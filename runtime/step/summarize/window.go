@@ -38,7 +38,7 @@ type stage uint8
 
 const (
 	filling stage = iota
-	// A window is closing until a checkpoint has said so, and then leaving.
+	// A closed window is closing until the next checkpoint, and then leaving: it is in the outbox, or has been sent.
 	closing
 	leaving
 )
@@ -47,15 +47,16 @@ const (
 type window struct {
 	*definition
 	windowKey
-	// name is its own, among all windows there ever are.
+	// name is random, and so differs from that of every other window in any run.
 	name   string
 	stage  stage
 	shards []shard
-	// created counts the groups, and size their bytes. events counts those that will not come again after a restart.
+	// created counts the groups, and size their bytes. events counts the events of input that resumes.
 	created, size, events atomic.Int64
 	// isRereadable says that it also has events of input that restarts from its beginning.
 	isRereadable atomic.Bool
-	// opened is the timeline's look at which it began, and lastEvent the number of its latest event there.
+	// opened is the timeline's count of looks when the window was opened, and lastEvent its count of events at the
+	// window's latest event.
 	opened, lastEvent int
 
 	provenance  flow.Provenance
@@ -132,7 +133,8 @@ func (w *window) summaries() iter.Seq[string] {
 			paths = append(paths, aggregate.Path)
 		}
 		paths = append(paths, scan.Path{"window"}, scan.Path{"late"})
-		space, bounds := event.Workspace{Table: scan.NewTable(nil)}, w.bounds()
+		space := event.Workspace{Table: scan.NewTable(nil)}
+		bounds := w.bounds()
 		draft := space.NewUnlimitedDraft(paths)
 		for _, g := range w.ranked() {
 			if !yield(w.summary(&space, draft, g.group, bounds)) {
@@ -152,7 +154,7 @@ func (w *window) bounds() value.Value {
 	return value.JSON(event.Object("start", spell(w.End-w.everyMicros()), "end", spell(w.End)))
 }
 
-// rankedGroup has the rank beside the pointer, so that sorting follows none.
+// rankedGroup has the rank beside the pointer, so that sorting does not read the groups.
 type rankedGroup struct {
 	rank int64
 	*group
@@ -174,7 +176,8 @@ func (w *window) ranked() []rankedGroup {
 }
 
 func (w *window) summary(space *event.Workspace, draft *event.Draft, g *group, bounds value.Value) string {
-	e, index := event.Event{JSON: "{}"}, event.Slot(0)
+	e := event.Event{JSON: "{}"}
+	index := event.Slot(0)
 	draft.Begin(&e)
 	put := func(v value.Value) {
 		if !v.IsNull() {

@@ -64,7 +64,7 @@ func (d *database) Row(c *value.Context, address netip.Addr) (string, error) {
 	if !result.Found() {
 		return "", nil
 	}
-	const golden = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15 // 2^64 divided by the golden ratio, the usual factor for hashing
 	place := &d.cache[uint64(result.Offset())*golden>>(64-cacheBits)]
 	cached := place.Load()
 	if cached != nil && cached.offset == result.Offset() {

@@ -130,7 +130,7 @@ func (w *writer) scalar(at mmdbdata.Cursor, kind mmdbdata.Kind) (mmdbdata.Cursor
 	}
 }
 
-// float writes null for one that JSON cannot hold.
+// float writes a number, or null for an infinity or a NaN, which JSON cannot hold.
 func (w *writer) float(f float64, bits int) {
 	if math.IsInf(f, 0) || math.IsNaN(f) {
 		w.json = append(w.json, "null"...)

@@ -1,4 +1,4 @@
-// Package digest stands in for the values that stateful steps must recognise but need not keep.
+// Package digest hashes values to 128 bits, for steps that must recognise a value but need not keep it.
 package digest
 
 import (
@@ -20,7 +20,8 @@ func Of(c *value.Context, values ...value.Value) Digest { return Seeded(processS
 
 // Seeded is Of for digests that are stored, with their seed.
 func Seeded(seed uint64, c *value.Context, values ...value.Value) Digest {
-	mark, identity := c.Mark(), c.Buffer()
+	mark := c.Mark()
+	identity := c.Buffer()
 	for _, v := range values {
 		*identity = c.AppendIdentity(*identity, v)
 	}

@@ -22,16 +22,18 @@ const (
 // Keeper runs one save at a time.
 type Keeper struct {
 	component *flow.Component
-	// saving has the trouble of saves, which is not that of the step's other work.
+	// saving reports failed saves, apart from any trouble with the step's other work.
 	saving *telemetry.Component
 	save   func() error
 	// changed has a token while there may be something to save.
 	changed chan struct{}
 
+	// turn is held during a save.
 	turn sync.Mutex
 	// failure is an error that no retry can cure, after which nothing is acknowledged.
 	failure error
 
+	// mu guards unsaved, which has the Acks that wait for the next save.
 	mu      sync.Mutex
 	unsaved []*ack.Ack
 }
@@ -39,7 +41,8 @@ type Keeper struct {
 // New adds a Keeper to a component. save makes durable all changes so far; it also runs when the program ends.
 func New(c *flow.Component, save func() error) *Keeper {
 	k := &Keeper{component: c, saving: c.NewPart(), save: save, changed: make(chan struct{}, 1)}
-	// Added now, it runs before those of the sources, which save the positions that it acknowledges.
+	// Exit functions run in the order in which they were added. This one so comes before those of the sources, which
+	// save the positions that it acknowledges.
 	c.OnExit(k.saveOnce)
 	c.Graph.Go(func() { go k.keep() })
 	return k
@@ -79,7 +82,8 @@ func (k *Keeper) keep() {
 	}
 }
 
-// Save saves now. After a shortage it will be tried again, and any other error stops the program.
+// Save saves now. After a shortage of disk space or descriptors it will be tried again, and
+// any other error stops the program.
 func (k *Keeper) Save() {
 	err := k.saveOnce()
 	switch {
