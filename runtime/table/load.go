@@ -34,6 +34,8 @@ type rows struct {
 	networks bart.Table[string]
 	// count is the number of distinct keys, and repeats that of the rows whose key an earlier row has.
 	count, repeats int
+	// isBlank says that the file has no text but white space, not even a header. A failed export often leaves that.
+	isBlank bool
 	// database, if it is set, takes the place of all the other fields.
 	database Database
 }
@@ -88,6 +90,7 @@ func load(config Config, limits driver.Limits) (*rows, error) {
 		l.exact = make(map[string]string, strings.Count(text, "\n"))
 	}
 	start := strings.TrimLeft(text, format.ByteOrderMark+" \t\r\n")
+	l.isBlank = start == ""
 	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		json.Format{}.Decode(text, 1, l)
 	} else {

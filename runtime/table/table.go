@@ -106,7 +106,7 @@ func (t *Table) refresh() error {
 	if old != nil && !isSame(before, after) {
 		return nil // the file is being written, and the next refresh will find it changed
 	}
-	if old != nil && old.count > 0 && before.Size() == 0 {
+	if old != nil && old.count > 0 && fresh.isBlank {
 		return fmt.Errorf("%s is empty", t.config.Path)
 	}
 	t.current.Store(fresh)
