@@ -65,7 +65,8 @@ func (f buildFlags) run(ctx context.Context, spec checked) error {
 		}
 		f.Output = cmp.Or(f.Output, url.PathEscape(spec.Name))
 		f.Platform = cmp.Or(platforms...)
-		if err := compile(ctx, spec.Name, source, f.Options); err != nil || !isImage {
+		err = compile(ctx, spec.Name, source, f.Options)
+		if err != nil || !isImage {
 			return err
 		}
 	}
@@ -120,7 +121,8 @@ func runCommand() *cobra.Command {
 	})
 }
 
-// cachedBinary gives one path for each spec and its tags, so that edits do not fill the cache.
+// cachedBinary gives the path of a program in the cache. That depends on the spec's path and tags and not on its text,
+// so that each edit replaces the earlier binary. purpose keeps the programs of run, try and test apart.
 func cachedBinary(spec checked, purpose string) (string, error) {
 	cache, err := build.CacheDir()
 	if err != nil {

@@ -18,7 +18,8 @@ func graphCommand() *cobra.Command {
 	choiceFlag(cmd, &format, "format", "what to draw it as", "text", "mermaid", "dot", "svg")
 	return specCommand(cmd, func(spec checked, _ []string) error {
 		g := graph.New(spec.Spec)
-		_, err := fmt.Print(map[string]func() string{"text": g.Text, "mermaid": g.Mermaid, "dot": g.DOT, "svg": g.SVG}[format]())
+		draw := map[string]func() string{"text": g.Text, "mermaid": g.Mermaid, "dot": g.DOT, "svg": g.SVG}[format]
+		_, err := fmt.Print(draw())
 		return err
 	})
 }
@@ -47,11 +48,13 @@ func explainCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&wantsDDL, "ddl", false, "print a ClickHouse table for the events of the sink NAME")
 	explainSpec := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if page, isCode := explain.Code(args[0]); isCode && len(args) == 1 {
+		page, isCode := explain.Code(args[0])
+		if isCode && len(args) == 1 {
 			_, err := fmt.Print(page)
 			return err
 		}
-		if _, err := os.Stat(args[0]); err != nil && !strings.ContainsAny(args[0], "./") {
+		_, err := os.Stat(args[0])
+		if err != nil && !strings.ContainsAny(args[0], "./") {
 			return fmt.Errorf("%s is neither a spec nor a code; the codes are %s", args[0], strings.Join(explain.Codes(), ", "))
 		}
 		return explainSpec(cmd, args)

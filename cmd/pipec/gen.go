@@ -33,7 +33,8 @@ func genCommand() *cobra.Command {
 			return err
 		}
 		files["main.go"] = source
-		switch stale := staleFiles(dir, files, asModule); {
+		stale := staleFiles(dir, files, asModule)
+		switch {
 		case stale == nil:
 			return nil
 		case onlyCheck:
@@ -48,8 +49,10 @@ func genCommand() *cobra.Command {
 // staleFiles gives the names that differ, are missing, or are left over from an earlier runtime.
 func staleFiles(dir string, files map[string][]byte, asModule bool) (stale []string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		existing, _ := os.ReadFile(filepath.Join(dir, name)) // a missing file differs
 		// Git may have changed the line ends.
-		if existing, _ := os.ReadFile(filepath.Join(dir, name)); !bytes.Equal(bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n")), files[name]) {
+		existing = bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n"))
+		if !bytes.Equal(existing, files[name]) {
 			stale = append(stale, name)
 		}
 	}
@@ -62,26 +65,30 @@ func staleFiles(dir string, files map[string][]byte, asModule bool) (stale []str
 	return stale
 }
 
+// replaceFiles brings the stale files up to date. It refuses to overwrite a main.go or a go.mod that pipec did not write.
 func replaceFiles(dir string, files map[string][]byte, stale []string) error {
 	for name, mark := range map[string]string{"main.go": emit.Header, "go.mod": "=> ./" + build.RuntimeFolder} {
-		if existing, _ := os.ReadFile(filepath.Join(dir, name)); files[name] != nil && len(existing) > 0 && !bytes.Contains(existing, []byte(mark)) {
+		existing, _ := os.ReadFile(filepath.Join(dir, name)) // a missing file is nobody's
+		if files[name] != nil && len(existing) > 0 && !bytes.Contains(existing, []byte(mark)) {
 			return fmt.Errorf("%s was not written by pipec, so it stays: choose another folder", filepath.Join(dir, name))
 		}
 	}
 	for _, name := range stale {
-		if err := replaceFile(filepath.Join(dir, name), files[name]); err != nil {
+		err := replaceFile(filepath.Join(dir, name), files[name])
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// replaceFile removes the file if content is nil.
+// replaceFile writes a file, and creates its folder. If content is nil, it removes the file instead.
 func replaceFile(path string, content []byte) error {
 	if content == nil {
 		return os.Remove(path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, content, 0o666)

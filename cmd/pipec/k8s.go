@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/kube"
 )
 
@@ -36,7 +35,12 @@ func k8sCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = reportPodTrouble(diags, flags.Lookup("format").Value.String())
+		// Standard output is for the manifests, unless errors mean that there are none.
+		out := os.Stderr
+		if diags.HasErrors() {
+			out = os.Stdout
+		}
+		err = writeDiagnostics(diags, flags.Lookup("format").Value.String(), out)
 		if err != nil {
 			return err
 		}
@@ -46,20 +50,4 @@ func k8sCommand() *cobra.Command {
 		_, err = fmt.Print(manifests)
 		return err
 	})
-}
-
-// reportPodTrouble leaves standard output to the manifests, unless errors mean that there are none.
-func reportPodTrouble(diags diag.List, format string) error {
-	out := os.Stderr
-	if diags.HasErrors() {
-		out = os.Stdout
-	}
-	switch format {
-	case "json":
-		return diags.WriteJSON(out)
-	case "github":
-		return diags.WriteGitHub(out)
-	default:
-		return diags.WriteText(os.Stderr, isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "")
-	}
 }

@@ -16,7 +16,15 @@ type progress struct {
 	done, finished chan struct{}
 }
 
-const quietStart = time.Second
+const (
+	// quietStart is how long a command may take before any progress is shown.
+	quietStart = time.Second
+	// terminalPeriod and logPeriod are the times between reports, on a terminal and elsewhere.
+	terminalPeriod = 100 * time.Millisecond
+	logPeriod      = 5 * time.Second
+	// leastWidth is assumed of a terminal that is narrower, or whose width is unknown.
+	leastWidth = 40
+)
 
 func startProgress(title string) *progress {
 	p := &progress{done: make(chan struct{}), finished: make(chan struct{})}
@@ -46,13 +54,13 @@ func (p *progress) show(title string, terminal bool) {
 		case <-time.After(wait):
 		}
 		line := fmt.Sprintf("pipec: %s (%v): %s", title, time.Since(start).Round(time.Second), *p.activity.Load())
-		wait = 5 * time.Second
+		wait = logPeriod
 		if !terminal {
 			fmt.Fprintln(os.Stderr, line)
 			continue
 		}
 		width, _, _ := term.GetSize(int(os.Stderr.Fd())) // an unknown width is 0
-		fmt.Fprint(os.Stderr, clearLine, runewidth.Truncate(line, max(width, 40)-1, "…"))
-		wait = 100 * time.Millisecond
+		fmt.Fprint(os.Stderr, clearLine, runewidth.Truncate(line, max(width, leastWidth)-1, "…"))
+		wait = terminalPeriod
 	}
 }

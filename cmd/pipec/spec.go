@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pipec-dev/pipec/compiler/check"
+	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
@@ -59,6 +61,7 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	return &flags
 }
 
+// arguments requires between least and most positional arguments.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
@@ -68,6 +71,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// check loads and checks a spec, and prints its diagnostics. It gives errAtFault if any is an error.
 func (f specFlags) check(path string) (checked, error) {
 	// Nearly all that a check allocates lives to its end, so collecting it often is wasted.
 	debug.SetGCPercent(400)
@@ -81,19 +85,26 @@ func (f specFlags) check(path string) (checked, error) {
 	if err != nil {
 		return checked{}, err
 	}
-	switch f.format {
-	case "json":
-		err = diags.WriteJSON(os.Stdout)
-	case "github":
-		err = diags.WriteGitHub(os.Stdout)
-	default:
-		err = diags.WriteText(os.Stderr, isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "")
-	}
+	err = writeDiagnostics(diags, f.format, os.Stdout)
 	if err == nil && diags.HasErrors() {
 		err = errAtFault
 	}
 	return checked{Spec: result.Spec, path: path, tags: f.tags, types: result}, err
 }
+
+// writeDiagnostics writes the formats for machines to machineOutput, and text to stderr.
+func writeDiagnostics(diags diag.List, format string, machineOutput io.Writer) error {
+	switch format {
+	case "json":
+		return diags.WriteJSON(machineOutput)
+	case "github":
+		return diags.WriteGitHub(machineOutput)
+	default:
+		return diags.WriteText(os.Stderr, takesColour(os.Stderr))
+	}
+}
+
+func takesColour(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
 
 func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"

@@ -16,7 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/trial"
 )
 
-// trying is one pipec try.
+// trying is the state of one pipec try command.
 type trying struct {
 	specPath string
 	tags     []string
@@ -112,7 +112,7 @@ func (t *trying) once(ctx context.Context) error {
 	return t.show(report)
 }
 
-// readSample reads a file each time, and what cannot be read twice only once.
+// readSample reads a regular file anew for each try. It reads stdin or a pipe only the first time.
 func (t *trying) readSample(ctx context.Context) error {
 	if t.sample.Content != nil && !isRereadable(t.sample.Path) {
 		return nil
@@ -120,7 +120,7 @@ func (t *trying) readSample(ctx context.Context) error {
 	if t.sample.Path == "" && isTerminal(os.Stdin) {
 		fmt.Fprintln(os.Stderr, "paste a sample, and end it with Ctrl-D")
 	}
-	// Nothing interrupts the read of a terminal or a pipe, so Ctrl-C leaves it behind.
+	// The read of a terminal or a pipe cannot be interrupted, so it runs in a goroutine that Ctrl-C abandons.
 	var content []byte
 	done := make(chan error, 1)
 	go func() {
@@ -181,5 +181,5 @@ func (t *trying) show(report *try.Report) (err error) {
 func styleOf(file *os.File) try.Style {
 	const usualWidth = 120
 	width, _, _ := term.GetSize(int(file.Fd())) // an unknown width is 0
-	return try.Style{IsColoured: isTerminal(file) && os.Getenv("NO_COLOR") == "", Width: cmp.Or(max(width, 0), usualWidth)}
+	return try.Style{IsColoured: takesColour(file), Width: cmp.Or(max(width, 0), usualWidth)}
 }

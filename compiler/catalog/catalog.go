@@ -91,7 +91,7 @@ func (k *Key) Has(attribute string) bool {
 	return found
 }
 
-// Shape gives the type as one of events.
+// Shape converts the type to the shape of an event, for a format's events and a driver's fields.
 func (t *Type) Shape() *model.Shape {
 	if t == nil {
 		return nil
@@ -103,8 +103,8 @@ func (t *Type) Shape() *model.Shape {
 	return shape
 }
 
-// Definition gives the type that the schema defines as #name. The keys of #Sources, #Sinks, #Fields,
-// #Formats and #Operators are the things of each kind.
+// Definition gives the type that the schema defines as #name. #Sources, #Sinks, #Fields, #Formats and #Operators
+// have one key for each driver, format or step.
 func Definition(name string) *Type { return definitions()["#"+name] }
 
 var definitions = sync.OnceValue(readSchema)

@@ -27,7 +27,8 @@ func Driver(key *Key) *model.Driver {
 	if driver.Arrival == "" {
 		return driver
 	}
-	driver.DefaultField, driver.LabelField = options["field"], options["label"]
+	driver.DefaultField = options["field"]
+	driver.LabelField = options["label"]
 	driver.Format = cmp.Or(options["format"], "json")
 	driver.Replays = options["replays"] != "false"
 	driver.TakesEncoding = key.Type.Key("encoding") != nil

@@ -15,7 +15,7 @@ import (
 	"github.com/pipec-dev/pipec/schema"
 )
 
-// reader knows the part of CUE that the schema is written in. The schema is embedded, so anything else
+// reader interprets the subset of CUE that the schema is written in. The schema is embedded, so any other syntax
 // is a bug in pipec, and panics.
 type reader struct {
 	declarations map[string][]*ast.Field
@@ -45,6 +45,7 @@ func must[T any](result T, err error) T {
 	return result
 }
 
+// definition gives the type of a definition, with the keys of all its declarations, and reads it the first time.
 func (r reader) definition(name string) *Type {
 	if known := r.types[name]; known != nil {
 		return known
@@ -89,7 +90,8 @@ func (r reader) read(expr ast.Expr) *Type {
 		if expr.Op == token.OR {
 			return r.choice(expr)
 		}
-		bounded, bound := *r.read(expr.X), expr.Y.(*ast.UnaryExpr)
+		bounded := *r.read(expr.X)
+		bound := expr.Y.(*ast.UnaryExpr)
 		bounded.Bounds = append(slices.Clip(bounded.Bounds), model.Bound{Op: bound.Op.String(), Operand: JSON(bound.X.(*ast.BasicLit).Value)})
 		return &bounded
 	case *ast.ListLit:
@@ -112,11 +114,15 @@ func JSON(text string) string {
 	return number.String()
 }
 
+// choice reads `a | b`: a default with its type, an enum, "one or a list of them", or two kinds of value.
 func (r reader) choice(expr *ast.BinaryExpr) *Type {
 	right := r.read(expr.Y)
-	if text := defaultOf(expr.X); text != "" && right.Enum == nil {
+	text := defaultOf(expr.X)
+	if text != "" && right.Enum == nil {
 		return right
-	} else if _, isDefault := expr.X.(*ast.UnaryExpr); isDefault {
+	}
+	_, isDefault := expr.X.(*ast.UnaryExpr)
+	if isDefault {
 		return &Type{Kinds: right.Kinds, Enum: append([]string{text}, right.Enum...)}
 	}
 	left := r.read(expr.X)
@@ -128,7 +134,8 @@ func (r reader) choice(expr *ast.BinaryExpr) *Type {
 	both.Kinds = left.Kinds | right.Kinds
 	both.Enum = slices.Concat(left.Enum, right.Enum)
 	if right.Rest != nil {
-		both.Rest, both.PathKeys = right.Rest, right.PathKeys
+		both.Rest = right.Rest
+		both.PathKeys = right.PathKeys
 	}
 	if left.Element != nil {
 		both.Keys = right.Keys
@@ -146,7 +153,8 @@ func (r reader) record(expr *ast.StructLit) *Type {
 			t.Rest = &Type{Kinds: model.Any}
 		case *ast.Field:
 			if pattern, ok := element.Label.(*ast.ListLit); ok {
-				t.Rest, t.PathKeys = r.read(element.Value), r.read(pattern.Elts[0]).Form == Path
+				t.Rest = r.read(element.Value)
+				t.PathKeys = r.read(pattern.Elts[0]).Form == Path
 				continue
 			}
 			t.Keys = append(t.Keys, &Key{

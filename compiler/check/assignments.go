@@ -39,6 +39,7 @@ func assignmentsOf(step model.Step) []model.Assignment {
 	return nil
 }
 
+// refuseTag reports a step of a parser that writes to source_type.
 func (t *typer) refuseTag(target model.FieldPath) {
 	if t.pipeline == nil && len(target.Path) > 0 && target.Path[0].Key == sourceTypeKey {
 		t.errorf(diag.BadPipeline, target.Source.Pos, "a parser cannot change source_type: its events always leave with the parser's name").Help =
@@ -46,7 +47,7 @@ func (t *typer) refuseTag(target model.FieldPath) {
 	}
 }
 
-// bareName is an assignment of one word, which no known field has for its name.
+// bareName is the value in an assignment such as vendor: "Fortinet": a single word, which reads a field that is not known.
 type bareName struct {
 	model.Text
 	// isLabel says that the target is a field that mostly holds fixed text.
@@ -54,10 +55,11 @@ type bareName struct {
 }
 
 var (
+	// labels are the fields that mostly hold fixed text.
 	labels = []string{
 		"vendor", "vendor_name", "product", "product_name", "env", "environment", "stage", "team", "tenant", "site", "datacenter",
 	}
-	// windowsFields are the commonest that look like text.
+	// windowsFields are the commonest fields of Windows events whose names could be mistaken for text.
 	windowsFields = strings.Fields(`Channel Company Computer Description Details Domain Hashes Hostname Image Keywords Level Message Name
 		Opcode Path Product Protocol Provider Source Status Task Type User Version`)
 	// properName has a capital and then a small letter, as the names of products have.
@@ -65,10 +67,12 @@ var (
 	plainWord  = regexp.MustCompile(`^(\p{Ll}+|\p{Lu}[\pL\pN]*)$`)
 )
 
+// noteBareName records an assignment whose value may be meant as text, for checkBareNames. A word that resembles its
+// target, as in user: "UserName", is taken for a renamed field.
 func (t *typer) noteBareName(assignment model.Assignment, event *types.Type) {
 	word, target := assignment.Value.Source, assignment.Target.Path
 	_, isField := assignment.Value.Root.(model.Field)
-	if !isField || len(target) == 0 || t.rehearsing || event == types.Unknown || event.Knows(word.Value) || !plainWord.MatchString(word.Value) {
+	if !isField || len(target) == 0 || t.isDryRun || !isUnknownWord(word.Value, event) {
 		return
 	}
 	key, folded := strings.ToLower(target[len(target)-1].Key), strings.ToLower(word.Value)
@@ -83,8 +87,13 @@ func (t *typer) noteBareName(assignment model.Assignment, event *types.Type) {
 	}
 }
 
-// checkBareNames warns of the words that seem meant as text. Where many have capitals, as the fields of Windows
-// events do, those are taken for fields.
+// isUnknownWord reports whether an expression is a single word that names no known field.
+func isUnknownWord(expression string, event *types.Type) bool {
+	return event != types.Unknown && !event.Knows(expression) && plainWord.MatchString(expression)
+}
+
+// checkBareNames warns of the words that seem meant as text. If the spec has many words with a capital, they are
+// taken for fields, as in Windows events, and only those that are assigned to a label get the warning.
 func (c *checker) checkBareNames() {
 	const mostDoubted = 2
 	unlabelled := map[string]bool{}
@@ -97,8 +106,7 @@ func (c *checker) checkBareNames() {
 		if !name.isLabel && (c.hasCapitalFields || len(unlabelled) > mostDoubted) {
 			continue
 		}
-		doubt := c.errorf(diag.UnknownField, name.Pos, "this reads a field named %s, and sets nothing if there is none", name.Value)
-		doubt.Severity = diag.Warning
+		doubt := c.warnf(diag.UnknownField, name.Pos, "this reads a field named %s, and sets nothing if there is none", name.Value)
 		doubt.Help = fmt.Sprintf("for the text, write \"'%[1]s'\" or {value: %[1]q}\nfor the field, write \"this.%[1]s\"", name.Value)
 		doubt.Fix = name.FixTo("'" + name.Value + "'")
 	}

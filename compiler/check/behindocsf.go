@@ -14,7 +14,8 @@ import (
 
 const unmapped = "unmapped"
 
-var movedTag = model.Path{{Key: unmapped}, {Key: sourceTypeKey}}
+// movedTagPath is where an ocsf step puts the source type.
+var movedTagPath = model.Path{{Key: unmapped}, {Key: sourceTypeKey}}
 
 // editedFields gives the fields that a step takes away or masks, and those to which it gives a value.
 func editedFields(step model.Step) (hidden, written []model.FieldPath) {
@@ -40,7 +41,7 @@ func editedFields(step model.Step) (hidden, written []model.FieldPath) {
 	return hidden, written
 }
 
-// mayBeOCSF reports whether any events of an ocsf step are left after the filters since.
+// mayBeOCSF reports whether events that an ocsf step has made can reach this place, given the filters since that step.
 func mayBeOCSF(event *types.Type) bool {
 	if event.OCSF == nil || event.MovedTag {
 		return event.OCSF != nil
@@ -52,7 +53,8 @@ func mayBeOCSF(event *types.Type) bool {
 	return !isFilteredOut(sourceTypeKey) && !isFilteredOut("class_uid")
 }
 
-// editBehindOCSF checks a step that has been typed, and gives the type after it. The step's own diagnostics start at reported.
+// editBehindOCSF checks an editing step that has been typed, and gives the type after it. reported is the number of
+// diagnostics that there were before the step.
 func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, reported int) *types.Type {
 	isBehind := mayBeOCSF(before)
 	placed, hasPlace := step.(interface{ PlaceTag(model.TagPlace) })
@@ -78,9 +80,9 @@ func (t *typer) editBehindOCSF(step model.Step, before, after *types.Type, repor
 	for _, field := range slices.Concat(hidden, written) {
 		switch {
 		case field.Path == nil || after.OCSF == nil:
-		case slices.Equal(field.Path, movedTag[:1]):
+		case slices.Equal(field.Path, movedTagPath[:1]):
 			after = withKeptTag(after)
-		case slices.Equal(field.Path, movedTag):
+		case slices.Equal(field.Path, movedTagPath):
 			after = t.editMovedTag(field, after)
 		case after.Spoiled == nil && mayBreakOCSF(field.Path, before, after):
 			after = after.WithOCSF(after.OCSF, spoiledBy(step, field.Source.Pos, field.Source.Value))
@@ -94,17 +96,17 @@ func withKeptTag(event *types.Type) *types.Type {
 	if event.Field(sourceTypeKey).Gone != nil {
 		return event
 	}
-	kept := event.Set(movedTag, event.Field(sourceTypeKey), &types.Cause{Reason: "only the source type is left in unmapped"})
+	kept := event.Set(movedTagPath, event.Field(sourceTypeKey), &types.Cause{Reason: "only the source type is left in unmapped"})
 	return event.With(unmapped, types.Union(event.Field(unmapped), kept.Field(unmapped)))
 }
 
 // editMovedTag follows a change to the source type under its path in unmapped.
 func (t *typer) editMovedTag(field model.FieldPath, after *types.Type) *types.Type {
-	t.refuseTag(model.FieldPath{Source: field.Source, Path: movedTag[1:]})
+	t.refuseTag(model.FieldPath{Source: field.Source, Path: movedTagPath[1:]})
 	if after.MovedTag {
-		return after.With(sourceTypeKey, after.Get(movedTag))
+		return after.With(sourceTypeKey, after.Get(movedTagPath))
 	}
-	return after.With(sourceTypeKey, types.Union(after.Field(sourceTypeKey), after.Get(movedTag)))
+	return after.With(sourceTypeKey, types.Union(after.Field(sourceTypeKey), after.Get(movedTagPath)))
 }
 
 // refuseMissedField reports a field that a step is to hide, but that OCSF events can have only in unmapped.
@@ -112,9 +114,8 @@ func (t *typer) refuseMissedField(field model.FieldPath, all []model.FieldPath, 
 	if field.Path == nil || field.Path[0].Key == unmapped || field.Path[0].Key == sourceTypeKey || before.OCSF.Get(field.Path).Gone == nil {
 		return
 	}
-	moved := slices.Concat(movedTag[:1], field.Path)
-	isHiddenToo := slices.ContainsFunc(all, func(other model.FieldPath) bool { return other.Path != nil && moved.HasPrefix(other.Path) })
-	if isHiddenToo || before.Get(moved).Gone != nil {
+	moved := slices.Concat(movedTagPath[:1], field.Path)
+	if isCovered(moved, all) || before.Get(moved).Gone != nil {
 		return
 	}
 	fixed := unmapped + "." + field.Source.Value
@@ -126,16 +127,28 @@ func (t *typer) refuseMissedField(field model.FieldPath, all []model.FieldPath, 
 		return
 	}
 	t.withdrawUnknown(field, reported)
-	at := field.Source.Pos
-	mistake := t.errorf(diag.UnknownField, at, "behind the ocsf step, %s can be only in unmapped", field.Source.Value)
+	mistake := t.errorf(diag.UnknownField, field.Source.Pos, "behind the ocsf step, %s can be only in unmapped", field.Source.Value)
 	mistake.Help = fmt.Sprintf("write %q, or move this step before the ocsf step", fixed)
 	mistake.Notes = []diag.Note{cause.Note}
-	if at.Length != len(field.Source.Value) { // a key without quotes cannot have a dot
-		mistake.Fix = field.Source.FixTo(fixed)
-	}
+	mistake.Fix = dottedPathFix(field, fixed)
 }
 
-// withdrawUnknown takes back a step's report that a field is unknown, for a better one. Its diagnostics start at reported.
+// dottedPathFix puts a path with dots in place of a field. It gives nil for a CUE key without quotes, which cannot have a dot.
+func dottedPathFix(field model.FieldPath, path string) diag.Fix {
+	isUnquoted := field.Source.Pos.Length == len(field.Source.Value)
+	if isUnquoted {
+		return nil
+	}
+	return field.Source.FixTo(path)
+}
+
+// isCovered reports whether one of the fields is the path, or a parent of it.
+func isCovered(path model.Path, fields []model.FieldPath) bool {
+	return slices.ContainsFunc(fields, func(field model.FieldPath) bool { return field.Path != nil && path.HasPrefix(field.Path) })
+}
+
+// withdrawUnknown removes a step's report that a field is unknown, so that a better one can take its place. reported is
+// the number of diagnostics that there were before the step.
 func (t *typer) withdrawUnknown(field model.FieldPath, reported int) {
 	at := field.Source.Pos
 	own := slices.DeleteFunc((*t.Diags)[reported:], func(d diag.Diagnostic) bool {
@@ -158,6 +171,7 @@ func mayBreakOCSF(path model.Path, before, after *types.Type) bool {
 	})
 }
 
+// spoiledBy describes an edit after which events may no longer be valid OCSF.
 func spoiledBy(step model.Step, pos diag.Pos, what string) *types.Cause {
 	return &types.Cause{Reason: fmt.Sprintf("a %s step changes %s", model.Operator(step), what), Note: diag.Note{Pos: pos, Message: "the change is here"}}
 }

@@ -16,7 +16,8 @@ var (
 	matchedPath = model.Path{{Key: matchedEvent}}
 )
 
-// editBehindSigma checks a step that has been typed, and gives the type after it. The step's own diagnostics start at reported.
+// editBehindSigma checks an editing step that has been typed, and gives the type after it. reported is the number of
+// diagnostics that there were before the step.
 func (t *typer) editBehindSigma(step model.Step, before, after *types.Type, reported int) *types.Type {
 	if before.Alerts == nil {
 		return after
@@ -27,21 +28,20 @@ func (t *typer) editBehindSigma(step model.Step, before, after *types.Type, repo
 		if slices.Equal(meant, field.Path) || before.Get(meant).Gone != nil {
 			continue
 		}
-		isHiddenToo := slices.ContainsFunc(hidden, func(other model.FieldPath) bool { return other.Path != nil && meant.HasPrefix(other.Path) })
-		if !isHiddenToo {
+		if !isCovered(meant, hidden) {
 			t.reportFieldInAlert(field, types.PathText(meant), before, reported)
 		}
 	}
 	return after.WithAlerts(before.Alerts)
 }
 
-// pathInAlert gives the place to which the steps have moved a field that was at some path. An ocsf step on either
-// side of the sigma step moves it further. For a path that is right as it is, it gives that.
+// pathInAlert gives the path that a field of the original event has in an alert: under event, and also under unmapped if
+// there is an ocsf step before or after the sigma step. A path that is already right for the alert is returned unchanged.
 func pathInAlert(path model.Path, alert *types.Type) model.Path {
 	if path == nil {
 		return nil
 	}
-	inUnmapped := movedTag[:1]
+	inUnmapped := movedTagPath[:1]
 	if alert.OCSF != nil && len(path) > 1 && path.HasPrefix(inUnmapped) && !isOwnKey(path[1].Key, alert.Field(unmapped)) {
 		return slices.Concat(inUnmapped, matchedPath, path[1:])
 	}
@@ -63,7 +63,7 @@ func isOwnKey(key string, alert *types.Type) bool {
 	return slices.Contains(alertKeys, key) || alert.Knows(key) && !alert.Field(matchedEvent).Knows(key)
 }
 
-// reportFieldInAlert reports a field whose path in an alert is another.
+// reportFieldInAlert reports a step that names a field by its path before the sigma step. meant is its path now.
 func (t *typer) reportFieldInAlert(field model.FieldPath, meant string, event *types.Type, reported int) {
 	at, notes := field.Source.Pos, []diag.Note{event.Alerts.Note}
 	if event.Get(field.Path).Gone == nil {
@@ -76,7 +76,5 @@ func (t *typer) reportFieldInAlert(field model.FieldPath, meant string, event *t
 	mistake := t.errorf(diag.UnknownField, at, "behind the sigma step, %s is at %s", field.Source.Value, meant)
 	mistake.Help = fmt.Sprintf("write %q, or move this step before the sigma step, where it hides the field from the rules too", meant)
 	mistake.Notes = notes
-	if at.Length != len(field.Source.Value) { // a key without quotes cannot have a dot
-		mistake.Fix = field.Source.FixTo(meant)
-	}
+	mistake.Fix = dottedPathFix(field, meant)
 }

@@ -17,7 +17,7 @@ func (t *typer) switchStep(step *model.Switch, s stream) *stream {
 	for i, arm := range arms {
 		scopes = append(scopes, arm.Scope)
 		switch {
-		case t.rehearsing:
+		case t.isDryRun:
 		case arm.Mistake != nil:
 			t.idleCases = append(t.idleCases, *arm.Mistake)
 		default:
@@ -27,7 +27,7 @@ func (t *typer) switchStep(step *model.Switch, s stream) *stream {
 	return t.branches(step, s, append(scopes, otherwise))
 }
 
-// reportIdleCases reports those that cannot occur in any use of their switch.
+// reportIdleCases reports the cases that cannot occur in any use of their switch.
 func (c *checker) reportIdleCases() {
 	for _, mistake := range c.idleCases {
 		if !c.usefulCases[expr.Place(mistake.Pos)] || mistake.Pos.Owner != (diag.Owner{}) {
@@ -60,8 +60,8 @@ func (t *typer) branches(step model.Step, s stream, scopes []expr.Scope) *stream
 		s.Scope = expr.JoinLocals(scopes...)
 		after = join(leaving)
 		after.workers = s.workers
-		after.spreads = s.spreads
-		after = after.after(rewriteOf(step))
+		after.partitionings = s.partitionings
+		after = after.after(changesOf(step))
 	}
 	after.Scope = after.WithLocalsOf(s.Scope, expr.EndsWithBranch, inner...)
 	return &after

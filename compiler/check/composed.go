@@ -8,8 +8,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// checkComposed reports a format that would misread the JSON which a driver composes itself. A parser that only
-// a sender's label could choose may be meant for another source, so it is not reported.
+// checkComposed reports a format other than JSON on a driver that composes its own events, such as journald. It checks
+// only the parsers that the source names: one that a sender could choose by its label may be meant for another source.
 func (c *checker) checkComposed(f *feed) {
 	if f.Driver.Event == nil {
 		return

@@ -10,21 +10,23 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// pattern is one value of a rule. Every match has text in it, in the place that kind says; if regex is
-// not nil, it must match as well.
+// pattern is one match_value of a routing rule. Every string that matches it contains text: as a whole, at its start,
+// at its end or anywhere, as kind says. If regex is not nil, the string must match that as well.
 type pattern struct {
 	kind  model.MatchType
 	text  string
 	regex *regexp.Regexp
-	// floats says that a match of regex stays one, whatever stands around it.
-	floats bool
-	// parts has each of the texts that regex needs, with its place.
+	// isUnanchored says that a match of regex is still a match when text is added around it.
+	isUnanchored bool
+	// parts has each literal text that every match of regex contains, with its kind.
 	parts []pattern
 }
 
+// kindByAnchors gives the kind of a literal by whether it is anchored at the start, and at the end.
 var kindByAnchors = map[[2]bool]model.MatchType{{true, true}: model.Exact, {true, false}: model.Prefix, {false, true}: model.Suffix, {false, false}: model.Contains}
 
-// patternOf sees the plain comparison in a regular expression, or else the longest text that it needs.
+// patternOf turns a regular expression into a plain comparison if it is one, as ^abc is a prefix. Otherwise the pattern
+// keeps the regex, and its text is the longest literal that every match contains.
 func patternOf(regex *regexp.Regexp) pattern {
 	tree, _ := syntax.Parse(regex.String(), syntax.Perl) // it has compiled
 	parts := []*syntax.Regexp{tree}
@@ -61,7 +63,7 @@ func patternOf(regex *regexp.Regexp) pattern {
 	}
 	if len(parts) > 1 || len(parts) == 1 && p.text == "" {
 		p.regex = regex
-		p.floats = floats(tree)
+		p.isUnanchored = isUnanchored(tree)
 		if p.text == "" {
 			p.kind = model.Contains
 		}
@@ -69,9 +71,10 @@ func patternOf(regex *regexp.Regexp) pattern {
 	return p
 }
 
-func floats(tree *syntax.Regexp) bool {
+// isUnanchored reports whether an expression has no anchor and no word boundary.
+func isUnanchored(tree *syntax.Regexp) bool {
 	isAnchor := tree.Op >= syntax.OpBeginLine && tree.Op <= syntax.OpNoWordBoundary
-	return !isAnchor && !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !floats(sub) })
+	return !isAnchor && !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !isUnanchored(sub) })
 }
 
 func (p pattern) matches(text string) bool {
@@ -94,31 +97,32 @@ func (p pattern) covers(later pattern) bool {
 	case later.kind == model.Exact:
 		return p.matches(later.text)
 	case p.regex != nil:
-		return later.regex != nil && later.regex.String() == p.regex.String() || p.floats && p.matches(later.text)
+		return later.regex != nil && later.regex.String() == p.regex.String() || p.isUnanchored && p.matches(later.text)
 	}
 	return p.text == "" && p.kind != model.Exact || (p.kind == model.Contains || p.kind == later.kind) && p.matches(later.text)
 }
 
 // coverage is the patterns of earlier rules, indexed so that a look-up does not grow with their number.
 type coverage struct {
-	byText  map[string][]claim
+	byText  map[string][]earlierPattern
 	lengths []int
 }
 
-type claim struct {
+type earlierPattern struct {
 	pattern
 	rule *model.Rule
 }
 
-func newCoverage() *coverage { return &coverage{byText: map[string][]claim{}} }
+func newCoverage() *coverage { return &coverage{byText: map[string][]earlierPattern{}} }
 
 func (c *coverage) add(p pattern, rule *model.Rule) {
-	c.byText[p.text] = append(c.byText[p.text], claim{p, rule})
+	c.byText[p.text] = append(c.byText[p.text], earlierPattern{p, rule})
 	if !slices.Contains(c.lengths, len(p.text)) {
 		c.lengths = append(c.lengths, len(p.text))
 	}
 }
 
+// ruleCovering gives an earlier rule that matches all that p does, or nil. It looks up each substring of p's text.
 func (c *coverage) ruleCovering(p pattern) *model.Rule {
 	for _, length := range c.lengths {
 		for start := 0; start+length <= len(p.text) && (length > 0 || start == 0); start++ {

@@ -34,7 +34,8 @@ var (
 	timeCodes     = regexp.MustCompile(`%[a-zA-Z](?:[-._]?%[a-zA-Z])*`)
 )
 
-// checkIndex also reports Vector's spellings, for which the cluster would create an index of that very name.
+// checkIndex checks the name of an Elasticsearch index. It also reports Vector's {{ field }} and %Y, which would be
+// literal text here, so that the cluster would create an index of that very name.
 func (c *checker) checkIndex(s model.Setting) {
 	template, isTemplate := s.Value.(*model.Template)
 	if !isTemplate {
@@ -61,7 +62,7 @@ func (c *checker) checkIndex(s model.Setting) {
 	c.checkName(s, setting.IndexProblem, help)
 }
 
-// checkName judges the literal text of a template, with a harmless letter for each expression.
+// checkName checks the name that a template gives, with a harmless letter in place of each expression.
 func (c *checker) checkName(s model.Setting, problemOf func(name string) string, help string) {
 	template, isTemplate := s.Value.(*model.Template)
 	// A template with a mistake of its own has text but no parts.
@@ -93,8 +94,7 @@ func (c *checker) checkLabels(s model.Setting) {
 		c.errorf(diag.Schema, s.Pos, "Loki needs at least one label").Help = `write labels: job: {value: "pipec"}`
 	}
 	if len(labels) > usualLimit {
-		doubt := c.errorf(diag.Schema, s.Pos, "there are %d labels, and by default Loki takes %d", len(labels), usualLimit)
-		doubt.Severity = diag.Warning
+		doubt := c.warnf(diag.Schema, s.Pos, "there are %d labels, and by default Loki takes %d", len(labels), usualLimit)
 		doubt.Help = "leave the others in the line, or raise Loki's max_label_names_per_series"
 	}
 	for _, label := range labels {
@@ -111,9 +111,9 @@ func (c *checker) checkLabels(s model.Setting) {
 }
 
 var (
-	// fixedLabels mostly hold fixed text in Loki.
+	// fixedLabels are the Loki labels that mostly hold fixed text.
 	fixedLabels = slices.Concat(labels, strings.Fields("job app application service service_name source agent forwarder cluster region"))
-	// labelFields are the fields that those are commonly read from.
+	// labelFields are the event fields from which such labels are commonly read.
 	labelFields = slices.Concat(fixedLabels, strings.Fields("name namespace container pod host hostname unit program process tag type kind"))
 )
 
@@ -122,12 +122,12 @@ func (c *checker) noteBareLabels(s model.Setting, event *types.Type) {
 	entries, _ := s.Value.(model.ConfigMap)
 	for _, label := range entries {
 		value, isExpr := label.Value.(*model.Expr)
-		if !isExpr || event == types.Unknown {
+		if !isExpr {
 			continue
 		}
 		word, key := value.Source.Value, strings.ToLower(label.Key)
 		_, isField := value.Root.(model.Field)
-		if !isField || event.Knows(word) || !plainWord.MatchString(word) {
+		if !isField || !isUnknownWord(word, event) {
 			continue
 		}
 		folded := strings.ToLower(word)

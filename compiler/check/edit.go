@@ -35,7 +35,7 @@ func (t *typer) edit(step model.Step, s stream) stream {
 	case *model.Redact:
 		s = t.redact(step, s)
 	}
-	changes := rewriteOf(step)
+	changes := changesOf(step)
 	switch step.(type) {
 	case *model.Replace, *model.OCSF, *model.Sigma:
 		s.derivations = nil // the event is a new one
@@ -61,7 +61,7 @@ func removed(step model.Step, path model.FieldPath) *types.Cause {
 	}
 }
 
-// put is Type.Set for a path that may not have parsed.
+// put is Type.Set, but gives Unknown for a path that has not parsed. It also updates the type of the OCSF events.
 func put(event *types.Type, path model.Path, value *types.Type, created *types.Cause) *types.Type {
 	if len(path) == 0 {
 		return types.Unknown
@@ -72,6 +72,8 @@ func put(event *types.Type, path model.Path, value *types.Type, created *types.C
 	return event.Set(path, value, created)
 }
 
+// assign types the assignments of a step in the scope of s, and gives event with their targets set. created says why
+// a parent that an assignment makes has no other fields.
 func (t *typer) assign(fields []model.Assignment, operator string, s stream, event *types.Type, created *types.Cause) *types.Type {
 	var targets []*model.FieldPath
 	for i := range fields {
@@ -111,7 +113,8 @@ func (t *typer) refuseOverlap(targets []*model.FieldPath) {
 	}
 	for _, target := range targets {
 		for end := 1; end <= len(target.Path); end++ {
-			if other := first[types.PathText(target.Path[:end])]; other != nil && other != target {
+			other := first[types.PathText(target.Path[:end])]
+			if other != nil && other != target {
 				mistake := t.errorf(diag.Schema, target.Source.Pos, "this step writes both %s and %s", other.Source.Value, target.Source.Value)
 				mistake.Help = "keep one, or use two steps"
 				mistake.Notes = []diag.Note{{Pos: other.Source.Pos, Message: "the other is here"}}
@@ -121,14 +124,7 @@ func (t *typer) refuseOverlap(targets []*model.FieldPath) {
 	}
 }
 
-func leadingKeys(path model.Path) model.Path {
-	if end := slices.IndexFunc(path, func(s model.Segment) bool { return s.Kind != model.Key }); end >= 0 {
-		return path[:end]
-	}
-	return path
-}
-
-// isInside is false for a path that has not parsed.
+// isInside reports whether inner leads to a part of outer. It is false for a path that has not parsed.
 func isInside(inner, outer model.Path) bool {
 	return outer != nil && len(inner) > len(outer) && inner.HasPrefix(outer)
 }
@@ -140,7 +136,8 @@ func (t *typer) selectFields(step *model.Select, s stream) *types.Type {
 		path := &step.Paths[i]
 		t.Path(path, "select", model.Every)
 		t.refuseAlias(path, s.Event, "to select it under another name, write select: {%[2]s: %[1]q}")
-		kept, keys := t.Read(*path, s.Event), leadingKeys(path.Path)
+		kept := t.Read(*path, s.Event)
+		keys := path.Path.LeadingKeys()
 		isInsideOther := slices.ContainsFunc(step.Paths, func(other model.FieldPath) bool {
 			return len(other.Path) <= len(keys) && isInside(path.Path, other.Path)
 		})
@@ -160,23 +157,23 @@ var sqlAlias = regexp.MustCompile(`^([^\s"']+) (?i:as) (\w+)$`)
 
 // refuseAlias reports a path such as "a as b", unless the event is known to have a field of that very name. It leaves
 // the path unparsed. advice is a format that takes the field and the alias.
-func (t *typer) refuseAlias(path *model.FieldPath, event *types.Type, advice string) (isRefused bool) {
+func (t *typer) refuseAlias(path *model.FieldPath, event *types.Type, advice string) {
 	parts := sqlAlias.FindStringSubmatch(path.Source.Value)
 	if parts == nil || path.Path == nil || event.Knows(path.Source.Value) {
-		return false
+		return
 	}
 	last := path.Path[len(path.Path)-1].Key
 	mistake := t.errorf(diag.Syntax, path.Source.Pos, "a path has no as, so this would be a field named %q", last)
 	mistake.Help = fmt.Sprintf(advice, parts[1], parts[2]) + fmt.Sprintf("\nfor a field of that name, write %q", types.PathText(path.Path))
 	path.Path = nil
-	return true
 }
 
 func (t *typer) drop(step *model.Drop, before *types.Type) *types.Type {
 	event := before
 	for i := range step.Paths {
 		path := &step.Paths[i]
-		if !t.Path(path, "drop", model.Index, model.Every) {
+		isValid := t.Path(path, "drop", model.Index, model.Every)
+		if !isValid {
 			continue
 		}
 		// Dropping what is not there is harmless, unless a typo leaves the field that was meant.
@@ -197,7 +194,8 @@ func (t *typer) rename(step *model.Rename, before *types.Type) *types.Type {
 	for i := range step.Moves {
 		move := &step.Moves[i]
 		t.Path(&move.To, "rename")
-		if t.Path(&move.From, "rename") {
+		isValid := t.Path(&move.From, "rename")
+		if isValid {
 			event = event.Remove(move.From.Path, removed(step, move.From))
 		}
 		moved[i] = t.Read(move.From, before)
@@ -211,16 +209,19 @@ func (t *typer) rename(step *model.Rename, before *types.Type) *types.Type {
 				moved[i] = moved[i].Remove(other.From.Path[len(move.From.Path):], removed(step, other.From))
 			}
 		}
-		event = put(event, move.To.Path, types.Overlay(moved[i], event.Get(move.To.Path)), &types.Cause{Reason: "rename made its parent, with other fields", Note: noteOn(step)})
+		created := &types.Cause{Reason: "rename made its parent, with other fields", Note: noteOn(step)}
+		event = put(event, move.To.Path, types.Overlay(moved[i], event.Get(move.To.Path)), created)
 	}
 	return event
 }
 
 func (t *typer) unroll(step *model.Unroll, event *types.Type) *types.Type {
-	if !t.Path(&step.Path, "unroll") {
+	isValid := t.Path(&step.Path, "unroll")
+	if !isValid {
 		return types.Unknown
 	}
-	if list := t.Read(step.Path, event); list.Excludes(model.List) {
+	list := t.Read(step.Path, event)
+	if list.Excludes(model.List) {
 		t.errorf(diag.TypeMismatch, step.Path.Source.Pos, "unroll takes a list, but %s is %s", step.Path.Source.Value, types.Describe(list.Kinds)).Help =
 			"make a list first, with set and split or parse_json"
 	}
@@ -231,7 +232,8 @@ func (t *typer) unroll(step *model.Unroll, event *types.Type) *types.Type {
 func (t *typer) redact(step *model.Redact, s stream) stream {
 	var patterns []*regexp.Regexp
 	for _, text := range step.Patterns {
-		if pattern := t.Regex(text); pattern != nil {
+		pattern := t.Regex(text)
+		if pattern != nil {
 			patterns = append(patterns, pattern)
 		}
 	}
@@ -250,7 +252,7 @@ func (t *typer) redact(step *model.Redact, s stream) stream {
 		isValid := t.Path(field, "redact", model.Every)
 		if isValid {
 			t.Read(*field, s.Event)
-			s.Event = s.Event.Update(leadingKeys(field.Path), rewrite).RedactNumbers(field.Path)
+			s.Event = s.Event.Update(field.Path.LeadingKeys(), rewrite).RedactNumbers(field.Path)
 		}
 	}
 	return s

@@ -13,14 +13,14 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// idleRule is a finding that stands unless another source shares the rule and can use it.
+// idleRule is a rule that no file of one source fits. It is reported unless another source shares the rule and can use it.
 type idleRule struct {
 	rule    diag.Pos
 	mistake diag.Diagnostic
 }
 
-// checkGlobs notes a rule that fits none of the paths or names that a file source can read. One that discards is
-// taken for a precaution.
+// checkGlobs records a rule that fits none of the paths or names that a file source can read, and then gives false.
+// A rule that discards is exempt, since it may be there as a precaution.
 func (r *ruleChecker) checkGlobs(rule *model.Rule, patterns []pattern) bool {
 	field, paths := types.PathText(rule.Field.Path), r.globs()
 	names := make([]string, len(paths))
@@ -36,7 +36,11 @@ func (r *ruleChecker) checkGlobs(rule *model.Rule, patterns []pattern) bool {
 		r.usefulRules[rule.Pos.String()] = true
 		return true
 	}
-	value, globs := rule.Values[0], map[string][]string{"path": paths, "name": names}[field]
+	value := rule.Values[0]
+	globs := paths
+	if field == "name" {
+		globs = names
+	}
 	mistake := diag.Diagnostic{
 		Severity: diag.Error, Code: diag.NeverMatches, Pos: value.Pos,
 		Message: fmt.Sprintf("this rule reads .%s, which is %s here, so it never matches %q", field, types.ShowValues(globs, " or "), value.Value),
@@ -79,7 +83,8 @@ func (r *ruleChecker) globs() (globs []string) {
 	return globs
 }
 
-// mayMatchGlob goes by the text before a glob's first wildcard and after its last.
+// mayMatchGlob reports whether a path that fits a glob may match p. It looks only at the text before the glob's first
+// wildcard and after its last.
 func (p pattern) mayMatchGlob(glob string) bool {
 	first := strings.IndexAny(glob, "*?[")
 	switch {
@@ -88,7 +93,8 @@ func (p pattern) mayMatchGlob(glob string) bool {
 	case first < 0:
 		return p.matches(glob)
 	}
-	start, end := glob[:first], strings.TrimPrefix(glob[strings.LastIndexAny(glob, "*?]")+1:], "/")
+	start := glob[:first]
+	end := strings.TrimPrefix(glob[strings.LastIndexAny(glob, "*?]")+1:], "/")
 	fits := func(part pattern) bool {
 		switch part.kind {
 		case model.Exact:

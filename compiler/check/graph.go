@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ type vertex = model.Declaration
 type edge struct {
 	from, to vertex
 	pos      diag.Pos
-	// how completes a sentence that starts with from.
+	// how describes the edge for a note, as in "publishes to topic X". The note starts with the label of from.
 	how string
 }
 
@@ -82,8 +83,9 @@ func (c *checker) edgesOf(pipeline *model.Pipeline, step model.Step) (edges []ed
 	if publish.Topic.HasExpr() {
 		how = "can publish to "
 	}
-	if s := c.spellingAt(destination{step, publish.Topic}); publish.Topic.Parts != nil || !s.doubtful {
-		for _, topic := range c.topicsFitting(s) {
+	names := c.namesAt(destination{step, publish.Topic})
+	if publish.Topic.Parts != nil || !names.doubtful {
+		for _, topic := range c.topicsFitting(names) {
 			edges = append(edges, edge{pipeline, topic, publish.Pos, how + label(topic)})
 		}
 	}
@@ -99,10 +101,11 @@ func (c *checker) typeInOrder(vertices []vertex) {
 	for _, whole := range c.stronglyConnected(vertices) {
 		parts := []group{whole}
 		if len(whole) > 1 {
-			// A template may fit a topic that its values never name. Without knowing what arrives, find out which.
-			c.rehearsing = true
+			// The loop may be only apparent: a template's text may fit a topic that its values never name. A dry run, which
+			// assumes nothing about the arriving events, narrows each template down to the topics that it can name.
+			c.isDryRun = true
 			c.quietly(func() { c.typePipelines(whole) })
-			c.rehearsing = false
+			c.isDryRun = false
 			parts = c.stronglyConnected(whole)
 		}
 		for _, part := range parts {
@@ -128,7 +131,8 @@ type group []vertex
 
 // stronglyConnected splits some vertices into groups, senders first, by Tarjan's algorithm.
 func (c *checker) stronglyConnected(vertices []vertex) (groups []group) {
-	const unvisited, done = -1, 1 << 62
+	// low has the lowest place on the stack that each vertex reaches, or else one of these marks.
+	const unvisited, done = -1, math.MaxInt
 	low := map[vertex]int{}
 	for _, v := range vertices {
 		low[v] = unvisited
@@ -164,9 +168,11 @@ func (c *checker) stronglyConnected(vertices []vertex) (groups []group) {
 	return groups
 }
 
-// reportLoops reports one loop at the last output in the spec that closes one, and goes on without that output.
+// reportLoops reports the loops in a group. It blames the last output in the spec that closes a loop, removes that
+// output's edges, and goes on, so that each loop is reported once.
 func (c *checker) reportLoops(members group) {
-	if _, isSource := members[0].(*model.Source); len(members) == 1 && !isSource {
+	_, isSource := members[0].(*model.Source)
+	if len(members) == 1 && !isSource {
 		return // only dead letters lead straight back
 	}
 	edges := map[vertex][]edge{}
@@ -200,6 +206,7 @@ func (c *checker) reportLoops(members group) {
 	}
 }
 
+// shortestLoop gives the shortest cycle that starts with an edge, by breadth-first search, or nil.
 func shortestLoop(first edge, edges map[vertex][]edge) []edge {
 	if !slices.Contains(edges[first.from], first) {
 		return nil

@@ -19,7 +19,11 @@ func (c *checker) checkListeners() {
 			c.checkSocketPath(source)
 		}
 		_, listens := source.Listener()
-		if !listens || !c.checkAddress(source) {
+		if !listens {
+			continue
+		}
+		isValid := c.checkAddress(source)
+		if !isValid {
 			continue
 		}
 		rival := slices.IndexFunc(earlier, func(other *model.Source) bool { return sharePort(source, other) && c.runTogether(source, other) })
@@ -79,7 +83,7 @@ func isAddress(address string) bool {
 	return err == nil || isServiceName
 }
 
-// sharePort reports whether two sources ask for one port, unless the environment says otherwise.
+// sharePort reports whether two sources ask for the same port. Addresses from different variables count as different.
 func sharePort(a, b *model.Source) bool {
 	x, _ := a.Listener()
 	y, _ := b.Listener()

@@ -31,7 +31,7 @@ func (t *typer) refuseLocalsAsPaths(step model.Step, s stream) {
 	}
 }
 
-// refuseLocalsAsConstants reports `a: value: "$x"`, which gives a that very text, and makes no field a.value.
+// refuseLocalsAsConstants reports `a: value: "$x"`. That sets a to the text "$x", where the field a.value was meant.
 func (t *typer) refuseLocalsAsConstants(step model.Step, s stream) {
 	for _, assignment := range assignmentsOf(step) {
 		text, _ := model.TextOf(assignment.Value.Root)
@@ -76,23 +76,19 @@ func pathsOf(step model.Step) (paths []model.FieldPath) {
 	return paths
 }
 
-// reportUnreadLocals waits for a spec without errors, since a faulty expression may have been meant to read one.
+// hasBrokenSteps reports whether the loader has left out a part of any parser or pipeline.
+func (c *checker) hasBrokenSteps() bool {
+	return slices.ContainsFunc(c.spec.Parsers, func(parser *model.Parser) bool { return parser.Broken }) ||
+		slices.ContainsFunc(c.spec.Pipelines, func(pipeline *model.Pipeline) bool { return pipeline.Broken })
+}
+
+// reportUnreadLocals warns of locals that nothing reads. It is silent while the spec has errors, since a faulty
+// expression may have been meant to read one.
 func (c *checker) reportUnreadLocals() {
-	if c.Diags.HasErrors() {
+	if c.Diags.HasErrors() || c.hasBrokenSteps() {
 		return
 	}
-	var steps []model.Step
-	for _, parser := range c.spec.Parsers {
-		if !parser.Broken {
-			steps = append(steps, parser.Steps...)
-		}
-	}
-	for _, pipeline := range c.spec.Pipelines {
-		if !pipeline.Broken {
-			steps = append(steps, pipeline.Steps...)
-		}
-	}
-	for _, step := range model.Flatten(steps) {
+	for _, step := range c.spec.AllSteps() {
 		let, isLet := step.(*model.Let)
 		if !isLet {
 			continue

@@ -38,8 +38,10 @@ func (s *section[T]) lookUp(c *checker, name model.Text) (T, bool) {
 	}
 	mistake := c.errorf(diag.UnknownName, name.Pos, "there is no %s %q", s.kind, name.Value)
 	mistake.Help = expr.NameHelp(name.Value, s.names, s.kind+"s")
-	if nearest, ok := diag.Nearest(name.Value, s.names); ok {
-		s.mentioned[nearest], s.misspelt[nearest] = true, true
+	nearest, isNear := diag.Nearest(name.Value, s.names)
+	if isNear {
+		s.mentioned[nearest] = true
+		s.misspelt[nearest] = true
 	}
 	switch {
 	case s.kind == "sink" && c.topics.byName[name.Value] != nil:
@@ -62,20 +64,23 @@ func (c *checker) resolveNames(pipeline *model.Pipeline) {
 	for _, step := range model.Flatten(pipeline.Steps) {
 		switch step := step.(type) {
 		case *model.From:
-			if source, ok := c.sources.resolve(c, step.Source); ok {
-				c.addReader(source, hop{pipeline, step})
+			source, exists := c.sources.resolve(c, step.Source)
+			if exists {
+				c.addReader(source, pipelineStep{pipeline, step})
 			}
 		case *model.Subscribe:
 			for _, name := range step.Topics {
-				if topic, ok := c.topics.resolve(c, name); ok {
-					c.subscribers[topic] = append(c.subscribers[topic], hop{pipeline, step})
+				topic, exists := c.topics.resolve(c, name)
+				if exists {
+					c.subscribers[topic] = append(c.subscribers[topic], pipelineStep{pipeline, step})
 				}
 			}
 		case *model.Publish:
 			c.resolvePublish(pipeline, step)
 		}
 		for _, name := range model.SinksOf(step) {
-			if _, ok := c.sinks.resolve(c, name); ok && c.spec.DeadLetters != nil && name.Value == c.spec.DeadLetters.Value {
+			_, exists := c.sinks.resolve(c, name)
+			if exists && c.spec.DeadLetters != nil && name.Value == c.spec.DeadLetters.Value {
 				mistake := c.errorf(diag.BadPipeline, name.Pos, "the sink %q takes the dead letters, so it can serve nothing else", name.Value)
 				mistake.Help = "declare a second sink"
 				mistake.Notes = []diag.Note{{Pos: c.spec.DeadLetters.Pos, Message: "dead letters are sent there"}}
@@ -84,12 +89,14 @@ func (c *checker) resolveNames(pipeline *model.Pipeline) {
 	}
 }
 
-func (c *checker) addReader(source *model.Source, reader hop) {
+// addReader records the step that reads a source, or reports a second one. All stdin sources count as one.
+func (c *checker) addReader(source *model.Source, reader pipelineStep) {
 	earlier, isRead := c.readers[source]
 	if !isRead && source.Driver != nil && source.Driver.Name == "stdin" {
-		for other, hop := range c.readers {
+		for other, otherReader := range c.readers {
 			if other.Driver != nil && other.Driver.Name == "stdin" {
-				earlier, isRead = hop, true
+				earlier = otherReader
+				isRead = true
 			}
 		}
 	}
@@ -108,14 +115,16 @@ func (c *checker) resolveOtherNames() {
 	}
 	for _, deployment := range c.spec.Deployments {
 		for _, name := range deployment.Pipelines {
-			if pipeline, ok := c.pipelines.resolve(c, name); ok {
+			pipeline, exists := c.pipelines.resolve(c, name)
+			if exists {
 				c.addToDeployment(pipeline, deployment)
 			}
 		}
 	}
 	for _, test := range c.spec.Tests {
 		for _, input := range test.Inputs {
-			if source, ok := c.sources.lookUp(c, input.Source); ok && source.Driver != nil {
+			source, exists := c.sources.lookUp(c, input.Source)
+			if exists && source.Driver != nil {
 				c.checkTestMeta(input.Meta, source)
 			}
 		}
@@ -134,22 +143,22 @@ func (c *checker) checkUse() {
 		if topic.Broken || c.topics.misspelt[topic.Name] {
 			continue
 		}
-		if c.publishers[topic] == nil && !c.lostOutput {
+		if c.publishers[topic] == nil && !c.mayLackOutput {
 			c.errorf(diag.NoPublisher, topic.Pos, "nothing publishes to the topic %q", topic.Name).Help =
 				"end a pipeline with a publish to it, or remove the topic"
 		}
-		if c.subscribers[topic] == nil && !topic.Discard && !c.lostInput {
+		if c.subscribers[topic] == nil && !topic.Discard && !c.mayLackInput {
 			c.errorf(diag.NoSubscriber, topic.Pos, "nothing subscribes to the topic %q, so its events would be lost", topic.Name).Help =
 				"start a pipeline with a subscribe to it, or say that this is meant with discard: true"
 		}
 	}
 	for _, source := range c.spec.Sources {
-		if !c.sources.mentioned[source.Name] && !c.lostInput {
+		if !c.sources.mentioned[source.Name] && !c.mayLackInput {
 			c.unused(source.Pos, "no pipeline reads the source %q", source.Name).Help = "start one with a from, or remove the source"
 		}
 	}
 	for _, sink := range c.spec.Sinks {
-		if c.arrivals[sink] == nil && !c.sinks.misspelt[sink.Name] && !c.lostOutput {
+		if c.arrivals[sink] == nil && !c.sinks.misspelt[sink.Name] && !c.mayLackOutput {
 			c.unused(sink.Pos, "nothing is sent to the sink %q", sink.Name).Help = "end a pipeline with a to, or remove the sink"
 		}
 	}

@@ -20,7 +20,8 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	if step.HasMap {
 		cause.Note.Message += "; the fields that its map does not take are in unmapped"
 	}
-	class, event := t.ocsfClass(step.Class), s.Event
+	class := t.ocsfClass(step.Class)
+	event := s.Event
 	if step.HasMap {
 		event = t.assign(step.Map, "map", s, types.Closed(cause), cause)
 	}
@@ -72,7 +73,7 @@ func (t *typer) ocsfClass(name model.Text) *ocsf.Record {
 	return nil
 }
 
-// checkMapTargets reports the entries of a map that are not its to give. It says whether there are none.
+// checkMapTargets reports the keys that a map cannot have. It gives true if there are none.
 func (t *typer) checkMapTargets(step *model.OCSF) bool {
 	before := len(*t.Diags)
 	for _, entry := range step.Map {
@@ -127,7 +128,8 @@ func noteOCSFParser(parser *model.Parser) {
 	}
 }
 
-// asWritten gives the type of a sink's events without the source type, where that lies in unmapped.
+// asWritten gives the type of events as a sink writes them. Behind an ocsf step, source_type can still be read by that
+// name, but it is written inside unmapped.
 func (c *checker) asWritten(event *types.Type) *types.Type {
 	switch {
 	case event.MovedTag:
@@ -138,7 +140,7 @@ func (c *checker) asWritten(event *types.Type) *types.Type {
 	return event
 }
 
-// refuseOtherClass reports events of one class that go to a topic of another. It says whether it has.
+// refuseOtherClass reports events of one OCSF class that go to a topic of another. It gives true if it has reported that.
 func (t *typer) refuseOtherClass(topic *model.Topic, step *model.Publish, event *types.Type, conflicts []types.Conflict) bool {
 	i := slices.IndexFunc(conflicts, func(conflict types.Conflict) bool { return types.PathText(conflict.Path) == "class_uid" })
 	if i < 0 || event.OCSF == nil {
@@ -153,10 +155,4 @@ func (t *typer) refuseOtherClass(topic *model.Topic, step *model.Publish, event 
 	mistake.Help = fmt.Sprintf("map them with {ocsf: %q}, publish them elsewhere, or change the topic's #event", wanted[0].Name)
 	mistake.Notes = []diag.Note{{Pos: topic.Event.Pos, Message: "it is declared here"}}
 	return true
-}
-
-func (c *checker) warnf(code diag.Code, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
-	warning := c.errorf(code, pos, format, args...)
-	warning.Severity = diag.Warning
-	return warning
 }

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// place is somewhere outside the program that a spec can both write and read.
+// place is a file, a store or a Kafka topic: something outside the program that a spec can both write and read, so that
+// a loop can lead through it.
 type place struct {
 	driver string
 	// brokers tell one Kafka cluster from another.
@@ -44,13 +46,16 @@ func kafkaPlace(settings []model.Setting) place {
 	return newPlace(&model.Driver{Name: "kafka"}, settings)
 }
 
-// identities gives texts that are equal only if the settings always are.
+// variablePrefix starts the identity of a setting from the environment. No real path or topic starts like this.
+const variablePrefix = "/\x00/"
+
+// identities gives a text for each value of a setting. Two texts are equal only if the values are equal at run time.
 func identities(config model.Config) (texts []string) {
 	switch config := config.(type) {
 	case model.ConfigString:
 		return []string{config.Value}
 	case model.ConfigEnv:
-		return []string{"/\x00/" + config.Name}
+		return []string{variablePrefix + config.Name}
 	case *model.Template:
 		if config.Env != nil {
 			return identities(*config.Env)
@@ -63,7 +68,7 @@ func identities(config model.Config) (texts []string) {
 	return texts
 }
 
-// edgesThrough gives the ways back into the program from a sink. step is nil for dead letters.
+// edgesThrough gives an edge to each source or topic that reads what a sink writes. step is nil for dead letters.
 func (c *checker) edgesThrough(from vertex, step model.Step, name model.Text, verb string) (edges []edge) {
 	if sink := c.sinks.byName[name.Value]; sink != nil {
 		for _, reader := range c.readersOf(placeOf(sink), step) {
@@ -77,9 +82,9 @@ func (c *checker) readersOf(written place, step model.Step) (readers []vertex) {
 	if written.names == nil && written.template == nil {
 		return nil
 	}
-	names := spelling{parts: [][]string{written.names}}
+	names := possibleNames{parts: [][]string{written.names}}
 	if written.template != nil {
-		names = c.spellingAt(destination{step, written.template})
+		names = c.namesAt(destination{step, written.template})
 	}
 	for _, reader := range c.outsideReaders() {
 		if reader.reads(written, names) {
@@ -89,6 +94,7 @@ func (c *checker) readersOf(written place, step model.Step) (readers []vertex) {
 	return readers
 }
 
+// outsideReader is a source, or a topic in Kafka, with the place that it reads.
 type outsideReader struct {
 	place
 	vertex vertex
@@ -111,13 +117,16 @@ func (c *checker) outsideReaders() []outsideReader {
 	return c.outside
 }
 
-func (r outsideReader) reads(written place, names spelling) bool {
+func (r outsideReader) reads(written place, names possibleNames) bool {
 	if r.driver != written.driver {
 		return false
 	}
 	if r.driver == "kafka" {
-		return slices.ContainsFunc(r.brokers, func(broker string) bool { return slices.Contains(written.brokers, broker) }) &&
-			slices.ContainsFunc(r.names, func(topic string) bool { return names.fits(topic) && (written.template == nil || topic[0] != '/') })
+		isSameCluster := slices.ContainsFunc(r.brokers, func(broker string) bool { return slices.Contains(written.brokers, broker) })
+		return isSameCluster && slices.ContainsFunc(r.names, func(topic string) bool {
+			// Whether a template gives the topic that a variable names cannot be known.
+			return names.fits(topic) && (written.template == nil || !strings.HasPrefix(topic, variablePrefix))
+		})
 	}
 	for _, name := range names.examples() {
 		for _, glob := range r.names {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/expr"
-	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
@@ -71,7 +70,7 @@ func (known derivations) originsOf(node model.Node, isHashed bool, isPublic func
 		}
 	case model.Call:
 		// A function such as map hands the elements of its list to a predicate that may hash them.
-		isHashed = isHashed || isHashCall(node) || slices.ContainsFunc(node.Args, hashesElements)
+		isHashed = isHashed || expr.RowOf(node).Hashes || slices.ContainsFunc(node.Args, hashesElements)
 	}
 	for _, operand := range expr.Operands(node) {
 		for _, from := range known.originsOf(operand, isHashed, isPublic) {
@@ -182,11 +181,6 @@ func joinDerivations(streams []stream) (all derivations) {
 	return all
 }
 
-func isHashCall(call model.Call) bool {
-	row, _ := function.Lookup(call.Name)
-	return row.Hashes
-}
-
 // hashesElements reports whether an argument is a predicate that gives a hash, or a record with one.
 func hashesElements(argument model.Node) bool {
 	predicate, isPredicate := argument.(model.Predicate)
@@ -196,7 +190,7 @@ func hashesElements(argument model.Node) bool {
 func givesHash(node model.Node) bool {
 	switch node := node.(type) {
 	case model.Call:
-		return isHashCall(node) || slices.ContainsFunc(node.Args, givesHash)
+		return expr.RowOf(node).Hashes || slices.ContainsFunc(node.Args, givesHash)
 	case model.RecordOf:
 		return slices.ContainsFunc(node.Values, givesHash)
 	}

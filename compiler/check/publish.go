@@ -13,21 +13,24 @@ import (
 )
 
 func (c *checker) resolvePublish(pipeline *model.Pipeline, step *model.Publish) {
-	s, text := c.spellingAt(destination{step, step.Topic}), step.Topic.Source
-	if names, fixed := s.names(); fixed && !step.Topic.HasExpr() {
+	s := c.namesAt(destination{step, step.Topic})
+	text := step.Topic.Source
+	names, isListed := s.names()
+	if isListed && !step.Topic.HasExpr() {
 		c.topics.resolve(c, literalOf(text, names[0]))
 	} else if len(step.Topic.Parts) > 0 && c.topicsFitting(s) == nil && !c.spec.Broken {
 		mistake := c.errorf(diag.UnknownName, text.Pos, "no declared topic fits %q", text.Value)
 		mistake.Help = expr.NameHelp(text.Value, c.topics.names, "topics")
-		c.lostOutput = true
+		c.mayLackOutput = true
 	}
 	if step.Otherwise != nil && !step.Otherwise.Discard {
 		c.topics.resolve(c, step.Otherwise.Text)
 	}
-	c.lostOutput = c.lostOutput || pipeline.Broken && step.Topic.HasExpr() && step.Otherwise == nil
+	c.mayLackOutput = c.mayLackOutput || pipeline.Broken && step.Topic.HasExpr() && step.Otherwise == nil
 }
 
-// literalOf gives the name that a template with no expression spells. It has its places unless a brace was doubled.
+// literalOf gives the name in a template that has no expression. The name keeps the template's offsets, which a fix
+// needs, unless a doubled brace has made it shorter.
 func literalOf(template model.Text, name string) model.Text {
 	if name == template.Value {
 		return template
@@ -37,12 +40,15 @@ func literalOf(template model.Text, name string) model.Text {
 
 func (t *typer) publish(step *model.Publish, s stream) {
 	at := destination{step, step.Topic}
-	known, exact := t.spellingAt(at), t.spell(step.Topic, s.Scope)
-	if t.rehearsing {
-		t.spellings[at] = exact
+	// known is what the graph was ordered by. exact also uses the type of the events that arrive here.
+	known := t.namesAt(at)
+	exact := t.namesOf(step.Topic, s.Scope)
+	if t.isDryRun {
+		t.templateNames[at] = exact
 		return
 	}
-	step.Targets, step.Fallback = nil, nil
+	step.Targets = nil
+	step.Fallback = nil
 	for _, topic := range t.topicsFitting(exact) {
 		if known.fits(topic.Name) {
 			step.Targets = append(step.Targets, t.enter(topic, step, s))
@@ -59,12 +65,12 @@ func (t *typer) publish(step *model.Publish, s stream) {
 }
 
 // requireTopic reports a dynamic publish that may have no topic for an event.
-func (t *typer) requireTopic(step *model.Publish, s spelling) {
+func (t *typer) requireTopic(step *model.Publish, s possibleNames) {
 	names, listed := s.names()
 	if step.Targets == nil && len(names) > 0 {
 		t.errorf(diag.NeverMatches, step.Topic.Source.Pos, "%q never names a declared topic", step.Topic.Source.Value).Help =
 			"it can only be " + types.ShowValues(quoted(names), ", ")
-		t.lostOutput = true
+		t.mayLackOutput = true
 		return
 	}
 	undeclared := slices.DeleteFunc(names, func(name string) bool { return t.topics.byName[name] != nil })
@@ -124,10 +130,10 @@ func (t *typer) send(step model.Step, s stream) {
 		sink := t.sinks.byName[name.Value]
 		switch {
 		case sink == nil:
-		case !t.rehearsing:
+		case !t.isDryRun:
 			t.arrivals[sink] = append(t.arrivals[sink], s)
 		case placeOf(sink).template != nil:
-			t.spellings[destination{step, placeOf(sink).template}] = t.spell(placeOf(sink).template, s.Scope)
+			t.templateNames[destination{step, placeOf(sink).template}] = t.namesOf(placeOf(sink).template, s.Scope)
 		}
 	}
 }

@@ -29,11 +29,13 @@ func (s *section[T]) checkRename(c *checker, rename model.Renaming) {
 	prefix := s.kind + "s."
 	old := strings.TrimPrefix(rename.Old.Value, prefix)
 	heir, isSameSection := strings.CutPrefix(rename.New.Value, prefix)
-	if _, exists := s.byName[old]; exists {
+	_, exists := s.byName[old]
+	switch {
+	case exists:
 		c.errorf(diag.Schema, rename.Old.Pos, "the %s %q is still in the spec, so it keeps its state", s.kind, old).Help = "the old name comes first, and then the new one"
-	} else if !isSameSection {
+	case !isSameSection:
 		c.errorf(diag.Schema, rename.New.Pos, "the state of a %s can only go to a %s", s.kind, s.kind).Help = fmt.Sprintf("name one, as in %q", prefix+"NAME")
-	} else {
+	default:
 		s.lookUp(c, rename.New.Part(len(prefix), len(prefix)+len(heir)))
 	}
 }

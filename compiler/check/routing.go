@@ -20,7 +20,7 @@ type ruleChecker struct {
 	taken map[string]*coverage
 	// catchAll is the rule after which no event is left, if there is one.
 	catchAll *model.Rule
-	// byContent is the first rule on the content, if there has been one.
+	// byContent is the first rule so far that reads .message, or nil.
 	byContent *model.Rule
 }
 
@@ -32,12 +32,18 @@ func (c *checker) checkRules(source *model.Source, meta *types.Type) {
 		for _, value := range rule.Values {
 			if rule.Type != model.Regex {
 				patterns = append(patterns, pattern{kind: rule.Type, text: value.Value})
-			} else if regex := c.Regex(value); regex != nil {
+				continue
+			}
+			regex := c.Regex(value)
+			if regex != nil {
 				patterns = append(patterns, patternOf(regex))
 			}
 		}
-		if field != types.Unknown && len(patterns) == len(rule.Values) && r.checkGlobs(rule, patterns) {
-			r.reach(rule, field, patterns)
+		if field != types.Unknown && len(patterns) == len(rule.Values) {
+			fitsAFile := r.checkGlobs(rule, patterns)
+			if fitsAFile {
+				r.reach(rule, field, patterns)
+			}
 		}
 		if r.byContent == nil && field != types.Unknown && rule.Field.Path[0].Key == "message" {
 			r.byContent = rule
@@ -91,7 +97,8 @@ func (r *ruleChecker) field(rule *model.Rule) *types.Type {
 	switch {
 	case field == types.Unknown && r.meta.Field(path[0].Key).Gone != nil:
 		mistake := &(*r.Diags)[len(*r.Diags)-1]
-		mistake.Help = strings.TrimPrefix(mistake.Help+"\nfor a field inside the body, write "+types.Quote("."+types.PathText(append(model.Path{{Key: "message"}}, path...))), "\n")
+		inBody := "." + types.PathText(append(model.Path{{Key: "message"}}, path...))
+		mistake.Help = strings.TrimPrefix(mistake.Help+"\nfor a field inside the body, write "+types.Quote(inBody), "\n")
 	case field.Excludes(types.Scalar):
 		r.errorf(diag.TypeMismatch, rule.Field.Source.Pos, "a rule matches text, but %s is %s", types.PathText(path), types.Describe(field.Kinds)).Help =
 			fmt.Sprintf("name one of its fields: \".%s.name\"", types.PathText(path))
@@ -108,7 +115,7 @@ func driverFieldHelp(driver *model.Driver, name string) string {
 	return fmt.Sprintf("match its %[1]s: match_field: \".%[1]s\"\nor %s", driver.DefaultField, label)
 }
 
-// reach reports a rule that can match nothing, or nothing that is left.
+// reach reports a rule that can match nothing, or only what earlier rules take. Otherwise it records what the rule takes.
 func (r *ruleChecker) reach(rule *model.Rule, field *types.Type, patterns []pattern) {
 	name := types.PathText(rule.Field.Path)
 	if r.taken[name] == nil {
@@ -150,7 +157,8 @@ func (r *ruleChecker) possibleValues(rule *model.Rule, field *types.Type, patter
 			continue
 		}
 		for value := range field.Values() {
-			if text, _ := types.Unquote(value); p.matches(text) {
+			text, _ := types.Unquote(value)
+			if p.matches(text) {
 				exact = append(exact, pattern{kind: model.Exact, text: text})
 			}
 		}

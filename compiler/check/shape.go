@@ -9,10 +9,12 @@ import (
 type ending uint8
 
 const (
-	open ending = iota
-	// perhaps follows a step that the loader refused.
-	perhaps
-	closed
+	// runsOff means that some events reach the end without an output.
+	runsOff ending = iota
+	// mayRunOff follows a step that the loader refused, which may have been an output.
+	mayRunOff
+	// allLeave means that every event has left by an output or a fail.
+	allLeave
 )
 
 // checkShape requires one input, any transformations, and one output.
@@ -21,7 +23,7 @@ func (c *checker) checkShape(pipeline *model.Pipeline) {
 	switch input.(type) {
 	case *model.From, *model.Subscribe:
 	case *model.Invalid:
-		c.lostInput = true
+		c.mayLackInput = true
 	default:
 		input = laterInput(pipeline.Steps)
 		if input != nil {
@@ -31,13 +33,15 @@ func (c *checker) checkShape(pipeline *model.Pipeline) {
 			c.errorf(diag.BadPipeline, pipeline.Pos, "the pipeline %q has no input", pipeline.Name).Help = `start it with {from: "a source"} or {subscribe: "a topic"}`
 		}
 	}
-	if c.checkSteps(pipeline.Steps, input) == open && len(pipeline.Steps) > 0 {
+	end := c.checkSteps(pipeline.Steps, input)
+	if end == runsOff && len(pipeline.Steps) > 0 {
 		c.errorf(diag.BadPipeline, pipeline.Pos, "events reach the end of the pipeline %q, which has no output there", pipeline.Name).Help =
 			`end it with {to: "a sink"} or {publish: "a topic"}; to lose them on purpose, use a discard sink`
 	}
 }
 
-// inputOf gives the step in the place of a pipeline's input, or nil.
+// inputOf gives the step that stands where a pipeline's input must: the first, or the first inside a leading parallel.
+// Only from can start a parallel, so for a subscribe there it gives the parallel itself. It gives nil if there is no step.
 func inputOf(steps []model.Step) model.Step {
 	if len(steps) == 0 {
 		return nil
@@ -71,9 +75,9 @@ func isInput(step model.Step) bool {
 }
 
 func (c *checker) checkSteps(steps []model.Step, input model.Step) ending {
-	end := open
+	end := runsOff
 	for i, step := range steps {
-		if end == closed {
+		if end == allLeave {
 			mistake := c.errorf(diag.BadPipeline, step.Position(), "no event reaches this step, since it follows an output")
 			mistake.Help = "to send events and also go on with them, put the output in a fork: {fork: [{to: …}]}"
 			_, hasFailed := steps[i-1].(*model.Fail)
@@ -86,29 +90,31 @@ func (c *checker) checkSteps(steps []model.Step, input model.Step) ending {
 		}
 		end = c.checkStep(step, input)
 	}
-	c.lostOutput = c.lostOutput || end == perhaps
+	c.mayLackOutput = c.mayLackOutput || end == mayRunOff
 	return end
 }
 
 func (c *checker) checkStep(step, input model.Step) ending {
 	switch step := step.(type) {
 	case *model.Invalid:
-		return perhaps
+		return mayRunOff
 	case *model.To, *model.Publish, *model.LoadBalance, *model.Fail:
-		return closed
+		return allLeave
 	case *model.If, *model.Switch:
-		end := closed
+		end := allLeave
 		for _, branch := range model.Nested(step) {
 			end = min(end, c.checkSteps(branch, input))
 		}
 		return end
 	case *model.Fork:
-		if c.checkSteps(step.Steps, input) == open {
+		end := c.checkSteps(step.Steps, input)
+		if end == runsOff {
 			c.errorf(diag.BadPipeline, step.Pos, "the steps of this fork have no output, so the copy would be lost").Help =
 				`end them with {to: "a sink"} or {publish: "a topic"}`
 		}
 	case *model.Parallel:
-		if _, reads := inputOf(step.Steps).(*model.From); reads && step.RouteBy != nil {
+		_, reads := inputOf(step.Steps).(*model.From)
+		if reads && step.RouteBy != nil {
 			c.errorf(diag.RouteBySource, step.RouteBy.Source.Pos, "route_by cannot choose among readers, since an event has no fields before it is read").Help =
 				"put a second parallel, with the route_by, after the from"
 		}
@@ -118,7 +124,7 @@ func (c *checker) checkStep(step, input model.Step) ending {
 		c.errorf(diag.BadPipeline, step.Position(), "a pipeline has one input, and this is a second").Help =
 			"to merge inputs, let each publish to one topic, or subscribe to a list of topics"
 	}
-	return open
+	return runsOff
 }
 
 // checkParserShape allows only steps without state, input or output.
@@ -144,8 +150,8 @@ func (c *checker) checkParserShape(parser *model.Parser) bool {
 	if len(*c.Diags) > before {
 		return false
 	}
-	lostOutput := c.lostOutput
+	mayLackOutput := c.mayLackOutput
 	c.checkSteps(parser.Steps, nil)
-	c.lostOutput = lostOutput // a refused step of a parser cannot have been an output
+	c.mayLackOutput = mayLackOutput // a refused step of a parser cannot have been an output
 	return true
 }

@@ -17,7 +17,7 @@ const matchedEvent = "event"
 // alert checks a sigma step, and gives the type of its events.
 func (t *typer) alert(step *model.Sigma, s stream) *types.Type {
 	t.checkSigmaFields(step, s)
-	if !t.rehearsing {
+	if !t.isDryRun {
 		t.warnOfAbsentFields(step, s.Event)
 	}
 	cause := &types.Cause{Reason: "a sigma step gives only rule and event, which has the former fields", Note: noteOn(step)}

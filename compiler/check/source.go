@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
+// sourceTypeKey is the field that holds an event's source type, which is also called its tag.
 const sourceTypeKey = "source_type"
 
 var (
@@ -20,11 +21,11 @@ var (
 	timeType = rawType.WithMeaning(types.Time)
 )
 
-// feed is a source with what its routing can give.
+// feed is a source with the type of its driver's fields, and the source types that it can give its events.
 type feed struct {
 	*model.Source
 	meta *types.Type
-	// tags are the source types that it names. If anyTag is set, others arrive too.
+	// tags are the source types that the spec names for it. anyTag says that senders can choose others.
 	tags   []string
 	anyTag bool
 }
@@ -32,10 +33,11 @@ type feed struct {
 // typeSources finds what leaves each source, by way of the parsers.
 func (c *checker) typeSources() {
 	var feeds []*feed
-	inputs, allTags := map[*model.Parser][]expr.Scope{}, map[string]bool{}
+	inputs := map[*model.Parser][]expr.Scope{}
+	allTags := map[string]bool{}
 	for _, source := range c.spec.Sources {
 		if source.Driver == nil {
-			c.lostInput = true
+			c.mayLackInput = true
 			continue
 		}
 		f := c.newFeed(source)
@@ -64,7 +66,7 @@ func (c *checker) typeSources() {
 		parsed[parser] = c.typeParser(parser, inputs[parser], anyTag)
 	}
 	for _, f := range feeds {
-		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, spreads: []spread{sourceSpread(f.Source)}}
+		s := stream{Scope: expr.Scope{Event: c.feedType(f, parsed), Meta: f.meta, Raw: rawType}, partitionings: []partitioning{sourcePartitioning(f.Source)}}
 		s.Zones = expr.ZoneOf(f.Name, f.Timezone.Value)
 		for _, parser := range c.parsersOf(f) {
 			s.derivations = append(s.derivations, parsed[parser].derivations.withoutLocals()...)
@@ -77,7 +79,7 @@ func (c *checker) typeSources() {
 	}
 }
 
-// checkMultiline takes nil too.
+// checkMultiline checks the pattern of a multiline, which may be nil.
 func (c *checker) checkMultiline(multiline *model.Multiline) {
 	if multiline == nil || multiline.Rule == "stack_traces" {
 		return
@@ -89,7 +91,7 @@ func (c *checker) checkMultiline(multiline *model.Multiline) {
 	}
 }
 
-// matchesEveryLine reports whether a pattern is content with nothing at the start of any line.
+// matchesEveryLine guesses whether a pattern matches any line at all, as ^\s* does, by trying lines of several sorts.
 func matchesEveryLine(pattern *regexp.Regexp) bool {
 	for _, line := range []string{"", "a", "Z", " ", "0", "[", "\t"} {
 		if !pattern.MatchString(line) {
@@ -168,8 +170,8 @@ func (c *checker) checkTestMeta(meta model.Text, source *model.Source) {
 	}
 }
 
-// decodedType gives a source's events as a format reads them. A driver's own are JSON. Their types are assumed,
-// since a sample or a test may give anything in their place.
+// decodedType gives the type of a source's events in a format. A driver that composes its own events gives JSON of a
+// known shape. That type is only assumed, since a sample or a test may give anything in the driver's place.
 func (c *checker) decodedType(source *model.Source, format model.Text) *types.Type {
 	driver := source.Driver
 	if driver.Event == nil || format.Value != "json" {
@@ -186,8 +188,8 @@ func (c *checker) decodedType(source *model.Source, format model.Text) *types.Ty
 	return event
 }
 
-// formatType gives a format's events. Where other fields may come too, the format has only read what it
-// was given, so its types are assumed.
+// formatType gives the type of a format's events. An open format, such as suricata, passes its input on without
+// enforcing the types of its fields, so those are only assumed.
 func (c *checker) formatType(format model.Text) *types.Type {
 	shape := c.spec.Formats[format.Value]
 	event := types.FromShape(shape, types.Missing(&types.Cause{
@@ -214,7 +216,7 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 	if inputs != nil && !parser.Broken {
 		s.Scope = expr.Join(inputs...)
 		s.Event = s.Event.With(sourceTypeKey, anyTag.Among([]string{types.Quote(parser.Name)}))
-	} else if inputs == nil && !c.spec.Broken && !c.lostInput {
+	} else if inputs == nil && !c.spec.Broken && !c.mayLackInput {
 		warning := c.unused(parser.Pos, "no source gives events the type %q, so this parser never runs", parser.Name)
 		warning.Help = "a parser's name is a source_type: give a source or a rule that type"
 		nearest, isNear := diag.Nearest(parser.Name, unquoted(anyTag))

@@ -30,17 +30,17 @@ func (t *typer) checkState(step model.Step, keys []model.Node, s stream) {
 		mistake.Notes = []diag.Note{note}
 		return
 	}
-	for _, way := range s.spreads {
-		if way.pos != s.spreads[0].pos || !way.keepsTogether(keys) {
+	for _, split := range s.partitionings {
+		if split.pos != s.partitionings[0].pos || !split.keepsTogether(keys) {
 			mistake := t.errorf(diag.SplitState, step.Position(), "this deduplicate runs on several replicas, and its keys do not decide which")
 			mistake.Help = "read one Kafka-backed topic whose key is " + firstKey(step) + ", or use replicas: 1"
-			mistake.Notes = []diag.Note{note, {Pos: way.pos, Message: "the events are shared out here"}}
+			mistake.Notes = []diag.Note{note, {Pos: split.pos, Message: "the events are shared out here"}}
 			return
 		}
 	}
 }
 
-func workersHelp(step model.Step, workers spread) string {
+func workersHelp(step model.Step, workers partitioning) string {
 	switch key := firstKey(step); {
 	case workers.readers || key == "":
 		return "move the step behind the parallel; route_by cannot help here"

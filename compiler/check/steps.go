@@ -83,7 +83,7 @@ func (t *typer) step(step model.Step, s stream) *stream {
 
 func (t *typer) parallel(step *model.Parallel, s stream) *stream {
 	outer := s.workers
-	s.workers = &spread{pos: step.Pos}
+	s.workers = &partitioning{pos: step.Pos}
 	_, s.workers.readers = inputOf(step.Steps).(*model.From)
 	if s.workers.readers {
 		s.workers.lenient = step.RouteBy != nil
@@ -102,7 +102,7 @@ func (t *typer) parallel(step *model.Parallel, s stream) *stream {
 	s = *after
 	s.workers = outer
 	if outer != nil {
-		s.workers = new(outer.after(rewriteOf(step)))
+		s.workers = new(outer.after(changesOf(step)))
 	}
 	return &s
 }
@@ -125,7 +125,9 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	for i := range step.By {
 		by := &step.By[i]
 		var key model.Node
-		if t.Path(by, "by") && !t.refuseAlias(by, s.Event, "rename it in a step before: {rename: {%[2]s: %[1]q}}") {
+		t.Path(by, "by")
+		t.refuseAlias(by, s.Event, "rename it in a step before: {rename: {%[2]s: %[1]q}}")
+		if by.Path != nil {
 			key = model.Field{Path: by.Path}
 		}
 		keys = append(keys, key)
@@ -150,11 +152,13 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	}
 	t.checkState(step, keys, s)
 	ended := types.Missing(&types.Cause{Reason: "it ends at summarize", Note: cause.Note, Removed: true})
-	s.Event, s.Meta, s.Raw = event, ended, ended
+	s.Event = event
+	s.Meta = ended
+	s.Raw = ended
 	s.derivations = nil
 	s.Zones = s.Zones.WithoutSources()
 	s.Scope = s.WithLocalsOf(expr.Scope{}, expr.EndsAtSummarize, s.Scope)
-	return s.after(rewriteOf(step))
+	return s.after(changesOf(step))
 }
 
 // withWindow adds the fields that event time gives a summary.
@@ -164,5 +168,6 @@ func (t *typer) withWindow(event *types.Type, targets []*model.FieldPath, cause 
 			t.errorf(diag.Schema, target.Source.Pos, "with time, summarize sets the field %q itself", target.Path[0].Key).Help = "choose another name; rename a field of by in a step before"
 		}
 	}
-	return event.With("window", types.Closed(cause).With("start", timeType).With("end", timeType)).With("late", types.Of(model.Bool).OrNull())
+	window := types.Closed(cause).With("start", timeType).With("end", timeType)
+	return event.With("window", window).With("late", types.Of(model.Bool).OrNull())
 }

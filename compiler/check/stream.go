@@ -17,23 +17,24 @@ type stream struct {
 	expr.Scope
 	// endless, if not nil, points at an input that never finishes.
 	endless *diag.Note
-	// spreads has each way in which the events got to their replica, and workers the way to their
-	// worker in a parallel.
-	spreads []spread
-	workers *spread
+	// partitionings has each way in which the events may have been shared out among replicas. workers says how they
+	// were shared out among the workers of a parallel, or is nil outside one.
+	partitionings []partitioning
+	workers       *partitioning
 	// derivations says which fields the locals, and the fields that hold a hash, were computed from.
 	derivations derivations
 }
 
-// unknownStream follows a mistake. Nothing is reported about it.
+// unknownStream stands in for the events after a mistake. Nothing is reported about what is read from it.
 var unknownStream = stream{Scope: expr.Scope{Event: types.Unknown, Meta: types.Unknown, Raw: types.Unknown}}
 
-// lostStream is unknownStream behind a step that the loader refused.
+// lostStream is unknownStream behind a step that the loader refused, which may also have defined any local.
 var lostStream = stream{Scope: expr.LostScope}
 
-// maxSpreads bounds the ways that are followed, since each diamond doubles them.
-const maxSpreads = 16
+// maxPartitionings bounds the partitionings that a stream keeps, since each split and join of the graph doubles them.
+const maxPartitionings = 16
 
+// join gives the stream where several meet.
 func join(streams []stream) stream {
 	if len(streams) == 0 {
 		return unknownStream
@@ -43,9 +44,9 @@ func join(streams []stream) stream {
 	for i, s := range streams {
 		scopes[i] = s.Scope
 		all.endless = cmp.Or(all.endless, s.endless)
-		for _, way := range s.spreads {
-			if len(all.spreads) < maxSpreads && !slices.Contains(all.spreads, way) {
-				all.spreads = append(all.spreads, way)
+		for _, split := range s.partitionings {
+			if len(all.partitionings) < maxPartitionings && !slices.Contains(all.partitionings, split) {
+				all.partitionings = append(all.partitionings, split)
 			}
 		}
 	}
@@ -55,13 +56,14 @@ func join(streams []stream) stream {
 
 // departure gives what leaves a source or a topic.
 func (c *checker) departure(from model.Declaration) stream {
-	if s, known := c.departures[from]; known {
+	s, known := c.departures[from]
+	if known {
 		return s
 	}
-	s := unknownStream
+	s = unknownStream
 	if topic, ok := from.(*model.Topic); ok && topic != nil && topic.Event != nil {
 		s.Event = declaredType(topic)
-	} else if c.rehearsing {
+	} else if c.isDryRun {
 		s.Event = types.OpenRecord
 	}
 	return s
@@ -84,13 +86,13 @@ func (c *checker) typeTopic(topic *model.Topic) {
 			s.Event = s.Event.With(sourceTypeKey, arriving)
 		}
 		s.Event = s.Event.WithMovedTag(arrived.MovedTag).WithOCSF(arrived.OCSF, arrived.Spoiled).WithAlerts(arrived.Alerts)
-	case c.lostOutput:
+	case c.mayLackOutput:
 		s.Scope = unknownStream.Scope
 	}
 	if topic.Kafka != nil {
 		c.typeSettings(topic.Kafka, s.Scope)
 		s.endless = &diag.Note{Pos: topic.Pos, Message: fmt.Sprintf("the topic %q is read from Kafka, and never finishes", topic.Name)}
-		s.spreads = []spread{topicSpread(topic)}
+		s.partitionings = []partitioning{topicPartitioning(topic)}
 		s.Zones = s.Zones.WithoutSources()
 	}
 	c.departures[topic] = s
@@ -98,7 +100,7 @@ func (c *checker) typeTopic(topic *model.Topic) {
 }
 
 func declaredType(topic *model.Topic) *types.Type {
-	// At run time undeclared fields ride along, so their absence proves nothing.
+	// At run time an event keeps its undeclared fields, so their absence is only assumed.
 	return types.FromShape(topic.Event, types.Missing(&types.Cause{
 		Reason: fmt.Sprintf("the #event of topic %q does not declare it", topic.Name),
 		Note:   diag.Note{Pos: topic.Event.Pos, Message: "declare it here, or open the type with ..."},
@@ -114,7 +116,7 @@ func (c *checker) typeSinks() {
 	}
 	for _, sink := range c.spec.Sinks {
 		s := join(c.arrivals[sink])
-		if c.lostOutput {
+		if c.mayLackOutput {
 			s = unknownStream
 		}
 		c.typeSettings(sink.Config, s.Scope)

@@ -59,7 +59,7 @@ func Table(name string, fields []column.Column) string {
 		name, strings.Join(lines, ",\n"), sortingKey(fields), deduplicationWindow)
 }
 
-// reserved has the names that ClickHouse or the sink keeps from columns, or from a Tuple's elements.
+// reserved has the names that cannot be a column or an element of a Tuple, since ClickHouse or the sink uses them.
 var reserved = []string{"", "null", column.Rest, "_row_exists", "_block_number", "_block_offset"}
 
 // definitions gives a name and a type for each field that can have them.
@@ -92,8 +92,8 @@ func omissions(prefix string, fields []column.Column) (lines []string) {
 	return lines
 }
 
-// isUsable reports whether a field's name means nothing else to ClickHouse. There, a.b is also a part of the
-// column a, and the arrays a.b and a.c must have one length.
+// isUsable reports whether a field's name can be a column's. To ClickHouse, a.b also means a part of the column a, and
+// the arrays a.b and a.c must have the same length.
 func isUsable(field column.Column, siblings []column.Column) bool {
 	isParent := func(sibling column.Column) bool { return strings.HasPrefix(field.Name, sibling.Name+".") }
 	isDottedList := field.Kind == column.List && strings.Contains(field.Name, ".")

@@ -4,6 +4,7 @@ package diag
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // Pos is a place in a user's file. Line and Column count from 1; Column counts bytes.
@@ -12,7 +13,8 @@ type Pos struct {
 	Line, Column int
 	// Length is how many bytes the caret covers; 0 means one.
 	Length int
-	// Owner is set in a component that a comprehension made. Sorted moves it into the message.
+	// Owner names the component that the place belongs to, if a CUE comprehension has made several from the same text.
+	// List.Sorted moves the name into the message.
 	Owner Owner
 }
 
@@ -87,12 +89,14 @@ func (l *List) Errorf(code Code, pos Pos, format string, args ...any) *Diagnosti
 	return &(*l)[len(*l)-1]
 }
 
+// Warnf is Errorf for a warning.
+func (l *List) Warnf(code Code, pos Pos, format string, args ...any) *Diagnostic {
+	warning := l.Errorf(code, pos, format, args...)
+	warning.Severity = Warning
+	return warning
+}
+
 // HasErrors reports whether the spec must be refused.
 func (l List) HasErrors() bool {
-	for _, d := range l {
-		if d.Severity == Error {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Severity == Error })
 }

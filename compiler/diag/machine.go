@@ -44,7 +44,8 @@ func (l List) WriteJSON(w io.Writer) error {
 		for _, edit := range d.Fix {
 			line.Fix = append(line.Fix, jsonEdit{edit.Start.File, edit.Start.Line, edit.Start.Column, edit.End.Line, edit.End.Column, edit.Text})
 		}
-		if err := encoder.Encode(line); err != nil {
+		err := encoder.Encode(line)
+		if err != nil {
 			return err
 		}
 	}
@@ -66,8 +67,9 @@ func (l List) WriteGitHub(w io.Writer) error {
 		if d.Help != "" {
 			text += "\nhelp: " + d.Help
 		}
-		if _, err := fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,title=%s::%s\n",
-			d.Severity, escapeProperty(d.Pos.File), d.Pos.Line, d.Pos.Column, d.Code, escapeData(text)); err != nil {
+		_, err := fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,title=%s::%s\n",
+			d.Severity, escapeProperty(d.Pos.File), d.Pos.Line, d.Pos.Column, d.Code, escapeData(text))
+		if err != nil {
 			return err
 		}
 	}

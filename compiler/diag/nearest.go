@@ -14,7 +14,9 @@ import (
 func Nearest(name string, candidates []string) (string, bool) {
 	folded := strings.ToLower(name)
 	length := utf8.RuneCountInString(folded)
-	best, bestDistance, found := "", 0, false
+	var best string
+	var bestDistance int
+	found := false
 	for _, candidate := range candidates {
 		other := utf8.RuneCountInString(candidate)
 		// Past one mistake in three letters, a suggestion is more often wrong than right.
@@ -24,7 +26,9 @@ func Nearest(name string, candidates []string) (string, bool) {
 		}
 		distance := edlib.OSADamerauLevenshteinDistance(folded, strings.ToLower(candidate))
 		if distance <= allowed && (!found || distance < bestDistance) {
-			best, bestDistance, found = candidate, distance, true
+			best = candidate
+			bestDistance = distance
+			found = true
 		}
 	}
 	if found {
@@ -36,15 +40,15 @@ func Nearest(name string, candidates []string) (string, bool) {
 // nearestByPrefix catches a name that was cut short or run on, such as "okta" for "okta_sso".
 func nearestByPrefix(name string, candidates []string) (string, bool) {
 	const shortest = 3
-	best, found := "", false
+	best := ""
 	for _, candidate := range candidates {
-		related := strings.HasPrefix(candidate, name) || strings.HasPrefix(name, candidate)
-		if related && candidate != name && min(len(name), len(candidate)) >= shortest &&
-			(!found || len(candidate) < len(best)) {
-			best, found = candidate, true
+		isRelated := strings.HasPrefix(candidate, name) || strings.HasPrefix(name, candidate)
+		isLongEnough := min(len(name), len(candidate)) >= shortest
+		if isRelated && isLongEnough && candidate != name && (best == "" || len(candidate) < len(best)) {
+			best = candidate
 		}
 	}
-	return best, found
+	return best, best != ""
 }
 
 // IsTypo reports whether a name differs from another only by a slip of the fingers: case, separators, two swapped

@@ -13,7 +13,7 @@ type Owner struct {
 	Section, Name string
 }
 
-// withOwners gives the first of some diagnostics that differ only in their owners, with those in its message.
+// withOwners merges diagnostics that differ only in their owners into one, whose message names the owners.
 func withOwners(alike List) Diagnostic {
 	const mostShown = 5
 	d := alike[0]
@@ -24,7 +24,8 @@ func withOwners(alike List) Diagnostic {
 		}
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	owner, singular := d.Pos.Owner, strings.TrimSuffix(d.Pos.Owner.Section, "s")
+	owner := d.Pos.Owner
+	singular := strings.TrimSuffix(owner.Section, "s")
 	d.Pos.Owner = Owner{}
 	isNamed := strings.Contains(d.Message, singular+" "+names[0]) || strings.Contains(d.Message, owner.Section+"."+owner.Name)
 	switch {

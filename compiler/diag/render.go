@@ -67,7 +67,7 @@ type renderer struct {
 	out      strings.Builder
 	coloured bool
 	files    map[string][]string
-	// secretLines are never shown, since the output ends up in CI logs.
+	// secretLines has the lines with a literal secret. They are never shown, since the output ends up in CI logs.
 	secretLines map[Pos]bool
 }
 
@@ -105,7 +105,7 @@ const context = 100
 func (r *renderer) excerpt(pos Pos, hue color.Attribute) {
 	lines, read := r.files[pos.File]
 	if !read {
-		text, _ := ReadSource(pos.File) // without it, the position must do
+		text, _ := ReadSource(pos.File) // a file that cannot be read has no excerpt
 		lines = strings.Split(text, "\n")
 		r.files[pos.File] = lines
 	}
@@ -115,8 +115,11 @@ func (r *renderer) excerpt(pos Pos, hue color.Attribute) {
 	line := strings.TrimRight(lines[pos.Line-1], "\r")
 	start := max(0, min(pos.Column-1, len(line)))
 	end := min(start+max(pos.Length, 0), len(line))
-	before, marked, after := printable(line[:start]), runewidth.Truncate(printable(line[start:end]), context, "…"), printable(line[end:])
-	if excess := runewidth.StringWidth(before) - context; excess > 0 {
+	before := printable(line[:start])
+	marked := runewidth.Truncate(printable(line[start:end]), context, "…")
+	after := printable(line[end:])
+	excess := runewidth.StringWidth(before) - context
+	if excess > 0 {
 		before = runewidth.TruncateLeft(before, excess, "…")
 	}
 	number := strconv.Itoa(pos.Line)

@@ -13,10 +13,10 @@ import (
 
 // advice is what to do about a mistake.
 type advice struct {
-	// help shows the changes. It is given only if they mend the mistake, or if there are none.
+	// help describes the changes. It is shown only if they are found to mend the mistake, or if there are none.
 	help    string
 	changes []model.Change
-	// more is help that holds either way.
+	// more is further help, which is shown whether or not the changes work.
 	more string
 }
 
@@ -56,7 +56,7 @@ func (t *typer) replace(at span, text string) []model.Change {
 	return []model.Change{{Start: at.start, End: at.end, Text: text}}
 }
 
-// correct is replace for a name and the nearest one. It gives no change unless the one is a typo of the other.
+// correct gives the change that puts spelling in place of a name, but only if the name is an evident typo of nearest.
 func (t *typer) correct(at span, name, nearest, spelling string) []model.Change {
 	if !diag.IsTypo(name, nearest) {
 		return nil
@@ -70,20 +70,20 @@ func (t *typer) wrap(at span, before, after string) []model.Change {
 	return []model.Change{{Start: at.start, End: at.start, Text: before}, {Start: at.end, End: at.end, Text: after}}
 }
 
-// writing advises to write a part of the expression with some changes inside it.
+// writing gives the advice "write …", which shows a part of the expression as it is after some changes inside it.
 func (t *typer) writing(part span, changes []model.Change) advice {
 	part = t.balanced(part)
 	changed := t.Changed(changes...)
 	return advice{help: "write " + strings.TrimSpace(changed[part.start:part.end+len(changed)-len(t.Value)]), changes: changes}
 }
 
-// saying gives the advice with other words in front of what it says to write.
+// saying puts the purpose of a change before its help, as in "for a default, write x ?? y".
 func (a advice) saying(intention string) advice {
 	a.help = intention + ", " + a.help
 	return a
 }
 
-// or adds help that holds either way.
+// or adds help that is shown whether or not the changes work.
 func (a advice) or(more string) advice {
 	a.more = more
 	return a

@@ -14,17 +14,33 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-func (t *typer) namedCall(node *ast.CallNode, scope Scope) value {
+// callNode types a call of one of the spec's own functions, or of a built-in one.
+func (t *typer) callNode(node *ast.CallNode, scope Scope) value {
+	at := t.span(node.Location())
+	name, arguments, isNamed := calleeOf(node)
+	if !isNamed {
+		t.errorf(diag.Syntax, at, "only a function can be called")
+		return invalid(at)
+	}
+	own := t.ownFunction(name)
+	if own != nil {
+		return t.inline(own, arguments, t.withNext(at), scope)
+	}
+	return t.call(node, name, arguments, scope)
+}
+
+// calleeOf gives the function's name and the arguments of a call. It reads x.f(y) as f(x, y).
+func calleeOf(node *ast.CallNode) (name string, arguments []ast.Node, isNamed bool) {
 	switch callee := node.Callee.(type) {
 	case *ast.IdentifierNode:
-		return t.call(node, callee.Value, node.Arguments, scope)
+		return callee.Value, node.Arguments, true
 	case *ast.MemberNode:
-		if name, ok := callee.Property.(*ast.StringNode); ok {
-			return t.call(node, name.Value, append([]ast.Node{callee.Node}, node.Arguments...), scope)
+		method, isNamed := callee.Property.(*ast.StringNode)
+		if isNamed {
+			return method.Value, append([]ast.Node{callee.Node}, node.Arguments...), true
 		}
 	}
-	t.errorf(diag.Syntax, t.span(node.Location()), "only a function can be called")
-	return invalid(t.span(node.Location()))
+	return "", nil, false
 }
 
 // slice reads x[a:b] as slice(x, a, b).
@@ -41,6 +57,7 @@ func (t *typer) slice(node *ast.SliceNode, scope Scope) value {
 	return t.apply(row, args, at)
 }
 
+// call types a call of a built-in function.
 func (t *typer) call(node ast.Node, name string, arguments []ast.Node, scope Scope) value {
 	nameAt := t.span(node.Location())
 	at := t.withNext(nameAt)
@@ -65,10 +82,10 @@ func (t *typer) call(node ast.Node, name string, arguments []ast.Node, scope Sco
 	case row.Aggregate && node != t.aggregate:
 		t.errorf(diag.TypeMismatch, nameAt, "%s is an aggregate, so it must be the whole of a summarize entry", name).Help =
 			"give it a name in summarize, and compute with that name in a later step"
-	case name == "secret" && node != t.secret:
+	case row.IsSecret && node != t.secret:
 		t.errorf(diag.TypeMismatch, nameAt, "secret is only valid as a key, so that its value cannot reach an event").Help =
 			"write hmac_sha256(s, secret('NAME'))"
-	case name == "parse_grok" && len(args) >= row.Required():
+	case row.Typing == function.GrokCaptures && len(args) >= row.Required():
 		return t.grok(row, args, at)
 	case len(args) < row.Required() || len(args) > len(row.Params):
 		t.errorf(diag.TypeMismatch, at, "%s cannot take %s", name, countArguments(len(args))).Help = "write " + row.Signature()
@@ -85,7 +102,7 @@ func countArguments(n int) string {
 	return fmt.Sprintf("%d arguments", n)
 }
 
-// otherNames gives our names for the functions of expr-lang and other pipeline tools.
+// otherNames maps what expr-lang and other pipeline tools call a function to pipec's name for it.
 var otherNames = map[string]string{
 	"fromJSON": "parse_json", "toJSON": "to_json", "encode_json": "to_json", "type": "type_of", "length": "len", "size": "len",
 	"exists": "has", "to_int": "int", "to_float": "float", "to_bool": "bool", "to_string": "string", "str": "string",
@@ -97,13 +114,14 @@ var otherNames = map[string]string{
 	"to_entries": "to_pairs", "from_entries": "from_pairs", "object_from_array": "from_pairs", "get_enrichment_table_record": "lookup",
 }
 
-// operatorNames gives our operators for their functions.
+// operatorNames maps the functions of other tools to the operators that do the same in pipec.
 var operatorNames = map[string]string{
 	"hasPrefix": "startsWith", "starts_with": "startsWith", "startswith": "startsWith",
 	"hasSuffix": "endsWith", "ends_with": "endsWith", "endswith": "endsWith",
 	"startsWith": "startsWith", "endsWith": "endsWith", "contains": "contains", "matches": "matches", "match": "matches", "coalesce": "??",
 }
 
+// functionAdvice suggests what to write in place of a call of an unknown function.
 func (t *typer) functionAdvice(name string, nameAt span, args []value) advice {
 	var names []string
 	for _, own := range t.Functions {
@@ -137,15 +155,14 @@ func (t *typer) functionAdvice(name string, nameAt span, args []value) advice {
 }
 
 func (t *typer) expectAggregate(v value) {
-	if call, ok := v.node.(model.Call); ok {
-		if row, _ := function.Lookup(call.Name); row.Aggregate {
-			return
-		}
+	if RowOf(v.node).Aggregate {
+		return
 	}
 	mistake := t.errorf(diag.TypeMismatch, v.at, "a summarize entry must be an aggregate, but %s is not", t.text(v.at))
 	t.advise(mistake, t.writing(v.at, t.wrap(v.at, "first(", ")")).or("to group by a field, put it in by"))
 }
 
+// apply checks the typed arguments against a row of the function table, and gives the call.
 func (t *typer) apply(row function.Function, args []value, at span) value {
 	call := model.Call{Name: row.RunsAs(len(args))}
 	before := len(*t.Diags)
@@ -178,7 +195,8 @@ func (t *typer) apply(row function.Function, args []value, at span) value {
 	}
 	result.typ = t.resultType(row, zoned)
 	// An aggregate may have seen no value at all.
-	if !row.NeverNull && (row.Aggregate || slices.ContainsFunc(args, isNullableOperand)) || row.Result&model.Null != 0 {
+	mayGetNull := row.Aggregate || slices.ContainsFunc(args, isNullableOperand)
+	if mayGetNull && !row.NeverNull || row.Result&model.Null != 0 {
 		result.typ = result.typ.OrNull()
 	}
 	return result
@@ -189,24 +207,26 @@ func isNullableOperand(arg value) bool {
 	return !isPredicate && arg.typ.MayBeNull()
 }
 
+// argument checks one argument against the kinds and the form of its parameter.
 func (t *typer) argument(row function.Function, param function.Param, arg value) {
 	what := fmt.Sprintf("%s, as %s,", row.Signature(), param.Name)
 	if len(row.Params) == 1 {
 		what = row.Name
 	}
 	text, isText := arg.constantText()
-	switch _, isPredicate := arg.node.(model.Predicate); {
+	_, isPredicate := arg.node.(model.Predicate)
+	switch {
 	case param.Form == function.Predicate && !isPredicate:
 		t.errorf(diag.Syntax, arg.at, "%s cannot be called as a method", row.Name).Help = fmt.Sprintf("write %s(list, # == 'x')", row.Name)
 	case param.Form == function.Value || param.Form == function.Predicate || param.Form == function.Networks:
 		fits := t.expect(arg, param.Kinds, what)
 		if fits && param.Form == function.Networks {
-			t.networks(arg)
+			t.checkNetworks(arg)
 		}
 	case param.Form == function.Pattern:
 		t.pattern(arg, row.Name)
 	case param.Form == function.Secret:
-		if call, _ := arg.node.(model.Call); call.Name != "secret" && arg.typ != types.Unknown {
+		if !RowOf(arg.node).IsSecret && arg.typ != types.Unknown {
 			t.errorf(diag.LiteralSecret, arg.at, "the key of %s must be a secret", row.Name).Help = "write secret('NAME')"
 		}
 	case !isText:
@@ -223,7 +243,7 @@ func (t *typer) argument(row function.Function, param function.Param, arg value)
 	}
 }
 
-// nearestText has the change to the nearest of some texts, if one is near.
+// nearestText gives advice that replaces a constant by the nearest of some texts, if the constant is a typo of that.
 func (t *typer) nearestText(constant value, texts []string) advice {
 	text, _ := constant.constantText()
 	nearest, isNear := diag.Nearest(text, texts)
@@ -242,20 +262,19 @@ func (t *typer) checkArgument(check function.Check, args []value, index int, cal
 	case function.Zone:
 		t.checkZone(arg)
 	case function.Address:
-		t.address(args)
+		t.checkAddress(args)
 	case function.Replacement:
-		t.replacement(args[index-1], arg)
+		t.checkReplacement(args[index-1], arg)
 	case function.Numeral:
 		if arg.isTime() {
 			mistake := t.errorf(diag.TypeMismatch, arg.at, "%s is a time, which is text and no number", t.text(arg.at))
 			t.advise(mistake, t.writing(call, t.replace(call, fmt.Sprintf("to_epoch(%s, 's')", t.text(arg.at)))))
 		}
-	case function.Length:
-		t.duration(arg)
+	case function.DurationText:
+		t.checkDuration(arg)
 	case function.WritingFormat:
 		format, _ := arg.constantText()
 		t.timeFormat(arg, format, false)
-	case function.Instant:
 	case function.Counted:
 		t.refuseCountedTest(arg)
 	case function.Ordered:

@@ -7,13 +7,14 @@ import (
 	"unicode"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
+	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
 // constantLast gives the operands with a constant, if there is one, second.
 func (op operation) constantLast() (subject, other value) {
-	if _, ok := op.left.constant(); ok {
+	if isConstant(op.left) {
 		return op.right, op.left
 	}
 	return op.left, op.right
@@ -31,7 +32,7 @@ func (t *typer) expectAlike(op operation, kinds model.Kinds) bool {
 	return false
 }
 
-// likenessAdvice is for operands of different kinds. other is the constant, if there is one.
+// likenessAdvice suggests how to make operands of different kinds comparable. other is the constant, if there is one.
 func (t *typer) likenessAdvice(op operation, subject, other value, kinds model.Kinds) advice {
 	text, number := subject, other
 	if subject.isNumber() {
@@ -66,7 +67,7 @@ func (t *typer) testAdvice(op operation, subject value, operator string, other v
 	return t.writing(op.span(), t.replace(op.span(), t.text(subject.at)+" "+operator+" "+t.text(other.at)))
 }
 
-// numberAdvice converts the text, since as text 99 would come after 100.
+// numberAdvice is for text beside a number. It converts the text and not the number, since as text 99 would come after 100.
 func (t *typer) numberAdvice(op operation, text, number value) advice {
 	if op.name == "+" {
 		return advice{help: fmt.Sprintf("to add, write int(%[1]s) or float(%[1]s); to join them as text, write string(%s)", t.text(text.at), t.text(number.at))}
@@ -81,8 +82,8 @@ func (t *typer) numberAdvice(op operation, text, number value) advice {
 func (t *typer) equality(op operation) value {
 	result := t.result(op, boolean)
 	subject, other := op.constantLast()
-	if _, bothConstant := subject.constant(); bothConstant {
-		// CUE interpolation makes such tests on purpose.
+	if isConstant(subject) {
+		// Both sides are constants. CUE interpolation makes such tests on purpose.
 		return result
 	}
 	if !t.expectAlike(op, model.Any) || !t.expectPossible(subject, other) || !t.expectWithinBounds(subject, other) || !t.expectTimeConstant(op, subject, other) {
@@ -141,15 +142,17 @@ func boundHelp(bound model.Bound) string {
 	return fmt.Sprintf("its declared type has the bound %s%s: change the value, or the type", bound.Op, bound.Operand)
 }
 
-// learnAmong records what a test teaches that is true when subject equals one of the constants.
+// learnAmong records in test how it narrows subject's type, given that it is true when subject equals one of the constants.
 func (t *typer) learnAmong(test *value, scope Scope, subject value, literals []string) {
 	// Values that earlier steps set or let through may differ from build to build, or between the uses
 	// of a shared step, so missing them is no error.
-	if subject.typ.IsListed() && subject.typ.May(notNull) && len(literals) > 0 && !slices.Contains(literals, "null") &&
-		!slices.ContainsFunc(literals, subject.typ.Allows) {
+	isEnum := subject.typ.IsListed() && subject.typ.May(notNull)
+	mayEqual := slices.Contains(literals, "null") || slices.ContainsFunc(literals, subject.typ.Allows)
+	if isEnum && len(literals) > 0 && !mayEqual {
 		t.doubtf(diag.NeverMatches, test.at, "%s can only be %s here", t.text(subject.at), subject.typ)
 	}
-	if call, ok := subject.node.(model.Call); ok && call.Name == "type_of" && len(call.Args) == 1 {
+	call, _ := subject.node.(model.Call)
+	if RowOf(call).Typing == function.KindName && len(call.Args) == 1 {
 		var kinds model.Kinds
 		for _, literal := range literals {
 			kinds |= kindNames[literal]
@@ -157,7 +160,8 @@ func (t *typer) learnAmong(test *value, scope Scope, subject value, literals []s
 		passing, failing := kinds, model.Any&^kinds
 		// Whether 2.0 is an int is left to the run time.
 		if kinds&model.Number != 0 && kinds&model.Number != model.Number {
-			passing, failing = passing|model.Number, failing|model.Number
+			passing |= model.Number
+			failing |= model.Number
 		}
 		test.learn(scope, call.Args[0], only(passing), only(failing))
 		return
@@ -167,18 +171,21 @@ func (t *typer) learnAmong(test *value, scope Scope, subject value, literals []s
 		func(typ *types.Type) *types.Type { return typ.Except(literals) })
 }
 
+// kindNames has the kind for each result of type_of, as JSON text.
 var kindNames = map[string]model.Kinds{
 	`"null"`: model.Null, `"bool"`: model.Bool, `"int"`: model.Int, `"float"`: model.Float,
 	`"string"`: model.String, `"list"`: model.List, `"record"`: model.Record,
 }
 
+// narrowing gives what is left of a type once the outcome of a test is known.
 type narrowing func(*types.Type) *types.Type
 
 func only(kinds model.Kinds) narrowing {
 	return func(typ *types.Type) *types.Type { return typ.Only(kinds) }
 }
 
-// learn records what is left of a field when the test v is true, and when it is false.
+// learn records the scopes in which the test v is true and false, if subject is a field. passing and failing give the
+// field's type in each.
 func (v *value) learn(scope Scope, subject model.Node, passing, failing narrowing) {
 	_, isField := subject.(model.Field)
 	if isField {
@@ -187,6 +194,7 @@ func (v *value) learn(scope Scope, subject model.Node, passing, failing narrowin
 	}
 }
 
+// ordering types <, <=, > and >=. The cases of its switch are checks in order, of which the first that fails ends it.
 func (t *typer) ordering(op operation) value {
 	subject, other := op.constantLast()
 	op.order = subject.typ.Order
@@ -228,6 +236,7 @@ func isWord(text string) bool {
 	return text != "" && strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) < 0
 }
 
+// membership types `in`.
 func (t *typer) membership(op operation) value {
 	result := t.result(op, boolean)
 	op.right.hint = advice{}
@@ -265,7 +274,7 @@ func (t *typer) membership(op operation) value {
 
 // expectSomeElement checks `x in [a, b]`. A list may mix kinds, as long as one can match.
 func (t *typer) expectSomeElement(op operation) bool {
-	if _, isConstant := op.left.constant(); isConstant {
+	if isConstant(op.left) {
 		return false
 	}
 	elements := op.right.elements
@@ -292,11 +301,15 @@ func (t *typer) expectElement(list, sought value) {
 		mistake := t.errorf(diag.TypeMismatch, sought.at, "each element of %s is %s, but %s is %s", t.text(list.at),
 			types.Describe(element.Kinds), t.text(sought.at), types.Describe(sought.typ.Kinds))
 		t.advise(mistake, t.conversion(sought, element.Kinds))
-	} else if declared, outside := element.Outside(literal); isConstant && outside {
+		return
+	}
+	declared, outside := element.Outside(literal)
+	if isConstant && outside {
 		t.advise(t.errorf(diag.NeverMatches, sought.at, "%s never holds %s", t.text(list.at), literal), t.enumAdvice(sought, declared))
 	}
 }
 
+// textTest types contains, startsWith, endsWith and matches.
 func (t *typer) textTest(op operation) value {
 	result := t.result(op, boolean)
 	if op.name == "contains" && op.left.typ.May(model.List) {
@@ -310,11 +323,13 @@ func (t *typer) textTest(op operation) value {
 	if op.name == "contains" {
 		takes |= model.List
 	}
-	leftFits, passes := t.expect(op.left, takes, op.name), t.stringTest(op)
+	leftFits := t.expect(op.left, takes, op.name)
+	passes := t.stringTest(op)
 	if !leftFits || passes == nil || op.name != "matches" && !t.expectCase(op.left, op.right) {
 		return result
 	}
-	if _, declared := op.left.typ.Matching(passes); declared != nil {
+	_, declared := op.left.typ.Matching(passes)
+	if declared != nil {
 		literal, _ := op.right.constant()
 		t.advise(t.errorf(diag.NeverMatches, op.right.at, "no value of %s %s %s", t.text(op.left.at), op.name, literal), t.enumAdvice(op.right, declared))
 		return result
@@ -333,7 +348,8 @@ var stringTests = map[string]func(s, part string) bool{
 // stringTest checks the right side of a test on a string, and gives the test if it is constant.
 func (t *typer) stringTest(op operation) func(string) bool {
 	if op.name == "matches" {
-		if pattern := t.pattern(op.right, "matches"); pattern != nil {
+		pattern := t.pattern(op.right, "matches")
+		if pattern != nil {
 			return pattern.MatchString
 		}
 		return nil

@@ -7,28 +7,16 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/diag"
-	"github.com/pipec-dev/pipec/compiler/function"
+
 	"github.com/pipec-dev/pipec/compiler/model"
 	"github.com/pipec-dev/pipec/compiler/types"
 	"github.com/pipec-dev/pipec/runtime/pattern"
 )
 
-var (
-	// repeatable is the value of a key that may stand several times in a text.
-	repeatable = types.Union(types.Of(model.String|model.Null), types.ListOf(types.Of(model.String)))
-	texts      = types.RecordOf(repeatable)
-)
+// This file checks constant arguments that have a syntax of their own: networks, and the replacement for a pattern.
 
-// partsOf gives the record of a parser with these optional strings.
-func partsOf(row function.Function, names string) *types.Type {
-	record := types.Closed(&types.Cause{Reason: row.Name + " gives no such field"})
-	for name := range strings.FieldsSeq(names) {
-		record = record.With(name, types.Of(model.String|model.Null))
-	}
-	return record
-}
-
-func (t *typer) networks(arg value) {
+// checkNetworks reports each constant in an argument of in_cidr that is neither a network nor an address.
+func (t *typer) checkNetworks(arg value) {
 	literal, isConstant := arg.constant()
 	elements := arg.elements
 	if !strings.HasPrefix(literal, "[") && isConstant {
@@ -37,15 +25,15 @@ func (t *typer) networks(arg value) {
 	for _, element := range elements {
 		literal, isConstant := element.constant()
 		text, _ := types.Unquote(literal)
-		_, notAddress := netip.ParseAddr(text)
-		if _, notNetwork := netip.ParsePrefix(text); isConstant && notAddress != nil && notNetwork != nil {
+		_, err := netip.ParseAddr(text)
+		if isConstant && err != nil && !isNetwork(text) {
 			t.errorf(diag.Syntax, element.at, "%s is no network", literal).Help = "write an address and a prefix length, such as '10.0.0.0/8'"
 		}
 	}
 }
 
-// address reports a network where an address belongs.
-func (t *typer) address(args []value) {
+// checkAddress reports a call of in_cidr whose first argument is a network or a list, since the arguments are then swapped.
+func (t *typer) checkAddress(args []value) {
 	text, _ := args[0].constantText()
 	isList := args[0].typ.Kinds == model.List
 	if !isNetwork(text) && !isList {
@@ -75,8 +63,8 @@ func (t *typer) networkAdvice(op operation, address, networks value) advice {
 	return t.writing(op.span(), t.replace(op.span(), test)).saying("for an address in a network")
 }
 
-// replacement reports references to groups that the pattern lacks.
-func (t *typer) replacement(regex, with value) {
+// checkReplacement reports references to groups that the pattern lacks.
+func (t *typer) checkReplacement(regex, with value) {
 	source, _ := regex.constantText()
 	compiled, err := regexp.Compile(source)
 	text, isText := with.constantText()

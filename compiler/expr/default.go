@@ -11,8 +11,8 @@ import (
 
 var isArithmetic = map[string]bool{"+": true, "-": true, "*": true, "/": true, "%": true, "**": true, "^": true}
 
-// claimLooseDefault finds the ?? in `a + b * c ?? d`, which looks like a default for the sum, and is one for c.
-// The outermost operator claims it, so that it is reported once. It gives nil if there is none.
+// claimLooseDefault finds the ?? in `a + b * c ?? d`. That looks like a default for the sum, but applies only to c.
+// It remembers the operator, so that only the outermost operation reports it. It gives nil if there is none.
 func (t *typer) claimLooseDefault(op operation, node *ast.BinaryNode) *ast.BinaryNode {
 	if op.name == "??" {
 		return nil
@@ -30,7 +30,8 @@ func (t *typer) claimLooseDefault(op operation, node *ast.BinaryNode) *ast.Binar
 	return fallback
 }
 
-// lastDefault gives the ?? that an operand ends in, or nil. It looks past signs, and past arithmetic if it is told to.
+// lastDefault gives the ?? at the right end of an operand, or nil. It descends through signs, and with pastArithmetic
+// also through the right side of arithmetic.
 func lastDefault(operand ast.Node, pastArithmetic bool) *ast.BinaryNode {
 	switch node := operand.(type) {
 	case *ast.UnaryNode:
@@ -48,8 +49,8 @@ func lastDefault(operand ast.Node, pastArithmetic bool) *ast.BinaryNode {
 	return nil
 }
 
-// reportLooseDefault refuses a default for a literal, which does nothing. Behind other arithmetic it may be meant,
-// and gets a warning.
+// reportLooseDefault reports what claimLooseDefault has found. A default for a literal does nothing, so it is an error.
+// Any other may be meant, and gets a warning.
 func (t *typer) reportLooseDefault(op operation, node, fallback *ast.BinaryNode) {
 	first := fallback
 	for lastDefault(first.Left, false) == first.Left {

@@ -13,13 +13,14 @@ import (
 type Scope struct {
 	Event, Meta, Raw *types.Type
 	Zones            *Zones
-	element          *types.Type
-	locals           locals
+	// element is the type of #, or nil outside a predicate.
+	element *types.Type
+	locals  locals
 	// isLost says that a refused step may have defined any local.
 	isLost bool
 }
 
-// LostScope follows a step that the loader refused. Nothing is reported about what is read in it.
+// LostScope is the scope after a step that the loader refused. That step may have done anything, so no read is reported.
 var LostScope = Scope{Event: types.Unknown, Meta: types.Unknown, Raw: types.Unknown, isLost: true}
 
 // Join gives the scope where the events of all these scopes meet. It has no locals.
@@ -85,7 +86,7 @@ type Checker struct {
 	Functions []*model.Function
 	Patterns  []*model.Pattern
 	Uses      *Uses
-	// Sound, if not nil, receives the texts that have no mistake.
+	// Sound, if not nil, receives each text that is checked without a finding, so that no fix changes it.
 	Sound *SoundTexts
 	// isTrial is set while a fix is tried out.
 	isTrial bool
@@ -163,7 +164,8 @@ func (c Checker) run(e *model.Expr, scope Scope, aggregates bool, expect func(*t
 	return result
 }
 
-// try checks an expression that a fix has made. The Column of each finding is its offset in the text.
+// try checks the text that a fix would give, by calling check with a Checker that only collects. The Column of each
+// finding is its offset in the text.
 func (c Checker) try(text string, check func(Checker, model.Text)) (findings diag.List, parses bool) {
 	c.Diags = &findings
 	c.Sound = nil

@@ -41,6 +41,7 @@ func (t *typer) identifier(node *ast.IdentifierNode, scope Scope) value {
 	}
 }
 
+// topField types a bare name, which reads a field at the top of the event.
 func (t *typer) topField(name string, at span, scope Scope) value {
 	isRefused := t.refuseForgottenSign(name, at, scope) || t.refuseMisspeltParameter(name, at, scope)
 	if isRefused {
@@ -63,9 +64,10 @@ func (t *typer) topField(name string, at span, scope Scope) value {
 	default:
 		mistake.Help = strings.TrimPrefix(mistake.Help+"\nto mean the text, put it in quotes: "+quote(name), "\n")
 	}
-	return value{node: model.Field{Root: model.Event, Path: path}, typ: typ, at: at, isUnheardOf: !isKnown && mistake == nil}
+	return value{node: model.Field{Root: model.Event, Path: path}, typ: typ, at: at, isUndeclared: !isKnown && mistake == nil}
 }
 
+// pointer types #, the element in a predicate.
 func (t *typer) pointer(node *ast.PointerNode, scope Scope) value {
 	at := t.span(node.Location())
 	if node.Name != "" {
@@ -79,15 +81,17 @@ func (t *typer) pointer(node *ast.PointerNode, scope Scope) value {
 	return value{node: model.Field{Root: model.Element}, typ: scope.element, at: at}
 }
 
+// member types a.b and a[b].
 func (t *typer) member(node *ast.MemberNode, scope Scope) value {
-	of, key := t.visit(node.Node, scope), t.visit(node.Property, scope)
+	of := t.visit(node.Node, scope)
+	key := t.visit(node.Property, scope)
 	result := value{node: model.Member{Of: of.node, Key: key.node}, at: of.at.to(key.at)}
 	segment, isConstant := segmentOf(key)
 	if !isConstant {
 		t.refuseBracketedField(of)
 		result.typ = types.Unknown
-		if t.expect(of, model.List|model.Record, "[…]") && t.expect(key, model.String|model.Int, "[…]") &&
-			of.typ != types.Unknown && key.typ != types.Unknown {
+		fits := t.expect(of, model.List|model.Record, "[…]") && t.expect(key, model.String|model.Int, "[…]")
+		if fits && of.typ != types.Unknown && key.typ != types.Unknown {
 			result.typ = of.typ.AnyMember()
 		}
 		return result
@@ -185,6 +189,7 @@ func fieldHelp(parent *types.Type, key string, cause *types.Cause) string {
 	return "the fields are " + types.ShowValues(names, ", ")
 }
 
+// because adds the note of a cause to a mistake, if the cause has a place in the spec.
 func because(mistake *diag.Diagnostic, cause *types.Cause) {
 	if cause.Note.Pos.Line > 0 {
 		mistake.Notes = append(mistake.Notes, cause.Note)

@@ -13,7 +13,7 @@ import (
 type respelling struct {
 	// pattern is sought outside strings. Its first group is replaced.
 	pattern *regexp.Regexp
-	// complaint has %s for the first word of that group.
+	// complaint is the message. A %s in it stands for the first word of that group.
 	complaint string
 	// respell takes the text of each group, and gives "" if there is no such spelling.
 	respell func(groups []string) string
@@ -26,9 +26,9 @@ func quoted(groups []string) string { return quote(groups[1]) }
 const (
 	noOperator  = "there is no %s operator"
 	needsQuotes = "%s needs quotes"
-	// notOperator stands beside an operator, so that no part of a longer one is taken for it.
+	// notOperator matches a character that is no part of an operator, so that the = in <= is not taken for a lone =.
 	notOperator = `[^=!<>~&|]`
-	// afterComparison ends in a constant, so that what follows is no operation on bits.
+	// afterComparison matches the end of a comparison with a constant. An & or a | after that is meant as logic, not for bits.
 	afterComparison = `[=<>]\s*(?:\d+|'[^']*'|"[^"]*")\)?\s+`
 	nullWord        = `(?i:null|none|nil)\b`
 )

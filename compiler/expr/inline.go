@@ -17,28 +17,14 @@ import (
 // A call of a spec's function is replaced by the function's body, with the arguments in place of the parameters.
 // The body is typed anew for each call.
 
-// ownCall gives the function of the spec that a node calls, with its arguments. It gives nil for any other node.
-func (t *typer) ownCall(node *ast.CallNode) (*model.Function, []ast.Node) {
-	name, arguments := calleeOf(node)
+// ownFunction gives the spec's function of this name, or nil. A built-in function of the same name wins.
+func (t *typer) ownFunction(name string) *model.Function {
 	index := slices.IndexFunc(t.Functions, func(f *model.Function) bool { return f.Name == name })
 	_, isBuiltIn := function.Lookup(name)
 	if index < 0 || isBuiltIn {
-		return nil, nil
+		return nil
 	}
-	return t.Functions[index], arguments
-}
-
-func calleeOf(node *ast.CallNode) (name string, arguments []ast.Node) {
-	switch callee := node.Callee.(type) {
-	case *ast.IdentifierNode:
-		return callee.Value, node.Arguments
-	case *ast.MemberNode:
-		method, isNamed := callee.Property.(*ast.StringNode)
-		if isNamed {
-			return method.Value, append([]ast.Node{callee.Node}, node.Arguments...)
-		}
-	}
-	return "", nil
+	return t.Functions[index]
 }
 
 func signatureOf(f *model.Function) string {
@@ -49,6 +35,7 @@ func signatureOf(f *model.Function) string {
 	return f.Name + "(" + strings.Join(names, ", ") + ")"
 }
 
+// inline types a call of one of the spec's functions, and gives the function's body with the arguments put in.
 func (t *typer) inline(f *model.Function, arguments []ast.Node, at span, scope Scope) value {
 	t.Uses.call(f)
 	args := make([]value, len(arguments))
@@ -93,7 +80,7 @@ func (t *typer) refuseRecursion(f *model.Function, at span) {
 		"a function is inlined, so it cannot recur; for a list, use map or filter, and for nested records write out each level"
 }
 
-// noteCall has the findings in a function's body say which call they are about.
+// noteCall adds a note that points at the call to each finding in a function's body.
 func (t *typer) noteCall(f *model.Function, at span, findings diag.List) {
 	for i := range findings {
 		if t.isTrial {
@@ -103,14 +90,15 @@ func (t *typer) noteCall(f *model.Function, at span, findings diag.List) {
 	}
 }
 
-// inlining is one call.
+// inlining is the state of one call of a spec's function while its body is typed.
 type inlining struct {
 	caller   *typer
 	function *model.Function
 	scope    Scope
-	// parameters has what the body reads for each name: a constant, a field, or a stand-in.
+	// parameters has the value of each parameter: the argument itself if that is a constant or a field, and otherwise
+	// a temporary local that stands in for it, so that tests in the body can narrow its type.
 	parameters map[string]value
-	// computed has the arguments that a local stands in for while the body is typed, by that local's ID.
+	// computed has the argument behind each of those temporary locals, by the local's ID.
 	computed map[string]model.Node
 }
 
@@ -133,7 +121,7 @@ func (t *typer) newInlining(f *model.Function, args []value, scope Scope) *inlin
 	return call
 }
 
-// typeBody takes the function's own text, or one that a fix has made of it.
+// typeBody parses and types text, which is the function's body or a version of it with a fix on trial.
 func (call *inlining) typeBody(c Checker, text model.Text) (body value, doubts diag.List) {
 	constant, isConstant := call.function.Body.Root.(model.Const)
 	if isConstant {
@@ -156,7 +144,7 @@ func (call *inlining) typeBody(c Checker, text model.Text) (body value, doubts d
 	return body, t.doubts
 }
 
-// parameter reads one in a function's body.
+// parameter types the use of a parameter in a function's body.
 func (t *typer) parameter(name string, at span, scope Scope) value {
 	read := t.parameters[name]
 	read.at = at
@@ -167,7 +155,7 @@ func (t *typer) parameter(name string, at span, scope Scope) value {
 	return read
 }
 
-// refuseMisspeltParameter reports a bare name in a function's body that no known field has, and a parameter nearly.
+// refuseMisspeltParameter reports a bare name in a function's body that is a typo of a parameter, and no known field.
 func (t *typer) refuseMisspeltParameter(name string, at span, scope Scope) (isRefused bool) {
 	nearest, isNear := diag.Nearest(name, slices.Sorted(maps.Keys(t.parameters)))
 	if !isNear || !diag.IsTypo(name, nearest) || scope.Event.Knows(name) {
@@ -178,7 +166,7 @@ func (t *typer) refuseMisspeltParameter(name string, at span, scope Scope) (isRe
 	return true
 }
 
-// resultOf gives a typed body as its caller sees it.
+// resultOf turns a typed body into the value of the call: it puts the arguments in place of the temporary locals.
 func (t *typer) resultOf(call *inlining, body value, at span, scope Scope) value {
 	s := &substitution{computed: call.computed, counts: map[string]int{}, budget: &t.calls.nodes}
 	result := value{node: s.node(body.node, 0), typ: body.typ, at: at}
@@ -206,22 +194,18 @@ func (t *typer) resultOf(call *inlining, body value, at span, scope Scope) value
 	return result
 }
 
-func isVolatile(node model.Node) bool {
-	call, _ := node.(model.Call)
-	row, _ := function.Lookup(call.Name)
-	return row.Volatile
-}
+func isVolatile(node model.Node) bool { return RowOf(node).Volatile }
 
 // substitution puts arguments in place of their stand-ins.
 type substitution struct {
 	computed map[string]model.Node
-	// counts says how often each has been put.
+	// counts says how often each argument has been put in, by the same ID.
 	counts map[string]int
-	// budget counts the nodes that it makes. Past maxNodes, the result is of no use.
+	// budget counts the nodes that have been copied. Past maxNodes the copying stops, and the caller reports the size.
 	budget *int
 }
 
-// node takes a part of the body that lies inside so many of the body's predicates.
+// node substitutes within a part of the body. predicates is the number of the body's predicates around that part.
 func (s *substitution) node(node model.Node, predicates int) model.Node {
 	field, _ := node.(model.Field)
 	if field.Root != model.Local || s.computed[field.Path[0].Key] == nil {
@@ -231,8 +215,8 @@ func (s *substitution) node(node model.Node, predicates int) model.Node {
 	return partOf(s.moved(s.computed[field.Path[0].Key], predicates, 0), field.Path[1:])
 }
 
-// moved gives a part of an argument, inside so many predicates of its own, as it must be inside further ones: its #
-// is still that of the caller.
+// moved adjusts an argument that is put inside `further` predicates of the body, so that each # in it still means the
+// caller's element. own is the number of the argument's own predicates around node, whose # needs no adjusting.
 func (s *substitution) moved(node model.Node, further, own int) model.Node {
 	*s.budget++
 	field, isField := node.(model.Field)

@@ -16,10 +16,10 @@ type locals struct {
 	latest *definition
 }
 
-// definition is a link in a list that scopes share.
+// definition is one local, in a linked list from the latest to the earliest. Scopes share the tail of the list.
 type definition struct {
 	*model.Binding
-	// end says why the local cannot be read any more, or is empty.
+	// end says why the local cannot be read any more, such as EndsWithBranch. It is empty while the local can be read.
 	end     string
 	earlier *definition
 }
@@ -68,14 +68,14 @@ func (s Scope) HasLocal(name string) bool {
 	return found != nil && found.end == ""
 }
 
-// The ends of a local.
+// The reasons why a local can no longer be read.
 const (
 	EndsWithBranch  = "it ends with its branch"
 	EndsAtSummarize = "it ends at summarize"
 )
 
-// WithLocalsOf gives the scope with only those locals that an earlier one had. The others are those of inner scopes
-// that grew from the earlier one. Their end completes the sentence "$x cannot be here: ".
+// WithLocalsOf gives s with the locals of an earlier scope in place of its own. The locals that the inner scopes have
+// defined since then are remembered as ended, for a good message: end completes the sentence "$x cannot be here: ".
 func (s Scope) WithLocalsOf(earlier Scope, end string, inner ...Scope) Scope {
 	s.locals = earlier.locals
 	for _, scope := range inner {
@@ -125,7 +125,7 @@ func (t *typer) localAdvice(name string, at span, scope Scope) advice {
 		bare, types.ShowValues(known, ", "), name)}
 }
 
-// refuseForgottenSign reports a bare name that no known field has, but a local does.
+// refuseForgottenSign reports a local that is read without its $: a bare name that is a local, and no known field.
 func (t *typer) refuseForgottenSign(name string, at span, scope Scope) (isRefused bool) {
 	if !scope.HasLocal(name) || scope.Event.Knows(name) || scope.Event == types.Unknown || t.isDefinedFromField(name, scope) {
 		return false

@@ -36,6 +36,13 @@ func Operands(node model.Node) []model.Node {
 	}
 }
 
+// RowOf gives the function that a node calls. For any other node it gives the zero row.
+func RowOf(node model.Node) function.Function {
+	call, _ := node.(model.Call)
+	row, _ := function.Lookup(call.Name)
+	return row
+}
+
 // Contains reports whether a node, or one below it, passes a test.
 func Contains(node model.Node, test func(model.Node) bool) bool {
 	return test(node) || slices.ContainsFunc(Operands(node), func(operand model.Node) bool { return Contains(operand, test) })

@@ -25,7 +25,9 @@ func (t *typer) unary(node *ast.UnaryNode, scope Scope) value {
 	result := value{node: model.Unary{Op: op, X: x.node}, at: t.span(node.Location()).to(x.at)}
 	if op == "not" {
 		t.expect(x, model.Bool, "not")
-		result.typ, result.whenTrue, result.whenFalse = boolean, x.whenFalse, x.whenTrue
+		result.typ = boolean
+		result.whenTrue = x.whenFalse
+		result.whenFalse = x.whenTrue
 		return result
 	}
 	if !t.expect(x, model.Number, op) || x.typ == types.Unknown {
@@ -35,9 +37,11 @@ func (t *typer) unary(node *ast.UnaryNode, scope Scope) value {
 	literal, isConstant := x.constant()
 	switch {
 	case op == "+":
-		result.node, result.typ = x.node, x.typ
+		result.node = x.node
+		result.typ = x.typ
 	case isConstant && x.typ.May(model.Number):
-		if positive, wasNegative := strings.CutPrefix(literal, "-"); wasNegative || literal == "0" {
+		positive, wasNegative := strings.CutPrefix(literal, "-")
+		if wasNegative || literal == "0" {
 			return constantValue(positive, result.at)
 		}
 		return constantValue("-"+literal, result.at)
@@ -64,7 +68,8 @@ func (t *typer) binary(node *ast.BinaryNode, scope Scope) value {
 		return invalid(op.at)
 	}
 	fallback := t.claimLooseDefault(op, node)
-	op.left, op.right = t.visit(node.Left, scope), t.visit(node.Right, scope)
+	op.left = t.visit(node.Left, scope)
+	op.right = t.visit(node.Right, scope)
 	if fallback != nil {
 		t.reportLooseDefault(op, node, fallback)
 	}
@@ -91,7 +96,7 @@ type operation struct {
 	left, right value
 	scope       Scope
 	order       []string
-	// extent, if set, reaches further than the operands.
+	// extent, if not zero, is the place of the whole operation, where that reaches further than left and right.
 	extent span
 }
 
@@ -106,7 +111,7 @@ func (t *typer) result(op operation, typ *types.Type) value {
 	}
 }
 
-// logic checks the right side knowing what the left side let through.
+// logic types `and` and `or`. The right side is checked in the scope where the left side has not yet decided the result.
 func (t *typer) logic(op operation, node *ast.BinaryNode) value {
 	op.left = t.visit(node.Left, op.scope)
 	t.expect(op.left, model.Bool, op.name)
@@ -122,9 +127,11 @@ func (t *typer) logic(op operation, node *ast.BinaryNode) value {
 	result := t.result(op, boolean)
 	rightTrue, rightFalse := op.right.outcomes(goesOn)
 	if op.name == "or" {
-		result.whenTrue, result.whenFalse = new(JoinLocals(decided, rightTrue)), &rightFalse
+		result.whenTrue = new(JoinLocals(decided, rightTrue))
+		result.whenFalse = &rightFalse
 	} else {
-		result.whenTrue, result.whenFalse = &rightTrue, new(JoinLocals(decided, rightFalse))
+		result.whenTrue = &rightTrue
+		result.whenFalse = new(JoinLocals(decided, rightFalse))
 	}
 	return result
 }
@@ -138,11 +145,13 @@ func (t *typer) arithmetic(op operation) value {
 	if op.name == "+" {
 		takes |= model.String
 	}
-	leftFits, rightFits := t.expect(op.left, takes, op.name), t.expect(op.right, takes, op.name)
+	leftFits := t.expect(op.left, takes, op.name)
+	rightFits := t.expect(op.right, takes, op.name)
 	if !leftFits || !rightFits || op.name == "+" && !t.expectAlike(op, takes) {
 		return t.result(op, types.Unknown)
 	}
-	if divisor, _ := op.right.constant(); divisor == "0" && (op.name == "/" || op.name == "%") {
+	divisor, _ := op.right.constant()
+	if divisor == "0" && (op.name == "/" || op.name == "%") {
 		t.errorf(diag.TypeMismatch, op.right.at, "dividing by zero fails for every event")
 	}
 	kinds := numberKinds(op.left, op.right)
@@ -166,7 +175,7 @@ func numberKinds(a, b value) model.Kinds {
 	}
 }
 
-// computed gives the type of a result that is null when an operand is, and as sure as the operands.
+// computed gives the type of arithmetic's result: it may be null if an operand may, and is only assumed if an operand is.
 func computed(kinds model.Kinds, operands ...value) *types.Type {
 	typ := types.Of(kinds)
 	for _, operand := range operands {
@@ -190,7 +199,9 @@ func (t *typer) negatesTooLittle(op operation, node *ast.BinaryNode) bool {
 		return false
 	}
 	at := t.span(not.Location())
-	if isInfix := isTest[t.Value[at.start:at.end]]; isInfix || t.balanced(at.to(op.at)).start < at.start {
+	isInfix := isTest[t.Value[at.start:at.end]] // as in `a not in b`
+	isBracketed := t.balanced(at.to(op.at)).start < at.start
+	if isInfix || isBracketed {
 		return false
 	}
 	// The right side is visited for its extent, and for any mistakes of its own.
@@ -217,7 +228,8 @@ const maxName = 256
 // hyphenated finds the name in `user-agent`, which parses as a subtraction.
 func (t *typer) hyphenated(node *ast.BinaryNode) (span, bool) {
 	minus := t.span(node.Location()).start
-	before, after := nameBefore.FindString(t.Value[max(0, minus-maxName):minus]), nameAfter.FindString(t.Value[minus:])
+	before := nameBefore.FindString(t.Value[max(0, minus-maxName):minus])
+	after := nameAfter.FindString(t.Value[minus:])
 	name := span{minus - len(before), minus + len(after)}
 	return name, before != "" && after != "" && !strings.HasPrefix(t.Value[name.end:], "(")
 }
@@ -232,7 +244,8 @@ func (t *typer) hyphenatedName(op operation, node *ast.BinaryNode, name span) va
 	}
 	hint := t.writing(span{change.Start, change.End}, []model.Change{change}).saying("for the field").or("to subtract, put spaces around the -")
 	mistakes, doubts := len(*t.Diags), len(t.doubts)
-	op.left, op.right = t.visit(node.Left, op.scope), t.visit(node.Right, op.scope)
+	op.left = t.visit(node.Left, op.scope)
+	op.right = t.visit(node.Right, op.scope)
 	result := t.arithmetic(op)
 	result.hint = hint
 	t.doubts = t.doubts[:doubts]

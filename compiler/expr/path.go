@@ -64,8 +64,8 @@ func segmentFrom(match []string) (model.Segment, bool) {
 	}
 }
 
-// Path parses a path for user, which takes keys and the other kinds of segment that are given.
-// After a mistake it leaves Path nil and gives false.
+// Path parses field.Source into field.Path. user names the step or rule for messages. Keys are always allowed, and
+// others lists the further kinds of segment that are. After a mistake it leaves Path nil and gives false.
 func (c Checker) Path(field *model.FieldPath, user string, others ...model.SegmentKind) bool {
 	field.Path = nil
 	text := field.Source.Value

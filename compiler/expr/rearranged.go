@@ -8,31 +8,22 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
+// This file has the result types of the functions that rearrange lists and records.
+
 const containers = model.List | model.Record
 
-// rearranged gives the result of a function that only rearranges lists and records.
-func (t *typer) rearranged(function string, args []value) *types.Type {
-	first := args[0].typ
-	switch function {
-	case "compact":
-		return compacted(first)
-	case "concat":
-		var elements []*types.Type
-		for _, arg := range args {
-			elements = append(elements, arg.typ.Element())
-		}
-		return types.ListOf(types.Union(elements...))
-	case "unique":
-		return first.Only(model.List).Parts()
-	case "values":
-		return types.ListOf(fieldsOf(first))
-	case "to_pairs":
-		return types.ListOf(types.ListOf(types.Union(types.Of(model.String), fieldsOf(first))))
-	case "from_pairs":
-		return t.fromPairs(args[0])
-	default:
-		return types.Union(types.ListOf(leavesOf(first.Element())), types.OpenRecord).Only(first.Kinds & containers)
+// concatenated gives the type of concat's result.
+func concatenated(lists []value) *types.Type {
+	var elements []*types.Type
+	for _, list := range lists {
+		elements = append(elements, list.typ.Element())
 	}
+	return types.ListOf(types.Union(elements...))
+}
+
+// flattened gives the type of flatten's result.
+func flattened(t *types.Type) *types.Type {
+	return types.Union(types.ListOf(leavesOf(t.Element())), types.OpenRecord).Only(t.Kinds & containers)
 }
 
 // fieldsOf gives the type of any field that a record has.

@@ -11,47 +11,50 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
+// typeNames is the result of type_of.
 var typeNames = types.Enum(slices.Collect(maps.Keys(kindNames))...)
 
-// resultType refines a row's result by its arguments.
+// resultType gives the type of a call whose arguments have no mistakes. The caller adds the null that a null argument gives.
 func (t *typer) resultType(row function.Function, args []value) *types.Type {
-	switch row.Name {
-	case "type_of":
+	switch row.Typing {
+	case function.KindName:
 		return typeNames
-	case "first", "last", "min", "max":
+	case function.SameAsArgument:
 		return args[0].typ
-	case "distinct":
-		return types.ListOf(args[0].typ.Only(notNull))
-	case "filter", "slice":
+	case function.PartOfArgument:
 		return args[0].typ.Only(row.Result).Parts()
-	case "map":
-		return types.ListOf(args[1].typ)
-	case "abs":
+	case function.NumberLikeArgument:
 		return computed(numberKinds(args[0], args[0]), args[0])
-	case "parse_regex":
+	case function.ListOfArgument:
+		return types.ListOf(args[0].typ.Only(notNull))
+	case function.ListOfPredicate:
+		return types.ListOf(args[1].typ)
+	case function.Concatenated:
+		return concatenated(args)
+	case function.FieldValues:
+		return types.ListOf(fieldsOf(args[0].typ))
+	case function.FieldPairs:
+		return types.ListOf(types.ListOf(types.Union(types.Of(model.String), fieldsOf(args[0].typ))))
+	case function.RecordOfPairs:
+		return t.fromPairs(args[0])
+	case function.Flattened:
+		return flattened(args[0].typ)
+	case function.Compacted:
+		return compacted(args[0].typ)
+	case function.NamedGroups:
 		return t.groups(args[1])
-	case "parse_kv":
-		t.checkPairSyntax(args[1:])
-		return texts
-	case "parse_csv":
+	case function.Cells:
 		return t.cells(args)
-	case "parse_leef":
-		return leefMessage()
-	case "parse_xml":
-		return xmlDocument
-	case "parse_winlog":
-		return windowsEvent()
-	case "parse_user_agent":
-		return partsOf(row, "browser version os").With("device", devices)
-	case "compact", "concat", "unique", "values", "flatten", "to_pairs", "from_pairs":
-		return t.rearranged(row.Name, args)
-	case "parse_url":
-		return partsOf(row, "scheme user host path fragment").With("port", types.Of(model.Int|model.Null)).With("query", texts.OrNull())
-	case "parse_cef":
-		return partsOf(row, "cef_version device_vendor device_product device_version signature_id name severity").With("extension", texts)
-	case "parse_syslog":
-		return partsOf(row, "timestamp_text facility severity host app procid msgid message").
-			With("timestamp", types.Of(model.String|model.Null).WithMeaning(types.Time)).With("structured_data", types.OpenRecord.OrNull())
+	case function.KeyValuePairs:
+		t.checkPairSyntax(args[1:])
+	}
+	return fixedResult(row)
+}
+
+// fixedResult gives the type of a result that does not depend on the arguments.
+func fixedResult(row function.Function) *types.Type {
+	if row.Type != nil {
+		return row.Type
 	}
 	holds := types.Of(cmp.Or(row.Holds, model.Any))
 	switch row.Result &^ model.Null {
@@ -73,9 +76,9 @@ func (t *typer) groups(arg value) *types.Type {
 	for _, name := range t.pattern(arg, "parse_regex").SubexpNames() {
 		switch {
 		case record.Knows(name):
-			record = record.With(name, repeatable)
+			record = record.With(name, function.RepeatableText)
 		case name != "":
-			record = record.With(name, types.Of(model.String|model.Null))
+			record = record.With(name, optionalText)
 		}
 	}
 	if record.Names() == nil {

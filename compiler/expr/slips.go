@@ -10,31 +10,29 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// These find comparisons that would run, but not as their author thinks.
+// This file finds expressions that would run, but would not do what their author means.
 
-// expectQuotes reports a bare word that no known field has for its name, and that the other side has for a value.
+// expectQuotes reports text that lacks its quotes, as in `source_type == okta`: word is no known field, but it is
+// one of the values of the other side.
 func (t *typer) expectQuotes(word, other value) {
 	name := t.text(word.at)
-	if !types.IsName(name) || !word.isUnheardOf || !other.typ.IsListed() || !other.typ.Allows(types.Quote(name)) {
+	if !types.IsName(name) || !word.isUndeclared || !other.typ.IsListed() || !other.typ.Allows(types.Quote(name)) {
 		return
 	}
 	mistake := t.errorf(diag.UnknownField, word.at, "%s is read as a field, but it is one of the values of %s", name, t.text(other.at))
 	t.advise(mistake, t.writing(word.at, t.wrap(word.at, "'", "'")).saying("for the text").or("for a field, write this."+name))
 }
 
-// expectCase reports a constant with letters that lower or upper has taken out of the subject.
+// expectCase reports a constant that can never match because of its case, as in lower(x) == 'GET'.
 func (t *typer) expectCase(subject, other value) bool {
 	text, isText := other.constantText()
-	recased, lacks := text, ""
-	switch subject.typ.Meaning {
-	case types.LowerCase:
-		recased, lacks = strings.ToLower(text), "capital letters"
-	case types.UpperCase:
-		recased, lacks = strings.ToUpper(text), "small letters"
-	default:
-	}
+	recased := recase(text, subject.typ.Meaning)
 	if !isText || recased == text {
 		return true
+	}
+	lacks := "capital letters"
+	if subject.typ.Meaning == types.UpperCase {
+		lacks = "small letters"
 	}
 	mistake := t.errorf(diag.NeverMatches, other.at, "%s has no %s, so it never matches %s", t.text(subject.at), lacks, t.text(other.at))
 	t.advise(mistake, t.writing(other.at, t.replace(other.at, quote(recased))))
@@ -53,6 +51,7 @@ func (t *typer) expectWholeOrder(v value) bool {
 
 var numeral = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 
+// doubtNumeral warns of an ordering against digits in quotes, such as port > '99'.
 func (t *typer) doubtNumeral(op operation, subject, other value) {
 	text, _ := other.constantText()
 	doubt := t.doubtf(diag.Unordered, op.span(), "%s is text, so %s goes by the alphabet, where '99' comes after '100', and is false for a number", t.text(other.at), op.name)
@@ -65,7 +64,7 @@ func (t *typer) doubtNumeral(op operation, subject, other value) {
 func (t *typer) doubtNetworks(op operation, subject, networks value) {
 	isWide := func(v value) bool {
 		text, _ := v.constantText()
-		return isNetwork(text) && !strings.HasSuffix(text, "/0") // a rule's own network is often tested for that
+		return isNetwork(text) && !strings.HasSuffix(text, "/0") // comparing a firewall rule's network with 0.0.0.0/0 is meant as text
 	}
 	if isWide(networks) || slices.ContainsFunc(networks.elements, isWide) {
 		doubt := t.doubtf(diag.NeverMatches, networks.at, "%s compares text, and no address is spelled as a network", op.name)
@@ -97,6 +96,7 @@ func (t *typer) refuseBracketedField(of value) {
 	}
 }
 
+// refuseCountedTest reports count(x > 5), which counts every event since a test is never null.
 func (t *typer) refuseCountedTest(arg value) {
 	_, isField := arg.node.(model.Field)
 	if arg.typ.Kinds != model.Bool || arg.typ.Assumed || isField || isConstant(arg) {
@@ -112,7 +112,9 @@ var windowsPath = regexp.MustCompile(`^.[A-Za-z]:\\[^\\]`)
 // doubtEscapes warns of a backslash that was meant for a pattern or a path, and happens to make an escape.
 func (t *typer) doubtEscapes(at span, text string) {
 	written := t.Value[at.start:at.end]
-	if strings.HasPrefix(written, "`") || !windowsPath.MatchString(written) && (!strings.Contains(text, "\b") || !strings.Contains(written, `\b`)) {
+	isRaw := strings.HasPrefix(written, "`")
+	hasWordBoundary := strings.Contains(text, "\b") && strings.Contains(written, `\b`)
+	if isRaw || !windowsPath.MatchString(written) && !hasWordBoundary {
 		return
 	}
 	doubt := t.doubtf(diag.Syntax, at, "the backslashes in %s make control characters, such as a backspace or a tab", written)
@@ -121,6 +123,7 @@ func (t *typer) doubtEscapes(at span, text string) {
 
 var floorDivision = regexp.MustCompile(`(?m)//\s*\d+\s*($|[-+*/%=<>!)])`)
 
+// doubtComment warns of `a // 2`, which is division in Python but starts a comment here.
 func (t *typer) doubtComment() {
 	blanked := stringLiteral.ReplaceAllStringFunc(t.Value, func(text string) string { return strings.Repeat("_", len(text)) })
 	place := floorDivision.FindStringIndex(blanked)

@@ -11,7 +11,7 @@ import (
 // pipeline and wrong in another.
 type SoundTexts []model.Text
 
-// Add does nothing on nil.
+// Add records a text that has been checked without a finding. It does nothing if s is nil, or if CUE has computed the text.
 func (s *SoundTexts) Add(text model.Text) {
 	if s != nil && text.Offsets != nil {
 		*s = append(*s, text)

@@ -13,6 +13,7 @@ import (
 // span is a range of bytes in an expression.
 type span struct{ start, end int }
 
+// to gives the smallest span that covers both.
 func (s span) to(other span) span { return span{min(s.start, other.start), max(s.end, other.end)} }
 
 // source is the text of one expression.
@@ -76,6 +77,7 @@ func (s *source) balanced(at span) span {
 	return at
 }
 
+// nesting is 1 for an opening bracket, -1 for a closing one, and 0 for any other token.
 func nesting(token lexer.Token) int {
 	switch {
 	case token.Is(lexer.Bracket, "(", "[", "{"):

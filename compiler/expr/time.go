@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -19,7 +20,7 @@ import (
 func (v value) isTime() bool     { return v.typ.Meaning == types.Time }
 func (v value) isDuration() bool { return v.typ.Meaning == types.Duration }
 
-// isNumber reports whether v is known to be one, or null.
+// isNumber reports whether v is known to be a number, or else null.
 func (v value) isNumber() bool {
 	return v.typ.May(model.Number) && v.typ.Excludes(notNull&^model.Number)
 }
@@ -36,8 +37,10 @@ func (t *typer) timeArithmetic(op operation) (value, bool) {
 	case op.name != "+" && op.name != "-":
 		return value{}, false
 	case left.typ == types.Unknown || right.typ == types.Unknown:
+	case right.isDuration() && left.typ.May(model.String) && op.name == "+":
+		return t.operate(function.AddDuration, left, right), true
 	case right.isDuration() && left.typ.May(model.String):
-		return t.operate(map[string]function.Function{"+": function.AddDuration, "-": function.SubtractDuration}[op.name], left, right), true
+		return t.operate(function.SubtractDuration, left, right), true
 	case left.isTime() && right.isNumber():
 		t.refuseBareNumber(op, left, right)
 	case left.isTime() && isDuration(text):
@@ -77,11 +80,19 @@ func (t *typer) refuseBareNumber(op operation, when, number value) {
 	t.advise(mistake, t.writing(op.span(), changes).saying("for seconds").or(fmt.Sprintf("to compute with numbers, write to_epoch(%s, 's')", t.text(when.at))))
 }
 
-// durationOf gives the meaning of arithmetic on numbers.
+// durationOf says whether arithmetic on numbers gives a duration, as twice a duration does.
 func durationOf(op operation) types.Meaning {
 	left, right := op.left.isDuration(), op.right.isDuration()
-	switch {
-	case (op.name == "+" || op.name == "-" || op.name == "%") && left && right, op.name == "*" && left != right, op.name == "/" && left && !right:
+	var isDuration bool
+	switch op.name {
+	case "+", "-", "%":
+		isDuration = left && right
+	case "*":
+		isDuration = left != right
+	case "/":
+		isDuration = left && !right
+	}
+	if isDuration {
 		return types.Duration
 	}
 	return types.Plain
@@ -101,7 +112,7 @@ func (t *typer) epochAdvice(op operation, when, number value) advice {
 }
 
 var (
-	// timePrefix is as much of a time in UTC as orders rightly beside whole ones.
+	// timePrefix matches the start of a time, such as 2026-07. As text, that orders correctly beside whole times in UTC.
 	timePrefix = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d(T\d\d(:\d\d(:\d\d)?)?)?)?)?$`)
 	looseTime  = regexp.MustCompile(`^(\d{4})[-/](\d\d)[-/](\d\d)(?:[ T](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?)?$`)
 )
@@ -115,11 +126,13 @@ func (t *typer) expectTimeConstant(op operation, subject, other value) bool {
 	isEquality := op.name == "==" || op.name == "!="
 	_, err := time.Parse(time.RFC3339Nano, text)
 	canonical := canonicalTime(text)
+	isWhole := err == nil
+	isPrefix := timePrefix.MatchString(text)
 	var mistake *diag.Diagnostic
 	switch {
-	case text == canonical && err == nil, !isEquality && (err == nil || timePrefix.MatchString(text)):
+	case isWhole && text == canonical, !isEquality && (isWhole || isPrefix):
 		return true
-	case isEquality && timePrefix.MatchString(text) && canonical == "" || isEquality && len(text) == len(time.DateOnly) && timePrefix.MatchString(text):
+	case isEquality && isPrefix && (canonical == "" || len(text) == len(time.DateOnly)):
 		mistake = t.errorf(diag.NeverMatches, other.at, "%s is a whole time, so it is never %s", t.text(subject.at), t.text(other.at))
 		startsWith := map[string]string{"==": "startsWith", "!=": "not startsWith"}[op.name]
 		t.advise(mistake, t.writing(op.span(), t.replace(op.at, startsWith)))
@@ -142,13 +155,8 @@ func canonicalTime(text string) string {
 	if parts == nil {
 		return ""
 	}
-	clock, offset := "00:00:00", "Z"
-	if parts[4] != "" {
-		clock = parts[4]
-	}
-	if parts[5] != "" {
-		offset = parts[5]
-	}
+	clock := cmp.Or(parts[4], "00:00:00")
+	offset := cmp.Or(parts[5], "Z")
 	parsed, err := time.Parse(time.RFC3339Nano, strings.Join(parts[1:4], "-")+"T"+clock+offset)
 	if err != nil {
 		return ""
@@ -156,14 +164,15 @@ func canonicalTime(text string) string {
 	return parsed.UTC().Format(time.RFC3339Nano)
 }
 
-func (t *typer) duration(arg value) {
+// checkDuration reports a constant that duration cannot read.
+func (t *typer) checkDuration(arg value) {
 	text, isText := arg.constantText()
 	if isText && !isDuration(text) {
 		t.errorf(diag.Syntax, arg.at, "%q is no duration", text).Help = "write numbers with the units ns, us, ms, s, m, h, d or w, such as '90m' or '1h30m'"
 	}
 }
 
-// timeFormat lets the empty format pass, which stands for RFC 3339.
+// timeFormat reports the mistakes in a strftime format. The empty format is valid, and stands for RFC 3339.
 func (t *typer) timeFormat(arg value, format string, forParsing bool) {
 	if format == "" {
 		return

@@ -30,16 +30,19 @@ type typer struct {
 	// parameters is nil outside the body of a spec's function. callers has the functions that are being inlined.
 	parameters map[string]value
 	callers    []*model.Function
-	// recheck checks other text in the expression's place; nil during such a trial. trials counts its calls.
+	// recheck checks a fixed version of the expression in the same place, to try the fix out. It is nil during such a
+	// trial. trials counts its calls.
 	recheck func(text string) (findings diag.List, parses bool)
 	trials  int
 }
 
 // calls is what an expression shares with the bodies of the functions that it calls.
 type calls struct {
+	// names has the spec's functions that the expression calls, directly or not.
 	names []string
-	// nodes counts those that have been typed or copied.
-	nodes     int
+	// nodes counts the syntax nodes that have been typed or copied, which maxNodes bounds.
+	nodes int
+	// isRefused says that the expression has been reported as too large.
 	isRefused bool
 }
 
@@ -50,16 +53,17 @@ type value struct {
 	at   span
 	// elements holds the value of each element, if this value is a list literal.
 	elements []value
-	// isUnheardOf marks a bare name that only an open event type allows.
-	isUnheardOf bool
+	// isUndeclared marks a bare name that is no known field, and is accepted only because the event's type is open.
+	isUndeclared bool
 	// hint is the likely fix if the value turns out to be of the wrong kind.
 	hint advice
-	// whenTrue and whenFalse are what a condition teaches; nil if nothing.
+	// whenTrue and whenFalse are the narrowed scopes in which a condition is true and false. They are nil if it narrows nothing.
 	whenTrue, whenFalse *Scope
 }
 
 var null = model.Const{JSON: "null"}
 
+// invalid stands in for a part of an expression that has a mistake. No later check complains about it.
 func invalid(at span) value { return value{node: model.ListOf{}, typ: types.Unknown, at: at} }
 
 func constantValue(text string, at span) value {
@@ -76,6 +80,7 @@ func (v value) constantText() (string, bool) {
 	return types.Unquote(text)
 }
 
+// outcomes gives the scopes in which the condition v is true and false.
 func (v value) outcomes(scope Scope) (whenTrue, whenFalse Scope) {
 	if v.whenTrue == nil {
 		return scope, scope
@@ -88,9 +93,7 @@ func (t *typer) errorf(code diag.Code, at span, format string, args ...any) *dia
 }
 
 func (t *typer) doubtf(code diag.Code, at span, format string, args ...any) *diag.Diagnostic {
-	doubt := t.doubts.Errorf(code, t.pos(at), format, args...)
-	doubt.Severity = diag.Warning
-	return doubt
+	return t.doubts.Warnf(code, t.pos(at), format, args...)
 }
 
 // expect reports a value that cannot be of these kinds.
@@ -125,7 +128,8 @@ func (t *typer) visit(node ast.Node, scope Scope) value {
 	case *ast.IntegerNode:
 		return t.integer(at)
 	case *ast.FloatNode:
-		if text := t.text(at); json.Valid([]byte(text)) {
+		text := t.text(at)
+		if json.Valid([]byte(text)) {
 			return constantValue(text, at)
 		}
 		return constantValue(strconv.FormatFloat(node.Value, 'g', -1, 64), at)
@@ -150,11 +154,7 @@ func (t *typer) visit(node ast.Node, scope Scope) value {
 	case *ast.ConditionalNode:
 		return t.conditional(node, scope)
 	case *ast.CallNode:
-		own, arguments := t.ownCall(node)
-		if own != nil {
-			return t.inline(own, arguments, t.withNext(at), scope)
-		}
-		return t.namedCall(node, scope)
+		return t.callNode(node, scope)
 	case *ast.BuiltinNode:
 		return t.call(node, node.Name, node.Arguments, scope)
 	case *ast.BytesNode:

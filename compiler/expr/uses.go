@@ -7,12 +7,13 @@ import (
 
 // Uses notes which of a spec's own names its expressions use. The zero value is ready, and nil notes nothing.
 type Uses struct {
-	// locals goes by the place of the definition, which all the uses of a shared step have in common.
+	// locals has the locals that are read, by the place of their definition. A shared step is loaded once for each
+	// use, and its local counts as read if any use reads it.
 	locals    map[diag.Pos]bool
 	functions map[*model.Function]bool
 }
 
-// Place gives a position without the component that a comprehension made from it.
+// Place gives only the file, line and column of a position, so that it is equal for all the uses of one text.
 func Place(pos diag.Pos) diag.Pos {
 	return diag.Pos{File: pos.File, Line: pos.Line, Column: pos.Column}
 }

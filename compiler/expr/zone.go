@@ -16,9 +16,9 @@ import (
 
 // Zones says which time zone applies where a call names none. Nil means that none does.
 type Zones struct {
-	// bySource has "" for a source without one.
+	// bySource has the zone of each source that the events may come from, or "" for a source without one.
 	bySource map[string]string
-	// isLost says that the events no longer tell which source they came from.
+	// isLost says that the events no longer tell which source they came from, as behind summarize or a Kafka topic.
 	isLost bool
 }
 

@@ -20,12 +20,12 @@ var aggregates = []Function{
 	},
 	{
 		Name: "min", Params: []Param{checked(Ordered, takes("x", model.Number|model.String))},
-		Result: model.Number | model.String, Fails: true, Aggregate: true,
+		Result: model.Number | model.String, Typing: SameAsArgument, Fails: true, Aggregate: true,
 		Doc: "The least value.",
 	},
 	{
 		Name: "max", Params: []Param{checked(Ordered, takes("x", model.Number|model.String))},
-		Result: model.Number | model.String, Fails: true, Aggregate: true,
+		Result: model.Number | model.String, Typing: SameAsArgument, Fails: true, Aggregate: true,
 		Doc: "The greatest value.",
 	},
 	{
@@ -35,17 +35,17 @@ var aggregates = []Function{
 	},
 	{
 		Name: "first", Params: []Param{takes("x", model.Any)},
-		Result: model.Any, Aggregate: true,
+		Result: model.Any, Typing: SameAsArgument, Aggregate: true,
 		Doc: "The first value.",
 	},
 	{
 		Name: "last", Params: []Param{takes("x", model.Any)},
-		Result: model.Any, Aggregate: true,
+		Result: model.Any, Typing: SameAsArgument, Aggregate: true,
 		Doc: "The last value.",
 	},
 	{
 		Name: "distinct", Params: []Param{takes("x", model.Any)},
-		Result: model.List, NeverNull: true, Aggregate: true,
+		Result: model.List, Typing: ListOfArgument, NeverNull: true, Aggregate: true,
 		Doc: "The different values, as a list.",
 	},
 }

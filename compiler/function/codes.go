@@ -30,7 +30,7 @@ var codingFunctions = []Function{
 	},
 	{
 		Name: "secret", Params: []Param{constant("name", Constant)},
-		Result: model.String, NeverNull: true,
+		Result: model.String, IsSecret: true, NeverNull: true,
 		Doc:     "The named secret. Valid only as a key.",
 		Example: `hmac_sha256('kim', secret('KEY')) != sha256('kim')`, Gives: `true`,
 	},

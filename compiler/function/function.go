@@ -55,13 +55,13 @@ const (
 	Replacement
 	// Numeral is converted to a number, which a time cannot be.
 	Numeral
-	// Length is a duration as text.
-	Length
+	// DurationText is a duration as text, such as '90m'.
+	DurationText
 	// WritingFormat is a strftime format to write times with.
 	WritingFormat
-	// Ordered is compared with others of its kind.
+	// Ordered is compared with the same argument in other events, as by min and max.
 	Ordered
-	// Counted matters only in whether it is null.
+	// Counted is counted whenever it is not null, so a test such as x > 5 is a mistake there.
 	Counted
 )
 
@@ -81,8 +81,12 @@ type Param struct {
 type Function struct {
 	Name   string
 	Params []Param
-	// Result holds Null only if arguments that are not null can give null.
+	// Result has the kinds that a call can give. It includes Null only if arguments that are not null can give null.
 	Result model.Kinds
+	// Type, if not nil, describes the result more exactly than Result does, such as by the fields of a record.
+	Type *types.Type
+	// Typing says how the result's type depends on the arguments.
+	Typing Typing
 	// Holds are the kinds of a result's elements or fields; 0 means any.
 	Holds model.Kinds
 	// Meaning says what the function's result stands for.
@@ -99,6 +103,8 @@ type Function struct {
 	GivesBytes bool
 	// Hashes is set for a function whose result is a digest of its first argument, and so may serve as a pseudonym.
 	Hashes bool
+	// IsSecret is set for the function that names a secret. It is valid only as an argument of the Form Secret.
+	IsSecret bool
 	// Aggregate is set for a function that is only valid as the whole of a summarize entry.
 	Aggregate bool
 	Doc       string
@@ -108,18 +114,23 @@ type Function struct {
 	Package, Symbol string
 	// Picker is nil unless parts of the result can be had without building it.
 	Picker *Picker
+	// Variant, if not nil, is the row that runs in this one's place for a call with VariantFrom or more arguments.
+	Variant     *Function
+	VariantFrom int
 }
 
-// Picker describes the other way to run a parse function. Its Constructor, in the function's package, takes what is
-// wanted and then the function's arguments after the first, which are constants. It gives one worker's picker,
-// whose Pick(c, text) fails as the function would, and gives a value for each wanted part until the next Pick.
+// Picker describes how a parse function can find only the parts of its result that a spec reads, without building the
+// result. Constructor names a Go function in the row's Package. It takes the wanted parts, and then the call's constant
+// arguments after the first. It returns a picker for one worker, whose Pick(c, text) fails as the function would, and
+// gives a value for each wanted part. The values are valid until the next Pick.
 type Picker struct {
 	Constructor string
-	// Depth is the most keys that a wanted scan.Path may have. If it is 0, what is wanted are indexes from 0.
+	// Depth is the most keys that a wanted scan.Path may have. If it is 0, the wanted parts are list indexes instead.
 	Depth int
 	// PicksGroups says that the result's fields are the named groups of the second argument, a Pattern.
 	PicksGroups bool
-	// GivesWhole says that the empty path is the whole result, and that one empty key is null only if the result is.
+	// GivesWhole says that the picker takes two special paths: the empty path gives the whole result, and the path
+	// with one empty key gives a value that is null only if the result is null.
 	GivesWhole bool
 }
 
@@ -128,7 +139,8 @@ func (f Function) ReturnsBool() bool { return f.NeverNull && f.Result == model.B
 
 // Required is the least number of arguments.
 func (f Function) Required() int {
-	if first := slices.IndexFunc(f.Params, func(p Param) bool { return p.Optional }); first >= 0 {
+	first := slices.IndexFunc(f.Params, func(p Param) bool { return p.Optional })
+	if first >= 0 {
 		return first
 	}
 	return len(f.Params)

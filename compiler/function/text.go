@@ -51,7 +51,7 @@ var textFunctions = []Function{
 	},
 	{
 		Name: "slice", Params: []Param{takes("x", model.String|model.List), takes("start", model.Number), optional(takes("end", model.Number))},
-		Result: model.String | model.List, Fails: true, Package: textPackage, Symbol: "Slice",
+		Result: model.String | model.List, Typing: PartOfArgument, Fails: true, Package: textPackage, Symbol: "Slice",
 		Doc:     "Part of a string or list; a negative index counts from the end.",
 		Example: `slice('abcdef', 1, -1)`, Gives: `"bcde"`,
 	},

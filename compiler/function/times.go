@@ -16,7 +16,7 @@ var timeFunctions = []Function{
 	{
 		Name: "parse_time", Params: []Param{text("s"), optional(constant("format", TimeFormat)), optional(checked(Zone, text("zone")))},
 		Result: model.String, Meaning: types.Time, Fails: true, Package: timesPackage, Symbol: "Parse",
-		Doc:     "Reads RFC 3339, or a strftime format. The zone, UTC by default, applies to text without an offset. Text without a year is in the last twelve months.",
+		Doc:     "Reads RFC 3339, or a strftime format. The zone, by default the source's timezone or else UTC, applies to text without an offset. Text without a year is in the last twelve months.",
 		Example: `parse_time('01.07.2026 12:00', '%d.%m.%Y %H:%M', 'Europe/Berlin')`, Gives: `"2026-07-01T10:00:00Z"`,
 	},
 	{
@@ -38,7 +38,7 @@ var timeFunctions = []Function{
 		Example: `to_epoch('2026-01-01T00:00:00Z', 'ms')`, Gives: `1767225600000`,
 	},
 	{
-		Name: "duration", Params: []Param{checked(Length, text("s"))},
+		Name: "duration", Params: []Param{checked(DurationText, text("s"))},
 		Result: model.Number, Meaning: types.Duration, Fails: true, Package: timesPackage, Symbol: "Duration",
 		Doc:     "A length of time, in seconds, to add to a time or take from it. The units are ns, us, ms, s, m, h, d and w.",
 		Example: `parse_time('2026-01-01T00:00:00Z') + duration('1h30m')`, Gives: `"2026-01-01T01:30:00Z"`,

@@ -18,7 +18,7 @@ var valueFunctions = []Function{
 	},
 	{
 		Name: "type_of", Params: []Param{takes("x", model.Any)},
-		Result: model.String, NeverNull: true, Package: corePackage, Symbol: "TypeOf",
+		Result: model.String, Typing: KindName, NeverNull: true, Package: corePackage, Symbol: "TypeOf",
 		Doc:     "One of null, bool, int, float, string, list and record.",
 		Example: `type_of(1.5)`, Gives: `"float"`,
 	},
@@ -48,7 +48,7 @@ var valueFunctions = []Function{
 	},
 	{
 		Name: "abs", Params: []Param{takes("n", model.Number)},
-		Result: model.Number, Fails: true, Package: corePackage, Symbol: "Abs",
+		Result: model.Number, Typing: NumberLikeArgument, Fails: true, Package: corePackage, Symbol: "Abs",
 		Doc:     "The absolute value.",
 		Example: `abs(-2)`, Gives: `2`,
 	},

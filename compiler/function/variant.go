@@ -25,9 +25,8 @@ var SyslogOrNull = Function{
 
 // RunsAs gives the name of the row that runs a call with this many arguments.
 func (f Function) RunsAs(arguments int) string {
-	const withNames = 3
-	if f.Name == "parse_csv" && arguments >= withNames {
-		return NamedCSV.Name
+	if f.Variant != nil && arguments >= f.VariantFrom {
+		return f.Variant.Name
 	}
 	return f.Name
 }

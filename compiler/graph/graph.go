@@ -42,6 +42,7 @@ func New(spec *model.Spec) *Graph {
 	return g
 }
 
+// connect adds the edges of a pipeline's steps. label names the branch that they are in, or is empty.
 func (g *Graph) connect(pipeline *drawing.Node, steps []model.Step, label string) {
 	for _, step := range steps {
 		switch step := step.(type) {
@@ -80,6 +81,7 @@ func (g *Graph) connect(pipeline *drawing.Node, steps []model.Step, label string
 	}
 }
 
+// summary lists the operators between a pipeline's input and its outputs.
 func summary(steps []model.Step) string {
 	var operators []string
 	for _, step := range model.Flatten(steps) {
@@ -90,8 +92,9 @@ func summary(steps []model.Step) string {
 		}
 	}
 	operators = slices.Compact(operators)
-	if len(operators) > 4 {
-		operators = append(operators[:3], "…")
+	const mostShown = 4
+	if len(operators) > mostShown {
+		operators = append(operators[:mostShown-1], "…")
 	}
 	return strings.Join(operators, ", ")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/drawing"
 )
 
-// Text draws a tree from each source. A node that several ways reach has its subtree once.
+// Text draws a tree from each source. A node that is reached more than once has its subtree drawn only the first time.
 func (g *Graph) Text() string {
 	var out strings.Builder
 	drawn := map[*drawing.Node]bool{}
@@ -38,7 +38,7 @@ func (g *Graph) Text() string {
 	return out.String()
 }
 
-// ifAny gives an aside, unless it has no content.
+// ifAny gives the decorated form of some content, or "" if the content is empty.
 func ifAny(aside, content string) string {
 	if content == "" {
 		return ""

@@ -18,8 +18,8 @@ func (l *loader) refuse(pos diag.Pos, format string, args ...any) *diag.Diagnost
 	return l.diags.Errorf(diag.Schema, pos, format, args...)
 }
 
-// accept checks a node against a type, and reports whether it can be used. It takes the parts that
-// cannot be out of a list or a record, and fills in defaults.
+// accept checks a node against a type of the schema, and reports whether the node can be used. It removes the faulty
+// parts of a list or a record, so that later code can trust what is left, and it fills in defaults.
 func (l *loader) accept(n *node, t *catalog.Type) bool {
 	if !l.hasValue(n) {
 		return false
@@ -33,7 +33,8 @@ func (l *loader) accept(n *node, t *catalog.Type) bool {
 		n.children = []*node{&element}
 		return true
 	}
-	if usable, decided := l.acceptForm(n, t); decided {
+	usable, decided := l.acceptForm(n, t)
+	if decided {
 		return usable
 	}
 	switch {
@@ -131,7 +132,8 @@ func (l *loader) acceptRecord(n *node, t *catalog.Type) {
 func (l *loader) refuseKey(n *node, known []string) {
 	mistake := l.refuse(n.pos, "%s cannot have the key %q", n.parent.path(), n.key)
 	mistake.Help = "the keys are " + strings.Join(known, ", ")
-	if nearest, ok := diag.Nearest(n.key, known); ok {
+	nearest, isNear := diag.Nearest(n.key, known)
+	if isNear {
 		mistake.Help = fmt.Sprintf("did you mean %q?", nearest)
 		mistake.Fix = n.keyFix(nearest)
 		n.parent.refused = append(n.parent.refused, nearest)
@@ -141,8 +143,9 @@ func (l *loader) refuseKey(n *node, known []string) {
 	}
 }
 
-// refuseHidden reports the names in a map of event fields that CUE would silently leave out. One that
-// the spec refers to is a helper of the user's.
+// refuseHidden reports the keys in a map of event fields that start with an underscore and have no quotes, since CUE
+// silently leaves those out. A key that the spec refers to elsewhere is taken for a deliberate hidden field, except
+// for Zeek's _path.
 func (l *loader) refuseHidden(hidden []*node) {
 	for _, n := range hidden {
 		if n.key == "_path" || !l.syntax.referenced[n.key] {
@@ -164,7 +167,8 @@ func (l *loader) acceptScalar(n *node, t *catalog.Type) bool {
 	if t.Enum != nil {
 		return l.acceptChoice(n, t.Choices())
 	}
-	if _, err := strconv.ParseInt(n.text.Value, 10, 64); n.kinds == model.Int && err != nil {
+	_, err := strconv.ParseInt(n.text.Value, 10, 64)
+	if n.kinds == model.Int && err != nil {
 		l.refuse(n.text.Pos, "%s is too large", n.path())
 		return false
 	}
@@ -178,7 +182,7 @@ func (l *loader) acceptScalar(n *node, t *catalog.Type) bool {
 	return true
 }
 
-// keyFix puts another key in place of the node's, if that stands in the spec without quotes and the other is free.
+// keyFix gives the fix that renames the node's key. It is nil if the key is computed or quoted, or if the new key is taken.
 func (n *node) keyFix(key string) diag.Fix {
 	if n.pos == n.text.Pos || n.pos.Length != len(n.key) || n.parent.states(key) {
 		return nil
@@ -192,7 +196,8 @@ func (l *loader) acceptChoice(n *node, choices []string) bool {
 	}
 	mistake := l.refuse(n.text.Pos, "%s cannot be %s", n.path(), brief(n.json()))
 	mistake.Help = "write one of " + strings.Join(choices, ", ")
-	if nearest, ok := diag.Nearest(n.text.Value, choices); ok {
+	nearest, isNear := diag.Nearest(n.text.Value, choices)
+	if isNear {
 		mistake.Help = fmt.Sprintf("did you mean %q?\n%s", nearest, mistake.Help)
 		mistake.Fix = n.text.FixTo(nearest)
 	}

@@ -2,10 +2,10 @@ package load
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/pipec-dev/pipec/compiler/model"
+	"github.com/pipec-dev/pipec/compiler/types"
 )
 
 // flattenFields rewrites the nested structs of a set or a select as dotted paths.
@@ -57,15 +57,13 @@ func (n *node) assignments() (assignments []model.Assignment) {
 	return assignments
 }
 
-var localName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-
 func (l *loader) let(at model.At, operand *node) model.Step {
 	l.refuseHidden(operand.hidden)
 	step := &model.Let{At: at}
 	for _, n := range operand.children {
 		name := strings.TrimPrefix(n.key, "$")
 		switch {
-		case !localName.MatchString(name):
+		case !types.IsName(name):
 			l.refuse(n.pos, "%q cannot be the name of a local", n.key).Help = "use letters, digits and underscores, and start with a letter"
 			return &model.Invalid{At: at}
 		case name == "meta" || name == "raw":

@@ -8,7 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// choiceOf gives the shape that takes just what one of the choices does.
+// choiceOf gives the shape of `a | b | …`, which a value fits if it fits one of the choices.
 func choiceOf(choices []*model.Shape) *model.Shape {
 	all := new(model.Shape)
 	var left, enums []*model.Shape
@@ -60,7 +60,7 @@ func joinedEnums(shapes []*model.Shape) (values []string) {
 	return values
 }
 
-// resolved puts named types in place of their references, except those that are still being read.
+// resolved replaces each reference by the named type that it refers to, unless that type is still being read.
 func resolved(shapes []*model.Shape) []*model.Shape {
 	all := slices.Clone(shapes)
 	for i, shape := range all {
@@ -71,17 +71,18 @@ func resolved(shapes []*model.Shape) []*model.Shape {
 	return all
 }
 
-// isRead reports whether the named types behind a shape are complete. They get their names last.
+// isRead reports whether the named types that a shape refers to are complete. readNamed sets a type's Name last.
 func isRead(shape *model.Shape) bool {
 	return shape.Ref == nil || shape.Ref.Name != "" && isRead(shape.Ref)
 }
 
-// outline gives a shape that takes all that any of the shapes does, and perhaps more. It is what the
-// checker knows of a choice. It does not look into named types, which keeps it linear.
+// outline merges the members of a choice into one shape, which all their values fit, and perhaps others too. That is
+// what the checker knows of a choice. It does not look into named types, which keeps its cost linear.
 func outline(shapes []*model.Shape) *model.Shape {
 	if len(shapes) == 1 {
 		only := *shapes[0]
-		only.Choices, only.Conditions = nil, nil
+		only.Choices = nil
+		only.Conditions = nil
 		return &only
 	}
 	if slices.ContainsFunc(shapes, (*model.Shape).IsAny) {
@@ -98,7 +99,8 @@ func outline(shapes []*model.Shape) *model.Shape {
 			scalars = append(scalars, shape)
 		}
 		if shape.Kinds&model.List != 0 {
-			elements = append(append(elements, shape.Leading...), cmp.Or(shape.Element, anyShape()))
+			elements = append(elements, shape.Leading...)
+			elements = append(elements, cmp.Or(shape.Element, anyShape()))
 		}
 		if shape.Kinds&model.Record != 0 {
 			records = append(records, shape)
@@ -119,6 +121,7 @@ func outline(shapes []*model.Shape) *model.Shape {
 	return all
 }
 
+// outlineRecords gives all the fields of all the records. A field is optional unless every record requires it.
 func outlineRecords(all *model.Shape, records []*model.Shape) {
 	var names []string
 	var rests []*model.Shape

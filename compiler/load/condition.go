@@ -14,9 +14,10 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// An `if` in a type waits for an event's values, so CUE cannot evaluate it. It is lifted: replaced by a
-// hidden list of its body and the constants of its tests, which CUE can evaluate. Types are then read
-// from a second evaluation, so that the rest of the spec still sees the `if`.
+// An `if` in an #event tests a value that only an event has, so CUE cannot evaluate it. The loader therefore "lifts" it:
+// in the syntax tree, it replaces `if port < 1024 {body}` by a hidden field with the list [{body}, 1024], which CUE can
+// evaluate, and it keeps the test itself on the side. The types are read from a second evaluation of that tree. The
+// rest of the spec comes from the first, which still has the `if`.
 
 const liftedPrefix = "_#pipecIf"
 
@@ -65,7 +66,7 @@ func (d *dependences) liftWanted() bool {
 	return len(d.lifted) > before
 }
 
-// lift replaces a comprehension, unless it is more than simple tests.
+// lift replaces a comprehension in the struct that holds it, if all its clauses are tests that events can be checked against.
 func (d *dependences) lift(comprehension *ast.Comprehension, holder *ast.StructLit) {
 	lifter := lifter{fields: map[*ast.Ident]string{}, list: []ast.Expr{comprehension.Value}}
 	for _, each := range slices.Concat(d.byMark...) {
@@ -133,7 +134,8 @@ func (l *lifter) comparison(field ast.Expr, op token.Token, constant ast.Expr) *
 		l.hasFailed = l.hasFailed || l.fields[reference] != ""
 		return true
 	}, nil)
-	if _, isBottom := constant.(*ast.BottomLit); !isBottom {
+	_, isBottom := constant.(*ast.BottomLit)
+	if !isBottom {
 		compared.constant = len(l.list)
 		l.list = append(l.list, constant)
 	}
@@ -157,7 +159,7 @@ func (l *lifter) path(expr ast.Expr) []string {
 	return nil
 }
 
-// conditions reads a hidden definition of a struct, if it is a lifted comprehension.
+// conditions gives the condition that a hidden definition of a struct stands for, if that is a lifted `if`.
 func (s *shaper) conditions(label string, lifted cue.Value, at *node) []model.ShapeCondition {
 	tests := s.dependences.tests[strings.TrimSuffix(label, "?")]
 	if tests == nil {
@@ -167,7 +169,7 @@ func (s *shaper) conditions(label string, lifted cue.Value, at *node) []model.Sh
 		s.refuseUnfinished(lifted, at)
 		return nil
 	}
-	// The body adds to the same record, so it is no step down.
+	// The body adds fields to the same record, so it is read at that record's level.
 	s.level--
 	then := s.shape(lifted.LookupPath(cue.MakePath(cue.Index(0))), at)
 	s.level++
@@ -198,6 +200,7 @@ func (s *shaper) passing(t *test, lifted cue.Value, at *node) *model.Shape {
 	return shape
 }
 
+// compared gives the shape of the records in which a field passes one comparison with a constant.
 func (s *shaper) compared(t *test, constant cue.Value, at *node) *model.Shape {
 	constant, _ = constant.Default()
 	shape := &model.Shape{Pos: at.pos, Kinds: model.Any &^ model.Null}
@@ -226,7 +229,8 @@ func (s *shaper) compared(t *test, constant cue.Value, at *node) *model.Shape {
 	return shape
 }
 
-// failing gives the shape of the records that do not fit another: those that do must fit a shape without kinds.
+// failing negates a shape of records. It says "a record that fits the shape must also fit the empty shape", which no
+// value does, so only the other records are left.
 func failing(shape *model.Shape) *model.Shape {
 	return &model.Shape{Pos: shape.Pos, Kinds: model.Record, Conditions: []model.ShapeCondition{{If: shape, Then: &model.Shape{Pos: shape.Pos}}}}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// settings gives the accepted keys of a record in the schema's order, but for those that are excepted.
+// settings gives the accepted keys of a record in the schema's order, without the keys in except.
 func settings(n *node, t *catalog.Type, except ...string) []model.Setting {
 	all := []model.Setting{}
 	for _, key := range t.Keys {

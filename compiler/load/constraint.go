@@ -81,14 +81,14 @@ func (s *shaper) bound(shape *model.Shape, op string, operand cue.Value, at *nod
 	shape.Bounds = append(shape.Bounds, model.Bound{Op: op, Operand: string(text)})
 }
 
-// validator is one of CUE's validator functions that events can be checked against.
+// validator is one of CUE's validator functions that events can be checked against. One with neither a size nor a
+// pattern is a model.Form.
 type validator struct {
 	kinds model.Kinds
 	// size is the operator of the bound that the argument puts on the size.
 	size string
 	// pattern is a regular expression, with %s for the argument.
 	pattern string
-	// With neither of those, the validator is a model.Form.
 }
 
 var validators = map[string]validator{
@@ -123,7 +123,7 @@ func isValidator(v cue.Value) bool {
 	return name != ""
 }
 
-// validated reads parts of which some are validators or !=null. plain has the others.
+// validated reads a unification of which some parts are validators or !=null. plain has all the other parts.
 func (s *shaper) validated(parts, plain []cue.Value, at *node) *model.Shape {
 	shape := &model.Shape{Kinds: model.Any, Rest: anyShape()}
 	if len(plain) > 0 {

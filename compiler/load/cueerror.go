@@ -11,8 +11,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-// reportCUE rewords CUE's own errors. One without a place is put at fallback; if there is none, it is
-// no fault of the spec's text, and reportCUE gives false.
+// reportCUE reports CUE's own errors, reworded. An error without a position is put at fallback. If fallback is zero too,
+// the spec's text is not at fault, and reportCUE gives false.
 func (l *loader) reportCUE(err error, code diag.Code, fallback diag.Pos) bool {
 	all := errors.Errors(errors.Sanitize(errors.Promote(err, "")))
 	if code == diag.Syntax && len(all) > 1 && !strings.Contains(all[0].Error(), "reference") {
@@ -27,7 +27,8 @@ func (l *loader) reportCUE(err error, code diag.Code, fallback diag.Pos) bool {
 		}
 		if places == nil && fallback.Line == 0 {
 			return false
-		} else if places == nil {
+		}
+		if places == nil {
 			places = []diag.Pos{fallback}
 		}
 		d := reword(cause, code, places)

@@ -22,7 +22,8 @@ func conjunctsWithin(v cue.Value, depth int) []cue.Value {
 	v = cue.Dereference(v)
 	op, parts := v.Expr()
 	if op == cue.CallOp && fmt.Sprint(parts[0]) == "close" {
-		op, parts = cue.AndOp, parts[1:]
+		op = cue.AndOp
+		parts = parts[1:]
 	}
 	if op != cue.AndOp || depth == 0 {
 		return []cue.Value{v}
@@ -37,7 +38,7 @@ func conjunctsWithin(v cue.Value, depth int) []cue.Value {
 	return all
 }
 
-// members gives the members of a choice, or nil if v is none. CUE leaves out a default that another
+// members gives the members of a choice, or nil if v is not a choice. CUE leaves out a default that another
 // member covers, so there may be only one.
 func members(v cue.Value) []cue.Value {
 	op, parts := v.Expr()
@@ -72,7 +73,8 @@ func writtenMembers(source ast.Node) []ast.Node {
 		var all []ast.Node
 		var first ast.Node = source
 		for ; source != nil && source.Op == token.OR; source, _ = source.X.(*ast.BinaryExpr) {
-			all, first = append(all, source.Y), source.X
+			all = append(all, source.Y)
+			first = source.X
 		}
 		return append(all, first)
 	}
@@ -120,15 +122,15 @@ func isScalar(v cue.Value) bool {
 	return kind != cue.BottomKind && kind&(cue.StructKind|cue.ListKind) == 0
 }
 
-// mayNest reports whether a conjunct has anything but scalars, also in a member that evaluation dropped.
+// mayNest reports whether v may be a list or a struct. It also looks at the members of a choice that evaluation has dropped.
 func mayNest(v cue.Value) bool {
 	return !isScalar(v) || slices.ContainsFunc(members(v), func(member cue.Value) bool {
 		return !isScalar(member) || slices.ContainsFunc(conjuncts(member), mayNest)
 	})
 }
 
-// unified gives whole if there is one, and otherwise the unification of the parts. That ignores which of
-// them are closed, since an embedding may add to a closed struct.
+// unified gives whole, or if that is the zero Value, the unification of the parts. It ignores whether the parts are
+// closed, since an embedding may add fields to a closed struct.
 func unified(parts []cue.Value, whole cue.Value) cue.Value {
 	if whole != (cue.Value{}) {
 		return whole
@@ -159,7 +161,8 @@ func isCycle(v cue.Value) bool {
 	return v.IncompleteKind() == cue.BottomKind && strings.Contains(fmt.Sprint(v.Validate()), "structural cycle")
 }
 
-// isUnfinished reports whether v has no value because it waits for one, and not because of a conflict.
+// isUnfinished reports whether v lacks a value because something that it refers to is not concrete, rather than because
+// of a conflict.
 func isUnfinished(v cue.Value) bool { return v.Err() != nil && v.Validate() == nil }
 
 func hasFields(v cue.Value) bool {
@@ -172,14 +175,6 @@ func kindsOf(v cue.Value) (kinds model.Kinds) {
 		if v.IncompleteKind()&cueKind != 0 {
 			kinds |= each
 		}
-	}
-	return kinds
-}
-
-// widened adds Int to Float, since JSON does not tell 2 from 2.0.
-func widened(kinds model.Kinds) model.Kinds {
-	if kinds&model.Float != 0 {
-		return kinds | model.Int
 	}
 	return kinds
 }

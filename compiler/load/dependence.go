@@ -14,9 +14,10 @@ import (
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
 
-// In a type, CUE evaluates `b: a` to the type of a, and decides an `if` by a default or by a field that
-// may yet come. Its values keep no trace of either. So each struct whose fields are referred to gets a
-// hidden definition as a mark, which goes wherever the struct goes, and leads back to the references.
+// A type must not depend on an event's values, but CUE hides where it does: it evaluates `b: a` to the type of a, and
+// decides an `if` by a field's default. Evaluated values keep no trace of either. So before evaluation, each struct
+// whose fields are referred to gets a numbered hidden definition, its mark. The mark stays with the struct through
+// every reference and unification, and its number leads back to the references.
 
 const markPrefix = "_#pipecMark"
 
@@ -45,24 +46,23 @@ type dependences struct {
 func markDependences(instance *build.Instance) *dependences {
 	d := &dependences{lifted: map[*ast.Comprehension]bool{}, tests: map[string][]*test{}}
 	marks := map[*ast.StructLit]int{}
-	var way []ast.Node
+	var ancestors []ast.Node
 	enter := func(node ast.Node) bool {
-		way = append(way, node)
-		record, found := dependenceAt(way)
+		ancestors = append(ancestors, node)
+		record, found := dependenceAt(ancestors)
 		if record == nil {
 			return true
 		}
-		if _, isMarked := marks[record]; !isMarked {
+		_, isMarked := marks[record]
+		if !isMarked {
 			marks[record] = len(d.byMark)
 			d.byMark = append(d.byMark, nil)
 		}
 		d.byMark[marks[record]] = append(d.byMark[marks[record]], found)
 		return true
 	}
-	for _, each := range append(instance.Dependencies(), instance) {
-		for _, file := range each.Files {
-			ast.Walk(file, enter, func(ast.Node) { way = way[:len(way)-1] })
-		}
+	for _, file := range allFiles(instance) {
+		ast.Walk(file, enter, func(ast.Node) { ancestors = ancestors[:len(ancestors)-1] })
 	}
 	for record, mark := range marks {
 		record.Elts = append(record.Elts, &ast.Field{Label: ast.NewIdent(markPrefix + strconv.Itoa(mark)), Value: ast.NewNull()})
@@ -70,29 +70,30 @@ func markDependences(instance *build.Instance) *dependences {
 	return d
 }
 
-// dependenceAt gives the struct to which the last node of a way from the file refers, or nil.
-func dependenceAt(way []ast.Node) (*ast.StructLit, dependence) {
-	reference, isIdent := way[len(way)-1].(*ast.Ident)
+// dependenceAt looks at the last of the ancestors, which lead from a file down to a node. If that node refers to a
+// regular field, it gives the struct that has the field. Otherwise it gives nil.
+func dependenceAt(ancestors []ast.Node) (*ast.StructLit, dependence) {
+	reference, isIdent := ancestors[len(ancestors)-1].(*ast.Ident)
 	if !isIdent || reference.Scope == nil {
 		return nil, dependence{}
 	}
 	found := dependence{reference: reference}
-	scope := slices.Index(way, reference.Scope)
+	scope := slices.Index(ancestors, reference.Scope)
 	switch owner := reference.Scope.(type) {
 	case *ast.StructLit:
 		found.field = regularName(owner, reference)
 		if found.field == "" || scope < 0 {
 			return nil, found
 		}
-		found.holder, found.test = testOn(way[scope:])
+		found.holder, found.test = testOn(ancestors[scope:])
 		return owner, found
 	case *ast.Field:
 		alias, isValueAlias := reference.Node.(*ast.Alias)
 		if !isValueAlias {
-			record, _ := way[max(scope-1, 0)].(*ast.StructLit)
+			record, _ := ancestors[max(scope-1, 0)].(*ast.StructLit)
 			return record, found
 		}
-		selection, isSelected := way[len(way)-2].(*ast.SelectorExpr)
+		selection, isSelected := ancestors[len(ancestors)-2].(*ast.SelectorExpr)
 		if isSelected {
 			found.field, _, _ = ast.LabelName(selection.Sel)
 		}
@@ -104,6 +105,7 @@ func dependenceAt(way []ast.Node) (*ast.StructLit, dependence) {
 	return nil, found
 }
 
+// isRegular reports whether an identifier names a regular field: neither a hidden one nor a definition.
 func isRegular(identifier string) bool {
 	return !strings.HasPrefix(identifier, "_") && !strings.HasPrefix(identifier, "#")
 }
@@ -136,9 +138,10 @@ func firstStruct(expr ast.Expr) (first *ast.StructLit) {
 	return first
 }
 
-// testOn gives the comprehension in whose clauses a way ends, if no field lies between that and the way's start.
-func testOn(way []ast.Node) (holder *ast.StructLit, test *ast.Comprehension) {
-	for _, node := range way {
+// testOn gives the comprehension whose `if` clause holds the last of the ancestors, and the struct that it stands in.
+// It gives nil if a field lies between the first ancestor and that comprehension.
+func testOn(ancestors []ast.Node) (holder *ast.StructLit, test *ast.Comprehension) {
+	for _, node := range ancestors {
 		switch node := node.(type) {
 		case *ast.StructLit:
 			holder = node
@@ -154,8 +157,7 @@ func testOn(way []ast.Node) (holder *ast.StructLit, test *ast.Comprehension) {
 	return nil, nil
 }
 
-// independent reports whether no part of a struct depends on the value that an event has in a field. It
-// refuses those that do.
+// independent refuses each part of a struct that depends on the value of an event's field. It gives true if there is none.
 func (s *shaper) independent(record cue.Value) bool {
 	if len(s.dependences.byMark) == 0 {
 		return true

@@ -11,7 +11,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// driver checks a source or a sink against the keys of its own driver, which it gives, or else nil.
+// driver checks a source or a sink against the keys of its driver. definition is "Sources" or "Sinks". It gives the
+// driver's entry in the schema, or nil if the node names no driver.
 func (l *loader) driver(n *node, definition string) *catalog.Key {
 	drivers := catalog.Definition(definition)
 	if !l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section}) {
@@ -82,7 +83,9 @@ func (l *loader) requireAuthentication(n *node, driver *catalog.Key) {
 	if tls != nil && n.get("protocol").string() == "udp" {
 		l.refuse(tls.pos, "%s cannot have tls over UDP", n.path()).Help = `write protocol: "tcp"`
 	}
-	if n.states("tokens") || tls.states("client_ca") || n.get("anonymous").isTrue() || slices.Contains(n.refused, "tls") || slices.Contains(n.refused, "anonymous") {
+	isDecided := n.states("tokens") || tls.states("client_ca") || n.get("anonymous").isTrue()
+	mayBeMeant := slices.Contains(n.refused, "tls") || slices.Contains(n.refused, "anonymous")
+	if isDecided || mayBeMeant {
 		return
 	}
 	ways := "tls: {cert: …, key: …, client_ca: …} for client certificates"

@@ -50,7 +50,8 @@ func isPassedOver(folder string) bool {
 	return isHidden || slices.Contains([]string{"cue.mod", "testdata", "vendor", "node_modules"}, folder)
 }
 
-// specsIn gives the folder as one spec, unless it has several whole ones side by side that share no package.
+// specsIn gives the specs in one folder. That is usually the folder as a whole. But if it has several files that are
+// each a complete spec, and that share no package clause, each file is a spec.
 func specsIn(folder string) []Found {
 	var starts []Found
 	var tagWords []string
@@ -85,7 +86,7 @@ func specsIn(folder string) []Found {
 	return []Found{{folder, tagWords}}
 }
 
-// glance is what the syntax of one file shows.
+// glance is what can be told about a file from its syntax, without evaluating it.
 type glance struct {
 	packageName string
 	// keys has the keys at its top level.
@@ -125,8 +126,7 @@ func (g *glance) addKeys(declarations []ast.Decl) {
 	for _, declaration := range declarations {
 		switch declaration := declaration.(type) {
 		case *ast.Field:
-			name, _, _ := ast.LabelName(declaration.Label) // a computed label has no name
-			g.keys[name] = true
+			g.keys[labelName(declaration.Label)] = true
 		case *ast.Comprehension:
 			g.addKeys(firstStruct(declaration.Value).Elts)
 		case *ast.EmbedDecl:

@@ -14,7 +14,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// acceptForm is accept for what the schema's plain types cannot say. If it has not decided, they do.
+// acceptForm is accept for the types that the schema marks with @form, whose rules CUE's types cannot express.
+// If decided is false, the type has no such rule, and accept goes on with its own checks.
 func (l *loader) acceptForm(n *node, t *catalog.Type) (usable, decided bool) {
 	isRecord := n.kinds == model.Record
 	switch t.Form {
@@ -50,7 +51,7 @@ func (l *loader) acceptForm(n *node, t *catalog.Type) (usable, decided bool) {
 	return false, false
 }
 
-// acceptWhole is for a record that is of no use with a part missing.
+// acceptWhole is acceptRecord for a record that is unusable if any of its keys is faulty.
 func (l *loader) acceptWhole(n *node, t *catalog.Type) bool {
 	before := l.faults
 	l.acceptRecord(n, t)
@@ -76,15 +77,13 @@ func (l *loader) acceptConstant(n *node) bool {
 	return false
 }
 
-func parseDuration(text string) (time.Duration, error) { return str2duration.ParseDuration(text) }
-
 func (n *node) duration() time.Duration {
-	duration, _ := parseDuration(n.string()) // accept has seen it; an absent one is 0
+	duration, _ := str2duration.ParseDuration(n.string()) // accept has seen it; an absent one is 0
 	return duration
 }
 
 func (l *loader) acceptDuration(n *node, t *catalog.Type) bool {
-	duration, err := parseDuration(n.text.Value)
+	duration, err := str2duration.ParseDuration(n.text.Value)
 	if err != nil || duration <= 0 {
 		l.refuse(n.text.Pos, "%s must be a duration above zero, and %q is none", n.path(), n.text.Value).Help = t.Doc
 	}
@@ -106,7 +105,7 @@ func (l *loader) acceptSecret(n *node, t *catalog.Type) bool {
 	return true
 }
 
-// refuseCredential points at the key, and keeps the line out of the output.
+// refuseCredential reports a credential in the spec. The code LiteralSecret keeps its line out of the output.
 func (l *loader) refuseCredential(n *node, complaint string) {
 	l.faults++
 	l.diags.Errorf(diag.LiteralSecret, n.pos, "%s %s", n.path(), complaint).Help =
@@ -123,6 +122,16 @@ func (l *loader) acceptVariable(n *node) bool {
 	return false
 }
 
+// hasPassword reports whether text is a URL with a password.
+func hasPassword(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil {
+		return false
+	}
+	_, isSet := address.User.Password()
+	return isSet
+}
+
 var credentialHeaders = []string{"authorization", "proxy-authorization", "cookie", "x-api-key", "api-key", "x-auth-token"}
 
 // acceptLiteral refuses a credential that is written into a plain setting.
@@ -130,11 +139,9 @@ func (l *loader) acceptLiteral(n *node) bool {
 	if n == nil {
 		return true
 	}
-	if address, err := url.Parse(n.text.Value); err == nil && address.User != nil {
-		if _, hasPassword := address.User.Password(); hasPassword {
-			l.refuseCredential(n, "has a password in it")
-			return false
-		}
+	if hasPassword(n.text.Value) {
+		l.refuseCredential(n, "has a password in it")
+		return false
 	}
 	if n.parent.key == "headers" && slices.Contains(credentialHeaders, strings.ToLower(n.key)) {
 		l.refuseCredential(n, "is a credential, so it must be a secret")

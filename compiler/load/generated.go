@@ -5,8 +5,8 @@ import (
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
 
-// generatedComponent gives a component's name if its place in the text does not show which it is, since
-// a comprehension makes several from the same lines. Otherwise it gives the zero Owner.
+// generatedComponent gives the Owner for a component that has no declaration of its own, such as one of several that a
+// comprehension makes from the same lines. For any other it gives the zero Owner.
 func (l *loader) generatedComponent(section, name string) diag.Owner {
 	key := catalog.Definition("Spec").Key(section)
 	if key == nil || key.Type.Rest == nil || l.syntax.declarations[section+"."+name] != nil {

@@ -41,11 +41,9 @@ func selections(instance *build.Instance) []selection {
 		found = append(found, selection{importPath: importPath, fields: fields})
 		return false
 	}
-	for _, each := range append(instance.Dependencies(), instance) {
-		for _, file := range each.Files {
-			if slices.ContainsFunc(file.Decls, isImport) {
-				ast.Walk(file, visit, nil)
-			}
+	for _, file := range allFiles(instance) {
+		if slices.ContainsFunc(file.Decls, isImport) {
+			ast.Walk(file, visit, nil)
 		}
 	}
 	return found
@@ -69,7 +67,7 @@ func importedAs(node ast.Node) string {
 	return ast.ParseImportPath(labelName(spec.Path)).Path
 }
 
-// labelName gives "" for a computed label.
+// labelName gives the name of a label, or "" for a computed one.
 func labelName(label ast.Label) string {
 	name, _, _ := ast.LabelName(label)
 	return name

@@ -14,8 +14,9 @@ import (
 	"github.com/pipec-dev/pipec/schema"
 )
 
-// offerLibrary lets a spec import this pipec's own packages, in place of any copy in its CUE module, and
-// also if it has no module. Of the parserFiles, only the needed ones have their content.
+// offerLibrary adds pipec's embedded CUE packages to the overlay, so that a spec can import them. They take the place of
+// any copy in the spec's CUE module, and a spec without a module gets a made-up one. Each of the parserFiles that is
+// not in needed is left empty.
 func offerLibrary(config *cueload.Config, needed []string) error {
 	root := config.Dir
 	for ; !isFolder(filepath.Join(root, "cue.mod")); root = filepath.Dir(root) {
@@ -41,7 +42,8 @@ func offerLibrary(config *cueload.Config, needed []string) error {
 	})
 }
 
-// loadWithLibrary is loadInstance with the library on offer. It leaves that in the config.
+// loadWithLibrary is loadInstance with pipec's packages available. They stay in config's overlay for later loads.
+// It loads a second time if the first shows that the spec needs some of the parserFiles.
 func loadWithLibrary(argument string, files []string, config *cueload.Config) (*build.Instance, error) {
 	err := offerLibrary(config, nil)
 	if err != nil {

@@ -19,16 +19,19 @@ func (s *syntax) offsets(literal *ast.BasicLit, length int) func(int) diag.Pos {
 		if len(places()) != length+1 {
 			return start
 		}
-		at, pos := places()[max(0, min(offset, length))], start
+		at := places()[max(0, min(offset, length))]
+		pos := start
 		pos.Column += at.column
 		if at.line > 0 {
-			pos.Line, pos.Column = start.Line+at.line, at.column+1
+			pos.Line = start.Line + at.line
+			pos.Column = at.column + 1
 		}
 		return pos
 	}
 }
 
-// place counts from the start of a literal, or of a later line of it.
+// place is a position inside a string literal. line counts from the literal's first line. column counts from the
+// literal's start on that first line, and from the start of the line on later ones.
 type place struct{ line, column int }
 
 // placesIn gives the place of each byte of a literal's value, and of its end.
@@ -54,16 +57,21 @@ func placesIn(raw string) []place {
 	return places
 }
 
-// appendPlaces adds the rest of a line and its end. It reports whether the line end is escaped.
+// appendPlaces adds the place of each decoded byte from at to the end of the line, and that of the line's end.
+// It reports whether the line's end is escaped.
 func appendPlaces(places []place, line string, at place, escape string) (_ []place, continues bool) {
 	for at.column < len(line) {
 		written, decoded := 1, 1
-		if code, isEscape := strings.CutPrefix(line[at.column:], escape); isEscape && code == "" {
+		code, isEscape := strings.CutPrefix(line[at.column:], escape)
+		if isEscape && code == "" {
 			return append(places, at), true
-		} else if isEscape {
+		}
+		if isEscape {
+			// \u and \U take hexadecimal digits. Every other escape is one letter, and gives one byte.
 			digits := min(map[byte]int{'u': 4, 'U': 8}[code[0]], len(code)-1)
 			char, _ := strconv.ParseUint(code[1:1+digits], 16, 31)
-			written, decoded = len(escape)+1+digits, max(1, utf8.RuneLen(rune(char)))
+			written = len(escape) + 1 + digits
+			decoded = max(1, utf8.RuneLen(rune(char)))
 		}
 		for range decoded {
 			places = append(places, at)

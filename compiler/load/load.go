@@ -28,9 +28,9 @@ type loader struct {
 	syntax      *syntax
 	dependences *dependences
 	shaper      *shaper
-	// faults counts what was left out of the model, whenever it was reported.
+	// faults counts the parts that were left out of the model. It also counts one whose diagnostic is a duplicate.
 	faults int
-	// locals counts those so far, to give each an ID.
+	// locals counts the locals so far, to give each a unique ID.
 	locals int
 	// ruleSets has the Sigma rules so far, by the options that chose them.
 	ruleSets  map[string]*sigma.Set
@@ -48,7 +48,9 @@ func Spec(path string, tags []string) (*model.Spec, diag.List, error) {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, nil, fmt.Errorf("cannot read the spec %s: %w", path, pathError.Err)
 	}
-	config, argument, name := &cueload.Config{Dir: absolute, Tags: tags}, ".", filepath.Base(absolute)
+	config := &cueload.Config{Dir: absolute, Tags: tags}
+	argument := "."
+	name := filepath.Base(absolute)
 	files := []string{absolute}
 	switch {
 	case info.IsDir():
@@ -79,7 +81,7 @@ func Spec(path string, tags []string) (*model.Spec, diag.List, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// What goes wrong with the tags shows best against the spec without them.
+	// If the spec loads without its tags, the tags are at fault, and the untagged spec shows what they should be.
 	config.Tags = nil
 	if instance.Err != nil && len(tags) > 0 {
 		untagged := loadInstance(argument, files, *config)
@@ -127,8 +129,7 @@ func leftOut(instance *build.Instance, syntax *syntax) (diags diag.List) {
 			continue
 		}
 		start := diag.Pos{File: syntax.fileName(file.Filename), Line: 1, Column: 1}
-		warning := diags.Errorf(diag.Unused, start, "this file is no part of the spec, since it lacks the package clause that the others have")
-		warning.Severity = diag.Warning
+		warning := diags.Warnf(diag.Unused, start, "this file is no part of the spec, since it lacks the package clause that the others have")
 		warning.Help = "start it with: package " + instance.PkgName
 	}
 	return diags
@@ -152,10 +153,12 @@ func cueFiles(folder string) (files []string) {
 	return files
 }
 
+// evaluate has CUE evaluate a loaded instance, and builds the model from the result. name is the spec's default name.
 func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spec, diag.List, error) {
 	l := &loader{syntax: syntax, ruleSets: map[string]*sigma.Set{}}
 	if instance.Err != nil {
-		if !l.reportCUE(instance.Err, diag.Syntax, diag.Pos{}) {
+		isReported := l.reportCUE(instance.Err, diag.Syntax, diag.Pos{})
+		if !isReported {
 			return nil, nil, instance.Err
 		}
 		return nil, l.diags, nil
@@ -173,8 +176,9 @@ func evaluate(instance *build.Instance, name string, syntax *syntax) (*model.Spe
 	l.shaper = l.typeShaper(instance, value, root.get("topics"))
 	spec := l.spec(root, name)
 	spec.RuleGlobs = l.ruleGlobs
-	// What is left are conflicts in hidden fields that nothing uses.
-	if err := value.Err(); err != nil && !l.diags.HasErrors() {
+	// An error that has not been reported by now is a conflict in a hidden field that nothing uses.
+	err := value.Err()
+	if err != nil && !l.diags.HasErrors() {
 		l.reportCUE(err, diag.Schema, root.pos)
 	}
 	l.suggestImported(instance)

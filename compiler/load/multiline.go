@@ -12,7 +12,7 @@ import (
 
 const stackTraces = "stack_traces"
 
-// multiline gives nil for a key that is absent or at fault.
+// multiline reads the key multiline. It gives nil if that is absent or faulty.
 func (l *loader) multiline(n *node) *model.Multiline {
 	if n == nil || n.refused != nil {
 		return nil

@@ -26,7 +26,8 @@ type node struct {
 	parent *node
 	// children are a record's fields, or a list's elements.
 	children []*node
-	hidden   []*node
+	// hidden has the fields that CUE hides, since their names start with an underscore.
+	hidden []*node
 	// refused has the keys that the user wrote or meant, but that cannot be used.
 	refused []string
 	value   cue.Value
@@ -39,6 +40,7 @@ var kindsOfCUE = map[cue.Kind]model.Kinds{
 	cue.StringKind: model.String, cue.ListKind: model.List, cue.StructKind: model.Record,
 }
 
+// read gives the tree of nodes for a CUE value, with defaults taken.
 func (l *loader) read(v cue.Value, parent *node, key string) *node {
 	n := l.locate(v, parent, key)
 	n.value, _ = v.Default()
@@ -57,6 +59,7 @@ func (l *loader) read(v cue.Value, parent *node, key string) *node {
 	return n
 }
 
+// locate gives a node that has only the positions of a value and its key.
 func (l *loader) locate(v cue.Value, parent *node, key string) *node {
 	n := &node{key: key, parent: parent, pos: l.syntax.start}
 	if parent == nil {
@@ -103,7 +106,8 @@ func (l *loader) readString(n *node, v cue.Value) {
 
 func (l *loader) literalAt(pos diag.Pos, text string) *ast.BasicLit {
 	pos.Length = 0
-	if literal := l.syntax.literals[pos]; literal != nil && len(literal.Value) > len(text) {
+	literal := l.syntax.literals[pos]
+	if literal != nil && len(literal.Value) > len(text) {
 		return literal
 	}
 	return nil
@@ -115,7 +119,8 @@ func (l *loader) readChildren(n *node) {
 	fields, err := n.value.Fields(cue.Hidden(true))
 	if n.kinds == model.List {
 		elements, listErr := n.value.List()
-		fields, err = &elements, listErr
+		fields = &elements
+		err = listErr
 	}
 	if err != nil {
 		n.kinds = 0
@@ -134,11 +139,12 @@ func (l *loader) readChildren(n *node) {
 		}
 	}
 	if n.value.Kind() == cue.BottomKind && !slices.ContainsFunc(n.children, func(child *node) bool { return child.value.Err() != nil }) {
-		n.kinds, n.children = 0, nil
+		n.kinds = 0
+		n.children = nil
 	}
 }
 
-// hasValue reports whether CUE gave the node a value that JSON has, and says why not.
+// hasValue reports whether CUE gave the node a JSON value. If not, it adds a diagnostic that says why.
 func (l *loader) hasValue(n *node) bool {
 	switch {
 	case n.kinds != 0:
@@ -184,7 +190,7 @@ func (n *node) get(key string) *node {
 	return nil
 }
 
-// states reports whether the user gave a key, even if wrongly.
+// states reports whether the user gave a key, even if wrongly. So get may still give nil for that key.
 func (n *node) states(key string) bool {
 	return n != nil && (n.get(key) != nil || slices.Contains(n.refused, key))
 }

@@ -45,7 +45,7 @@ func isReference(expr ast.Expr) bool {
 	return false
 }
 
-// referent gives what a name stands for, where its own file says so.
+// referent gives the expression that a name stands for, if the name is declared in the same file. Otherwise it gives nil.
 func referent(reference ast.Expr) ast.Expr {
 	name, isName := reference.(*ast.Ident)
 	if !isName {
@@ -69,8 +69,7 @@ func partAt(literal ast.Expr, key string) ast.Expr {
 			if !isField {
 				continue
 			}
-			name, _, _ := ast.LabelName(field.Label) // a computed label has no name
-			if name == key {
+			if labelName(field.Label) == key {
 				return field.Value
 			}
 		}

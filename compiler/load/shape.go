@@ -10,17 +10,18 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// maxShapeDepth ends a type that contains itself in a way that no reference shows.
+// maxShapeDepth stops the reading of a type that contains itself without going through a name.
 const maxShapeDepth = 48
 
-// shaper reads declared types. What a Shape cannot express, it refuses.
+// shaper turns the CUE value of an #event into a model.Shape. It refuses whatever a Shape cannot express.
 type shaper struct {
 	*loader
 	// root is the spec as it is evaluated for its types, with their conditions lifted.
 	root cue.Value
 	// named has the types that references lead to. Each is read once, however often it is used.
 	named map[reference]*namedShape
-	// level counts the lists and records around the value in hand, and depth the steps since the last name.
+	// level counts the lists and records around the value that is being read. depth counts the nested calls of allOf
+	// since the last named type was entered, which maxShapeDepth bounds.
 	level, depth int
 }
 
@@ -90,6 +91,7 @@ func (s *shaper) shape(v cue.Value, at *node) *model.Shape {
 	return shape
 }
 
+// namedOrInline gives a Ref for a reference to a list or a record type, which is read only once. It reads any other in place.
 func (s *shaper) namedOrInline(v cue.Value, at *node) *model.Shape {
 	root, path := v.ReferencePath()
 	selectors := path.Selectors()
@@ -126,7 +128,7 @@ func (s *shaper) namedOrInline(v cue.Value, at *node) *model.Shape {
 }
 
 func (s *shaper) readNamed(key reference, name string, v cue.Value, at *node) {
-	// Until it is read, the uses inside the type get a guess at its kinds, which errs only towards more.
+	// A recursive use inside the type needs its kinds before they are known. It gets a guess that may have too many.
 	guess := model.Any&^model.Null | kindsOf(v)&model.Null
 	if v.IncompleteKind() == cue.StructKind && !slices.ContainsFunc(conjuncts(v), isChoice) {
 		guess = model.Record
@@ -146,7 +148,7 @@ func (s *shaper) inline(v cue.Value, at *node) *model.Shape {
 	return s.allOf(conjuncts(v), v, at)
 }
 
-// allOf reads the unification of some parts. whole is that as CUE has it, or the zero Value.
+// allOf reads the unification of some parts. whole is CUE's own result of that, or the zero Value if there is none yet.
 func (s *shaper) allOf(parts []cue.Value, whole cue.Value, at *node) *model.Shape {
 	if s.depth > maxShapeDepth {
 		s.refuse(at.pos, "the type of %s nests without end", at.key).Help = "give the part that repeats a name, as in #Node: {next?: #Node}"
@@ -198,18 +200,18 @@ func (s *shaper) distribute(choice cue.Value, others []cue.Value, at *node) *mod
 	return choiceOf(shapes)
 }
 
-// intersection reads parts that CUE cannot unify, since one of them contains the whole.
+// intersection reads parts that CUE cannot unify, since one of them contains the whole. A value must fit each part.
 func (s *shaper) intersection(parts []cue.Value, at *node) *model.Shape {
 	shape := &model.Shape{Kinds: model.Any, Rest: anyShape()}
 	for _, part := range parts {
 		each := s.part(part, at)
-		shape.Kinds &= widened(each.Kinds)
+		shape.Kinds &= each.Kinds.Widened()
 		shape.Choices = append(shape.Choices, []*model.Shape{each})
 	}
 	return shape
 }
 
-// part reads a conjunct by itself. One that came from a name is shared, which ends a recursion.
+// part reads one conjunct as if it were a named type. Meeting it again then gives a Ref, which ends the recursion.
 func (s *shaper) part(v cue.Value, at *node) *model.Shape {
 	key := reference{path: v.Path().String(), pos: s.syntax.pos(v.Pos())}
 	if s.named[key] == nil {
@@ -219,7 +221,7 @@ func (s *shaper) part(v cue.Value, at *node) *model.Shape {
 	return &model.Shape{Pos: at.pos, Kinds: shape.Kinds, Ref: shape}
 }
 
-// single reads a value that is no choice.
+// single reads a value that is not a choice.
 func (s *shaper) single(v cue.Value, at *node) *model.Shape {
 	s.level++
 	defer func() { s.level-- }()
@@ -287,8 +289,7 @@ func (s *shaper) field(selector cue.Selector, v cue.Value, record *node) model.S
 	at := s.locate(v, record, field.Name)
 	field.Shape = s.shape(v, at)
 	if !field.Optional && slices.ContainsFunc(conjuncts(v), hasDefault) {
-		doubt := s.diags.Errorf(diag.Schema, at.pos, "the default of %s is never filled in: an event without the field is a dead letter", field.Name)
-		doubt.Severity = diag.Warning
+		doubt := s.diags.Warnf(diag.Schema, at.pos, "the default of %s is never filled in: an event without the field is a dead letter", field.Name)
 		doubt.Help = "remove the *; to fill the field in, use a set step with ?? before the publish"
 	}
 	return field
@@ -324,7 +325,8 @@ func writtenOrder(v cue.Value, depth int) (values []string, ordered bool) {
 	}
 	op, parts := v.Expr()
 	if root, path := v.ReferencePath(); root.Exists() {
-		op, parts = cue.AndOp, []cue.Value{root.LookupPath(path)}
+		op = cue.AndOp
+		parts = []cue.Value{root.LookupPath(path)}
 	}
 	if op != cue.OrOp && op != cue.AndOp {
 		if text, err := v.MarshalJSON(); err == nil {

@@ -80,7 +80,7 @@ func each[T model.Declaration](l *loader, section *node, build func(*node) T) (a
 	return all
 }
 
-// usable gives n, or nil if it is not of the definition's kind at all.
+// usable checks n against a definition of the schema. It gives n, or nil if n cannot be used at all.
 func (l *loader) usable(n *node, definition string) *node {
 	if l.accept(n, catalog.Definition(definition)) {
 		return n

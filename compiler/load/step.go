@@ -57,7 +57,8 @@ func (l *loader) operator(n *node) *node {
 		}
 		before := l.faults
 		l.accept(n, operators.Key(found[0].key).Type)
-		// A step that has lost a part of its operand would make others look wrong.
+		// The step stays usable if only one of its options is faulty. With a faulty operand it is left out, since half
+		// of a step would make later steps look wrong.
 		if l.faults == before || n.refused != nil && !slices.Contains(n.refused, found[0].key) {
 			return found[0]
 		}
@@ -68,7 +69,7 @@ func (l *loader) operator(n *node) *node {
 	return nil
 }
 
-// otherOperators gives ours for what other pipeline tools call differently.
+// otherOperators maps what other pipeline tools call a step to pipec's name for it.
 var otherOperators = map[string]string{
 	"filter": "where", "remap": "set", "map": "set", "dedupe": "deduplicate", "reduce": "summarize", "aggregate": "summarize",
 	"source": "from", "input": "from", "sink": "to", "output": "to", "remove": "drop", "delete": "drop", "keep": "select",
@@ -91,6 +92,10 @@ func (l *loader) refuseStep(n *node, operators []string) {
 	l.refuse(n.pos, "%s has no operator", n.path()).Help = "the operators are " + strings.Join(operators, ", ")
 }
 
+// defaultLateness is how long a window of summarize waits for late events, unless the step says.
+const defaultLateness = time.Minute
+
+// step builds a step that has been checked against the schema. operand is the child that has its operator key.
 func (l *loader) step(n, operand *node) model.Step {
 	at := model.At{Pos: operand.pos, Via: l.referrers(n)}
 	switch operand.key {
@@ -148,12 +153,13 @@ func (l *loader) step(n, operand *node) model.Step {
 		}
 		return &model.Summarize{
 			At: at, Aggregates: operand.assignments(), By: n.get("by").paths(),
-			Every: n.get("every").duration(), Time: l.eventTime(n, "every"), Lateness: cmp.Or(n.get("lateness").duration(), time.Minute),
+			Every: n.get("every").duration(), Time: l.eventTime(n, "every"), Lateness: cmp.Or(n.get("lateness").duration(), defaultLateness),
 		}
 	case "if":
 		if n.refused != nil {
 			return &model.Invalid{At: at}
-		} else if !n.states("then") && !n.states("else") {
+		}
+		if !n.states("then") && !n.states("else") {
 			l.refuse(operand.pos, `%s needs the key "then"`, n.path()).Help = "add then: [steps]; to filter, write where"
 		}
 		return &model.If{At: at, Condition: operand.expr(), Then: l.steps(n.get("then")), Else: l.steps(n.get("else"))}
@@ -197,7 +203,7 @@ func (l *loader) switchStep(at model.At, n *node) model.Step {
 	return step
 }
 
-// eventTime gives a step's time, which means nothing without the key that it is measured against.
+// eventTime gives the `time` of a step. It refuses one without the step's period, which is `every` or `within`.
 func (l *loader) eventTime(step *node, period string) *model.Expr {
 	if step.states("time") && !step.states(period) && step.refused == nil {
 		l.refuse(step.get("time").pos, "time needs the key %q", period).Help = fmt.Sprintf(`add %s: "5m", or remove time`, period)

@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/diag"
 )
 
-// syntax has what evaluated values no longer know about the user's text.
+// syntax indexes the spec's source text, for the positions and references that CUE's evaluated values have lost.
 type syntax struct {
 	// base is the folder that file names are relative to, or empty.
 	base  string
@@ -39,10 +39,8 @@ func newSyntax(instance *build.Instance, absolute bool, firstFile string) *synta
 		s.base, _ = os.Getwd() // without it, names stay absolute
 	}
 	s.start = diag.Pos{File: s.fileName(firstFile), Line: 1, Column: 1}
-	for _, each := range append(instance.Dependencies(), instance) {
-		for _, file := range each.Files {
-			s.index(file)
-		}
+	for _, file := range allFiles(instance) {
+		s.index(file)
 	}
 	for _, file := range instance.Files {
 		s.declare("", file.Decls)

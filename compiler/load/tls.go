@@ -30,8 +30,7 @@ func (l *loader) doubtPlainURL(driver *node) {
 	url := driver.get("url")
 	rest, isPlain := strings.CutPrefix(url.string(), "http://")
 	if isPlain && driver.states("tls") {
-		doubt := l.diags.Errorf(diag.Schema, url.text.Pos, "%s has tls, but its url starts with http://, so nothing would be encrypted", driver.path())
-		doubt.Severity = diag.Warning
+		doubt := l.diags.Warnf(diag.Schema, url.text.Pos, "%s has tls, but its url starts with http://, so nothing would be encrypted", driver.path())
 		doubt.Help = "write https://, or remove tls"
 		doubt.Fix = url.text.FixTo("https://" + rest)
 	}

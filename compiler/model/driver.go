@@ -19,11 +19,11 @@ type Driver struct {
 	Follows bool
 	// DefaultField is the match_field of a rule that states none; empty if a rule must state one.
 	DefaultField string
-	// LabelField is the map in which a pull driver's publishers can say what they send.
+	// LabelField is the map of a pull driver, such as Kafka's headers, in which a publisher can name what it sends.
 	LabelField string
 	// LowerCase names the Fields that are maps with keys in lower case.
 	LowerCase []string
-	// Among gives, for a field, the driver's key that lists its possible values.
+	// Among maps a field to the driver's key that lists its possible values, as Kafka's topic to topics.
 	Among map[string]string
 	// Format is the format of a source that states none.
 	Format string

@@ -58,18 +58,32 @@ func (p Path) Keys() []string {
 	return keys
 }
 
-// HasPrefix reports whether all that a path names is surely a part of what prefix names.
+// HasPrefix reports whether p is prefix, or leads to a part of what prefix leads to.
 func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
 }
 
-// SplitKeys splits a path after its leading keys, which is as far as a span reaches.
+// SplitKeys splits a path before its first index or [*]. The scanner can locate only the part that consists of keys.
 func (p Path) SplitKeys() (keys, rest Path) {
 	n := slices.IndexFunc(p, func(s Segment) bool { return s.Kind != Key })
 	if n < 0 {
 		return p, nil
 	}
 	return p[:n], p[n:]
+}
+
+// LeadingKeys gives the path up to its first index or [*].
+func (p Path) LeadingKeys() Path {
+	keys, _ := p.SplitKeys()
+	return keys
+}
+
+// PathOfKeys gives the path that has these keys.
+func PathOfKeys(keys []string) (path Path) {
+	for _, key := range keys {
+		path = append(path, Segment{Key: key})
+	}
+	return path
 }
 
 // SegmentKind says what a Segment selects.
@@ -95,14 +109,19 @@ type Node interface{ node() }
 // Root is where a Field starts.
 type Root uint8
 
-// The roots: this, $meta, $raw, the # of a predicate, the name of the event's source, which only the checker reads, and
-// the locals, where a path starts with a Binding's ID.
+// The roots.
 const (
+	// Event is `this`.
 	Event Root = iota
+	// Meta is $meta.
 	Meta
+	// Raw is $raw.
 	Raw
+	// Element is the # of a predicate.
 	Element
+	// SourceName is the name of the event's source. A spec cannot spell it: the checker uses it to choose a time zone.
 	SourceName
+	// Local is the record of all locals. A path from it starts with a Binding's ID.
 	Local
 )
 
@@ -113,7 +132,8 @@ type (
 	Field struct {
 		Root Root
 		Path Path
-		// Outer is how many predicates lie between an Element and its own. Only an inlined argument has any.
+		// Outer says whose # an Element is: 0 for the innermost predicate, 1 for the one around that, and so on.
+		// It is above 0 only in an argument that has been inlined into a function's body.
 		Outer int
 	}
 	// Member reads a computed key or index, or a constant one from a computed value.

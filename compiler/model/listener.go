@@ -15,7 +15,7 @@ type Listener struct {
 	Host, Env string
 }
 
-// Listen gives the address that the spec states, or else that which applies if a variable is not set.
+// Listen gives the address that the spec states, or the default of the variable that holds it.
 func (s *Source) Listen() Text {
 	switch listen := Lookup(s.Config, "listen").(type) {
 	case ConfigString:
@@ -34,7 +34,7 @@ func (s *Source) HasUnixSocket() bool {
 	return protocol.Value == "unix"
 }
 
-// Listener reports false for a source that has none on the network.
+// Listener gives the address of a source's network listener. It reports false if the source has none.
 func (s *Source) Listener() (Listener, bool) {
 	l := Listener{Protocol: "tcp"}
 	if s.HasUnixSocket() {

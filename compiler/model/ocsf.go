@@ -4,7 +4,7 @@ package model
 type OCSF struct {
 	At
 	Class Text
-	// HasMap says that Map builds a new event. Otherwise the event is held to the class as it is.
+	// HasMap says that Map builds a new event. Otherwise the step validates the event as it is against the class.
 	HasMap bool
 	Map    []Assignment
 	// OrBaseEvent makes a base event of one that lacks what the class requires.
@@ -12,7 +12,8 @@ type OCSF struct {
 
 	// Known is checked: without a map, it has every attribute that the event can have. It is nil if that may be any.
 	Known []KnownAttribute
-	// Claims is checked: without a map, it has the attributes that the step sets, and that the event may have already.
+	// Claims is checked: without a map, it has the attributes that the step derives itself, such as class_uid, and
+	// that the incoming event may already have.
 	Claims []Path
 	// HasUnmapped is checked: the events that come to a map are known to have a field unmapped, as OCSF events do.
 	HasUnmapped bool
@@ -20,11 +21,12 @@ type OCSF struct {
 	SourceType string
 }
 
-// TagPlace is checked: it says where the source type lies in the events that come to a step that edits.
+// TagPlace is checked: it says where the tag, the field source_type, lies in the events that reach an editing step.
+// An ocsf step moves it from the top level into unmapped.
 type TagPlace struct {
 	// MayBeMoved says that some have it in unmapped, and IsMoved that all do.
 	MayBeMoved, IsMoved bool
-	// IsFixed says that the step is in a parser, which cannot lose it.
+	// IsFixed says that the step is in a parser, whose events must keep their tag.
 	IsFixed bool
 }
 
@@ -42,14 +44,7 @@ type KnownAttribute struct {
 
 // UsesOCSF reports whether any step is an OCSF, behind which the source type lies in unmapped.
 func (s *Spec) UsesOCSF() bool {
-	var steps []Step
-	for _, parser := range s.Parsers {
-		steps = append(steps, parser.Steps...)
-	}
-	for _, pipeline := range s.Pipelines {
-		steps = append(steps, pipeline.Steps...)
-	}
-	for _, step := range Flatten(steps) {
+	for _, step := range s.AllSteps() {
 		_, isOCSF := step.(*OCSF)
 		if isOCSF {
 			return true

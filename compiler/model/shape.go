@@ -19,6 +19,14 @@ const (
 	Any    = Null | Bool | Number | String | List | Record
 )
 
+// Widened adds Int to Float, since JSON does not tell 2 from 2.0.
+func (k Kinds) Widened() Kinds {
+	if k&Float != 0 {
+		return k | Int
+	}
+	return k
+}
+
 // Shape is a declared type: an #event, or a driver's or a format's fields. A value fits if it keeps to
 // every part. A null is tested against Kinds alone.
 type Shape struct {
@@ -61,7 +69,7 @@ type ShapeField struct {
 	Name     string
 	Optional bool
 	Shape    *Shape
-	// Instead names the fields of which any would do in its place. Only messages use it.
+	// Instead names other fields, any of which would satisfy the requirement too. Only messages use it.
 	Instead []string
 }
 
@@ -93,13 +101,14 @@ const (
 	FormUnique Form = "list.UniqueItems"
 )
 
-// Resolved gives the shape with the parts of its Ref in place of that.
+// Resolved gives the named type that the shape refers to, or the shape itself if it has no Ref.
 func (s *Shape) Resolved() *Shape {
 	if s == nil || s.Ref == nil {
 		return s
 	}
 	resolved := *s.Ref.Resolved()
-	resolved.Pos, resolved.Name = s.Pos, ""
+	resolved.Pos = s.Pos
+	resolved.Name = ""
 	resolved.Kinds |= s.Kinds & Null
 	return &resolved
 }

@@ -29,20 +29,3 @@ func (s *Sigma) Given() (names []string) {
 	}
 	return names
 }
-
-// Multiplies reports whether a step can make several events of one.
-func Multiplies(step Step) bool {
-	switch step.(type) {
-	case *Unroll, *Sigma:
-		return true
-	}
-	return false
-}
-
-// PathOfKeys gives the path that has these keys.
-func PathOfKeys(keys []string) (path Path) {
-	for _, key := range keys {
-		path = append(path, Segment{Key: key})
-	}
-	return path
-}

@@ -1,5 +1,6 @@
-// Package model is a spec as plain Go values with positions. The loader builds it, the checker fills
-// in the fields marked "checked", and the planner reads it. Slices keep the order of the spec.
+// Package model is a spec as plain Go values with positions. The loader builds it, the checker completes it, and the
+// planner reads it. A comment that calls a field "checked" means that the checker fills that field in, and that it is
+// empty before. Slices keep the order of the spec.
 package model
 
 import (
@@ -41,7 +42,7 @@ type Spec struct {
 // Renaming gives the state of a component to another. Both are named with their section, as in "sinks.archive".
 type Renaming struct{ Old, New Text }
 
-// Limits are in bytes, but for Depth and Paths. Defaults are filled in.
+// Limits has the spec's limits, with defaults filled in. Depth and Paths are counts, and the others are bytes.
 type Limits struct {
 	EventSize, Depth, RequestSize, Memory, Paths int64
 }
@@ -122,6 +123,7 @@ func (s *Source) TakesEncodingOf(parser *Parser) bool {
 // Choices picks, from the spec's parsers, the parsers that the source may choose for a record.
 func (s *Source) Choices(parsers []*Parser) []*Parser {
 	names := s.BoundTypes()
+	// Where the spec fixes no type, a push source keeps the one that the sender names, which may be any.
 	keepsLabels := s.Driver.Arrival == Push
 	if s.SourceType != nil {
 		names = append(names, s.SourceType.Value)
@@ -144,7 +146,8 @@ func (s *Source) Choices(parsers []*Parser) []*Parser {
 func (s *Source) BoundTypes() (names []string) {
 	tokens, _ := Lookup(s.Config, "tokens").(ConfigList)
 	for _, token := range tokens {
-		if name, isBound := Lookup(token.(ConfigStruct).Settings, "source_type").(ConfigString); isBound && !slices.Contains(names, name.Value) {
+		name, isBound := Lookup(token.(ConfigStruct).Settings, "source_type").(ConfigString)
+		if isBound && !slices.Contains(names, name.Value) {
 			names = append(names, name.Value)
 		}
 	}
@@ -230,7 +233,8 @@ type Sink struct {
 	Event column.Column
 }
 
-// TakesColumns reports whether the sink writes by the type of its events. One with a choice of formats does so for Parquet.
+// TakesColumns reports whether the sink lays its output out by the type of its events. A sink that has a choice
+// of formats does so only for Parquet.
 func (s *Sink) TakesColumns() bool {
 	format, hasFormat := Lookup(s.Config, "format").(ConfigString)
 	return s.Driver != nil && s.Driver.IsTyped && (!hasFormat || format.Value == "parquet")

@@ -1,6 +1,6 @@
 package model
 
-// Branches gives the places of the lists of steps among which an if or a switch chooses. The last is the else.
+// Branches gives a pointer to each list of steps among which an if or a switch chooses. The last is the else.
 func Branches(step Step) (branches []*[]Step) {
 	switch step := step.(type) {
 	case *If:
@@ -26,6 +26,26 @@ func Nested(step Step) (lists [][]Step) {
 		lists = append(lists, *branch)
 	}
 	return lists
+}
+
+// Multiplies reports whether a step can make several events of one.
+func Multiplies(step Step) bool {
+	switch step.(type) {
+	case *Unroll, *Sigma:
+		return true
+	}
+	return false
+}
+
+// AllSteps gives the steps of every parser and pipeline, with all the steps inside them.
+func (s *Spec) AllSteps() (all []Step) {
+	for _, parser := range s.Parsers {
+		all = append(all, Flatten(parser.Steps)...)
+	}
+	for _, pipeline := range s.Pipelines {
+		all = append(all, Flatten(pipeline.Steps)...)
+	}
+	return all
 }
 
 // Flatten gives steps and all the steps inside them, in the order of the spec.

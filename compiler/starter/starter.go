@@ -39,22 +39,21 @@ func Schema() map[string][]byte {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// Files gives a starter for a folder. It refuses one that has a spec, and leaves other files that are there alone.
+// Files gives the files of a starter for the folder dir, by their relative paths. It refuses a folder that has a
+// spec.cue. Other files that the folder has are left out, except for the copy of the schema, which is always renewed.
 func Files(dir, starter, version string) (map[string][]byte, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(dir, "spec.cue")); err == nil {
+	if exists(filepath.Join(dir, "spec.cue")) {
 		return nil, fmt.Errorf("%s already exists", filepath.Join(dir, "spec.cue"))
 	}
 	if !semver.IsValid(version) || module.IsPseudoVersion(version) || semver.Build(version) != "" {
 		version = "latest"
 	}
-	values := map[string]string{
-		"Name":    cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-"), "pipeline"),
-		"Version": version, "Language": cue.LanguageVersion(),
-	}
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-")
+	values := map[string]string{"Name": cmp.Or(name, "pipeline"), "Version": version, "Language": cue.LanguageVersion()}
 	// A starter is a source for the shared spec, or else a folder with a spec of its own.
 	folder := "starters/" + starter
 	source, err := templates.Files.ReadFile(folder + ".cue")
@@ -66,15 +65,21 @@ func Files(dir, starter, version string) (map[string][]byte, error) {
 	return files, errors.Join(render(files, "starters/common", dir, values), render(files, folder, dir, values))
 }
 
-// render adds a folder's templates to files, but for those that dir already has.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// render adds the templates in a folder to files, except those that dir already has.
 func render(files map[string][]byte, folder, dir string, values map[string]string) error {
 	return fs.WalkDir(templates.Files, folder, func(name string, entry fs.DirEntry, err error) error {
 		target := strings.TrimPrefix(name, folder+"/")
-		if _, absent := os.Stat(filepath.Join(dir, target)); err != nil || entry.IsDir() || absent == nil {
+		if err != nil || entry.IsDir() || exists(filepath.Join(dir, target)) {
 			return err
 		}
 		var text bytes.Buffer
-		err = template.Must(template.New(path.Base(name)).Delims("[[", "]]").ParseFS(templates.Files, name)).Execute(&text, values)
+		parsed := template.Must(template.New(path.Base(name)).Delims("[[", "]]").ParseFS(templates.Files, name))
+		err = parsed.Execute(&text, values)
 		files[target] = text.Bytes()
 		return err
 	})

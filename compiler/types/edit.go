@@ -75,8 +75,8 @@ func (t *Type) Update(path model.Path, change func(*Type) *Type) *Type {
 	return t.With(path[0].Key, after)
 }
 
-// Narrow is Update for a test that change describes: change gives the values that pass it. If null does
-// not pass, the path's parents are known to be records.
+// Narrow gives the type of t once the value at a path is known to pass a test. change gives the values that pass it.
+// If null does not pass, the path's parents are known to be records.
 func (t *Type) Narrow(path model.Path, change func(*Type) *Type) *Type {
 	t = t.Update(path, change)
 	if change(Of(model.Null)).May(model.Null) {
@@ -97,7 +97,7 @@ func Overlay(top, below *Type) *Type {
 		return top
 	}
 	both := union(top, below)
-	// A stray field of the same name is no reason to forget a declared order.
+	// A declared order is kept, even though the other side might be an undeclared field of the same name.
 	for _, side := range []*Type{top, below} {
 		if both.Order == nil && side.Order != nil {
 			both = both.edit(func(t *Type) { t.Order = side.Order })
@@ -116,7 +116,8 @@ func (t *Type) Merge(other *Type) *Type {
 	}
 	t, other = t.unfolded(), other.unfolded()
 	overlay := func(below, top *Type) *Type {
-		merged, kept := other.inside(model.Record, cmp.Or(top, other.rest, Any)), cmp.Or(below, t.rest, Any)
+		merged := other.inside(model.Record, cmp.Or(top, other.rest, Any))
+		kept := cmp.Or(below, t.rest, Any)
 		if top != nil && top.Gone == nil && kept == Any && merged.MayBeNull() {
 			// The event may have had a field of that name, but the spec surely means the merged one.
 			return merged.Assume()
@@ -136,14 +137,16 @@ func (t *Type) Redact(matches func(string) bool) *Type {
 	}
 	after := *t
 	after.fold = nil
-	after.element, after.rest = t.element.Redact(matches), t.rest.Redact(matches)
+	after.element = t.element.Redact(matches)
+	after.rest = t.rest.Redact(matches)
 	after.fields = merge(t.fields, nil, func(field, _ *Type) *Type { return field.Redact(matches) })
 	if t.May(model.String) {
 		after.bounds = nil
 	}
 	tested := 0
 	for value := range t.Values() {
-		if text, ok := Unquote(value); ok && (tested > maxTested || matches(text)) {
+		text, isText := Unquote(value)
+		if isText && (tested > maxTested || matches(text)) {
 			after.listed &^= model.String
 			break
 		}
@@ -174,7 +177,7 @@ func (t *Type) RedactNumbers(path model.Path) *Type {
 	return after
 }
 
-// Parts gives the type of the parts of a string or a list.
+// Parts gives the type of a piece of a string or a list: the same kinds and elements, but no listed values or bounds.
 func (t *Type) Parts() *Type {
 	return t.edit(func(t *Type) { *t = Type{Kinds: t.Kinds, Assumed: t.Assumed, element: t.element} })
 }

@@ -2,8 +2,9 @@ package types
 
 import "github.com/pipec-dev/pipec/compiler/model"
 
-// fold stands for the fields of a declared record that is not written out. They are worked out when one is
-// read or changed, so a spec is checked at any depth. What walks a whole type takes the record for an open one.
+// fold stands for the fields of a declared record that has not been written out, because its type is recursive or very
+// large. They are worked out when a step reads or changes one, so a spec is checked at any depth. Code that walks a
+// whole type, such as String, sees the record as an open one.
 type fold struct {
 	shape    *model.Shape
 	declarer *declarer
@@ -32,7 +33,11 @@ func (t *Type) unfolded() *Type {
 		f.record = new(Type)
 		f.declarer.record(f.record, f.shape.Resolved(), 0)
 	}
-	return t.edit(func(t *Type) { t.fields, t.rest, t.fold = f.record.fields, f.record.rest, nil })
+	return t.edit(func(t *Type) {
+		t.fields = f.record.fields
+		t.rest = f.record.rest
+		t.fold = nil
+	})
 }
 
 // withoutFold gives t with no knowledge of folded fields.

@@ -13,7 +13,7 @@ type Conflict struct {
 	Path model.Path
 	Got  *Type
 	Want *model.Shape
-	// Instead is that of a missing field.
+	// Instead names other fields that would do in place of a missing one.
 	Instead []string
 }
 
@@ -33,11 +33,13 @@ func (t *Type) proves(shape *model.Shape) bool {
 
 type prover struct{ conflicts []Conflict }
 
+// value compares the type of one value with its declared shape. It gives the part of the shape that is left to test
+// at run time, or nil, and records the conflicts. optional says that the value may be null or absent.
 func (p *prover) value(path model.Path, t *Type, declared *model.Shape, optional bool) *model.Shape {
 	if declared.IsAny() {
 		return nil
 	}
-	// Every type ends in Any, so this also ends the walk of a recursive shape.
+	// Walking down any type reaches Any in the end, so this also ends the walk of a recursive shape.
 	if t == Unknown || t == Any {
 		return declared
 	}
@@ -71,7 +73,9 @@ func (p *prover) value(path model.Path, t *Type, declared *model.Shape, optional
 		return declared
 	}
 	if !allFit {
-		left.Enum, left.Ordered, left.Bounds = shape.Enum, shape.Ordered, shape.Bounds
+		left.Enum = shape.Enum
+		left.Ordered = shape.Ordered
+		left.Bounds = shape.Bounds
 	}
 	// A type does not know the size of a list or a record.
 	if !allFit || t.May(kinds&(model.List|model.Record)) {
@@ -93,7 +97,7 @@ func (t *Type) provesOne(kind model.Kinds, choices []*model.Shape) bool {
 	return !t.May(kind) || slices.ContainsFunc(choices, t.Only(kind).proves)
 }
 
-// conflicts reports whether no value of t fits, leaving aside a null that is only a possibility.
+// conflicts reports whether no value of t fits. A null that t allows beside other kinds does not count as fitting.
 func (t *Type) conflicts(kinds model.Kinds, someScalarFits bool) bool {
 	if t.Kinds == model.Null {
 		return kinds&model.Null == 0 && !t.Assumed
@@ -258,9 +262,11 @@ func constantFits(value string, shape *model.Shape) (may, must bool) {
 		var mayOne, mustOne bool
 		for _, choice := range group {
 			some, all := Constant(value).scalarsFit(choice)
-			mayOne, mustOne = mayOne || some, mustOne || all
+			mayOne = mayOne || some
+			mustOne = mustOne || all
 		}
-		may, must = may && mayOne, must && mustOne
+		may = may && mayOne
+		must = must && mustOne
 	}
 	return may, must
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// A declared type can be recursive, or use a definition in so many places that it is too large to write
-// out. Records are then left folded: where they repeat, below maxDepth, and in a type of more than
-// maxDeclaredParts below the depth that keeps it within maxShownParts. All of it is enforced at run time.
+// A declared type can be recursive, or use a definition in so many places that it is too large to write out. Some of
+// its records are then left as a fold, whose fields are worked out only when they are read. A record is folded where a
+// recursive type repeats, and below maxDepth. A type of more than maxDeclaredParts is written out only as deep as
+// maxShownParts allows. The test at run time always covers the whole type.
 const (
 	maxDepth         = 24
 	maxDeclaredParts = 10_000
@@ -40,6 +41,7 @@ func isWithin(shape *model.Shape, depth, parts int) bool {
 			return
 		}
 		if shape.Ref != nil {
+			// open has the named shapes that are being converted, so that a recursive one ends where it repeats.
 			open = append(open, shape.Ref)
 			count(shape.Ref, depth)
 			open = open[:len(open)-1]
@@ -65,7 +67,7 @@ func isWithin(shape *model.Shape, depth, parts int) bool {
 	return parts >= 0
 }
 
-// declarer turns one shape into a type.
+// declarer converts a shape, and the shapes inside it, to types.
 type declarer struct {
 	undeclared *Type
 	// open has the named shapes that are being turned, so that a recursive one ends where it repeats.
@@ -131,7 +133,9 @@ func declareScalars(shape *model.Shape) *Type {
 		values = Union(each...).Only(t.Kinds)
 	}
 	t.Kinds = t.Kinds&^Scalar | values.Kinds
-	t.listed, t.values, t.domain = values.listed, values.values, values.domain
+	t.listed = values.listed
+	t.values = values.values
+	t.domain = values.domain
 	if shape.Ordered {
 		for _, value := range shape.Enum {
 			t.Order = append(t.Order, canonical(value))
@@ -171,8 +175,8 @@ func (d *declarer) record(t *Type, shape *model.Shape, depth int) {
 	}
 }
 
-// conditionalFields lets a closed record's `if` declare fields. Where the test fails, a field of the same
-// name may ride along with any value, so the type is only assumed.
+// conditionalFields adds the fields that the `if`s of a closed record declare. An event that fails the test may still
+// have a field of that name, with any value, so their types are only assumed.
 func (d *declarer) conditionalFields(t *Type, shape *model.Shape, depth int) {
 	if orAny(t.rest).Gone == nil {
 		return
@@ -188,21 +192,16 @@ func (d *declarer) conditionalFields(t *Type, shape *model.Shape, depth int) {
 	}
 }
 
-// kindsOf counts whole numbers as floats, since 2.0 is of kind Int.
-func kindsOf(shape *model.Shape) model.Kinds {
-	if shape.Kinds&model.Float != 0 {
-		return shape.Kinds | model.Int
-	}
-	return shape.Kinds
-}
+// kindsOf gives the kinds of the values that fit a shape. A whole number fits float too.
+func kindsOf(shape *model.Shape) model.Kinds { return shape.Kinds.Widened() }
 
 // IsTime reports whether the type's text is RFC 3339, because a function has made it or it is declared as time.Time.
 func (t *Type) IsTime() bool {
 	return t.Meaning == Time || slices.Contains(t.bounds, model.Bound{Operand: string(model.FormTime)})
 }
 
-// facts writes the constraints on a shape's scalars that are no CUE bounds, each as a Bound with no Op. A
-// type carries them with its bounds, which proves that its values fit the same constraint elsewhere.
+// facts encodes the sizes, validators and choices of a shape's scalars, each as a Bound with no Op and a describing text.
+// A type keeps them among its bounds. Finding the same text there later proves that its values meet that constraint.
 func facts(shape *model.Shape) []model.Bound {
 	var all []model.Bound
 	if shape.Kinds&model.String != 0 {
@@ -257,5 +256,11 @@ func Within(value string, bound model.Bound) bool {
 	default:
 		return true
 	}
-	return order < 0 && bound.Op[0] == '<' || order > 0 && bound.Op[0] == '>' || order == 0 && len(bound.Op) == 2
+	switch {
+	case order < 0:
+		return strings.HasPrefix(bound.Op, "<")
+	case order > 0:
+		return strings.HasPrefix(bound.Op, ">")
+	}
+	return strings.HasSuffix(bound.Op, "=")
 }

@@ -19,11 +19,12 @@ type Type struct {
 	Kinds model.Kinds
 	// Gone is set for a field that cannot be read.
 	Gone *Cause
-	// Assumed marks a claim that nothing enforces. It can show a mistake, but it proves nothing.
+	// Assumed marks a type that nothing enforces, such as that of a field of the suricata format. It is good enough to
+	// report a mistake, but not to leave out a test at run time.
 	Assumed bool
 	// Order lists the values of an @ordered() field, as JSON text.
 	Order []string
-	// LostOrder marks text of which only some has a declared order.
+	// LostOrder marks the union of an @ordered() field with other text, which has no Order any more.
 	LostOrder bool
 	Meaning   Meaning
 	// LowerKeys marks a record whose keys are all in lower case.
@@ -32,7 +33,7 @@ type Type struct {
 	MovedTag bool
 	// OCSF is the type of those of the events that an ocsf step has made, or nil if there are none.
 	OCSF *Type
-	// Spoiled is an edit since that step, which may have made them invalid.
+	// Spoiled points at an edit since that ocsf step which may have made those events invalid, or is nil.
 	Spoiled *Cause
 	// Alerts points at a sigma step that has made some of the events, whose former fields are therefore in event.
 	Alerts *Cause
@@ -222,7 +223,8 @@ func (t *Type) Get(path model.Path) *Type {
 	return t
 }
 
-// inside gives the type of reading part, which t has when it is of this kind.
+// inside gives the type of reading a field or an element of t. part is its type if t is of this kind, a record or
+// a list. If t may be anything else, the read may give null.
 func (t *Type) inside(kind model.Kinds, part *Type) *Type {
 	switch {
 	case t == Unknown:

@@ -50,6 +50,7 @@ func union(a, b *Type) *Type {
 	return new(both)
 }
 
+// same reports whether two types are equal, comparing their parts by identity. It lets a result share an operand.
 func (t *Type) same(other *Type) bool {
 	return t.Kinds == other.Kinds && t.Gone == other.Gone && t.Assumed == other.Assumed &&
 		t.LostOrder == other.LostOrder && t.Meaning == other.Meaning &&
@@ -60,6 +61,7 @@ func (t *Type) same(other *Type) bool {
 }
 
 func (t *Type) joinScalars(a, b *Type) {
+	// A kind stays listed unless one side has it without listing its values.
 	t.listed = t.Kinds & Scalar &^ (a.Kinds &^ a.listed) &^ (b.Kinds &^ b.listed)
 	if t.listed != 0 {
 		t.values = merge(a.values, b.values, nil)
@@ -125,11 +127,9 @@ func (t *Type) joinRecords(a, b *Type) {
 	}
 	switch {
 	case !a.May(model.Record):
-		t.fields, t.rest, t.fold = b.fields, b.rest, b.fold
-		t.LowerKeys, t.MovedTag = b.LowerKeys, b.MovedTag
+		t.copyRecord(b)
 	case !b.May(model.Record):
-		t.fields, t.rest, t.fold = a.fields, a.rest, a.fold
-		t.LowerKeys, t.MovedTag = a.LowerKeys, a.MovedTag
+		t.copyRecord(a)
 	case a.fold != nil && b.fold != nil:
 		// Two folds are not opened, since both may go on for ever.
 		if a.fold.shape == b.fold.shape {
@@ -146,6 +146,15 @@ func (t *Type) joinRecords(a, b *Type) {
 		t.LowerKeys = a.LowerKeys && b.LowerKeys
 		t.MovedTag = a.MovedTag && b.MovedTag
 	}
+}
+
+// copyRecord gives t all that another type says about records.
+func (t *Type) copyRecord(from *Type) {
+	t.fields = from.fields
+	t.rest = from.rest
+	t.fold = from.fold
+	t.LowerKeys = from.LowerKeys
+	t.MovedTag = from.MovedTag
 }
 
 // AnyMember gives the type of reading a computed key or index.

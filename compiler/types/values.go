@@ -136,7 +136,11 @@ func (t *Type) Values() iter.Seq[string] {
 			}
 		}
 		if t.May(model.Bool &^ t.listed) {
-			_ = yield("false") && yield("true")
+			for _, value := range []string{"false", "true"} {
+				if !yield(value) {
+					return
+				}
+			}
 		}
 	}
 }

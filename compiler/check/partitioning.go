@@ -5,47 +5,55 @@ import (
 
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/expr"
-	"github.com/pipec-dev/pipec/compiler/function"
 	"github.com/pipec-dev/pipec/compiler/model"
 )
 
-// spread is how events were shared out among workers or replicas, and what was done to them since.
-type spread struct {
+// A step with state works only if all events with equal keys reach the same worker and replica. This file proves that:
+// it rewrites the step's keys in terms of the event as it was when it was routed, and tests whether they determine
+// the routing key.
+
+// partitioning says how events were shared out among workers or replicas, and what steps have changed since.
+type partitioning struct {
 	pos diag.Pos
-	// key decided where each went; nil if nothing did.
+	// key is the expression that decided where each event went. It is nil if they were shared out in no particular way.
 	key *model.Expr
-	// readers says that the workers are a source's. lenient follows a mistake.
-	readers, lenient bool
-	since            *rewrite
+	// readers says that the workers are the readers of a source.
+	readers bool
+	// lenient is set after a mistake in the key. Nothing more is then reported about it.
+	lenient bool
+	// since has the changes of the latest step, and through that those of the earlier ones.
+	since *rewrite
 }
 
-// rewrite is what a step does to fields.
+// rewrite is the changes of one step, in a linked list from the latest step to the earliest.
 type rewrite struct {
 	changes []change
 	earlier *rewrite
 }
 
-// change gives a field a value in terms of the event before, or one that cannot be told if that is nil.
+// change says that a step gives a field or a local a new value. value is an expression on the event before the step,
+// or nil if there is none that describes it. An empty path stands for the whole event.
 type change struct {
 	root  model.Root
 	path  model.Path
 	value model.Node
 }
 
-func sourceSpread(source *model.Source) spread {
-	way := spread{pos: source.Pos}
+func sourcePartitioning(source *model.Source) partitioning {
+	split := partitioning{pos: source.Pos}
 	if slices.ContainsFunc(source.Driver.Fields.Fields, func(field model.ShapeField) bool { return field.Name == "partition" }) {
-		way.key = &model.Expr{Source: model.Text{Value: "$meta.key"}, Root: model.Field{Root: model.Meta, Path: model.Path{{Key: "key"}}}}
+		split.key = &model.Expr{Source: model.Text{Value: "$meta.key"}, Root: model.Field{Root: model.Meta, Path: model.Path{{Key: "key"}}}}
 	}
-	return way
+	return split
 }
 
-func topicSpread(topic *model.Topic) spread {
+func topicPartitioning(topic *model.Topic) partitioning {
 	key, _ := model.Lookup(topic.Kafka, "key").(*model.Expr)
-	return spread{pos: topic.Pos, key: key, lenient: topic.Broken || key != nil && key.Root == nil}
+	return partitioning{pos: topic.Pos, key: key, lenient: topic.Broken || key != nil && key.Root == nil}
 }
 
-func rewriteOf(step model.Step) (changes []change) {
+// changesOf gives what a step does to fields. A change in a nested step has no value, since it may not happen.
+func changesOf(step model.Step) (changes []change) {
 	assign := func(fields []model.Assignment, known bool) {
 		for _, field := range fields {
 			changes = append(changes, change{path: field.Target.Path})
@@ -92,7 +100,7 @@ func rewriteOf(step model.Step) (changes []change) {
 	for _, nested := range model.Nested(step) {
 		for _, inner := range nested {
 			if _, isCopy := inner.(*model.Fork); !isCopy {
-				for _, c := range rewriteOf(inner) {
+				for _, c := range changesOf(inner) {
 					changes = append(changes, change{path: c.path})
 				}
 			}
@@ -103,13 +111,13 @@ func rewriteOf(step model.Step) (changes []change) {
 
 func changesAt(paths []model.FieldPath) (changes []change) {
 	for _, path := range paths {
-		keys, _ := path.Path.SplitKeys()
-		changes = append(changes, change{path: keys})
+		changes = append(changes, change{path: path.Path.LeadingKeys()})
 	}
 	return changes
 }
 
-// selection changes the records that a select keeps only a part of. What it leaves out altogether cannot be read.
+// selection gives the changes of select's list form: each record of which it keeps only a part has changed. The fields
+// that it leaves out altogether need no change, since nothing can read them.
 func selection(step *model.Select) (changes []change) {
 	for _, path := range step.Paths {
 		keys, rest := path.Path.SplitKeys()
@@ -124,7 +132,7 @@ func selection(step *model.Select) (changes []change) {
 	return changes
 }
 
-// replacement gives the fields of a record that the spec spells out. Any other field may have any value.
+// replacement gives the changes of replace: the fields of a record literal, and then an unknown change of everything else.
 func replacement(step *model.Replace) (changes []change) {
 	literal, _ := step.Record.Root.(model.RecordOf)
 	for i, key := range literal.Keys {
@@ -133,7 +141,7 @@ func replacement(step *model.Replace) (changes []change) {
 	return append(changes, change{path: model.Path{}})
 }
 
-// mergedFields goes by the names in a record that the spec spells out. Any other may change any field.
+// mergedFields gives the changes of merge: the record's fields if their names are known, or else any field.
 func mergedFields(step *model.Merge) (changes []change) {
 	names, isKnown := expr.KeysOf(step.Record.Root)
 	if !isKnown {
@@ -145,44 +153,46 @@ func mergedFields(step *model.Merge) (changes []change) {
 	return changes
 }
 
-func (way spread) after(changes []change) spread {
-	if way.key != nil && changes != nil {
-		way.since = &rewrite{changes, way.since}
+func (split partitioning) after(changes []change) partitioning {
+	if split.key != nil && changes != nil {
+		split.since = &rewrite{changes, split.since}
 	}
-	return way
+	return split
 }
 
 func (s stream) after(changes []change) stream {
 	if s.workers != nil {
 		s.workers = new(s.workers.after(changes))
 	}
-	s.spreads = slices.Clone(s.spreads)
-	for i, way := range s.spreads {
-		s.spreads[i] = way.after(changes)
+	s.partitionings = slices.Clone(s.partitionings)
+	for i, split := range s.partitionings {
+		s.partitionings[i] = split.after(changes)
 	}
 	return s
 }
 
 // keepsTogether reports whether events with equal keys have all gone to one place.
-func (way spread) keepsTogether(keys []model.Node) bool {
-	if way.lenient || slices.Contains(keys, nil) {
+func (split partitioning) keepsTogether(keys []model.Node) bool {
+	if split.lenient || slices.Contains(keys, nil) {
 		return true
 	}
-	if way.key == nil {
+	if split.key == nil {
 		return false
 	}
+	// Undoing steps can double an expression each time. Past this many nodes, the keys get the benefit of the doubt.
 	budget := 10_000
 	known := map[string]bool{}
 	for _, key := range keys {
-		for r := way.since; r != nil && key != nil; r = r.earlier {
+		for r := split.since; r != nil && key != nil; r = r.earlier {
 			key = r.undo(key, &budget)
 		}
 		learn(known, key)
 	}
-	return budget <= 0 || determined(way.key.Root, known)
+	return budget <= 0 || determined(split.key.Root, known)
 }
 
-// undo writes a node in terms of the event before the rewrite, or gives nil.
+// undo rewrites an expression in terms of the event before the step, or gives nil if that is impossible. budget counts
+// down the nodes that may still be visited.
 func (r *rewrite) undo(node model.Node, budget *int) model.Node {
 	*budget--
 	if *budget <= 0 {
@@ -197,9 +207,11 @@ func (r *rewrite) undo(node model.Node, budget *int) model.Node {
 		if c.root != field.Root || !slices.Equal(c.path[:shared], field.Path[:shared]) {
 			continue
 		}
-		if origin, isField := c.value.(model.Field); isField && shared == len(c.path) {
-			return model.Field{Root: origin.Root, Path: slices.Concat(origin.Path, field.Path[shared:])}
-		} else if len(c.path) == len(field.Path) {
+		copied, isField := c.value.(model.Field)
+		if isField && shared == len(c.path) {
+			return model.Field{Root: copied.Root, Path: slices.Concat(copied.Path, field.Path[shared:])}
+		}
+		if len(c.path) == len(field.Path) {
 			return c.value
 		}
 		return nil
@@ -207,7 +219,7 @@ func (r *rewrite) undo(node model.Node, budget *int) model.Node {
 	return node
 }
 
-// learn notes that a node's value is known, and so are those that a literal puts side by side.
+// learn adds an expression to the known ones. The elements of a known list or record literal are known too.
 func learn(known map[string]bool, node model.Node) {
 	switch node.(type) {
 	case nil:
@@ -220,6 +232,7 @@ func learn(known map[string]bool, node model.Node) {
 	known[expr.Canonical(node)] = true
 }
 
+// determined reports whether the values of the known expressions decide the value of node.
 func determined(node model.Node, known map[string]bool) bool {
 	switch node := node.(type) {
 	case model.Field:
@@ -230,7 +243,7 @@ func determined(node model.Node, known map[string]bool) bool {
 		}
 		return false
 	case model.Call:
-		if row, _ := function.Lookup(node.Name); row.Volatile {
+		if expr.RowOf(node).Volatile {
 			return false
 		}
 	}

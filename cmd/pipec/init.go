@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -19,8 +18,12 @@ func initCommand() *cobra.Command {
 	choiceFlag(cmd, &source, "template", "where the starter reads from", starter.Names...)
 	cmd.Flags().BoolVar(&onlySchema, "schema", false, "only bring the copy of the schema up to date")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		dir := cmp.Or(append(args, ".")...)
-		files, err := starter.Schema(), error(nil)
+		dir := "."
+		if len(args) > 0 {
+			dir = args[0]
+		}
+		var err error
+		files := starter.Schema()
 		if !onlySchema {
 			files, err = starter.Files(dir, source, version())
 		}
@@ -28,7 +31,8 @@ func initCommand() *cobra.Command {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(files)) {
-			if err := replaceFile(filepath.Join(dir, name), files[name]); err != nil {
+			err = replaceFile(filepath.Join(dir, name), files[name])
+			if err != nil {
 				return err
 			}
 		}

@@ -15,19 +15,20 @@ type destination struct {
 	template *model.Template
 }
 
-// spelling is the names that a template can give.
-type spelling struct {
+// possibleNames describes the names that a template can give.
+type possibleNames struct {
 	// parts has the possible texts of each part; nil for any.
 	parts [][]string
-	// certain says that every part always has one of its texts.
+	// certain says that no part can be null, or any text but those listed.
 	certain bool
-	// doubtful follows a mistake in the template, or in what it reads.
+	// doubtful is set after a mistake in the template, or in what it reads. Nothing more is then reported about it.
 	doubtful bool
 }
 
-func (c *checker) spell(template *model.Template, scope expr.Scope) spelling {
+// namesOf types a template, and gives its possible names.
+func (c *checker) namesOf(template *model.Template, scope expr.Scope) possibleNames {
 	holes, ok := c.Template(template, scope)
-	s := spelling{certain: ok, doubtful: !ok}
+	s := possibleNames{certain: ok, doubtful: !ok}
 	if !ok {
 		s.parts = [][]string{nil}
 	}
@@ -50,16 +51,18 @@ func (c *checker) spell(template *model.Template, scope expr.Scope) spelling {
 	return s
 }
 
-// spellingAt gives what is known of a destination so far: at first, only its literal text.
-func (c *checker) spellingAt(d destination) spelling {
-	if _, known := c.spellings[d]; !known {
-		c.quietly(func() { c.spellings[d] = c.spell(d.template, unknownStream.Scope) })
+// namesAt gives what is known so far of the names at a destination. At first that is only the template's literal text.
+func (c *checker) namesAt(d destination) possibleNames {
+	_, known := c.templateNames[d]
+	if !known {
+		c.quietly(func() { c.templateNames[d] = c.namesOf(d.template, unknownStream.Scope) })
 	}
-	return c.spellings[d]
+	return c.templateNames[d]
 }
 
 // fits reports whether the template can give a name.
-func (s spelling) fits(name string) bool {
+func (s possibleNames) fits(name string) bool {
+	// ends has the offsets in name at which the parts so far can end, in ascending order.
 	ends := []int{0}
 	for _, texts := range s.parts {
 		var next []int
@@ -82,10 +85,11 @@ func (s spelling) fits(name string) bool {
 	return ends[len(ends)-1] == len(name)
 }
 
+// maxNames is the most names that are listed one by one.
 const maxNames = 1 << 16
 
 // names gives every name, unless there are too many or a part can be any text.
-func (s spelling) names() ([]string, bool) {
+func (s possibleNames) names() ([]string, bool) {
 	names := []string{""}
 	for _, texts := range s.parts {
 		if texts == nil || len(names)*len(texts) > maxNames {
@@ -103,7 +107,7 @@ func (s spelling) names() ([]string, bool) {
 }
 
 // examples is names, with a made-up value for a part that can be any text.
-func (s spelling) examples() []string {
+func (s possibleNames) examples() []string {
 	s.parts = slices.Clone(s.parts)
 	for i, texts := range s.parts {
 		if texts == nil {
@@ -115,8 +119,9 @@ func (s spelling) examples() []string {
 }
 
 // topicsFitting gives the declared topics that a template can name.
-func (c *checker) topicsFitting(s spelling) (topics []*model.Topic) {
-	if names, listed := s.names(); listed {
+func (c *checker) topicsFitting(s possibleNames) (topics []*model.Topic) {
+	names, listed := s.names()
+	if listed {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 			if topic := c.topics.byName[name]; topic != nil {
 				topics = append(topics, topic)

@@ -8,12 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/compiler/types"
 )
 
-var (
-	optionalText = types.Of(model.String | model.Null)
-	// xmlDocument has one field, the root element, which cannot be repeated.
-	xmlDocument = types.RecordOf(types.Of(model.String | model.Record | model.Null))
-	devices     = types.Enum(`"Desktop"`, `"Mobile"`, `"Tablet"`, `"TV"`, `"Bot"`).OrNull()
-)
+var optionalText = types.Of(model.String | model.Null)
 
 // checkPairSyntax checks the separator and the assign of parse_kv.
 func (t *typer) checkPairSyntax(args []value) {
@@ -64,33 +59,4 @@ func (t *typer) cells(args []value) *types.Type {
 		return types.Unknown
 	}
 	return record
-}
-
-// recordOf gives the closed record whose fields have these names and one type.
-func recordOf(reason, names string, field *types.Type) *types.Type {
-	record := types.Closed(&types.Cause{Reason: reason})
-	for name := range strings.FieldsSeq(names) {
-		record = record.With(name, field)
-	}
-	return record
-}
-
-func leefMessage() *types.Type {
-	return recordOf("parse_leef gives no such field", "leef_version vendor product version event_id", types.Of(model.String)).
-		With("attributes", texts)
-}
-
-// windowsEvent follows Windows' schema of events. It is only assumed, since parse_winlog keeps what else a text has.
-func windowsEvent() *types.Type {
-	part := func(name, fields string) *types.Type {
-		return recordOf("a Windows event's "+name+" has no such field", fields, optionalText)
-	}
-	system := part("System", "EventID Qualifiers Version Level Task Opcode Keywords EventRecordID Channel Computer Container").
-		With("Provider", part("Provider", "Name Guid EventSourceName").OrNull()).
-		With("TimeCreated", part("TimeCreated", "SystemTime RawTime").OrNull()).
-		With("Correlation", part("Correlation", "ActivityID RelatedActivityID").OrNull()).
-		With("Execution", part("Execution", "ProcessID ThreadID ProcessorID SessionID KernelTime UserTime ProcessorTime").OrNull()).
-		With("Security", part("Security", "UserID").OrNull())
-	return recordOf("parse_winlog gives no such field", "UserData RenderingInfo DebugData ProcessingErrorData", types.OpenRecord.OrNull()).
-		With("System", system).With("EventData", texts.OrNull()).With("BinaryEventData", optionalText).Assume()
 }
