@@ -41,7 +41,6 @@ func isWithin(shape *model.Shape, depth, parts int) bool {
 			return
 		}
 		if shape.Ref != nil {
-			// open has the named shapes that are being converted, so that a recursive one ends where it repeats.
 			open = append(open, shape.Ref)
 			count(shape.Ref, depth)
 			open = open[:len(open)-1]
@@ -70,7 +69,7 @@ func isWithin(shape *model.Shape, depth, parts int) bool {
 // declarer converts a shape, and the shapes inside it, to types.
 type declarer struct {
 	undeclared *Type
-	// open has the named shapes that are being turned, so that a recursive one ends where it repeats.
+	// open has the named shapes that are being converted, so that a recursive one ends where it repeats.
 	open  []*model.Shape
 	made  map[namedAt]*Type
 	folds map[*model.Shape]*fold
