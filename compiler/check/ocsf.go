@@ -41,6 +41,11 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 		return types.Unknown
 	}
 	step.HasUnmapped = step.HasMap && s.Event.Knows(unmapped)
+	for _, entry := range step.Map {
+		if isTimestamp(class, entry.Target.Path) {
+			t.MappedTime(entry.Value, s.Scope)
+		}
+	}
 	if !step.HasMap {
 		step.Known = ocsf.Known(event, class)
 		step.Claims = ocsf.Claims(event)
@@ -49,6 +54,21 @@ func (t *typer) ocsfEvent(step *model.OCSF, s stream) *types.Type {
 	// The source type can still be read by its name, though it lies in unmapped.
 	after = after.With(sourceTypeKey, s.Event.Field(sourceTypeKey))
 	return after.WithMovedTag(true).WithOCSF(after, nil)
+}
+
+// isTimestamp reports whether a path leads to an attribute of OCSF's type timestamp_t.
+func isTimestamp(record *ocsf.Record, path model.Path) bool {
+	if record == nil || len(path) == 0 {
+		return false
+	}
+	attribute := record.Attribute(path[0].Key)
+	switch {
+	case attribute == nil:
+		return false
+	case len(path) == 1:
+		return attribute.Type == "timestamp_t"
+	}
+	return isTimestamp(ocsf.Load().Objects[attribute.Object], path[1:])
 }
 
 func (t *typer) ocsfClass(name model.Text) *ocsf.Record {

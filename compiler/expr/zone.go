@@ -131,6 +131,42 @@ func (t *typer) orderedInZone(operand, other value) value {
 	return operand
 }
 
+// MappedTime has the source's zone applied to the value that an OCSF map gives to a timestamp.
+func (c Checker) MappedTime(e *model.Expr, scope Scope) {
+	c.run(e, scope, false, func(t *typer, v *value) {
+		zoned, _ := t.timeInZone(function.KeyWithOffset, *v, localTimeOrDate).node.(model.Call)
+		if zoned.Name == function.KeyWithOffset.Name {
+			v.node = eachChoiceInZone(v.node, zoned.Args[1])
+		}
+	})
+}
+
+// eachChoiceInZone applies a zone to each operand that ?? or ?: may choose. An OCSF map moves a field that it reads
+// plainly, where it leaves any other in unmapped, so a field is still read plainly if the zone does not change it.
+func eachChoiceInZone(node, zone model.Node) model.Node {
+	zoned := model.Call{Name: function.KeyWithOffset.Name, Args: []model.Node{node, zone}}
+	switch node := node.(type) {
+	case model.Conditional:
+		node.Then = eachChoiceInZone(node.Then, zone)
+		node.Else = eachChoiceInZone(node.Else, zone)
+		return node
+	case model.Binary:
+		if node.Op == "??" {
+			node.Left = eachChoiceInZone(node.Left, zone)
+			node.Right = eachChoiceInZone(node.Right, zone)
+			return node
+		}
+	case model.Field:
+		return model.Conditional{If: model.Binary{Op: "==", Left: zoned, Right: node}, Then: node, Else: zoned}
+	case model.Call:
+		row := RowOf(node)
+		if row.Meaning == types.Time || row.Result&model.String == 0 {
+			return node
+		}
+	}
+	return zoned
+}
+
 // areMixedUp reports whether the events have different zones, and no longer tell which is whose.
 func (z *Zones) areMixedUp() bool { return z != nil && z.isLost && len(z.names()) > 1 }
 
