@@ -19,7 +19,7 @@ var screenshot = flag.String("screenshot", "", "keep a picture of the status pag
 func TestAStalledSinkShowsInThePageTopAndMetrics(t *testing.T) {
 	p := Build(t, `name: "sensor"
 sources: eve: {driver: "file", path: "in", watch: "20ms", routing: {default: "other", rules: [
-	{match_field: ".message.kind", match_value: "a", source_type: "<b>alert</b>"},
+	{match_field: ".message.kind", match_value: "a", source_type: "<b>alert</b>\u202e"},
 	{match_field: ".message.kind", match_value: "<i>", source_type: null},
 ]}}
 topics: events: {}
@@ -39,13 +39,13 @@ limits: memory: 16Mi`)
 	page.await(`document.querySelector('.node.stalled[data-name="sinks.siem"]') !== null`)
 	page.await(`document.querySelector('.edge.blocked[data-to="sinks.siem"]') !== null`)
 	page.awaitText("#trouble", `sinks.siem is stalled: .*refused`)
-	page.awaitText("#letters", `^1 since the start, in .*dead-letters.ndjson\n.*pipec tap dead_letters.*\n.*pipec replay --admin 127`)
-	page.awaitText("#types", `<b>alert</b>\t[1-9][\d,]*\t[1-9]`)
+	page.awaitText("#letters", `^1 since the start.*dead-letters.ndjson\n.*pipec tap dead_letters.*\nWaiting in .*: 1 .*\n.*pipec replay --admin 127`)
+	page.awaitText("#types", `<b>alert</b>\\u202e\t[1-9][\d,]*\t[1-9]`)
 	page.awaitText("#reasons", `invalid JSON|not a JSON`)
-	page.awaitText("#rules", `0\t.message.kind == "a"\ttag as <b>alert</b>\t`)
+	page.awaitText("#rules", `0\t.message.kind == "a"\ttag as <b>alert</b>\\u202e\t`)
 	page.awaitText("#rules", `1\t.message.kind == "<i>"\tdiscard\t`)
 	page.awaitText("#rules", `default\totherwise\ttag as other\t`)
-	page.awaitText("#components tbody", `^sinks.siem\t[^]*pipelines.ingest\t[^]*topics.events\t[^]*pipelines.keep\t[^]*sinks.archive\t`)
+	page.awaitText("#components tbody", `^stalled\tsinks.siem\t[^]*pipelines.ingest\t[^]*topics.events\t[^]*pipelines.keep\t[^]*sinks.archive\t`)
 	if *screenshot != "" {
 		page.awaitText("#components", `sinks.siem\t\d`)
 		Must(t, os.WriteFile(*screenshot, page.call("Page.captureScreenshot", "{}").Result.Data, 0o600))
@@ -64,7 +64,7 @@ limits: memory: 16Mi`)
 	if !strings.Contains(string(metrics), `pipec_stalled{component="sinks.siem"} 1`) {
 		t.Errorf("the sink is not stalled in:\n%s", metrics)
 	}
-	if table := tool(t, p.Dir, "", buildPipec(t), "top", "--admin", base); !regexp.MustCompile(`sinks.siem .*STALLED`).MatchString(table) {
+	if table := tool(t, p.Dir, "", buildPipec(t), "top", "--admin", base); !regexp.MustCompile(`STALLED +sinks.siem `).MatchString(table) {
 		t.Errorf("the sink is not stalled in:\n%s", table)
 	}
 }

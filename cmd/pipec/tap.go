@@ -3,67 +3,26 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
-	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pipec-dev/pipec/runtime/admin"
 )
 
-// adminClient talks to a running program.
-type adminClient struct{ address string }
-
-func newAdminClient(cmd *cobra.Command) *adminClient {
-	client := new(adminClient)
-	cmd.Flags().StringVar(&client.address, "admin", "", "the program's --admin `address`; PIPEC_ADMIN_TOKEN is sent if it is set")
-	cobra.CheckErr(cmd.MarkFlagRequired("admin"))
-	return client
-}
-
-func (c *adminClient) get(ctx context.Context, path string) (io.ReadCloser, error) {
-	return c.call(ctx, http.MethodGet, path, http.Header{})
-}
-
-func (c *adminClient) call(ctx context.Context, method, path string, header http.Header) (io.ReadCloser, error) {
-	base := c.address
-	if strings.HasPrefix(base, ":") {
-		base = "localhost" + base
-	}
-	if !strings.Contains(base, "://") {
-		base = "http://" + base
-	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(base, "/")+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header = header
-	if token := os.Getenv("PIPEC_ADMIN_TOKEN"); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w (does the program run with --admin?)", err)
-	} else if response.StatusCode != http.StatusOK {
-		defer response.Body.Close()
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 1<<12)) // the status alone will do
-		return nil, fmt.Errorf("%s: %s", c.address, cmp.Or(strings.TrimSpace(string(text)), response.Status))
-	}
-	return response.Body, nil
-}
-
 func tapCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
 		Use: "tap TOPIC --admin ADDR", Short: "Print the events of a topic in a running program", Args: arguments(1, 1),
 		Long: "Prints the events of a topic, of sources.NAME or of sinks.NAME, or the dead_letters, as they pass.\n" +
-			"A source's events are as decoded, before any parser or redact.\nIt never slows the program: if it falls behind, it says on stderr how many it missed.",
+			"A source's events are as decoded, before any parser, and scrubbed as their dead letters would be.\n" +
+			"It never slows the program: if it falls behind, it says on stderr how many it missed.",
 	}
 	cmd.Flags().IntVarP(&limit, "count", "n", 0, "stop after this many events")
 	client := newAdminClient(cmd)
@@ -73,28 +32,60 @@ func tapCommand() *cobra.Command {
 			return err
 		}
 		defer body.Close()
-		in, out := bufio.NewReaderSize(body, 1<<16), bufio.NewWriterSize(os.Stdout, 1<<16)
-		for printed := 0; limit == 0 || printed < limit; {
-			line, err := in.ReadBytes('\n')
-			if err != nil {
-				break // the program has ended, or the user has
-			}
-			if missed, isNote := bytes.CutPrefix(line, []byte(admin.MissedPrefix)); isNote {
-				fmt.Fprintf(os.Stderr, "pipec: missed %s events\n", bytes.TrimSpace(missed))
-			} else {
-				_, _ = out.Write(line) // the flush tells of any error
-				printed++
-			}
-			if in.Buffered() == 0 && out.Flush() != nil {
-				break
-			}
+		err = printTap(os.Stdout, os.Stderr, body, limit)
+		if cmd.Context().Err() != nil {
+			return nil //nolint:nilerr // Ctrl-C is the usual way to end a tap
 		}
-		return out.Flush()
+		return err
 	}
 	return cmd
 }
 
-// adminCommands are those that talk to a running program.
-func adminCommands() []*cobra.Command {
-	return []*cobra.Command{tapCommand(), topCommand(), replayCommand()}
+var errTapEnded = errors.New("the tap was cut off: the program has ended, or the connection to it is lost")
+
+// printTap copies a tap's events to stdout until it has printed limit of them. A limit of 0 means no limit.
+func printTap(stdout, stderr io.Writer, tap io.Reader, limit int) error {
+	const bufferSize = 64 << 10
+	in := bufio.NewReaderSize(tap, bufferSize)
+	out := bufio.NewWriterSize(stdout, bufferSize)
+	for printed := 0; limit == 0 || printed < limit; {
+		line, err := in.ReadBytes('\n')
+		if err != nil {
+			return errors.Join(errTapEnded, out.Flush())
+		}
+		if missed, isNote := bytes.CutPrefix(line, []byte(admin.MissedPrefix)); isNote {
+			fmt.Fprintf(stderr, "pipec: missed %s events\n", bytes.TrimSpace(missed))
+		} else {
+			writeEscaped(out, line)
+			printed++
+		}
+		if in.Buffered() > 0 {
+			continue
+		}
+		if err := out.Flush(); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// writeEscaped writes a line of JSON with \u escapes for the characters that could control a terminal. They can occur
+// only in strings, so the JSON means the same. The next Flush reports any error.
+func writeEscaped(out *bufio.Writer, json []byte) {
+	for {
+		at := bytes.IndexFunc(json, controlsTerminal)
+		if at < 0 {
+			_, _ = out.Write(json)
+			return
+		}
+		r, size := utf8.DecodeRune(json[at:])
+		fmt.Fprintf(out, `%s\u%04x`, json[:at], r)
+		json = json[at+size:]
+	}
+}
+
+// controlsTerminal reports whether r is a control character that JSON allows unescaped, or one that reorders text.
+func controlsTerminal(r rune) bool {
+	const del = 0x7f
+	return r >= del && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }

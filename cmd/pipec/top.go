@@ -1,112 +1,137 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
-	"regexp"
-	"strings"
 	"time"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/pipec-dev/pipec/runtime/admin"
 )
 
+// topPeriod is the time between two reports, and so the time over which rates are measured.
+const topPeriod = time.Second
+
 func topCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "top --admin ADDR", Short: "Show a live table of a running program", Args: cobra.NoArgs,
-		Long: "Shows each component's rates and counts, every second until Ctrl-C. Into a pipe, it prints one table.",
+		Long: "Shows each component's state, rates and counts every second, with those in trouble first.\n" +
+			"The arrows, Page Up, Page Down, Home and End scroll, and q quits. Into a pipe, it prints everything once.",
 	}
 	client := newAdminClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		previous, err := client.report(cmd.Context())
+		first, err := client.report(cmd.Context())
 		if err != nil {
 			return err
 		}
-		var terminal screen
-		isLive := isTerminal(os.Stdout)
-		if isLive {
-			const ownScreen, sharedScreen = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
-			fmt.Print(ownScreen)
-			defer fmt.Print(sharedScreen)
-			terminal.redraw(topTable(admin.Report{}, previous))
+		start := topFigures{address: client.address, report: first}
+		if isTerminal(os.Stdout) {
+			return showLive(cmd.Context(), client, start, os.Stdin, os.Stdout)
 		}
-		latest := previous
-		for ticks := time.Tick(time.Second); ; {
-			select {
-			case <-cmd.Context().Done():
-				return nil
-			case <-ticks:
-			}
-			report, err := client.report(cmd.Context())
-			switch {
-			case !isLive && err != nil:
-				return err
-			case !isLive:
-				_, err = fmt.Print(topTable(previous, report))
-				return err
-			case err != nil:
-				terminal.redraw(silentTable(latest))
-				previous = admin.Report{}
-			default:
-				terminal.redraw(topTable(previous, report))
-				previous, latest = report, report
-			}
+		time.Sleep(topPeriod)
+		second, err := client.report(cmd.Context())
+		if err != nil {
+			return err
 		}
+		_, err = fmt.Print(start.followedBy(second).text())
+		return err
 	}
 	return cmd
 }
 
-func (c *adminClient) report(ctx context.Context) (report admin.Report, err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+// topFigures is what top knows of a program at one time.
+type topFigures struct {
+	address string
+	// report is the latest. previous is the one before it, or the zero Report if the rates are unknown.
+	report, previous admin.Report
+	// isSilent says that the program has failed to answer since report.
+	isSilent bool
+}
+
+func (f topFigures) followedBy(report admin.Report) topFigures {
+	next := topFigures{address: f.address, report: report}
+	if !f.isSilent && f.report.Started.Equal(report.Started) {
+		next.previous = f.report
+	}
+	return next
+}
+
+func (f topFigures) silenced() topFigures {
+	return topFigures{address: f.address, report: f.report, isSilent: true}
+}
+
+// showLive takes over a terminal until ctx ends or the user quits.
+func showLive(ctx context.Context, client *adminClient, figures topFigures, in, out *os.File) error {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	body, err := c.get(ctx, "/status.json")
-	if err != nil {
-		return report, err
-	}
-	defer body.Close()
-	err = json.NewDecoder(body).Decode(&report)
-	return report, err
-}
-
-// alarming matches the lines that are drawn in red.
-var alarming = regexp.MustCompile(` (STALLED|FAILING|WARNING|NO ANSWER)`)
-
-// screen is the lines that the terminal shows, and its size when they were drawn.
-type screen struct {
-	lines         []string
-	width, height int
-}
-
-func (s *screen) redraw(text string) {
-	width, height, _ := term.GetSize(int(os.Stdout.Fd())) // an unknown size is 0
-	fmt.Print(s.update(text, max(width, 40), max(height, 10)))
-}
-
-// update gives what to write so that the terminal shows a text. It leaves the lines that are the same alone,
-// since many terminals end a selection that is written over.
-func (s *screen) update(text string, width, height int) string {
-	var out strings.Builder
-	if width != s.width || height != s.height {
-		out.WriteString("\x1b[2J")
-		*s = screen{lines: make([]string, height), width: width, height: height}
-	}
-	lines := make([]string, height)
-	copy(lines, strings.Split(text, "\n"))
-	for i, line := range lines {
-		if line == s.lines[i] {
-			continue
+	keys := make(chan key)
+	if isTerminal(in) {
+		before, err := term.MakeRaw(int(in.Fd()))
+		if err != nil {
+			return err
 		}
-		shown := runewidth.Truncate(line, width, "…")
-		if alarming.MatchString(line) {
-			shown = "\x1b[31m" + shown + "\x1b[0m"
-		}
-		fmt.Fprintf(&out, "\x1b[%d;1H\x1b[K%s", i+1, shown)
+		defer func() { _ = term.Restore(int(in.Fd()), before) }() // it fails only if the terminal is gone
+		go sendKeys(ctx, in, keys)
 	}
-	s.lines = lines
-	return out.String()
+	fmt.Fprint(out, enterOwnScreen)
+	defer fmt.Fprint(out, leaveOwnScreen)
+
+	// Reports come from another goroutine, so that the keys work while the program hangs.
+	updates := make(chan topFigures)
+	go sendUpdates(ctx, client, figures, updates)
+	sizeChecks := time.Tick(topPeriod / 2)
+	var view viewport
+	var terminal screen
+	for {
+		view.resize(out)
+		fmt.Fprint(out, terminal.update(view.frame(figures), view.width))
+		select {
+		case <-ctx.Done():
+			return nil
+		case figures = <-updates:
+		case <-sizeChecks:
+		case pressed := <-keys:
+			if pressed == keyQuit {
+				return nil
+			}
+			view.scroll(pressed)
+		}
+	}
+}
+
+func sendUpdates(ctx context.Context, client *adminClient, figures topFigures, updates chan<- topFigures) {
+	for {
+		time.Sleep(topPeriod)
+		report, err := client.report(ctx)
+		if err != nil {
+			figures = figures.silenced()
+		} else {
+			figures = figures.followedBy(report)
+		}
+		select {
+		case updates <- figures:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func sendKeys(ctx context.Context, terminal io.Reader, keys chan<- key) {
+	in := bufio.NewReader(terminal)
+	for {
+		pressed, err := readKey(in)
+		if err != nil {
+			return
+		}
+		select {
+		case keys <- pressed:
+		case <-ctx.Done():
+			return
+		}
+	}
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -16,146 +14,171 @@ import (
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// silent stands for the state of a program that does not answer.
-const silent = "NO ANSWER"
-
-// silentTable shows the last report of a program that no longer answers.
-func silentTable(latest admin.Report) string {
-	latest.State = silent
-	return topTable(admin.Report{}, latest)
-}
-
-// topTable gives rates only if the previous report is of the same run.
-func topTable(previous, report admin.Report) string {
+// text gives all of top's output, for a pipe.
+func (f topFigures) text() string {
 	var text strings.Builder
-	name := drawing.OneLine(report.Name)
-	if report.State == silent {
-		fmt.Fprintf(&text, "%s: %s since %s. What follows is from then.\n\n", name, silent, report.Time.Local().Format(time.DateTime))
-	} else {
-		fmt.Fprintf(&text, "%s: %s, %s in flight\n\n", name, report.State, humanize.IBytes(uint64(report.MemoryBytes)))
+	fmt.Fprintln(&text, f.title().text)
+	for _, line := range f.body() {
+		fmt.Fprintln(&text, line.text)
 	}
-	earlier := map[string]telemetry.ComponentStatus{}
-	if previous.Started.Equal(report.Started) {
-		for _, c := range previous.Components {
-			earlier[c.Name] = c
-		}
-	}
-	seconds := max(report.Time.Sub(previous.Time).Seconds(), 0.001)
-	rate := func(rise int64) string { return humanize.Comma(int64(float64(max(rise, 0)) / seconds)) }
-
-	report.Components = admin.InOrder(report.Components)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "COMPONENT\tIN/S\tOUT/S\tSENT\tFILTERED\tDROPPED\tDEAD\tSTATE")
-	for _, c := range report.Components {
-		in, out, state := "?", "?", stateOf(c)
-		if before, isKnown := earlier[c.Name]; isKnown {
-			in, out = rate(c.Received-before.Received), rate(c.Sent-before.Sent)
-		}
-		if report.State == silent {
-			state = "unknown"
-		}
-		writeRow(table, c.Name, in, out, humanize.Comma(c.Sent), humanize.Comma(c.Filtered), humanize.Comma(c.Dropped), humanize.Comma(c.DeadLetters), state)
-	}
-	_ = table.Flush() // it writes to memory
-	writeDeadLetters(&text, report)
-	writeSourceTypes(&text, report)
-	writeRules(&text, report)
 	return text.String()
 }
 
-// writeSection writes a table after a blank line, unless it has no rows.
-func writeSection(text *strings.Builder, heading string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+// title sums the program up. It starts with any trouble, so that neither scrolling nor a long name can hide that.
+func (f topFigures) title() topLine {
+	name := drawing.OneLine(f.report.Name)
+	if f.isSilent {
+		since := f.report.Time.Local().Format(time.DateTime)
+		return topLine{text: fmt.Sprintf("NO ANSWER since %s from %s. What follows is from then.", since, name), isAlarming: true}
 	}
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\n%s\n", heading)
-	for _, row := range rows {
-		writeRow(table, row...)
+	troubled := 0
+	for _, health := range admin.HealthOf(f.report.Components) {
+		if len(health.Problems) > 0 {
+			troubled++
+		}
+	}
+	var parts []string
+	if troubled > 0 {
+		parts = append(parts, fmt.Sprintf("%d IN TROUBLE", troubled))
+	}
+	if f.report.DeadLetterTotal > 0 {
+		parts = append(parts, "dead letters: "+humanize.Comma(f.report.DeadLetterTotal))
+	}
+	if f.report.LetterFile.Bytes > 0 {
+		parts = append(parts, "letters await a replay")
+	}
+	parts = append(parts, fmt.Sprintf("%s: %s, %s in flight", name, drawing.OneLine(f.report.State), humanize.IBytes(uint64(f.report.MemoryBytes))))
+	return topLine{text: strings.Join(parts, " | "), isAlarming: troubled > 0}
+}
+
+// body gives the sections below the title, with a blank line between them.
+func (f topFigures) body() []topLine {
+	view := f.report.View(f.address)
+	lines := f.componentLines(view.Health)
+	for _, section := range [][]topLine{letterLines(view.Letters), reasonLines(f.report.DeadLetters), sourceTypeLines(view.SourceTypes), ruleLines(view.Rules)} {
+		if len(section) > 0 {
+			lines = append(lines, topLine{})
+			lines = append(lines, section...)
+		}
+	}
+	return lines
+}
+
+// componentLines gives the table of components. What is wrong with one follows its row, on lines of their own.
+func (f topFigures) componentLines(all []admin.Health) []topLine {
+	now, before := byName(f.report.Components), byName(f.previous.Components)
+	seconds := f.report.Time.Sub(f.previous.Time).Seconds()
+	rate := func(rise int64) string { return humanize.Comma(int64(float64(max(rise, 0)) / seconds)) }
+	var rows [][]string
+	for _, health := range all {
+		c := now[health.Name]
+		in, out := "?", "?"
+		if earlier, isKnown := before[c.Name]; isKnown && seconds > 0 {
+			in, out = rate(c.Received-earlier.Received), rate(c.Sent-earlier.Sent)
+		}
+		row := []string{f.stateText(health), health.Label, in, out}
+		for _, count := range []int64{c.DeadLetters, c.Dropped, c.Received, c.Created, c.Sent, c.Filtered, c.Summarized} {
+			row = append(row, humanize.Comma(count))
+		}
+		rows = append(rows, row)
+	}
+	table := tableLines("STATE\tCOMPONENT\tIN/S\tOUT/S\tDEAD\tDROPPED\tRECEIVED\tCREATED\tSENT\tFILTERED\tSUMMARIZED", rows)
+	if table == nil {
+		return nil
+	}
+	lines := []topLine{table[0]}
+	for i, health := range all {
+		row := table[i+1]
+		row.isAlarming = len(health.Problems) > 0
+		lines = append(lines, row)
+		for _, note := range slices.Concat(health.Problems, f.commonestCause(health.Name)) {
+			lines = append(lines, topLine{text: "  " + drawing.OneLine(note), isAlarming: row.isAlarming})
+		}
+	}
+	return lines
+}
+
+func byName(components []telemetry.ComponentStatus) map[string]telemetry.ComponentStatus {
+	named := map[string]telemetry.ComponentStatus{}
+	for _, c := range components {
+		named[c.Name] = c
+	}
+	return named
+}
+
+func (f topFigures) stateText(health admin.Health) string {
+	switch {
+	case f.isSilent:
+		return "unknown"
+	case len(health.Problems) > 0:
+		return strings.ToUpper(string(health.State))
+	}
+	return string(health.State)
+}
+
+// commonestCause gives one line with the most frequent cause of a component's dead letters, or none if it has no letters.
+func (f topFigures) commonestCause(component string) []string {
+	for _, reason := range f.report.DeadLetters {
+		if reason.Component == component && reason.Reason != telemetry.OtherReasons {
+			return []string{fmt.Sprintf("%s × %s", humanize.Comma(reason.Count), reason.Reason)}
+		}
+	}
+	return nil
+}
+
+func letterLines(letters []string) []topLine {
+	if len(letters) == 0 {
+		return nil
+	}
+	lines := []topLine{{text: "DEAD LETTERS"}}
+	for _, text := range letters {
+		lines = append(lines, topLine{text: drawing.OneLine(text)})
+	}
+	return lines
+}
+
+func reasonLines(reasons []telemetry.Reason) []topLine {
+	var rows [][]string
+	for _, reason := range reasons {
+		rows = append(rows, []string{humanize.Comma(reason.Count), reason.Component, reason.Reason})
+	}
+	return tableLines("DEAD\tAT\tREASON", rows)
+}
+
+func sourceTypeLines(types []telemetry.SourceTypeStatus) []topLine {
+	var rows [][]string
+	for _, each := range types {
+		rows = append(rows, []string{each.SourceType, humanize.Comma(each.ReceivedBytes), humanize.Comma(each.SentBytes)})
+	}
+	return tableLines("SOURCE TYPE\tBYTES IN\tBYTES OUT", rows)
+}
+
+func ruleLines(rules []admin.Rule) []topLine {
+	var rows [][]string
+	for _, rule := range rules {
+		rows = append(rows, []string{rule.Source, rule.Rule, humanize.Comma(rule.Records), humanize.Comma(rule.Files), rule.Then, rule.If})
+	}
+	return tableLines("SOURCE\tRULE\tRECORDS\tFILES UNREAD\tTHEN\tIF", rows)
+}
+
+// tableLines aligns rows under a heading whose cells are parted by tabs. It gives nothing if there are no rows.
+func tableLines(heading string, rows [][]string) (lines []topLine) {
+	if len(rows) == 0 {
+		return nil
+	}
+	const gap = 2
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, gap, ' ', 0)
+	fmt.Fprint(table, heading)
+	for _, cells := range rows {
+		for i, cell := range cells {
+			cells[i] = drawing.OneLine(cell)
+		}
+		fmt.Fprint(table, "\n", strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // it writes to memory
-}
-
-func writeDeadLetters(text *strings.Builder, report admin.Report) {
-	const maxReasons = 5
-	if report.DeadLetterTotal > 0 {
-		places := drawing.OneLine(strings.Join(report.DeadLetterPlaces, " and "))
-		fmt.Fprintf(text, "\nDead letters: %s since the start, in %s\n", humanize.Comma(report.DeadLetterTotal), places)
-		text.WriteString("To watch new ones: pipec tap dead_letters --admin ADDR\n")
-		text.WriteString("To send those in the state folder again: pipec replay --admin ADDR\n")
+	for line := range strings.SplitSeq(text.String(), "\n") {
+		lines = append(lines, topLine{text: line, isTableRow: true})
 	}
-	var rows [][]string
-	var rest int64
-	for i, reason := range report.DeadLetters {
-		if i < maxReasons {
-			rows = append(rows, []string{humanize.Comma(reason.Count), reason.Component, reason.Reason})
-		} else {
-			rest += reason.Count
-		}
-	}
-	if rest > 0 {
-		rows = append(rows, []string{humanize.Comma(rest), "", "further reasons, which the status page lists"})
-	}
-	writeSection(text, "DEAD\tAT\tREASON", rows)
-}
-
-// writeSourceTypes sums what all sources have read and all sinks have delivered. The largest input comes first.
-func writeSourceTypes(text *strings.Builder, report admin.Report) {
-	read, sent := map[string]int64{}, map[string]int64{}
-	for _, c := range report.Components {
-		for _, cost := range c.SourceTypes {
-			read[cost.SourceType] += cost.ReceivedBytes
-			sent[cost.SourceType] += cost.SentBytes
-		}
-	}
-	names := slices.SortedFunc(maps.Keys(read), func(a, b string) int {
-		return cmp.Or(cmp.Compare(read[b], read[a]), cmp.Compare(a, b))
-	})
-	var rows [][]string
-	for _, name := range names {
-		rows = append(rows, []string{cmp.Or(name, "(none)"), humanize.Comma(read[name]), humanize.Comma(sent[name])})
-	}
-	writeSection(text, "SOURCE TYPE\tBYTES IN\tBYTES OUT", rows)
-}
-
-func writeRules(text *strings.Builder, report admin.Report) {
-	var rows [][]string
-	for _, c := range report.Components {
-		for _, rule := range c.Rules {
-			rows = append(rows, []string{c.Name, rule.Rule, humanize.Comma(rule.Matches), humanize.Comma(rule.Files), outcomeOf(rule), cmp.Or(rule.Condition, "otherwise")})
-		}
-	}
-	writeSection(text, "SOURCE\tRULE\tRECORDS\tFILES UNREAD\tTHEN\tIF", rows)
-}
-
-func outcomeOf(rule telemetry.RuleStatus) string {
-	switch {
-	case rule.Discards:
-		return "discard"
-	case rule.SourceType != "":
-		return "tag as " + rule.SourceType
-	}
-	return "keep as it is"
-}
-
-// writeRow keeps each cell from breaking the table, or moving the terminal's cursor.
-func writeRow(table *tabwriter.Writer, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = drawing.OneLine(cell)
-	}
-	fmt.Fprintln(table, strings.Join(cells, "\t"))
-}
-
-func stateOf(c telemetry.ComponentStatus) string {
-	switch {
-	case c.Stalled:
-		return "STALLED " + drawing.OneLine(c.Error)
-	case c.Error != "":
-		return "FAILING " + drawing.OneLine(c.Error)
-	case len(c.Warnings) > 0:
-		return "WARNING " + strings.Join(c.Warnings, "; ")
-	case c.Blocking || c.Reading && c.Blocked:
-		return "held up"
-	}
-	return "ok"
+	return lines
 }

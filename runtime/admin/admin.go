@@ -10,14 +10,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/budget"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/replay"
 	"github.com/pipec-dev/pipec/runtime/secret"
-	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Config describes the server and its program.
@@ -27,21 +25,6 @@ type Config struct {
 	Token    secret.Secret
 	Replayer *replay.Replayer
 }
-
-// Report is what /status.json holds.
-type Report struct {
-	Name    string    `json:"name"`
-	Version string    `json:"version"`
-	Time    time.Time `json:"time"`
-	// Started tells one run of a program from the next, whose counts begin at 0 again.
-	Started time.Time `json:"started"`
-	// Order has the names of the components, as InOrder gives them.
-	Order []string `json:"order"`
-	telemetry.Status
-}
-
-// MissedPrefix starts a line of a tap that is no event, but the number of those that were missed.
-const MissedPrefix = "missed "
 
 type server struct {
 	Config
@@ -57,34 +40,51 @@ func Start(g *flow.Graph, config Config) error {
 		return fmt.Errorf("--admin: %w", err)
 	}
 	g.Log.Info("admin", "url", "http://"+listener.Addr().String())
-	s, mux := &server{config, g, time.Now()}, http.NewServeMux()
+	s := &server{Config: config, graph: g, started: time.Now()}
+	httpServer := &http.Server{
+		Handler:           s.routes(),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug),
+		ConnState:         holdWhileActive,
+	}
+	go func() {
+		err := httpServer.Serve(listener)
+		g.Log.Error("the admin server has stopped", "error", err)
+	}()
+	return nil
+}
+
+func (s *server) routes() http.Handler {
+	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.Handle("GET /assets/", http.FileServerFS(assets))
-	mux.HandleFunc("GET /status.json", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(s.report()) // only the client can fail
-	})
+	mux.HandleFunc("GET /status.json", s.status)
 	mux.HandleFunc("GET /metrics", s.metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /tap/{name}", s.guarded(s.tap))
 	mux.HandleFunc("POST /replay", s.guarded(s.replay))
 	mux.HandleFunc("GET /debug/pprof/{name...}", s.guarded(profile))
-	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelDebug)}
-	httpServer.ConnState = holdWhileActive
-	go func() { g.Log.Error("the admin server has stopped", "error", httpServer.Serve(listener)) }()
-	return nil
+	return mux
 }
 
-func (s *server) report() Report {
-	report := Report{Name: s.Name, Version: s.Version, Time: time.Now(), Started: s.started, Status: s.graph.Status()}
-	for _, c := range InOrder(report.Components) {
-		report.Order = append(report.Order, c.Name)
+// status answers with a Report, and with its View for the status page.
+func (s *server) status(w http.ResponseWriter, r *http.Request) {
+	report := Report{
+		Name: s.Name, Version: s.Version, Time: time.Now(), Started: s.started,
+		Status: s.graph.Status(), LetterFile: measureLetterFile(s.graph.DeadLetterPath),
 	}
-	return report
+	answer := struct {
+		Report
+		View View `json:"view"`
+	}{report, report.View(r.Host)}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(answer) // only the client can fail
 }
 
-// holdWhileActive keeps a connection with a request in progress from being closed for another.
+// holdWhileActive protects a connection while it has a request in progress. At its limit of connections, the listener
+// closes an unprotected one to make room.
 func holdWhileActive(conn net.Conn, state http.ConnState) {
 	counted := conn.(*budget.Conn)
 	switch state {
@@ -96,7 +96,7 @@ func holdWhileActive(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// ready stays so while a destination is down and the program still takes input; the text says so.
+// ready answers 200 as long as the program takes input, even while a destination is down. The text names what is wrong.
 func (s *server) ready(w http.ResponseWriter, _ *http.Request) {
 	status := s.graph.Status()
 	state := status.State
@@ -123,51 +123,31 @@ func isLoopback(address string) bool {
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
+// isLocal reports whether a request comes straight from a client on this machine. A web page or a proxy can also
+// connect from here, but then the request names another host, or says that it was forwarded.
+func isLocal(r *http.Request) bool {
+	isForwarded := r.Header.Get("X-Forwarded-For") != "" || r.Header.Get("Forwarded") != ""
+	return isLoopback(r.RemoteAddr) && isLoopback(r.Host) && !isForwarded
+}
+
+// hasToken compares hashes, so that the time taken tells nothing of the token, not even its length.
+func hasToken(r *http.Request, token string) bool {
+	presented := sha256.Sum256([]byte(r.Header.Get("Authorization")))
+	wanted := sha256.Sum256([]byte("Bearer " + token))
+	return subtle.ConstantTimeCompare(presented[:], wanted[:]) == 1
+}
+
+// guarded lets only requests with the program's token through to a handler, or only local ones if it has no token.
 func (s *server) guarded(handler http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		presented, wanted := sha256.Sum256([]byte(r.Header.Get("Authorization"))), sha256.Sum256([]byte("Bearer "+s.Token.Reveal()))
-		// A web page or a proxy can also connect from this machine, but does so under another name.
-		isLocal := isLoopback(r.RemoteAddr) && isLoopback(r.Host) && r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") == ""
-		switch hasToken := s.Token.Reveal() != ""; {
-		case hasToken && subtle.ConstantTimeCompare(presented[:], wanted[:]) == 0:
+		token := s.Token.Reveal()
+		switch {
+		case token != "" && !hasToken(r, token):
 			http.Error(w, "this needs the program's PIPEC_ADMIN_TOKEN", http.StatusUnauthorized)
-		case !hasToken && !isLocal:
+		case token == "" && !isLocal(r):
 			http.Error(w, "this answers only on loopback, unless the program has a PIPEC_ADMIN_TOKEN", http.StatusForbidden)
 		default:
 			handler(w, r)
 		}
-	}
-}
-
-func (s *server) tap(w http.ResponseWriter, r *http.Request) {
-	tap := s.graph.Tap("topics." + r.PathValue("name"))
-	if tap == nil {
-		tap = s.graph.Tap(r.PathValue("name"))
-	}
-	if tap == nil {
-		names := []string{flow.LettersName}
-		for _, c := range s.graph.Status().Components {
-			if strings.HasPrefix(c.Name, "sources.") || strings.HasPrefix(c.Name, "topics.") || strings.HasPrefix(c.Name, "sinks.") {
-				names = append(names, strings.TrimPrefix(c.Name, "topics."))
-			}
-		}
-		http.Error(w, "there is no such topic: tap one of "+strings.Join(names, ", "), http.StatusNotFound)
-		return
-	}
-	defer tap.Close()
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	var lines []byte
-	for controller := http.NewResponseController(w); controller.Flush() == nil; {
-		select {
-		case <-r.Context().Done():
-			return
-		case <-tap.Ready:
-		}
-		var missed int
-		lines, missed = tap.Take(lines)
-		if missed > 0 {
-			lines = fmt.Appendf(lines, "%s%d\n", MissedPrefix, missed)
-		}
-		_, _ = w.Write(lines) // the flush tells of any error
 	}
 }

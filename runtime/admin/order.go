@@ -2,38 +2,21 @@ package admin
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
-// InOrder gives components as an operator reads them: those in trouble first, and then in the order of flow.
-func InOrder(components []telemetry.ComponentStatus) []telemetry.ComponentStatus {
-	place := placesInFlow(components)
-	return slices.SortedStableFunc(slices.Values(components), func(a, b telemetry.ComponentStatus) int {
-		return cmp.Or(cmp.Compare(severity(b), severity(a)), cmp.Compare(place[a.Name], place[b.Name]))
-	})
-}
-
-// severity ranks a fault above what may be only its effect.
-func severity(c telemetry.ComponentStatus) int {
-	switch {
-	case c.Stalled || c.Error != "":
-		return 2
-	case len(c.Warnings) > 0 || len(c.Lost) > 0 || c.Reading && c.Blocked:
-		return 1
-	}
-	return 0
-}
-
 // placesInFlow numbers the components so that each comes after all that feed it, and a chain stays together.
-// What nothing feeds and is no source, such as a table, comes last.
+// Components that are no source and have no feeder, such as tables, come last.
 func placesInFlow(components []telemetry.ComponentStatus) map[string]int {
 	next := map[string][]string{}
 	unplacedFeeders := map[string]int{}
 	for _, c := range components {
-		next[c.Name] = slices.Sorted(slices.Values(c.Next))
+		next[c.Name] = inNaturalOrder(c.Next)
 		for _, name := range c.Next {
 			unplacedFeeders[name]++
 		}
@@ -46,8 +29,6 @@ func placesInFlow(components []telemetry.ComponentStatus) map[string]int {
 			others = append(others, c.Name)
 		}
 	}
-	slices.Sort(sources)
-	slices.Sort(others)
 
 	places := map[string]int{}
 	var place func(name string)
@@ -60,8 +41,21 @@ func placesInFlow(components []telemetry.ComponentStatus) map[string]int {
 			}
 		}
 	}
-	for _, name := range slices.Concat(sources, others) {
+	for _, name := range slices.Concat(inNaturalOrder(sources), inNaturalOrder(others)) {
 		place(name)
 	}
 	return places
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// inNaturalOrder sorts names with their numbers by value, so that tenant_2 comes before tenant_10.
+func inNaturalOrder(names []string) []string {
+	padded := map[string]string{}
+	for _, name := range names {
+		padded[name] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%020s", number) })
+	}
+	return slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return cmp.Or(cmp.Compare(padded[a], padded[b]), cmp.Compare(a, b))
+	})
 }

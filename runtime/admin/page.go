@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/runtime/drawing"
+	"github.com/pipec-dev/pipec/runtime/flow"
 )
 
 var (
@@ -17,6 +18,7 @@ var (
 	pageText string
 )
 
+// page serves the status page with its graph. page.js then fills in the figures from /status.json.
 func (s *server) page(w http.ResponseWriter, _ *http.Request) {
 	topology := &drawing.Graph{Name: s.Name}
 	node := func(component string) *drawing.Node {
@@ -24,7 +26,9 @@ func (s *server) page(w http.ResponseWriter, _ *http.Request) {
 		return topology.Node(drawing.Kind(kind), name)
 	}
 	for _, c := range s.graph.Status().Components {
-		if strings.Contains(c.Name, ".") && !strings.HasPrefix(c.Name, "tables.") {
+		isDrawn := c.Name != flow.LettersName && !strings.HasPrefix(c.Name, "tables.")
+		if isDrawn {
+			// The text also makes the node wide enough for the figures that replace it.
 			node(c.Name).Detail = "waiting for figures"
 		}
 		for _, next := range c.Next {

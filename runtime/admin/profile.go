@@ -10,7 +10,7 @@ import (
 
 const defaultProfileSeconds = 30
 
-// profile answers `go tool pprof`. It does without net/http/pprof, whose weight every program would carry.
+// profile answers `go tool pprof`. It does not use net/http/pprof, which would make every program larger.
 func profile(w http.ResponseWriter, r *http.Request) {
 	number := func(parameter string) int {
 		n, _ := strconv.Atoi(r.URL.Query().Get(parameter)) // absent is 0

@@ -9,8 +9,8 @@ import (
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
 )
 
-// ReplayHeader must be in a request to /replay, with any value. No form can send it, and a browser lets a script
-// do so only with a consent that this server never gives.
+// ReplayHeader must be in a request to /replay, with any value. This keeps web pages from starting a replay: a form
+// cannot send the header, and a script may only if the server allows it through CORS, which this one never does.
 const ReplayHeader = "Pipec-Replay"
 
 // replay answers with a replay.Summary on a line each second. The last is final.
@@ -23,12 +23,17 @@ func (s *server) replay(w http.ResponseWriter, r *http.Request) {
 	if errors.Is(err, deadletters.ErrBusy) {
 		http.Error(w, err.Error(), http.StatusConflict)
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	for controller := http.NewResponseController(w); controller.Flush() == nil; {
+	controller := http.NewResponseController(w)
+	for {
+		if err := controller.Flush(); err != nil {
+			return
+		}
 		select {
 		case <-r.Context().Done():
 			return
@@ -36,7 +41,7 @@ func (s *server) replay(w http.ResponseWriter, r *http.Request) {
 		case <-time.After(time.Second):
 		}
 		summary := pass.Summary()
-		_ = json.NewEncoder(w).Encode(summary) // the flush tells of any error
+		_ = json.NewEncoder(w).Encode(summary) // the next flush reports any error
 		if summary.IsFinal {
 			return
 		}

@@ -250,7 +250,7 @@ func (m *member) rest(c *connection, err error) {
 	}
 	// The failed events have gone to other members. Without new events this sink would never see that it works
 	// again, so its error must expire by itself.
-	defer m.sink.component.LetTroubleLapse()
+	defer m.sink.component.StopRetrying()
 	if !m.hasHealthyPeer() {
 		// Nobody else takes the events, so this sink holds up what feeds it.
 		m.sink.busy.Add(1)

@@ -25,13 +25,14 @@ type Node struct {
 	// Detail is a second line, in plain ASCII.
 	Detail string
 	Out    []Edge
-	Index  int
+	// Index is the node's position in Graph.Nodes.
+	Index int
 }
 
 // ID is the component's name in a running program.
 func (n *Node) ID() string { return string(n.Kind) + "." + n.Name }
 
-// Edge is a way that events take.
+// Edge leads from a node to one that it sends events to.
 type Edge struct {
 	To    *Node
 	Label string
@@ -40,11 +41,11 @@ type Edge struct {
 // Link adds an edge, unless there is one to that node.
 func (n *Node) Link(to *Node, label string) {
 	if !slices.ContainsFunc(n.Out, func(e Edge) bool { return e.To == to }) {
-		n.Out = append(n.Out, Edge{to, label})
+		n.Out = append(n.Out, Edge{To: to, Label: label})
 	}
 }
 
-// Graph is components without a cycle.
+// Graph is the nodes of a topology. Their edges must not form a cycle.
 type Graph struct {
 	Name  string
 	Nodes []*Node
@@ -64,7 +65,7 @@ func (g *Graph) Node(kind Kind, name string) *Node {
 	return g.byID[node.ID()]
 }
 
-// OneLine keeps a name from breaking a line, or moving a terminal's cursor.
+// OneLine replaces unprintable characters with spaces, so that a text cannot break a line or control a terminal.
 func OneLine(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {

@@ -7,9 +7,11 @@ import (
 
 // slot is a place in a column: a node, or the passage of an edge that skips the column.
 type slot struct {
-	node          *Node
-	column        int
-	height, y     float64
+	node   *Node
+	column int
+	// y is the slot's vertical centre.
+	height, y float64
+	// before and after have the slots that edges join it to, in the columns to its left and right.
 	before, after []*slot
 }
 
@@ -24,7 +26,7 @@ type layout struct {
 const (
 	nodeHeight = 48
 	rowGap     = 18
-	// sweeps is enough for the order to settle in graphs that people draw.
+	// sweeps is how often the columns are rearranged in each direction. It is enough for ordinary specs to settle.
 	sweeps = 8
 )
 
@@ -36,16 +38,7 @@ func (g *Graph) layout() *layout {
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Out {
-			way := []*slot{l.slots[node]}
-			for column := columns[node] + 1; column < columns[edge.To]; column++ {
-				way = append(way, l.add(&slot{column: column}))
-			}
-			way = append(way, l.slots[edge.To])
-			for i := 1; i < len(way); i++ {
-				way[i-1].after = append(way[i-1].after, way[i])
-				way[i].before = append(way[i].before, way[i-1])
-			}
-			l.ways[[2]*Node{node, edge.To}] = way
+			l.addWay(node, edge.To)
 		}
 	}
 	for range sweeps {
@@ -59,7 +52,21 @@ func (g *Graph) layout() *layout {
 	return l
 }
 
-// columns gives each node the length of the longest way to it, and the sinks one last column.
+// addWay joins two nodes, through an empty slot in each column between them.
+func (l *layout) addWay(from, to *Node) {
+	way := []*slot{l.slots[from]}
+	for column := l.slots[from].column + 1; column < l.slots[to].column; column++ {
+		way = append(way, l.add(&slot{column: column}))
+	}
+	way = append(way, l.slots[to])
+	for i := 1; i < len(way); i++ {
+		way[i-1].after = append(way[i-1].after, way[i])
+		way[i].before = append(way[i].before, way[i-1])
+	}
+	l.ways[[2]*Node{from, to}] = way
+}
+
+// columns gives each node's column, which is the length of the longest path to it. All sinks go into the last column.
 func (g *Graph) columns() map[*Node]int {
 	senders := map[*Node][]*Node{}
 	for _, node := range g.Nodes {
@@ -67,7 +74,7 @@ func (g *Graph) columns() map[*Node]int {
 			senders[edge.To] = append(senders[edge.To], node)
 		}
 	}
-	columns, last := map[*Node]int{}, 0
+	columns := map[*Node]int{}
 	var place func(node *Node) int
 	place = func(node *Node) int {
 		if _, placed := columns[node]; !placed {
@@ -78,6 +85,7 @@ func (g *Graph) columns() map[*Node]int {
 		}
 		return columns[node]
 	}
+	last := 0
 	for _, node := range g.Nodes {
 		last = max(last, place(node))
 	}
@@ -102,7 +110,7 @@ func (l *layout) add(s *slot) *slot {
 func arrange(column []*slot, neighbours func(*slot) []*slot) {
 	for i, s := range column {
 		if s.before == nil && s.after == nil {
-			s.y = column[max(i-1, 0)].y
+			s.y = column[max(i-1, 0)].y // a node without edges stays next to the one above it
 		} else if others := neighbours(s); others != nil {
 			s.y = 0
 			for _, other := range others {
@@ -117,6 +125,7 @@ func arrange(column []*slot, neighbours func(*slot) []*slot) {
 		pushed += max(0, lowest-column[i].y)
 		column[i].y = max(column[i].y, lowest)
 	}
+	// Slots were only pushed down, so the column moves back up by the average push.
 	for _, s := range column {
 		s.y -= pushed / float64(len(column))
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Colours gives those of a node's area and border.
+// Colours gives the fill and the border colour for nodes of this kind.
 func (k Kind) Colours() (fill, stroke string) {
 	switch k {
 	case Source:
@@ -26,18 +26,27 @@ const (
 	// letterWidth is for each byte. It is generous, since the viewer chooses the font.
 	letterWidth = 8.4
 	minWidth    = 110
+	// detailScale is the width of a letter in a node's second line, relative to one in its name.
+	detailScale = 0.75
+	// An edge's label lies on a white box of this height, with this width for each letter and this padding.
+	labelHeight      = 14
+	labelLetterWidth = 6
+	labelPadding     = 4
 )
 
 // SVG gives a picture. Its nodes and edges carry the components' names as data attributes.
 func (g *Graph) SVG() string {
 	l := g.layout()
-	left, widths := []float64{margin}, make([]float64, len(l.columns))
+	// left and widths have each column's left edge and width.
+	left := []float64{margin}
+	widths := make([]float64, len(l.columns))
 	top, bottom := math.Inf(1), math.Inf(-1)
 	for i, column := range l.columns {
 		for _, s := range column {
-			top, bottom = min(top, s.y-s.height/2-margin), max(bottom, s.y+s.height/2+margin)
+			top = min(top, s.y-s.height/2-margin)
+			bottom = max(bottom, s.y+s.height/2+margin)
 			if s.node != nil {
-				letters := max(float64(len(s.node.Name)), 0.75*float64(len(s.node.Detail)))
+				letters := max(float64(len(s.node.Name)), detailScale*float64(len(s.node.Detail)))
 				widths[i] = max(widths[i], minWidth, letters*letterWidth+2*margin)
 			}
 		}
@@ -78,20 +87,21 @@ func drawEdge(out *strings.Builder, from *Node, edge Edge, way []*slot, left, wi
 		escape(from.ID()), escape(edge.To.ID()), path)
 	if edge.Label != "" {
 		x, y := left[way[1].column]-columnGap/2, (way[0].y+way[1].y)/2
-		width := float64(len(edge.Label))*6 + 4
-		fmt.Fprintf(out, `<rect x="%.0f" y="%.0f" width="%.0f" height="14" fill="#fff"/><text x="%.0f" y="%.0f" font-size="11" fill="#475569">%s</text>`+"\n",
-			x-width/2, y-7, width, x, y+4, escape(edge.Label))
+		width := float64(len(edge.Label))*labelLetterWidth + labelPadding
+		fmt.Fprintf(out, `<rect x="%.0f" y="%.0f" width="%.0f" height="%d" fill="#fff"/><text x="%.0f" y="%.0f" font-size="11" fill="#475569">%s</text>`+"\n",
+			x-width/2, y-labelHeight/2, width, labelHeight, x, y+4, escape(edge.Label))
 	}
 }
 
 func drawNode(out *strings.Builder, node *Node, x, y, width float64) {
-	radius, nameY := 4, y-3
 	fill, stroke := node.Kind.Colours()
+	radius := 4
 	if node.Kind == Topic {
 		radius = nodeHeight / 2
 	}
+	nameY := y - 3
 	if node.Detail == "" {
-		nameY = y + 5
+		nameY = y + 5 // a single line is centred
 	}
 	fmt.Fprintf(out, `<g class="node" data-name="%s"><rect x="%.0f" y="%.0f" width="%.0f" height="%d" rx="%d" fill="%s" stroke="%s"/>`,
 		escape(node.ID()), x, y-nodeHeight/2, width, nodeHeight, radius, fill, stroke)

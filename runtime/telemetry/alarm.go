@@ -1,14 +1,16 @@
 package telemetry
 
 import (
+	"fmt"
 	"sync"
 	"time"
 )
 
-// AlarmHold is how long a warning stays after the last sign of its cause, where nothing tells that the cause has ended.
+// AlarmHold is how long an Alarm's warning stays after it was last raised.
 const AlarmHold = 30 * time.Second
 
-// Alarm is a warning of something that happens now and then, such as a refused request.
+// Alarm is a warning of something that happens now and then, such as a refused request. Nothing signals that such a
+// cause has ended, so the warning says how long ago it last happened, and expires.
 type Alarm struct {
 	mu      sync.Mutex
 	message string
@@ -33,10 +35,11 @@ func (a *Alarm) Raise(message string) {
 func (a *Alarm) current() string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if time.Since(a.raised) > AlarmHold {
+	age := time.Since(a.raised)
+	if age > AlarmHold {
 		return ""
 	}
-	return a.message
+	return fmt.Sprintf("%s (last %v ago)", a.message, age.Truncate(time.Second))
 }
 
 // Warning adds a warning to the status for as long as describe gives one. describe may be called at any time.

@@ -26,27 +26,30 @@ func TestAnAlarmEndsAWhileAfterItsLastCause(t *testing.T) {
 		for range 3 {
 			alarm.Raise("busy")
 			time.Sleep(telemetry.AlarmHold - time.Second)
-			expect("busy")
+			expect("busy (last 29s ago)")
 		}
 		time.Sleep(2 * time.Second)
 		expect()
 	})
 }
 
-func TestTroubleLapsesOnlyIfItDoesNotComeAgain(t *testing.T) {
+func TestTroubleThatIsNotRetriedStaysWithItsAge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := telemetry.NewComponent("sinks.out", slog.New(slog.DiscardHandler))
+		expect := func(want string) {
+			t.Helper()
+			if got := c.Status().Error; got != want {
+				t.Errorf("the error is %q, want %q", got, want)
+			}
+		}
 		c.Trouble(errors.New("down"))
-		c.LetTroubleLapse()
+		c.StopRetrying()
+		time.Sleep(time.Hour)
+		expect("at its last attempt, 1h0m0s ago: down")
 		c.Trouble(errors.New("still down"))
-		time.Sleep(2 * telemetry.AlarmHold)
-		if c.Status().Error != "still down" {
-			t.Error("the new trouble has lapsed")
-		}
-		c.LetTroubleLapse()
-		time.Sleep(2 * telemetry.AlarmHold)
-		if c.Status().Error != "" {
-			t.Error("the trouble stays")
-		}
+		expect("still down")
+		c.Recovered()
+		c.StopRetrying()
+		expect("")
 	})
 }

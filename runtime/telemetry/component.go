@@ -4,6 +4,7 @@ package telemetry
 import (
 	"cmp"
 	"log/slog"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -17,9 +18,10 @@ type Component struct {
 	Traffic
 	// Backlog has the input that a source has not acknowledged.
 	Backlog Backlog
-	// Entering has the senders that wait for the component, and HeldUp a source's own waits.
+	// Entering times the senders that wait for the component to take a batch. HeldUp times the component's own waits,
+	// for memory or for what it sends to.
 	Entering, HeldUp Waits
-	// Stalled says that it is a sink that takes nothing.
+	// Stalled is set while the component is a sink that takes no events.
 	Stalled atomic.Bool
 
 	trouble trouble
@@ -35,8 +37,8 @@ func NewComponent(name string, log *slog.Logger) *Component {
 	return &Component{Name: name, Log: log.With("component", name)}
 }
 
-// NewPart gives the figures for work that goes on beside the component's own, so that the success of one does
-// not end the trouble of the other. Its trouble and retries show as the component's.
+// NewPart gives a separate Component for a side task of c, so that a success of either does not clear the other's
+// Trouble. The part's errors and retries show in c's status.
 func (c *Component) NewPart() *Component {
 	part := &Component{Name: c.Name, Log: c.Log}
 	c.Report(func(status *ComponentStatus) {
@@ -66,7 +68,7 @@ const ReplacedBytes = "replaced_bytes"
 // SigmaMatches counts the matches of Sigma rules. Each rule has a counter of its own, named by SigmaCounter.
 const SigmaMatches = "sigma_matches"
 
-// SigmaCounter names the counter of a rule's matches. A level has no colon.
+// SigmaCounter names the counter of a rule's matches. A level never has a colon, so the name can be split there again.
 func SigmaCounter(level, rule string) string { return SigmaMatches + "@" + level + ":" + rule }
 
 // lostPrefix starts the name of each counter of losses.
@@ -108,20 +110,20 @@ func (c *Component) Warn(counter string, n int, message string, details ...slog.
 func (c *Component) Lost(things string, n int, message string, details ...slog.Attr) {
 	total := c.Counter(lostPrefix + things).count.Add(int64(n))
 	before := total - int64(n)
-	hasNewTopBit := before^total > before
-	if hasNewTopBit {
+	hasPassedPowerOfTwo := bits.Len64(uint64(total)) > bits.Len64(uint64(before))
+	if hasPassedPowerOfTwo {
 		c.Log.With(slog.GroupAttrs("", details...)).Error(message, lostPrefix+things, total)
 	}
 }
 
-// Report adds to the component's status. fill may be called at any time.
+// Report registers fill, which adds to the component's status whenever that is read, from any goroutine.
 func (c *Component) Report(fill func(*ComponentStatus)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.reports = append(c.reports, fill)
 }
 
-// Gauge adds a part to a figure that goes up and down. read may be called at any time.
+// Gauge adds a figure that goes up and down to the status. Gauges of one name are summed. read may be called at any time.
 func (c *Component) Gauge(name string, read func() int64) {
 	c.Report(func(s *ComponentStatus) { s.Gauges[name] += read() })
 }

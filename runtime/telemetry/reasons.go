@@ -17,7 +17,7 @@ type Reason struct {
 	Last      time.Time `json:"last"`
 }
 
-// OtherReasons names the row for the causes that come after a component's first maxCauses.
+// OtherReasons names the row for the letters of the causes that have lost their own row.
 const OtherReasons = "other reasons"
 
 // These bound the memory of each component's reasons.
@@ -35,54 +35,94 @@ func causeOf(reason string) string {
 	return particulars.ReplaceAllString(reason, "${1}N")
 }
 
-// Reasons counts every dead letter since the start, by component and cause.
+// Reasons counts dead letters by component and cause. Its zero value is ready for use.
 type Reasons struct {
-	mu sync.Mutex
-	// rows is by component, and then by cause.
-	rows map[string]map[string]*Reason
+	mu          sync.Mutex
+	byComponent map[string]*causes
 }
+
+// causes has the rows of one component.
+//
+// When all maxCauses rows are taken, a new cause replaces the row of least weight, whose count moves to other. The new
+// row inherits that weight, so that it is not the next to go. This is the Space-Saving algorithm: a cause with more
+// than one in maxCauses of the letters always has a row, however late it begins.
+type causes struct {
+	rows  map[string]*row
+	other Reason
+}
+
+type row struct {
+	Reason
+	// inherited is the weight of the row that this one has replaced.
+	inherited int64
+}
+
+func (r *row) weight() int64 { return r.inherited + r.Count }
 
 // Add counts dead letters.
 func (r *Reasons) Add(component, reason string, count int, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	row := r.rows[component][reason]
-	if row == nil {
-		row = r.rowFor(component, causeOf(reason))
+	if r.byComponent == nil {
+		r.byComponent = map[string]*causes{}
 	}
-	row.Count += int64(count)
-	row.Last = now
+	if r.byComponent[component] == nil {
+		r.byComponent[component] = &causes{rows: map[string]*row{}, other: Reason{Component: component, Reason: OtherReasons}}
+	}
+	counted := r.byComponent[component].rowFor(reason)
+	counted.Count += int64(count)
+	counted.Last = now
 }
 
-// rowFor finds or adds the row that counts a cause. The caller holds the lock.
-func (r *Reasons) rowFor(component, cause string) *Reason {
-	if r.rows == nil {
-		r.rows = map[string]map[string]*Reason{}
+// rowFor finds or adds the row that counts a reason.
+func (c *causes) rowFor(reason string) *row {
+	// Most reasons have no particulars, and so are found without the regular expression.
+	if known := c.rows[reason]; known != nil {
+		return known
 	}
-	if r.rows[component] == nil {
-		r.rows[component] = map[string]*Reason{}
+	cause := causeOf(reason)
+	if known := c.rows[cause]; known != nil {
+		return known
 	}
-	rows := r.rows[component]
-	if rows[cause] == nil && len(rows) >= maxCauses {
-		cause = OtherReasons
+	added := &row{Reason: Reason{Component: c.other.Component, Reason: strings.Clone(cause)}}
+	if len(c.rows) == maxCauses {
+		added.inherited = c.removeLightest()
 	}
-	if rows[cause] == nil {
-		cause = strings.Clone(cause)
-		rows[cause] = &Reason{Component: component, Reason: cause}
+	c.rows[added.Reason.Reason] = added
+	return added
+}
+
+// removeLightest moves the row of least weight into other, and gives that weight.
+func (c *causes) removeLightest() int64 {
+	var lightest *row
+	for _, each := range c.rows {
+		if lightest == nil || each.weight() < lightest.weight() {
+			lightest = each
+		}
 	}
-	return rows[cause]
+	delete(c.rows, lightest.Reason.Reason)
+	c.other.Count += lightest.Count
+	if lightest.Last.After(c.other.Last) {
+		c.other.Last = lightest.Last
+	}
+	return lightest.weight()
 }
 
 // List gives the reasons, the most frequent first, and the sum of their counts.
 func (r *Reasons) List() (reasons []Reason, total int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	reasons = []Reason{}
-	for _, rows := range r.rows {
-		for _, row := range rows {
-			reasons = append(reasons, *row)
-			total += row.Count
+	reasons = []Reason{} // an empty list in JSON, not null
+	for _, causes := range r.byComponent {
+		for _, row := range causes.rows {
+			reasons = append(reasons, row.Reason)
 		}
+		if causes.other.Count > 0 {
+			reasons = append(reasons, causes.other)
+		}
+	}
+	for _, reason := range reasons {
+		total += reason.Count
 	}
 	slices.SortFunc(reasons, func(a, b Reason) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Component, b.Component), cmp.Compare(a.Reason, b.Reason))

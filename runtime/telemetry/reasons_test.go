@@ -30,7 +30,7 @@ func TestReasonsAreGroupedByCause(t *testing.T) {
 	}
 }
 
-func TestAFloodOfCausesSharesOneRowAndErasesNone(t *testing.T) {
+func TestAFloodOfCausesSharesOneRowAndSparesOtherComponents(t *testing.T) {
 	var reasons telemetry.Reasons
 	for range 2 {
 		for i := range 1000 {
@@ -39,7 +39,22 @@ func TestAFloodOfCausesSharesOneRowAndErasesNone(t *testing.T) {
 	}
 	reasons.Add("sources.in", "not syslog", 3, time.Now())
 	got, total := reasons.List()
-	if len(got) != 52 || total != 2003 || got[0].Reason != telemetry.OtherReasons || got[0].Count != 1900 || got[1].Reason != "not syslog" {
+	if len(got) != 52 || total != 2003 || got[0].Reason != telemetry.OtherReasons || got[0].Count < 1900 || got[1].Reason != "not syslog" {
 		t.Errorf("%d letters have the reasons %+v", total, got)
+	}
+}
+
+func TestALateFloodGetsItsOwnRow(t *testing.T) {
+	var reasons telemetry.Reasons
+	for i := range 131 {
+		reasons.Add("pipelines.p", fmt.Sprint("early ", i), 2, time.Now())
+	}
+	for i := range 502 {
+		reasons.Add("pipelines.p", "the flood", 1, time.Now())
+		reasons.Add("pipelines.p", fmt.Sprint("beside it ", i), 1, time.Now())
+	}
+	got, total := reasons.List()
+	if total != 262+2*502 || got[1].Reason != "the flood" || got[1].Count != 502 {
+		t.Errorf("%d letters have the reasons %+v", total, got[:3])
 	}
 }

@@ -9,6 +9,9 @@ import (
 // Patience is how long a source may get nothing in, before it counts as blocked.
 const Patience = 5 * time.Second
 
+// noticeableWait is how long senders must wait for a component, before it counts as blocking them.
+const noticeableWait = time.Second
+
 // Status is a running program's figures.
 type Status struct {
 	// State is "starting", "running" or "draining".
@@ -16,7 +19,7 @@ type Status struct {
 	MemoryBytes int64             `json:"memory_bytes"`
 	Components  []ComponentStatus `json:"components"`
 	DeadLetters []Reason          `json:"dead_letters"`
-	// DeadLetterTotal is the sum of DeadLetters. DeadLetterPlaces has the sink or the file that gets the letters.
+	// DeadLetterTotal is the sum of DeadLetters. DeadLetterPlaces names the sinks and the file that get the letters.
 	DeadLetterTotal  int64    `json:"dead_letter_total"`
 	DeadLetterPlaces []string `json:"dead_letter_places,omitempty"`
 }
@@ -50,14 +53,14 @@ type ComponentStatus struct {
 	Queued         int64         `json:"queued"`
 	Waited         time.Duration `json:"waited_ns"`
 	Unacknowledged time.Duration `json:"unacknowledged_ns"`
-	// Blocking says that a sender is waiting for it, and Stalled that it is a sink that takes nothing.
+	// Blocking says that a sender has waited for the component for noticeableWait. Stalled is for a sink that takes no events.
 	Blocking bool `json:"blocking"`
 	Stalled  bool `json:"stalled"`
-	// Reading says that it is a source of outside input that has not finished, and Blocked that it can take none.
+	// Reading is for a source of outside input that has not finished. Blocked says that it can take no input now.
 	Reading bool   `json:"reading,omitempty"`
 	Blocked bool   `json:"blocked,omitempty"`
 	Error   string `json:"error,omitempty"`
-	// Warnings tell what is wrong now, besides an Error that is being retried. Each ends with its cause.
+	// Warnings tell what is wrong now, besides an Error that is being retried.
 	Warnings []string `json:"warnings,omitempty"`
 
 	// SourceTypes has what a source has read, or a sink has delivered, for each source type.
@@ -83,14 +86,14 @@ type RuleStatus struct {
 	Condition string `json:"condition,omitempty"`
 }
 
-// SourceTypeStatus is what one source type costs. Received is set in a source, and Sent in a sink.
+// SourceTypeStatus has the bytes of one source type. A source sets ReceivedBytes, and a sink SentBytes.
 type SourceTypeStatus struct {
 	SourceType    string `json:"source_type"`
 	ReceivedBytes int64  `json:"received_bytes"`
 	SentBytes     int64  `json:"sent_bytes"`
 }
 
-// Status may be called at any time.
+// Status gives the component's figures. It may be called at any time.
 func (c *Component) Status() ComponentStatus {
 	standstill := c.Entering.Standstill()
 	s := ComponentStatus{
@@ -103,7 +106,7 @@ func (c *Component) Status() ComponentStatus {
 		Summarized:     c.Summarized.Load(),
 		Waited:         time.Duration(c.Entering.total.Load()) + standstill,
 		Unacknowledged: c.Backlog.Age(),
-		Blocking:       standstill > time.Second,
+		Blocking:       standstill > noticeableWait,
 		Stalled:        c.Stalled.Load(),
 		Blocked:        c.HeldUp.Standstill() > Patience,
 		Counters:       map[string]int64{},

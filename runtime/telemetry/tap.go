@@ -10,7 +10,8 @@ import (
 // tapBytes is what a tap may have waiting, before it misses events.
 const tapBytes = 4 << 20
 
-// Tap is a copy of the events that enter a component. It never holds anything up.
+// Tap collects copies of the events that enter a component, for one reader. If the reader falls behind, the tap skips
+// events, so that it never slows the component.
 type Tap struct {
 	// Ready has a token while there is something to Take.
 	Ready     chan struct{}
@@ -28,6 +29,7 @@ func (c *Component) Tap() *Tap {
 	return t
 }
 
+// editTaps replaces the list of taps with an edited copy, so that workers can read the list without a lock.
 func (c *Component) editTaps(edit func([]*Tap) []*Tap) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -40,7 +42,8 @@ func (c *Component) editTaps(edit func([]*Tap) []*Tap) {
 
 // Close ends the copying.
 func (t *Tap) Close() {
-	t.component.editTaps(func(taps []*Tap) []*Tap { return slices.DeleteFunc(taps, func(other *Tap) bool { return other == t }) })
+	isThis := func(other *Tap) bool { return other == t }
+	t.component.editTaps(func(taps []*Tap) []*Tap { return slices.DeleteFunc(taps, isThis) })
 }
 
 // IsTapped reports whether the component has a tap. It is cheap enough to ask for each event.
@@ -76,12 +79,13 @@ func (t *Tap) offer(events []event.Event) {
 	}
 }
 
-// Take gives the events since the last call, one on each line, and how many were missed after them. It
-// keeps spare for the next ones.
+// Take gives the events since the last call, one on each line, and how many were missed after them. The tap
+// reuses the memory of spare, which is typically the previous result.
 func (t *Tap) Take(spare []byte) (lines []byte, missed int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lines, missed = t.lines, t.missed
+	lines = t.lines
+	missed = t.missed
 	t.lines = spare[:0]
 	t.missed = 0
 	return lines, missed

@@ -22,7 +22,8 @@ func (t *Traffic) CountSent(events, bytes int) {
 // Tally is one worker's part of a component's Traffic, until its batch ends.
 type Tally struct{ Received, Created, Sent, Filtered, Summarized int64 }
 
-// Account takes how many things became of one event.
+// Account counts what became of one event. outcomes is how many events it led to that were sent, summarized or made
+// dead letters: none means that it was filtered, and any beyond the first were created.
 func (t *Tally) Account(outcomes int64) {
 	if outcomes == 0 {
 		t.Filtered++
@@ -41,19 +42,21 @@ func (t *Tally) MoveTo(total *Traffic) {
 	*t = Tally{}
 }
 
-// addIfAny spares the cores a write to memory that they share.
+// addIfAny skips an atomic add of 0, which would still contend with the other cores.
 func addIfAny(total *atomic.Int64, n int64) {
 	if n != 0 {
 		total.Add(n)
 	}
 }
 
+// epoch lets Waits keep monotonic times in atomic integers.
 var epoch = time.Now()
 
 // Waits times the goroutines that wait at one place.
 type Waits struct {
 	waiting atomic.Int64
-	// moved is when a wait last ended or the first began, and total is the sum of those that have ended.
+	// moved is the time of the last progress: when a wait ended, or one began while nobody else was waiting.
+	// total is the sum of the waits that have ended.
 	moved, total atomic.Int64
 }
 
@@ -83,30 +86,30 @@ func (w *Waits) Standstill() time.Duration {
 	return time.Since(epoch) - time.Duration(w.moved.Load())
 }
 
-// Backlog has the times at which some unfinished things began, oldest first.
+// Backlog has the start times of unfinished work, such as unacknowledged batches, oldest first.
 type Backlog struct {
 	mu    sync.Mutex
 	times list.List
 }
 
-// BacklogEntry is one of those things.
+// BacklogEntry stands for one piece of work in a Backlog.
 type BacklogEntry struct{ element *list.Element }
 
-// Add notes a thing that begins now.
+// Add notes work that begins now.
 func (b *Backlog) Add() BacklogEntry {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return BacklogEntry{b.times.PushBack(time.Now())}
 }
 
-// Remove notes that a thing has finished.
+// Remove notes that the work has finished.
 func (b *Backlog) Remove(entry BacklogEntry) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.times.Remove(entry.element)
 }
 
-// RemoveThrough also forgets the older things that this one has overtaken.
+// RemoveThrough removes an entry and all older ones.
 func (b *Backlog) RemoveThrough(entry BacklogEntry) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -116,14 +119,14 @@ func (b *Backlog) RemoveThrough(entry BacklogEntry) {
 	b.times.Remove(entry.element)
 }
 
-// Len counts the things.
+// Len counts the entries.
 func (b *Backlog) Len() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.times.Len()
 }
 
-// Age gives that of the oldest thing, or 0 if there is none.
+// Age gives the age of the oldest entry, or 0 if there is none.
 func (b *Backlog) Age() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"fmt"
 	"sync"
 	"time"
 )
@@ -8,23 +9,26 @@ import (
 // troublePeriod is the least time between two log lines about a component's trouble.
 const troublePeriod = 30 * time.Second
 
+// trouble is a component's latest error, from Trouble until Recovered.
 type trouble struct {
-	mu     sync.Mutex
-	last   error
-	logged time.Time
-	// lapses is when last no longer counts. It is zero if last counts until the component has recovered.
-	lapses time.Time
-	// announced says that the log's last word is of trouble.
+	mu   sync.Mutex
+	last error
+	// happened is the time of last, and logged that of the latest log line about an error.
+	happened, logged time.Time
+	// isIdle is set by StopRetrying, until the next error.
+	isIdle bool
+	// announced says that an error was logged, and no recovery since.
 	announced bool
 }
 
-// Trouble notes an error that the component will retry. It must not quote an event or a credential.
+// Trouble notes an error that the component will retry. The error must not quote an event or a credential.
 func (c *Component) Trouble(err error) {
 	t := &c.trouble
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.last = err
-	t.lapses = time.Time{}
+	t.happened = time.Now()
+	t.isIdle = false
 	if time.Since(t.logged) >= troublePeriod {
 		t.logged = time.Now()
 		t.announced = true
@@ -44,20 +48,21 @@ func (c *Component) Recovered() {
 	t.announced = false
 }
 
-// LetTroubleLapse ends the Trouble after AlarmHold, unless more comes. It is for a component that has nothing
-// left to retry, and so may never learn that it works again.
-func (c *Component) LetTroubleLapse() {
+// StopRetrying says that the component has nothing left to retry, so that it cannot know whether its Trouble goes on
+// until new events come. The error stays, and says how old it is.
+func (c *Component) StopRetrying() {
 	c.trouble.mu.Lock()
 	defer c.trouble.mu.Unlock()
-	c.trouble.lapses = time.Now().Add(AlarmHold)
+	c.trouble.isIdle = true
 }
 
 // LastTrouble gives the latest error since the component last worked, or nil.
 func (c *Component) LastTrouble() error {
-	c.trouble.mu.Lock()
-	defer c.trouble.mu.Unlock()
-	if !c.trouble.lapses.IsZero() && time.Now().After(c.trouble.lapses) {
-		return nil
+	t := &c.trouble
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.last != nil && t.isIdle {
+		return fmt.Errorf("at its last attempt, %v ago: %w", time.Since(t.happened).Truncate(time.Second), t.last)
 	}
-	return c.trouble.last
+	return t.last
 }

@@ -6,10 +6,19 @@ const patience = 5000;
 // The last report, and whether the program has failed to answer since.
 let latest;
 let isSilent = false;
+// The component to which the graph was last scrolled.
+let focused;
 
-// setText leaves a text that is the same alone, since a new one would end a selection that is being made.
+// visible spells out the characters that would be invisible, or would reorder the text around them.
+function visible(text) {
+  const spell = character => "\\u" + character.charCodeAt(0).toString(16).padStart(4, "0");
+  return text.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, spell);
+}
+
+// setText does not touch an element whose text is unchanged, since that would end a selection that is being made.
 function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  const shown = visible(text);
+  if (element.textContent !== shown) element.textContent = shown;
 }
 
 // pauseIfSelected marks a part of the page that has selected text, and reports whether it has.
@@ -38,73 +47,72 @@ function fill(id, rows) {
   }
 }
 
-function stateOf(component) {
-  if (isSilent) return "unknown";
-  if (component.stalled) return "stalled";
-  if (component.error) return "failing";
-  if (component.blocking || component.reading && component.blocked) return "held up";
-  return component.warnings ? "warning" : "";
-}
-
-function outcomeOf(rule) {
-  if (rule.discards) return "discard";
-  return rule.source_type ? `tag as ${rule.source_type}` : "keep as it is";
-}
-
-// bytesByType sums what all sources have read and all sinks have delivered. The largest input comes first.
-function bytesByType(components) {
-  const byType = Map.groupBy(components.flatMap(c => c.source_types ?? []), cost => cost.source_type);
-  const sum = (costs, key) => costs.reduce((total, cost) => total + cost[key], 0);
-  const rows = [...byType].map(([name, costs]) => [name || "(none)", sum(costs, "received_bytes"), sum(costs, "sent_bytes")]);
-  return rows.sort(([nameA, readA], [nameB, readB]) => readB - readA || nameA.localeCompare(nameB));
-}
-
-function wayToLetters(report) {
-  if (!report.dead_letter_total) return "";
-  const places = report.dead_letter_places.join(" and ");
-  return `${whole.format(report.dead_letter_total)} since the start, in ${places}\n` +
-    `To watch new ones: pipec tap dead_letters --admin ${location.host}\n` +
-    `To send those in the state folder again: pipec replay --admin ${location.host}`;
-}
-
-// show gives rates only if there is an earlier report of the same run.
-function show(report, earlier) {
+// rateBetween gives a function for how fast a component's count rises. That gives "?" without an earlier report of the same run.
+function rateBetween(earlier, report) {
   const isSameRun = earlier?.started === report.started;
   const before = new Map(isSameRun ? earlier.components.map(component => [component.name, component]) : []);
-  const rate = (component, key) => {
+  return (component, key) => {
     if (!before.has(component.name)) return "?";
     const seconds = (new Date(report.time) - new Date(earlier.time)) / 1000;
     return Math.max(0, Math.round((component[key] - before.get(component.name)[key]) / seconds));
   };
-  const byName = new Map(report.components.map(component => [component.name, component]));
-  const components = report.order.map(name => byName.get(name));
+}
 
+function stateOf(component) {
+  return isSilent ? "unknown" : component.state;
+}
+
+function showGraph(components, rate) {
+  const byName = new Map(components.map(component => [component.name, component]));
   for (const node of document.querySelectorAll(".node")) {
     const component = byName.get(node.dataset.name);
     if (!component) continue;
-    node.classList.toggle("stalled", component.stalled || Boolean(component.error));
-    node.classList.toggle("warned", Boolean(component.warnings));
+    node.classList.toggle("stalled", ["stalled", "failing"].includes(component.state));
+    node.classList.toggle("warned", ["warning", "blocked"].includes(component.state));
     const sent = rate(component, "sent");
-    setText(node.lastElementChild, stateOf(component) || `${sent === "?" ? sent : brief.format(sent)} events/s`);
+    const showsRate = ["ok", "dead letters"].includes(stateOf(component));
+    setText(node.lastElementChild, showsRate ? `${sent === "?" ? sent : brief.format(sent)} events/s` : stateOf(component));
   }
   for (const edge of document.querySelectorAll(".edge")) {
     const target = byName.get(edge.dataset.to);
     edge.classList.toggle("blocked", Boolean(target?.stalled || target?.blocking));
   }
-  const troubles = components.filter(c => c.stalled || c.error || c.reading && c.blocked)
-    .map(c => `${c.name} is ${stateOf(c)}${c.error ? ": " + c.error : ""}`);
-  const warnings = components.flatMap(c => (c.warnings ?? []).map(warning => `${c.name}: ${warning}`));
-  const losses = components.flatMap(c =>
-    Object.entries(c.lost ?? {}).map(([things, count]) => `${c.name} has lost ${things}: ${whole.format(count)}`));
-  if (!isSilent) say("trouble", [...troubles, ...warnings, ...losses].join("\n"));
+}
+
+// scrollGraph centres a large graph on the first component that is drawn: the one in the worst trouble, or else the first
+// source. It does so only when that becomes another component, so that the user can scroll elsewhere.
+function scrollGraph(components) {
+  const nodes = new Map([...document.querySelectorAll(".node")].map(node => [node.dataset.name, node]));
+  const name = components.find(component => nodes.has(component.name))?.name;
+  if (!name || name === focused) return;
+  focused = name;
+  const figure = document.querySelector("figure");
+  const frame = figure.getBoundingClientRect();
+  const box = nodes.get(name).getBoundingClientRect();
+  figure.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
+}
+
+function problemLines(component) {
+  const subject = ["stalled", "failing"].includes(component.state) ? `${component.label} is ${component.state}` : component.label;
+  return (component.problems ?? []).map(problem => `${subject}: ${problem}`);
+}
+
+function show(report, earlier) {
+  const {health, letters = [], source_types: types = [], rules = []} = report.view;
+  const figures = new Map(report.components.map(component => [component.name, component]));
+  const components = health.map(each => ({...figures.get(each.name), ...each}));
+  const rate = rateBetween(earlier, report);
+
+  showGraph(components, rate);
+  scrollGraph(components);
+  say("trouble", components.flatMap(problemLines).join("\n"));
   fill("components", components.map(c =>
-    [c.name, rate(c, "received"), rate(c, "sent"), c.received, c.created,
-      c.sent, c.filtered, c.summarized, c.dropped, c.dead_letters, stateOf(c)]));
-  fill("rules", components.flatMap(c => (c.rules ?? []).map(rule =>
-    [c.name, rule.rule, rule.condition ?? "otherwise", outcomeOf(rule), rule.matches, rule.files ?? 0])));
-  fill("types", bytesByType(components));
-  say("letters", wayToLetters(report));
-  fill("reasons", report.dead_letters.map(r => [r.component, r.reason, r.count, new Date(r.last).toLocaleTimeString()]));
+    [stateOf(c), c.label, rate(c, "received"), rate(c, "sent"), c.received, c.created,
+      c.sent, c.filtered, c.summarized, c.dropped, c.dead_letters]));
+  say("letters", letters.join("\n"));
+  fill("reasons", report.dead_letters.map(r => [r.count, r.reason, r.component, new Date(r.last).toLocaleTimeString()]));
+  fill("types", types.map(type => [type.source_type, type.received_bytes, type.sent_bytes]));
+  fill("rules", rules.map(rule => [rule.source, rule.rule, rule.if, rule.then, rule.records, rule.files]));
 }
 
 // isRedeployed reports whether the graph on this page is of another program, or of another of its deployments.
@@ -123,11 +131,12 @@ function showAnswer(report) {
 }
 
 function showSilence() {
-  if (isSilent) return;
+  if (!isSilent) {
+    const since = new Date(latest?.time ?? Date.now()).toLocaleString();
+    document.querySelector("#state").textContent = "no answer";
+    document.querySelector("#silence").textContent = `The program has not answered since ${since}. What follows is from then.`;
+  }
   isSilent = true;
-  const since = new Date(latest?.time ?? Date.now()).toLocaleString();
-  document.querySelector("#state").textContent = "no answer";
-  document.querySelector("#silence").textContent = `The program has not answered since ${since}. What follows is from then.`;
   if (latest) show(latest);
 }
 
@@ -153,5 +162,10 @@ async function refresh() {
 // The graph shrinks only as far as its text stays legible. Beyond that, it scrolls.
 const graph = document.querySelector("figure svg");
 graph.style.minWidth = `${0.85 * graph.getAttribute("width")}px`;
+
+// A silent program brings no new report, so a part that was paused must catch up as soon as its selection ends.
+document.addEventListener("selectionchange", () => {
+  if (isSilent && latest) show(latest);
+});
 
 refresh();
