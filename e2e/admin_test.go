@@ -204,7 +204,7 @@ sinks: {for name in ["out", "lines", "letters"] {(name): {driver: "file", path: 
 		tap.Scan()
 		return tap.Text()
 	}
-	Equal(t, []string{next(source), next(text)}, []string{record, `{"message":"a line"}`})
+	Equal(t, []string{next(source), next(text)}, []string{`{"n":"x"}`, `{"message":"a line"}`})
 	tapped := []string{next(letters), next(letters)}
 	Await(t, "the sinks", func() bool {
 		return componentAt(base, "sinks.letters").Sent == 2 && componentAt(base, "sinks.lines").Sent == 1
@@ -217,5 +217,30 @@ sinks: {for name in ["out", "lines", "letters"] {(name): {driver: "file", path: 
 	status := statusAt(base)
 	if status.DeadLetterTotal != 2 || !slices.Contains(status.DeadLetterPlaces, "sinks.letters") {
 		t.Errorf("%d letters are in %q", status.DeadLetterTotal, status.DeadLetterPlaces)
+	}
+}
+
+func TestASourceTapHidesWhatDeadLettersHide(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: {for name in ["lines", "parsed", "hashed"] {(name): {driver: "file", path: name, watch: "20ms"}}}
+sources: {lines: format: "lines", parsed: source_type: "app"}
+parsers: app: steps: [{drop: ["token"]}]
+pipelines: {
+	lines: [{from: "lines"}, {redact: ["\\d{16}"], with: "[CARD]"}, {to: "out"}]
+	parsed: [{from: "parsed"}, {drop: ["password"]}, {to: "out"}]
+	hashed: [{from: "hashed"}, {set: size: "len(password)"}, {drop: ["password"]}, {to: "out"}]
+}
+dead_letters: to: "letters"
+sinks: {for name in ["out", "letters"] {(name): {driver: "file", path: name}}}`)
+	_, base := p.StartWithAdmin()
+	for _, c := range []struct{ source, record, want string }{
+		{"lines", "paid with 4111111111111111", `{"message":"paid with [CARD]"}`},
+		{"parsed", `{"n":1,"token":"t","password":"hunter2"}`, `{"n":1}`},
+		{"hashed", `{"password":"hunter2"}`, `{"raw_withheld":true}`},
+	} {
+		tap := openTap(t, base+"/tap/sources."+c.source)
+		p.Append(c.source, c.record+"\n")
+		tap.Scan()
+		Equal(t, []string{tap.Text()}, []string{c.want})
 	}
 }

@@ -58,7 +58,63 @@ sinks: files: {driver: "file", path: "out/{host}.log"}`)
 	Must(t, os.Rename(p.Path("away"), p.Path("names.csv")))
 	awaitCalm(t, base, "tables.names")
 
-	awaitWarning(t, base, "buffers.b", "backlog")
+	awaitWarning(t, base, "buffers.b", "B, 0% of max_disk, whose oldest event has waited for at least ")
 	r.refuseWith(0)
 	awaitCalm(t, base, "buffers.b")
+}
+
+func TestAStalledDestinationRaisesAlarmsOfDropsAndOf503(t *testing.T) {
+	t.Parallel()
+	r := startReceiver(t)
+	p := Build(t, `sources: web: {driver: "http", listen: "127.0.0.1:0", anonymous: true}
+sources: flood: {driver: "file", path: "in", watch: "20ms"}
+topics: all: {}
+pipelines: {
+	web: [{from: "web"}, {to: "web"}]
+	flood: [{from: "flood"}, {publish: "all"}]
+	lossy: [{subscribe: "all", buffer: "drop"}, {to: "lossy"}]
+}
+sinks: {for name in ["web", "lossy"] {(name): {driver: "http", url: {env: "PEER"}}}}
+limits: memory: 16Mi`)
+	p.Env = []string{"PEER=" + r.url()}
+	r.stall.Lock()
+	run, base := p.StartWithAdmin()
+	web := "http://" + run.Address()
+	go request(web, "{}")
+	p.Append("in", Text(Events(0, 100_000)))
+
+	awaitWarning(t, base, "pipelines.lossy", "dropping events")
+	Await(t, "the overload", func() bool { return componentAt(base, "sources.web").Blocked })
+	converse(t, web, []exchange{{"/", "{}", nil, 503, ""}})
+	awaitWarning(t, base, "sources.web", "it answers senders with 503")
+
+	t.Log("a sink is no longer stalled once it has delivered something")
+	Await(t, "the stall", func() bool { return componentAt(base, "sinks.web").Stalled })
+	r.stall.Unlock()
+	Await(t, "the delivery", func() bool { return componentAt(base, "sinks.web").Sent > 0 })
+	if componentAt(base, "sinks.web").Stalled {
+		t.Error("the sink is still stalled")
+	}
+}
+
+func TestALoadBalanceMemberFailsUntilItDelivers(t *testing.T) {
+	t.Parallel()
+	good, bad := startReceiver(t), startReceiver(t)
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms"}
+pipelines: a: [{from: "in"}, {load_balance: ["good", "bad"]}]
+sinks: {good: {driver: "http", url: {env: "GOOD"}}, bad: {driver: "http", url: {env: "BAD"}}}`)
+	p.Env = []string{"GOOD=" + good.url(), "BAD=" + bad.url()}
+	bad.refuseWith(http.StatusServiceUnavailable)
+	_, base := p.StartWithAdmin()
+	sendUntil := func(what string, holds func() bool) {
+		Await(t, what, func() bool {
+			p.Append("in", "{}\n")
+			return holds()
+		})
+	}
+	sendUntil("an attempt", func() bool { return bad.seen() > 0 })
+	awaitWarning(t, base, "sinks.bad", "at its last attempt, ")
+	bad.refuseWith(0)
+	sendUntil("a delivery", func() bool { return componentAt(base, "sinks.bad").Sent > 0 })
+	awaitCalm(t, base, "sinks.bad")
 }

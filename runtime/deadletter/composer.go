@@ -239,7 +239,7 @@ func (c *Composer) write(letter Letter, count int) {
 	if c.queue.IsLocal {
 		record.Put("replay", value.JSON(letter.Way.json()))
 	}
-	e := event.Event{Origin: scrubbedOrigin(letter), Line: letter.Line}
+	e := event.Event{Origin: scrubbedOrigin(letter), Line: letter.Line, Type: event.DeadLetterType}
 	w.Adopt(&e, w.Encode(record.Done()))
 	if c.batch == nil {
 		c.batch = batch.New(batch.Lineage{Account: c.queue.Account}, nil)

@@ -248,9 +248,8 @@ func (m *member) rest(c *connection, err error) {
 	if m == nil || errors.Is(err, errLeft) || m.sink.failed.Load() {
 		return
 	}
-	// The failed events have gone to other members. Without new events this sink would never see that it works
-	// again, so its error must expire by itself.
-	defer m.sink.component.StopRetrying()
+	// The failed events have gone to other members, so only new events can show whether this sink works again.
+	m.sink.component.StopRetrying()
 	if !m.hasHealthyPeer() {
 		// Nobody else takes the events, so this sink holds up what feeds it.
 		m.sink.busy.Add(1)

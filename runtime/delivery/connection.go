@@ -24,7 +24,7 @@ type connection struct {
 	write  driver.Writer
 	pauses retry.Pauses
 	doubts doubts
-	costs  telemetry.CostTally
+	sizes  telemetry.TypeTally
 	// hasLeftSpool says that the connection has left a disk buffer's events for the next start. It must then leave the
 	// later ones too, or they would arrive out of order.
 	hasLeftSpool bool
@@ -40,7 +40,6 @@ func newConnection(s *Sink, from supply, member *member) *connection {
 		sink:   s,
 		supply: from,
 		member: member,
-		costs:  telemetry.CostTally{Total: s.costs},
 		worker: s.component.NewWorkerFor(s.letters),
 		pauses: retry.NewPauses(),
 		doubts: doubts{account: s.component.Graph.Memory.Aside(), pauses: retry.NewPauses()},
@@ -248,28 +247,20 @@ func (c *connection) count(events, left []event.Event) {
 	c.sink.rejectedInARow.Store(0)
 	c.sink.history.noteAcceptance()
 	c.member.noteAcceptance()
-	component.Recovered()
+	c.sink.noteDelivery()
 	// The only sink that also decodes is a disk buffer, whose events count as sent when they are read back.
 	if component.Decodes {
 		return
 	}
-	bytes := sizeOf(events) - sizeOf(left)
-	for _, e := range c.rejected {
-		bytes -= len(e.JSON)
-	}
-	component.CountSent(delivered, bytes)
-	if len(left) == 0 {
-		c.countCosts(without(events, c.rejected))
-		return
-	}
-	for _, e := range c.accepted {
-		c.countCosts([]event.Event{*e})
-	}
-}
-
-func sizeOf(events []event.Event) (bytes int) {
 	for i := range events {
-		bytes += len(events[i].JSON)
+		c.sizes[events[i].Type] += int64(len(events[i].JSON))
 	}
-	return bytes
+	for i := range left {
+		c.sizes[left[i].Type] -= int64(len(left[i].JSON))
+	}
+	for _, e := range c.rejected {
+		c.sizes[e.Type] -= int64(len(e.JSON))
+	}
+	bytes := c.sizes.MoveTo(c.sink.sizes)
+	component.CountSent(delivered, int(bytes))
 }

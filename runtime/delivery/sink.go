@@ -5,6 +5,7 @@ package delivery
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,7 +49,9 @@ type Sink struct {
 	component *flow.Component
 	driver    driver.Sink
 	letters   *deadletter.Queue
-	costs     *telemetry.Costs
+	// sizes has the bytes delivered for each source type. They are reported only for the sinks of the spec: the
+	// events that go into a Kafka topic between two pipelines have not left yet.
+	sizes *telemetry.TypeBytes
 	// leaving ends when the sink should no longer wait for a reply about events that are safe on disk.
 	// givingUp ends when it should no longer wait at all.
 	leaving, givingUp context.Context //nolint:containedctx // they span the sink's life, not a call
@@ -66,7 +69,7 @@ type Sink struct {
 	rejectedInARow atomic.Int64
 
 	// These show whether the sink is stuck. busy counts the goroutines that wait for the destination now, and calls
-	// counts the waits that have ended.
+	// counts the waits that have ended, and the deliveries during a wait.
 	queues      []*queue
 	busy, calls atomic.Int64
 	stall       stall
@@ -75,7 +78,10 @@ type Sink struct {
 // NewSink adds a sink to a graph.
 func NewSink(g *flow.Graph, name string, destination driver.Sink) *Sink {
 	s := &Sink{component: g.Component(name), driver: destination, letters: g.Letters(), written: make(chan struct{}, 1)}
-	s.costs = s.component.SentCosts()
+	s.sizes = g.SourceTypes.Unreported()
+	if strings.HasPrefix(name, "sinks.") {
+		s.sizes = g.SourceTypes.SentBy(s.component.Component)
+	}
 	s.givingUp = g.GivingUp
 	if s.letters == nil {
 		s.givingUp = g.Abandoning // it is the dead letters' file, which takes what the others give up
@@ -147,6 +153,13 @@ func (s *Sink) call(f func() error) error {
 	defer s.busy.Add(-1)
 	defer s.calls.Add(1)
 	return f()
+}
+
+// noteDelivery ends the sink's trouble and its stall at once, without waiting for the next Observe.
+func (s *Sink) noteDelivery() {
+	s.calls.Add(1)
+	s.component.Stalled.Store(false)
+	s.component.Recovered()
 }
 
 func (s *Sink) fail(err error) {

@@ -23,6 +23,8 @@ type Event struct {
 	Line int64
 	// Shift is how far the record is from its Origin's Start, if that has an Input.
 	Shift uint32
+	// Type is the source type that the record came in as. Steps do not change it.
+	Type TypeNumber
 
 	// These say which parts lie in a Workspace, and must be copied to outlive the step.
 	ownJSON, ownSpans, ownRaw bool

@@ -132,6 +132,10 @@ func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entra
 			b = nil
 		}
 		for _, letter := range letters {
+			number := g.SourceTypes.Number(letter.SourceType)
+			if letter.Way.At == deadletter.AtSummary {
+				number = event.SummaryType
+			}
 			for line, record := range letter.Records() {
 				w.Release(event.Mark{})
 				isEvent := letter.Scan(&w, &e, line, record)
@@ -141,6 +145,7 @@ func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entra
 				if b == nil {
 					b = batch.New(batch.Lineage{Account: account, Order: event.Loose}, delivered.Retain())
 				}
+				e.Type = number
 				b.Add(&e)
 				b.Entries = append(b.Entries, scrub.Entry{JSON: b.Events[len(b.Events)-1].JSON, IsExempt: letter.Way.IsCounted})
 				if b.Size() >= batch.MaxSize {

@@ -64,7 +64,7 @@ func (f *Feed) run(objects iter.Seq[string], from Provenance, delivered *ack.Ack
 	var e event.Event
 	index := uint32(0)
 	for json := range objects {
-		e = event.Event{Origin: &origin, Shift: index}
+		e = event.Event{Origin: &origin, Shift: index, Type: event.SummaryType}
 		index++
 		w.Adopt(&e, json)
 		step(&e)

@@ -36,6 +36,8 @@ type Options struct {
 type Graph struct {
 	Options
 	Memory *budget.Memory
+	// SourceTypes gives out the numbers for event.Event.Type.
+	SourceTypes *telemetry.SourceTypes
 	// DeadLetterPath is the path of the state folder's dead-letter file. It is only shown in the status.
 	DeadLetterPath string
 	// These three contexts are the phases of a shutdown, and end in this order:
@@ -85,6 +87,7 @@ type Graph struct {
 // NewGraph returns an empty graph. Its first sink should be given to DeadLetterFile.
 func NewGraph(options Options) *Graph {
 	g := &Graph{Options: options, Memory: budget.NewMemory(options.Limits.Memory, options.Limits.EventSize), byName: map[string]*Component{}}
+	g.SourceTypes = telemetry.NewSourceTypes()
 	g.letterTaps = telemetry.NewComponent(LettersName, g.Log)
 	g.entrances = map[Address]Entrance{}
 	g.keptMeta = map[string]string{}

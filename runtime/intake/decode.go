@@ -58,6 +58,8 @@ type decoding struct {
 	// lastLabel and lastTag cache the last result of Router.TagForLabel.
 	lastLabel string
 	lastTag   value.Value
+	// labelType is the number of lastTag.
+	labelType event.TypeNumber
 	// mark is where the Workspace goes back to after each record.
 	mark event.Mark
 	// These are counted for each input, and added to the metrics by finish. tally counts the source's records, and
@@ -66,25 +68,22 @@ type decoding struct {
 	tally, passed telemetry.Tally
 	bytes         int64
 	matches       []int64
-	// sizes has the bytes of each route's records, and labelCosts those of the records that keep their label.
-	sizes      []int64
-	labelCosts telemetry.CostTally
-	// size is that of the current record, in bytes.
-	size int
+	// sizes has the bytes of the records for each source type.
+	sizes telemetry.TypeTally
+	// stored finds the source types of the events that come back from a disk buffer or a Kafka topic.
+	stored storedTypes
 }
 
 func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 	router := in.router
 	d := &decoding{
-		worker:     in.component.NewWorker(),
-		intake:     in,
-		router:     router,
-		pipeline:   pipeline,
-		entrances:  in.entrances(),
-		lastTag:    router.TagForLabel(""),
-		matches:    make([]int64, len(router.Routes)),
-		sizes:      make([]int64, len(router.Routes)),
-		labelCosts: telemetry.CostTally{Total: router.Costs},
+		worker:    in.component.NewWorker(),
+		intake:    in,
+		router:    router,
+		pipeline:  pipeline,
+		entrances: in.entrances(),
+		matches:   make([]int64, len(router.Routes)),
+		stored:    newStoredTypes(in.component.Graph),
 	}
 	if in.source.NewAnnotator != nil {
 		d.annotator = in.source.NewAnnotator(in)
@@ -100,6 +99,7 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 		d.steps = append(d.steps, byType[route.SourceType])
 	}
 	if router.Routes[router.Fallback].KeepsLabel {
+		d.setLabel("")
 		d.steps[router.Fallback] = d.labelled(d.tagged(&d.lastTag, afterParser))
 	}
 	for route, steps := range d.steps {
@@ -136,20 +136,18 @@ func (d *decoding) Accept(raw string, line int64) {
 // run counts an event, and gives it to the steps of its route.
 func (d *decoding) run(route int, e *event.Event, raw string) {
 	before := d.worker.Outcomes
-	d.count(route, raw)
+	d.admit(route, e, raw)
 	if d.intake.component.IsTapped() {
-		d.offerToTaps(*e)
+		d.offerToTaps(route, *e)
 	}
 	d.enter(route, e)
 	d.steps[route](e)
 	d.tally.Account(d.worker.Outcomes - before)
 }
 
-func (d *decoding) count(route int, raw string) {
+func (d *decoding) count(route int) {
 	d.tally.Received++
 	d.matches[route]++
-	d.size = len(raw)
-	d.sizes[route] += int64(len(raw))
 	if d.origin.Receipt != nil {
 		d.origin.Receipt.Decoded.Add(1)
 	}
@@ -157,13 +155,15 @@ func (d *decoding) count(route int, raw string) {
 
 func (d *decoding) discard(route int, raw string, line int64) {
 	d.intake.traceDiscard(route, d.origin, raw, line)
-	d.count(route, raw)
+	d.count(route)
+	d.sizes[event.DiscardedType] += int64(len(raw))
 	d.tally.Filtered++
 }
 
 // refuse makes a dead letter of a record that could not be decoded.
 func (d *decoding) refuse(line int64, raw, reason string, way deadletter.Way) {
 	d.tally.Received++
+	d.sizes[d.typeOfUndecodable()] += int64(len(raw))
 	if d.origin.Receipt != nil {
 		d.origin.Receipt.Undecodable.Add(1)
 	}

@@ -7,12 +7,15 @@ import (
 	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
-// entrance is what the dead letters of one route's events need: their source type, and how to scrub them.
+// entrance is what one route's events enter with: their source type, and how to scrub their dead letters.
 type entrance struct {
 	// tag is the route's source type as JSON, or empty.
 	tag       string
 	rules     *scrub.Rules
 	hasParser bool
+	// number is that of the route's source type. It is not used if typeVaries, which says that each record has its own.
+	number     event.TypeNumber
+	typeVaries bool
 }
 
 func (in *intake) entrances() []entrance {
@@ -22,6 +25,8 @@ func (in *intake) entrances() []entrance {
 		if route.Parser != nil {
 			entrances[i] = entrance{rules: route.Scrub, hasParser: true}
 		}
+		entrances[i].number = in.component.Graph.SourceTypes.Number(route.SourceType)
+		entrances[i].typeVaries = route.KeepsLabel || in.readsOwnEvents()
 		if route.SourceType != "" {
 			entrances[i].tag = tagText(route.SourceType)
 		}

@@ -135,12 +135,10 @@ func (d *decoding) finish() {
 	for route, count := range d.matches {
 		if count > 0 {
 			d.router.Count(route, count)
-			d.router.CountBytes(route, d.sizes[route])
 		}
 	}
 	clear(d.matches)
-	clear(d.sizes)
-	d.labelCosts.Flush()
+	d.sizes.MoveTo(d.intake.sizes)
 	d.bytes = 0
 	// An idle worker must not keep its last input from being garbage-collected.
 	d.event = event.Event{}

@@ -160,6 +160,7 @@ func (r *returns) work(d *decoding) {
 		d.reportReplaced()
 	}
 	d.replay.arrived = time.Time{}
+	clear(d.sizes[:]) // the records were counted when they first came
 	d.finish()
 }
 
@@ -179,6 +180,7 @@ func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record st
 		tag = tagText(letter.SourceType)
 	}
 	d.replay.tag = value.JSON(tag)
+	e.Type = d.intake.component.Graph.SourceTypes.Number(letter.SourceType)
 	before := w.Outcomes
 	d.tally.Received++
 	entry := w.Enter(e, tag, d.intake.source.Scrub)
@@ -249,7 +251,7 @@ func (d *decoding) returnDecoded(letter *flow.Returned, line int64, record strin
 		return
 	}
 	before := w.Outcomes
-	d.count(route, record)
+	d.admit(route, e, record)
 	d.enter(route, e)
 	w.Entry().AtSource = false // there is no raw record, so a new dead letter must hold the event too
 	d.steps[route](e)

@@ -65,7 +65,9 @@ type intake struct {
 	account   *budget.Account
 	letters   *deadletter.Queue
 	chunkSize int
-	jobs      chan job
+	// sizes has the bytes read for each source type.
+	sizes *telemetry.TypeBytes
+	jobs  chan job
 	// door counts the goroutines that may still send jobs. The last one to leave closes jobs.
 	door      flow.Door
 	isReading atomic.Bool
@@ -110,6 +112,10 @@ func Add(g *flow.Graph, source Source) {
 		c.IsSource = true
 		in.account = g.Memory.NewAccount()
 		c.Report(func(status *telemetry.ComponentStatus) { status.Reading = in.isReading.Load() })
+	}
+	in.sizes = g.SourceTypes.Unreported()
+	if !in.readsOwnEvents() {
+		in.sizes = g.SourceTypes.ReceivedBy(c.Component)
 	}
 	wrapping, mayWrap := source.Format.(format.Wrapping)
 	in.wrapsLines = mayWrap && wrapping.WrapsLines()

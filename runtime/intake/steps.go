@@ -1,8 +1,6 @@
 package intake
 
 import (
-	"strings"
-
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/routing"
@@ -100,16 +98,11 @@ func (d *decoding) tagged(tag *value.Value, next flow.Step) flow.Step {
 	}
 }
 
-// labelled gives a step that makes d.lastTag the source type for the sender's label, and calls next.
+// labelled gives a step that notes the source type for the sender's label in the worker's entry, and calls next. admit has
+// already put that type into d.lastTag.
 func (d *decoding) labelled(next flow.Step) flow.Step {
 	return func(e *event.Event) {
-		if d.label != d.lastLabel {
-			d.lastLabel = strings.Clone(d.label)
-			d.lastTag = d.router.TagForLabel(d.label)
-		}
-		tag := d.worker.Encode(d.lastTag)
-		d.worker.Entry().Tag = tag
-		d.labelCosts.Add(tag, d.size)
+		d.worker.Entry().Tag = d.worker.Encode(d.lastTag)
 		next(e)
 	}
 }

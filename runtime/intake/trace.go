@@ -4,6 +4,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/driver"
 	"github.com/pipec-dev/pipec/runtime/event"
 	"github.com/pipec-dev/pipec/runtime/flow"
+	"github.com/pipec-dev/pipec/runtime/scrub"
 )
 
 // traced wraps a route's steps, so that a driver.Tracing hears of each event's route first. For any other driver it
@@ -19,16 +20,25 @@ func (in *intake) traced(route int, steps flow.Step) flow.Step {
 	}
 }
 
-// offerToTaps shows the source's taps a record as it was decoded, before its tag and its parser. It works on a copy,
-// so that a line stays unwritten for the steps.
-func (d *decoding) offerToTaps(e event.Event) {
+// withheldRecord stands in a tap for a record that scrubbing cannot make safe.
+const withheldRecord = `{"raw_withheld":true}`
+
+// offerToTaps shows the source's taps a record as it was decoded, before its tag and its parser, and scrubbed as its dead
+// letter would be. It works on a copy, so that a line stays unwritten for the steps.
+func (d *decoding) offerToTaps(route int, e event.Event) {
 	source := d.intake.component
 	if !source.IsSource {
 		return
 	}
 	defer d.worker.Release(d.worker.Mark())
 	d.worker.WriteLine(&e)
-	source.OfferToTaps([]event.Event{e})
+	entry := scrub.Entry{JSON: e.JSON, Rules: d.entrances[route].rules}
+	record := entry.Record(&d.worker.Workspace)
+	shown := event.Event{JSON: record.Text}
+	if record.IsWithheld {
+		shown.JSON = withheldRecord
+	}
+	source.OfferToTaps([]event.Event{shown})
 }
 
 // traceDiscard tells a driver.Tracing of input that a route discards.

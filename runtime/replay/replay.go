@@ -7,13 +7,13 @@ package replay
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
 	"github.com/pipec-dev/pipec/runtime/state"
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Replayer makes the replays of a program, one at a time.
@@ -52,6 +52,8 @@ type Replay struct {
 
 	mu      sync.Mutex
 	summary Summary
+	// failed and left become the groups of the summary.
+	failed, left telemetry.Reasons
 	// progressed is when a round was last acknowledged.
 	progressed time.Time
 	// hasSent says that a letter has been sent, and resumes that one was from input that goes on after a restart.
@@ -97,8 +99,8 @@ func (p *Replay) Summary() Summary {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	summary := p.summary
-	summary.Failed = slices.Clone(summary.Failed)
-	summary.Left = slices.Clone(summary.Left)
+	summary.Failed = groupsOf(&p.failed)
+	summary.Left = groupsOf(&p.left)
 	return summary
 }
 
@@ -183,7 +185,7 @@ func (p *Replay) settle(r *round) {
 func (p *Replay) count(l *letter) (leaves bool) {
 	switch {
 	case l.unfit != "":
-		p.summary.Left.add(l.component, l.unfit, l.count)
+		p.left.Add(l.component, l.unfit, l.count, time.Now())
 		return false
 	case l.returned == nil:
 		p.summary.Merged++
@@ -191,11 +193,13 @@ func (p *Replay) count(l *letter) (leaves bool) {
 	}
 	fate := p.graph.Unfollow(l.returned)
 	if fate.Unfit != "" {
-		p.summary.Left.add(l.component, fate.Unfit, l.count)
+		p.left.Add(l.component, fate.Unfit, l.count, time.Now())
 		return false
 	}
 	failed := min(fate.Failures, l.count)
-	p.summary.Failed.add(fate.Component, fate.Reason, failed)
+	if failed > 0 {
+		p.failed.Add(fate.Component, fate.Reason, failed, time.Now())
+	}
 	p.summary.Delivered += int64(l.count - failed)
 	if l.returned.Way.HadMatches {
 		p.summary.Redacted += int64(l.count - failed)

@@ -1,11 +1,11 @@
 package replay
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Summary tells what has become of the records in the letters.
@@ -33,26 +33,15 @@ type Group struct {
 	Count     int64  `json:"count"`
 }
 
-// Groups has a bounded number of reasons.
+// Groups has a bounded number of reasons, the most frequent first.
 type Groups []Group
 
-const maxGroups = 50
-
-func (g *Groups) add(component, reason string, count int) {
-	if count == 0 {
-		return
+func groupsOf(reasons *telemetry.Reasons) (groups Groups) {
+	list, _ := reasons.List()
+	for _, each := range list {
+		groups = append(groups, Group{Component: each.Component, Reason: each.Reason, Count: each.Count})
 	}
-	find := func() int {
-		return slices.IndexFunc(*g, func(known Group) bool { return known.Component == component && known.Reason == reason })
-	}
-	if len(*g) >= maxGroups && find() < 0 {
-		component = ""
-		reason = "other reasons"
-	}
-	if find() < 0 {
-		*g = append(*g, Group{Component: component, Reason: reason})
-	}
-	(*g)[find()].Count += int64(count)
+	return groups
 }
 
 // Total counts the records.
@@ -113,8 +102,7 @@ func describe(text *strings.Builder, outcome string, groups Groups) {
 	if len(groups) > 0 {
 		fmt.Fprintf(text, "%s:\n", outcome)
 	}
-	largestFirst := func(a, b Group) int { return cmp.Compare(b.Count, a.Count) }
-	for _, group := range slices.SortedStableFunc(slices.Values(groups), largestFirst) {
+	for _, group := range groups {
 		cause := strings.TrimPrefix(group.Component+": "+group.Reason, ": ")
 		fmt.Fprintf(text, "%9d  %s\n", group.Count, strings.Map(printable, cause))
 	}

@@ -78,8 +78,6 @@ type Router struct {
 	Rules
 	// Fallback is the index of the default.
 	Fallback int
-	// Costs has the bytes that were read for each source type. It is nil if the source has no routing.
-	Costs *telemetry.Costs
 
 	byLabel   map[string]int
 	component *telemetry.Component
@@ -104,9 +102,6 @@ func NewRouter(rules Rules, c *telemetry.Component) *Router {
 	r.files = make([]atomic.Int64, len(r.Routes))
 	if len(r.Routes) > 1 || r.Routes[0].SourceType != "" {
 		c.Report(r.report)
-	}
-	if len(r.Routes) > 1 || r.Routes[0].SourceType != "" || r.Routes[0].KeepsLabel {
-		r.Costs = c.ReceivedCosts()
 	}
 	return r
 }
@@ -174,13 +169,6 @@ func (r *Router) TagForLabel(label string) value.Value {
 
 // Count notes records that have taken a route.
 func (r *Router) Count(route int, records int64) { r.matches[route].Add(records) }
-
-// CountBytes notes the size of records that have taken a route. Those that keep their label are counted under that instead.
-func (r *Router) CountBytes(route int, bytes int64) {
-	if r.Costs != nil && !r.Routes[route].KeepsLabel {
-		r.Costs.Add(string(lex.AppendQuoted(nil, r.Routes[route].SourceType)), bytes)
-	}
-}
 
 // CountFile notes a file or an object that a route has discarded unread.
 func (r *Router) CountFile(route int) { r.files[route].Add(1) }

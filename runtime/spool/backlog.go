@@ -2,6 +2,9 @@ package spool
 
 import (
 	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
@@ -27,9 +30,11 @@ func (s *spool) undelivered() (bytes int64) {
 // describeBacklog gives a warning while events wait for long or take much of the buffer, and otherwise "".
 func (s *spool) describeBacklog() string {
 	bytes := s.undelivered()
-	isLate := s.host.Backlog.Age() > telemetry.Patience
-	if !isLate && bytes <= s.MaxDisk/backlogFraction {
+	age := s.host.Backlog.Age()
+	if age <= telemetry.Patience && bytes <= s.MaxDisk/backlogFraction {
 		return ""
 	}
-	return fmt.Sprintf("its disk buffer has a backlog of %d bytes, %d%% of max_disk", bytes, 100*bytes/max(s.MaxDisk, 1))
+	// The age counts from when the event was read back, since the disk does not have the time at which it was written.
+	return fmt.Sprintf("its disk buffer has a backlog of %s, %d%% of max_disk, whose oldest event has waited for at least %v",
+		humanize.IBytes(uint64(bytes)), 100*bytes/max(s.MaxDisk, 1), age.Truncate(time.Second))
 }
