@@ -204,7 +204,7 @@ sinks: {for name in ["out", "lines", "letters"] {(name): {driver: "file", path: 
 		tap.Scan()
 		return tap.Text()
 	}
-	Equal(t, []string{next(source), next(text)}, []string{`{"n":"x"}`, `{"message":"a line"}`})
+	Equal(t, []string{next(source), next(text)}, []string{`{"raw_withheld":true}`, `{"message":"a line"}`})
 	tapped := []string{next(letters), next(letters)}
 	Await(t, "the sinks", func() bool {
 		return componentAt(base, "sinks.letters").Sent == 2 && componentAt(base, "sinks.lines").Sent == 1
