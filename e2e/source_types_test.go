@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
+	"github.com/pipec-dev/pipec/runtime/admin"
 )
 
 // awaitBytes waits until the program's sums for each source type are these.
@@ -104,4 +105,27 @@ sinks: out: {driver: "file", path: "out"}`)
 	awaitBytes(t, base,
 		map[string]int{"sshd": 2 * len(sshdLine), "app": 2 * len(record), "cut": len(record)},
 		map[string]int{"sshd": awaitSize(p, "out", 5) - 2*len(tagged) - len(record), "app": 2 * len(tagged), "(type not stored)": len(record)})
+}
+
+func TestAReplayCountsBytesOutUnderTheirTypeAndNoneInAgain(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: {for name in ["parsed", "plain"] {(name): {driver: "file", path: name, watch: "20ms", source_type: name}}}
+tables: known: {path: "known.csv", key: "k"}
+_check: {if: "lookup('known', k) == null", then: [{fail: "unknown"}]}
+parsers: parsed: steps: [_check]
+pipelines: {parsed: [{from: "parsed"}, {select: ["k"]}, {to: "out"}], plain: [{from: "plain"}, _check, {select: ["k"]}, {to: "out"}]}
+sinks: out: {driver: "file", path: "out"}`)
+	const record = `{"k":"new"}`
+	p.Append("known.csv", "k,v\nold,1\n")
+	p.Append("parsed", record+"\n")
+	p.Append("plain", record+"\n")
+	first := p.Start()
+	p.AwaitLines(DeadLetters, 2)
+	first.Stop()
+
+	p.Append("known.csv", "new,2\n")
+	_, base := p.StartWithAdmin()
+	Await(t, "the start", func() bool { return statusAt(base).State == "running" })
+	converse(t, base, []exchange{{"/replay", " ", []string{admin.ReplayHeader, "1"}, 200, `"delivered":2`}})
+	awaitBytes(t, base, map[string]int{}, map[string]int{"parsed": len(record), "plain": len(record)})
 }

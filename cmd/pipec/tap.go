@@ -34,7 +34,7 @@ func tapCommand() *cobra.Command {
 		defer body.Close()
 		err = printTap(os.Stdout, os.Stderr, body, limit)
 		if cmd.Context().Err() != nil {
-			return nil //nolint:nilerr // Ctrl-C is the usual way to end a tap
+			return nil // Ctrl-C is the usual way to end a tap
 		}
 		return err
 	}
