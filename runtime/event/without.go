@@ -39,15 +39,15 @@ func (d *Draft) take(s *slot) {
 
 // hasSimpleNotes reports whether AppendWithout can write the notes in their order, with no tree. That takes notes that
 // put only top-level fields, and at most one unbroken run of fields into one top-level record, such as a syslog header.
-// The fields to leave out must be lone.
+// No field may have been dropped and put again, since that moves it to the end. The fields to leave out must be lone.
 func (d *Draft) hasSimpleNotes(fields []Slot) bool {
 	var record, previous *slot
-	// hasRevival says that a field was dropped and then put again.
-	hasRevival := false
 	for _, n := range d.notes {
 		c := &d.cells[n.slot()]
 		isDrop := n.isDrop()
-		hasRevival = hasRevival || isDrop && c.value.Exists()
+		if isDrop && c.value.Exists() {
+			return false
+		}
 		if c.within != nil {
 			startsRun := c.within != previous
 			if isDrop || startsRun && (record != nil || c.within.parent != &d.root) {
@@ -56,9 +56,6 @@ func (d *Draft) hasSimpleNotes(fields []Slot) bool {
 			record = c.within
 		}
 		previous = c.within
-	}
-	if record != nil && hasRevival {
-		return false
 	}
 	for _, field := range fields {
 		if !d.cells[field].isLone {

@@ -34,8 +34,7 @@ func TestNotesLeaveFieldsOutAsTheTreeDoes(t *testing.T) {
 			taken = append(taken, event.Slot(random.IntN(len(paths))))
 		}
 		got, want := string(noted.AppendWithout(nil, taken)), string(tree.AppendWithout(nil, taken))
-		// A top-level field that was dropped and set again may have kept its place.
-		if len(got) != len(want) || !w.Equal(value.JSON(got), value.JSON(want)) {
+		if got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	}
