@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// troublePeriod is the least time between two log lines about a component's trouble.
+// troublePeriod is the usual time between two log lines about a component's trouble.
 const troublePeriod = 30 * time.Second
 
 // trouble is a component's latest error, from Trouble until Recovered.
@@ -19,6 +19,8 @@ type trouble struct {
 	isIdle bool
 	// announced says that an error was logged, and no recovery since.
 	announced bool
+	// wasEarly says that the latest error was logged before troublePeriod was over.
+	wasEarly bool
 }
 
 // Trouble notes an error that the component will retry. The error must not quote an event or a credential.
@@ -29,7 +31,12 @@ func (c *Component) Trouble(err error) {
 	t.last = err
 	t.happened = time.Now()
 	t.isIdle = false
-	if time.Since(t.logged) >= troublePeriod {
+	isDue := time.Since(t.logged) >= troublePeriod
+	// A new outage is logged at once, so that "working again" is not the log's last word. A component that keeps
+	// flapping gets that only once in each period.
+	isNews := !t.announced && !t.wasEarly
+	if isDue || isNews {
+		t.wasEarly = !isDue
 		t.logged = time.Now()
 		t.announced = true
 		c.Log.Error("failing, and will keep trying", "error", err)
