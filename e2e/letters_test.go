@@ -97,6 +97,15 @@ func TestLettersAreScrubbedOrWithheld(t *testing.T) {
 			sent: []string{"pipelines.a [] " + scrubbed, "sources.in [] withheld"},
 			kept: []string{"sources.in [] " + cut},
 		},
+		"masked unread": {
+			steps: `{set: m: "int(n)"}, {set: password: "'***'"}`, input: record,
+			sent: []string{`pipelines.a [] {"card":"4111111111111111","n":"x"}`},
+		},
+		"masked if it is there": {
+			steps: `{set: m: "int(n)"}, {if: "password != null", then: [{set: password: "'***'"}]}`, input: record,
+			sent: []string{"pipelines.a [] withheld"},
+			kept: []string{"pipelines.a [] " + record},
+		},
 		"overwritten by a parser": {
 			source: `source_type: "t"`, more: `parsers: t: steps: [{set: n: "int(n)"}]`, steps: hides + `{where: "true"}`, input: record,
 			sent: []string{"sources.in [t] withheld"},

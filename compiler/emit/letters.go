@@ -88,6 +88,9 @@ func (g *generator) scrubRules(steps []model.Step, name string) jen.Code {
 	if len(rules.Without) > 0 {
 		members = append(members, keyed("Without", fieldSelection(rules.Without)))
 	}
+	if len(rules.Overwritten) > 0 {
+		members = append(members, keyed("Overwritten", fieldSelection(rules.Overwritten)))
+	}
 	for _, step := range rules.Redactions {
 		redactions = append(redactions, g.redaction(step))
 	}

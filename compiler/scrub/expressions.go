@@ -32,6 +32,14 @@ func Reads(spec *model.Spec, root model.Root) bool {
 	})
 }
 
+// hashes reports whether an expression calls a hash function.
+func hashes(e *model.Expr) bool {
+	return slices.ContainsFunc(nodesOf([]*model.Expr{e}), func(node model.Node) bool {
+		call, isCall := node.(model.Call)
+		return isCall && expr.RowOf(call).Hashes
+	})
+}
+
 // expressionsOf gives a step's own expressions, leaving out the steps nested in it. An optional expression may be nil.
 func expressionsOf(step model.Step) (exprs []*model.Expr) {
 	switch step := step.(type) {

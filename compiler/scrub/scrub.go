@@ -1,8 +1,9 @@
 // Package scrub finds what a dead letter must not show, given the steps that its event was on the way through.
 //
-// A letter holds its record as it entered the steps, so that it can be replayed. A field that the steps remove without
-// reading it is not needed for a replay, so it is removed from the letter too. A field that they read and then remove
-// must stay in the letter; the record is then kept in the state folder, and withheld from the dead letters' sink.
+// A letter holds its record as it entered the steps, so that it can be replayed. A field that the steps remove or set
+// to a constant without reading it is not needed for a replay, so it is removed from the letter too. A field that they
+// read and then remove or mask must stay in the letter; the record is then kept in the state folder, and withheld from
+// the dead letters' sink.
 // An output counts as a read of every field that reaches it.
 package scrub
 
@@ -18,8 +19,10 @@ type Rules struct {
 	Selects bool
 	Only    []model.Path
 	// Without has paths to remove.
-	Without    []model.Path
-	Redactions []*model.Redact
+	Without []model.Path
+	// Overwritten has more paths to remove: those that are set to a constant. Most records do not have them.
+	Overwritten []model.Path
+	Redactions  []*model.Redact
 	// Withholds says that the scrubbed record still shows something that the steps hide.
 	Withholds bool
 }
@@ -28,7 +31,7 @@ type Rules struct {
 func Of(steps []model.Step) Rules {
 	var w way
 	w.steps(steps, view{})
-	rules := Rules{Redactions: w.redactions, Withholds: w.exposes && Hides(steps) || hidesInSummaries(steps)}
+	rules := Rules{Redactions: w.redactions, Withholds: w.masks || w.exposes && Hides(steps) || hidesInSummaries(steps)}
 	for _, path := range w.drops {
 		isRemovable := !w.isRead(path) && !hasIndex(path) // dropping by index again would take another element
 		if isRemovable {
@@ -49,6 +52,12 @@ func Of(steps []model.Step) Rules {
 		}
 		rules.Only = append(rules.Only, countedLists(w.drops, rules.Only)...)
 	}
+	for _, path := range w.constants {
+		wouldStay := !rules.Selects || slices.ContainsFunc(rules.Only, func(kept model.Path) bool { return overlap(kept, path) })
+		if wouldStay && !w.isRead(path) {
+			rules.Overwritten = append(rules.Overwritten, path)
+		}
+	}
 	return rules
 }
 
@@ -65,7 +74,7 @@ func countedLists(drops, kept []model.Path) (lists []model.Path) {
 	return lists
 }
 
-// Hides reports whether any of some steps removes something or uses a secret. If none does, nothing is withheld.
+// Hides reports whether any of some steps removes something or uses a secret.
 func Hides(steps []model.Step) bool { return slices.ContainsFunc(model.Flatten(steps), hides) }
 
 // hidesInSummaries reports whether steps behind a summarize hide something, which may be a value of the record.

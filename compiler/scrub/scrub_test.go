@@ -39,6 +39,9 @@ func describe(rules scrub.Rules) string {
 	if rules.Without != nil {
 		parts = append(parts, "without("+spell(rules.Without)+")")
 	}
+	if rules.Overwritten != nil {
+		parts = append(parts, "overwritten("+spell(rules.Overwritten)+")")
+	}
 	if rules.Redactions != nil {
 		parts = append(parts, "redacts("+strconv.Itoa(len(rules.Redactions))+")")
 	}
@@ -54,6 +57,14 @@ func TestRules(t *testing.T) {
 		{`{set: n: "int(n)"}, {rename: b: "a"}`, ""},
 		{`{drop: ["a", "b.c", "d[*].e"]}`, "without(a,b.c,d.*.e)"},
 		{`{set: a: "null"}`, "without(a)"},
+		{`{set: pw: "'***'"}`, "overwritten(pw)"},
+		{`{set: pw: "'***'"}, {set: b: "pw"}`, "overwritten(pw)"},
+		{`{if: "pw != null", then: [{set: pw: "'***'"}]}`, "withholds"},
+		{`{set: {pw: "'***'", "a.pw": "'***'"}}, {select: ["pw", "a"]}`, "only(a) overwritten(a.pw)"},
+		{`{set: user: "sha256(user)"}`, "withholds"},
+		{`{set: id: "sha256(user)"}`, ""},
+		{`{set: h: "this"}, {set: env: "'prod'"}`, ""},
+		{`{if: "c == 1", then: [{set: level: "'high'"}]}`, ""},
 		{`{summarize: n: "count()", by: ["a"]}, {redact: ["x"]}`, "withholds"},
 		{`{drop: ["a[0]"]}`, "withholds"},
 		{`{drop: ["a"]}, ` + toOCSF, "without(a)"},

@@ -10,6 +10,10 @@ import (
 type way struct {
 	reads []read
 	drops []model.Path
+	// constants has the fields that are set to a constant.
+	constants []model.Path
+	// masks says that an expression reads a field, and a step then puts a constant or a hash in its place.
+	masks bool
 	// selections has the paths that each select keeps.
 	selections [][]model.Path
 	// redactions has the redact steps that come before the first output.
@@ -144,9 +148,29 @@ func (w *way) set(step *model.Set, v view) view {
 			continue
 		}
 		w.overwrite(field.Target.Path)
+		w.mask(field)
 		v = v.without(field.Target.Path)
 	}
 	return v
+}
+
+// mask notes an assignment that may be meant to hide a field's old value, as `password: "'***'"` and
+// `user: "sha256(user)"` are.
+func (w *way) mask(assignment model.Assignment) {
+	path := assignment.Target.Path
+	if isTag(path) {
+		return
+	}
+	_, isConstant := assignment.Value.Root.(model.Const)
+	if isConstant && !hasIndex(path) {
+		w.constants = append(w.constants, path)
+	}
+	isReadByName := slices.ContainsFunc(w.reads, func(r read) bool {
+		return !r.isOutput && slices.Equal(r.path, path) && r.sees(path)
+	})
+	if isReadByName && (isConstant || hashes(assignment.Value)) {
+		w.masks = true
+	}
 }
 
 func (w *way) rename(step *model.Rename, v view) view {

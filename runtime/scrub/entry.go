@@ -79,7 +79,8 @@ func (r *Record) Payload(w *event.Workspace, raw string) string {
 func (en *Entry) Record(w *event.Workspace) Record {
 	json := en.json(w)
 	record := Record{Text: json, IsWithheld: en.Rules != nil && en.Rules.Withholds, Tag: en.tag(json)}
-	if en.Rules.removesAny() {
+	isScrubbed := en.Rules.applyTo(w, json)
+	if isScrubbed {
 		kept := en.Rules.remove(w, json)
 		record.Text = en.Rules.redact(w, kept)
 		record.Lacks = outlineOfRemoved(w, json, kept)
@@ -88,8 +89,11 @@ func (en *Entry) Record(w *event.Workspace) Record {
 		record.entered = json
 		record.rules = en.Rules
 	}
-	if en.AtSource {
+	switch {
+	case en.AtSource && isScrubbed:
 		record.Text, record.IsDecoded = en.asArrived(w, json, record.Text)
+	case en.AtSource:
+		record.Text = en.Raw
 	}
 	return record
 }
@@ -122,9 +126,6 @@ func (en *Entry) tag(json string) string {
 // the source's format. json is the event before scrubbing. If there is no way back, as for a CSV row that has lost a
 // field, it gives the scrubbed event and true.
 func (en *Entry) asArrived(w *event.Workspace, json, scrubbed string) (text string, isDecoded bool) {
-	if !en.Rules.removesAny() {
-		return en.Raw, false
-	}
 	isLine := json == eventOfLine(w, en.Raw)
 	if !isLine && !en.IsText {
 		object, isObject := compactObject(w, en.Raw)

@@ -12,7 +12,7 @@ type removed struct{ keys, texts map[string]bool }
 // SentMeta gives the JSON of a $meta as it may leave the state folder. A driver may have copied a field there, so
 // it loses the members that have the name of a dropped field, or a value that only removed fields had.
 func (r *Record) SentMeta(w *event.Workspace, json string) string {
-	if r.rules == nil || r.rules.Only == nil && r.rules.Without == nil {
+	if r.rules == nil || r.rules.Only == nil && r.rules.Without == nil && r.rules.Overwritten == nil {
 		return json
 	}
 	gone := removed{keys: map[string]bool{}, texts: map[string]bool{}}

@@ -18,13 +18,20 @@ type Redaction interface {
 type Rules struct {
 	// Only, if not nil, has the fields that may stay. Without, if not nil, has those that must go.
 	Only, Without *value.Selection
-	Redactions    []Redaction
+	// Overwritten, if not nil, has the fields that the steps set to a constant. Their old values must go too.
+	Overwritten *value.Selection
+	Redactions  []Redaction
 	// Withholds says that the record is not fit for the dead letters' sink even then.
 	Withholds bool
 }
 
-func (r *Rules) removesAny() bool {
-	return r != nil && (r.Only != nil || r.Without != nil || len(r.Redactions) > 0)
+// applyTo reports whether an event must be scrubbed. Constants are mostly set in new fields, so they alone do not
+// keep a letter from showing its record exactly as it arrived.
+func (r *Rules) applyTo(w *event.Workspace, json string) bool {
+	if r == nil {
+		return false
+	}
+	return r.Only != nil || r.Without != nil || len(r.Redactions) > 0 || r.remove(w, json) != json
 }
 
 // redact gives an event's JSON without the matches of the redactions.
@@ -43,6 +50,9 @@ func (r *Rules) remove(w *event.Workspace, json string) string {
 	}
 	if r.Without != nil {
 		record = w.Without(record, r.Without)
+	}
+	if r.Overwritten != nil {
+		record = w.Without(record, r.Overwritten)
 	}
 	return w.Encode(record)
 }
