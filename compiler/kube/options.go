@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/pipec-dev/pipec/compiler/address"
 	"github.com/pipec-dev/pipec/compiler/image"
 )
 
@@ -175,7 +176,7 @@ func (s *settings) parseVariables() (err error) {
 		if refusedVariables[name] != "" {
 			return fmt.Errorf("--env: %s %s", name, refusedVariables[name])
 		}
-		if hasPassword(s.values[name]) {
+		if address.HasPassword(s.values[name]) {
 			return fmt.Errorf("--env: the password in %s %s", name, isCredential)
 		}
 	}

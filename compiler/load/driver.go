@@ -31,6 +31,7 @@ func (l *loader) driver(n *node, definition string) *catalog.Key {
 	l.accept(n, driver.Type)
 	l.checkTLS(n.get("tls"), driver.Type.Key("listen") != nil)
 	l.checkTLS(n.get("api").get("tls"), false)
+	l.checkAddresses(n, driver.Type)
 	l.doubtPlainURL(n)
 	return driver
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/xhit/go-str2duration/v2"
 
+	"github.com/pipec-dev/pipec/compiler/address"
 	"github.com/pipec-dev/pipec/compiler/catalog"
 	"github.com/pipec-dev/pipec/compiler/diag"
 	"github.com/pipec-dev/pipec/compiler/model"
@@ -122,16 +122,6 @@ func (l *loader) acceptVariable(n *node) bool {
 	return false
 }
 
-// hasPassword reports whether text is a URL with a password.
-func hasPassword(text string) bool {
-	address, err := url.Parse(text)
-	if err != nil {
-		return false
-	}
-	_, isSet := address.User.Password()
-	return isSet
-}
-
 var credentialHeaders = []string{"authorization", "proxy-authorization", "cookie", "x-api-key", "api-key", "x-auth-token"}
 
 // acceptLiteral refuses a credential that is written into a plain setting.
@@ -139,7 +129,7 @@ func (l *loader) acceptLiteral(n *node) bool {
 	if n == nil {
 		return true
 	}
-	if hasPassword(n.text.Value) {
+	if address.HasPassword(n.text.Value) {
 		l.refuseCredential(n, "has a password in it")
 		return false
 	}

@@ -107,6 +107,7 @@ func (l *loader) topic(n *node) *model.Topic {
 	topic := &model.Topic{Discard: n.get("discard").isTrue()}
 	if kafka := n.get("kafka"); kafka != nil {
 		l.checkTLS(kafka.get("tls"), false)
+		l.checkAddresses(kafka, catalog.Definition("KafkaTopic"))
 		topic.Kafka = settings(kafka, catalog.Definition("KafkaTopic"))
 	}
 	if event := n.value.LookupPath(cue.MakePath(cue.Def("event"))); event.Exists() {
