@@ -48,4 +48,4 @@ package schema
 	time?: #Expr
 	// The record's body. The default is the event's `body`, or else its `message`. The other fields are still sent.
 	body?: #Expr
-} @driver(package=sink/otlp)
+} @driver(package=sink/otlp, time=time)

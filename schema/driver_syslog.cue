@@ -39,4 +39,4 @@ package schema
 	max_size: *8096 | #Size
 	// The text after the header. The default is `message`, or the whole event if the header cannot hold all its other fields.
 	body?: #Expr
-} @driver(package=sink/syslog, reads=timestamp timestamp_text facility severity host app procid msgid structured_data message)
+} @driver(package=sink/syslog, time=timestamp, reads=timestamp timestamp_text facility severity host app procid msgid structured_data message)

@@ -24,6 +24,7 @@ func Driver(key *Key) *model.Driver {
 	}
 	driver.Package = options["package"]
 	driver.Reads = strings.Fields(options["reads"])
+	driver.TimeField = options["time"]
 	if driver.Arrival == "" {
 		return driver
 	}

@@ -120,12 +120,24 @@ func (c *checker) typeSinks() {
 			s = unknownStream
 		}
 		c.typeSettings(sink.Config, s.Scope)
+		c.addZonedTime(sink, s.Scope)
 		c.checkDestinationNames(sink, s.Event)
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
 			sink.Event = columns.Of(c.asWritten(s.Event))
 			c.checkParquet(sink)
 		}
+	}
+}
+
+// addZonedTime gives a sink that finds its events' times by itself a setting that applies their sources' timezone.
+func (c *checker) addZonedTime(sink *model.Sink, scope expr.Scope) {
+	if sink.Driver == nil || sink.Driver.TimeField == "" {
+		return
+	}
+	zoned := c.ZonedField(model.Text{Value: sink.Driver.TimeField, Pos: sink.Pos}, scope)
+	if zoned != nil {
+		sink.Config = append(sink.Config, model.Setting{Key: "zoned_time", Pos: sink.Pos, Value: zoned})
 	}
 }
 

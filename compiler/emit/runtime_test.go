@@ -51,6 +51,9 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 		if catalog.Driver(key).IsTyped {
 			keys = append(keys, "event")
 		}
+		if catalog.Driver(key).TimeField != "" {
+			keys = append(keys, "zonedtime")
+		}
 		if folder == "source/syslog" {
 			keys = append(keys, "zone") // it is the source's timezone
 		}

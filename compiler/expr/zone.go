@@ -141,6 +141,22 @@ func (c Checker) MappedTime(e *model.Expr, scope Scope) {
 	})
 }
 
+// ZonedField gives an expression for a top-level field that holds a time, with the source's zone applied. It gives nil
+// if no zone could change the field's value.
+func (c Checker) ZonedField(name model.Text, scope Scope) *model.Expr {
+	field := value{typ: scope.Event.Field(name.Value)}
+	if scope.Zones == nil || !field.mayMatch(localTime) {
+		return nil
+	}
+	e := &model.Expr{Source: name}
+	c.run(e, scope, false, func(t *typer, v *value) { *v = t.inZone(function.WithOffset, *v, localTime) })
+	_, isZoned := e.Root.(model.Call)
+	if !isZoned {
+		return nil
+	}
+	return e
+}
+
 // eachChoiceInZone applies a zone to each operand that ?? or ?: may choose. An OCSF map moves a field that it reads
 // plainly, where it leaves any other in unmapped, so a field is still read plainly if the zone does not change it.
 func eachChoiceInZone(node, zone model.Node) model.Node {

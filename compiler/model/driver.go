@@ -33,6 +33,9 @@ type Driver struct {
 	TakesEncoding bool
 	// Reads has the top-level fields that a sink looks up in every event, so that the scan should find them.
 	Reads []string
+	// TimeField is the field from which a sink takes an event's time by itself, or "". Its Config then has a field
+	// ZonedTime, for that time with the source's timezone applied.
+	TimeField string
 	// IsTyped says that a sink's Config has a field Event, for the type of its events.
 	IsTyped bool
 	// Package is the driver's folder under runtime/.

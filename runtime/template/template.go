@@ -99,6 +99,15 @@ func (w *Evaluator) Evaluate(expr *Expr, e *event.Event) (_ value.Value, ok bool
 	return v, !w.failed(e, expr.At)
 }
 
+// InZone gives the JSON of an event's time with its source's timezone applied. json is the time as the event has it.
+// zoned is the expression for the result, which cannot fail. It is nil if no source has a timezone.
+func (w *Evaluator) InZone(json string, zoned *Expr, e *event.Event) string {
+	if zoned == nil {
+		return json
+	}
+	return w.Encode(zoned.Eval(&w.Context, e))
+}
+
 // AppendLine appends an event's Body, a string as its text, and a line end. It appends nothing for a dead letter.
 func (w *Evaluator) AppendLine(dst []byte, body *Expr, e *event.Event) []byte {
 	if body == nil {

@@ -28,6 +28,8 @@ type Config struct {
 	TLS        *setting.TLS
 	Resource   []setting.Entry[*template.Expr]
 	Time, Body *template.Expr
+	// ZonedTime is no key. It gives the field time with the source's timezone applied, and is nil without one.
+	ZonedTime *template.Expr
 }
 
 // Sink implements driver.Remote.

@@ -96,7 +96,7 @@ func (c *encoder) sortFields(e *event.Event) {
 		var end int
 		if isSpecial(key) {
 			end = lex.ValueEnd(e.JSON, colon+1)
-			c.sortSpecial(key, e.JSON[colon+1:end])
+			c.sortSpecial(key, e.JSON[colon+1:end], e)
 			c.pairs = pairs[:pairStart]
 		} else {
 			pairs, end = appendValueAt(pairs, otlpwire.PairValue, e.JSON, colon+1)
@@ -117,15 +117,15 @@ func isSpecial(key string) bool {
 	return false
 }
 
-func (c *encoder) sortSpecial(key, json string) {
-	isPlaced := c.place(key, json)
+func (c *encoder) sortSpecial(key, json string, e *event.Event) {
+	isPlaced := c.place(key, json, e)
 	if !isPlaced {
 		c.others = append(c.others, member{key: key, json: json})
 	}
 }
 
 // place makes a field a part of the record, if it fits one that is free or has the same value.
-func (c *encoder) place(key, json string) (isPlaced bool) {
+func (c *encoder) place(key, json string, e *event.Event) (isPlaced bool) {
 	switch key {
 	case `"body"`:
 		return fill(&c.body, json)
@@ -136,7 +136,7 @@ func (c *encoder) place(key, json string) (isPlaced bool) {
 	case `"scope"`:
 		return isScope(json) && fill(&c.scope, json)
 	case `"time"`:
-		return c.placeTime(json)
+		return c.placeTime(c.out.InZone(json, c.config.ZonedTime, e))
 	case `"severity_text"`:
 		return c.placeText(otlpwire.RecordSeverityText, json)
 	case `"event_name"`:

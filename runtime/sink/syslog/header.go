@@ -55,13 +55,13 @@ func (c *composer) readHeader(h *header, e *event.Event) {
 	for _, field := range c.scanned {
 		span := e.Spans[field.span]
 		if span.Start != span.End {
-			c.takeField(h, field.key, e.JSON[span.Start:span.End])
+			c.takeField(h, field.key, e.JSON[span.Start:span.End], e)
 		}
 	}
 	for _, key := range c.unscanned {
 		json := lex.Member(e.JSON, key)
 		if json != "" {
-			c.takeField(h, key, json)
+			c.takeField(h, key, json, e)
 		}
 	}
 	h.hasOthers = h.hasMessage && hasOtherFields(e.JSON)
@@ -82,8 +82,8 @@ func (c *composer) findFields() {
 	}
 }
 
-func (c *composer) takeField(h *header, key, json string) {
-	fits := c.readField(h, key, json)
+func (c *composer) takeField(h *header, key, json string, e *event.Event) {
+	fits := c.readField(h, key, json, e)
 	if !fits && json != "null" && json != `""` {
 		h.misfit = key
 	}
@@ -104,10 +104,10 @@ func hasOtherFields(json string) bool {
 }
 
 // readField reports false for a field of the header whose value does not fit.
-func (c *composer) readField(h *header, key, json string) (fits bool) {
+func (c *composer) readField(h *header, key, json string, e *event.Event) (fits bool) {
 	switch key {
 	case "timestamp":
-		return c.readTime(h, json)
+		return c.readTime(h, c.out.InZone(json, c.zonedTime, e))
 	case "facility":
 		return setCode(&h.facility, syslog.FacilityCode(c.word(json)))
 	case "severity":

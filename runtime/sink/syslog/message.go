@@ -33,8 +33,8 @@ type layout struct {
 // composer turns one connection's events into messages.
 type composer struct {
 	layout
-	out  *driver.Output
-	body *template.Expr
+	out             *driver.Output
+	body, zonedTime *template.Expr
 
 	// now is the formatted time for events that have none.
 	now    []byte

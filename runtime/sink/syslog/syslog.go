@@ -28,6 +28,8 @@ type Config struct {
 	Framing  string
 	MaxSize  int64
 	Body     *template.Expr
+	// ZonedTime is no key. It gives the field timestamp with the source's timezone applied, and is nil without one.
+	ZonedTime *template.Expr
 }
 
 // largestDatagram is what UDP can carry over IPv4.
@@ -93,7 +95,7 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.senders = append(s.senders, to)
-	messages := &composer{layout: s.layout, out: w, body: s.config.Body}
+	messages := &composer{layout: s.layout, out: w, body: s.config.Body, zonedTime: s.config.ZonedTime}
 	return func(ctx context.Context, events []event.Event) error {
 		return to.send(ctx, likelySize(events), func(p *parcel) { messages.fill(p, events) })
 	}

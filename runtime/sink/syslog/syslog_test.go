@@ -29,7 +29,7 @@ func TestTheSchemaListsTheKnownFields(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "@driver(package=sink/syslog, reads=" + strings.Join(knownFields, " ") + ")"
+	want := "reads=" + strings.Join(knownFields, " ") + ")"
 	if !strings.Contains(string(text), want) {
 		t.Errorf("schema/driver_syslog.cue lacks %s", want)
 	}
