@@ -76,7 +76,8 @@ func TestCUEAcceptsTheExamplesUnderTheSchema(t *testing.T) {
 		if text, _ := os.ReadFile(path); strings.Contains(string(text), "schema/ready") {
 			continue // it needs a CUE module
 		}
-		if err := spec.Unify(load(path)).Validate(cue.Concrete(true)); err != nil {
+		err := spec.Unify(load(path)).Validate(cue.Concrete(true))
+		if err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}

@@ -105,7 +105,8 @@ sinks: out: driver: "stdout"`)
 	Must(t, err)
 	Must(t, os.WriteFile(cut, append(whole, whole[:40]...), 0o600))
 	archive(Events(30, 40), 1)
-	if _, err := os.Stat(filepath.Dir(filepath.Dir(expired))); err == nil {
+	_, err = os.Stat(filepath.Dir(filepath.Dir(expired)))
+	if err == nil {
 		t.Error("a day past the retention is still there")
 	}
 	Equal(t, replay(), append(Events(0, 20), Events(30, 40)...))

@@ -241,7 +241,8 @@ limits: memory: 16Mi`)
 	})
 	converse(t, admin, []exchange{{"/readyz", "", nil, 200, "1 GiB"}})
 	Must(t, os.Truncate(p.Path(DeadLetters), 0))
-	if status := <-answered; status != http.StatusBadRequest {
+	status := <-answered
+	if status != http.StatusBadRequest {
 		t.Errorf("the request that waited got %d", status)
 	}
 	run.Stop()

@@ -24,9 +24,12 @@ type closingStreams struct {
 func (c *closingStreams) StreamingPull(stream pubsubpb.Subscriber_StreamingPullServer) error {
 	n := c.opened.Add(1)
 	message := &pubsubpb.ReceivedMessage{AckId: fmt.Sprint(n), Message: &pubsubpb.PubsubMessage{Data: []byte("{}"), PublishTime: timestamppb.Now()}}
-	if _, err := stream.Recv(); err != nil {
+	_, err := stream.Recv()
+	if err != nil {
 		return err
-	} else if err := stream.Send(&pubsubpb.StreamingPullResponse{ReceivedMessages: []*pubsubpb.ReceivedMessage{message}}); err != nil || n%2 == 0 {
+	}
+	err = stream.Send(&pubsubpb.StreamingPullResponse{ReceivedMessages: []*pubsubpb.ReceivedMessage{message}})
+	if err != nil || n%2 == 0 {
 		return err
 	}
 	return status.Error(codes.Unavailable, "The StreamingPull stream closed for an expected reason and should be recreated")

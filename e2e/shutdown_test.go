@@ -166,7 +166,8 @@ sinks: {out: driver: "stdout", file: {driver: "file", path: {env: "OUT"}}}`)
 	run.Stdout = stdout
 	run.Go().Expect(1, "sinks.out", "broken pipe")
 
-	if _, err := os.Stat("/dev/full"); err == nil {
+	_, err = os.Stat("/dev/full")
+	if err == nil {
 		p.Env = []string{"IN=in", "OUT=/dev/full"}
 		p.Start().Expect(1, "sinks.file", "no space left")
 	}
@@ -174,7 +175,8 @@ sinks: {out: driver: "stdout", file: {driver: "file", path: {env: "OUT"}}}`)
 
 func TestLoadBalanceSkipsASinkThatIsDown(t *testing.T) {
 	t.Parallel()
-	if _, err := os.Stat("/dev/full"); err != nil {
+	_, err := os.Stat("/dev/full")
+	if err != nil {
 		t.Skip("needs /dev/full")
 	}
 	p, events := Build(t, `sources: in: driver: "stdin"

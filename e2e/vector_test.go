@@ -51,7 +51,8 @@ func vectorRequest(events []string) string {
 
 func pushToVector(address, request string, options ...grpc.CallOption) error {
 	message := dynamicpb.NewMessage(pushEventsRequest())
-	if err := protojson.Unmarshal([]byte(request), message); err != nil {
+	err := protojson.Unmarshal([]byte(request), message)
+	if err != nil {
 		panic(err)
 	}
 	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
@@ -79,7 +80,8 @@ sinks: out: driver: "stdout"`)
 	Must(t, err)
 	defer conn.Close()
 	Must(t, conn.Invoke(t.Context(), "/vector.Vector/HealthCheck", new(emptypb.Empty), new(emptypb.Empty)))
-	if health, err := grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}); health.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING {
+	health, err := grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
+	if health.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING {
 		t.Errorf("health: %v, %v", health, err)
 	}
 	run.Stop()

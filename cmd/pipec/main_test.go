@@ -18,7 +18,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"pipec": main
 func TestScripts(t *testing.T) {
 	goEnv := map[string]string{"PIPEC_CACHE": t.TempDir(), "EXAMPLES": must(os.Getwd()) + "/../../examples"}
 	output := must(exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS", "GOSUMDB").Output())
-	if err := json.Unmarshal(output, &goEnv); err != nil {
+	err := json.Unmarshal(output, &goEnv)
+	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{

@@ -38,7 +38,8 @@ func pages() []string {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	for _, page := range pages() {
 		for _, match := range link.FindAllSubmatch(must(os.ReadFile(page)), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1]))); err != nil {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1])))
+			if err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
 		}

@@ -62,7 +62,8 @@ func printTap(stdout, stderr io.Writer, tap io.Reader, limit int) error {
 		if in.Buffered() > 0 {
 			continue
 		}
-		if err := out.Flush(); err != nil {
+		err = out.Flush()
+		if err != nil {
 			return err
 		}
 	}

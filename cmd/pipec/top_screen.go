@@ -52,7 +52,8 @@ var keysByInput = map[string]key{
 
 // readKey waits for input, and takes one known key from it, or else one byte. A terminal sends all bytes of a key at once.
 func readKey(in *bufio.Reader) (key, error) {
-	if _, err := in.Peek(1); err != nil {
+	_, err := in.Peek(1)
+	if err != nil {
 		return keyOther, err
 	}
 	waiting, _ := in.Peek(in.Buffered()) // these bytes are already read
@@ -62,7 +63,7 @@ func readKey(in *bufio.Reader) (key, error) {
 			return pressed, err
 		}
 	}
-	_, err := in.Discard(1)
+	_, err = in.Discard(1)
 	return keyOther, err
 }
 

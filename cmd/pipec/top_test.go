@@ -136,7 +136,8 @@ func TestTopPrintsEveryCauseAndAddsUpBytes(t *testing.T) {
 func TestKeysAreReadFromOneBurstOfInput(t *testing.T) {
 	in := bufio.NewReader(strings.NewReader("\x1b[B\x1b[6~\rq"))
 	for _, want := range []key{keyDown, keyPageDown, keyOther, keyQuit} {
-		if got, err := readKey(in); got != want || err != nil {
+		got, err := readKey(in)
+		if got != want || err != nil {
 			t.Errorf("read %v and %v, want %v", got, err, want)
 		}
 	}

@@ -60,7 +60,7 @@ func tryCommand() *cobra.Command {
 func (t *trying) watch(ctx context.Context) {
 	const clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 	t.watcher = try.NewWatcher(t.specPath, t.sample.Path)
-	for isDue := true; isDue; isDue = t.watcher.Wait(ctx) {
+	for {
 		if isTerminal(os.Stdout) {
 			fmt.Print(clearScreen)
 		}
@@ -72,6 +72,10 @@ func (t *trying) watch(ctx context.Context) {
 			fmt.Fprintln(os.Stderr, "pipec:", err)
 		}
 		fmt.Fprintln(os.Stderr, "watching for changes (Ctrl-C ends)")
+		hasChanged := t.watcher.Wait(ctx)
+		if !hasChanged {
+			return
+		}
 	}
 }
 

@@ -46,7 +46,8 @@ func Binary(ctx context.Context, source []byte, options Options) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(output); err == nil && info.IsDir() {
+	info, err := os.Stat(output)
+	if err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder: name the binary with -o", options.Output)
 	}
 	module, err := unpackModule()
@@ -138,7 +139,8 @@ func run(cmd *exec.Cmd, progress func(string)) error {
 	if err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
+	err = cmd.Start()
+	if err != nil {
 		return err
 	}
 	if progress == nil {
@@ -155,7 +157,8 @@ func run(cmd *exec.Cmd, progress func(string)) error {
 			complaints = append(complaints, line)
 		}
 	}
-	if err := cmd.Wait(); err != nil {
+	err = cmd.Wait()
+	if err != nil {
 		return fmt.Errorf("go build failed (%w):\n%s", err, strings.Join(complaints, "\n"))
 	}
 	return nil

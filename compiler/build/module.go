@@ -34,10 +34,12 @@ func unpackModule() (string, error) {
 		return "", err
 	}
 	dir := filepath.Join(cache, "module-"+digest)
-	if _, err := os.Stat(dir); err == nil {
+	_, err = os.Stat(dir)
+	if err == nil {
 		return dir, nil
 	}
-	if err := os.MkdirAll(cache, 0o750); err != nil {
+	err = os.MkdirAll(cache, 0o750)
+	if err != nil {
 		return "", err
 	}
 	// The folder appears whole or not at all, also when builds run side by side.
@@ -46,10 +48,12 @@ func unpackModule() (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(staging)
-	if err := os.CopyFS(staging, pipec.Module); err != nil {
+	err = os.CopyFS(staging, pipec.Module)
+	if err != nil {
 		return "", err
 	}
-	if err := os.Rename(staging, dir); err != nil && !os.IsExist(err) {
+	err = os.Rename(staging, dir)
+	if err != nil && !os.IsExist(err) {
 		return "", err
 	}
 	return dir, nil

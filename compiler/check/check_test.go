@@ -71,7 +71,8 @@ sinks: out: driver: "stdout"
 `
 	finding := func(text string) string {
 		path := filepath.Join(t.TempDir(), "spec.cue")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		err := os.WriteFile(path, []byte(text), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 		var rendered strings.Builder
@@ -100,7 +101,8 @@ func TestTheManualsExampleOfEachCodeGivesOnlyThatCode(t *testing.T) {
 		_, example, _ := strings.Cut(page, "```cue\n")
 		example, _, _ = strings.Cut(example, "```")
 		path := filepath.Join(t.TempDir(), "spec.cue")
-		if err := os.WriteFile(path, []byte(example), 0o600); err != nil {
+		err := os.WriteFile(path, []byte(example), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 		if diags := diagnose(t, path); len(diags) != 1 || string(diags[0].Code) != code {
@@ -123,12 +125,14 @@ func BenchmarkLargeSpec(b *testing.B) {
 			fmt.Fprintf(&spec, "pipelines: p%d: [{subscribe: \"t%[1]d\"}, {where: \"source_type != 't%[1]d' and n > 1\"}, {set: {f%[1]d: \"n + 1\"}}, {fork: [{to: \"out\"}]}, {publish: \"t%d\"}]\ntopics: t%[2]d: discard: true\n", i, i+1)
 		}
 		path := filepath.Join(b.TempDir(), "spec.cue")
-		if err := os.WriteFile(path, []byte(spec.String()), 0o600); err != nil {
+		err := os.WriteFile(path, []byte(spec.String()), 0o600)
+		if err != nil {
 			b.Fatal(err)
 		}
 		b.Run(fmt.Sprint(pipelines), func(b *testing.B) {
 			for b.Loop() {
-				if _, diags, err := check.Path(path, nil); err != nil || len(diags) > 0 {
+				_, diags, err := check.Path(path, nil)
+				if err != nil || len(diags) > 0 {
 					b.Fatal(diags, err)
 				}
 			}

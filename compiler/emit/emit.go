@@ -126,7 +126,8 @@ func (g *generator) render() ([]byte, error) {
 	}
 	var source bytes.Buffer
 	g.file.NoFormat = true
-	if err := g.file.Render(&source); err != nil {
+	err := g.file.Render(&source)
+	if err != nil {
 		return nil, err
 	}
 	return imports.Process("main.go", source.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
@@ -135,7 +136,8 @@ func (g *generator) render() ([]byte, error) {
 // global gives a new package-level name that no local variable hides.
 func (g *generator) global(words ...string) string {
 	for {
-		if name := g.names.fresh(words...); !g.usedLocals[name] {
+		name := g.names.fresh(words...)
+		if !g.usedLocals[name] {
 			return name
 		}
 	}

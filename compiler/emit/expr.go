@@ -116,7 +116,8 @@ func constant(text string) *jen.Statement {
 	if unquoted, ok := model.TextOf(model.Const{JSON: text}); ok {
 		return construct("String", raw(unquoted))
 	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err == nil {
 		return construct("Int", integer(n))
 	}
 	switch text {

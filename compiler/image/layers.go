@@ -71,14 +71,17 @@ func layer(entries []entry) (v1.Layer, error) {
 	w := tar.NewWriter(&archive)
 	for _, e := range entries {
 		header := &tar.Header{Name: strings.TrimPrefix(e.path, "/"), Mode: e.mode, Uid: e.owner, Gid: e.owner, Size: int64(len(e.content))}
-		if err := w.WriteHeader(header); err != nil {
+		err := w.WriteHeader(header)
+		if err != nil {
 			return nil, err
 		}
-		if _, err := w.Write(e.content); err != nil {
+		_, err = w.Write(e.content)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := w.Close(); err != nil {
+	err := w.Close()
+	if err != nil {
 		return nil, err
 	}
 	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil },

@@ -91,7 +91,8 @@ func checkFolder(folder string) error {
 
 // writeLayout makes the folder appear whole or not at all.
 func writeLayout(folder string, images v1.ImageIndex) error {
-	if err := os.MkdirAll(filepath.Dir(folder), 0o777); err != nil {
+	err := os.MkdirAll(filepath.Dir(folder), 0o777)
+	if err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp(filepath.Dir(folder), ".pipec-image-")
@@ -106,7 +107,8 @@ func writeLayout(folder string, images v1.ImageIndex) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(folder, filepath.Join(scratch, "old")); err != nil && !os.IsNotExist(err) {
+	err = os.Rename(folder, filepath.Join(scratch, "old"))
+	if err != nil && !os.IsNotExist(err) {
 		return err
 	}
 	return os.Rename(string(path), folder)

@@ -21,12 +21,14 @@ func (l *loader) refuse(pos diag.Pos, format string, args ...any) *diag.Diagnost
 // accept checks a node against a type of the schema, and reports whether the node can be used. It removes the faulty
 // parts of a list or a record, so that later code can trust what is left, and it fills in defaults.
 func (l *loader) accept(n *node, t *catalog.Type) bool {
-	if !l.hasValue(n) {
+	hasValue := l.hasValue(n)
+	if !hasValue {
 		return false
 	}
 	if t.Lone && n.kinds != model.List {
 		element := *n
-		if !l.accept(&element, t.Element) {
+		isUsable := l.accept(&element, t.Element)
+		if !isUsable {
 			return false
 		}
 		n.kinds = model.List
@@ -37,8 +39,9 @@ func (l *loader) accept(n *node, t *catalog.Type) bool {
 	if decided {
 		return usable
 	}
+	isOfKind := l.acceptKind(n, t)
 	switch {
-	case !l.acceptKind(n, t):
+	case !isOfKind:
 		return false
 	case n.kinds == model.List:
 		return l.acceptList(n, t)

@@ -15,7 +15,8 @@ import (
 // driver's entry in the schema, or nil if the node names no driver.
 func (l *loader) driver(n *node, definition string) *catalog.Key {
 	drivers := catalog.Definition(definition)
-	if !l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section}) {
+	isRecord := l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section})
+	if !isRecord {
 		return nil
 	}
 	name := n.get("driver")
@@ -23,7 +24,12 @@ func (l *loader) driver(n *node, definition string) *catalog.Key {
 		l.refuse(n.pos, `%s needs the key "driver"`, n.path()).Help = "the drivers are " + strings.Join(drivers.KeyNames(), ", ")
 		return nil
 	}
-	if !l.accept(name, &catalog.Type{Kinds: model.String}) || !l.acceptChoice(name, drivers.KeyNames()) {
+	isText := l.accept(name, &catalog.Type{Kinds: model.String})
+	if !isText {
+		return nil
+	}
+	isKnown := l.acceptChoice(name, drivers.KeyNames())
+	if !isKnown {
 		return nil
 	}
 	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return child == name })

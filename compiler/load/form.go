@@ -95,7 +95,8 @@ func (l *loader) acceptSecret(n *node, t *catalog.Type) bool {
 		l.refuseCredential(n, "is a credential, so it must be a secret")
 		return false
 	}
-	if !l.acceptWhole(n, t) {
+	isUsable := l.acceptWhole(n, t)
+	if !isUsable {
 		return false
 	}
 	if name := n.get("secret"); !variableName.MatchString(name.text.Value) {

@@ -329,7 +329,8 @@ func writtenOrder(v cue.Value, depth int) (values []string, ordered bool) {
 		parts = []cue.Value{root.LookupPath(path)}
 	}
 	if op != cue.OrOp && op != cue.AndOp {
-		if text, err := v.MarshalJSON(); err == nil {
+		text, err := v.MarshalJSON()
+		if err == nil {
 			values = append(values, string(text))
 		}
 		return values, ordered

@@ -82,7 +82,8 @@ func each[T model.Declaration](l *loader, section *node, build func(*node) T) (a
 
 // usable checks n against a definition of the schema. It gives n, or nil if n cannot be used at all.
 func (l *loader) usable(n *node, definition string) *node {
-	if l.accept(n, catalog.Definition(definition)) {
+	isUsable := l.accept(n, catalog.Definition(definition))
+	if isUsable {
 		return n
 	}
 	return nil

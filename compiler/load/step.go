@@ -41,7 +41,8 @@ func (l *loader) steps(n *node) (steps []model.Step) {
 // operator checks a step, and gives the node of its operator key, or nil if it cannot be used.
 func (l *loader) operator(n *node) *node {
 	operators := catalog.Definition("Operators")
-	if !l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section}) {
+	isRecord := l.accept(n, &catalog.Type{Kinds: model.Record, Form: catalog.Section})
+	if !isRecord {
 		return nil
 	}
 	found := slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return operators.Key(child.key) == nil })

@@ -56,7 +56,8 @@ func (s *syntax) index(file *ast.File) {
 			labels[node.Label] = true
 		case *ast.LetClause:
 			if written, ok := node.Expr.(*ast.BasicLit); ok {
-				if text, err := literal.Unquote(written.Value); err == nil {
+				text, err := literal.Unquote(written.Value)
+				if err == nil {
 					s.lets[text] = written
 				}
 			}
@@ -94,7 +95,8 @@ func (s *syntax) declare(parent string, declarations []ast.Decl) {
 func (s *syntax) fileName(path string) string {
 	if s.names[path] == "" {
 		s.names[path] = path
-		if relative, err := filepath.Rel(s.base, path); err == nil {
+		relative, err := filepath.Rel(s.base, path)
+		if err == nil {
 			s.names[path] = relative
 		}
 	}

@@ -144,7 +144,8 @@ import (
 
 func main() {
 	for _, each := range Cases {
-		if err := each.Try(rand.New(rand.NewPCG(1, 2)), 400); err != nil {
+		err := each.Try(rand.New(rand.NewPCG(1, 2)), 400)
+if err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -17,10 +17,12 @@ func loadFiles(t *testing.T, options Options, files map[string]string) (*Set, di
 	options.Dir = filepath.Join(t.TempDir(), "[spec]")
 	for name, text := range files {
 		path := filepath.Join(options.Dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		err = os.WriteFile(path, []byte(text), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

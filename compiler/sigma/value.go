@@ -65,7 +65,8 @@ func (m *matcher) isPlain() bool {
 }
 
 func (m *matcher) regex(text string, pos diag.Pos) (*Node, *mistake) {
-	if _, err := regexp.Compile(text); err != nil {
+	_, err := regexp.Compile(text)
+	if err != nil {
 		reason := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
 		return nil, mistakef(pos, "the regular expression cannot run: %s", reason).
 			withHelp("Sigma has no look-around or back-references; to rule text out, use a second selection and `not`")
@@ -86,7 +87,8 @@ var regexFlags = map[role]string{roleIgnoreCase: "i", roleMultiline: "m", roleDo
 
 // network reads a CIDR range. An address alone is a range of one.
 func (m *matcher) network(text string, pos diag.Pos) (*Node, *mistake) {
-	if address, err := netip.ParseAddr(text); err == nil {
+	address, err := netip.ParseAddr(text)
+	if err == nil {
 		return m.leaf(Test{Kind: KindCIDR, Network: netip.PrefixFrom(address, address.BitLen())}), nil
 	}
 	network, err := netip.ParsePrefix(text)
@@ -98,7 +100,8 @@ func (m *matcher) network(text string, pos diag.Pos) (*Node, *mistake) {
 
 func (m *matcher) exists(value *yaml.Node, pos diag.Pos) (*Node, *mistake) {
 	var mustExist bool
-	if err := value.Decode(&mustExist); err != nil {
+	err := value.Decode(&mustExist)
+	if err != nil {
 		return nil, mistakef(pos, "`exists` takes true or false, without quotes")
 	}
 	node := m.leaf(Test{Kind: KindExists})

@@ -138,7 +138,8 @@ func (m maker) record(depth int) string {
 }
 
 func (m maker) value(depth int) string {
-	switch kind := m.IntN(12); {
+	kind := m.IntN(12)
+	switch {
 	case kind == 0:
 		return pick(m, "null", "null", "true", `""`, "[]", "{}")
 	case kind == 1:

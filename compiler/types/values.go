@@ -22,8 +22,12 @@ func Quote(text string) string {
 
 // Unquote gives the string that JSON text holds. For another kind it gives the text itself, and false.
 func Unquote(value string) (string, bool) {
+	if !strings.HasPrefix(value, `"`) {
+		return value, false
+	}
 	var text string
-	if !strings.HasPrefix(value, `"`) || json.Unmarshal([]byte(value), &text) != nil {
+	err := json.Unmarshal([]byte(value), &text)
+	if err != nil {
 		return value, false
 	}
 	return text, true
@@ -31,8 +35,12 @@ func Unquote(value string) (string, bool) {
 
 // Elements gives the elements of a JSON list.
 func Elements(value string) ([]string, bool) {
+	if !strings.HasPrefix(value, "[") {
+		return nil, false
+	}
 	var raw []json.RawMessage
-	if !strings.HasPrefix(value, "[") || json.Unmarshal([]byte(value), &raw) != nil {
+	err := json.Unmarshal([]byte(value), &raw)
+	if err != nil {
 		return nil, false
 	}
 	elements := make([]string, len(raw))
@@ -97,7 +105,8 @@ func Constant(value string) *Type {
 		return ListOf(OneOf(elements))
 	case model.Record:
 		var fields map[string]json.RawMessage
-		if json.Unmarshal([]byte(value), &fields) != nil {
+		err := json.Unmarshal([]byte(value), &fields)
+		if err != nil {
 			return OpenRecord
 		}
 		record := Closed(notInConstant)

@@ -25,7 +25,8 @@ func profile(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "there is no such profile: ask for profile, heap, allocs or goroutine", http.StatusNotFound)
 		return
 	}
-	if err := pprof.StartCPUProfile(w); err != nil {
+	err := pprof.StartCPUProfile(w)
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusConflict)
 		return
 	}

@@ -31,7 +31,8 @@ func (s *server) replay(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	controller := http.NewResponseController(w)
 	for {
-		if err := controller.Flush(); err != nil {
+		err := controller.Flush()
+		if err != nil {
 			return
 		}
 		select {

@@ -152,7 +152,8 @@ func countLines(path string, size int64) int64 {
 	}
 	defer file.Close()
 	var lines lineCounter
-	if _, err := io.CopyN(&lines, file, size); err != nil {
+	_, err = io.CopyN(&lines, file, size)
+	if err != nil {
 		return 0
 	}
 	return int64(lines)

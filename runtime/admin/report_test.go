@@ -83,11 +83,13 @@ func TestLettersOfAnEarlierRunShowAsWaiting(t *testing.T) {
 	}
 	const hint = "To send them again: pipec replay --admin host:1"
 	expect()
-	if err := os.WriteFile(path, []byte("{}\n{}\n{}\n"), 0o600); err != nil {
+	err := os.WriteFile(path, []byte("{}\n{}\n{}\n"), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	expect("Waiting in "+path+": 3 (9 B)", hint)
-	if err := os.Truncate(path, 2*largestCountedFile); err != nil {
+	err = os.Truncate(path, 2*largestCountedFile)
+	if err != nil {
 		t.Fatal(err)
 	}
 	expect("Waiting in "+path+": 8.0 MiB", hint)

@@ -27,7 +27,8 @@ func (s *server) tap(w http.ResponseWriter, r *http.Request) {
 	controller := http.NewResponseController(w)
 	var lines []byte
 	for {
-		if err := controller.Flush(); err != nil {
+		err := controller.Flush()
+		if err != nil {
 			return
 		}
 		select {

@@ -36,11 +36,13 @@ func TestAnInputLargerThanTheLimitEntersAlone(t *testing.T) {
 		account.Add(1)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		if err := account.Take(ctx, 5*mebibyte); err == nil {
+		err := account.Take(ctx, 5*mebibyte)
+		if err == nil {
 			t.Fatal("it entered beside another")
 		}
 		time.AfterFunc(time.Minute, func() { account.Add(-1) })
-		if err := account.Take(t.Context(), 5*mebibyte); err != nil {
+		err = account.Take(t.Context(), 5*mebibyte)
+		if err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -57,7 +59,8 @@ func TestClaimsThatOutgrowTheLimitTogetherAllFinishWithinIt(t *testing.T) {
 					claim := account.NewClaim(time.Second, func() { t.Error("a sender was cut off for one no faster") })
 					defer claim.Release()
 					for size := mebibyte; size <= message; size += mebibyte {
-						if err := claim.Grow(t.Context(), size); err != nil || memory.Used() > limit {
+						err := claim.Grow(t.Context(), size)
+						if err != nil || memory.Used() > limit {
 							t.Errorf("%d bytes are in use (%v)", memory.Used(), err)
 						}
 						time.Sleep(time.Second)
@@ -91,7 +94,8 @@ func TestStalledClaimsGiveWayToAFastOne(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 		defer cancel()
-		if err := fast.Grow(ctx, 4*mebibyte); err != nil || cutOff.Load() > 8 {
+		err := fast.Grow(ctx, 4*mebibyte)
+		if err != nil || cutOff.Load() > 8 {
 			t.Errorf("the fast claim gave %v, and %d were cut off", err, cutOff.Load())
 		}
 	})
@@ -117,7 +121,8 @@ func TestANewConnectionTakesThePlaceOfAnIdleOneAndNotOfAHeldOne(t *testing.T) {
 	connect := func() (client net.Conn, server *budget.Conn) {
 		client, dialErr := net.Dial("tcp", listener.Addr().String())
 		accepted, acceptErr := listener.Accept()
-		if err := errors.Join(dialErr, acceptErr); err != nil {
+		err := errors.Join(dialErr, acceptErr)
+		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _, _ = client.Close(), accepted.Close() })
@@ -127,10 +132,12 @@ func TestANewConnectionTakesThePlaceOfAnIdleOneAndNotOfAHeldOne(t *testing.T) {
 	held.Hold()
 	idle, _ := connect()
 	connect()
-	if _, err := idle.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+	_, err = idle.Read(make([]byte, 1))
+	if !errors.Is(err, io.EOF) {
 		t.Errorf("the idle connection gives %v", err)
 	}
-	if _, err := held.Write([]byte("x")); err != nil {
+	_, err = held.Write([]byte("x"))
+	if err != nil {
 		t.Errorf("the held connection gives %v", err)
 	}
 }

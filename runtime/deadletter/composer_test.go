@@ -47,7 +47,8 @@ func recordsIn(t *testing.T, letters []string) (records []string) {
 			Raw    string
 			Base64 []byte `json:"raw_base64"`
 		}{Count: 1}
-		if err := json.Unmarshal([]byte(text), &letter); err != nil {
+		err := json.Unmarshal([]byte(text), &letter)
+		if err != nil {
 			t.Fatal(err)
 		}
 		lines := strings.Split(letter.Raw+string(letter.Base64), "\n")

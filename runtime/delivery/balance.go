@@ -70,7 +70,11 @@ func LoadBalance(g *flow.Graph, sinks ...*Sink) flow.Target {
 }
 
 func (lb *balancer) dispatch(in *queue) {
-	for b, _ := in.take(nil); b != nil; b, _ = in.take(nil) {
+	for {
+		b, _ := in.take(nil)
+		if b == nil {
+			break
+		}
 		lb.owed.Add(1)
 		lb.fresh <- b
 	}

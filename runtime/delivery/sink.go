@@ -182,7 +182,8 @@ func (s *Sink) syncUntilDrained() {
 		acks, s.unsynced = s.unsynced, acks[:0]
 		s.mu.Unlock()
 		start := time.Now()
-		if err := s.call(s.sync); err != nil {
+		err := s.call(s.sync)
+		if err != nil {
 			s.fail(err)
 		}
 		pause := min(pausePerSync*time.Since(start), longestPause)
@@ -196,7 +197,8 @@ func (s *Sink) syncUntilDrained() {
 			time.Sleep(pause)
 		}
 	}
-	if err := s.call(s.driver.Close); err != nil {
+	err := s.call(s.driver.Close)
+	if err != nil {
 		s.fail(err)
 	}
 }

@@ -38,7 +38,8 @@ func TestANameStaysTextInThePicture(t *testing.T) {
 	var g Graph
 	g.Node(Source, `"><script>`+"\x1b").Link(g.Node(Sink, "out"), "disk")
 	picture := g.SVG()
-	if err := xml.Unmarshal([]byte(picture), new(struct{})); err != nil || strings.Contains(picture, "<script") {
+	err := xml.Unmarshal([]byte(picture), new(struct{}))
+	if err != nil || strings.Contains(picture, "<script") {
 		t.Errorf("%v in:\n%s", err, picture)
 	}
 }

@@ -21,7 +21,8 @@ func decode[T any](t *testing.T, text string) (decoded T) {
 	t.Helper()
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&decoded); err != nil {
+	err := decoder.Decode(&decoded)
+	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
 	return decoded

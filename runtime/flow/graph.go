@@ -173,7 +173,8 @@ func (g *Graph) Run(ctx context.Context) error {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		if err := g.start(); err != nil {
+		err := g.start()
+		if err != nil {
 			g.Fail(err)
 			return
 		}
@@ -183,7 +184,8 @@ func (g *Graph) Run(ctx context.Context) error {
 	g.supervise(drained)
 	if g.started.Load() {
 		for _, finish := range g.finishers {
-			if err := finish(); err != nil {
+			err := finish()
+			if err != nil {
 				g.Fail(err)
 			}
 		}
@@ -199,7 +201,8 @@ func (g *Graph) Run(ctx context.Context) error {
 // start opens the sources first, so that a missing input leaves no empty output behind.
 func (g *Graph) start() error {
 	for _, start := range append(g.sourceStarters, g.starters...) {
-		if err := start(); err != nil {
+		err := start()
+		if err != nil {
 			return err
 		}
 	}

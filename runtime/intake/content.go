@@ -36,7 +36,8 @@ func (d *decoding) sniff(line *event.Event) *event.Event {
 		}
 	}
 	if strings.HasPrefix(e.Raw, "{") {
-		if _, err := d.worker.Scan(e, e.Raw); err == nil {
+		_, err := d.worker.Scan(e, e.Raw)
+		if err == nil {
 			return e
 		}
 	}

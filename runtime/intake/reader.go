@@ -96,7 +96,8 @@ type parcel struct {
 func (r *reader) Submit(submitted driver.Parcel) {
 	in := r.intake
 	cost := in.costOf(submitted)
-	if err := r.admit(in.component.Graph.Abandoning, cost); err != nil {
+	err := r.admit(in.component.Graph.Abandoning, cost)
+	if err != nil {
 		// The program has given up, and the parcel stays unacknowledged.
 		submitted.Loan.Settle()
 		return

@@ -158,7 +158,8 @@ func (in *intake) run() {
 	}
 	in.isReading.Store(true)
 	defer in.isReading.Store(false)
-	if err := in.source.Driver.Run(in.component.Stopping, in); err != nil {
+	err := in.source.Driver.Run(in.component.Stopping, in)
+	if err != nil {
 		in.component.Fail(err)
 	}
 }
@@ -190,7 +191,8 @@ func (in *intake) NewClaim(patience time.Duration, cutOff func()) *budget.Claim 
 
 func (in *intake) AwaitRoom(ctx context.Context, size int) {
 	cost := size + in.surcharge(size)
-	if err := in.take(ctx, cost); err == nil {
+	err := in.take(ctx, cost)
+	if err == nil {
 		in.account.Add(-cost)
 	}
 }

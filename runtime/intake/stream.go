@@ -188,7 +188,8 @@ func (s *stream) hasLongTail() bool { return len(s.tail) > s.reader.intake.chunk
 func (s *stream) awaitRoom(ctx context.Context) error {
 	in := s.reader.intake
 	if s.hasLongTail() {
-		if err := s.growTail(ctx); err != nil {
+		err := s.growTail(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -209,7 +210,8 @@ func (s *stream) growTail(ctx context.Context) error {
 		// A record that reaches the limit is refused, so doubling past that would be wasted.
 		size = max(min(2*size, in.component.Limits.EventSize), size) + in.chunkSize
 	}
-	if err := s.claim.Grow(ctx, size); err != nil {
+	err := s.claim.Grow(ctx, size)
+	if err != nil {
 		return err
 	}
 	if size > cap(s.tail) {

@@ -36,7 +36,8 @@ func write(t *testing.T, lines string) *parquet.File {
 func writeAs(t *testing.T, event column.Column, lines string) *parquet.File {
 	t.Helper()
 	var out bytes.Buffer
-	if err := parquetfile.Write(&out, strings.NewReader(lines), event, ""); err != nil {
+	err := parquetfile.Write(&out, strings.NewReader(lines), event, "")
+	if err != nil {
 		t.Fatal(err)
 	}
 	file, err := parquet.OpenFile(bytes.NewReader(out.Bytes()), int64(out.Len()))
@@ -50,7 +51,8 @@ func writeAs(t *testing.T, event column.Column, lines string) *parquet.File {
 func firstRow(t *testing.T, file *parquet.File) string {
 	t.Helper()
 	rows := make([]parquet.Row, 1)
-	if n, err := parquet.NewReader(file).ReadRows(rows); n != 1 {
+	n, err := parquet.NewReader(file).ReadRows(rows)
+	if n != 1 {
 		t.Fatal(err)
 	}
 	var cells []string
@@ -124,7 +126,8 @@ func TestTheSameEventsGiveTheSameBytes(t *testing.T) {
 	for _, compression := range []string{"zstd", "gzip", "none"} {
 		var first, second bytes.Buffer
 		for _, out := range []io.Writer{&first, &second} {
-			if err := parquetfile.Write(out, strings.NewReader(lines.String()), event, compression); err != nil {
+			err := parquetfile.Write(out, strings.NewReader(lines.String()), event, compression)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -75,7 +75,8 @@ func (p Program) run(args []string) int {
 	}
 	g := flow.NewGraph(options.Options)
 	local := deadletters.New(options.stateDir)
-	if err := p.serve(ctx, g, local, options); err != nil {
+	err = p.serve(ctx, g, local, options)
+	if err != nil {
 		options.Log.Error(err.Error())
 		return exitFailed
 	}
@@ -99,7 +100,8 @@ func (p Program) open(g *flow.Graph, local *deadletters.Sink, env *Env, options 
 	g.DeadLetterPath = local.Path()
 	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
 	p.Wire(g, env)
-	if err := env.err(); err != nil {
+	err = env.err()
+	if err != nil {
 		return nil, err
 	}
 	return g.State.Open(state.Changes{Renamed: p.Renamed, Discarded: options.discarded}, g.Log)
@@ -118,7 +120,8 @@ func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Si
 	defer unlock()
 	defer config.Replayer.Close()
 	if options.admin != "" {
-		if err := admin.Start(g, config); err != nil {
+		err := admin.Start(g, config)
+		if err != nil {
 			return err
 		}
 	}

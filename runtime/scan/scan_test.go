@@ -23,7 +23,8 @@ func decode(t *testing.T, text string) (tree any) {
 	t.Helper()
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
+	err := decoder.Decode(&tree)
+	if err != nil {
 		t.Fatalf("%q: %v", text, err)
 	}
 	return tree
@@ -60,7 +61,8 @@ func agree(t *testing.T, s *Scanner, text string) {
 		tidy = string(s.Tidy(nil, tidy, quirks, spans))
 	}
 	var compacted bytes.Buffer
-	if err := json.Compact(&compacted, []byte(tidy)); err != nil || compacted.String() != tidy || !utf8.ValidString(tidy) {
+	err = json.Compact(&compacted, []byte(tidy))
+	if err != nil || compacted.String() != tidy || !utf8.ValidString(tidy) {
 		t.Fatalf("%q became %q, which is not tidy", text, tidy)
 	}
 	want := decode(t, text)
@@ -151,10 +153,12 @@ func TestHugeObjects(t *testing.T) {
 
 func TestDepthLimit(t *testing.T) {
 	s := NewScanner(NewTable(nil), 3)
-	if _, _, err := s.Scan(`{"a":[{}]}`, nil); err != nil {
+	_, _, err := s.Scan(`{"a":[{}]}`, nil)
+	if err != nil {
 		t.Error(err)
 	}
-	if _, _, err := s.Scan(`{"a":[{"b":[]}]}`, nil); !errors.Is(err, DepthError(3)) {
+	_, _, err = s.Scan(`{"a":[{"b":[]}]}`, nil)
+	if !errors.Is(err, DepthError(3)) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -38,7 +38,8 @@ func (f *folder) List() (map[string]int64, error) {
 	entries, err := os.ReadDir(f.path)
 	sizes := map[string]int64{}
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		info, err := entry.Info()
+		if err == nil {
 			sizes[entry.Name()] = info.Size()
 		}
 	}
@@ -100,7 +101,8 @@ func (f *folder) Remove(name string) error {
 	path := filepath.Join(f.path, name)
 	f.writing.closeIf(path)
 	f.reading.closeIf(path)
-	if err := os.Remove(path); !os.IsNotExist(err) {
+	err := os.Remove(path)
+	if !os.IsNotExist(err) {
 		return err
 	}
 	return nil

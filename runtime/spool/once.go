@@ -46,7 +46,8 @@ func (s *spool) loadOnce(sizes map[string]int64) error {
 	}
 	// Drop the sections that were not loaded. Once their segment is deleted, they would look delivered. If there is
 	// no room to rewrite the journal, it is removed, which can only lead to repeats.
-	if err := o.rewrite(); err != nil {
+	err = o.rewrite()
+	if err != nil {
 		return o.journal.Remove()
 	}
 	return nil
@@ -87,7 +88,8 @@ func (o *once) around(events []event.Event, end segment.Place, write func() erro
 		return write()
 	}
 	if o.journal.NeedsRewrite() {
-		if err := o.rewrite(); err != nil {
+		err := o.rewrite()
+		if err != nil {
 			return err
 		}
 	}

@@ -125,12 +125,14 @@ func (s *spool) load(h *driver.Host) error {
 	h.Warning(s.describeBacklog)
 	h.OnExit(s.save)
 	if s.IsCounted {
-		if err := s.loadOnce(sizes); err != nil {
+		err := s.loadOnce(sizes)
+		if err != nil {
 			return err
 		}
 	}
 	// The cursor gets its space now, while there is some.
-	if err := s.writeCursor(s.delivered); err != nil && !budget.IsShortage(err) {
+	err = s.writeCursor(s.delivered)
+	if err != nil && !budget.IsShortage(err) {
 		return err
 	}
 	return nil
@@ -139,7 +141,8 @@ func (s *spool) load(h *driver.Host) error {
 func (s *spool) readCursor(size int64) segment.Place {
 	const longest = 128
 	cursor := make([]byte, min(size, longest))
-	if err := s.Disk.ReadAt(state.CursorName, cursor, 0); err != nil {
+	err := s.Disk.ReadAt(state.CursorName, cursor, 0)
+	if err != nil {
 		return segment.Place{}
 	}
 	return segment.ParseCursor(cursor)
@@ -181,7 +184,8 @@ func (s *spool) keepSaving(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if err := s.save(); err != nil {
+		err := s.save()
+		if err != nil {
 			s.host.Fail(err)
 		}
 		select {
@@ -216,7 +220,8 @@ func (s *spool) save() error {
 		}
 	}
 	for _, each := range passed {
-		if err := s.Disk.Remove(segment.Name(each.number)); err != nil {
+		err := s.Disk.Remove(segment.Name(each.number))
+		if err != nil {
 			return err
 		}
 		s.update(func() {

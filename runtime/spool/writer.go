@@ -61,7 +61,8 @@ var errSplit = errors.New("the disk has no room for a frame of this size, even w
 // appendPatiently appends a frame, and waits for room if need be. It polls a full disk itself, since the core's growing
 // pauses between retries would be slow to notice that the reader has freed a segment.
 func (s writer) appendPatiently(ctx context.Context, frame []byte, events []event.Event) error {
-	if err := s.awaitRoom(ctx, int64(len(frame))); err != nil {
+	err := s.awaitRoom(ctx, int64(len(frame)))
+	if err != nil {
 		return err
 	}
 	for {
@@ -137,7 +138,8 @@ func (s writer) checkHeadroom(size int64) error {
 func (s writer) write(frame []byte, events []event.Event) error {
 	last := s.openSegment()
 	if last.size == 0 {
-		if err := s.extend(last, []byte(segment.VersionLine)); err != nil {
+		err := s.extend(last, []byte(segment.VersionLine))
+		if err != nil {
 			return err
 		}
 	}
@@ -164,7 +166,8 @@ func (s writer) openSegment() (last *file) {
 }
 
 func (s writer) extend(last *file, bytes []byte) error {
-	if err := s.Disk.Append(segment.Name(last.number), bytes); err != nil {
+	err := s.Disk.Append(segment.Name(last.number), bytes)
+	if err != nil {
 		return err
 	}
 	s.update(func() {

@@ -70,7 +70,8 @@ type Rename struct{ Old, New string }
 // would be stranded there.
 func (f *Folder) Open(changes Changes, log *slog.Logger) (unlock func(), err error) {
 	const advice = "choose another with --state-dir"
-	if err := os.MkdirAll(f.Path, 0o700); err != nil {
+	err = os.MkdirAll(f.Path, 0o700)
+	if err != nil {
 		return nil, fmt.Errorf("cannot create the state folder (%s): %w", advice, err)
 	}
 	lock := flock.New(filepath.Join(f.Path, "lock"))

@@ -135,7 +135,8 @@ func (j *Journal) noteFailure(err error) error {
 // Rewrite replaces the file with the sections that fill adds, durably and all at once. It creates the file's folder.
 func (j *Journal) Rewrite(fill func(add func(section []byte))) error {
 	dir := filepath.Dir(j.Path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	err := os.MkdirAll(dir, 0o700)
+	if err != nil {
 		return j.noteFailure(err)
 	}
 	// A fixed name leaves at most one such file behind, however often the program is killed.
@@ -175,7 +176,8 @@ func (j *Journal) writeAll(path string, fill func(add func(section []byte))) (si
 // Remove deletes the file, which needs no free disk.
 func (j *Journal) Remove() error {
 	j.size = 0
-	if err := os.Remove(j.Path); !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(j.Path)
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

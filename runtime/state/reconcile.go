@@ -123,14 +123,17 @@ func HeirOf(component string, renamed []Rename) string {
 // move gives a holding to its heir. It goes file by file, so a kill leaves a part that the next start moves.
 func (f *Folder) move(old found, heir holding, log *slog.Logger) error {
 	dir := f.DirOf(heir.component)
-	if err := f.makeWay(old, heir); err != nil {
+	err := f.makeWay(old, heir)
+	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	err = os.MkdirAll(dir, 0o700)
+	if err != nil {
 		return err
 	}
 	for _, path := range old.files {
-		if err := os.Rename(path, filepath.Join(dir, filepath.Base(path))); err != nil {
+		err := os.Rename(path, filepath.Join(dir, filepath.Base(path)))
+		if err != nil {
 			return err
 		}
 	}
@@ -165,7 +168,8 @@ func clash(a, b found) bool {
 
 func remove(old found) error {
 	for _, path := range old.files {
-		if err := os.Remove(path); err != nil {
+		err := os.Remove(path)
+		if err != nil {
 			return err
 		}
 	}

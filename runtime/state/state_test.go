@@ -39,7 +39,8 @@ func TestAJournalSurvivesACutOrAChangeAtAnyByte(t *testing.T) {
 	journal, want := state.NewJournal(path, "test", 1), []string{"first", "second", "third"}
 	must(t, journal.Rewrite(func(add func([]byte)) { add([]byte(want[0])) }))
 	must(t, journal.Append([]byte(want[1])))
-	if err := journal.AppendIf([]byte("taken back"), func() error { return os.ErrInvalid }); !errors.Is(err, os.ErrInvalid) {
+	err := journal.AppendIf([]byte("taken back"), func() error { return os.ErrInvalid })
+	if !errors.Is(err, os.ErrInvalid) {
 		t.Fatal(err)
 	}
 	must(t, journal.Append([]byte(want[2])))
@@ -64,7 +65,8 @@ func TestAJournalSurvivesACutOrAChangeAtAnyByte(t *testing.T) {
 func TestAJournalOfALaterVersionIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "journal")
 	must(t, state.NewJournal(path, "test", 2).Rewrite(func(func([]byte)) {}))
-	if err := state.NewJournal(path, "test", 1).Reread(func([]byte) {}); err == nil || !strings.Contains(err.Error(), path) {
+	err := state.NewJournal(path, "test", 1).Reread(func([]byte) {})
+	if err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("the error is %v", err)
 	}
 }

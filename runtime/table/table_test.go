@@ -22,7 +22,8 @@ func tableOf(t testing.TB, match string, count int) *Table {
 	for n := range count {
 		text = fmt.Appendf(text, "%s,%d\n", address(n), n)
 	}
-	if err := os.WriteFile(config.Path, text, 0o600); err != nil {
+	err := os.WriteFile(config.Path, text, 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	loaded, err := load(config, driver.Limits{EventSize: 1 << 20, Depth: 8})
@@ -130,7 +131,8 @@ func TestEverydayVariantsOfATableLoadAlike(t *testing.T) {
 		"NDJSON":                                 "\ufeff\r\n" + `{"name": "Zoë", "city": "東京"}`,
 	} {
 		config := Config{Path: filepath.Join(t.TempDir(), "table"), Key: "name"}
-		if err := os.WriteFile(config.Path, []byte(text), 0o600); err != nil {
+		err := os.WriteFile(config.Path, []byte(text), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 		loaded, err := load(config, driver.Limits{EventSize: 1 << 20, Depth: 8})

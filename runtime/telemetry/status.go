@@ -113,7 +113,8 @@ func (c *Component) Status() ComponentStatus {
 		Gauges:         map[string]int64{},
 		Lost:           map[string]int64{},
 	}
-	if err := c.LastTrouble(); err != nil {
+	err := c.LastTrouble()
+	if err != nil {
 		s.Error = err.Error()
 	}
 	c.mu.Lock()

@@ -143,7 +143,8 @@ type gzipMembers struct {
 func (g *gzipMembers) Read(p []byte) (n int, err error) {
 	for n == 0 && err == nil && len(p) > 0 {
 		if !g.inMember {
-			if err := g.nextMember(); err != nil {
+			err := g.nextMember()
+			if err != nil {
 				return 0, err
 			}
 		}

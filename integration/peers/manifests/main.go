@@ -19,7 +19,8 @@ import (
 func main() {
 	scheme := runtime.NewScheme()
 	groups := runtime.NewSchemeBuilder(apps.AddToScheme, batch.AddToScheme, core.AddToScheme, rbac.AddToScheme)
-	if err := groups.AddToScheme(scheme); err != nil {
+	err := groups.AddToScheme(scheme)
+	if err != nil {
 		log.Fatal(err)
 	}
 	text, err := io.ReadAll(os.Stdin)

@@ -85,13 +85,16 @@ func readNumber(text string) value.Value {
 	if len(text) > 2 && strings.EqualFold(text[:2], "0x") {
 		digits, base = text[2:], 16
 	}
-	if n, err := strconv.ParseUint(digits, base, 64); err == nil {
+	n, err := strconv.ParseUint(digits, base, 64)
+	if err == nil {
 		return value.Uint(n)
 	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return value.Int(n)
+	signed, err := strconv.ParseInt(text, 10, 64)
+	if err == nil {
+		return value.Int(signed)
 	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
+	f, err := strconv.ParseFloat(text, 64)
+	if err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
 		return value.Float(f)
 	}
 	return value.Null()

@@ -56,7 +56,8 @@ func Parse(c *value.Context, v value.Value, layout *Layout, zoneName value.Value
 func (l *Layout) interpret(c *value.Context, text string, in *instant.Zone) value.Value {
 	l.prepare.Do(func() { l.steps = stepsOf(l.Format) })
 	var r reading
-	if !r.read(text, l.steps) {
+	fits := r.read(text, l.steps)
+	if !fits {
 		return c.Fail("parse_time: the text does not fit the format")
 	}
 	unix, problem := r.unix(in)

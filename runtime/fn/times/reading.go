@@ -117,7 +117,8 @@ func (r *reading) read(text string, steps []step) bool {
 	r.rest = text
 	r.afterSpace = true
 	for i := range steps {
-		if !r.take(&steps[i]) {
+		fits := r.take(&steps[i])
+		if !fits {
 			return false
 		}
 	}

@@ -59,7 +59,8 @@ func FuzzWhatEncodingCSVWritesReadsBack(f *testing.F) {
 			t.Skip("it is changed on purpose")
 		}
 		var file strings.Builder
-		if err := stdcsv.NewWriter(&file).WriteAll([][]string{{"n", "a", "b"}, {"1", a, b}}); err != nil {
+		err := stdcsv.NewWriter(&file).WriteAll([][]string{{"n", "a", "b"}, {"1", a, b}})
+		if err != nil {
 			t.Fatal(err)
 		}
 		var got struct{ A, B string }

@@ -21,10 +21,11 @@ func EndLine(handle *os.File, size int64) error {
 		return nil
 	}
 	var last [1]byte
-	if _, err := handle.ReadAt(last[:], size-1); err != nil || last[0] == '\n' {
+	_, err := handle.ReadAt(last[:], size-1)
+	if err != nil || last[0] == '\n' {
 		return err
 	}
-	_, err := handle.WriteString("\n")
+	_, err = handle.WriteString("\n")
 	return err
 }
 
@@ -46,7 +47,8 @@ type File struct {
 
 // Prepare creates and mends the file, so that a mistake shows early. It does not wait for a FIFO's reader.
 func (f *File) Prepare() error {
-	if info, err := os.Stat(f.Path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+	info, err := os.Stat(f.Path)
+	if err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return nil
 	}
 	return f.Append(nil)
@@ -84,11 +86,13 @@ func (f *File) follow() error {
 		}
 		// Pending is about to lose sight of the old file, since it goes by path.
 		if !f.isStream() {
-			if err := f.handle.Sync(); err != nil {
+			err := f.handle.Sync()
+			if err != nil {
 				return err
 			}
 		}
-		if err := f.Close(); err != nil {
+		err := f.Close()
+		if err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,8 @@ func flushFor(count int) func(*os.File) error {
 		if !isLocal(handle) {
 			return syncFile(handle)
 		}
-		if err := control(handle, unix.Syncfs); err != nil {
+		err = control(handle, unix.Syncfs)
+		if err != nil {
 			return &fs.PathError{Op: "sync", Path: handle.Name(), Err: err}
 		}
 		flushed[device] = true

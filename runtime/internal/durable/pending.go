@@ -38,7 +38,8 @@ func (p *Pending) Created(path string) { p.Wrote(filepath.Dir(path), nil) }
 func (p *Pending) MakeFolder(path string) error {
 	var missing []string
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Stat(dir)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 		missing = append(missing, dir)
@@ -61,7 +62,8 @@ func (p *Pending) Sync() error {
 	p.mu.Unlock()
 	flush := flushFor(len(changed))
 	for path, handle := range changed {
-		if err := flushPath(path, handle, flush); err != nil {
+		err := flushPath(path, handle, flush)
+		if err != nil {
 			p.restore(changed)
 			return err
 		}
@@ -84,7 +86,8 @@ func SyncFolder(path string) error { return flushPath(path, nil, syncFile) }
 func flushPath(path string, handle *os.File, flush func(*os.File) error) error {
 	if handle != nil {
 		// The handle comes first, since it follows a file that has been renamed.
-		if err := flush(handle); !errors.Is(err, os.ErrClosed) {
+		err := flush(handle)
+		if !errors.Is(err, os.ErrClosed) {
 			return err
 		}
 	}
@@ -100,7 +103,8 @@ func flushPath(path string, handle *os.File, flush func(*os.File) error) error {
 
 // syncFile syncs a file. It ignores the errors of a file system that does not support that, as some do not for folders.
 func syncFile(handle *os.File) error {
-	if err := handle.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+	err := handle.Sync()
+	if !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	return nil
@@ -109,7 +113,8 @@ func syncFile(handle *os.File) error {
 // Replace gives a file new content. After a crash it has the old or the new, never a part.
 func Replace(path string, content []byte) error {
 	folder := filepath.Dir(path)
-	if err := renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(folder)); err != nil {
+	err := renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(folder))
+	if err != nil {
 		return err
 	}
 	return SyncFolder(folder)

@@ -32,7 +32,8 @@ func object(random *rand.Rand, depth int) string {
 }
 
 func value(random *rand.Rand, depth int) string {
-	switch kind := random.IntN(5); {
+	kind := random.IntN(5)
+	switch {
 	case depth > 0 && kind < 2:
 		return object(random, depth)
 	case depth > 0 && kind == 2:

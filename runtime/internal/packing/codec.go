@@ -58,7 +58,8 @@ func newGzipEncoder() encoder {
 	w := gzip.NewWriter(nil)
 	return func(dst *bytes.Buffer, text []byte) error {
 		w.Reset(dst)
-		if _, err := w.Write(text); err != nil {
+		_, err := w.Write(text)
+		if err != nil {
 			return err
 		}
 		return w.Close()

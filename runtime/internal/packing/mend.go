@@ -36,7 +36,8 @@ func (m mender) mend(handle *os.File, size int64) error {
 	if err != nil || sealed == size {
 		return err
 	}
-	if err := m.checkKind(handle); err != nil {
+	err = m.checkKind(handle)
+	if err != nil {
 		return err
 	}
 	out := &repacker{handle: handle, packer: m.codec.NewPacker()}
@@ -59,7 +60,8 @@ func (m mender) lastSeal(handle *os.File, size int64) (int64, error) {
 	for {
 		start := max(end-step, 0)
 		window := make([]byte, end-start)
-		if _, err := handle.ReadAt(window, start); err != nil {
+		_, err := handle.ReadAt(window, start)
+		if err != nil {
 			return 0, err
 		}
 		if at := bytes.LastIndex(window, seal); at >= 0 {
@@ -76,7 +78,8 @@ func (m mender) lastSeal(handle *os.File, size int64) (int64, error) {
 // checkKind keeps a file of another kind from being taken for a damaged one. A power cut can leave zeros.
 func (m mender) checkKind(handle *os.File) error {
 	var first [1]byte
-	if _, err := handle.ReadAt(first[:], 0); err != nil {
+	_, err := handle.ReadAt(first[:], 0)
+	if err != nil {
 		return err
 	}
 	if first[0] != 0 && strings.IndexByte(m.codec.firstBytes, first[0]) < 0 {
@@ -106,11 +109,13 @@ func (m mender) salvage(out *repacker, sealed, size int64) error {
 		return fmt.Errorf("cannot repair the end of %s: %w", path, err)
 	}
 	defer spare.Close()
-	if err := out.handle.Truncate(sealed); err != nil {
+	err = out.handle.Truncate(sealed)
+	if err != nil {
 		return err
 	}
 	damage := m.codec.decode(out, io.NewSectionReader(spare, 0, size-sealed))
-	if err := errors.Join(out.flush(), out.handle.Sync()); err != nil {
+	err = errors.Join(out.flush(), out.handle.Sync())
+	if err != nil {
 		return fmt.Errorf("cannot repair the end of %s, which is kept in %s: %w", path, spare.Name(), err)
 	}
 	if damage != nil && !errors.Is(damage, io.ErrUnexpectedEOF) && !errors.Is(damage, io.EOF) {

@@ -32,7 +32,8 @@ func FuzzAFileCutAnywhereKeepsItsWholeWritesAndTakesMore(f *testing.F) {
 		err := errors.Join(os.WriteFile(file.Path, append(pack("first"), second[:int(cut)%(len(second)+1)]...), 0o600), file.Append(pack("last")), file.Close())
 		mended, readErr := os.ReadFile(file.Path)
 		var read strings.Builder
-		if err := errors.Join(err, readErr, codec.decode(&read, bytes.NewReader(mended))); err != nil {
+		err = errors.Join(err, readErr, codec.decode(&read, bytes.NewReader(mended)))
+		if err != nil {
 			t.Fatal(err)
 		}
 		rest, hasFirst := strings.CutPrefix(read.String(), "first\n")

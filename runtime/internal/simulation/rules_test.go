@@ -46,7 +46,8 @@ func TestDeadSinksBehindBuffersHoldUpNothingEvenAtAStop(t *testing.T) {
 		finish := w.start()
 		time.Sleep(time.Second)
 		w.requireDelivered(healthy, 100)
-		if err := finish(0); err != nil || len(s.pending()) > 0 {
+		err := finish(0)
+		if err != nil || len(s.pending()) > 0 {
 			w.Errorf("the stop gave %v, with %d records unacknowledged", err, len(s.pending()))
 		}
 		time.Sleep(time.Hour)
@@ -69,7 +70,8 @@ func TestAFullBufferTakesWhatIsOnItsWayAtAStop(t *testing.T) {
 	eachTransport(t, func(w *world, s *source) {
 		w.addSource(s, 300, allGood(500))
 		w.addBranch(&branch{disk: newDisk(1 << 30), maxDisk: 8 << 10}, []phase{{down, forever}})
-		if err := w.start()(time.Minute); err != nil {
+		err := w.start()(time.Minute)
+		if err != nil {
 			w.Error(err)
 		}
 	})
@@ -83,7 +85,8 @@ func TestABadMemberHoldsUpOnlyABatchForSeconds(t *testing.T) {
 			finish := w.start()
 			time.Sleep(10 * time.Second)
 			w.requireDelivered(b, 200)
-			if err := finish(forever); err != nil || w.letters.durable.distinct() > 0 {
+			err := finish(forever)
+			if err != nil || w.letters.durable.distinct() > 0 {
 				w.Errorf("the run gave %v, and %d dead letters", err, w.letters.durable.distinct())
 			}
 		})
@@ -102,7 +105,8 @@ func TestJammedDeadLettersHoldUpOnlyTheirOwnInput(t *testing.T) {
 		if len(clean.pending()) > 0 || len(flood.pending()) < len(flood.records) || w.graph.Memory.Used() > w.memory {
 			w.Errorf("%d good records and %d bad ones wait, in %d bytes", len(clean.pending()), len(flood.pending()), w.graph.Memory.Used())
 		}
-		if err := finish(forever); err != nil {
+		err := finish(forever)
+		if err != nil {
 			w.Error(err)
 		}
 		w.letters.phases = nil
@@ -124,7 +128,8 @@ func TestRefusingEverythingShowsAsFailingAndReachesTheSource(t *testing.T) {
 		if calls := b.members[0].calls; calls > 3000 {
 			w.Errorf("the destination got %d calls", calls)
 		}
-		if err := finish(forever); err != nil || w.status("sinks.0.0").Error != "" {
+		err := finish(forever)
+		if err != nil || w.status("sinks.0.0").Error != "" {
 			w.Errorf("the run gave %v, and the status %+v", err, w.status("sinks.0.0"))
 		}
 		w.requireDelivered(b, 5000)

@@ -77,7 +77,8 @@ func (s *source) Run(ctx context.Context, in driver.Intake) error {
 // eachGroup paces the pending records, until ctx ends.
 func (s *source) eachGroup(ctx context.Context, pending []record, send func([]record)) {
 	for group := range slices.Chunk(pending, s.group) {
-		if err := retry.Sleep(ctx, s.gap); err != nil || ctx.Err() != nil {
+		err := retry.Sleep(ctx, s.gap)
+		if err != nil || ctx.Err() != nil {
 			return
 		}
 		send(group)
@@ -124,7 +125,8 @@ func (s *source) handle(ctx context.Context, in driver.Intake, group []record) {
 	body, claim := textOf(group), in.NewClaim(0, nil)
 	defer claim.Release()
 	for _, size := range []int{len(body) / 3, len(body) / 2, len(body)} {
-		if err := claim.Grow(ctx, size); err != nil {
+		err := claim.Grow(ctx, size)
+		if err != nil {
 			return
 		}
 		time.Sleep(time.Millisecond)

@@ -215,7 +215,8 @@ func (w *world) start() (finish func(stopAfter time.Duration) error) {
 func (w *world) runToEnd() {
 	const deadlocked = 2 * time.Hour
 	start := time.Now()
-	if err := w.start()(deadlocked); err != nil || time.Since(start) > deadlocked {
+	err := w.start()(deadlocked)
+	if err != nil || time.Since(start) > deadlocked {
 		w.Fatalf("the program does not drain: %v", err)
 	}
 	if used := w.graph.Memory.Used(); used != 0 {

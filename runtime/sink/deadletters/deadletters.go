@@ -54,14 +54,15 @@ func (*Sink) Open(*driver.Host) error { return nil }
 func (s *Sink) Connect(w *driver.Output) driver.Writer {
 	var lines []byte
 	return func(ctx context.Context, events []event.Event) error {
-		if err := s.awaitRoom(ctx, w.Host); err != nil {
+		err := s.awaitRoom(ctx, w.Host)
+		if err != nil {
 			return err
 		}
 		for i := range events {
 			lines = w.AppendLine(lines, nil, &events[i])
 		}
 		s.writing.Lock()
-		err := s.file.Append(lines)
+		err = s.file.Append(lines)
 		s.writing.Unlock()
 		lines = driver.Reuse(lines)
 		if err == nil {
@@ -75,7 +76,8 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 func (s *Sink) awaitRoom(ctx context.Context, h *driver.Host) error {
 	for s.isFull() && h.Stopping.Err() == nil {
 		h.Trouble(fmt.Errorf("%s has reached 1 GiB, so input that has dead letters waits until they are replayed, or it is moved away or truncated", s.Path()))
-		if err := retry.Sleep(ctx, pollPeriod); err != nil {
+		err := retry.Sleep(ctx, pollPeriod)
+		if err != nil {
 			return err
 		}
 	}

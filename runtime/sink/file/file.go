@@ -116,7 +116,8 @@ func (s *Sink) append(path string, records []byte) error {
 	f := s.file(path)
 	if s.open.Len() > s.openLimit() {
 		_, oldest, _ := s.open.RemoveOldest()
-		if err := oldest.Close(); err != nil {
+		err := oldest.Close()
+		if err != nil {
 			return err
 		}
 	}

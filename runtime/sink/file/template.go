@@ -32,7 +32,8 @@ func (s *splitter) write(_ context.Context, events []event.Event) error {
 		s.assign(&events[i])
 	}
 	for _, g := range s.groups {
-		if err := s.writeGroup(g); err != nil {
+		err := s.writeGroup(g)
+		if err != nil {
 			return driver.FatalUnlessShortage(err)
 		}
 	}
@@ -46,10 +47,11 @@ func (s *splitter) assign(e *event.Event) {
 	}
 	path := lex.View(filled[len(s.paths):])
 	at, known := s.index[path]
-	if !known && !s.sink.paths.Admit(&s.worker.Evaluator, e, path) {
-		return
-	}
 	if !known {
+		isAdmitted := s.sink.paths.Admit(&s.worker.Evaluator, e, path)
+		if !isAdmitted {
+			return
+		}
 		at = len(s.groups)
 		s.paths = filled
 		s.index[path] = at

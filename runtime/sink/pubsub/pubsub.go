@@ -69,7 +69,8 @@ func (s *Sink) Connect(w *driver.Output) driver.Writer {
 		}
 		for len(items) > 0 {
 			count := fitting(items)
-			if err := s.publish(ctx, items[:count]); err != nil {
+			err := s.publish(ctx, items[:count])
+			if err != nil {
 				return err
 			}
 			w.Answered()

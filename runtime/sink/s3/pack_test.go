@@ -14,7 +14,8 @@ func TestPackingOnDemandGivesTheWholeLinesAtEachReading(t *testing.T) {
 	lines := strings.Repeat(`{"n":1}`+"\n", 100_000)
 	for _, key := range []string{"a.ndjson", "a.ndjson.gz", "a.ndjson.zst"} {
 		path := filepath.Join(t.TempDir(), "a.staged")
-		if err := os.WriteFile(path, []byte(`{"version":1,"key":"`+key+"\"}\n"+lines+strings.Repeat("cut", 5000)), 0o600); err != nil {
+		err := os.WriteFile(path, []byte(`{"version":1,"key":"`+key+"\"}\n"+lines+strings.Repeat("cut", 5000)), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 		packed, err := packer{}.packOnDemand(path)

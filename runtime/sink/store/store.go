@@ -45,7 +45,8 @@ func New(config Config) *Sink { return &Sink{config: config, closed: make(chan s
 // Open implements driver.Sink.
 func (s *Sink) Open(c *driver.Host) error {
 	s.log = c.Log
-	if err := s.pending.MakeFolder(s.config.Path); err != nil {
+	err := s.pending.MakeFolder(s.config.Path)
+	if err != nil {
 		return err
 	}
 	if s.config.Retention > 0 {
@@ -82,7 +83,8 @@ func (s *Sink) append(frame []byte) error {
 	now := time.Now()
 	hour := now.Truncate(time.Hour)
 	if !hour.Equal(s.hour) || s.size > maxFileSize {
-		if err := s.closeFile(); err != nil {
+		err := s.closeFile()
+		if err != nil {
 			return err
 		}
 		s.file = s.at(partition.NewFile(s.config.Path, now))

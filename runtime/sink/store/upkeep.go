@@ -53,7 +53,8 @@ func (s *Sink) expire() {
 		files, _, listErr := hour.Files()
 		err = errors.Join(err, listErr)
 		for _, path := range files {
-			if removeErr := os.Remove(path); !os.IsNotExist(removeErr) {
+			removeErr := os.Remove(path)
+			if !os.IsNotExist(removeErr) {
 				err = errors.Join(err, removeErr)
 			}
 		}

@@ -34,7 +34,8 @@ func (s *Source) Run(ctx context.Context, in driver.Intake) error {
 	if stream == nil {
 		return nil
 	}
-	if err := live.Read(ctx, stream, s.input); err != nil {
+	err := live.Read(ctx, stream, s.input)
+	if err != nil {
 		return fmt.Errorf("cannot read stdin: %w", err)
 	}
 	return nil

@@ -40,7 +40,8 @@ func (s *Source) Open(c *driver.Host) error {
 	now := time.Now()
 	since, sinceErr := parseBound("since", s.config.Since, now)
 	until, untilErr := parseBound("until", s.config.Until, now)
-	if err := errors.Join(sinceErr, untilErr); err != nil {
+	err := errors.Join(sinceErr, untilErr)
+	if err != nil {
 		return err
 	}
 	if !until.IsZero() && !since.Before(until) {

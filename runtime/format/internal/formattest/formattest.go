@@ -34,7 +34,8 @@ func (o *output) Event() *event.Event { return &o.event }
 func (o *output) Accept(_ string, line int64) {
 	o.workspace.WriteLine(&o.event)
 	var fresh event.Event
-	if _, err := o.workspace.Scan(&fresh, o.event.JSON); err != nil || fresh.JSON != o.event.JSON || !slices.Equal(fresh.Spans, o.event.Spans) {
+	_, err := o.workspace.Scan(&fresh, o.event.JSON)
+	if err != nil || fresh.JSON != o.event.JSON || !slices.Equal(fresh.Spans, o.event.Spans) {
 		o.t.Fatalf("%q is not in an event's form: spans %v, fresh %v (%v)", o.event.JSON, o.event.Spans, fresh.Spans, err)
 	}
 	o.records = append(o.records, fmt.Sprintf("%d %s", line, o.event.JSON))
@@ -52,7 +53,8 @@ func Read(t *testing.T, f format.Format, text string) []string {
 	t.Helper()
 	whole := ReadAtOnce(t, f, text)
 	random := rand.New(rand.NewPCG(uint64(len(text)), 0))
-	if parts := read(t, f, text, func() int { return 1 + random.IntN(20) }); !slices.Equal(parts, whole) {
+	parts := read(t, f, text, func() int { return 1 + random.IntN(20) })
+	if !slices.Equal(parts, whole) {
 		t.Fatalf("%q\nat once:  %q\nin parts: %q", text, whole, parts)
 	}
 	return whole

@@ -13,8 +13,9 @@ func AppendText(dst []byte, cell string) ([]byte, bool) { return lex.AppendQuote
 
 // AppendInteger is the Convert of whole numbers.
 func AppendInteger(dst []byte, cell string) ([]byte, bool) {
-	if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
-		return strconv.AppendInt(dst, n, 10), true
+	signed, err := strconv.ParseInt(cell, 10, 64)
+	if err == nil {
+		return strconv.AppendInt(dst, signed, 10), true
 	}
 	n, err := strconv.ParseUint(cell, 10, 64)
 	return strconv.AppendUint(dst, n, 10), err == nil

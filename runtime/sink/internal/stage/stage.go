@@ -104,7 +104,8 @@ func Open(h *driver.Host, config Config) (*Stage, error) {
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), config.FileEnding) {
+		info, err := entry.Info()
+		if err == nil && strings.HasSuffix(entry.Name(), config.FileEnding) {
 			s.sealed = append(s.sealed, &Object{file: appendfile.File{Path: filepath.Join(dir, entry.Name())}, size: info.Size()})
 			s.size += info.Size()
 		}
@@ -114,7 +115,8 @@ func Open(h *driver.Host, config Config) (*Stage, error) {
 }
 
 func (s *Stage) closeHandle(o *Object, _ struct{}) {
-	if err := o.file.Close(); err != nil {
+	err := o.file.Close()
+	if err != nil {
 		s.host.Fail(err)
 	}
 }
@@ -126,7 +128,8 @@ func (s *Stage) append(ctx context.Context, prefix string, lines []byte) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.awaitRoom(ctx); err != nil {
+	err := s.awaitRoom(ctx)
+	if err != nil {
 		return err
 	}
 	// An empty stage may use the headroom too, since it has nothing to upload that would free space.
@@ -145,7 +148,8 @@ func (s *Stage) append(ctx context.Context, prefix string, lines []byte) error {
 	if s.handles.Len() > s.share.Limit() {
 		s.handles.RemoveOldest()
 	}
-	if err := o.file.Append(lines); err != nil {
+	err = o.file.Append(lines)
+	if err != nil {
 		s.sealAll() // their upload is what frees the disk
 		if budget.IsShortage(err) && !budget.IsDescriptorShortage(err) {
 			return fullDisk(err)

@@ -35,7 +35,8 @@ func (s *Stage) Connect(out *driver.Output, layout Layout) driver.Writer {
 	return func(ctx context.Context, events []event.Event) error {
 		defer first.empty()
 		for prefix, g := range s.groupByPrefix(out, layout, events, &first) {
-			if err := s.append(ctx, prefix, *g.lines); err != nil {
+			err := s.append(ctx, prefix, *g.lines)
+			if err != nil {
 				return driver.FatalUnlessShortage(err)
 			}
 			for _, e := range g.events {

@@ -46,7 +46,8 @@ type body struct {
 
 // readFrom reads all of r, which is announced to have this size, or 0 if that is not known.
 func (b *body) readFrom(r io.Reader, announced, limit int) error {
-	if err := b.begin(announced); err != nil {
+	err := b.begin(announced)
+	if err != nil {
 		return err
 	}
 	for {
@@ -102,7 +103,8 @@ func roundUp(size int) int {
 
 func (b *body) grow(size int) error {
 	size = roundUp(size)
-	if err := b.reserve(size + b.decoder); err != nil {
+	err := b.reserve(size + b.decoder)
+	if err != nil {
 		return err
 	}
 	b.moveTo(size)
@@ -129,7 +131,8 @@ func (b *body) reserve(size int) error {
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(context.Background(), patience-b.waited)
 	defer cancel()
-	if err := b.claim.Grow(ctx, size); err != nil {
+	err := b.claim.Grow(ctx, size)
+	if err != nil {
 		return errNoRoom
 	}
 	b.waited += time.Since(start)

@@ -36,10 +36,12 @@ func TestBelowIsBoundedAndLeavesANamesakeItsGenerations(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"old/a.1", "other/a", "other/a.1", "1/2/3/4/a.1"} {
 		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
+		err = os.WriteFile(path, nil, 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
