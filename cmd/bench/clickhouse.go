@@ -3,11 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -24,38 +20,27 @@ var eventColumns = []string{
 
 // clickHouseTable counts the rows that a sink inserts.
 func clickHouseTable(s *scene) error {
-	var rows atomic.Int64
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.serveSink(func(w http.ResponseWriter, r *http.Request) (int, string) {
 		wasQuestion := standin.DescribeClickHouse(w, r, eventColumns...)
-		if !wasQuestion {
-			rows.Add(int64(count(unpack.NewReader(r.Body), "\n")))
+		if wasQuestion {
+			return 0, ""
 		}
-	}))
-	context.AfterFunc(s.ctx, server.Close)
-	s.Env = append(s.Env, "PEER="+server.URL)
-	s.delivered = func() int { return int(rows.Load()) }
+		return count(unpack.NewReader(r.Body), "\n"), ""
+	})
 	return nil
 }
 
 // postCompressed sends the input as it is, in large requests in gzip.
 func postCompressed(ctx context.Context) error {
 	writer := gzip.NewWriter(nil)
-	return inBlocks(func(dst, line []byte) []byte { return append(dst, line...) }, func(block []byte) error {
+	return inBlocks(appendLine, func(block []byte) error {
 		var body bytes.Buffer
 		writer.Reset(&body)
-		_, err := writer.Write(block)
-		err = errors.Join(err, writer.Close())
+		_, _ = writer.Write(block) // Close gives the error
+		err := writer.Close()
 		if err != nil {
 			return err
 		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv("PEER"), &body)
-		if err != nil {
-			return err
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return err
-		}
-		return response.Body.Close()
+		return post(ctx, "", "", body.Bytes())
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -46,68 +45,112 @@ type shape struct {
 // dataset is generated input, with the counts that outputs are checked against.
 type dataset struct {
 	shape
-	lines                              []string
-	folder, path                       string
-	bytes, alerts, severe, connections int
+	// lines has the text of each event.
+	lines []string
+	// path names the input's file, or is a glob for its files.
+	path  string
+	bytes int
+	// These count the alerts, the severe ones among them, and the distinct triples of source, target and port.
+	alerts, severe, connections int
 }
 
 func (d *dataset) total() int { return len(d.lines) }
 
+// generate makes the input of a shape, and writes it to the folder "in".
 func generate(s shape, o options) (*dataset, error) {
-	d, count := &dataset{shape: s, folder: filepath.Join(o.folder, "in")}, o.events
-	switch {
-	case s.fixture != "":
-		d.repeatFixture(count * usualBytes)
-		count = 0
-	case s.isTrickle:
-		count = min(count, trickleEvents)
-	case s.text == accessText || s.text == containerText:
-		count *= 3
-	case s.size == large:
-		count /= 30
-	case s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog":
-		count *= 5
+	d := &dataset{shape: s}
+	if s.fixture != "" {
+		d.repeatFixture(o.events * usualBytes)
+	} else {
+		d.addEvents(s.eventCount(o.events), o.seed)
 	}
-	random, connections := rand.New(rand.NewPCG(o.seed, 0)), map[string]bool{}
+	err := d.write(filepath.Join(o.folder, "in"))
+	return d, err
+}
+
+// eventCount gives how many events of this shape have roughly the bytes of so many usual ones. A trickle is cut short.
+func (s shape) eventCount(usualEvents int) int {
+	switch {
+	case s.isTrickle:
+		return min(usualEvents, trickleEvents)
+	case s.text == accessText || s.text == containerText:
+		return usualEvents * 3
+	case s.size == large:
+		return usualEvents / 30
+	case s.size == small || headers[s.format] != "" || s.format == "vpc_flow" || s.format == "syslog":
+		return usualEvents * 5
+	}
+	return usualEvents
+}
+
+func (d *dataset) addEvents(count int, seed uint64) {
+	const leastSevere = 2 // as in the step filter
+	random := rand.New(rand.NewPCG(seed, 0))
+	connections := map[string]bool{}
 	for i := range count {
 		e := newEvent(random, i)
-		d.lines = append(d.lines, e.line(s))
-		d.bytes += len(d.lines[i]) + 1
+		d.addLine(e.line(d.shape))
 		connections[fmt.Sprint(e.source, " ", e.target, " ", e.port)] = true
 		if e.kind == "alert" {
 			d.alerts++
-			if e.urgency <= 2 {
+			if e.urgency <= leastSevere {
 				d.severe++
 			}
 		}
 	}
 	d.connections = len(connections)
-	d.path = filepath.Join(d.folder, map[bool]string{false: "0", true: "*"}[s.files > 1])
-	err := errors.Join(os.RemoveAll(d.folder), os.Mkdir(d.folder, 0o700))
-	for i, content := range d.parts(cmp.Or(s.files, 1), s.isGzip) {
-		err = errors.Join(err, os.WriteFile(filepath.Join(d.folder, fmt.Sprint(i)), content, 0o600))
-	}
-	return d, err
 }
 
-// parts gives the contents of about this many files.
-func (d *dataset) parts(count int, compress bool) (contents [][]byte) {
-	for lines := range slices.Chunk(d.lines, max(1, len(d.lines)/count)) {
-		content := []byte(headers[d.format] + strings.Join(lines, "\n") + "\n")
-		if d.format == "cloudtrail" {
-			content = []byte(`{"Records":[` + strings.Join(lines, ",") + "]}")
+func (d *dataset) addLine(line string) {
+	d.lines = append(d.lines, line)
+	d.bytes += len(line) + len("\n")
+}
+
+// write replaces the contents of a folder by the dataset's files, and sets path.
+func (d *dataset) write(folder string) error {
+	d.path = filepath.Join(folder, "0")
+	if d.files > 1 {
+		d.path = filepath.Join(folder, "*")
+	}
+	err := emptyFolder(folder)
+	if err != nil {
+		return err
+	}
+	for i, content := range d.parts(cmp.Or(d.files, 1)) {
+		if d.isGzip {
+			content = gzipped(content)
 		}
-		if d.format == "cloudwatch" {
-			content = subscriptionRecords(lines)
+		err = os.WriteFile(filepath.Join(folder, fmt.Sprint(i)), content, 0o600)
+		if err != nil {
+			return err
 		}
-		if compress {
-			var packed bytes.Buffer
-			writer := gzip.NewWriter(&packed)
-			_, _ = writer.Write(content) // it is in memory
-			_ = writer.Close()
-			content = packed.Bytes()
-		}
-		contents = append(contents, content)
+	}
+	return nil
+}
+
+// parts splits the dataset into the contents of about this many files.
+func (d *dataset) parts(count int) (contents [][]byte) {
+	linesPerFile := max(1, len(d.lines)/count)
+	for lines := range slices.Chunk(d.lines, linesPerFile) {
+		contents = append(contents, fileContent(d.format, lines))
 	}
 	return contents
+}
+
+func fileContent(format string, lines []string) []byte {
+	switch format {
+	case "cloudtrail":
+		return []byte(`{"Records":[` + strings.Join(lines, ",") + "]}")
+	case "cloudwatch":
+		return subscriptionRecords(lines)
+	}
+	return []byte(headers[format] + strings.Join(lines, "\n") + "\n")
+}
+
+func gzipped(content []byte) []byte {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(content) // writing to memory cannot fail
+	_ = writer.Close()
+	return packed.Bytes()
 }

@@ -30,23 +30,34 @@ func journal(s *scene) error {
 	if errors.Is(err, os.ErrExist) {
 		return nil
 	}
+	if err != nil {
+		return err
+	}
+	const entriesPerWrite = 10_000
 	writer := standin.Journal{Folder: folder}
-	for lines := range slices.Chunk(s.data.lines, 10_000) {
+	for lines := range slices.Chunk(s.data.lines, entriesPerWrite) {
 		entries := standin.Messages(lines...)
 		for i := range entries {
 			entries[i] = append(entries[i], "PRIORITY=6", "SYSLOG_IDENTIFIER=sensor", "_SYSTEMD_UNIT=sensor.service", "_HOSTNAME=bench", "_PID=700", "_UID=0")
 		}
-		err = errors.Join(err, writer.Write("bench", entries...))
+		err = writer.Write("bench", entries...)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // exportJournal writes each entry that journalctl prints on one line.
 func exportJournal(ctx context.Context) error {
 	command := exec.CommandContext(ctx, "journalctl", "--output=export", "--directory="+os.Getenv("JOURNAL"))
 	export, pipeErr := command.StdoutPipe()
-	out, outErr := appendTo("out.ndjson")
-	err := errors.Join(pipeErr, outErr, command.Start())
+	out, outErr := appendTo(outputFile)
+	err := errors.Join(pipeErr, outErr)
+	if err != nil {
+		return err
+	}
+	err = command.Start()
 	if err != nil {
 		return err
 	}
@@ -59,5 +70,7 @@ func exportJournal(ctx context.Context) error {
 		}
 	}
 	// journalctl is waited for before the last entries are written, so that its CPU time counts.
-	return errors.Join(lines.Err(), command.Wait(), writer.Flush())
+	waitErr := command.Wait()
+	flushErr := writer.Flush()
+	return errors.Join(lines.Err(), waitErr, flushErr)
 }

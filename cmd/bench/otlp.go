@@ -3,20 +3,18 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"net/http"
 	"os"
 	"strconv"
 	"strings"
-	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // otlpWorkloads send each line as the body of a record, as an agent that follows files does.
 func otlpWorkloads() []workload {
-	const source = `driver: "otlp", listen: {env: "LISTEN"}, anonymous: true`
+	source := listeningSource("otlp")
 	overGRPC := sender{path: "/opentelemetry.proto.collector.logs.v1.LogsService/Export", encode: otlpCall, isGRPC: true}
 	inJSON := sender{path: "/v1/logs", encode: otlpJSON}
 	return []workload{
@@ -29,20 +27,26 @@ const otlpTime = 1767225600_123456789
 
 // otlpCall gives a gRPC frame with an ExportLogsServiceRequest.
 func otlpCall(lines []string) []byte {
-	pair := func(key, text string) []byte {
-		return embedded(embedded(nil, 1, []byte(key)), 2, embedded(nil, 1, []byte(text)))
-	}
-	scope := embedded(nil, 1, embedded(nil, 1, []byte("bench")))
+	scope := embedded(nil, scopeScope, embedded(nil, scopeName, []byte("bench")))
 	for _, line := range lines {
-		record := protowire.AppendFixed64(protowire.AppendTag(nil, 1, protowire.Fixed64Type), otlpTime)
-		record = embedded(record, 3, []byte("INFO"))
-		record = embedded(record, 5, embedded(nil, 1, []byte(line)))
-		record = embedded(record, 6, pair("log.file.name", "eve.json"))
-		scope = embedded(scope, 2, record)
+		record := protowire.AppendTag(nil, recordTime, protowire.Fixed64Type)
+		record = protowire.AppendFixed64(record, otlpTime)
+		record = embedded(record, recordSeverityText, []byte("INFO"))
+		record = embedded(record, recordBody, otlpString(line))
+		record = embedded(record, recordAttributes, otlpPair("log.file.name", "eve.json"))
+		scope = embedded(scope, scopeRecords, record)
 	}
-	resource := embedded(nil, 1, embedded(nil, 1, pair("service.name", "sensor")))
-	request := embedded(nil, 1, embedded(resource, 2, scope))
-	return append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(request))), request...)
+	resource := embedded(nil, resourceAttributes, otlpPair("service.name", "sensor"))
+	logs := embedded(nil, resourceResource, resource)
+	logs = embedded(logs, resourceScopeLogs, scope)
+	return grpcFrame(embedded(nil, requestResourceLogs, logs))
+}
+
+func otlpString(text string) []byte { return embedded(nil, valueString, []byte(text)) }
+
+func otlpPair(key, text string) []byte {
+	pair := embedded(nil, pairKey, []byte(key))
+	return embedded(pair, pairValue, otlpString(text))
 }
 
 // otlpJSON ends each record with a newline, by which the floor's output is counted.
@@ -63,20 +67,15 @@ func serveCalls(context.Context) error {
 	if err != nil {
 		return err
 	}
-	tally, err := appendTo("out.ndjson")
+	tally, err := appendTo(outputFile)
 	if err != nil {
 		return err
 	}
-	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	server := http.Server{Addr: os.Getenv("LISTEN"), Protocols: new(http.Protocols)}
 	server.Protocols.SetUnencryptedHTTP2(true)
-	server.Handler = http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(body)
-		// A failure shows in the count.
-		_, _ = body.ReadFrom(r.Body)
-		records := bytes.Count(body.Bytes(), []byte("log.file.name"))
-		_, _ = body.WriteTo(calls)
+	server.Handler = bodyHandler(func(body []byte) {
+		records := bytes.Count(body, []byte("log.file.name"))
+		_, _ = calls.Write(body)
 		_ = calls.Sync()
 		_, _ = tally.Write(bytes.Repeat([]byte("\n"), records))
 	})

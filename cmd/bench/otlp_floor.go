@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
-	"io"
 	"math"
-	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,24 +15,6 @@ import (
 	"github.com/pipec-dev/pipec/runtime/lex"
 )
 
-// The numbers of fields in logs.proto and common.proto, of https://github.com/open-telemetry/opentelemetry-proto.
-const (
-	requestResourceLogs = 1
-	resourceScopeLogs   = 2
-	scopeRecords        = 2
-	recordAttributes    = 6
-	recordObservedTime  = 11
-	pairKey             = 1
-	pairValue           = 2
-	listValues          = 1
-	valueString         = 1
-	valueBool           = 2
-	valueInt            = 3
-	valueDouble         = 4
-	valueArray          = 5
-	valuePairs          = 6
-)
-
 // exportLogs is the floor of the otlp sink. Like the sink, it makes each field a typed attribute, and does not
 // compress. It goes from tokens straight to protobuf, with no tree and no checks.
 func exportLogs(ctx context.Context) error {
@@ -46,7 +23,7 @@ func exportLogs(ctx context.Context) error {
 	flush := func() error {
 		request = appendExportRequest(request[:0], records)
 		records = records[:0]
-		return postProtobuf(ctx, request)
+		return post(ctx, "/v1/logs", "application/x-protobuf", request)
 	}
 	err := eachLine(func(line []byte) error {
 		records = appendLogRecord(records, lex.View(line), observed)
@@ -55,21 +32,10 @@ func exportLogs(ctx context.Context) error {
 		}
 		return flush()
 	})
-	return errors.Join(err, flush())
-}
-
-func postProtobuf(ctx context.Context, body []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv("PEER")+"/v1/logs", bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/x-protobuf")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(io.Discard, response.Body)
-	return errors.Join(err, response.Body.Close())
+	return flush()
 }
 
 func appendExportRequest(dst, records []byte) []byte {
@@ -87,7 +53,7 @@ func appendLogRecord(dst []byte, line string, observed uint64) []byte {
 	return endField(appendKeyValues(dst, recordAttributes, tokens), start)
 }
 
-// appendKeyValues takes the rest of an object.
+// appendKeyValues appends the members of a JSON object, whose opening brace has been read.
 func appendKeyValues(dst []byte, number protowire.Number, tokens *jsonlite.Tokenizer) []byte {
 	for {
 		key, ok := tokens.Next()
@@ -107,7 +73,7 @@ func appendKeyValues(dst []byte, number protowire.Number, tokens *jsonlite.Token
 	}
 }
 
-// appendArrayValues takes the rest of an array.
+// appendArrayValues appends the elements of a JSON array, whose opening bracket has been read.
 func appendArrayValues(dst []byte, tokens *jsonlite.Tokenizer) []byte {
 	for {
 		first, ok := tokens.Next()
@@ -120,7 +86,7 @@ func appendArrayValues(dst []byte, tokens *jsonlite.Tokenizer) []byte {
 	}
 }
 
-// appendAnyValue takes a value, given its first token.
+// appendAnyValue appends a JSON value, whose first token has been read.
 func appendAnyValue(dst []byte, number protowire.Number, first string, tokens *jsonlite.Tokenizer) []byte {
 	dst, start := beginField(dst, number)
 	var inner int
@@ -165,15 +131,18 @@ func appendTag(dst []byte, number protowire.Number, kind protowire.Type) []byte 
 	return append(dst, byte(protowire.EncodeTag(number, kind)))
 }
 
-// beginField leaves one byte for a length, which endField fills in once the content has followed from start on.
+// beginField appends a tag and one byte of room for a length. The caller appends the content, and then calls
+// endField with start.
 func beginField(dst []byte, number protowire.Number) (_ []byte, start int) {
 	dst = append(appendTag(dst, number, protowire.BytesType), 0)
 	return dst, len(dst)
 }
 
+// endField fills in the length of the content from start on. It moves the content if one byte is too little.
 func endField(dst []byte, start int) []byte {
 	size := len(dst) - start
-	if size < 0x80 {
+	const longestOneByteVarint = 0x7f
+	if size <= longestOneByteVarint {
 		dst[start-1] = byte(size)
 		return dst
 	}

@@ -45,21 +45,29 @@ func rowsOf(path string) int {
 	return int(opened.NumRows())
 }
 
-// writeOneColumn has the library write each line as it is, with the compression of the sink. It stages nothing.
+// writeOneColumn has the library write each line as it is, with the compression of the sink. Unlike the sink,
+// it writes straight to the final file.
 func writeOneColumn(context.Context) error {
-	folderErr := os.Mkdir("lake", 0o700)
-	out, fileErr := appendTo("lake/all.parquet")
-	if err := errors.Join(folderErr, fileErr); err != nil {
+	err := os.Mkdir("lake", 0o700)
+	if err != nil {
+		return err
+	}
+	out, err := appendTo("lake/all.parquet")
+	if err != nil {
 		return err
 	}
 	schema := parquet.NewSchema("event", parquet.Group{"line": parquet.String()})
 	codec := &zstd.Codec{Level: zstd.SpeedFastest}
-	file := parquet.NewWriter(out, schema, parquet.Compression(codec), parquet.DefaultEncoding(&parquet.Plain), parquet.MaxRowsPerRowGroup(60_000))
+	const rowsPerGroup = 60_000
+	file := parquet.NewWriter(out, schema,
+		parquet.Compression(codec), parquet.DefaultEncoding(&parquet.Plain), parquet.MaxRowsPerRowGroup(rowsPerGroup))
 	row := []parquet.Row{{{}}}
-	err := eachLine(func(line []byte) error {
+	err = eachLine(func(line []byte) error {
 		row[0][0] = parquet.ByteArrayValue(line)
 		_, err := file.WriteRows(row)
 		return err
 	})
-	return errors.Join(err, file.Close(), out.Sync())
+	closeErr := file.Close()
+	syncErr := out.Sync()
+	return errors.Join(err, closeErr, syncErr)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,23 +19,36 @@ func podLogs(count int) workload {
 	}
 }
 
+// stagePods spreads the input over the log files of count pods, and starts an API server that knows them.
 func stagePods(s *scene, count int) error {
 	api, err := standin.StartKubernetes()
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(s.ctx, func() { _ = api.Close() })
+	s.closeAtEnd(api)
 	s.Env = append(s.Env, "PEER=http://"+api.Address(), "NODE_NAME=node-1", "IN="+filepath.Join(s.Dir, "pods/*/*/*.log"))
-	for i, records := range slices.Collect(slices.Chunk(s.data.lines, (s.data.total()+count-1)/count)) {
+	s.isEndless = true
+	linesPerPod := (s.data.total() + count - 1) / count
+	for i, lines := range slices.Collect(slices.Chunk(s.data.lines, linesPerPod)) {
 		pod := standin.Pod{
 			Namespace: "shop", Name: fmt.Sprintf("cart-7d9c6b5f4-%05d", i), UID: fmt.Sprint(i),
 			Labels: map[string]string{"app.kubernetes.io/name": "cart", "pod-template-hash": "7d9c6b5f4", "team": "checkout"},
 		}
 		api.Put(pod)
-		folder := filepath.Join(s.Dir, "pods", pod.Folder(), "cart")
-		const prefix = "2026-03-02T08:00:00.123456789Z stdout F "
-		text := prefix + strings.Join(records, "\n"+prefix) + "\n"
-		err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "0.log"), []byte(text), 0o600))
+		err = writeContainerLog(filepath.Join(s.Dir, "pods", pod.Folder(), "cart"), lines)
+		if err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, untilDelivered(s))
+	return nil
+}
+
+func writeContainerLog(folder string, lines []string) error {
+	const prefix = "2026-03-02T08:00:00.123456789Z stdout F "
+	err := os.MkdirAll(folder, 0o700)
+	if err != nil {
+		return err
+	}
+	text := prefix + strings.Join(lines, "\n"+prefix) + "\n"
+	return os.WriteFile(filepath.Join(folder, "0.log"), []byte(text), 0o600)
 }

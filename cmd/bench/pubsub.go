@@ -1,12 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 
+	"cloud.google.com/go/pubsub/v2"
 	"cloud.google.com/go/pubsub/v2/apiv1/pubsubpb"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -15,7 +16,7 @@ import (
 	"github.com/pipec-dev/pipec/internal/standin"
 )
 
-// backlog is a Pub/Sub subscription that sends as fast as it is read. The usual stand-in only trickles.
+// backlog is a Pub/Sub subscription that sends as fast as it is read. standin.PubSub is too slow for a benchmark.
 type backlog struct {
 	pubsubpb.UnimplementedSubscriberServer
 	responses    chan *pubsubpb.StreamingPullResponse
@@ -24,7 +25,8 @@ type backlog struct {
 
 func (b *backlog) StreamingPull(stream pubsubpb.Subscriber_StreamingPullServer) error {
 	for response := range b.responses {
-		if err := stream.Send(response); err != nil {
+		err := stream.Send(response)
+		if err != nil {
 			return err
 		}
 	}
@@ -41,6 +43,7 @@ func (*backlog) ModifyAckDeadline(context.Context, *pubsubpb.ModifyAckDeadlineRe
 	return new(emptypb.Empty), nil
 }
 
+// subscription offers the input as Pub/Sub messages, and counts the acknowledged ones as delivered.
 func subscription(s *scene) error {
 	const perResponse = 500
 	b, n := &backlog{responses: make(chan *pubsubpb.StreamingPullResponse, s.data.total()/perResponse+1)}, 0
@@ -55,7 +58,8 @@ func subscription(s *scene) error {
 	}
 	close(b.responses)
 	s.delivered = func() int { return int(b.acknowledged.Load()) }
-	return errors.Join(untilDelivered(s), s.servePubSub(func(server *grpc.Server) { pubsubpb.RegisterSubscriberServer(server, b) }))
+	s.isEndless = true
+	return s.servePubSub(func(server *grpc.Server) { pubsubpb.RegisterSubscriberServer(server, b) })
 }
 
 // countingTopic takes messages and keeps none.
@@ -69,6 +73,7 @@ func (t *countingTopic) Publish(_ context.Context, request *pubsubpb.PublishRequ
 	return &pubsubpb.PublishResponse{MessageIds: slices.Repeat([]string{"0"}, len(request.Messages))}, nil
 }
 
+// topic counts the messages that a sink publishes.
 func topic(s *scene) error {
 	t := new(countingTopic)
 	s.delivered = func() int { return int(t.published.Load()) }
@@ -86,4 +91,25 @@ func (s *scene) servePubSub(register func(*grpc.Server)) error {
 	context.AfterFunc(s.ctx, server.Stop)
 	s.Env = append(s.Env, "PUBSUB_EMULATOR_HOST="+listener.Address())
 	return nil
+}
+
+func publishLines(ctx context.Context) error {
+	client, err := pubsub.NewClient(ctx, standin.Project)
+	if err != nil {
+		return err
+	}
+	publisher := client.Publisher("logs")
+	defer publisher.Stop()
+	return eachLine(func(line []byte) error {
+		publisher.Publish(ctx, &pubsub.Message{Data: bytes.Clone(line)})
+		return nil
+	})
+}
+
+func receiveMessages(ctx context.Context) error {
+	client, err := pubsub.NewClient(ctx, standin.Project)
+	if err != nil {
+		return err
+	}
+	return client.Subscriber("logs").Receive(ctx, func(_ context.Context, m *pubsub.Message) { m.Ack() })
 }

@@ -29,8 +29,10 @@ sources: in: routing: {default: %q, rules: [for name, _ in parsers if name != %[
 // repeatFixture fills the dataset with its parser's fixture, over and over, until it has so many bytes.
 func (d *dataset) repeatFixture(bytes int) {
 	fixtures := ready.Fixtures()
-	fixture := fixtures[slices.IndexFunc(fixtures, func(f ready.Fixture) bool { return f.Parser == d.fixture })]
-	// As in a real file, a header is followed by many records, so each run of them is repeated in its place.
+	at := slices.IndexFunc(fixtures, func(f ready.Fixture) bool { return f.Parser == d.fixture })
+	fixture := fixtures[at]
+	// A run is the records under one header. Each run is repeated on its own, so that its header comes only once,
+	// as in a real file.
 	var runs [][]ready.Record
 	size := 0
 	for _, record := range fixture.Records {
@@ -44,8 +46,7 @@ func (d *dataset) repeatFixture(bytes int) {
 		first := len(d.lines)
 		for range bytes/size + 1 {
 			for _, record := range run {
-				d.lines = append(d.lines, record.Text)
-				d.bytes += len(record.Text) + 1
+				d.addLine(record.Text)
 			}
 		}
 		d.lines[first] = run[0].Header + d.lines[first]

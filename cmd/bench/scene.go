@@ -4,129 +4,114 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
-
-	"github.com/klauspost/compress/zstd"
+	"strings"
 
 	"github.com/pipec-dev/pipec/internal/standin"
-	"github.com/pipec-dev/pipec/runtime/unpack"
 )
+
+// outputFile is where a contender writes by default, in its working directory.
+const outputFile = "out.ndjson"
 
 // scene is one run: a program, what feeds it, and what counts its output.
 type scene struct {
 	*exec.Cmd
 	// ctx ends with the run.
-	ctx     context.Context
-	data    *dataset
+	ctx  context.Context
+	data *dataset
+	// address is a free loopback address, for a program that listens.
 	address string
-	want    int
-	// feed, if not nil, runs beside the program. A failure shows in the count.
-	feed      func()
+	// want is how many events must be delivered.
+	want int
+	// feed, if not nil, sends input while the program runs. It ignores errors, since lost events fail the run.
+	feed func()
+	// delivered counts the events that have arrived so far.
 	delivered func() int
+	// isEndless says that the program does not exit by itself. It gets SIGTERM once all events have arrived.
 	isEndless bool
 }
 
+// stager adapts a scene to a workload, before the program starts.
 type stager func(*scene) error
 
+// newScene prepares a run in an emptied folder. It counts the lines of the output files as delivered.
 func newScene(ctx context.Context, data *dataset, folder string, argv []string) (*scene, error) {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = folder
-	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
-		return nil, err
-	}
-	free, err := standin.Listen("0")
+	err := emptyFolder(folder)
 	if err != nil {
 		return nil, err
 	}
-	s := &scene{Cmd: cmd, ctx: ctx, data: data, address: free.Address(), want: data.total()}
-	s.Env = []string{"IN=" + data.path, "OUT=" + folder, "LISTEN=" + s.address, "PORT=" + s.address[len("127.0.0.1:"):], "TOKEN=bench"}
-	out, outErr := s.create("out.ndjson")
+	address, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
+	s := &scene{Cmd: exec.CommandContext(ctx, argv[0], argv[1:]...), ctx: ctx, data: data, address: address, want: data.total()}
+	s.Dir = folder
+	s.Env = []string{"IN=" + data.path, "OUT=" + folder, "LISTEN=" + address, "PORT=" + portOf(address), "TOKEN=bench"}
+	out, outErr := s.create(outputFile)
 	alerts, alertsErr := s.create("alerts.ndjson")
 	lines := 0
 	s.delivered = func() int {
 		lines += count(out, "\n") + count(alerts, "\n")
 		return lines
 	}
-	return s, errors.Join(free.Close(), outErr, alertsErr)
+	return s, errors.Join(outErr, alertsErr)
 }
 
+func emptyFolder(folder string) error {
+	err := os.RemoveAll(folder)
+	if err != nil {
+		return err
+	}
+	return os.Mkdir(folder, 0o700)
+}
+
+func freeAddress() (string, error) {
+	listener, err := standin.Listen("0")
+	if err != nil {
+		return "", err
+	}
+	address := listener.Address()
+	return address, listener.Close()
+}
+
+// portOf gives the port at the end of an address or a URL.
+func portOf(address string) string { return address[strings.LastIndexByte(address, ':')+1:] }
+
+// create makes a file in the program's directory, which stays open until the run ends.
 func (s *scene) create(name string) (*os.File, error) {
 	file, err := os.Create(filepath.Join(s.Dir, name))
-	context.AfterFunc(s.ctx, func() { _ = file.Close() })
+	s.closeAtEnd(file)
 	return file, err
 }
 
-// count counts a mark in what is left to read. A mark of several bytes needs a reader that ends.
+func (s *scene) closeAtEnd(closer io.Closer) {
+	context.AfterFunc(s.ctx, func() { _ = closer.Close() })
+}
+
+// count counts a mark in what is left to read, up to the first error. A mark of several bytes could straddle two
+// reads, so for such a mark everything is read into memory first.
 func count(r io.Reader, mark string) int {
 	if len(mark) > 1 {
 		all, _ := io.ReadAll(r) // an error shows in the count
 		return bytes.Count(all, []byte(mark))
 	}
-	total, block := 0, make([]byte, 64<<10)
-	for err := error(nil); err == nil; {
-		var n int
-		n, err = r.Read(block)
+	const readSize = 64 << 10
+	block := make([]byte, readSize)
+	total := 0
+	for {
+		n, err := r.Read(block)
 		total += bytes.Count(block[:n], []byte(mark))
+		if err != nil {
+			return total
+		}
 	}
-	return total
 }
 
+// untilDelivered is the stager of a program that has to be stopped, and needs nothing else.
 func untilDelivered(s *scene) error {
 	s.isEndless = true
 	return nil
-}
-
-func pipes(s *scene) (err error) {
-	s.Stdin, err = os.Open(s.data.path)
-	if err == nil {
-		s.Stdout, err = os.OpenFile(filepath.Join(s.Dir, "out.ndjson"), os.O_WRONLY, 0)
-	}
-	return err
-}
-
-// growingFile writes the input line by line while the program follows it.
-func growingFile(s *scene) error {
-	file, err := s.create("growing")
-	s.Env = append(s.Env, "IN="+file.Name())
-	s.feed = func() {
-		for _, line := range s.data.lines {
-			time.Sleep(tricklePause)
-			fmt.Fprintln(file, line)
-		}
-	}
-	return errors.Join(err, untilDelivered(s))
-}
-
-func tableOf(rows int) stager {
-	return func(s *scene) error {
-		return os.WriteFile(filepath.Join(s.Dir, "table.csv"), []byte("id,owner\n"+repeated(rows, "%d,team %[1]d\n")), 0o600)
-	}
-}
-
-func storeSink(s *scene) error {
-	s.delivered = func() (lines int) {
-		paths, _ := filepath.Glob(filepath.Join(s.Dir, "store/*/*/*.zst"))
-		for _, path := range paths {
-			content, _ := os.ReadFile(path) // an error shows in the count
-			lines += count(unpack.NewReader(bytes.NewReader(content)), "\n")
-		}
-		return lines
-	}
-	return nil
-}
-
-func storeSource(s *scene) error {
-	folder := filepath.Join(s.Dir, time.Now().UTC().Format("store/date=2006-01-02/hour=15"))
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
-	err = errors.Join(err, os.MkdirAll(folder, 0o700))
-	s.Env = append(s.Env, "IN="+filepath.Join(folder, "*")) // for the floor
-	for i, content := range s.data.parts(4, false) {
-		err = errors.Join(err, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".ndjson.zst")), encoder.EncodeAll(content, nil), 0o600))
-	}
-	return err
 }

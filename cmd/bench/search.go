@@ -1,12 +1,8 @@
 package main
 
 import (
-	"context"
-	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 )
 
 // searchWorkloads send to servers that count the events, and store nothing.
@@ -26,15 +22,11 @@ func searchWorkloads() []workload {
 // answering counts a mark in the requests of a sink, and answers with what reply makes of that count.
 func answering(mark string, reply func(events int) string) stager {
 	return func(s *scene) error {
-		var total atomic.Int64
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		url := s.serveSink(func(w http.ResponseWriter, r *http.Request) (int, string) {
 			events := count(r.Body, mark)
-			total.Add(int64(events))
-			fmt.Fprint(w, reply(events))
-		}))
-		context.AfterFunc(s.ctx, server.Close)
-		s.Env = append(s.Env, "PEER="+server.URL, "PEER_PORT="+strings.TrimPrefix(server.URL, "http://127.0.0.1:"))
-		s.delivered = func() int { return int(total.Load()) }
+			return events, reply(events)
+		})
+		s.Env = append(s.Env, "PEER_PORT="+portOf(url))
 		return nil
 	}
 }

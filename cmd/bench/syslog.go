@@ -14,12 +14,10 @@ func streamLines(context.Context) error {
 	}
 	defer conn.Close()
 	wrap := func(dst, line []byte) []byte {
-		return append(append(dst, "<13>1 2026-01-01T00:00:00.123456Z - - - - - "...), line...)
+		dst = append(dst, "<13>1 2026-01-01T00:00:00.123456Z - - - - - "...)
+		return append(dst, line...)
 	}
-	return inBlocks(wrap, func(block []byte) error {
-		_, err := conn.Write(block)
-		return err
-	})
+	return writeLines(conn, wrap)
 }
 
 // receiveLines counts the lines that come over one TCP connection.
@@ -28,7 +26,7 @@ func receiveLines(s *scene) error {
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(s.ctx, func() { _ = listener.Close() })
+	s.closeAtEnd(listener)
 	var lines int
 	counted := make(chan struct{})
 	go func() {

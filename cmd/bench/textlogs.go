@@ -27,16 +27,6 @@ var (
 	}
 )
 
-func (e event) oneOf(choices ...string) string { return choices[e.IntN(len(choices))] }
-
-func (e event) chance(percent int) bool { return e.IntN(100) < percent }
-
-func (e event) hex128() string { return fmt.Sprintf("%016x%016x", e.Uint64(), e.Uint64()) }
-
-func (e event) publicAddress() string {
-	return fmt.Sprintf("198.%d.%d.%d", 18+e.IntN(2), e.IntN(256), 1+e.IntN(254))
-}
-
 // accessLine gives a line of a web server's combined log.
 func (e event) accessLine() string {
 	user, referrer := "-", "-"
@@ -104,14 +94,16 @@ func subscriptionRecords(logEvents []string) (content []byte) {
 func (e event) containerRecord() string {
 	header := e.time.Format("2006-01-02T15:04:05.000000000Z") + " stdout "
 	start := fmt.Sprintf("%s INFO [worker-%d] org.example.shop.Orders - ", e.time.Format("2006-01-02 15:04:05.000"), e.IntN(16))
-	switch {
-	case e.chance(3):
+	hasTrace := e.chance(3)
+	if hasTrace {
 		lines := []string{strings.Replace(start, "INFO", "ERROR", 1) + "request " + e.hex128() + " failed", "java.lang.IllegalStateException: no stock"}
 		for range 5 + e.IntN(20) {
 			lines = append(lines, fmt.Sprintf("\tat org.example.shop.Orders.step%d(Orders.java:%d)", e.IntN(40), e.IntN(900)))
 		}
 		return header + "F " + strings.Join(lines, "\n"+header+"F ")
-	case e.chance(1):
+	}
+	isCut := e.chance(1)
+	if isCut {
 		return header + "P " + start + strings.Repeat(e.hex128(), 16) + "\n" + header + "F " + e.hex128()
 	}
 	return header + "F " + start + fmt.Sprintf("GET %s for %s took %d ms", e.oneOf(urlPaths...), e.source, e.IntN(900))
