@@ -30,19 +30,22 @@ type AWS struct {
 	rules BucketRules
 }
 
-// StartAWS serves Bucket, and any queue.
+// StartAWS serves Bucket, and any queue. visibility is how long a received message is hidden by default.
 func StartAWS(listener *Listener, visibility time.Duration) (*AWS, error) {
-	a := &AWS{Listener: listener, SQS: &SQS{visibility: visibility, queues: map[string][]*sqsMessage{}, failures: map[string][]EntryFailure{}}, Objects: s3mem.New()}
+	a := &AWS{Listener: listener, SQS: newSQS(visibility), Objects: s3mem.New()}
 	s3 := a.underRules(gofakes3.New(a.Objects).Server())
-	a.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if action, isSQS := strings.CutPrefix(r.Header.Get("X-Amz-Target"), "AmazonSQS."); isSQS {
+	route := func(w http.ResponseWriter, r *http.Request) {
+		action, isSQS := strings.CutPrefix(r.Header.Get("X-Amz-Target"), "AmazonSQS.")
+		if isSQS {
 			a.serve(w, r, action)
 		} else {
 			s3.ServeHTTP(w, r)
 		}
-	})}
+	}
+	a.server = &http.Server{Handler: http.HandlerFunc(route)}
 	go func() { _ = a.server.Serve(listener) }() // it ends with Stop
-	return a, a.Objects.CreateBucket(Bucket)
+	err := a.Objects.CreateBucket(Bucket)
+	return a, err
 }
 
 // Stop ends the server.
@@ -50,11 +53,11 @@ func (a *AWS) Stop() { _ = a.server.Close() }
 
 // Put stores an object.
 func (a *AWS) Put(key, content string) error {
-	_, err := a.Objects.PutObject(Bucket, key, map[string]string{}, strings.NewReader(content), int64(len(content)), nil)
+	_, err := a.PutAnnounced(key, content)
 	return err
 }
 
-// Notification gives S3's own message about a new object, without saying which content that has.
+// Notification gives S3's own message about a new object, with no version and no ETag.
 func Notification(key string) string { return NotificationOf(key, "", "") }
 
 // NotificationOf gives S3's own message about one version of an object.
@@ -66,7 +69,8 @@ func NotificationOf(key, version, etag string) string {
 // PutAnnounced stores an object, and gives S3's own message about it, with its ETag and any version.
 func (a *AWS) PutAnnounced(key, content string) (notification string, err error) {
 	result, err := a.Objects.PutObject(Bucket, key, map[string]string{}, strings.NewReader(content), int64(len(content)), nil)
-	return NotificationOf(key, string(result.VersionID), fmt.Sprintf("%x", md5.Sum([]byte(content)))), err
+	etag := fmt.Sprintf("%x", md5.Sum([]byte(content)))
+	return NotificationOf(key, string(result.VersionID), etag), err
 }
 
 // KeepVersions turns on the bucket's versioning.

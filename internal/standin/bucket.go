@@ -16,14 +16,15 @@ type BucketRules struct {
 	AccessKey string
 	// HasObjectLock refuses an upload without a checksum.
 	HasObjectLock bool
+	// RequesterPays refuses a request that does not agree to pay.
 	RequesterPays bool
 	// DeniesVersions and DeniesListing withhold s3:GetObjectVersion and s3:ListBucket.
 	DeniesVersions, DeniesListing bool
-	// IgnoresIfMatch is how some compatible stores behave.
+	// IgnoresIfMatch serves an object whatever the header If-Match says, as some S3-compatible stores do.
 	IgnoresIfMatch bool
 	// HangsUp closes the connection of every request, without a reply.
 	HangsUp bool
-	// Refusals has the answer to every request for a key with some prefix.
+	// Refusals maps a prefix of keys to the error that every request for such a key gets.
 	Refusals map[string]S3Error
 }
 
@@ -46,6 +47,7 @@ func (a *AWS) SetRules(rules BucketRules) {
 // HangUps counts the requests that got no reply because of BucketRules.HangsUp.
 func (a *AWS) HangUps() int64 { return a.hangUps.Load() }
 
+// underRules passes on to s3 only the requests that the bucket's rules allow.
 func (a *AWS) underRules(s3 http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		a.mu.Lock()
@@ -95,6 +97,8 @@ func (a *AWS) refusalOf(r *http.Request, rules BucketRules) S3Error {
 	return S3Error{}
 }
 
+// refusalOfLatest judges a GET of an object's latest version. Like S3, it does not tell a client who may not list
+// the bucket that a key is missing.
 func (a *AWS) refusalOfLatest(key, ifMatch string, rules BucketRules) S3Error {
 	latest, err := a.Objects.HeadObject(Bucket, key)
 	switch {

@@ -13,7 +13,8 @@ import (
 const tokenPath = "/token"
 
 var privateKey = sync.OnceValue(func() []byte {
-	key, _ := rsa.GenerateKey(rand.Reader, 2048) // the size is valid
+	const bits = 2048
+	key, _ := rsa.GenerateKey(rand.Reader, bits) // the size is valid
 	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 })
 
@@ -24,8 +25,9 @@ func ServiceAccount(server string) string {
 
 // GrantToken reports whether a request was for a ServiceAccount's token, and if so answers it.
 func GrantToken(w http.ResponseWriter, r *http.Request) bool {
-	if r.URL.Path == tokenPath {
-		fmt.Fprint(w, `{"access_token":"granted","expires_in":3600}`)
+	if r.URL.Path != tokenPath {
+		return false
 	}
-	return r.URL.Path == tokenPath
+	fmt.Fprint(w, `{"access_token":"granted","expires_in":3600}`)
+	return true
 }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"os/exec"
@@ -17,9 +18,10 @@ type Journal struct {
 	Folder string
 	// Boot numbers the boot that new entries are from.
 	Boot int
-	// Written counts the entries, and clock is the time of the last, in microseconds.
+	// Written counts the entries.
 	Written int
-	clock   int64
+	// clock is the time of the last entry, in microseconds.
+	clock int64
 }
 
 // Write appends entries to a file of the folder. Each is a list of NAME=CONTENT.
@@ -37,8 +39,8 @@ func (j *Journal) Write(file string, entries ...[]string) error {
 		}
 		export = append(export, '\n')
 	}
-	writer := exec.Command(JournalWriter, "--split-mode=none", "--output="+filepath.Join(j.Folder, file+".journal"), "-") //nolint:noctx // it ends with its input
-	writer.Stdin = strings.NewReader(string(export))
+	writer := exec.Command(JournalWriter, "--split-mode=none", "--output="+filepath.Join(j.Folder, file+".journal"), "-")
+	writer.Stdin = bytes.NewReader(export)
 	said, err := writer.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%s: %w: %s", JournalWriter, err, said)

@@ -40,6 +40,13 @@ type podObject struct {
 	Metadata Pod `json:"metadata"`
 }
 
+type podList struct {
+	// Metadata has only the list's ResourceVersion.
+	Metadata Pod         `json:"metadata"`
+	Items    []podObject `json:"items"`
+}
+
+// podChange is an event of a watch. Its version is its place among all changes, counted from 1.
 type podChange struct {
 	Type   string    `json:"type"`
 	Object podObject `json:"object"`
@@ -82,7 +89,7 @@ func (k *Kubernetes) Compact() {
 	k.oldest = len(k.changes)
 }
 
-// Demand has later requests refused unless they have this token.
+// Demand makes the server refuse later requests that lack this bearer token.
 func (k *Kubernetes) Demand(token string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -114,10 +121,10 @@ func listPods(w http.ResponseWriter, changes []podChange) {
 			delete(pods, change.Object.Metadata.UID)
 		}
 	}
-	list := struct {
-		podObject
-		Items []podObject `json:"items"`
-	}{podObject{Pod{ResourceVersion: strconv.Itoa(len(changes))}}, slices.Collect(maps.Values(pods))}
+	list := podList{
+		Metadata: Pod{ResourceVersion: strconv.Itoa(len(changes))},
+		Items:    slices.Collect(maps.Values(pods)),
+	}
 	_ = json.NewEncoder(w).Encode(list) // the client may be gone
 }
 

@@ -1,4 +1,5 @@
-// Package standin runs local servers in place of Kafka, Pub/Sub, S3 and SQS, for examples and tests.
+// Package standin runs local servers in place of Kafka, Pub/Sub, S3, SQS and other services, for examples, tests
+// and benchmarks.
 package standin
 
 import (
@@ -27,13 +28,18 @@ func (l *Listener) Address() string { return l.Addr().String() }
 func (l *Listener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
-		if err != nil || l.admit(conn) {
-			return conn, err
+		if err != nil {
+			return nil, err
+		}
+		isAdmitted := l.admit(conn)
+		if isAdmitted {
+			return conn, nil
 		}
 		_ = conn.Close()
 	}
 }
 
+// admit reports false during an outage. Otherwise it keeps the connection, for the next outage to cut.
 func (l *Listener) admit(conn net.Conn) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -21,17 +21,30 @@ type PubSub struct {
 
 // StartPubSub serves a topic and a subscription for each name.
 func StartPubSub(listener *Listener, names ...string) (p *PubSub, err error) {
-	p = &PubSub{listener, pstest.NewServerWithAddress("127.0.0.1:0"), grpc.NewServer()}
+	p = &PubSub{Listener: listener, Fake: pstest.NewServerWithAddress("127.0.0.1:0"), server: grpc.NewServer()}
+	// The fake has a port of its own. Serving it again on the listener lets a test cut its connections.
 	pubsubpb.RegisterPublisherServer(p.server, &p.Fake.GServer)
 	pubsubpb.RegisterSubscriberServer(p.server, &p.Fake.GServer)
 	go func() { _ = p.server.Serve(listener) }() // it ends with Stop
 	for _, name := range names {
-		_, topicErr := p.Fake.GServer.CreateTopic(context.Background(), &pubsubpb.Topic{Name: topicName(name)})
-		_, subscriptionErr := p.Fake.GServer.CreateSubscription(context.Background(),
-			&pubsubpb.Subscription{Name: "projects/" + Project + "/subscriptions/" + name, Topic: topicName(name), AckDeadlineSeconds: 10})
-		err = errors.Join(err, topicErr, subscriptionErr)
+		createErr := p.create(name)
+		err = errors.Join(err, createErr)
 	}
 	return p, err
+}
+
+// create makes a topic, and a subscription of the same name.
+func (p *PubSub) create(name string) error {
+	_, err := p.Fake.GServer.CreateTopic(context.Background(), &pubsubpb.Topic{Name: topicName(name)})
+	if err != nil {
+		return err
+	}
+	_, err = p.Fake.GServer.CreateSubscription(context.Background(), &pubsubpb.Subscription{
+		Name:               "projects/" + Project + "/subscriptions/" + name,
+		Topic:              topicName(name),
+		AckDeadlineSeconds: 10,
+	})
+	return err
 }
 
 func topicName(name string) string { return "projects/" + Project + "/topics/" + name }

@@ -39,54 +39,88 @@ func literals(config model.Config) (texts []string) {
 	return texts
 }
 
+// settingOfSources gives the distinct texts that a setting has in any of a spec's sources.
+func settingOfSources(spec *model.Spec, key string) []string {
+	var texts []string
+	for _, source := range spec.Sources {
+		texts = append(texts, literals(model.Lookup(source.Config, key))...)
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+// The queue that announces new objects, and how long it hides a message that has been received.
+const (
+	queueName       = "logs"
+	queueVisibility = 30 * time.Second
+)
+
 // StartFor starts the servers with what a spec's sources read, and sends them the inputs of its tests.
 func StartFor(spec *model.Spec) (*Servers, error) {
-	names := map[string][]string{}
-	for _, source := range spec.Sources {
-		for _, key := range []string{"topics", "subscription"} {
-			names[key] = slices.Compact(slices.Sorted(slices.Values(append(names[key], literals(model.Lookup(source.Config, key))...))))
-		}
+	kafkaListener, kafkaErr := Listen("0")
+	pubsubListener, pubsubErr := Listen("0")
+	awsListener, awsErr := Listen("0")
+	err := errors.Join(kafkaErr, pubsubErr, awsErr)
+	if err != nil {
+		return nil, err
 	}
-	var listeners [3]*Listener
-	var errs [3]error
-	for i := range listeners {
-		listeners[i], errs[i] = Listen("0")
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
-	}
+	awsURL := "http://" + awsListener.Address()
 	s := &Servers{Env: []string{
-		"KAFKA_BROKER=" + listeners[0].Address(), "PUBSUB_EMULATOR_HOST=" + listeners[1].Address(),
-		"AWS_ENDPOINT_URL=http://" + listeners[2].Address(), "QUEUE_URL=http://" + listeners[2].Address() + "/0/logs",
-		"AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=example", "AWS_SECRET_ACCESS_KEY=example", "AWS_EC2_METADATA_DISABLED=true",
+		"KAFKA_BROKER=" + kafkaListener.Address(),
+		"PUBSUB_EMULATOR_HOST=" + pubsubListener.Address(),
+		"AWS_ENDPOINT_URL=" + awsURL,
+		"QUEUE_URL=" + awsURL + "/0/" + queueName,
+		"AWS_REGION=us-east-1",
+		"AWS_ACCESS_KEY_ID=example",
+		"AWS_SECRET_ACCESS_KEY=example",
+		"AWS_EC2_METADATA_DISABLED=true",
 	}}
-	s.kafka, errs[0] = StartKafka(listeners[0], names["topics"])
-	s.pubsub, errs[1] = StartPubSub(listeners[1], names["subscription"]...)
-	s.aws, errs[2] = StartAWS(listeners[2], 30*time.Second)
-	err := errors.Join(errs[:]...)
-	for _, test := range spec.Tests {
-		for i, input := range test.Inputs {
-			if at := slices.IndexFunc(spec.Sources, func(source *model.Source) bool { return source.Name == input.Source.Value }); at >= 0 && err == nil {
-				err = s.send(spec.Sources[at], input, fmt.Sprint(test.Name, "/", i))
-			}
-		}
+	s.kafka, kafkaErr = StartKafka(kafkaListener, settingOfSources(spec, "topics"))
+	s.pubsub, pubsubErr = StartPubSub(pubsubListener, settingOfSources(spec, "subscription")...)
+	s.aws, awsErr = StartAWS(awsListener, queueVisibility)
+	err = errors.Join(kafkaErr, pubsubErr, awsErr)
+	if err != nil {
+		return s, err
 	}
+	err = s.sendTestInputs(spec)
 	return s, err
 }
 
-func (s *Servers) send(source *model.Source, input model.TestInput, name string) error {
+func (s *Servers) sendTestInputs(spec *model.Spec) error {
+	for _, test := range spec.Tests {
+		for i, input := range test.Inputs {
+			at := slices.IndexFunc(spec.Sources, func(source *model.Source) bool { return source.Name == input.Source.Value })
+			if at < 0 {
+				continue
+			}
+			err := s.send(spec.Sources[at], input, fmt.Sprint(test.Name, "/", i))
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// send puts a test's input where its source reads. An object gets defaultKey unless the input names a key.
+func (s *Servers) send(source *model.Source, input model.TestInput, defaultKey string) error {
+	payload, err := input.Payload()
+	if err != nil {
+		return err
+	}
 	var meta struct {
 		Topic, Key          string
 		Headers, Attributes map[string]string
 	}
-	payload, err := input.Payload()
-	err = errors.Join(err, json.Unmarshal([]byte(input.Meta.Value), &meta))
+	err = json.Unmarshal([]byte(input.Meta.Value), &meta)
 	if err != nil {
 		return err
 	}
 	switch source.Driver.Name {
 	case "kafka":
-		record := &kgo.Record{Topic: cmp.Or(append([]string{meta.Topic}, literals(model.Lookup(source.Config, "topics"))...)...), Key: []byte(meta.Key), Value: payload}
+		topics := literals(model.Lookup(source.Config, "topics"))
+		firstTopic := cmp.Or(topics...)
+		record := &kgo.Record{Topic: cmp.Or(meta.Topic, firstTopic), Key: []byte(meta.Key), Value: payload}
 		for key, text := range meta.Headers {
 			record.Headers = append(record.Headers, kgo.RecordHeader{Key: key, Value: []byte(text)})
 		}
@@ -96,8 +130,12 @@ func (s *Servers) send(source *model.Source, input model.TestInput, name string)
 			s.pubsub.Publish(subscription, string(payload), meta.Attributes)
 		}
 	case "aws_s3":
-		defer s.aws.Send("logs", Notification(cmp.Or(meta.Key, name)), meta.Attributes)
-		return s.aws.Put(cmp.Or(meta.Key, name), string(payload))
+		key := cmp.Or(meta.Key, defaultKey)
+		err = s.aws.Put(key, string(payload))
+		if err != nil {
+			return err
+		}
+		s.aws.Send(queueName, Notification(key), meta.Attributes)
 	}
 	return nil
 }

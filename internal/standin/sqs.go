@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 	"time"
 )
 
-// SQS has the calls that a reader makes, in the JSON protocol of today's SDKs, which goaws does not speak.
+// SQS answers the calls that a reader of queues makes, in the JSON protocol of the AWS SDKs.
 type SQS struct {
 	visibility time.Duration
 	mu         sync.Mutex
@@ -20,6 +21,12 @@ type SQS struct {
 	// failures has the errors for the next entries of each batch action.
 	failures map[string][]EntryFailure
 }
+
+func newSQS(visibility time.Duration) *SQS {
+	return &SQS{visibility: visibility, queues: map[string][]*sqsMessage{}, failures: map[string][]EntryFailure{}}
+}
+
+func seconds(count int) time.Duration { return time.Duration(count) * time.Second }
 
 // EntryFailure is the error of one entry of a batch call, which as a whole succeeds.
 type EntryFailure struct {
@@ -74,7 +81,8 @@ func (s *SQS) Undeleted(queue string) int {
 
 func (s *SQS) serve(w http.ResponseWriter, r *http.Request, action string) {
 	var request sqsRequest
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+	err := json.NewDecoder(r.Body).Decode(&request)
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
@@ -83,31 +91,44 @@ func (s *SQS) serve(w http.ResponseWriter, r *http.Request, action string) {
 	case "GetQueueAttributes":
 		fmt.Fprintf(w, `{"Attributes":{"VisibilityTimeout":"%.0f"}}`, s.visibility.Seconds())
 	case "ReceiveMessage":
-		messages, end := s.take(request), time.Now().Add(time.Duration(request.WaitTimeSeconds)*time.Second)
-		for ; messages == nil && r.Context().Err() == nil && time.Now().Before(end); messages = s.take(request) {
-			time.Sleep(10 * time.Millisecond)
-		}
+		messages := s.longPoll(r.Context(), request)
 		_ = json.NewEncoder(w).Encode(map[string][]sqsMessage{"Messages": messages}) // as in SQS, a lost reply hides them for a while
 	case "DeleteMessageBatch", "ChangeMessageVisibilityBatch":
-		_ = json.NewEncoder(w).Encode(map[string][]EntryFailure{"Failed": s.change(request, action)}) // the reader will try again
+		failed := s.change(request, action)
+		_ = json.NewEncoder(w).Encode(map[string][]EntryFailure{"Failed": failed}) // the reader will try again
 	default:
 		http.Error(w, "the stand-in has no "+action, http.StatusBadRequest)
 	}
 }
 
+// longPoll waits for messages as long as the request allows.
+func (s *SQS) longPoll(ctx context.Context, request sqsRequest) []sqsMessage {
+	const interval = 10 * time.Millisecond
+	end := time.Now().Add(seconds(request.WaitTimeSeconds))
+	for {
+		messages := s.take(request)
+		if messages != nil || ctx.Err() != nil || !time.Now().Before(end) {
+			return messages
+		}
+		time.Sleep(interval)
+	}
+}
+
+// take gives visible messages, and hides them. Each gets a new receipt handle.
 func (s *SQS) take(request sqsRequest) (taken []sqsMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, message := range s.queues[path.Base(request.QueueURL)] {
 		if len(taken) < request.MaxNumberOfMessages && !time.Now().Before(message.visibleAt) {
 			message.ReceiptHandle = rand.Text()
-			message.visibleAt = time.Now().Add(cmp.Or(time.Duration(request.VisibilityTimeout)*time.Second, s.visibility))
+			message.visibleAt = time.Now().Add(cmp.Or(seconds(request.VisibilityTimeout), s.visibility))
 			taken = append(taken, *message)
 		}
 	}
 	return taken
 }
 
+// change deletes the messages of a batch, or sets when they become visible. It gives the entries that it made fail.
 func (s *SQS) change(request sqsRequest, action string) (failed []EntryFailure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,13 +141,15 @@ func (s *SQS) change(request sqsRequest, action string) (failed []EntryFailure) 
 			failed = append(failed, failure)
 			continue
 		}
-		s.queues[queue] = slices.DeleteFunc(s.queues[queue], func(message *sqsMessage) bool {
-			if message.ReceiptHandle != entry.ReceiptHandle {
-				return false
-			}
-			message.visibleAt = time.Now().Add(time.Duration(entry.VisibilityTimeout) * time.Second)
-			return action == "DeleteMessageBatch"
-		})
+		messages := s.queues[queue]
+		at := slices.IndexFunc(messages, func(message *sqsMessage) bool { return message.ReceiptHandle == entry.ReceiptHandle })
+		switch {
+		case at < 0: // the message is gone, or has been received again
+		case action == "DeleteMessageBatch":
+			s.queues[queue] = slices.Delete(messages, at, at+1)
+		default:
+			messages[at].visibleAt = time.Now().Add(seconds(entry.VisibilityTimeout))
+		}
 	}
 	return failed
 }
