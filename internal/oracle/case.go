@@ -3,6 +3,7 @@ package oracle
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 )
 
 // Case is a source, perhaps a parser, and a pipeline with its sinks. It shares none of them with another case.
@@ -15,7 +16,7 @@ type Case struct {
 // Line is a line of output.
 type Line struct {
 	Text string
-	// Input is the line that it comes from. It is empty for a summary, whose place in the output is open.
+	// Input is the input line that it was made from. It is empty for a summary, which may come in any order.
 	Input string
 }
 
@@ -29,7 +30,7 @@ type Expectation struct {
 
 // outcome is the state of one run of the interpretation.
 type outcome struct {
-	// input is the line in hand.
+	// input is the line that is being interpreted.
 	input       string
 	outputs     map[string][]Line
 	deadLetters int
@@ -86,20 +87,27 @@ func (g *generator) opening(isWide bool) []*step {
 	return nil
 }
 
-// widen adds 120 paths to the pool, and gives steps that read half of them and write the others.
+// widen adds many extra paths, and gives steps that read half of them and write the others.
 func (g *generator) widen() []*step {
-	for i := range 120 {
+	const (
+		stepCount     = 3
+		fieldsPerStep = 20
+		pathsPerStep  = 2 * fieldsPerStep
+	)
+	for i := range stepCount * pathsPerStep {
 		parent := pick(g, nil, nil, path{"r"}, path{"w"}, path{"w", "v"})
 		g.extraPaths = append(g.extraPaths, parent.child(fmt.Sprint("k", i)))
 	}
 	var steps []*step
-	for i := 0; i < len(g.extraPaths); i += 40 {
-		steps = append(steps, g.assign("set", g.extraPaths[i:i+20], mapped(g.extraPaths[i+20:i+40], field)))
+	for paths := range slices.Chunk(g.extraPaths, pathsPerStep) {
+		targets := paths[:fieldsPerStep]
+		values := mapped(paths[fieldsPerStep:], field)
+		steps = append(steps, g.assign("set", targets, values))
 	}
 	return steps
 }
 
-// Name is that of the case's source, and of the file that it reads.
+// Name gives the name of the case's source, which is also the name of the file that it reads.
 func (c *Case) Name() string { return c.name }
 
 // Expect makes up to this many inputs, and interprets the case for them.
@@ -108,7 +116,7 @@ func (c *Case) Expect(count int) Expectation {
 	o := newOutcome()
 	for range count {
 		line, event := c.input()
-		// A trial on fresh state keeps an input that the oracle gives up on out of the real state.
+		// The oracle may give up halfway through an input. A trial on a scratch outcome finds that out first.
 		isModelled := completes(unmodelled, func() { c.interpret(newOutcome(), event) })
 		if isModelled {
 			inputs = append(inputs, line)
@@ -116,13 +124,7 @@ func (c *Case) Expect(count int) Expectation {
 			c.interpret(o, event)
 		}
 	}
-	o.input = ""
-	for i, s := range c.pipeline.steps {
-		if s.finish != nil {
-			rest := block{steps: c.pipeline.steps[i+1:]}
-			rest.run(o, s.finish(o)...)
-		}
-	}
+	c.finish(o)
 	outputs := map[string][]Line{}
 	for _, sink := range c.pipeline.sinks() {
 		outputs[sink] = o.outputs[sink]
@@ -130,14 +132,27 @@ func (c *Case) Expect(count int) Expectation {
 	return Expectation{Inputs: inputs, Outputs: outputs, DeadLetters: o.deadLetters}
 }
 
+// finish ends the input. The events that a step has held back go through the steps after it.
+func (c *Case) finish(o *outcome) {
+	o.input = ""
+	for i, s := range c.pipeline.steps {
+		if s.finish != nil {
+			held := s.finish(o)
+			rest := block{steps: c.pipeline.steps[i+1:]}
+			rest.run(o, held...)
+		}
+	}
+}
+
 func (c *Case) interpret(o *outcome, event value) {
 	if c.parser == nil {
 		c.pipeline.run(o, event)
 		return
 	}
-	// A parser can read the tag, and cannot lose it.
+	// source_type is set before the parser runs, and set again afterwards, whatever the parser did to it.
 	tag := textOf(c.name)
-	for _, parsed := range c.parser.run(o, event.put(tagPath, tag)) {
+	events := c.parser.run(o, event.put(tagPath, tag))
+	for _, parsed := range events {
 		c.pipeline.run(o, parsed.put(tagPath, tag))
 	}
 }

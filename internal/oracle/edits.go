@@ -14,7 +14,7 @@ func pathList(paths []path) string {
 	return "[" + strings.Join(mapped(paths, func(p path) string { return quote(p.String()) }), ", ") + "]"
 }
 
-// edit gives a step that makes one event of each.
+// edit gives a step that changes each event, and neither adds nor drops any.
 func edit(text string, change func(event value) value) *step {
 	return &step{text: text, apply: func(_ *outcome, event value) []value { return []value{change(event)} }}
 }
@@ -54,8 +54,14 @@ func (g *generator) selectList() *step {
 	g.written = append(g.written, paths...)
 	for range g.IntN(4) {
 		inside := pick(g, path{every}, path{every, "a"}, path{every, "b"}, path{every, every}, path{every, every, "a"})
-		paths = slices.Insert(paths, g.IntN(len(paths)+1), pick(g, g.listPath(), path{"r", "l"}).child(inside...))
+		at := g.IntN(len(paths) + 1)
+		list := pick(g, g.listPath(), path{"r", "l"})
+		paths = slices.Insert(paths, at, list.child(inside...))
 	}
+	return selectPaths(paths)
+}
+
+func selectPaths(paths []path) *step {
 	return edit("select: "+pathList(paths), func(before value) value {
 		after := emptyRecord
 		for _, p := range paths {
@@ -82,7 +88,11 @@ func (g *generator) dropAtRandom() *step {
 	index := func() string { return pick(g, "[0]", "[0]", "[1]", "[-1]", "[-2]", every, every) }
 	paths := several(g, 1, 4, func() path {
 		if g.chance(50) {
-			return pick(g, list, list, g.listPath()).child(pick(g, path{index()}, path{index(), pick(g, "a", "b")}, path{index(), index()})...)
+			outer := pick(g, list, list, g.listPath())
+			element := path{index()}
+			member := path{index(), pick(g, "a", "b")}
+			nested := path{index(), index()}
+			return outer.child(pick(g, element, member, nested)...)
 		}
 		p := g.path()
 		g.written = append(g.written, p)
@@ -91,7 +101,8 @@ func (g *generator) dropAtRandom() *step {
 	return drop(paths...)
 }
 
-// rename takes all the old fields out, also out of each other, and then puts the new ones in.
+// rename gives a step that first removes all source fields, and then writes the targets. A source that lies inside
+// another source is also removed from that one's value.
 func (g *generator) rename() *step {
 	targets := g.apart(3)
 	sources := g.overlapping(3)
@@ -121,18 +132,18 @@ func merge(record expression) *step {
 		if !incoming.isNull() && !incoming.isRecord() {
 			panic(failure)
 		}
-		for _, m := range incoming.members() {
-			event = event.with(m.key, m.value)
-		}
-		return event
+		return event.withMembers(incoming)
 	})
 }
 
 func (g *generator) mergeAtRandom() *step {
-	return merge(pick(g, field(path{"r"}), g.recordLiteral(g.value(1), g.value(0)), g.recordLiteral(g.value(0), g.value(0)), g.guardedParse()))
+	computed := g.recordLiteral(g.value(1), g.value(0))
+	plain := g.recordLiteral(g.value(0), g.value(0))
+	parsed := g.guardedParse()
+	return merge(pick(g, field(path{"r"}), computed, plain, parsed))
 }
 
-// guardedParse most often gives null where the text cannot be parsed.
+// guardedParse gives a call of a parse function. Half of the time it has "?? null" behind it, and so cannot fail.
 func (g *generator) guardedParse() expression {
 	parse := g.parse()
 	return pick(g, parse, orElse(parse, constant("null", null)))
@@ -154,10 +165,13 @@ func (g *generator) redact() *step {
 // then drop, keep or merge it.
 func (g *generator) mapping(where place) []*step {
 	holder := pick(g, path{"p"}, path{"p"}, path{"r"}, path{"n", "r"})
-	steps := []*step{g.assign(pick(g, "set", "set", "set", "select"), []path{holder}, []expression{g.guardedParse()})}
+	operator := pick(g, "set", "set", "set", "select")
+	parsed := g.guardedParse()
+	steps := []*step{g.assign(operator, []path{holder}, []expression{parsed})}
 	read := func(path) expression {
 		member := field(holder.child(pick(g, g.dialect.members...)))
-		return pick(g, member, g.guarded(call(pick(g, functions...), member)))
+		converted := call(pick(g, functions...), member)
+		return pick(g, member, g.guarded(converted))
 	}
 	for range 1 + g.IntN(3) {
 		targets := g.apart(4)
@@ -167,8 +181,7 @@ func (g *generator) mapping(where place) []*step {
 		reading := g.assign("set", targets, mapped(targets, read))
 		if g.chance(30) {
 			member := holder.child(pick(g, g.dialect.members...))
-			has := test("has("+member.String()+")", func(e value) bool { return e.get(member) != absent })
-			reading = branch(has, []*step{reading}, nil)
+			reading = branch(has(member), []*step{reading}, nil)
 		}
 		steps = append(steps, reading)
 		if g.chance(25) {
@@ -182,4 +195,16 @@ func (g *generator) mapping(where place) []*step {
 		steps = append(steps, merge(field(holder)))
 	}
 	return append(steps, drop(holder))
+}
+
+func (g *generator) replaceAtRandom() *step {
+	nested := g.recordLiteral(g.recordLiteral(g.value(0), g.value(0)), g.value(1))
+	record := pick(g, field(path{"r"}), g.recordLiteral(g.value(1), g.value(0)), nested, g.guardedParse())
+	return edit("replace: "+quote(record.text), func(event value) value {
+		replacement := record.on(event)
+		if !replacement.isRecord() {
+			panic(failure)
+		}
+		return emptyRecord.withMembers(replacement)
+	})
 }

@@ -48,10 +48,16 @@ func orElse(x, fallback expression) expression {
 
 // memberOf reads one key or index of a computed value.
 func memberOf(x expression, segment string) expression {
+	// A path spells the segment as .key, ["key"] or [index]. The x before it is only a placeholder.
 	text := x.text + strings.TrimPrefix(path{"x", segment}.String(), "x")
 	return expression{text, func(event value) value { return x.on(event).get(path{segment}) }}
 }
 
+func has(p path) expression {
+	return test("has("+p.String()+")", func(event value) bool { return event.get(p) != absent })
+}
+
+// test gives an expression that is true or false.
 func test(text string, holds func(event value) bool) expression {
 	return expression{"(" + text + ")", func(event value) value { return boolOf(holds(event)) }}
 }
@@ -106,7 +112,9 @@ func (g *generator) value(depth int) expression {
 }
 
 func (g *generator) choice(depth int) expression {
-	condition, then, otherwise := g.condition(depth-1), g.value(depth-1), g.value(depth-1)
+	condition := g.condition(depth - 1)
+	then := g.value(depth - 1)
+	otherwise := g.value(depth - 1)
 	if depth > 1 && g.chance(40) {
 		otherwise = g.choice(depth - 1)
 	}
@@ -157,7 +165,9 @@ func (g *generator) fallible(depth int) expression {
 
 // parse gives a call that takes text apart, most often the message.
 func (g *generator) parse() expression {
-	return call(pick(g, g.dialect.parsers...), field(pick(g, messagePath, messagePath, messagePath, messagePath, g.path())))
+	parser := pick(g, g.dialect.parsers...)
+	argument := pick(g, messagePath, messagePath, messagePath, messagePath, g.path())
+	return call(parser, field(argument))
 }
 
 // predicate gives a call that goes through a list, and reads the event for each element.
@@ -198,21 +208,22 @@ func (g *generator) condition(depth int) expression {
 			test(x.text+" or "+y.text, func(e value) bool { return x.holds(e) || y.holds(e) }),
 			test("not "+x.text+" and "+y.text, func(e value) bool { return !x.holds(e) && y.holds(e) }))
 	}
-	subject, other, place := g.field(), g.value(0), g.path()
+	subject := g.field()
+	other := g.value(0)
+	tested := g.path()
 	if depth > 0 && g.chance(40) {
 		subject = g.guarded(g.fallible(depth))
 	}
 	is := func(operation string, holds func(v value) bool) expression {
 		return test(subject.text+" "+operation, func(e value) bool { return holds(subject.on(e)) })
 	}
-	has := test("has("+place.String()+")", func(e value) bool { return e.get(place) != absent })
-	return pick(g, has, has, has,
+	return pick(g, has(tested), has(tested), has(tested),
 		test(subject.text+" == "+other.text, func(e value) bool { return subject.on(e).identity() == other.on(e).identity() }),
 		test("'a' in this", func(e value) bool { return e.field("a") != absent }),
 		is("!= null", func(v value) bool { return !v.isNull() }),
 		is("== 'x'", func(v value) bool { return v.decoded() == "x" }),
 		is("< 5", func(v value) bool { return v.isNumber() && v.number() < 5 }),
-		is("in [1, 'x', '12']", func(v value) bool { return slices.Contains([]any{1.0, "x", "12"}, v.decoded()) }),
+		is("in [1, 'x', '12']", func(v value) bool { return v.decoded() == 1.0 || v.decoded() == "x" || v.decoded() == "12" }),
 		is("startsWith 'É'", func(v value) bool { return v.isText() && strings.HasPrefix(v.text(), "É") }),
 		is("matches `"+startsWithDigit.String()+"`", func(v value) bool { return v.isText() && startsWithDigit.MatchString(v.text()) }))
 }

@@ -5,21 +5,27 @@ import (
 	"slices"
 )
 
-// generator makes the parts of one case. It remembers what it has made, to come back to it.
+// generator makes the parts of one case. It remembers the paths and calls that it has made, so that later steps
+// can use them again.
 type generator struct {
 	*rand.Rand
-	// name is that of the case's source, parser and pipeline, and starts those of its sinks.
-	name    string
+	// name is the name of the case's source, parser and pipeline. The names of its sinks start with it.
+	name string
+	// isLines says that the source reads lines of text, not JSON.
 	isLines bool
 	dialect dialect
-	// extraPaths widen the pool of paths.
+	// extraPaths are used besides those of pool.
 	extraPaths []path
-	written    []path
-	// isRepairing says that the checker refused a step, most likely for a field that cannot be there.
+	// written has the paths that the steps so far have changed.
+	written []path
+	// isRepairing says that a step is being made to replace one that the checker refused. The usual reason is a
+	// field that cannot exist, so the new step prefers fields that were written.
 	isRepairing bool
-	calls       []expression
-	sinks       int
-	// locals are those in scope, and localCount counts all so far.
+	// calls are the expressions that fallible has made.
+	calls []expression
+	// sinks counts the sinks so far.
+	sinks int
+	// locals are the variables in scope. localCount counts all so far, to give each its own name.
 	locals     []expression
 	localCount int
 }
@@ -27,7 +33,8 @@ type generator struct {
 // awkwardKey needs escaping in JSON, in Go and in a path.
 const awkwardKey = `é"\k`
 
-// topKey is in an input only at the top, and often escaped, so that a search of the text does not find it.
+// topKey occurs only at the top level of an input. It is often spelled as escapedTopKey, which catches a program
+// that looks for the key in the raw text.
 const (
 	topKey              = "top"
 	escapedTopKey value = `"t\u006fp"`
@@ -49,6 +56,7 @@ func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
+// several gives from least to most items.
 func several[T any](g *generator, least, most int, makeOne func() T) []T {
 	items := make([]T, least+g.IntN(most-least+1))
 	for i := range items {
@@ -58,20 +66,27 @@ func several[T any](g *generator, least, most int, makeOne func() T) []T {
 }
 
 // latest gives the last few of a list.
-func latest[T any](items []T) []T { return items[max(0, len(items)-5):] }
+func latest[T any](items []T) []T {
+	const few = 5
+	return items[max(0, len(items)-few):]
+}
 
 // path gives a path of keys, often at or next to one that was just written.
 func (g *generator) path() path {
-	switch {
-	case len(g.written) > 0 && g.isRepairing && g.chance(60):
+	hasWritten := len(g.written) > 0
+	if hasWritten && g.isRepairing && g.chance(60) {
 		return pick(g, latest(g.written)...)
-	case len(g.written) > 0 && g.chance(45):
+	}
+	if hasWritten && g.chance(45) {
 		recent := pick(g, latest(g.written)...)
-		parent := recent[:max(1, len(recent)-1)]
-		return pick(g, recent, recent, recent, parent, parent.child(pick(g, "a", "b")))
-	case len(g.extraPaths) > 0 && g.chance(50):
+		parent := recent.parentOrSelf()
+		sibling := parent.child(pick(g, "a", "b"))
+		return pick(g, recent, recent, recent, parent, sibling)
+	}
+	if len(g.extraPaths) > 0 && g.chance(50) {
 		return pick(g, g.extraPaths...)
-	case g.chance(5):
+	}
+	if g.chance(5) {
 		return pick(g, messagePath, messagePath, tagPath)
 	}
 	return pick(g, pool...)
@@ -82,7 +97,9 @@ func (g *generator) listPath() path { return pick(g, path{"l"}, path{"l"}, path{
 
 // relative gives a path itself, its parent or one of its children.
 func (g *generator) relative(p path) path {
-	return pick(g, p, p[:max(1, len(p)-1)], p[:max(1, len(p)-1)], p.child(pick(g, "a", "b", "l")))
+	parent := p.parentOrSelf()
+	child := p.child(pick(g, "a", "b", "l"))
+	return pick(g, p, parent, parent, child)
 }
 
 // overlapping gives up to this many paths, which often hold each other.

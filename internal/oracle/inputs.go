@@ -56,7 +56,9 @@ func (g *generator) kvLine() string {
 		key := pick(g, "a", "a", "b", "b", "c", "r", "ab", `"c"`, `"a b"`, awkwardKey)
 		word := g.word()
 		escaped := strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(word)
-		return pick(g, key+"="+word, key+"="+word, key+`="`+escaped+`"`, key+`="`+escaped+`"`, key+"='"+word+"'", key+`="a=1 b=2"`, word)
+		bare := key + "=" + word
+		quoted := key + `="` + escaped + `"`
+		return pick(g, bare, bare, quoted, quoted, key+"='"+word+"'", key+`="a=1 b=2"`, word)
 	})
 	return strings.Join(pairs, pick(g, " ", " ", " ", ", ", "; "))
 }
@@ -96,7 +98,13 @@ func (g *generator) scalar() value {
 }
 
 func (g *generator) list() value {
-	return listOf(several(g, 0, 3, func() value { return pick(g, g.scalar(), g.record(0), listOf(several(g, 0, 3, g.scalar))) }))
+	element := func() value {
+		scalar := g.scalar()
+		record := g.record(0)
+		inner := listOf(several(g, 0, 3, g.scalar))
+		return pick(g, scalar, record, inner)
+	}
+	return listOf(several(g, 0, 3, element))
 }
 
 // record gives a record with records inside, down to this depth. Any key may hold another kind than usual.

@@ -1,6 +1,3 @@
-// Package oracle makes random specs, inputs for them, and the bytes that their programs must write.
-// Each random expression or step comes with a plain interpretation, which is slow and easy to check.
-// It is for tests only, and shares no code with the runtime but the hash of sample.
 package oracle
 
 import (
@@ -65,9 +62,12 @@ func (v value) number() float64 {
 	return exact(v.decoded().(float64))
 }
 
-// exact gives up on a number for which float64 may not do what the program's integers do.
+// exact gives n if it is a small multiple of 1/4, for which float64 and the program's arithmetic surely agree.
+// For any other number, the oracle gives up on the input.
 func exact(n float64) float64 {
-	if math.Abs(n) > 1e14 || n*4 != math.Trunc(n*4) {
+	const largest = 1e14
+	quarters := n * 4
+	if math.Abs(n) > largest || quarters != math.Trunc(quarters) {
 		panic(unmodelled)
 	}
 	return n
@@ -76,7 +76,9 @@ func exact(n float64) float64 {
 // parts splits a list into its elements, or a record into keys and values in turn.
 func (v value) parts() []value {
 	var parts []value
-	start, depth, inString := 1, 0, false
+	start := 1
+	depth := 0
+	inString := false
 	for i := 1; i < len(v); i++ {
 		switch b := v[i]; {
 		case inString && b == '\\':
@@ -96,7 +98,7 @@ func (v value) parts() []value {
 	return parts
 }
 
-// elements gives those of a list, and none for any other value.
+// elements gives the elements of a list, and none for any other value.
 func (v value) elements() []value {
 	if !v.isList() {
 		return nil
@@ -104,7 +106,7 @@ func (v value) elements() []value {
 	return v.parts()
 }
 
-// members gives those of a record, and none for any other value.
+// members gives the fields of a record, and none for any other value.
 func (v value) members() []member {
 	if !v.isRecord() {
 		return nil
@@ -136,6 +138,14 @@ func (v value) with(key, content value) value {
 		}
 	}
 	return recordOf(append(members, member{key, content}))
+}
+
+// withMembers writes each field of a record into v.
+func (v value) withMembers(record value) value {
+	for _, m := range record.members() {
+		v = v.with(m.key, m.value)
+	}
+	return v
 }
 
 // withoutRepeats keeps, at any depth, the last value of a repeated key in the place of the first.

@@ -39,6 +39,9 @@ func (p path) String() string {
 
 func (p path) child(segments ...string) path { return slices.Concat(p, segments) }
 
+// parentOrSelf gives the path's parent, or the path itself if it has only one segment.
+func (p path) parentOrSelf() path { return p[:max(1, len(p)-1)] }
+
 // overlaps reports whether one path holds the other.
 func (p path) overlaps(other path) bool {
 	shorter := min(len(p), len(other))
@@ -115,20 +118,22 @@ func (v value) rewrite(paths []path, change func(child value, rests []path) valu
 	case v.isRecord():
 		members := v.members()
 		for i, m := range members {
-			members[i].value = change(m.value, rests(func(segment string) bool { return segment == m.key.text() }))
+			namesMember := func(segment string) bool { return segment == m.key.text() }
+			members[i].value = change(m.value, rests(namesMember))
 		}
 		return recordOf(slices.DeleteFunc(members, func(m member) bool { return m.value == absent }))
 	case v.isList():
 		elements := v.elements()
 		for i, element := range elements {
-			elements[i] = change(element, rests(func(segment string) bool { return picks(segment, i, len(elements)) }))
+			namesElement := func(segment string) bool { return picks(segment, i, len(elements)) }
+			elements[i] = change(element, rests(namesElement))
 		}
 		return listOf(slices.DeleteFunc(elements, func(element value) bool { return element == absent }))
 	}
 	return v
 }
 
-// anyEndsHere reports whether one of the paths names the value in hand.
+// anyEndsHere reports whether one of the paths is empty, and so names the value that it starts from.
 func anyEndsHere(paths []path) bool {
 	return slices.ContainsFunc(paths, func(p path) bool { return len(p) == 0 })
 }
@@ -146,10 +151,16 @@ func (v value) without(paths []path) value {
 
 // only keeps what the paths name. It gives absent if v is not the container that they lead into.
 func (v value) only(paths []path) value {
+	leadsIn := func(p path) bool {
+		if isIndex(p[0]) {
+			return v.isList()
+		}
+		return v.isRecord()
+	}
 	switch {
 	case anyEndsHere(paths):
 		return v
-	case slices.ContainsFunc(paths, func(p path) bool { return v.isList() && isIndex(p[0]) || v.isRecord() && !isIndex(p[0]) }):
+	case slices.ContainsFunc(paths, leadsIn):
 		return v.rewrite(paths, value.only)
 	}
 	return absent
@@ -160,11 +171,10 @@ func (v value) only(paths []path) value {
 func (v value) redacted(paths []path, isInside bool, pattern *regexp.Regexp, with string) value {
 	isNamed := anyEndsHere(paths)
 	isInside = isInside || isNamed
-	isNumber := strings.ContainsAny(string(v[:1]), "-0123456789")
 	switch {
 	case v.isText() && isInside && pattern.MatchString(v.text()):
 		return textOf(pattern.ReplaceAllLiteralString(v.text(), with))
-	case isNumber && isNamed && pattern.MatchString(string(v)):
+	case v.isNumber() && isNamed && pattern.MatchString(string(v)):
 		return textOf(pattern.ReplaceAllLiteralString(string(v), with))
 	case isNamed && v.isList():
 		paths = append(slices.Clone(paths), path{every})

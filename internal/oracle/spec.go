@@ -11,7 +11,7 @@ import (
 type Spec struct{ Cases []*Case }
 
 // NewSpec makes the spec for a seed. With an odd seed, two of its cases name over a hundred paths each.
-// The checker is likely to refuse some steps, for which there are Replace and Remove.
+// The checker is likely to refuse some steps. Pass their lines to Replace or Remove.
 func NewSpec(seed uint64, cases int) *Spec {
 	spec := &Spec{}
 	for i := range cases {
@@ -22,7 +22,7 @@ func NewSpec(seed uint64, cases int) *Spec {
 	return spec
 }
 
-// sourceLine is a line of the spec. Where a step starts on it, it says where that step stands.
+// sourceLine is a line of the spec. If a step starts on it, the other fields give that step and its position.
 type sourceLine struct {
 	text  string
 	step  *step
@@ -53,7 +53,7 @@ func (b *block) lines(where place) []sourceLine {
 		for _, inner := range s.blocks {
 			start.text = opening + inner.key + ": ["
 			lines = append(lines, start)
-			lines = append(lines, inner.lines(place{inParser: where.inParser, depth: where.depth + 1})...)
+			lines = append(lines, inner.lines(where.inner())...)
 			opening = indent + "], "
 		}
 		lines = append(lines, sourceLine{text: indent + "]},"})
@@ -120,10 +120,11 @@ func (s *Spec) change(lineNumbers []int, substitute func(*Case, place) []*step) 
 				c.written = append(c.written, line.step.targets...)
 				continue
 			}
-			// An if has two lines, and may have gone at the first.
+			// A step with several blocks has a line for each, and may already have been replaced at an earlier one.
 			i := slices.Index(line.block.steps, line.step)
 			if i >= 0 {
-				line.block.steps = slices.Replace(line.block.steps, i, i+1, substitute(c, line.place)...)
+				replacement := substitute(c, line.place)
+				line.block.steps = slices.Replace(line.block.steps, i, i+1, replacement...)
 			}
 		}
 	}

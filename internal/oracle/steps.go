@@ -13,7 +13,7 @@ type step struct {
 	// text is the step without its braces and its blocks.
 	text   string
 	blocks []*block
-	// isScope says that the step's one block follows it in a nested list, as the steps that read a local.
+	// isScope marks a let. It is written in a nested list, followed by its one block: the steps that see its local.
 	isScope bool
 	// sink is the name of the sink that the step writes to, if any.
 	sink string
@@ -37,6 +37,16 @@ type place struct {
 	// depth is the number of ifs and forks around the place.
 	depth int
 }
+
+// inner gives the place inside a block that stands here.
+func (p place) inner() place { return place{inParser: p.inParser, depth: p.depth + 1} }
+
+// These limit how deep random steps nest.
+const (
+	deepestBranch = 3
+	deepestFork   = 2
+	mostLocals    = 3
+)
 
 // The oracle gives up on an input that makes an event larger, or more numerous, than this.
 const (
@@ -78,9 +88,11 @@ func (g *generator) steps(where place, count int) []*step {
 	return steps
 }
 
+// step gives a random step. Each kind has a share of the rolls. Where a kind is not allowed, its share goes to the next.
 func (g *generator) step(where place) *step {
-	inner := place{inParser: where.inParser, depth: where.depth + 1}
-	switch roll := g.IntN(100); {
+	inner := where.inner()
+	roll := g.IntN(100)
+	switch {
 	case roll < 11 && !g.isRepairing: // a drop is never refused, so repairs would fill the spec with them
 		return g.dropAtRandom()
 	case roll < 20:
@@ -99,19 +111,20 @@ func (g *generator) step(where place) *step {
 		return g.redact()
 	case roll < 42:
 		return sampleBy(g.value(1))
-	case roll < 56 && where.depth < 3:
+	case roll < 56 && where.depth < deepestBranch:
 		return g.branchAtRandom(inner)
-	case roll < 61 && where.depth < 2 && !where.inParser:
-		return fork(append(g.steps(inner, g.IntN(4)), g.output()))
+	case roll < 61 && where.depth < deepestFork && !where.inParser:
+		steps := g.steps(inner, g.IntN(4))
+		return fork(append(steps, g.output()))
 	case roll < 64 && where == place{}:
 		return deduplicate(g.value(1), g.field())
-	case roll < 72 && len(g.locals) < 3:
+	case roll < 72 && len(g.locals) < mostLocals:
 		return g.let(where)
-	case roll < 76 && where.depth < 3:
+	case roll < 76 && where.depth < deepestBranch:
 		return g.switchAtRandom(inner)
 	case roll < 78:
 		return g.replaceAtRandom()
-	case roll < 80 && where.depth < 3:
+	case roll < 80 && where.depth < deepestBranch:
 		return branch(g.condition(1), []*step{fail()}, nil)
 	}
 	return g.assignAtRandom("set", 4)
@@ -127,10 +140,11 @@ func filter(text string, keeps func(o *outcome, event value) bool) *step {
 	}}
 }
 
-// where keeps most events.
+// where gives a filter whose condition is likely to hold, so that later steps still get events.
 func (g *generator) where() *step {
 	x, y := g.condition(1), g.condition(0)
-	return filter("where: "+quote("not "+x.text+" or "+y.text), func(_ *outcome, event value) bool { return !x.holds(event) || y.holds(event) })
+	text := "where: " + quote("not "+x.text+" or "+y.text)
+	return filter(text, func(_ *outcome, event value) bool { return !x.holds(event) || y.holds(event) })
 }
 
 // sampleBy asks the runtime which keys stay, since the manual leaves the hash open.
@@ -155,11 +169,12 @@ func deduplicate(x, y expression) *step {
 	return s
 }
 
-// summarize groups by a key of its own, so that no aggregate's name meets it.
+// summarize gives a step that sets the field group, and one that summarizes by it. No aggregate has that name.
 func (g *generator) summarize() []*step {
 	condition, x, y := g.condition(0), g.value(1), g.value(1)
 	group := path{"group"}
-	s := &step{text: fmt.Sprintf(`summarize: {n: "count()", a: %s, "r.b": %s}, by: ["group"]`, quote("first("+x.text+")"), quote("last("+y.text+")"))}
+	const format = `summarize: {n: "count()", a: %s, "r.b": %s}, by: ["group"]`
+	s := &step{text: fmt.Sprintf(format, quote("first("+x.text+")"), quote("last("+y.text+")"))}
 	s.apply = func(o *outcome, event value) []value {
 		first, last := x.on(event), y.on(event)
 		key := event.get(group)
@@ -177,8 +192,11 @@ func (g *generator) summarize() []*step {
 	s.finish = func(o *outcome) []value {
 		var events []value
 		for key, totals := range o.groups {
-			event := emptyRecord.set(group, key).set(path{"n"}, numberOf(totals.count))
-			events = append(events, event.set(path{"a"}, totals.first).set(path{"r", "b"}, totals.last))
+			event := emptyRecord.set(group, key)
+			event = event.set(path{"n"}, numberOf(totals.count))
+			event = event.set(path{"a"}, totals.first)
+			event = event.set(path{"r", "b"}, totals.last)
+			events = append(events, event)
 		}
 		return events
 	}
@@ -192,33 +210,6 @@ func unroll(list path) *step {
 			return []value{event}
 		}
 		return mapped(elements, func(element value) value { return event.put(list, element) })
-	}}
-}
-
-func branch(condition expression, thenSteps, elseSteps []*step) *step {
-	then, otherwise := &block{"then", thenSteps}, &block{"else", elseSteps}
-	return &step{text: "if: " + quote(condition.text), blocks: []*block{then, otherwise}, apply: func(o *outcome, event value) []value {
-		if condition.holds(event) {
-			return then.run(o, event)
-		}
-		return otherwise.run(o, event)
-	}}
-}
-
-func (g *generator) branchAtRandom(inner place) *step {
-	condition := g.condition(1)
-	then := g.steps(inner, 1+g.IntN(2))
-	if !inner.inParser && g.chance(10) {
-		then = append(then, g.output())
-	}
-	return branch(condition, then, g.steps(inner, g.IntN(3)))
-}
-
-func fork(steps []*step) *step {
-	copied := &block{"fork", steps}
-	return &step{blocks: []*block{copied}, apply: func(o *outcome, event value) []value {
-		copied.run(o, event)
-		return []value{event}
 	}}
 }
 

@@ -5,8 +5,35 @@ import (
 	"slices"
 )
 
-// let gives a let step together with the steps that may read its local. They get one event at a time, so that a
-// variable can hold the local.
+func branch(condition expression, thenSteps, elseSteps []*step) *step {
+	then, otherwise := &block{"then", thenSteps}, &block{"else", elseSteps}
+	return &step{text: "if: " + quote(condition.text), blocks: []*block{then, otherwise}, apply: func(o *outcome, event value) []value {
+		if condition.holds(event) {
+			return then.run(o, event)
+		}
+		return otherwise.run(o, event)
+	}}
+}
+
+func (g *generator) branchAtRandom(inner place) *step {
+	condition := g.condition(1)
+	then := g.steps(inner, 1+g.IntN(2))
+	if !inner.inParser && g.chance(10) {
+		then = append(then, g.output())
+	}
+	return branch(condition, then, g.steps(inner, g.IntN(3)))
+}
+
+func fork(steps []*step) *step {
+	copied := &block{"fork", steps}
+	return &step{blocks: []*block{copied}, apply: func(o *outcome, event value) []value {
+		copied.run(o, event)
+		return []value{event}
+	}}
+}
+
+// let gives a let step together with the steps that may read its local. Those steps finish one event before
+// the next starts, so the one variable held is enough for the local's value.
 func (g *generator) let(where place) *step {
 	bound := pick(g, g.value(2), g.field(), g.guardedParse())
 	g.localCount++
@@ -38,7 +65,7 @@ func (g *generator) readLocal() expression {
 	return pick(g, local, local, memberOf(local, "a"), memberOf(local, pick(g, g.dialect.members...)))
 }
 
-// caseKeys has the key of each value, by its identity, that a random switch can have a case for.
+// caseKeys maps the identity of a value to the key of the switch case that it selects.
 var caseKeys = map[string]string{`"x"`: "x", `"12"`: "12", "12": "12", `"1"`: "1", "1": "1", `"true"`: "true", "true": "true"}
 
 func (g *generator) switchAtRandom(inner place) *step {
@@ -60,22 +87,6 @@ func (g *generator) switchAtRandom(inner place) *step {
 		}
 		return chosen.run(o, event)
 	}}
-}
-
-func (g *generator) replaceAtRandom() *step {
-	nested := g.recordLiteral(g.recordLiteral(g.value(0), g.value(0)), g.value(1))
-	record := pick(g, field(path{"r"}), g.recordLiteral(g.value(1), g.value(0)), nested, g.guardedParse())
-	return edit("replace: "+quote(record.text), func(event value) value {
-		replacement := record.on(event)
-		if !replacement.isRecord() {
-			panic(failure)
-		}
-		event = emptyRecord
-		for _, m := range replacement.members() {
-			event = event.with(m.key, m.value)
-		}
-		return event
-	})
 }
 
 func fail() *step {
