@@ -24,11 +24,13 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(cache)
-	if err := os.Setenv("PIPEC_CACHE", cache); err != nil {
+	err = os.Setenv("PIPEC_CACHE", cache)
+	if err != nil {
 		panic(err)
 	}
-	// These tests mostly wait, so more of them than cores can run. The command line still comes first.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	// These tests mostly wait, so more can run at once than there are cores. A -parallel flag overrides this.
+	err = flag.Set("test.parallel", "8")
+	if err != nil {
 		panic(err)
 	}
 	m.Run()
@@ -91,7 +93,8 @@ func Check(t testing.TB, path string) *model.Spec {
 // BuildFile builds the spec at a path.
 func BuildFile(t testing.TB, path string) *Program {
 	t.Helper()
-	source, err := emit.Program(Check(t, path))
+	spec := Check(t, path)
+	source, err := emit.Program(spec)
 	Must(t, err)
 	p := &Program{Binary: filepath.Join(t.TempDir(), "program"), Dir: t.TempDir(), t: t}
 	options := build.Options{Output: p.Binary, Race: Race()}

@@ -27,7 +27,8 @@ func (p *Program) Append(name, text string) {
 	file, err := os.OpenFile(p.Path(name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	Must(p.t, err)
 	_, err = file.WriteString(text)
-	Must(p.t, errors.Join(err, file.Close()))
+	closeErr := file.Close()
+	Must(p.t, errors.Join(err, closeErr))
 }
 
 // Lines gives a file's whole lines; a missing file has none.
@@ -52,10 +53,10 @@ func Lines(text string) []string {
 	return lines[:len(lines)-1]
 }
 
-// Text is the opposite of Lines.
+// Text joins lines, each with a newline at its end.
 func Text(lines []string) string { return strings.Join(append(slices.Clip(lines), ""), "\n") }
 
-// Events gives the events numbered from first, up to but without end.
+// Events gives JSON events whose field n counts from first to end-1.
 func Events(first, end int) (lines []string) {
 	for n := first; n < end; n++ {
 		lines = append(lines, fmt.Sprintf(`{"n":%d,"kind":"%c","pad":"%0100d"}`, n, 'a'+n%3, n))
@@ -66,14 +67,17 @@ func Events(first, end int) (lines []string) {
 // Equal requires the same lines in the same order.
 func Equal(t testing.TB, got, want []string) {
 	t.Helper()
-	if !slices.Equal(got, want) {
-		same := 0
-		for same < min(len(got), len(want)) && got[same] == want[same] {
-			same++
-		}
-		t.Fatalf("got %d lines, want %d; from line %d (-want +got):\n%s", len(got), len(want), same+1,
-			cmp.Diff(want[same:min(same+10, len(want))], got[same:min(same+10, len(got))], cmpopts.EquateEmpty()))
+	if slices.Equal(got, want) {
+		return
 	}
+	same := 0
+	for same < min(len(got), len(want)) && got[same] == want[same] {
+		same++
+	}
+	const linesShown = 10
+	excerpt := func(lines []string) []string { return lines[same:min(same+linesShown, len(lines))] }
+	diff := cmp.Diff(excerpt(want), excerpt(got), cmpopts.EquateEmpty())
+	t.Fatalf("got %d lines, want %d; from line %d (-want +got):\n%s", len(got), len(want), same+1, diff)
 }
 
 // EqualUnordered requires the same lines, as often, in any order.
@@ -82,5 +86,5 @@ func EqualUnordered(t testing.TB, got, want []string) {
 	Equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
 
-// Distinct gives the lines without their repeats, which at-least-once delivery allows.
+// Distinct gives the lines sorted and without repeats. At-least-once delivery may repeat any line.
 func Distinct(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }

@@ -14,7 +14,12 @@ import (
 )
 
 // patience bounds every wait. It is no assertion on speed.
-const patience = 90 * time.Second
+const (
+	// patience bounds every wait. It is long, so that it catches a hang but not a slow machine.
+	patience = 90 * time.Second
+	// pollInterval is how often Await tests its condition.
+	pollInterval = 5 * time.Millisecond
+)
 
 // Process is a running program.
 type Process struct {
@@ -76,7 +81,8 @@ func (p *Program) StartWithAdmin(flags ...string) (run *Process, base string) {
 func (p *Program) Run(stdin io.Reader, flags ...string) *Process {
 	r := p.Command(flags...)
 	r.Stdin = stdin
-	r.Go().Exit()
+	r.Go()
+	r.Exit()
 	return r
 }
 
@@ -124,7 +130,8 @@ func (r *Process) HasExited() bool {
 // Expect requires an exit status, and phrases in the log.
 func (r *Process) Expect(status int, phrases ...string) {
 	r.t.Helper()
-	if got := r.Exit(); got != status {
+	got := r.Exit()
+	if got != status {
 		r.t.Fatalf("exit status %d, want %d", got, status)
 	}
 	for _, phrase := range phrases {
@@ -140,10 +147,11 @@ func (r *Process) Signal(signal os.Signal) *Process {
 	return r
 }
 
-// Stop requires a full drain after SIGTERM.
+// Stop sends SIGTERM, and requires the program to drain and exit with status 0.
 func (r *Process) Stop() {
 	r.t.Helper()
-	r.Signal(syscall.SIGTERM).Expect(0)
+	r.Signal(syscall.SIGTERM)
+	r.Expect(0)
 }
 
 // Kill ends the program at once.
@@ -167,9 +175,11 @@ func (r *Process) AwaitLog(phrase string) {
 // Await waits until a condition holds.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(patience)
+	for !holds() {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting for ", what)
 		}
+		time.Sleep(pollInterval)
 	}
 }

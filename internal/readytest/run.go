@@ -33,7 +33,7 @@ sinks: records: {driver: "file", path: "records"}
 
 // Outcome is what became of a record: events, or else a dead letter.
 type Outcome struct {
-	// Events has more than one for an envelope.
+	// Events has more than one if the record is an envelope around several.
 	Events []string
 	Letter *Letter
 }
@@ -44,7 +44,8 @@ type Letter struct {
 	Origin struct{ Line int }
 }
 
-// Parse gives the outcome of each record. The program has the source of Spec, and its Outputs.
+// Parse runs a parser on records, and gives the outcome of each. The program's spec must have the same source as
+// Spec, and end its pipeline with Outputs.
 func Parse(t *testing.T, program *Program, parser string, records []ready.Record) []Outcome {
 	t.Helper()
 	var input strings.Builder
@@ -55,18 +56,31 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 	program.Env = []string{"IN=" + parser}
 	program.Append(parser, input.String())
 	run := program.Run(nil)
-	if strings.Contains(run.Log(), "ordering values of different types") {
-		t.Errorf("the parser compares a value whose type it has not made sure of:\n%s", run.Log())
-	}
 	events := run.Lines()
-	withoutTime := strings.Count(Text(events), `"processed_time":`)
-	if withoutTime > 0 && !strings.Contains(run.Log(), fmt.Sprintf("ocsf_events_without_time=%d", withoutTime)) {
-		t.Errorf("the log does not count the %d events that have the time of processing:\n%s", withoutTime, run.Log())
-	}
-	raws, letters := program.Lines("records"), lettersByLine(t, program)
+	checkLog(t, run.Log(), events)
+	return outcomesOf(t, program, records, events)
+}
 
+// checkLog requires that the log has no warning about a comparison, and that it counts the events without a time.
+func checkLog(t *testing.T, log string, events []string) {
+	t.Helper()
+	if strings.Contains(log, "ordering values of different types") {
+		t.Errorf("the parser compares a value whose type it has not made sure of:\n%s", log)
+	}
+	withoutTime := strings.Count(Text(events), `"processed_time":`)
+	if withoutTime > 0 && !strings.Contains(log, fmt.Sprintf("ocsf_events_without_time=%d", withoutTime)) {
+		t.Errorf("the log does not count the %d events that have the time of processing:\n%s", withoutTime, log)
+	}
+}
+
+// outcomesOf assigns a finished run's events and dead letters to the records that they came from.
+func outcomesOf(t *testing.T, program *Program, records []ready.Record, events []string) []Outcome {
+	t.Helper()
+	raws := program.Lines("records") // for each event, the text of its record
+	letters := lettersByLine(t, program)
 	outcomes := make([]Outcome, len(records))
-	line, next := 0, 0
+	line := 0 // of the input
+	next := 0 // the first event that belongs to no record yet
 	for i, record := range records {
 		line += strings.Count(record.Header, "\n") + 1
 		outcomes[i].Letter = letters[line]
@@ -78,8 +92,11 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 		}
 		first := next
 		next++
+		// A JSON record may be an envelope, whose events all have the same raw text. If the next record has that
+		// text too, their events cannot be told apart, and this record gets one.
 		isRepeated := i+1 < len(records) && records[i+1].Text == record.Text
-		for !isRepeated && SyntaxOf(record.Text) == JSON && next < len(events) && raws[next] == raws[first] {
+		mayHaveMore := !isRepeated && SyntaxOf(record.Text) == JSON
+		for mayHaveMore && next < len(events) && raws[next] == raws[first] {
 			next++
 		}
 		outcomes[i].Events = events[first:next]
@@ -92,7 +109,7 @@ func Parse(t *testing.T, program *Program, parser string, records []ready.Record
 
 func lettersByLine(t *testing.T, program *Program) map[int]*Letter {
 	letters := map[int]*Letter{}
-	for _, text := range program.Lines("state/dead-letters.ndjson") {
+	for _, text := range program.Lines(DeadLetters) {
 		letter := new(Letter)
 		Must(t, json.Unmarshal([]byte(text), letter))
 		letters[letter.Origin.Line] = letter
