@@ -14,7 +14,7 @@ import (
 )
 
 // A reader takes the header of an if or a switch for a question, and overlooks an action there.
-// So a header may only declare what its condition tests.
+// So a header may only declare what its condition tests, and not the error of a call, which mostly is an action.
 func TestHeadersHoldNoActions(t *testing.T) {
 	for _, path := range handWrittenGo(t) {
 		positions := token.NewFileSet()
@@ -30,18 +30,19 @@ func TestHeadersHoldNoActions(t *testing.T) {
 
 func TestActionsAreToldFromDeclarations(t *testing.T) {
 	for statement, want := range map[string]bool{
-		"if ok {}":                       false,
-		"if v, ok := m[k]; ok {}":        false,
-		"switch n := f(); n {}":          false,
-		"switch n := f(); { case n>0: }": false,
-		"switch v := f(); v.(type) {}":   false,
-		"if f(); ok {}":                  true,
-		"if n++; n > 1 {}":               true,
-		"if err = f(); err != nil {}":    true,
-		"if n := f(); other.n > 0 {}":    true,
-		"switch n := f(); k { case 1: }": true,
-		"switch f(); v.(type) {}":        true,
-		"if a {} else if n += 2; n>1 {}": true,
+		"if ok {}":                        false,
+		"if v, ok := m[k]; ok {}":         false,
+		"switch n := f(); n {}":           false,
+		"switch n := f(); { case n>0: }":  false,
+		"switch v := f(); v.(type) {}":    false,
+		"if f(); ok {}":                   true,
+		"if n++; n > 1 {}":                true,
+		"if err = f(); err != nil {}":     true,
+		"if _, err := f(); err != nil {}": true,
+		"if n := f(); other.n > 0 {}":     true,
+		"switch n := f(); k { case 1: }":  true,
+		"switch f(); v.(type) {}":         true,
+		"if a {} else if n += 2; n>1 {}":  true,
 	} {
 		function, err := parser.ParseExpr("func() {" + statement + "}")
 		Must(t, err)
@@ -79,6 +80,9 @@ func hidesAction(node ast.Node) bool {
 	}
 	declaration, ok := first.(*ast.AssignStmt)
 	if !ok || declaration.Tok != token.DEFINE {
+		return true
+	}
+	if mentions(declaration.Lhs[len(declaration.Lhs)-1], "err") {
 		return true
 	}
 	for _, name := range declaration.Lhs {

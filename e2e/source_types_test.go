@@ -107,6 +107,19 @@ sinks: out: {driver: "file", path: "out"}`)
 		map[string]int{"sshd": awaitSize(p, "out", 5) - 2*len(tagged) - len(record), "app": 2 * len(tagged), "(type not stored)": len(record)})
 }
 
+func TestAnEventsOwnTextNeverNamesASourceType(t *testing.T) {
+	t.Parallel()
+	p := Build(t, `sources: in: {driver: "file", path: "in", watch: "20ms"}
+topics: all: {}
+pipelines: a: [{from: "in"}, {publish: "all"}]
+pipelines: b: [{subscribe: "all", buffer: "disk"}, {where: "source_type != null"}, {to: "out"}]
+sinks: out: {driver: "file", path: "out"}`)
+	const record = `{"source_type":"card 4111111111111111"}`
+	p.Append("in", record+"\n")
+	_, base := p.StartWithAdmin()
+	awaitBytes(t, base, map[string]int{"": len(record)}, map[string]int{"(type not stored)": len(record)})
+}
+
 func TestAReplayCountsBytesOutUnderTheirTypeAndNoneInAgain(t *testing.T) {
 	t.Parallel()
 	p := Build(t, `sources: {for name in ["parsed", "plain"] {(name): {driver: "file", path: name, watch: "20ms", source_type: name}}}

@@ -97,6 +97,25 @@ limits: memory: 16Mi`)
 	}
 }
 
+func TestASourceThatWaitsInsideALargeRequestHasCountedWhatItSent(t *testing.T) {
+	t.Parallel()
+	r := startReceiver(t)
+	p := Build(t, `sources: web: {driver: "http", listen: "127.0.0.1:0", anonymous: true}
+pipelines: a: [{from: "web"}, {set: wide: "'`+strings.Repeat("x", 10_000)+`'"}, {to: "out"}]
+sinks: out: {driver: "http", url: {env: "PEER"}}`)
+	p.Env = []string{"PEER=" + r.url()}
+	r.stall.Lock()
+	defer r.stall.Unlock()
+	run, base := p.StartWithAdmin()
+	go request("http://"+run.Address(), Text(Events(0, 20_000)))
+	Await(t, "the stall", func() bool { return componentAt(base, "sinks.out").Stalled })
+	sent := componentAt(base, "pipelines.a").Sent
+	received := min(componentAt(base, "pipelines.a").Received, componentAt(base, "sources.web").Received)
+	if sent == 0 || received < sent {
+		t.Errorf("%d events were sent, and %d received", sent, received)
+	}
+}
+
 func TestALoadBalanceMemberFailsUntilItDelivers(t *testing.T) {
 	t.Parallel()
 	good, bad := startReceiver(t), startReceiver(t)

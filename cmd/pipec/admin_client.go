@@ -68,12 +68,14 @@ func (c *adminClient) call(ctx context.Context, method, path string, header http
 // reportPatience is how long a program may take to give its report, before it counts as hung.
 const reportPatience = 5 * time.Second
 
+var errNoAnswer = errors.New("gives no answer in time: the program hangs or is suspended, or the network drops the connection")
+
 func (c *adminClient) report(ctx context.Context) (report admin.Report, err error) {
 	ctx, cancel := context.WithTimeout(ctx, reportPatience)
 	defer cancel()
 	body, err := c.get(ctx, "/status.json")
 	if errors.Is(err, context.DeadlineExceeded) {
-		return report, fmt.Errorf("%s gives no answer in time: the program hangs or is suspended, or the network drops the connection", c.address)
+		return report, fmt.Errorf("%s %w", c.address, errNoAnswer)
 	}
 	if err != nil {
 		return report, err

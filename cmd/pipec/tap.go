@@ -3,11 +3,13 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -27,6 +29,7 @@ func tapCommand() *cobra.Command {
 	cmd.Flags().IntVarP(&limit, "count", "n", 0, "stop after this many events")
 	client := newAdminClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		go warnOfSilence(cmd.Context(), client, os.Stderr)
 		body, err := client.get(cmd.Context(), "/tap/"+url.PathEscape(args[0]))
 		if err != nil {
 			return err
@@ -41,6 +44,27 @@ func tapCommand() *cobra.Command {
 	return cmd
 }
 
+// warnOfSilence says when the program stops answering, and when it answers again, until ctx ends. A tap by itself
+// cannot tell a hung program from one that has no events.
+func warnOfSilence(ctx context.Context, client *adminClient, stderr io.Writer) {
+	wasSilent := false
+	for ctx.Err() == nil {
+		_, err := client.report(ctx)
+		isSilent := errors.Is(err, errNoAnswer)
+		switch {
+		case isSilent && !wasSilent:
+			fmt.Fprintln(stderr, "pipec:", err)
+		case wasSilent && err == nil:
+			fmt.Fprintln(stderr, "pipec: the program answers again")
+		}
+		wasSilent = isSilent
+		time.Sleep(reportPatience)
+	}
+}
+
+const withheldNote = "pipec: a record is withheld if it shows a field that the steps read and then hide, or if it could not be decoded. " +
+	"The state folder's file has the dead letters' records, and a tap on a sink has the events"
+
 var errTapEnded = errors.New("the tap was cut off: the program has ended, or the connection to it is lost")
 
 // printTap copies a tap's events to stdout until it has printed limit of them. A limit of 0 means no limit.
@@ -48,6 +72,7 @@ func printTap(stdout, stderr io.Writer, tap io.Reader, limit int) error {
 	const bufferSize = 64 << 10
 	in := bufio.NewReaderSize(tap, bufferSize)
 	out := bufio.NewWriterSize(stdout, bufferSize)
+	hasExplained := false
 	for printed := 0; limit == 0 || printed < limit; {
 		line, err := in.ReadBytes('\n')
 		if err != nil {
@@ -58,6 +83,10 @@ func printTap(stdout, stderr io.Writer, tap io.Reader, limit int) error {
 		} else {
 			writeEscaped(out, line)
 			printed++
+		}
+		if !hasExplained && bytes.Contains(line, []byte(`"raw_withheld":true`)) {
+			fmt.Fprintln(stderr, withheldNote)
+			hasExplained = true
 		}
 		if in.Buffered() > 0 {
 			continue

@@ -120,10 +120,17 @@ func (f topFigures) stateText(health admin.Health) string {
 func (f topFigures) commonestCause(component string) []string {
 	for _, reason := range f.report.DeadLetters {
 		if reason.Component == component && reason.Reason != telemetry.OtherReasons {
-			return []string{fmt.Sprintf("%s × %s", humanize.Comma(reason.Count), reason.Reason)}
+			return []string{fmt.Sprintf("%s × %s", countOf(reason), reason.Reason)}
 		}
 	}
 	return nil
+}
+
+func countOf(reason telemetry.Reason) string {
+	if reason.IsAtLeast {
+		return "≥ " + humanize.Comma(reason.Count)
+	}
+	return humanize.Comma(reason.Count)
 }
 
 func letterLines(letters []string) []topLine {
@@ -140,7 +147,7 @@ func letterLines(letters []string) []topLine {
 func reasonLines(reasons []telemetry.Reason) []topLine {
 	var rows [][]string
 	for _, reason := range reasons {
-		rows = append(rows, []string{humanize.Comma(reason.Count), reason.Component, reason.Reason})
+		rows = append(rows, []string{countOf(reason), reason.Component, reason.Reason})
 	}
 	return tableLines("DEAD\tAT\tREASON", rows)
 }

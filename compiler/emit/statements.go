@@ -115,11 +115,11 @@ func (s *scope) simple(statement ir.Statement, leave jen.Code) jen.Code {
 
 // placeOf says where a step stands, and through which references the spec gets to it.
 func placeOf(pos diag.Pos, via []diag.Pos) string {
-	place := at(pos)
+	places := []string{at(pos)}
 	for _, reference := range via {
-		place += ", from " + at(reference)
+		places = append(places, at(reference))
 	}
-	return place
+	return strings.Join(slices.Compact(places), ", from ")
 }
 
 func (s *scope) reject(reject *ir.Reject) jen.Code {

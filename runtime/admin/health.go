@@ -78,10 +78,10 @@ func stateOf(c telemetry.ComponentStatus) State {
 		return Stalled
 	case c.Error != "":
 		return Failing
-	case len(c.Warnings) > 0 || len(c.Lost) > 0 || mostlyFails(c):
-		return Warning
 	case c.Reading && c.Blocked:
 		return Blocked
+	case len(c.Warnings) > 0 || len(c.Lost) > 0:
+		return Warning
 	case c.DeadLetters > 0:
 		return HasLetters
 	case c.Blocking:
@@ -89,9 +89,6 @@ func stateOf(c telemetry.ComponentStatus) State {
 	}
 	return OK
 }
-
-// mostlyFails reports whether more than half of a component's events have become dead letters.
-func mostlyFails(c telemetry.ComponentStatus) bool { return 2*c.DeadLetters > c.Received+c.Created }
 
 func problemsOf(c telemetry.ComponentStatus) (problems []string) {
 	if c.Error != "" {
@@ -105,11 +102,6 @@ func problemsOf(c telemetry.ComponentStatus) (problems []string) {
 	problems = append(problems, c.Warnings...)
 	for _, things := range slices.Sorted(maps.Keys(c.Lost)) {
 		problems = append(problems, fmt.Sprintf("it has lost %s: %s", things, humanize.Comma(c.Lost[things])))
-	}
-	if mostlyFails(c) {
-		// A source counts its letters before the batch that they were in, so the total can lag behind.
-		events := max(c.Received+c.Created, c.DeadLetters)
-		problems = append(problems, fmt.Sprintf("%s of its %s events have become dead letters", humanize.Comma(c.DeadLetters), humanize.Comma(events)))
 	}
 	return problems
 }

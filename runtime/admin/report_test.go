@@ -45,10 +45,10 @@ func TestFortyPipelinesFollowTheFlowInNaturalOrderAfterThoseInTrouble(t *testing
 func TestEachStateHasItsReason(t *testing.T) {
 	for want, c := range map[string]telemetry.ComponentStatus{
 		"stalled: it takes no events, and its destination has reported no error": {Stalled: true},
-		"failing: down; full":                                           {Error: "down", Warnings: []string{"full"}},
-		"warning: it has lost datagrams: 1,200":                         {Lost: map[string]int64{"datagrams": 1200}},
-		"warning: 875 of its 875 events have become dead letters":       {Received: 875, DeadLetters: 875},
-		"blocked: it can take no input, since what it feeds takes none": {Reading: true, Blocked: true},
+		"failing: down; full":                                                {Error: "down", Warnings: []string{"full"}},
+		"warning: it has lost datagrams: 1,200":                              {Lost: map[string]int64{"datagrams": 1200}},
+		"blocked: it can take no input, since what it feeds takes none; 503": {Reading: true, Blocked: true, Warnings: []string{"503"}},
+		"blocked: it can take no input, since what it feeds takes none":      {Reading: true, Blocked: true},
 		"dead letters: ": {Received: 875, DeadLetters: 1},
 		"held up: ":      {Blocking: true},
 		"ok: ":           {},

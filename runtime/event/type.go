@@ -16,7 +16,8 @@ const (
 	DiscardedType
 	// UndecodableType is for the records that could not be decoded, and that no rule has given a type.
 	UndecodableType
-	// UnstoredType is for the events that come back from a disk buffer or a Kafka topic without a field for their type.
+	// UnstoredType is for the events that come back from a disk buffer, a Kafka topic or a dead letter, and whose fields
+	// name no type that a source of the program has given.
 	UnstoredType
 	// OtherType is for all names that come after the numbers have run out.
 	OtherType

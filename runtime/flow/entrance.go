@@ -132,7 +132,7 @@ func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entra
 			b = nil
 		}
 		for _, letter := range letters {
-			number := g.SourceTypes.Number(letter.SourceType)
+			number, _ := g.SourceTypes.Known(letter.SourceType)
 			if letter.Way.At == deadletter.AtSummary {
 				number = event.SummaryType
 			}

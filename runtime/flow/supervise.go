@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // WatchPeriod is the time between two calls of Watched.Observe.
@@ -39,6 +41,8 @@ func (g *Graph) LeaveTimeForRescue() {
 func (g *Graph) supervise(drained <-chan struct{}) {
 	watch := time.NewTicker(WatchPeriod)
 	defer watch.Stop()
+	periods := time.NewTicker(telemetry.RecentPeriod)
+	defer periods.Stop()
 	stopping := g.Stopping.Done()
 	var deadline <-chan time.Time
 	for {
@@ -54,6 +58,10 @@ func (g *Graph) supervise(drained <-chan struct{}) {
 		case <-watch.C:
 			for _, part := range g.watched {
 				part.Observe()
+			}
+		case <-periods.C:
+			for _, c := range g.components {
+				c.EndPeriod()
 			}
 		case <-deadline:
 			g.Fail(fmt.Errorf("could not drain within %v: %s", g.DrainTimeout, g.describeStuck()))

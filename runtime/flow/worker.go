@@ -57,6 +57,9 @@ type Worker struct {
 	source        *Component
 	describeInput func() deadletter.Way
 
+	// BeforeSending, if not nil, runs before the worker sends what it has collected, which may block it for long.
+	BeforeSending func()
+
 	// shuffles says that the stage has several workers that send in any order.
 	shuffles bool
 	// byTarget has all the worker's outlets, and filled has the outlets with an unsent batch.
@@ -199,6 +202,9 @@ func (w *Worker) Upcoming() []event.Event { return w.upcoming }
 
 // flush waits for the worker's turn, and sends what its outlets and composers have collected.
 func (w *Worker) flush() {
+	if w.BeforeSending != nil {
+		w.BeforeSending()
+	}
 	defer w.heldUp.End(w.heldUp.Begin())
 	w.ticket.Wait()
 	for _, outlet := range w.filled {

@@ -62,12 +62,14 @@ type decoding struct {
 	labelType event.TypeNumber
 	// mark is where the Workspace goes back to after each record.
 	mark event.Mark
-	// These are counted for each input, and added to the metrics by finish. tally counts the source's records, and
+	// These are counted for each input, and added to the metrics by reportCounts. tally counts the source's records, and
 	// passed those of its pipeline. bytes is the size of the events that the pipeline got. matches has the number of
 	// records for each route.
 	tally, passed telemetry.Tally
 	bytes         int64
 	matches       []int64
+	// reported is the number of records that have been moved from tally to the metrics.
+	reported int64
 	// sizes has the bytes of the records for each source type.
 	sizes telemetry.TypeTally
 	// stored finds the source types of the events that come back from a disk buffer or a Kafka topic.
@@ -89,6 +91,7 @@ func newDecoding(in *intake, pipeline *flow.Component) *decoding {
 		d.annotator = in.source.NewAnnotator(in)
 	}
 	d.worker.Reads(d.describeInput)
+	d.worker.BeforeSending = d.reportCounts
 	afterParser := d.writingLines(d.pipelineStep(), in.source.TakesLines)
 	d.prepareReplay(afterParser)
 	byType := map[string]flow.Step{"": afterParser}

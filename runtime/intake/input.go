@@ -120,9 +120,14 @@ func (d *decoding) refuseMessage(m *driver.Message) {
 	d.refuse(0, m.Payload, m.Fault, way)
 }
 
-// finish adds the current input's counts to the metrics, and sends its batches on.
-func (d *decoding) finish() {
+// recordsRead counts all records that the decoding has met.
+func (d *decoding) recordsRead() int64 { return d.reported + d.tally.Received }
+
+// reportCounts adds the counts so far to the metrics. It runs whenever events are sent on, so that no component
+// downstream shows more than its source has received, even while that waits in the middle of a large input.
+func (d *decoding) reportCounts() {
 	source := d.intake.component
+	d.reported += d.tally.Received
 	if d.intake.source.Spooled {
 		d.tally.Received = 0 // they were counted on their way to the disk
 	}
@@ -140,6 +145,10 @@ func (d *decoding) finish() {
 	clear(d.matches)
 	d.sizes.MoveTo(d.intake.sizes)
 	d.bytes = 0
+}
+
+// finish sends the current input's last batches on.
+func (d *decoding) finish() {
 	// An idle worker must not keep its last input from being garbage-collected.
 	d.event = event.Event{}
 	d.sniffed = event.Event{}

@@ -180,7 +180,7 @@ func (d *decoding) returnToPipeline(letter *flow.Returned, line int64, record st
 		tag = tagText(letter.SourceType)
 	}
 	d.replay.tag = value.JSON(tag)
-	e.Type = d.intake.component.Graph.SourceTypes.Number(letter.SourceType)
+	e.Type, _ = d.intake.component.Graph.SourceTypes.Known(letter.SourceType)
 	before := w.Outcomes
 	d.tally.Received++
 	entry := w.Enter(e, tag, d.intake.source.Scrub)
@@ -217,9 +217,9 @@ func (d *decoding) returnToSource(letter *flow.Returned, line int64, record stri
 	case letter.IsDecoded:
 		d.returnDecoded(letter, line, record)
 	default:
-		before := d.tally.Received
+		before := d.recordsRead()
 		d.decodeAgain(chosen, line, record)
-		if d.tally.Received == before {
+		if d.recordsRead() == before {
 			letter.Refuse("the source's format finds no record in it")
 		}
 	}

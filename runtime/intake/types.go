@@ -70,7 +70,7 @@ type storedTypes struct {
 	byTag map[string]event.TypeNumber
 }
 
-// maxCachedTags bounds storedTypes.byTag, since steps can set source_type to anything.
+// maxCachedTags bounds storedTypes.byTag, since JSON can spell one name in many ways.
 const maxCachedTags = 256
 
 func newStoredTypes(g *flow.Graph) storedTypes {
@@ -94,8 +94,8 @@ func (s *storedTypes) typeOf(w *event.Workspace, e *event.Event) event.TypeNumbe
 		return number
 	}
 	name, _ := w.Text(tag) // it is a text
-	number = s.numbers.Number(name)
-	if len(s.byTag) < maxCachedTags && len(json) <= longestLabel {
+	number, isKnown = s.numbers.Known(name)
+	if isKnown && len(s.byTag) < maxCachedTags {
 		s.byTag[strings.Clone(json)] = number
 	}
 	return number

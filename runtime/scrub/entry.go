@@ -83,6 +83,7 @@ func (en *Entry) Record(w *event.Workspace) Record {
 	if isScrubbed {
 		kept := en.Rules.remove(w, json)
 		record.Text = en.Rules.redact(w, kept)
+		record.Tag = en.tag(en.Rules.redact(w, json))
 		record.Lacks = outlineOfRemoved(w, json, kept)
 		record.HadMatches = record.Text != kept
 		record.redactions = en.Rules.Redactions

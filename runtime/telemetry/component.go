@@ -25,6 +25,7 @@ type Component struct {
 	Stalled atomic.Bool
 
 	trouble trouble
+	recent  recent
 	taps    atomic.Pointer[[]*Tap]
 
 	mu       sync.Mutex

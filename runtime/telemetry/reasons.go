@@ -15,6 +15,8 @@ type Reason struct {
 	Reason    string    `json:"reason"`
 	Count     int64     `json:"count"`
 	Last      time.Time `json:"last"`
+	// IsAtLeast says that earlier letters of this cause may be counted among the OtherReasons.
+	IsAtLeast bool `json:"at_least,omitempty"`
 }
 
 // OtherReasons names the row for the letters of the causes that have lost their own row.
@@ -87,6 +89,7 @@ func (c *causes) rowFor(reason string) *row {
 	added := &row{Reason: Reason{Component: c.other.Component, Reason: strings.Clone(cause)}}
 	if len(c.rows) == maxCauses {
 		added.inherited = c.removeLightest()
+		added.IsAtLeast = true
 	}
 	c.rows[added.Reason.Reason] = added
 	return added

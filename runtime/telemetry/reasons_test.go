@@ -54,7 +54,7 @@ func TestALateFloodGetsItsOwnRow(t *testing.T) {
 		reasons.Add("pipelines.p", fmt.Sprint("beside it ", i), 1, time.Now())
 	}
 	got, total := reasons.List()
-	if total != 262+2*502 || got[1].Reason != "the flood" || got[1].Count != 502 {
+	if total != 262+2*502 || got[1].Reason != "the flood" || got[1].Count != 502 || !got[1].IsAtLeast || got[0].IsAtLeast {
 		t.Errorf("%d letters have the reasons %+v", total, got[:3])
 	}
 }

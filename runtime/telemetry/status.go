@@ -127,6 +127,10 @@ func (c *Component) Status() ComponentStatus {
 	for _, fill := range reports {
 		fill(&s)
 	}
+	failures := c.describeFailures()
+	if failures != "" {
+		s.Warnings = append(s.Warnings, failures)
+	}
 	return s
 }
 

@@ -47,9 +47,7 @@ func NewSourceTypes() *SourceTypes {
 
 // Number gives the number for a name, and assigns one if the name is new. It takes a lock, so callers keep the result.
 func (t *SourceTypes) Number(name string) event.TypeNumber {
-	t.mu.RLock()
-	number, isKnown := t.numbers[name]
-	t.mu.RUnlock()
+	number, isKnown := t.Known(name)
 	if isKnown {
 		return number
 	}
@@ -58,6 +56,18 @@ func (t *SourceTypes) Number(name string) event.TypeNumber {
 		return event.OtherType
 	}
 	return t.assign(strings.Clone(name))
+}
+
+// Known gives the number that a name already has, or event.UnstoredType and false. It is for names that come from an
+// event's own fields: those may hold anything, and must not become labels of the metrics.
+func (t *SourceTypes) Known(name string) (number event.TypeNumber, isKnown bool) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	number, isKnown = t.numbers[name]
+	if !isKnown {
+		return event.UnstoredType, false
+	}
+	return number, true
 }
 
 func (t *SourceTypes) assign(name string) event.TypeNumber {

@@ -97,6 +97,10 @@ function problemLines(component) {
   return (component.problems ?? []).map(problem => `${subject}: ${problem}`);
 }
 
+function countOf(reason) {
+  return reason.at_least ? `≥ ${whole.format(reason.count)}` : reason.count;
+}
+
 function show(report, earlier) {
   const {health, letters = [], source_types: types = [], rules = []} = report.view;
   const figures = new Map(report.components.map(component => [component.name, component]));
@@ -110,7 +114,7 @@ function show(report, earlier) {
     [stateOf(c), c.label, rate(c, "received"), rate(c, "sent"), c.received, c.created,
       c.sent, c.filtered, c.summarized, c.dropped, c.dead_letters]));
   say("letters", letters.join("\n"));
-  fill("reasons", report.dead_letters.map(r => [r.count, r.reason, r.component, new Date(r.last).toLocaleTimeString()]));
+  fill("reasons", report.dead_letters.map(r => [countOf(r), r.reason, r.component, new Date(r.last).toLocaleTimeString()]));
   fill("types", types.map(type => [type.source_type, type.received_bytes, type.sent_bytes]));
   fill("rules", rules.map(rule => [rule.source, rule.rule, rule.if, rule.then, rule.records, rule.files]));
 }
