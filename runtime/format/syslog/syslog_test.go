@@ -151,13 +151,23 @@ func FuzzNoTextIsLostOrInvented(f *testing.F) {
 		if strings.HasPrefix(fields.Message, fields.App+":") {
 			header += fields.App // CEF and LEEF keep their prefix
 		}
-		for _, field := range []string{fields.Host, fields.App, fields.MsgID} {
-			_, header, found = strings.Cut(header, field)
-			if !found {
-				t.Fatalf("%q gives %s", text, got)
-			}
+		// Where RFC 5424's header has no app, Cisco's tag behind it is taken for one.
+		isCiscoTagLast := strings.HasPrefix(fields.App, "%") && hasInOrder(header, fields.Host, fields.MsgID, fields.App)
+		if !isCiscoTagLast && !hasInOrder(header, fields.Host, fields.App, fields.MsgID) {
+			t.Fatalf("%q gives %s", text, got)
 		}
 	})
+}
+
+func hasInOrder(text string, parts ...string) bool {
+	for _, part := range parts {
+		var found bool
+		_, text, found = strings.Cut(text, part)
+		if !found {
+			return false
+		}
+	}
+	return true
 }
 
 func BenchmarkDecode(b *testing.B) {

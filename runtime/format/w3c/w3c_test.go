@@ -31,7 +31,8 @@ func FuzzRowsWithoutADashAreReadAsCSVReadsThem(f *testing.F) {
 		text := "#Fields: a b\n" + rows
 		got := formattest.ReadAtOnce(t, w3c.Format{}, text)
 		want := formattest.ReadAtOnce(t, csv.Format{}, text)
-		if !strings.Contains(rows, "-") && !slices.Equal(got, want) {
+		// A source makes a dead letter of a record with a NUL, whatever its format reads there.
+		if !strings.ContainsAny(rows, "-\x00") && !slices.Equal(got, want) {
 			t.Fatalf("%q\n got %q\nwant %q", rows, got, want)
 		}
 	})
