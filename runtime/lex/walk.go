@@ -4,20 +4,55 @@ import "iter"
 
 // StringEnd gives the index after the string whose opening quote is at i.
 func StringEnd(json string, i int) int {
-	for i++; ; i++ {
-		for ; i+8 <= len(json); i += 8 {
-			if found := MarkQuoteOrBackslash(Word(json[i : i+8])); found != 0 {
-				i += FirstMarked(found)
-				break
-			}
+	for i++; i+8 <= len(json); i += 8 {
+		found := MarkQuoteOrBackslash(Word(json[i : i+8]))
+		if found == 0 {
+			continue
 		}
-		switch json[i] {
-		case '"':
+		i += FirstMarked(found)
+		if json[i] == '"' {
 			return i + 1
-		case '\\':
+		}
+		return escapedEnd(json, i)
+	}
+	return tailEnd(json, i)
+}
+
+// escapedEnd is StringEnd from a backslash at i. It does not stop at each escape, since JSON inside a string has one
+// every few bytes.
+func escapedEnd(json string, i int) int {
+	// carried marks a word's first byte, if the word before has ended with the start of an escape.
+	var carried uint64
+	for ; i+8 <= len(json); i += 8 {
+		word := Word(json[i : i+8])
+		starts := markEvery(word, '\\')
+		escaped := starts<<8 | carried
+		for starts&escaped != 0 {
+			// The first backslash that is itself escaped starts nothing.
+			doubled := starts & escaped
+			starts &^= doubled & -doubled
+			escaped = starts<<8 | carried
+		}
+		quotes := markEvery(word, '"') &^ escaped
+		if quotes != 0 {
+			return i + FirstMarked(quotes) + 1
+		}
+		carried = starts >> 56
+	}
+	if carried != 0 {
+		i++
+	}
+	return tailEnd(json, i)
+}
+
+// tailEnd is StringEnd from i, byte by byte, for the end of a text where no whole word is left.
+func tailEnd(json string, i int) int {
+	for ; json[i] != '"'; i++ {
+		if json[i] == '\\' {
 			i++
 		}
 	}
+	return i + 1
 }
 
 // Key gives the text of the key whose opening quote is at i, and the index of the colon after it.

@@ -29,6 +29,14 @@ func MarkByte(word uint64, b byte) uint64 {
 	return (differences - Ones) &^ differences & Highs
 }
 
+// markEvery marks exactly the bytes of a word that equal b. The sum sets a byte's high bit if any of its lower seven
+// bits differ, and cannot carry into the next byte.
+func markEvery(word uint64, b byte) uint64 {
+	const lows = 0x7f * Ones
+	differences := word ^ Ones*uint64(b)
+	return ^(differences&lows + lows | differences) & Highs
+}
+
 // MarkQuoteOrBackslash is MarkByte for " and \ at once. Only the first mark can be trusted.
 func MarkQuoteOrBackslash(word uint64) uint64 {
 	return ((word ^ Ones*'"' - Ones) | (word ^ Ones*'\\' - Ones)) &^ word & Highs
