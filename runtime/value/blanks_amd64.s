@@ -73,8 +73,8 @@ quoted:
 	LEAQ 1(DI)(DX*1), R15
 	MOVB $0x22, -1(R15)
 
-	// Copy up to the first byte that would need a closer look, and go on only if that is past the text. As signed
-	// numbers, both control characters and bytes beyond ASCII are less than a space.
+	// Copy the text, and give up at a byte that would need a closer look. As signed numbers, both control characters
+	// and bytes beyond ASCII are less than a space.
 text:
 	MOVOU    (SI)(AX*1), X0
 	MOVOU    X0, (R15)(AX*1)
@@ -86,16 +86,20 @@ text:
 	POR      X2, X0
 	POR      X1, X0
 	PMOVMSKB X0, R11
-	ORL      $(1<<const_vectorSize), R11
-	BSFL     R11, R11
-	ADDQ     R11, AX
+	ADDQ     $const_vectorSize, AX
 	CMPQ     AX, CX
-	JGE      plain
-	CMPL     R11, $const_vectorSize
-	JEQ      text
+	JGE      last
+	TESTL    R11, R11
+	JZ       text
 	JMP      done
 
-plain:
+	// In the last vector, such a byte does no harm if it lies past the text.
+last:
+	ORL  $(1<<const_vectorSize), R11
+	BSFL R11, R11
+	LEAQ -const_vectorSize(AX)(R11*1), AX
+	CMPQ AX, CX
+	JLT  done
 	MOVB $0x22, (R15)(CX*1)
 	LEAQ 2(DX)(CX*1), R8
 	JMP  filled

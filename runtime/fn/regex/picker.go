@@ -9,19 +9,22 @@ import (
 // Picker gives some fields of parse_regex's result without building the record. It is for one worker.
 type Picker struct {
 	regex *pattern.Pattern
-	// groups has, for each wanted field, the numbers of the groups that bear its name.
-	groups  [][]int
-	offsets []int
-	parts   value.Parts
+	// captures has the groups that bear the name of a wanted field.
+	captures []capture
+	offsets  []int
+	parts    value.Parts
 }
+
+// capture links a group of the pattern to a wanted field. Several groups may have the same name.
+type capture struct{ group, field int }
 
 // NewPicker takes paths of one key each: the name of a group, which need not exist.
 func NewPicker(wanted []scan.Path, regex *pattern.Pattern) *Picker {
-	p := &Picker{regex: regex, offsets: regex.NewOffsets(), groups: make([][]int, len(wanted)), parts: value.NewParts(len(wanted))}
+	p := &Picker{regex: regex, offsets: regex.NewOffsets(), parts: value.NewParts(len(wanted))}
 	for i, path := range wanted {
 		for group, name := range regex.SubexpNames() {
 			if name != "" && name == path[0] {
-				p.groups[i] = append(p.groups[i], group)
+				p.captures = append(p.captures, capture{group: group, field: i})
 			}
 		}
 	}
@@ -40,16 +43,17 @@ func (p *Picker) Pick(c *value.Context, v value.Value) []value.Value {
 	if !found {
 		return p.parts.Values
 	}
-	for i, numbers := range p.groups {
-		for _, group := range numbers {
-			switch {
-			case match[2*group] < 0:
-			case p.parts.Values[i].Exists():
-				p.parts.Values[i] = groups(c, p.regex, s, match).Field(p.regex.SubexpNames()[group])
-			default:
-				p.parts.Values[i] = value.String(s[match[2*group]:match[2*group+1]])
-			}
+	values := p.parts.Values
+	for _, each := range p.captures {
+		start, end := match[2*each.group], match[2*each.group+1]
+		picked := &values[each.field]
+		switch {
+		case start < 0:
+		case picked.Exists():
+			*picked = groups(c, p.regex, s, match).Field(p.regex.SubexpNames()[each.group])
+		default:
+			*picked = value.String(s[start:end])
 		}
 	}
-	return p.parts.Values
+	return values
 }
