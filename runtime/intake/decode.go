@@ -68,8 +68,6 @@ type decoding struct {
 	tally, passed telemetry.Tally
 	bytes         int64
 	matches       []int64
-	// reported is the number of records that have been moved from tally to the metrics.
-	reported int64
 	// sizes has the bytes of the records for each source type.
 	sizes telemetry.TypeTally
 	// stored finds the source types of the events that come back from a disk buffer or a Kafka topic.

@@ -120,14 +120,10 @@ func (d *decoding) refuseMessage(m *driver.Message) {
 	d.refuse(0, m.Payload, m.Fault, way)
 }
 
-// recordsRead counts all records that the decoding has met.
-func (d *decoding) recordsRead() int64 { return d.reported + d.tally.Received }
-
 // reportCounts adds the counts so far to the metrics. It runs whenever events are sent on, so that no component
 // downstream shows more than its source has received, even while that waits in the middle of a large input.
 func (d *decoding) reportCounts() {
 	source := d.intake.component
-	d.reported += d.tally.Received
 	if d.intake.source.Spooled {
 		d.tally.Received = 0 // they were counted on their way to the disk
 	}

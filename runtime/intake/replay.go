@@ -137,6 +137,8 @@ func (r *returns) work(d *decoding) {
 	d.worker.Begin(r.root, r.ticket)
 	d.chunk = 0
 	d.shift = 0
+	// The counts tell what has become of each letter, so they stay in the decoding until the last one.
+	d.worker.BeforeSending = nil
 	unwrapping, canUnwrap := d.intake.source.Driver.(driver.Unwrapping)
 	for _, letter := range r.letters {
 		d.replay.arrived = letter.Way.Arrived
@@ -161,6 +163,7 @@ func (r *returns) work(d *decoding) {
 	}
 	d.replay.arrived = time.Time{}
 	clear(d.sizes[:]) // the records were counted when they first came
+	d.worker.BeforeSending = d.reportCounts
 	d.finish()
 }
 
@@ -217,9 +220,9 @@ func (d *decoding) returnToSource(letter *flow.Returned, line int64, record stri
 	case letter.IsDecoded:
 		d.returnDecoded(letter, line, record)
 	default:
-		before := d.recordsRead()
+		before := d.tally.Received
 		d.decodeAgain(chosen, line, record)
-		if d.recordsRead() == before {
+		if d.tally.Received == before {
 			letter.Refuse("the source's format finds no record in it")
 		}
 	}
