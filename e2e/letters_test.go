@@ -98,8 +98,9 @@ func TestLettersAreScrubbedOrWithheld(t *testing.T) {
 			kept: []string{"sources.in [] " + cut},
 		},
 		"masked unread": {
-			steps: `{set: m: "int(n)"}, {set: password: "'***'"}`, input: record,
-			sent: []string{`pipelines.a [] {"card":"4111111111111111","n":"x"}`},
+			steps: `{set: m: "int(n)"}, {set: password: "'***'"}`, input: record + "\n" + cut,
+			sent: []string{`pipelines.a [] {"card":"4111111111111111","n":"x"}`, "sources.in [] withheld"},
+			kept: []string{"sources.in [] " + cut},
 		},
 		"masked if it is there": {
 			steps: `{set: m: "int(n)"}, {if: "password != null", then: [{set: password: "'***'"}]}`, input: record,

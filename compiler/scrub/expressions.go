@@ -1,6 +1,8 @@
 package scrub
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/pipec-dev/pipec/compiler/expr"
@@ -32,12 +34,17 @@ func Reads(spec *model.Spec, root model.Root) bool {
 	})
 }
 
-// hashes reports whether an expression calls a hash function.
-func hashes(e *model.Expr) bool {
-	return slices.ContainsFunc(nodesOf([]*model.Expr{e}), func(node model.Node) bool {
-		call, isCall := node.(model.Call)
-		return isCall && expr.RowOf(call).Hashes
-	})
+// knownKeys gives the keys of a record that is written out or constant, and nil for any other expression.
+func knownKeys(record *model.Expr) []string {
+	switch node := record.Root.(type) {
+	case model.RecordOf:
+		return node.Keys
+	case model.Const:
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(node.JSON), &fields) // another kind of constant has no keys
+		return slices.Sorted(maps.Keys(fields))
+	}
+	return nil
 }
 
 // expressionsOf gives a step's own expressions, leaving out the steps nested in it. An optional expression may be nil.

@@ -20,7 +20,7 @@ type Rules struct {
 	Only    []model.Path
 	// Without has paths to remove.
 	Without []model.Path
-	// Overwritten has more paths to remove: those that are set to a constant. Most records do not have them.
+	// Overwritten has more paths to remove: those whose old value the steps replace. Most records do not have them.
 	Overwritten []model.Path
 	Redactions  []*model.Redact
 	// Withholds says that the scrubbed record still shows something that the steps hide.
@@ -31,7 +31,7 @@ type Rules struct {
 func Of(steps []model.Step) Rules {
 	var w way
 	w.steps(steps, view{})
-	rules := Rules{Redactions: w.redactions, Withholds: w.masks || w.exposes && Hides(steps) || hidesInSummaries(steps)}
+	rules := Rules{Redactions: w.redactions, Withholds: w.exposes && Hides(steps) || hidesInSummaries(steps)}
 	for _, path := range w.drops {
 		isRemovable := !w.isRead(path) && !hasIndex(path) // dropping by index again would take another element
 		if isRemovable {
@@ -52,13 +52,27 @@ func Of(steps []model.Step) Rules {
 		}
 		rules.Only = append(rules.Only, countedLists(w.drops, rules.Only)...)
 	}
-	for _, path := range w.constants {
-		wouldStay := !rules.Selects || slices.ContainsFunc(rules.Only, func(kept model.Path) bool { return overlap(kept, path) })
-		if wouldStay && !w.isRead(path) {
-			rules.Overwritten = append(rules.Overwritten, path)
+	rules.hideOverwritten(&w, slices.ContainsFunc(model.Flatten(steps), masks))
+	return rules
+}
+
+// hideOverwritten removes the old value of each field that is set to a constant, unless a replay needs it. If the steps
+// mask something, that goes for every overwritten field, and one that a replay needs makes the record withheld.
+func (r *Rules) hideOverwritten(w *way, isMasking bool) {
+	paths := w.constants
+	if isMasking {
+		paths = w.overwritten
+	}
+	for _, path := range paths {
+		wouldStay := !r.Selects || slices.ContainsFunc(r.Only, func(kept model.Path) bool { return overlap(kept, path) })
+		switch {
+		case !wouldStay:
+		case w.isRead(path) || hasIndex(path):
+			r.Withholds = r.Withholds || isMasking
+		default:
+			r.Overwritten = append(r.Overwritten, path)
 		}
 	}
-	return rules
 }
 
 // countedLists gives the kept lists from which a step drops an element by its index. The letter must keep them whole:
@@ -74,7 +88,8 @@ func countedLists(drops, kept []model.Path) (lists []model.Path) {
 	return lists
 }
 
-// Hides reports whether any of some steps removes something or uses a secret.
+// Hides reports whether any of some steps removes or masks something, or uses a secret. If none does, nothing is
+// withheld.
 func Hides(steps []model.Step) bool { return slices.ContainsFunc(model.Flatten(steps), hides) }
 
 // hidesInSummaries reports whether steps behind a summarize hide something, which may be a value of the record.
@@ -86,6 +101,9 @@ func hidesInSummaries(steps []model.Step) bool {
 }
 
 func hides(step model.Step) bool {
+	if masks(step) {
+		return true
+	}
 	switch step := step.(type) {
 	case *model.Drop, *model.Select, *model.Replace, *model.Redact:
 		return true

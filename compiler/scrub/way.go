@@ -10,10 +10,8 @@ import (
 type way struct {
 	reads []read
 	drops []model.Path
-	// constants has the fields that are set to a constant.
-	constants []model.Path
-	// masks says that an expression reads a field, and a step then puts a constant or a hash in its place.
-	masks bool
+	// overwritten has the fields that a step replaces, and constants those of them that it sets to a constant.
+	overwritten, constants []model.Path
 	// selections has the paths that each select keeps.
 	selections [][]model.Path
 	// redactions has the redact steps that come before the first output.
@@ -65,8 +63,7 @@ func (w *way) step(step model.Step, v view) view {
 	case *model.Rename:
 		return w.rename(step, v)
 	case *model.Merge:
-		literal, _ := step.Record.Root.(model.RecordOf)
-		for _, key := range literal.Keys {
+		for _, key := range knownKeys(step.Record) {
 			w.overwrite(model.Path{{Key: key}})
 		}
 	case *model.Unroll:
@@ -131,8 +128,12 @@ func (w *way) output(v view) {
 // overwrite notes that a step replaces a field. If a step has read the old value, the letter must keep that, and so
 // shows what the steps hide.
 func (w *way) overwrite(path model.Path) {
+	if isTag(path) {
+		return
+	}
+	w.overwritten = append(w.overwritten, path)
 	wasRead := slices.ContainsFunc(w.reads, func(r read) bool { return !r.isOutput && r.sees(path) })
-	w.exposes = w.exposes || wasRead && !isTag(path)
+	w.exposes = w.exposes || wasRead
 }
 
 func (w *way) drop(path model.Path, v view) view {
@@ -148,29 +149,13 @@ func (w *way) set(step *model.Set, v view) view {
 			continue
 		}
 		w.overwrite(field.Target.Path)
-		w.mask(field)
+		_, isConstant := field.Value.Root.(model.Const)
+		if isConstant && !isTag(field.Target.Path) {
+			w.constants = append(w.constants, field.Target.Path)
+		}
 		v = v.without(field.Target.Path)
 	}
 	return v
-}
-
-// mask notes an assignment that may be meant to hide a field's old value, as `password: "'***'"` and
-// `user: "sha256(user)"` are.
-func (w *way) mask(assignment model.Assignment) {
-	path := assignment.Target.Path
-	if isTag(path) {
-		return
-	}
-	_, isConstant := assignment.Value.Root.(model.Const)
-	if isConstant && !hasIndex(path) {
-		w.constants = append(w.constants, path)
-	}
-	isReadByName := slices.ContainsFunc(w.reads, func(r read) bool {
-		return !r.isOutput && slices.Equal(r.path, path) && r.sees(path)
-	})
-	if isReadByName && (isConstant || hashes(assignment.Value)) {
-		w.masks = true
-	}
 }
 
 func (w *way) rename(step *model.Rename, v view) view {

@@ -18,14 +18,14 @@ type Redaction interface {
 type Rules struct {
 	// Only, if not nil, has the fields that may stay. Without, if not nil, has those that must go.
 	Only, Without *value.Selection
-	// Overwritten, if not nil, has the fields that the steps set to a constant. Their old values must go too.
+	// Overwritten, if not nil, has the fields that the steps replace or mask. Their old values must go too.
 	Overwritten *value.Selection
 	Redactions  []Redaction
 	// Withholds says that the record is not fit for the dead letters' sink even then.
 	Withholds bool
 }
 
-// applyTo reports whether an event must be scrubbed. Constants are mostly set in new fields, so they alone do not
+// applyTo reports whether an event must be scrubbed. Most records lack the Overwritten fields, so those alone do not
 // keep a letter from showing its record exactly as it arrived.
 func (r *Rules) applyTo(w *event.Workspace, json string) bool {
 	if r == nil {
