@@ -31,6 +31,7 @@ sources: plain: {driver: "file", path: "plain.json"}
 pipelines: a: [{from: "tokyo"}, {publish: "all"}]
 pipelines: b: [{from: "plain"}, {publish: "all"}]
 pipelines: c: [{subscribe: "all"}, {fork: [{to: "otlp"}]}, {to: "syslog"}]
+pipelines: d: [{subscribe: "all"}, {where: "has(rare)"}, {summarize: n: "count()", by: ["time"]}, {to: "otlp"}]
 topics: all: {}
 sinks: otlp: {driver: "otlp", url: {env: "COLLECTOR"}}
 sinks: syslog: {driver: "syslog", address: {env: "RELAY"}}`)

@@ -3,7 +3,9 @@ package address
 
 import (
 	"net"
+	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,19 +33,30 @@ func isPort(text string) bool {
 	return err == nil && number > 0
 }
 
+var (
+	hostName    = regexp.MustCompile(`^[^\s,./]+(\.[^\s,./]+)*\.?$`)
+	fourNumbers = regexp.MustCompile(`^\d+(\.\d+){3}$`)
+)
+
+func isHost(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil || hostName.MatchString(text) && !fourNumbers.MatchString(text)
+}
+
 func isHTTPURL(text string) bool {
 	address, err := url.Parse(text)
 	if err != nil {
 		return false
 	}
 	isHTTP := address.Scheme == "http" || address.Scheme == "https"
-	return isHTTP && address.Hostname() != "" && (address.Port() == "" || isPort(address.Port()))
+	hasSecondScheme := strings.HasSuffix(address.Host, ":") && strings.HasPrefix(address.Path, "//")
+	return isHTTP && !hasSecondScheme && isHost(address.Hostname()) && (address.Port() == "" || isPort(address.Port()))
 }
 
 func isHostAndPort(text string) bool {
 	host, port, err := net.SplitHostPort(text)
 	isServiceName := port != "" && port[0] >= 'a' && port[0] <= 'z'
-	return err == nil && host != "" && (isPort(port) || isServiceName)
+	return err == nil && isHost(host) && (isPort(port) || isServiceName)
 }
 
 // isBrokerList accepts a broker without a port, for which the Kafka client takes 9092.

@@ -112,12 +112,16 @@ func (t *typer) inZone(row function.Function, v value, local *regexp.Regexp) val
 
 // timeInZone is inZone for a value that is known to be meant as a time. It warns where the zone cannot be known.
 func (t *typer) timeInZone(row function.Function, v value, local *regexp.Regexp) value {
+	t.doubtLostZone(v, local)
+	return t.inZone(row, v, local)
+}
+
+func (t *typer) doubtLostZone(v value, local *regexp.Regexp) {
 	if t.zones.areMixedUp() && !v.typ.IsTime() && v.mayMatch(local) {
 		doubt := t.doubtf(diag.TypeMismatch, v.at, "if %s has no offset, it is taken for UTC: the events here come from sources with different time zones, "+
 			"and no longer tell from which", t.text(v.at))
 		doubt.Help = fmt.Sprintf("call parse_time on it before the summarize or the Kafka topic, or write parse_time(%s, '', 'UTC')", t.text(v.at))
 	}
-	return t.inZone(row, v, local)
 }
 
 // orderedInZone gives an operand of <, <=, > or >= with the source's zone applied, if it may be compared with a time.
@@ -149,7 +153,12 @@ func (c Checker) ZonedField(name model.Text, scope Scope) *model.Expr {
 		return nil
 	}
 	e := &model.Expr{Source: name}
-	c.run(e, scope, false, func(t *typer, v *value) { *v = t.inZone(function.WithOffset, *v, localTime) })
+	c.run(e, scope, false, func(t *typer, v *value) {
+		t.doubtLostZone(*v, localTime)
+		// The events that reach a sink directly still tell their source. The others get no zone.
+		t.zones = &Zones{bySource: t.zones.bySource}
+		*v = t.inZone(function.WithOffset, *v, localTime)
+	})
 	_, isZoned := e.Root.(model.Call)
 	if !isZoned {
 		return nil

@@ -37,4 +37,7 @@ func (l *loader) checkAddress(n *node, form address.Form) {
 	}
 	mistake := l.refuse(n.text.Pos, "%s must be %s", n.path(), form.Description)
 	mistake.Help = `write it as "` + form.Example + `"`
+	if form.IsValid("https://" + text) {
+		mistake.Help = "start it with https://, or with http:// if the server has no TLS"
+	}
 }

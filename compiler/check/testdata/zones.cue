@@ -10,5 +10,7 @@ pipelines: {
 	epoch: [{subscribe: "all"}, summary, {set: n: "to_epoch(t, 's')"}, {to: "out"}] // warning type-mismatch "taken for UTC"
 	recent: [{subscribe: "all"}, summary, {where: "t > now()"}, {to: "out"}] // warning type-mismatch "taken for UTC"
 	key: [{subscribe: "all"}, summary, {deduplicate: ["t"], within: "1m", time: "t"}, {to: "out"}] // warning type-mismatch "taken for UTC"
+	found: [{subscribe: "all"}, {summarize: time: "first(t)"}, {to: "far"}]
 	parsed: [{subscribe: "all"}, summary, {where: "parse_time(t, '', 'UTC') > now() and t > t"}, {to: "out"}]
 }
+sinks: far: {driver: "otlp", url: "https://far"} // warning type-mismatch "taken for UTC"
