@@ -167,7 +167,9 @@ var podScenarios = map[string]func(n *node){
 	"a pod's lines wait for its labels, also once it is deleted": func(n *node) {
 		job := podOf("job", "batch")
 		n.print(job, "done")
+		n.api.Put(podOf("web", "web"))
 		defer n.Start().Stop()
+		n.awaitSaved("web") // only a watch tells of a deleted pod, so the list must be over
 		Await(n.t, "the file to be found", func() bool { return len(n.Lines("state/sources.in/files.positions")) > 0 })
 		Must(n.t, os.RemoveAll(n.Path("pods/"+job.Folder())))
 		n.api.Put(job)
