@@ -2,10 +2,13 @@ package e2e_test
 
 import (
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	. "github.com/pipec-dev/pipec/internal/programtest"
+	"github.com/pipec-dev/pipec/internal/standin"
 )
 
 func TestSinksThatFindATimeApplyItsSourcesZone(t *testing.T) {
@@ -50,4 +53,40 @@ sinks: syslog: {driver: "syslog", address: {env: "RELAY"}}`)
 		}
 	}
 	EqualUnordered(t, collector.Lines("out"), records)
+}
+
+func TestClickHouseColumnsApplyTheSourcesZone(t *testing.T) {
+	t.Parallel()
+	inserts := make(chan string, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		wasQuestion := standin.DescribeClickHouse(w, request, "at DateTime64(3, 'UTC')", "n Nullable(UInt32)")
+		if !wasQuestion {
+			inserts <- unpacked(request.Body)
+		}
+	}))
+	defer server.Close()
+
+	p := Build(t, `sources: tokyo: {driver: "stdin", timezone: "Asia/Tokyo"}
+sources: plain: {driver: "file", path: "plain.json"}
+pipelines: a: [{from: "tokyo"}, {publish: "all"}]
+pipelines: b: [{from: "plain"}, {publish: "all"}]
+pipelines: c: [{subscribe: "all"}, {select: ["at"]}, {to: "out"}]
+pipelines: d: [{subscribe: "all"}, {where: "has(rare)"}, {summarize: n: "count()", by: ["at"]}, {select: ["at", "n"]}, {to: "out"}]
+topics: all: {}
+sinks: out: {driver: "clickhouse", url: {env: "PEER"}, table: "logs"}`)
+	p.Env = []string{"PEER=" + server.URL}
+	p.Append("plain.json", `{"at":"2026-01-10T12:00:00"}`)
+	p.Run(strings.NewReader(`{"at":"2026-01-11T12:00:00","rare":true}`))
+
+	server.Close()
+	close(inserts)
+	var rows []string
+	for insert := range inserts {
+		rows = append(rows, Lines(insert)...)
+	}
+	EqualUnordered(t, rows, []string{`{"at":"2026-01-10T12:00:00Z"}`, `{"at":"2026-01-11T03:00:00Z"}`})
+	letters := p.Lines(DeadLetters)
+	if len(letters) != 1 || !strings.Contains(letters[0], "no longer tells whose timezone applies") {
+		t.Errorf("want one dead letter, for the summary, but got %q", letters)
+	}
 }

@@ -14,4 +14,4 @@ package schema
 	password?: #Secret
 	// Authorities and a client certificate for `https`.
 	tls?: #TLS
-} @driver(package=sink/clickhouse)
+} @driver(package=sink/clickhouse, zoned)

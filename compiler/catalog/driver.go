@@ -18,6 +18,8 @@ func Driver(key *Key) *model.Driver {
 			options[name] = value
 		case name == "typed":
 			driver.IsTyped = true
+		case name == "zoned":
+			driver.IsZoned = true
 		default:
 			driver.Arrival = model.Arrival(name)
 		}

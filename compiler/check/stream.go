@@ -121,6 +121,7 @@ func (c *checker) typeSinks() {
 		}
 		c.typeSettings(sink.Config, s.Scope)
 		c.addZonedTime(sink, s.Scope)
+		addZone(sink, s.Zones)
 		c.checkDestinationNames(sink, s.Event)
 		c.result.Sinks[sink.Name] = s.Event
 		if sink.TakesColumns() {
@@ -138,6 +139,18 @@ func (c *checker) addZonedTime(sink *model.Sink, scope expr.Scope) {
 	zoned := c.ZonedField(model.Text{Value: sink.Driver.TimeField, Pos: sink.Pos}, scope)
 	if zoned != nil {
 		sink.Config = append(sink.Config, model.Setting{Key: "zoned_time", Pos: sink.Pos, Value: zoned})
+	}
+}
+
+// addZone gives a sink that may find times in any field a setting for the timezone of each event's source.
+func addZone(sink *model.Sink, zones *expr.Zones) {
+	if sink.Driver == nil || !sink.Driver.IsZoned {
+		return
+	}
+	zone := zones.OfEvent()
+	if zone != nil {
+		name := &model.Expr{Source: model.Text{Value: "timezone", Pos: sink.Pos}, Root: zone}
+		sink.Config = append(sink.Config, model.Setting{Key: "zone", Pos: sink.Pos, Value: name})
 	}
 }
 

@@ -54,7 +54,7 @@ func TestEachDriversKeysAreTheFieldsOfItsConfig(t *testing.T) {
 		if catalog.Driver(key).TimeField != "" {
 			keys = append(keys, "zonedtime")
 		}
-		if folder == "source/syslog" {
+		if folder == "source/syslog" || catalog.Driver(key).IsZoned {
 			keys = append(keys, "zone") // it is the source's timezone
 		}
 		for field := range imported()[runtimeDir+folder].Scope().Lookup("Config").Type().Underlying().(*types.Struct).Fields() {

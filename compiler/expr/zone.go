@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -164,6 +165,26 @@ func (c Checker) ZonedField(name model.Text, scope Scope) *model.Expr {
 		return nil
 	}
 	return e
+}
+
+// OfEvent gives an expression for the name of an event's zone, or nil if no source has one. Where the zones differ,
+// its value is null for an event that no longer tells its source.
+func (z *Zones) OfEvent() model.Node {
+	if z == nil {
+		return nil
+	}
+	stated := Zones{bySource: map[string]string{}}
+	for source, zone := range z.bySource {
+		stated.bySource[source] = cmp.Or(zone, "UTC")
+	}
+	names := stated.names()
+	switch {
+	case len(names) > 1:
+		return model.Member{Of: stated.table(), Key: model.Field{Root: model.SourceName}}
+	case z.names()[0] == "":
+		return nil
+	}
+	return model.Const{JSON: types.Quote(names[0])}
 }
 
 // eachChoiceInZone applies a zone to each operand that ?? or ?: may choose. An OCSF map moves a field that it reads

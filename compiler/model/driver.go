@@ -36,6 +36,8 @@ type Driver struct {
 	// TimeField is the field from which a sink takes an event's time by itself, or "". Its Config then has a field
 	// ZonedTime, for that time with the source's timezone applied.
 	TimeField string
+	// IsZoned says that a sink may find times in any field. Its Config then has a field Zone, for the source's timezone.
+	IsZoned bool
 	// IsTyped says that a sink's Config has a field Event, for the type of its events.
 	IsTyped bool
 	// Package is the driver's folder under runtime/.

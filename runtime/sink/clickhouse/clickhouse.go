@@ -19,6 +19,7 @@ import (
 	"github.com/pipec-dev/pipec/runtime/setting"
 	"github.com/pipec-dev/pipec/runtime/sink/internal/post"
 	"github.com/pipec-dev/pipec/runtime/sqlname"
+	"github.com/pipec-dev/pipec/runtime/template"
 )
 
 // Config is the sink's keys.
@@ -26,6 +27,9 @@ type Config struct {
 	URL, Database, Table string
 	Username, Password   secret.Secret
 	TLS                  *setting.TLS
+	// Zone is no key. It gives the timezone of an event's source, or null if the event no longer tells its source.
+	// It cannot fail, and is nil if no source has a timezone.
+	Zone *template.Expr
 }
 
 // Sink implements driver.Remote.

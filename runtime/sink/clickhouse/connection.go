@@ -74,6 +74,7 @@ func newConnection(s *Sink, w *driver.Output) *connection {
 	c := &connection{sink: s, packer: packing.Choose("gzip", "").NewPacker(), nonce: rand.Text()}
 	c.Batcher = post.Batcher{Output: w, MaxBytes: largestInsert, MaxItems: mostRows, Encode: c.encode, Send: c.insert}
 	c.rows.context = &w.Context
+	c.rows.hasZones = s.config.Zone != nil
 	return c
 }
 
@@ -146,6 +147,9 @@ func (c *connection) ask(ctx context.Context, query string) ([][]string, error) 
 }
 
 func (c *connection) encode(dst []byte, e *event.Event) ([]byte, post.Label) {
+	if c.sink.config.Zone != nil {
+		c.rows.zone = c.sink.config.Zone.Eval(c.rows.context, e)
+	}
 	withRow, problem := c.rows.appendRow(dst, e.JSON)
 	if problem != "" {
 		c.Output.Reject(e, problem)

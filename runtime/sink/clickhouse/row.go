@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/column"
 	"github.com/pipec-dev/pipec/runtime/driver"
+	"github.com/pipec-dev/pipec/runtime/fn/times"
 	"github.com/pipec-dev/pipec/runtime/lex"
 	"github.com/pipec-dev/pipec/runtime/value"
 )
@@ -17,6 +18,9 @@ type rowWriter struct {
 	context *value.Context
 	// ignoresDefaults says that the server gives an absent column a zero, whatever its DEFAULT is.
 	ignoresDefaults bool
+	// hasZones says that a source has a timezone. zone is then the current event's, as Config.Zone gives it.
+	hasZones bool
+	zone     value.Value
 
 	// row is the output, which ends in the row that is being written. rest is the JSON object for that row's column
 	// _rest, which collects the fields that have no column.
@@ -175,13 +179,20 @@ func (w *rowWriter) writeValue(t *dataType, json string) *misfit {
 }
 
 func (w *rowWriter) writeScalar(t *dataType, json string) *misfit {
+	needsZone := w.hasZones && t.dependsOnZone(json)
+	lacksZone := needsZone && w.zone.IsNull()
+	if needsZone {
+		json = w.context.Encode(times.KeyWithOffset(w.context, value.JSON(json), w.zone))
+	}
 	row, fits := t.scalar(w.context, w.row, json)
 	switch {
-	case fits:
+	case fits && !lacksZone:
 		w.row = row
 	case t.isNullable && w.table.rest != nil:
 		w.row = append(w.row, "null"...)
 		w.nulled++
+	case lacksZone:
+		return &misfit{problem: "has no offset, and the event no longer tells whose timezone applies: call parse_time before the summarize or the Kafka topic"}
 	default:
 		bad := doesNotFit(t)
 		bad.problem += ": " + t.whyNot(w.context, json)

@@ -73,6 +73,34 @@ func TestRows(t *testing.T) {
 	}
 }
 
+func TestTimesWithoutAnOffsetAreInTheSourcesZone(t *testing.T) {
+	tokyo, berlin, lost := value.String("Asia/Tokyo"), value.String("Europe/Berlin"), value.Null()
+	for _, c := range []struct {
+		zone               value.Value
+		column, time, want string
+	}{
+		{tokyo, "DateTime64(3, 'UTC')", `"2026-01-02 03:00:00.5"`, `{"a":"2026-01-01T18:00:00.5Z"}`},
+		{tokyo, "DateTime64(3, 'UTC')", `"2026-01-02T03:00:00Z"`, `{"a":"2026-01-02T03:00:00Z"}`},
+		{tokyo, "DateTime64(3)", `"2026-01-02"`, `{"a":"2026-01-01T15:00:00Z"}`},
+		{tokyo, "DateTime", `"1970-01-01T09:00:07"`, `{"a":7}`},
+		{tokyo, "DateTime", `1767225600`, `{"a":1767225600}`},
+		{tokyo, "Date", `"2026-01-02"`, `{"a":"2026-01-02"}`},
+		{tokyo, "Date", `"2026-01-02T03:00:00"`, `{"a":"2026-01-01"}`},
+		{tokyo, "String", `"2026-01-02T03:00:00"`, `{"a":"2026-01-02T03:00:00"}`},
+		{berlin, "Array(DateTime64(0))", `["2026-01-01T12:00:00","2026-07-01T12:00:00"]`, `{"a":["2026-01-01T11:00:00Z","2026-07-01T10:00:00Z"]}`},
+		{lost, "DateTime('UTC')", `"1970-01-01T00:00:07Z"`, `{"a":7}`},
+		{lost, "DateTime('UTC')", `"2026-01-02T03:00:00"`, `the field "a" has no offset, and the event no longer tells`},
+	} {
+		w := writerFor(t, "a: "+c.column)
+		w.hasZones = true
+		w.zone = c.zone
+		row, problem := w.appendRow(nil, `{"a":`+c.time+`}`)
+		if !strings.HasPrefix(string(row)+problem, c.want) {
+			t.Errorf("%s into %s: got %s%s, want %s", c.time, c.column, row, problem, c.want)
+		}
+	}
+}
+
 func TestRestMustBeAString(t *testing.T) {
 	_, err := newTable([][]string{{"_rest", "JSON(max_dynamic_paths=8)", ""}})
 	if err == nil || driver.IsRefusal(err) || !strings.Contains(err.Error(), "MODIFY COLUMN _rest String") {

@@ -183,6 +183,18 @@ func (t timeType) append(c *value.Context, dst []byte, json string) ([]byte, boo
 	return append(dst, '"'), true
 }
 
+// dependsOnZone reports whether what the type stores for a value differs from one zone to another.
+func (t *dataType) dependsOnZone(json string) bool {
+	switch t.name {
+	case "DateTime", "DateTime64":
+		return lacksOffset(json)
+	case "Date", "Date32":
+		hasTimeOfDay := len(json) > dateEnd+len(`"`)
+		return hasTimeOfDay && lacksOffset(json)
+	}
+	return false
+}
+
 // lacksOffset reports whether the JSON of a time is a date, with or without a time of day, in no zone.
 func lacksOffset(json string) bool {
 	return isDate(json) && !strings.ContainsAny(json[dateEnd:], "+-Zz")
