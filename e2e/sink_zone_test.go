@@ -72,10 +72,13 @@ pipelines: a: [{from: "tokyo"}, {publish: "all"}]
 pipelines: b: [{from: "plain"}, {publish: "all"}]
 pipelines: c: [{subscribe: "all"}, {select: ["at"]}, {to: "out"}]
 pipelines: d: [{subscribe: "all"}, {where: "has(rare)"}, {summarize: n: "count()", by: ["at"]}, {select: ["at", "n"]}, {to: "out"}]
+sources: berlin: {driver: "file", path: "berlin.json", timezone: "Europe/Berlin"}
+pipelines: e: [{from: "berlin"}, {summarize: n: "count()", by: ["at"]}, {select: ["at", "n"]}, {to: "out"}]
 topics: all: {}
 sinks: out: {driver: "clickhouse", url: {env: "PEER"}, table: "logs"}`)
 	p.Env = []string{"PEER=" + server.URL}
 	p.Append("plain.json", `{"at":"2026-01-10T12:00:00"}`)
+	p.Append("berlin.json", `{"at":"2026-01-12T12:00:00"}`)
 	p.Run(strings.NewReader(`{"at":"2026-01-11T12:00:00","rare":true}`))
 
 	server.Close()
@@ -84,9 +87,34 @@ sinks: out: {driver: "clickhouse", url: {env: "PEER"}, table: "logs"}`)
 	for insert := range inserts {
 		rows = append(rows, Lines(insert)...)
 	}
-	EqualUnordered(t, rows, []string{`{"at":"2026-01-10T12:00:00Z"}`, `{"at":"2026-01-11T03:00:00Z"}`})
+	EqualUnordered(t, rows, []string{`{"at":"2026-01-10T12:00:00Z"}`, `{"at":"2026-01-11T03:00:00Z"}`, `{"at":"2026-01-12T11:00:00Z","n":1}`})
 	letters := p.Lines(DeadLetters)
 	if len(letters) != 1 || !strings.Contains(letters[0], "no longer tells whose timezone applies") {
-		t.Errorf("want one dead letter, for the summary, but got %q", letters)
+		t.Errorf("want one dead letter, for the summary of two zones, but got %q", letters)
 	}
+}
+
+func TestBufferedEventsOfARenamedSourceKeepItsZone(t *testing.T) {
+	t.Parallel()
+	const spec = `sources: NAME: {driver: "file", path: "tokyo.json", watch: "1s", timezone: "Asia/Tokyo"}
+sources: plain: {driver: "file", path: "plain.json", watch: "1s"}
+pipelines: a: [{from: "NAME"}, {publish: "all"}]
+pipelines: b: [{from: "plain"}, {publish: "all"}]
+pipelines: c: [{subscribe: "all", buffer: "disk"}, {set: at: "parse_time(at)"}, {to: "out"}]
+topics: all: {}
+sinks: out: {driver: "http", url: {env: "SINK"}}
+`
+	p, sink := Build(t, strings.ReplaceAll(spec, "NAME", "old")), startReceiver(t)
+	p.Env = []string{"SINK=" + sink.url()}
+	p.Append("tokyo.json", `{"at":"2026-01-11T12:00:00"}`+"\n")
+	sink.SetDown(true)
+	run := p.Start()
+	run.AwaitLog("will keep trying")
+	run.Stop()
+
+	sink.SetDown(false)
+	run = redeploy(t, p, strings.ReplaceAll(spec, "NAME", "new")+`renamed: "sources.old": "sources.new"`).Start()
+	Await(t, "the buffered event", func() bool { return len(sink.received()) > 0 })
+	run.Stop()
+	EqualUnordered(t, sink.received(), []string{`{"at":"2026-01-11T03:00:00Z"}`})
 }

@@ -50,6 +50,9 @@ func (c *checker) typeSources() {
 		for _, parser := range c.parsersOf(f) {
 			format := cmp.Or(parser.Format, &source.Format)
 			zones := expr.ZoneOf(source.Name, cmp.Or(parser.Timezone.Value, source.Timezone.Value))
+			if format.Value == "syslog" {
+				zones.MarkApplied()
+			}
 			inputs[parser] = append(inputs[parser], expr.Scope{Event: c.inputType(source, *format), Meta: f.meta, Raw: rawType, Zones: zones})
 			allTags[types.Quote(parser.Name)] = true
 		}
@@ -228,7 +231,14 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 		return unknownStream
 	}
 	noteOCSFParser(parser)
+	zones := s.Zones
+	reported := len(*c.Diags)
 	after := (&typer{checker: c}).steps(parser.Steps, &s)
+	stepsAreSound := len(*c.Diags) == reported
+	if stepsAreSound && parser.Timezone.Value != "" && zones != nil && !zones.WasApplied() {
+		c.unused(parser.Timezone.Pos, "this timezone has no effect: it applies only in the parser's steps, and they read no time").Help =
+			`read the time here, as in {set: time: "parse_time(time)"}, or move timezone to the source, where it also applies in pipelines and sinks`
+	}
 	if after == nil {
 		return s // every event fails, so any type would be true
 	}

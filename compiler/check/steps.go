@@ -156,7 +156,7 @@ func (t *typer) summarize(step *model.Summarize, s stream) stream {
 	s.Meta = ended
 	s.Raw = ended
 	s.derivations = nil
-	s.Zones = s.Zones.WithoutSources()
+	s.Zones = s.Zones.OfSummaries(t.pipeline.Name)
 	s.Scope = s.WithLocalsOf(expr.Scope{}, expr.EndsAtSummarize, s.Scope)
 	return s.after(changesOf(step))
 }

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,15 +16,32 @@ import (
 
 // Zones says which time zone applies where a call names none. Nil means that none does.
 type Zones struct {
-	// bySource has the zone of each source that the events may come from, or "" for a source without one.
+	// bySource has the zone of each source that the events may come from, or "" for a source without one. The keys are
+	// names at run time, where the source of a summary is its pipeline.
 	bySource map[string]string
 	// isLost says that the events no longer tell which source they came from, as behind summarize or a Kafka topic.
 	isLost bool
+	// wasApplied says that an expression or a format has used the zones.
+	wasApplied bool
 }
 
 // ZoneOf gives the Zones of one source's events. The zone may be empty.
 func ZoneOf(source, zone string) *Zones {
-	return &Zones{bySource: map[string]string{source: zone}}
+	return &Zones{bySource: map[string]string{"sources." + source: zone}}
+}
+
+// MarkApplied notes a use of the zones that is in no expression, such as a format's.
+func (z *Zones) MarkApplied() { z.wasApplied = true }
+
+// WasApplied reports whether anything that was checked with these zones depends on them.
+func (z *Zones) WasApplied() bool { return z.wasApplied }
+
+// OfSummaries gives the Zones of the summaries that a pipeline makes of these events. They keep a zone that all share.
+func (z *Zones) OfSummaries(pipeline string) *Zones {
+	if z == nil || len(z.names()) > 1 {
+		return z.WithoutSources()
+	}
+	return &Zones{bySource: map[string]string{"pipelines." + pipeline: z.names()[0]}}
 }
 
 // WithoutSources gives the Zones of events that no longer tell their source.
@@ -44,8 +60,10 @@ func joinZones(scopes []Scope) *Zones {
 		case all == nil:
 			all = scope.Zones
 		default:
+			wasApplied := all.wasApplied || scope.Zones.wasApplied
 			all = &Zones{bySource: maps.Clone(all.bySource), isLost: all.isLost || scope.Zones.isLost}
 			maps.Copy(all.bySource, scope.Zones.bySource)
+			all.wasApplied = wasApplied
 		}
 	}
 	return all
@@ -58,6 +76,7 @@ func (t *typer) withZone(row function.Function, args []value, at span) []value {
 	if index < len(args) || zones == nil {
 		return args
 	}
+	zones.wasApplied = true
 	names := zones.names()
 	zone := constantValue(types.Quote(names[0]), at)
 	switch {
@@ -67,7 +86,7 @@ func (t *typer) withZone(row function.Function, args []value, at span) []value {
 		t.errorf(diag.TypeMismatch, at, "the events here come from sources with different time zones, and no longer tell from which").Help =
 			"call " + row.Name + " before the summarize or the Kafka topic, or give it a zone: " + row.Signature()
 	case len(names) > 1:
-		zone = value{node: model.Member{Of: zones.table(), Key: model.Field{Root: model.SourceName}}, typ: types.Of(model.String), at: at}
+		zone = value{node: zones.lookup(), typ: types.Of(model.String), at: at}
 	}
 	for len(args) < index {
 		args = append(args, constantValue(`""`, at))
@@ -168,20 +187,16 @@ func (c Checker) ZonedField(name model.Text, scope Scope) *model.Expr {
 }
 
 // OfEvent gives an expression for the name of an event's zone, or nil if no source has one. Where the zones differ,
-// its value is null for an event that no longer tells its source.
+// its value is "" for a source without a zone, and null for an event that no longer tells its source.
 func (z *Zones) OfEvent() model.Node {
 	if z == nil {
 		return nil
 	}
-	stated := Zones{bySource: map[string]string{}}
-	for source, zone := range z.bySource {
-		stated.bySource[source] = cmp.Or(zone, "UTC")
-	}
-	names := stated.names()
+	names := z.names()
 	switch {
 	case len(names) > 1:
-		return model.Member{Of: stated.table(), Key: model.Field{Root: model.SourceName}}
-	case z.names()[0] == "":
+		return z.lookup()
+	case names[0] == "":
 		return nil
 	}
 	return model.Const{JSON: types.Quote(names[0])}
@@ -219,16 +234,10 @@ func (z *Zones) areMixedUp() bool { return z != nil && z.isLost && len(z.names()
 // names gives the distinct zones, sorted.
 func (z *Zones) names() []string { return slices.Compact(slices.Sorted(maps.Values(z.bySource))) }
 
-// table gives a record of the zones, by the names that the sources have at run time.
-func (z *Zones) table() model.Node {
-	named := map[string]string{}
-	for source, zone := range z.bySource {
-		if zone != "" {
-			named["sources."+source] = zone
-		}
-	}
-	text, _ := json.Marshal(named) // strings always encode
-	return model.Const{JSON: string(text)}
+// lookup gives an expression that finds an event's zone by the name of its source.
+func (z *Zones) lookup() model.Node {
+	table, _ := json.Marshal(z.bySource) // strings always encode
+	return model.Member{Of: model.Const{JSON: string(table)}, Key: model.Field{Root: model.SourceName}}
 }
 
 // checkZone reports a constant that names no time zone.

@@ -160,13 +160,13 @@ func (g *Graph) EntranceOfEvents(holder Joinable, push func(*batch.Batch)) Entra
 	}
 }
 
-// NameToday follows the spec's renames from a component's name in an old letter to its present name. A name that is
-// still in use is not changed.
-func (g *Graph) NameToday(name string, renamed []state.Rename) string {
+// NameToday follows the spec's renames from a component's name in a stored letter or event to its present name. A name
+// that is still in use is not changed.
+func (g *Graph) NameToday(name string) string {
 	if g.byName[name] != nil {
 		return name
 	}
-	return cmp.Or(state.HeirOf(name, renamed), name)
+	return cmp.Or(state.HeirOf(name, g.Renamed), name)
 }
 
 // FindSummarizer updates the letter of a summary with the name that its summarize step has in this program. It leaves

@@ -40,6 +40,8 @@ type Graph struct {
 	SourceTypes *telemetry.SourceTypes
 	// DeadLetterPath is the path of the state folder's dead-letter file. It is only shown in the status.
 	DeadLetterPath string
+	// Renamed has the components that take over the state of others.
+	Renamed []state.Rename
 	// These three contexts are the phases of a shutdown, and end in this order:
 	//   - Stopping ends when the sources must stop reading, and the rest begins to drain.
 	//   - GivingUp ends when the sinks must stop retrying, since the time to drain is nearly over.

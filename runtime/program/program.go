@@ -97,6 +97,7 @@ func (p Program) run(args []string) int {
 
 // open wires a graph, and takes the state folder.
 func (p Program) open(g *flow.Graph, local *deadletters.Sink, env *Env, options options) (unlock func(), err error) {
+	g.Renamed = p.Renamed
 	g.DeadLetterPath = local.Path()
 	g.DeadLetterFile(delivery.NewSink(g, "dead_letters", local))
 	p.Wire(g, env)
@@ -109,7 +110,7 @@ func (p Program) open(g *flow.Graph, local *deadletters.Sink, env *Env, options 
 
 func (p Program) serve(ctx context.Context, g *flow.Graph, local *deadletters.Sink, options options) error {
 	env := Env{deployment: options.deployment}
-	config := admin.Config{Address: options.admin, Name: p.Name, Version: version, Replayer: replay.New(g, local, p.Renamed)}
+	config := admin.Config{Address: options.admin, Name: p.Name, Version: version, Replayer: replay.New(g, local)}
 	if os.Getenv(adminToken)+os.Getenv(adminToken+"_FILE") != "" {
 		config.Token = env.Secret(adminToken)
 	}

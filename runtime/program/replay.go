@@ -33,7 +33,7 @@ func (p Program) replay(ctx context.Context, options options) int {
 		return exitFailed
 	}
 	defer unlock()
-	summary, err := replayOnly(ctx, g, replay.New(g, local, p.Renamed), func() { close(inputEnded) })
+	summary, err := replayOnly(ctx, g, replay.New(g, local), func() { close(inputEnded) })
 	if summary.IsFinal {
 		fmt.Fprint(os.Stderr, summary.Text()) // stdout may be a sink
 	}

@@ -12,15 +12,13 @@ import (
 
 	"github.com/pipec-dev/pipec/runtime/flow"
 	"github.com/pipec-dev/pipec/runtime/sink/deadletters"
-	"github.com/pipec-dev/pipec/runtime/state"
 	"github.com/pipec-dev/pipec/runtime/telemetry"
 )
 
 // Replayer makes the replays of a program, one at a time.
 type Replayer struct {
-	graph   *flow.Graph
-	file    *deadletters.Sink
-	renamed []state.Rename
+	graph *flow.Graph
+	file  *deadletters.Sink
 	// exiting is closed when the program has drained or given up, so that no more acknowledgements come.
 	exiting chan struct{}
 	// running is held for reading by each replay.
@@ -28,8 +26,8 @@ type Replayer struct {
 }
 
 // New returns the Replayer of a graph that has not started.
-func New(g *flow.Graph, file *deadletters.Sink, renamed []state.Rename) *Replayer {
-	return &Replayer{graph: g, file: file, renamed: renamed, exiting: make(chan struct{})}
+func New(g *flow.Graph, file *deadletters.Sink) *Replayer {
+	return &Replayer{graph: g, file: file, exiting: make(chan struct{})}
 }
 
 // Close ends any replay, once the graph has run. What was delivered by then leaves the file.

@@ -129,8 +129,8 @@ func (p *Replay) inspect(w *event.Workspace, line deadletters.Line) (stored dead
 	if err != nil {
 		return stored, address, err.Error()
 	}
-	stored.Component = p.graph.NameToday(stored.Component, p.renamed)
-	stored.Origin.Source = p.graph.NameToday(stored.Origin.Source, p.renamed)
+	stored.Component = p.graph.NameToday(stored.Component)
+	stored.Origin.Source = p.graph.NameToday(stored.Origin.Source)
 	if stored.Way.At == deadletter.AtSummary {
 		p.graph.FindSummarizer(&stored)
 	}

@@ -149,8 +149,13 @@ func (r *readLoop) readFrame(size int64) error {
 		input = r.host.State.Input(fmt.Sprint("frame ", r.at.Segment, r.at.Offset, frame.Checksum(header)))
 	}
 	messages := make([]driver.Message, len(records))
+	var origin *event.Origin // a run of records shares one
 	for i, record := range records {
-		record.Origin.Input = input
+		if record.Origin != origin {
+			origin = record.Origin
+			origin.Input = input
+			origin.Source = r.nameToday(origin.Source)
+		}
 		messages[i] = driver.Message{Payload: record.JSON, Raw: record.Raw, Origin: record.Origin, Line: record.Line, Shift: uint32(i)}
 	}
 	r.advance(end, messages, input)

@@ -39,6 +39,8 @@ type spool struct {
 	once *once
 	host *driver.Host
 	dir  string
+	// nameToday gives the present name of a source that may have been renamed since its events were stored.
+	nameToday func(string) string
 	// running ends when the program has drained or given up.
 	running context.Context //nolint:containedctx // it spans the buffer's life, not a call
 	// progressed has a token when delivered has moved, and freed when it has passed a whole segment.
@@ -73,6 +75,7 @@ const savePeriod = 200 * time.Millisecond
 // New puts a buffer before a target.
 func New(g *flow.Graph, config Config, target flow.Target) flow.Target {
 	s := &spool{Config: config, running: g.Abandoning, progressed: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
+	s.nameToday = g.NameToday
 	s.changed.L = &s.mu
 	g.State.Claim(config.Name, state.Buffer)
 	intake.Add(g, intake.Source{

@@ -14,3 +14,8 @@ pipelines: {
 	parsed: [{subscribe: "all"}, summary, {where: "parse_time(t, '', 'UTC') > now() and t > t"}, {to: "out"}]
 }
 sinks: far: {driver: "otlp", url: "https://far"} // warning type-mismatch "taken for UTC"
+sources: typed: {driver: "http", listen: "127.0.0.1:8080", anonymous: true}
+pipelines: typed: [{from: "typed"}, {to: "out"}]
+parsers: idle: timezone: "Asia/Tokyo" // warning unused "has no effect"
+parsers: reading: {timezone: "Asia/Tokyo", steps: [{if: "has(t)", then: [{set: t: "parse_time(t)"}]}]}
+parsers: relayed: {timezone: "Asia/Tokyo", format: "syslog"}

@@ -17,7 +17,7 @@ func WithOffset(c *value.Context, v, zoneName value.Value) value.Value {
 	if !isText || !mayLackOffset(text) {
 		return v
 	}
-	name, _ := c.Text(zoneName) // null is for a source without a zone
+	name, _ := c.Text(zoneName) // null is for an event that no longer tells its source
 	zone := zones.Named(name)
 	wall, isTime := wallClock(text)
 	if !isTime || zone == nil || zone == instant.UTC {
@@ -47,7 +47,12 @@ func KeyWithOffset(c *value.Context, v, zoneName value.Value) value.Value {
 
 // mayLackOffset is a quick test that fails for times with an offset, and for nearly all other text.
 func mayLackOffset(text string) bool {
-	return len(text) >= len(time.DateTime) && text[13] == ':' && !strings.ContainsAny(text[len(time.DateTime):], "+-Zz")
+	const shortest = len("2006-01-02 3:04:05")
+	if len(text) < shortest {
+		return false
+	}
+	hasHour := text[len("2006-01-02 15")] == ':' || text[len("2006-01-02 3")] == ':'
+	return hasHour && !strings.ContainsAny(text[shortest:], "+-Zz")
 }
 
 // wallClock reads a time without an offset as if it were in UTC, and gives its Unix seconds.

@@ -12,6 +12,8 @@ func TestWithOffsetChangesOnlyTimesThatLackOne(t *testing.T) {
 		{"2026-07-01T01:30:00", "Europe/Berlin", "+02:00"},
 		{"2024-02-29 01:30:00.25", "America/St_Johns", "-03:30"},
 		{"2026-07-01t01:30:00", "Asia/Kathmandu", "+05:45"},
+		{"2026-07-01 1:30:00", "Europe/Berlin", "+02:00"},
+		{"2026-07-01 1:30:00Z", "Europe/Berlin", ""},
 		{"2026-07-01T01:30:00", "", ""},
 		{"2026-07-01T01:30:00Z", "Europe/Berlin", ""},
 		{"2026-07-01T01:30:00.5-0100", "Europe/Berlin", ""},

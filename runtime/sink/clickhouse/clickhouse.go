@@ -27,8 +27,8 @@ type Config struct {
 	URL, Database, Table string
 	Username, Password   secret.Secret
 	TLS                  *setting.TLS
-	// Zone is no key. It gives the timezone of an event's source, or null if the event no longer tells its source.
-	// It cannot fail, and is nil if no source has a timezone.
+	// Zone is no key. It gives the timezone of an event's source: "" if that has none, and null if the event no longer
+	// tells its source. It cannot fail, and is nil if no source has a timezone.
 	Zone *template.Expr
 }
 

@@ -178,11 +178,23 @@ func (w *rowWriter) writeValue(t *dataType, json string) *misfit {
 	return doesNotFit(t)
 }
 
+// withOffset gives the JSON of a time that lacks an offset, with that of the event's zone.
+func (w *rowWriter) withOffset(json string) string {
+	at := times.KeyWithOffset(w.context, value.JSON(json), w.zone)
+	zone, _ := w.context.Text(w.zone)
+	if zone == "UTC" {
+		// KeyWithOffset adds nothing for UTC, but a column in another zone must be told.
+		text, _ := w.context.Text(at)
+		at = w.context.Concat(text, "Z")
+	}
+	return w.context.Encode(at)
+}
+
 func (w *rowWriter) writeScalar(t *dataType, json string) *misfit {
 	needsZone := w.hasZones && t.dependsOnZone(json)
 	lacksZone := needsZone && w.zone.IsNull()
 	if needsZone {
-		json = w.context.Encode(times.KeyWithOffset(w.context, value.JSON(json), w.zone))
+		json = w.withOffset(json)
 	}
 	row, fits := t.scalar(w.context, w.row, json)
 	switch {
@@ -192,7 +204,8 @@ func (w *rowWriter) writeScalar(t *dataType, json string) *misfit {
 		w.row = append(w.row, "null"...)
 		w.nulled++
 	case lacksZone:
-		return &misfit{problem: "has no offset, and the event no longer tells whose timezone applies: call parse_time before the summarize or the Kafka topic"}
+		return &misfit{problem: "has no offset, and the event no longer tells whose timezone applies: call parse_time before the summarize or the Kafka topic, " +
+			"and add the offset in this letter before you replay it"}
 	default:
 		bad := doesNotFit(t)
 		bad.problem += ": " + t.whyNot(w.context, json)

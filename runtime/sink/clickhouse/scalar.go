@@ -160,13 +160,13 @@ func (t timeType) read(c *value.Context, json string) (_ time.Time, problem stri
 	year := at.Year()
 	switch {
 	case !isTime:
-		return at, "its format is neither RFC 3339 nor a count since 1970, so use parse_time"
+		return at, "its format is neither RFC 3339 nor a count since 1970, or there is no such time: use parse_time with a format"
 	case year < t.firstYear || year > t.lastYear:
 		return at, "its year is out of range"
 	case year < firstCountedYear && !isDate(json) && !at.Equal(time.Unix(0, 0)):
 		return at, "its format is unclear, since so small a number may be no count since 1970, so use parse_time or from_epoch"
 	case t.needsOffset && lacksOffset(json):
-		return at, "its format has no offset, and the column is not in 'UTC'"
+		return at, "its format has no offset, and the column is not in 'UTC', so give the source a timezone or use parse_time"
 	}
 	return at, ""
 }
