@@ -41,9 +41,10 @@ sinks: syslog: {driver: "syslog", address: {env: "RELAY"}}`)
 	p.Env = []string{"COLLECTOR=http://" + collectorAddress, "RELAY=" + relay.Address()}
 	eventAt := func(time string) string { return `{"time":"` + time + `","timestamp":"` + time + `"}` }
 	p.Append("plain.json", eventAt("2026-01-10T12:00:00"))
-	p.Run(strings.NewReader(Text([]string{eventAt("2026-01-11T12:00:00"), eventAt("2026-01-12T12:00:00Z")}))).Expect(0)
+	const dateAlone = `{"time":"2026-01-14T00:00:00","timestamp":"2026-01-14"}`
+	p.Run(strings.NewReader(Text([]string{eventAt("2026-01-11T12:00:00"), eventAt("2026-01-12T12:00:00Z"), dateAlone}))).Expect(0)
 
-	times := []string{"2026-01-10T12:00:00", "2026-01-11T03:00:00", "2026-01-12T12:00:00"}
+	times := []string{"2026-01-10T12:00:00", "2026-01-11T03:00:00", "2026-01-12T12:00:00", "2026-01-13T15:00:00"}
 	messages := <-relayed
 	var records []string
 	for _, time := range times {

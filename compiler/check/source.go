@@ -236,7 +236,7 @@ func (c *checker) typeParser(parser *model.Parser, inputs []expr.Scope, anyTag *
 	after := (&typer{checker: c}).steps(parser.Steps, &s)
 	stepsAreSound := len(*c.Diags) == reported
 	if stepsAreSound && parser.Timezone.Value != "" && zones != nil && !zones.WasApplied() {
-		c.unused(parser.Timezone.Pos, "this timezone has no effect: it applies only in the parser's steps, and they read no time").Help =
+		c.unused(parser.Timezone.Pos, "this timezone has no effect: it applies only in the parser's steps, and they read no time without a zone of its own").Help =
 			`read the time here, as in {set: time: "parse_time(time)"}, or move timezone to the source, where it also applies in pipelines and sinks`
 	}
 	if after == nil {

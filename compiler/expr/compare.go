@@ -201,10 +201,7 @@ func (t *typer) ordering(op operation) value {
 	if op.order == nil {
 		op.order = other.typ.Order
 	}
-	zoned := op
-	zoned.left = t.orderedInZone(op.left, op.right)
-	zoned.right = t.orderedInZone(op.right, op.left)
-	result := t.result(zoned, boolean)
+	result := t.result(t.operandsInZone(op), boolean)
 	const takes = model.Number | model.String
 	text, _ := other.constantText()
 	switch {

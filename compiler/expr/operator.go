@@ -161,7 +161,11 @@ func (t *typer) arithmetic(op operation) value {
 	case "/", "**":
 		kinds = model.Number
 	}
-	return t.result(op, computed(kinds, op.left, op.right).WithMeaning(durationOf(op)))
+	typ := computed(kinds, op.left, op.right).WithMeaning(durationOf(op))
+	if op.name == "-" {
+		op = t.operandsInZone(op) // at run time, both may turn out to be times
+	}
+	return t.result(op, typ)
 }
 
 func numberKinds(a, b value) model.Kinds {

@@ -69,29 +69,35 @@ func joinZones(scopes []Scope) *Zones {
 	return all
 }
 
-// withZone fills in a zone argument that is omitted, from the events' source or parser.
+// withZone fills in a zone argument that is omitted or null, from the events' source or parser.
 func (t *typer) withZone(row function.Function, args []value, at span) []value {
 	zones := t.zones
 	index := slices.IndexFunc(row.Params, func(param function.Param) bool { return param.Check == function.Zone })
-	if index < len(args) || zones == nil {
+	if index < 0 || zones == nil {
 		return args
 	}
-	zones.wasApplied = true
-	names := zones.names()
-	zone := constantValue(types.Quote(names[0]), at)
+	isGiven := index < len(args)
+	if isGiven && (!args[index].typ.May(model.Null) || zones.areMixedUp()) {
+		return args
+	}
+	zones.MarkApplied()
+	node := zones.OfEvent()
 	switch {
-	case len(names) == 1 && names[0] == "":
+	case node == nil:
+		return args
+	case isGiven:
+		given := args[index].node
+		args = slices.Clone(args)
+		args[index].node = model.Conditional{If: model.Binary{Op: "==", Left: given, Right: null}, Then: node, Else: given}
 		return args
 	case zones.areMixedUp():
 		t.errorf(diag.TypeMismatch, at, "the events here come from sources with different time zones, and no longer tell from which").Help =
 			"call " + row.Name + " before the summarize or the Kafka topic, or give it a zone: " + row.Signature()
-	case len(names) > 1:
-		zone = value{node: zones.lookup(), typ: types.Of(model.String), at: at}
 	}
 	for len(args) < index {
 		args = append(args, constantValue(`""`, at))
 	}
-	return append(args, zone)
+	return append(args, value{node: node, typ: types.Of(model.String), at: at})
 }
 
 // The patterns of text that a zone applies to.
@@ -144,8 +150,16 @@ func (t *typer) doubtLostZone(v value, local *regexp.Regexp) {
 	}
 }
 
-// orderedInZone gives an operand of <, <=, > or >= with the source's zone applied, if it may be compared with a time.
-func (t *typer) orderedInZone(operand, other value) value {
+// operandsInZone gives a <, <=, >, >= or - with the source's zone applied to each operand that may be a time.
+func (t *typer) operandsInZone(op operation) operation {
+	zoned := op
+	zoned.left = t.operandInZone(op.left, op.right)
+	zoned.right = t.operandInZone(op.right, op.left)
+	return zoned
+}
+
+// operandInZone applies the source's zone to an operand, if the other one may be a time.
+func (t *typer) operandInZone(operand, other value) value {
 	switch {
 	case other.typ.IsTime():
 		return t.timeInZone(function.WithOffset, operand, localTime)
@@ -169,15 +183,15 @@ func (c Checker) MappedTime(e *model.Expr, scope Scope) {
 // if no zone could change the field's value.
 func (c Checker) ZonedField(name model.Text, scope Scope) *model.Expr {
 	field := value{typ: scope.Event.Field(name.Value)}
-	if scope.Zones == nil || !field.mayMatch(localTime) {
+	if scope.Zones == nil || !field.mayMatch(localTimeOrDate) {
 		return nil
 	}
 	e := &model.Expr{Source: name}
 	c.run(e, scope, false, func(t *typer, v *value) {
-		t.doubtLostZone(*v, localTime)
+		t.doubtLostZone(*v, localTimeOrDate)
 		// The events that reach a sink directly still tell their source. The others get no zone.
 		t.zones = &Zones{bySource: t.zones.bySource}
-		*v = t.inZone(function.WithOffset, *v, localTime)
+		*v = t.inZone(function.KeyWithOffset, *v, localTimeOrDate)
 	})
 	_, isZoned := e.Root.(model.Call)
 	if !isZoned {

@@ -6,12 +6,13 @@ import (
 	"time"
 )
 
-// timeShape is how a time starts. Each 0 stands for a digit, and the T may be a t or a space.
-const timeShape = "0000-00-00T00:00:00"
+// timeShape is how the shortest time starts. Each 0 stands for a digit, and the T may be a t or a space. Most times
+// have a second digit in the hour.
+const timeShape = "0000-00-00T0:00:00"
 
 // mayBeTime is a quick test that nearly all other text fails.
 func mayBeTime(text string) bool {
-	return len(text) >= len(timeShape) && text[4] == '-' && text[13] == ':'
+	return len(text) >= len(timeShape) && text[4] == '-' && (text[13] == ':' || text[12] == ':')
 }
 
 // compareTexts orders two times by their instants, and any other texts by their bytes.
@@ -20,7 +21,7 @@ func compareTexts(a, b string) int {
 		return strings.Compare(a, b)
 	}
 	// Two times in UTC with the same layout order as their bytes do.
-	isSpelledAlike := len(a) == len(b) && a[10] == b[10] && a[len(a)-1] == 'Z' && b[len(b)-1] == 'Z'
+	isSpelledAlike := len(a) == len(b) && a[10] == b[10] && a[13] == b[13] && a[len(a)-1] == 'Z' && b[len(b)-1] == 'Z'
 	if isSpelledAlike {
 		return strings.Compare(a, b)
 	}
@@ -32,24 +33,36 @@ func compareTexts(a, b string) int {
 	return cmp.Or(cmp.Compare(x.Unix(), y.Unix()), cmp.Compare(x.Nanosecond(), y.Nanosecond()))
 }
 
-// readTime reads RFC 3339, also with an offset that has no colon, or with none for UTC. Unlike time.Parse, it allocates
-// neither a zone nor an error.
+// readTime reads RFC 3339, also with an hour of one digit, an offset that has no colon, or none for UTC. Unlike
+// time.Parse, it allocates neither a zone nor an error.
 func readTime(text string) (t time.Time, ok bool) {
-	if !mayBeTime(text) || text[7] != '-' || text[16] != ':' || text[10] != 'T' && text[10] != 't' && text[10] != ' ' {
+	if !mayBeTime(text) || text[7] != '-' || text[10] != 'T' && text[10] != 't' && text[10] != ' ' {
 		return t, false
 	}
 	century, year, month, day := twoDigits(text), twoDigits(text[2:]), twoDigits(text[5:]), twoDigits(text[8:])
-	hour, minute, second := twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:])
+	hour, rest := readHour(text[len("0000-00-00T"):])
+	if len(rest) < len(":00:00") || rest[0] != ':' || rest[3] != ':' {
+		return t, false
+	}
+	minute, second := twoDigits(rest[1:]), twoDigits(rest[4:])
 	if century > 99 || year > 99 || month < 1 || month > 12 || day < 1 || day > 31 || hour > 23 || minute > 59 || second > 60 {
 		return t, false
 	}
-	nanosecond, rest := readFraction(text[len(timeShape):])
+	nanosecond, rest := readFraction(rest[len(":00:00"):])
 	offset, ok := readOffset(rest)
 	midnight := time.Date(century*100+year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if !ok || day > 28 && midnight.Day() != day {
 		return t, false
 	}
 	return time.Unix(midnight.Unix()+int64(hour*3600+minute*60+second-offset), int64(nanosecond)), true
+}
+
+// readHour reads the one or two digits that a clock starts with. It gives more than 99 if they are no digits.
+func readHour(clock string) (hour int, rest string) {
+	if clock[1] == ':' && clock[0]-'0' <= 9 {
+		return int(clock[0] - '0'), clock[1:]
+	}
+	return twoDigits(clock), clock[2:]
 }
 
 // twoDigits reads the first two bytes of text. It gives more than 99 unless both are digits.

@@ -136,7 +136,7 @@ func (c *encoder) place(key, json string, e *event.Event) (isPlaced bool) {
 	case `"scope"`:
 		return isScope(json) && fill(&c.scope, json)
 	case `"time"`:
-		return c.placeTime(c.out.InZone(json, c.config.ZonedTime, e))
+		return c.placeTime(json, e)
 	case `"severity_text"`:
 		return c.placeText(otlpwire.RecordSeverityText, json)
 	case `"event_name"`:
@@ -175,11 +175,12 @@ func isScope(json string) bool {
 }
 
 // placeTime takes only RFC 3339, since a number that is called time may as well be a duration.
-func (c *encoder) placeTime(json string) bool {
+func (c *encoder) placeTime(json string, e *event.Event) bool {
 	if json[0] != '"' || !strings.Contains(json, ":") {
 		return false
 	}
-	at, isTime := instant.Of(&c.out.Context, value.JSON(json))
+	zoned := c.out.InZone(json, c.config.ZonedTime, e)
+	at, isTime := instant.Of(&c.out.Context, value.JSON(zoned))
 	return isTime && otlpwire.HasTime(at) && fill(&c.time, uint64(at.UnixNano()))
 }
 
